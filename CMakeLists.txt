@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(wearcast VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WEARCAST_BUILD_TESTS "Build the tests" ON)
+option(WEARCAST_WERROR "Treat compiler warnings as errors" OFF)
+option(WEARCAST_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Parts.cmake)
+
+# Each part may use only those above it.
+wearcast_part(core PUBLIC fmt::fmt PRIVATE Random123::headers)
+wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C)
+wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
+wearcast_part(io PUBLIC wearcast_table PRIVATE HDF5::HDF5 MPI::MPI_C FastFloat::headers)
+wearcast_part(features PUBLIC wearcast_table)
+wearcast_part(trees PUBLIC wearcast_features PRIVATE Highway::hwy)
+wearcast_part(linear PUBLIC wearcast_features PRIVATE Eigen3::Eigen Highway::hwy)
+wearcast_part(pipeline PUBLIC wearcast_io wearcast_trees wearcast_linear nlohmann_json::nlohmann_json)
+wearcast_part(selection PUBLIC wearcast_pipeline)
+wearcast_part(simulate PUBLIC wearcast_io PRIVATE Boost::headers)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp) # SCAFFOLD
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(wearcast ${cli_sources})
+target_include_directories(wearcast PRIVATE src)
+target_link_libraries(wearcast PRIVATE wearcast_selection wearcast_simulate Boost::program_options)
+target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
+endif() # SCAFFOLD
+
+if(WEARCAST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace wearcast {
+
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+/// A failure with a message for the user. Throw it on every rank at once, or inside `Communicator::together`.
+class Error : public std::runtime_error {
+ public:
+  Error(ExitStatus status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  ExitStatus status() const { return status_; }
+
+ private:
+  ExitStatus status_;
+};
+
+/// Wrong usage or bad data. The message says what, where, and what to do.
+template <class... Args>
+Error input_error(fmt::format_string<Args...> format, Args&&... args) {
+  return {ExitStatus::bad_input, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+/// A failure that is not the input's fault, such as a full disk.
+template <class... Args>
+Error run_error(fmt::format_string<Args...> format, Args&&... args) {
+  return {ExitStatus::failed, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+}  // namespace wearcast

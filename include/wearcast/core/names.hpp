@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wearcast {
+
+/// The position of `wanted`: its exact spelling, or else the only name that differs from it just in letter
+/// case.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted);
+
+/// ` Did you mean "voltage"?` if a name is close to `wanted`, or else nothing.
+std::string suggestion(std::span<const std::string> names, std::string_view wanted);
+
+/// "a, b, c", or "a, b and 7 more" when there are over `most`.
+std::string list_names(std::span<const std::string> names, std::size_t most = 12);
+
+/// The pieces between commas, without the spaces around them.
+std::vector<std::string> split_list(std::string_view text);
+
+/// "1 row", "12,500 rows".
+std::string counted(std::int64_t count, std::string_view noun);
+
+}  // namespace wearcast

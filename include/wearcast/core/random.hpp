@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace wearcast {
+
+/// Keeps the random choices of one seed independent. Changing a value changes users' results.
+enum class Purpose : std::uint32_t {
+  row_sample = 1,
+  bagging = 2,
+  feature_subset = 3,
+  folds = 4,
+  tool_wear = 5,
+  sensor_noise = 6,
+  retirement = 7,
+};
+
+/// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).
+/// There is no state, so any rank can draw any row's number.
+class Random {
+ public:
+  Random(std::uint32_t seed, Purpose purpose) : seed_(seed), purpose_(purpose) {}
+
+  std::array<std::uint32_t, 4> words(std::uint64_t stream, std::uint64_t index) const;
+  std::uint64_t bits(std::uint64_t stream, std::uint64_t index) const;
+  /// In [0, bound).
+  std::uint64_t below(std::uint64_t bound, std::uint64_t stream, std::uint64_t index) const;
+  /// In (0, 1).
+  double uniform(std::uint64_t stream, std::uint64_t index) const;
+  /// Mean 0, standard deviation 1.
+  double normal(std::uint64_t stream, std::uint64_t index) const;
+
+ private:
+  std::uint32_t seed_;
+  Purpose purpose_;
+};
+
+/// A counter for something known by name (FNV-1a). Unlike `std::hash`, it is the same in every library.
+std::uint64_t hash_text(std::string_view text);
+
+}  // namespace wearcast

@@ -1,0 +1,223 @@
+#include "wearcast/parallel/communicator.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <exception>
+#include <numeric>
+#include <utility>
+
+#include "wearcast/core/error.hpp"
+
+namespace wearcast {
+namespace {
+
+// MPI counts are ints, so long arrays travel in pieces.
+constexpr std::size_t kPiece = std::size_t{1} << 27;
+constexpr int kMessageTag = 1;
+constexpr int kContinuationTag = 2;
+constexpr int kExchangeTag = 3;
+
+template <class Visit>
+void for_each_piece(std::size_t count, Visit visit) {
+  for (std::size_t first = 0; first < count; first += kPiece) {
+    visit(first, static_cast<int>(std::min(kPiece, count - first)));
+  }
+}
+
+template <class T>
+void reduce(MPI_Comm comm, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  for_each_piece(values.size(), [&](std::size_t first, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, comm);
+  });
+}
+
+void reduce_extremes(MPI_Comm comm, std::span<double> values, MPI_Op operation) {
+  // 0 and -0 compare equal, so which of them wins would depend on the order of ranks.
+  for (double& value : values) value += 0.0;
+  reduce(comm, values, MPI_DOUBLE, operation);
+}
+
+}  // namespace
+
+struct Communicator::Handle {
+  MPI_Comm comm;
+  bool owned;
+
+  Handle(MPI_Comm raw, bool owns) : comm(raw), owned(owns) {}
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    // Freeing is collective, and the other ranks may not be unwinding.
+    if (owned && std::uncaught_exceptions() == 0) MPI_Comm_free(&comm);
+  }
+};
+
+Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
+  MPI_Comm_rank(handle_->comm, &rank_);
+  MPI_Comm_size(handle_->comm, &size_);
+}
+
+Communicator Communicator::world() { return Communicator(std::make_shared<Handle>(MPI_COMM_WORLD, false)); }
+Communicator Communicator::self() { return Communicator(std::make_shared<Handle>(MPI_COMM_SELF, false)); }
+
+Communicator Communicator::split(int colour) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle_->comm, colour, rank_, &part);
+  return Communicator(std::make_shared<Handle>(part, true));
+}
+
+void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
+
+void Communicator::sum(std::span<std::int64_t> values) const {
+  reduce(handle_->comm, values, MPI_INT64_T, MPI_SUM);
+}
+void Communicator::min(std::span<std::int64_t> values) const {
+  reduce(handle_->comm, values, MPI_INT64_T, MPI_MIN);
+}
+void Communicator::max(std::span<std::int64_t> values) const {
+  reduce(handle_->comm, values, MPI_INT64_T, MPI_MAX);
+}
+void Communicator::min(std::span<double> values) const { reduce_extremes(handle_->comm, values, MPI_MIN); }
+void Communicator::max(std::span<double> values) const { reduce_extremes(handle_->comm, values, MPI_MAX); }
+
+void Communicator::sum(std::span<ExactSum> values) const {
+  static_assert(std::has_unique_object_representations_v<ExactSum>);
+  if (size_ == 1) return;
+  for (ExactSum& value : values) value.normalize();
+  sum({reinterpret_cast<std::int64_t*>(values.data()), values.size_bytes() / sizeof(std::int64_t)});
+  for (ExactSum& value : values) value.normalize();
+}
+
+std::int64_t Communicator::sum(std::int64_t value) const {
+  sum({&value, 1});
+  return value;
+}
+
+double Communicator::sum(ExactSum value) const {
+  sum({&value, 1});
+  return value.value();
+}
+
+double Communicator::max(double value) const {
+  max({&value, 1});
+  return value;
+}
+
+void Communicator::broadcast(std::string& bytes, int root) const {
+  std::uint64_t length = bytes.size();
+  MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm);
+  bytes.resize(length);
+  for_each_piece(length, [&](std::size_t first, int count) {
+    MPI_Bcast(&bytes[first], count, MPI_BYTE, root, handle_->comm);
+  });
+}
+
+void Communicator::concatenate_bytes(const void* data, std::size_t count, std::size_t element_size,
+                                     const Resize& resize) const {
+  const std::uint64_t length = count * element_size;
+  std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
+  MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm);
+  const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
+  if (total > kPiece) {
+    const std::span piece(static_cast<const std::byte*>(data), length);
+    exchange_bytes(std::vector(lengths.size(), piece), element_size, resize);
+    return;
+  }
+  const std::vector<int> counts(lengths.begin(), lengths.end());
+  std::vector<int> starts(counts.size());
+  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+  void* all = resize(total / element_size);
+  if (total == 0) return;
+  MPI_Allgatherv(data, static_cast<int>(length), MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE,
+                 handle_->comm);
+}
+
+std::vector<std::string> Communicator::concatenate(const std::vector<std::string>& texts) const {
+  std::vector<std::size_t> lengths;
+  std::string joined;
+  for (const std::string& text : texts) {
+    lengths.push_back(text.size());
+    joined += text;
+  }
+  const std::vector<char> letters = concatenate(std::span<const char>(joined));
+  std::vector<std::string> all;
+  const char* next = letters.data();
+  for (const std::size_t length : concatenate(lengths)) {
+    all.emplace_back(next, next + length);
+    next += length;
+  }
+  return all;
+}
+
+void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>& pieces,
+                                  std::size_t element_size, const Resize& resize) const {
+  std::vector<std::uint64_t> outgoing(pieces.size());
+  std::ranges::transform(pieces, outgoing.begin(), [](const auto& piece) { return piece.size(); });
+  std::vector<std::uint64_t> incoming(pieces.size());
+  MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, handle_->comm);
+
+  const std::uint64_t total = std::accumulate(incoming.begin(), incoming.end(), std::uint64_t{0});
+  auto* next = static_cast<std::byte*>(resize(total / element_size));
+  std::vector<MPI_Request> requests;
+  for (std::size_t other = 0; other < pieces.size(); ++other) {
+    const int peer = static_cast<int>(other);
+    for_each_piece(incoming[other], [&](std::size_t first, int count) {
+      MPI_Irecv(next + first, count, MPI_BYTE, peer, kExchangeTag, handle_->comm, &requests.emplace_back());
+    });
+    next += incoming[other];
+    for_each_piece(outgoing[other], [&](std::size_t first, int count) {
+      MPI_Isend(&pieces[other][first], count, MPI_BYTE, peer, kExchangeTag, handle_->comm,
+                &requests.emplace_back());
+    });
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+void Communicator::send(int destination, std::string_view bytes) const {
+  const std::uint64_t length = bytes.size();
+  MPI_Send(&length, 1, MPI_UINT64_T, destination, kMessageTag, handle_->comm);
+  for_each_piece(length, [&](std::size_t first, int count) {
+    MPI_Send(&bytes[first], count, MPI_BYTE, destination, kContinuationTag, handle_->comm);
+  });
+}
+
+Message Communicator::receive(std::optional<int> source) const {
+  std::uint64_t length = 0;
+  MPI_Status status;
+  MPI_Recv(&length, 1, MPI_UINT64_T, source.value_or(MPI_ANY_SOURCE), kMessageTag, handle_->comm, &status);
+  Message message{status.MPI_SOURCE, std::string(length, '\0')};
+  for_each_piece(length, [&](std::size_t first, int count) {
+    MPI_Recv(&message.bytes[first], count, MPI_BYTE, message.source, kContinuationTag, handle_->comm,
+             MPI_STATUS_IGNORE);
+  });
+  return message;
+}
+
+std::optional<Message> Communicator::try_receive() const {
+  int waiting = 0;
+  MPI_Status status;
+  // Open MPI looks for a match before it polls the network, so the first probe can miss a waiting message.
+  for (int attempt = 0; attempt < 2 && waiting == 0; ++attempt) {
+    MPI_Iprobe(MPI_ANY_SOURCE, kMessageTag, handle_->comm, &waiting, &status);
+  }
+  if (waiting == 0) return std::nullopt;
+  return receive(status.MPI_SOURCE);
+}
+
+void Communicator::together(const std::function<void()>& work) const {
+  std::int64_t first_failed = size_;
+  std::string report;
+  try {
+    work();
+  } catch (const Error& error) {
+    first_failed = rank_;
+    report = static_cast<char>(error.status()) + std::string(error.what());
+  }
+  min({&first_failed, 1});
+  if (first_failed == size_) return;
+  broadcast(report, static_cast<int>(first_failed));
+  throw Error(static_cast<ExitStatus>(report[0]), report.substr(1));
+}
+
+}  // namespace wearcast

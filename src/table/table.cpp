@@ -1,0 +1,91 @@
+#include "wearcast/table/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+
+std::string Column::spell(double value) const {
+  if (is_missing(value)) return {};
+  return is_text ? levels[static_cast<std::size_t>(value)] : fmt::format("{}", value + 0.0);
+}
+
+void share_levels(const Communicator& comm, Column& column) {
+  std::vector<std::string> shared = comm.concatenate(column.levels);
+  std::ranges::sort(shared);
+  shared.erase(std::unique(shared.begin(), shared.end()), shared.end());
+
+  std::vector<double> position;
+  position.reserve(column.levels.size());
+  for (const std::string& level : column.levels) {
+    position.push_back(static_cast<double>(std::ranges::lower_bound(shared, level) - shared.begin()));
+  }
+  for (double& value : column.values) {
+    if (!is_missing(value)) value = position[static_cast<std::size_t>(value)];
+  }
+  column.levels = std::move(shared);
+}
+
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> all;
+  std::ranges::transform(columns, std::back_inserter(all), &Column::name);
+  return all;
+}
+
+const Column* Table::find(std::string_view name) const {
+  const auto exact = std::ranges::find(columns, name, &Column::name);
+  if (exact != columns.end()) return &*exact;
+  const auto position = find_name(names(), name);
+  return position ? &columns[*position] : nullptr;
+}
+
+const Column& Table::column(std::string_view name) const {
+  if (const Column* found = find(name)) return *found;
+  throw input_error("No column \"{}\" in {}.{}", name, files.empty() ? "the data" : files.front().path,
+                    suggestion(names(), name));
+}
+
+std::size_t Table::file_of(std::size_t row) const {
+  const std::int64_t identity = share.first_row + static_cast<std::int64_t>(row);
+  const auto after = std::ranges::upper_bound(files, identity, {}, &SourceFile::first_row);
+  return static_cast<std::size_t>(after - files.begin()) - 1;
+}
+
+std::string Table::locate(std::size_t row) const {
+  const std::int64_t identity = share.first_row + static_cast<std::int64_t>(row);
+  if (files.empty()) return fmt::format("row {}", identity + 1);
+  const SourceFile& file = files[file_of(row)];
+  const auto after = std::ranges::upper_bound(lines, identity, {}, &LineAnchor::row);
+  if (after == lines.begin() || std::prev(after)->row < file.first_row) {
+    return fmt::format("{}, row {}", file.path, identity - file.first_row + 1);
+  }
+  const LineAnchor& anchor = *std::prev(after);
+  return fmt::format("{}, line {}", file.path, anchor.line + identity - anchor.row);
+}
+
+Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted) {
+  const std::vector<Share> requests = comm.all_gather(wanted);
+  const auto local = [&](std::int64_t row) {
+    return static_cast<std::size_t>(std::clamp(row, table.share.first_row, table.share.end_row()) -
+                                    table.share.first_row);
+  };
+  Table copy{.share = wanted, .files = table.files};
+  for (const Column& column : table.columns) {
+    std::vector<std::span<const double>> pieces;
+    pieces.reserve(requests.size());
+    for (const Share& request : requests) {
+      const std::size_t first = local(request.first_row);
+      pieces.push_back(std::span(column.values).subspan(first, local(request.end_row()) - first));
+    }
+    copy.columns.push_back({.name = column.name, .is_text = column.is_text, .levels = column.levels});
+    comm.exchange(pieces, copy.columns.back().values);
+  }
+  return copy;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,62 @@
+#include "support/support.hpp"
+
+#include <hwy/targets.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+
+namespace wearcast::test {
+
+ScratchFolder::ScratchFolder() {
+  const Communicator world = Communicator::world();
+  std::string name = (std::filesystem::temp_directory_path() / "wearcast-test-XXXXXX").string();
+  if (world.is_root() && mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  world.broadcast(name);
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  const Communicator world = Communicator::world();
+  world.barrier();
+  std::error_code ignored;
+  if (world.is_root()) std::filesystem::remove_all(path_, ignored);
+}
+
+std::string ScratchFolder::write(const std::string& name, const std::string& content) const {
+  const Communicator world = Communicator::world();
+  world.barrier();
+  if (world.is_root()) std::ofstream(path_ / name, std::ios::binary) << content;
+  world.barrier();
+  return (path_ / name).string();
+}
+
+void on_each_simd_target(const std::function<void(const std::string& target)>& test) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    test(hwy::TargetName(target));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+Table table_of(std::vector<Column> columns, const Communicator& comm) {
+  const Share share = Share::of(static_cast<std::int64_t>(columns.front().values.size()), comm);
+  for (Column& column : columns) column.values = share_of(column.values, comm);
+  return {.share = share, .columns = std::move(columns)};
+}
+
+Column number_column(const std::string& name, const std::vector<double>& values) {
+  return {.name = name, .values = {values.begin(), values.end()}};
+}
+
+Column text_column(const std::string& name, const std::vector<std::string>& texts) {
+  Column column{.name = name, .is_text = true};
+  for (const std::string& text : texts) {
+    column.values.push_back(text.empty() ? kMissing : static_cast<double>(column.levels.size()));
+    if (!text.empty()) column.levels.push_back(text);
+  }
+  share_levels(Communicator::self(), column);
+  return column;
+}
+
+}  // namespace wearcast::test

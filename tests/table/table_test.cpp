@@ -1,0 +1,77 @@
+#include "wearcast/table/table.hpp"
+
+#include "support/catch.hpp"
+#include "support/support.hpp"
+#include "wearcast/core/random.hpp"
+#include "wearcast/table/statistics.hpp"
+
+namespace wearcast::test {
+namespace {
+
+TEST_CASE("shares tile the rows in whole blocks") {
+  for (const std::int64_t rows : {0, 3, 256, 257, 100001}) {
+    for (const int ranks : {1, 2, 7, 500}) {
+      std::int64_t next = 0;
+      for (int rank = 0; rank < ranks; ++rank) {
+        const Share share = Share::of(rows, rank, ranks);
+        REQUIRE(share.first_row == next);
+        REQUIRE((share.rows == 0 || share.first_row % 256 == 0));
+        next = share.end_row();
+      }
+      CHECK(next == rows);
+    }
+  }
+}
+
+TEST_CASE("a row is located by file and line") {
+  const Table table{.share = {30, 5, 25},
+                    .files = {{"a.csv", 0}, {"empty.csv", 10}, {"b.h5", 10}},
+                    .lines = {{5, 7}, {8, 12}}};
+  CHECK(table.locate(2) == "a.csv, line 9");
+  CHECK(table.locate(4) == "a.csv, line 13");
+  CHECK(table.locate(5) == "b.h5, row 1");
+}
+
+TEST_CASE("every rank can fetch the whole table", "[ranks]") {
+  const Communicator world = Communicator::world();
+  const Column all =
+      number_column("x", generate(1500, [](std::size_t row) { return static_cast<double>(row); }));
+  const Table copy = fetch_share(world, table_of({all}, world), Share::of(1500, 0, 1));
+  CHECK(copy.column("x").values == all.values);
+}
+
+TEST_CASE("moments skip gaps and masked rows, and survive a large offset", "[ranks]") {
+  const Communicator world = Communicator::world();
+  // The rows that count hold 1e12 + 0, 3, 6, ... 2997.
+  const auto values = generate(
+      3000, [](std::size_t row) { return row % 3 == 1 ? kMissing : 1e12 + static_cast<double>(row); });
+  const auto mask = generate(3000, [](std::size_t row) { return static_cast<std::uint8_t>(row % 3 != 2); });
+  const Moments found = moments(world, share_of(values, world), share_of(mask, world));
+  CHECK(found.count == 1000);
+  CHECK(found.mean == 1e12 + 1498.5);
+  CHECK(found.squares == 9 * 1000 * (1000.0 * 1000 - 1) / 12);
+  CHECK(found.minimum == 1e12);
+  CHECK(found.maximum == 1e12 + 2997);
+}
+
+TEST_CASE("moments and samples do not depend on the ranks", "[ranks]") {
+  const Communicator world = Communicator::world();
+  const Random random(5, Purpose::sensor_noise);
+  constexpr std::size_t kRows = 400000;
+  const auto values = generate(kRows, [&](std::size_t row) { return random.normal(0, row); });
+  const RowMask mask(kRows, 1);
+  const Moments alone = moments(Communicator::self(), values, mask);
+  const Moments shared = moments(world, share_of(values, world), share_of(mask, world));
+  CHECK(shared.mean == alone.mean);
+  CHECK(shared.squares == alone.squares);
+
+  const Share share = Share::of(kRows, world);
+  std::vector<std::size_t> rows = sample_rows(world, share, share_of(mask, world));
+  for (std::size_t& row : rows) row += static_cast<std::size_t>(share.first_row);
+  rows = world.concatenate(rows);
+  CHECK(rows.size() == kRows / 4);
+  CHECK((rows == sample_rows(Communicator::self(), Share::of(kRows, 0, 1), mask)));
+}
+
+}  // namespace
+}  // namespace wearcast::test
