@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "wearcast/table/table.hpp"
+
+namespace wearcast {
+namespace io {
+struct Source;
+}
+
+enum class ColumnKind {
+  /// Numbers or text, whichever most cells are. A word among numbers is an error.
+  inferred,
+  number,
+  /// Numbers are read as their spelling.
+  text,
+  /// Names a machine or tool: numbers if every cell is one that a double keeps whole, and text otherwise.
+  identifier,
+};
+
+struct ColumnRequest {
+  /// Matched as `find_name` does. The table's column takes this spelling.
+  std::string name;
+  ColumnKind kind = ColumnKind::inferred;
+  /// If not, a column that no file has is left out of the table.
+  bool required = true;
+};
+
+/// The files to concatenate, with their formats and headers. No rows have been read yet.
+class DataFiles {
+ public:
+  /// Collective. A folder stands for its data files, in natural order.
+  DataFiles(const Communicator& comm, const std::vector<std::string>& paths);
+
+  /// The columns of all files, in order of first appearance.
+  const std::vector<std::string>& column_names() const { return column_names_; }
+  /// Collective. Reads this rank's share of the columns asked for, in that order.
+  Table read(const std::vector<ColumnRequest>& columns) const;
+
+ private:
+  Communicator comm_;
+  std::shared_ptr<const std::vector<io::Source>> sources_;
+  std::vector<std::string> column_names_;
+};
+
+}  // namespace wearcast

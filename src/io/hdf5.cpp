@@ -1,0 +1,29 @@
+#include "io/hdf5.hpp"
+
+#include <string_view>
+
+namespace wearcast::io {
+namespace {
+
+constexpr std::string_view kDivisionSlash = "\xE2\x88\x95";
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+}  // namespace
+
+Hdf5Handle hdf5_access() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(*access, false, true);
+  return access;
+}
+
+std::string dataset_name(std::string column) { return replace_all(std::move(column), "/", kDivisionSlash); }
+std::string column_name(std::string dataset) { return replace_all(std::move(dataset), kDivisionSlash, "/"); }
+
+}  // namespace wearcast::io

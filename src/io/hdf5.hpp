@@ -1,0 +1,38 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <string>
+#include <utility>
+
+namespace wearcast::io {
+
+/// Written as the root attribute `format_version`. Files with a higher one are refused.
+inline constexpr int kFormatVersion = 1;
+inline constexpr const char* kVersionAttribute = "format_version";
+
+/// Owns an HDF5 identifier of any kind. One that a failed call returned is false, and makes every call that
+/// takes it fail too, so a chain of calls needs one check.
+class Hdf5Handle {
+ public:
+  explicit Hdf5Handle(hid_t id) : id_(id) {}
+  Hdf5Handle(Hdf5Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  ~Hdf5Handle() { close(); }
+
+  hid_t operator*() const { return id_; }
+  explicit operator bool() const { return id_ >= 0; }
+  /// Returns whether it succeeded.
+  bool close() { return id_ >= 0 && H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)) >= 0; }
+
+ private:
+  hid_t id_;
+};
+
+/// File access without locks, which many cluster file systems lack. Also silences HDF5's own error reports.
+Hdf5Handle hdf5_access();
+
+/// In HDF5 a slash separates groups, so "mm/min" is stored with a division slash (U+2215).
+std::string dataset_name(std::string column);
+std::string column_name(std::string dataset);
+
+}  // namespace wearcast::io

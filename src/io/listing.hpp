@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace wearcast::io {
+
+/// With its dot, in lower case.
+std::string extension_of(const std::filesystem::path& path);
+bool has_hdf5_extension(const std::filesystem::path& path);
+
+/// Replaces each folder by its data files, in natural order.
+std::vector<std::string> list_data_files(const std::vector<std::string>& paths);
+
+}  // namespace wearcast::io
