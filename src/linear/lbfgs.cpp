@@ -1,0 +1,86 @@
+#include "linear/lbfgs.hpp"
+
+#include <deque>
+
+#include "linear/line_search.hpp"
+
+namespace wearcast::linear {
+namespace {
+
+/// The recent steps and the changes they made to the gradient, which stand in for the inverse Hessian.
+class History {
+ public:
+  bool empty() const { return pairs_.empty(); }
+  void clear() { pairs_.clear(); }
+
+  void record(const Evaluation& from, const Evaluation& to) {
+    Pair pair{.step = to.point, .change = to.gradient};
+    add_scaled(pair.step, -1, from.point);
+    add_scaled(pair.change, -1, from.gradient);
+    pair.curvature = dot(pair.step, pair.change);
+    if (!(pair.curvature > 0)) return;
+    if (pairs_.size() == kLength) pairs_.pop_front();
+    pairs_.push_back(std::move(pair));
+  }
+
+  /// Nocedal's two-loop recursion.
+  std::vector<double> direction(std::span<const double> gradient) const {
+    std::vector<double> result(gradient.size());
+    add_scaled(result, -1, gradient);
+    if (empty()) return result;
+    std::vector<double> weights(pairs_.size());
+    for (std::size_t i = pairs_.size(); i-- > 0;) {
+      weights[i] = dot(pairs_[i].step, result) / pairs_[i].curvature;
+      add_scaled(result, -weights[i], pairs_[i].change);
+    }
+    const Pair& latest = pairs_.back();
+    const double scale = latest.curvature / dot(latest.change, latest.change);
+    for (double& element : result) element *= scale;
+    for (std::size_t i = 0; i < pairs_.size(); ++i) {
+      add_scaled(result, weights[i] - dot(pairs_[i].change, result) / pairs_[i].curvature, pairs_[i].step);
+    }
+    return result;
+  }
+
+ private:
+  /// Longer than is usual, because a pass over the data costs far more than the recursion.
+  static constexpr std::size_t kLength = 50;
+
+  struct Pair {
+    std::vector<double> step;
+    std::vector<double> change;
+    double curvature = 0;
+  };
+
+  std::deque<Pair> pairs_;
+};
+
+}  // namespace
+
+Minimum minimize(const Objective& objective, std::vector<double> start, const StoppingRule& rule,
+                 const Observer& observer) {
+  Evaluation at = evaluate(objective, std::move(start));
+  std::int64_t iterations = 0;
+  const auto finish = [&](Status status) { return Minimum{std::move(at), status, iterations}; };
+  if (!at.is_finite()) return finish(Status::not_finite);
+
+  History history;
+  bool go_on = true;
+  while (largest_magnitude(at.gradient) > rule.tolerance) {
+    if (!go_on) return finish(Status::stopped);
+    if (iterations >= rule.max_iterations) return finish(Status::iteration_limit);
+    std::optional<Evaluation> next = search_line(objective, at, history.direction(at.gradient));
+    if (next) {
+      history.record(at, *next);
+      at = std::move(*next);
+      go_on = observer(++iterations, rule.max_iterations);
+    } else if (history.empty()) {
+      return finish(Status::stalled);
+    } else {
+      history.clear();
+    }
+  }
+  return finish(Status::converged);
+}
+
+}  // namespace wearcast::linear
