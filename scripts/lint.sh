@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Checks the given files and folders, or the whole repository: clang-format and clang-tidy for C++, shellcheck
+# for shell, ruff and mypy for Python. Every check runs, and the script fails if any found something.
+set -euo pipefail
+
+# Before common.sh leaves the caller's folder.
+roots=()
+for argument in "$@"; do
+  if [[ ! -e $argument ]]; then
+    printf 'No file or folder "%s".\nUsage: scripts/lint.sh [FILE|FOLDER]...\n' "$argument" >&2
+    exit 2
+  fi
+  roots+=("$(realpath -- "$argument")")
+done
+
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
+source scripts/lib/ruff.sh
+cd -P .
+((${#roots[@]} > 0)) || roots=("$PWD")
+
+cpp=() sources=() shell=() python=() typed=()
+while IFS= read -rd '' file; do
+  file=${file#"$PWD"/}
+  case $file in
+    build/* | build-*/* | out/*) ;;
+    *.cpp) cpp+=("$file") sources+=("$file") ;;
+    *.hpp | *.h) cpp+=("$file") ;;
+    *.sh | *.sbatch | *.slurm | .ci/run) shell+=("$file") ;;
+    tests/*.py) python+=("$file") ;;
+    *.py) python+=("$file") typed+=("$file") ;;
+  esac
+done < <(find "${roots[@]}" \( -name .git -o -name .venv \) -prune -o -type f -print0 | sort -zu)
+((${#cpp[@]} + ${#shell[@]} + ${#python[@]} > 0)) || die "There is no C++, shell or Python file to check in: $*"
+
+require_packages "${LINT_PACKAGES[@]}" "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+
+failed=()
+check() {
+  say "$1"
+  "${@:2}" || failed+=("$1")
+}
+
+scratch=$(mktemp -d)
+trap 'rm -rf -- "$scratch"' EXIT
+
+# Headers are checked through the sources that include them.
+tidy() {
+  # A folder of its own, so that linting needs no build and disturbs none.
+  configure -S . -B "$scratch" -G Ninja || return
+  # Each file's findings are printed in one piece, and the count of those in system headers is left out.
+  # shellcheck disable=SC2016 # expanded by the inner shell
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(build_jobs)" bash -c \
+    'report=$(clang-tidy --quiet -p "$0" "$1" 2>&1) || { grep -v " generated\.$" <<<"$report"; exit 1; }' \
+    "$scratch"
+}
+
+if ((${#cpp[@]} > 0)); then check clang-format clang-format --dry-run --Werror "${cpp[@]}"; fi
+if ((${#shell[@]} > 0)); then check shellcheck shellcheck --external-sources "${shell[@]}"; fi
+if ((${#python[@]} > 0)); then
+  require_ruff
+  check "ruff check" "$RUFF" check --no-cache "${python[@]}"
+  check "ruff format" "$RUFF" format --no-cache --diff "${python[@]}"
+fi
+if ((${#typed[@]} > 0)); then check mypy mypy --strict --cache-dir "$scratch/mypy" "${typed[@]}"; fi
+if ((${#sources[@]} > 0)); then check clang-tidy tidy "${sources[@]}"; fi
+
+((${#failed[@]} == 0)) || die "" "These checks found something:" "${failed[@]/#/  }"
+say "All checks passed"
