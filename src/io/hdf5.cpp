@@ -23,6 +23,19 @@ Hdf5Handle hdf5_access() {
   return access;
 }
 
+Hdf5Handle open_hdf5(const std::string& path) {
+  const Hdf5Handle access = hdf5_access();
+  // Text is read a slab at a time, and a compressed chunk should be unpacked only once.
+  H5Pset_cache(*access, 0, 521, std::size_t{32} << 20, 1.0);
+  Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+  if (!file) throw damaged_hdf5_error(path);
+  return file;
+}
+
+Error damaged_hdf5_error(const std::string& path) {
+  return input_error("{} is damaged, cut off or not HDF5. Copy or export it again.", path);
+}
+
 std::string dataset_name(std::string column) { return replace_all(std::move(column), "/", kDivisionSlash); }
 std::string column_name(std::string dataset) { return replace_all(std::move(dataset), kDivisionSlash, "/"); }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "wearcast/core/error.hpp"
+
 namespace wearcast::io {
 
 /// Written as the root attribute `format_version`. Files with a higher one are refused.
@@ -30,6 +32,9 @@ class Hdf5Handle {
 
 /// File access without locks, which many cluster file systems lack. Also silences HDF5's own error reports.
 Hdf5Handle hdf5_access();
+/// For reading. Throws an input error.
+Hdf5Handle open_hdf5(const std::string& path);
+Error damaged_hdf5_error(const std::string& path);
 
 /// In HDF5 a slash separates groups, so "mm/min" is stored with a division slash (U+2215).
 std::string dataset_name(std::string column);

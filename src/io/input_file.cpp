@@ -7,8 +7,6 @@
 #include <cstring>
 #include <utility>
 
-#include "wearcast/core/error.hpp"
-
 namespace wearcast::io {
 namespace {
 
@@ -43,6 +41,12 @@ std::size_t InputFile::read(std::span<char> room) {
     if (got > 0) filled += static_cast<std::size_t>(got);
   }
   return filled;
+}
+
+Error overlong_line_error(const std::string& path, std::int64_t line) {
+  return input_error(
+      "{}, line {}: the line is longer than the limit of {} MB. Check that the file is a table.", path, line,
+      kLongestLine >> 20);
 }
 
 LineReader::LineReader(const std::string& path, std::int64_t offset, std::int64_t first_offset)

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "wearcast/core/error.hpp"
+
 namespace wearcast::io {
 
 /// Failures are input errors that name the file and the cause.
@@ -26,6 +28,7 @@ class InputFile {
 };
 
 inline constexpr std::size_t kLongestLine = std::size_t{16} << 20;
+Error overlong_line_error(const std::string& path, std::int64_t line);
 
 /// Gives a file's lines one by one, through a small buffer.
 class LineReader {
