@@ -17,6 +17,23 @@ namespace {
 
 /// The standard deviation of z on a row that is not censored: pi / sqrt(6).
 constexpr double kErrorSpread = 1.2825;
+/// Enough to settle the other coefficients while one runs off.
+constexpr std::int64_t kMostRunawaySteps = 120;
+
+struct Likelihood {
+  const Columns& columns;
+  const LifeBounds& bounds;
+  Objective objective;
+  double ridge;
+};
+
+double rows_per_failure(const Columns& columns, const LifeBounds& bounds) {
+  return static_cast<double>(columns.row_count()) / static_cast<double>(bounds.failures);
+}
+
+double scale_of(const Columns& columns, std::span<const double> coefficients) {
+  return 1 / (coefficients.back() * columns[columns.label()].factor);
+}
 
 /// What the columns' geometry says before any fitting.
 struct Geometry {
@@ -71,11 +88,12 @@ Whitening whiten_with_ridge(const Columns& columns, const GramRoot& root, double
 }
 
 /// The least-squares fit, with a wider scale while outliers dominate the hazard.
-std::vector<double> starting_point(const Objective& objective, std::size_t size, double rows_per_failure) {
+std::vector<double> starting_point(const Objective& objective, const Columns& columns,
+                                   const LifeBounds& bounds) {
   constexpr int kMostHalvings = 64;
-  std::vector<double> point(size);
+  std::vector<double> point(columns.size());
   // The first coordinate is the mean of z, and its slope is expected failures / actual failures - 1.
-  point.front() = -std::numbers::egamma - portable_log(rows_per_failure);
+  point.front() = -std::numbers::egamma - portable_log(rows_per_failure(columns, bounds));
   point.back() = kErrorSpread;
   for (int halving = 0; halving < kMostHalvings; ++halving, point.back() /= 2) {
     const Evaluation found = evaluate(objective, point);
@@ -84,22 +102,52 @@ std::vector<double> starting_point(const Objective& objective, std::size_t size,
   return point;
 }
 
-LinearFit fit_weibull(const Columns& columns, const ObservedLives& observed, const Parameters& parameters,
+/// L-BFGS in rounds. Most fits end in the first. Under heavy censoring a few rows carry the curvature, and
+/// which they are shows only on the way, so later rounds whiten by the Hessian. The result is in the
+/// coordinates that `whitening` is left with.
+Minimum minimize_in_rounds(const Likelihood& likelihood, const Parameters& parameters,
+                           const Observer& observer, Whitening& whitening) {
+  constexpr std::int64_t kRoundLength = 40;
+  const auto& [columns, bounds, objective, ridge] = likelihood;
+  std::vector<double> start = starting_point(whitening.whiten(objective), columns, bounds);
+  for (std::int64_t done = 0;;) {
+    const StoppingRule rule = stopping_rule(parameters, whitening.gradient_noise());
+    Minimum minimum = minimize(whitening.whiten(objective), std::move(start),
+                               {std::min(kRoundLength, rule.max_iterations - done), rule.tolerance},
+                               [&](std::int64_t steps, std::int64_t /*limit*/) {
+                                 return observer(done + steps, rule.max_iterations);
+                               });
+    const bool may_gain = minimum.status == Status::iteration_limit ||
+                          (minimum.status == Status::stalled && minimum.iterations > 0);
+    done += minimum.iterations;
+    minimum.iterations = done;
+    if (!may_gain || done >= rule.max_iterations) return minimum;
+
+    const std::vector<double> coefficients = whitening.coefficients(minimum.at.point);
+    const double scale = scale_of(columns, coefficients);
+    whitening = Whitening(whitening, weibull_curvature(columns, bounds, coefficients), ridge * scale * scale);
+    start = whitening.point(coefficients);
+  }
+}
+
+LinearFit fit_weibull(const Columns& columns, const ObservedLives& observed, Parameters parameters,
                       const Observer& observer) {
-  const double rows_per_failure =
-      static_cast<double>(columns.row_count()) / static_cast<double>(observed.bounds.failures);
+  const LifeBounds& bounds = observed.bounds;
   // The penalty is set against the mean over rows, but a mean over failures has a curvature near 1.
-  const double ridge = std::min(parameters.real("reg-param") * rows_per_failure, kStrongestRidge);
+  const double ridge =
+      std::min(parameters.real("reg-param") * rows_per_failure(columns, bounds), kStrongestRidge);
   const Geometry geometry = examine(columns, observed, ridge > 0);
-  const Whitening whitening = whiten_with_ridge(columns, geometry.root, ridge);
-  const Objective objective =
-      whitening.whiten(weibull_objective(columns, observed.bounds, geometry.root.spreads, ridge));
-  const Minimum minimum = minimize(objective, starting_point(objective, columns.size(), rows_per_failure),
-                                   stopping_rule(parameters, whitening.gradient_noise()), observer);
+  if (!geometry.runaway_features.empty()) {
+    parameters.set("max-iter", std::min(parameters.integer("max-iter"), kMostRunawaySteps));
+  }
+  Whitening whitening = whiten_with_ridge(columns, geometry.root, ridge);
+  const Likelihood likelihood{columns, bounds,
+                              weibull_objective(columns, bounds, geometry.root.spreads, ridge), ridge};
+  const Minimum minimum = minimize_in_rounds(likelihood, parameters, observer, whitening);
 
   const std::vector<double> coefficients = whitening.coefficients(minimum.at.point);
   LinearFit fit = fit_in_data_units(columns, coefficients);
-  fit.scale = 1 / (coefficients.back() * columns[columns.label()].factor);
+  fit.scale = scale_of(columns, coefficients);
   fit.notes = observed.notes;
   note_left_out(columns, whitening.dependent(), fit);
   if (geometry.runaway_features.empty()) {

@@ -1,5 +1,7 @@
 #include "linear/gram.hpp"
 
+#include <array>
+#include <cmath>
 #include <vector>
 
 #include "linear/kernels.hpp"
@@ -51,16 +53,25 @@ std::vector<double> substitution_steps(std::span<const double> divisor, std::siz
   return steps;
 }
 
+void weigh_rows(std::span<const float> weights, std::size_t size, double* block) {
+  std::array<double, kBlockRows> roots{};
+  for (std::size_t i = 0; i < weights.size(); ++i) roots[i] = std::sqrt(static_cast<double>(weights[i]));
+  for (std::size_t j = 0; j < size; ++j) {
+    for (std::size_t i = 0; i < kBlockRows; ++i) block[j * kBlockRows + i] *= roots[i];
+  }
+}
+
 }  // namespace
 
-Buffer<double> gram_matrix(const Columns& columns, const RowMask& subset, std::int64_t count,
+Buffer<double> gram_matrix(const Columns& columns, const WeightedRows& rows,
                            std::span<const double> divisor) {
   const std::size_t size = columns.size();
   const std::vector<double> steps = substitution_steps(divisor, size);
-  const double row_weight = 1 / static_cast<double>(count);
+  const double row_weight = 1 / rows.total_weight;
   FixedPointSums sums(packed_start(size));
   std::vector<double> products(size);
-  columns.for_each_block(subset, [&](RowRange /*range*/, double* block) {
+  columns.for_each_block(rows.mask, [&](RowRange range, double* block) {
+    if (!rows.weights.empty()) weigh_rows(rows.weights.subspan(range.first, range.count), size, block);
     for (std::size_t j = 0; j < size; ++j) {
       double* column = block + j * kBlockRows;
       if (!steps.empty()) combine_columns(block, std::span(steps).subspan(packed_start(j), j + 1), column);

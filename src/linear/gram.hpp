@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "linear/columns.hpp"
@@ -8,10 +7,18 @@
 
 namespace wearcast::linear {
 
-/// The mean product of each pair of columns over the `count` rows of `subset`, in the upper triangle of a
-/// square matrix stored by rows. Collective.
-/// If `divisor` holds such a triangle, each row of the data is first multiplied by its inverse.
-Buffer<double> gram_matrix(const Columns& columns, const RowMask& subset, std::int64_t count,
+/// The rows that a mean is taken over.
+struct WeightedRows {
+  const RowMask& mask;
+  /// Of all ranks' rows.
+  double total_weight = 0;
+  /// Finite on every row. If empty, each is 1.
+  std::span<const float> weights;
+};
+
+/// The mean product of each pair of columns, in the upper triangle of a square matrix stored by rows.
+/// Collective. If `divisor` holds such a triangle, each row of the data is first multiplied by its inverse.
+Buffer<double> gram_matrix(const Columns& columns, const WeightedRows& rows,
                            std::span<const double> divisor = {});
 
 }  // namespace wearcast::linear

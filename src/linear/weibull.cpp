@@ -1,5 +1,8 @@
 #include "linear/weibull.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 
 #include "linear/fitting.hpp"
@@ -37,6 +40,13 @@ IntervalTerm interval_term(double z, double width) {
   const double decay = mean_decay(hazard);
   const double slope = -portable_exp(-hazard) / decay;
   return {-log_hazard - portable_log(decay), slope, slope / share};
+}
+
+/// The second derivative by z: exact for a failure or a right-censored row, and of the right size for others.
+float row_curvature(double z, bool has_lower) {
+  // The floor keeps steps bounded in directions that only far-off censored rows resist.
+  const double floor = 1e-6 / (1 + z * z);
+  return static_cast<float>(floor + portable_exp(has_lower ? std::min(z, 50.0) : -std::abs(z)));
 }
 
 RowLoss weibull_loss(const LifeBounds& bounds, double label_factor, double label_coefficient) {
@@ -89,6 +99,26 @@ Objective weibull_objective(const Columns& columns, const LifeBounds& bounds, st
     gradient.back() -= (1 + 2 * penalty) / label_coefficient;
     return loss + penalty - portable_log(shape);
   };
+}
+
+GramRoot weibull_curvature(const Columns& columns, const LifeBounds& bounds,
+                           std::span<const double> coefficients) {
+  Buffer<float> weights(columns.rows().size(), 0.0F);
+  ExactSum total;
+  std::array<double, kBlockRows> z{};
+  columns.for_each_block(columns.rows(), [&](RowRange rows, const double* block) {
+    combine_columns(block, coefficients, z.data());
+    total.add(lane_sum(rows.count, [&](std::size_t i) {
+      const std::size_t row = rows.first + i;
+      if (columns.rows()[row] != 0) weights[row] = row_curvature(z[i], bounds.lower[row] > -kInfinity);
+      return static_cast<double>(weights[row]);
+    }));
+  });
+  GramRoot root = gram_root(columns, WeightedRows{columns.rows(), columns.comm().sum(total), weights});
+  // The log of the shape adds to the last element alone.
+  double& last = root.upper.back();
+  last = std::sqrt(last * last + 1 / (coefficients.back() * coefficients.back()));
+  return root;
 }
 
 }  // namespace wearcast::linear

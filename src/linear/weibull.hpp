@@ -5,6 +5,7 @@
 
 #include "linear/columns.hpp"
 #include "linear/objective.hpp"
+#include "linear/whitening.hpp"
 #include "wearcast/core/buffer.hpp"
 
 namespace wearcast::linear {
@@ -28,5 +29,9 @@ struct LifeBounds {
 /// is not in the coefficients that users see. It refers to its arguments.
 Objective weibull_objective(const Columns& columns, const LifeBounds& bounds, std::span<const double> spreads,
                             double ridge);
+
+/// About the square root of that objective's Hessian, without the penalty. Collective.
+GramRoot weibull_curvature(const Columns& columns, const LifeBounds& bounds,
+                           std::span<const double> coefficients);
 
 }  // namespace wearcast::linear

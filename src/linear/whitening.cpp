@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "linear/gram.hpp"
-
 namespace wearcast::linear {
 namespace {
 
@@ -73,21 +71,24 @@ void absorb_row(Buffer<double>& upper, std::vector<double> row) {
   }
 }
 
-}  // namespace
-
-double GramRoot::norm_of(std::span<const double> coefficients) const {
-  const std::size_t size = coefficients.size();
+std::vector<double> multiply(std::span<const double> square, std::span<const double> vector) {
+  const std::size_t size = vector.size();
   std::vector<double> image(size);
-  for (std::size_t i = 0; i < size; ++i)
-    image[i] = dot(std::span(upper).subspan(i * size, size), coefficients);
-  return std::sqrt(dot(image, image));
+  for (std::size_t i = 0; i < size; ++i) image[i] = dot(square.subspan(i * size, size), vector);
+  return image;
 }
 
-GramRoot gram_root(const Columns& columns, const RowMask& subset) {
+}  // namespace
+
+GramRoot gram_root(const Columns& columns, const RowMask& rows) {
+  return gram_root(columns, WeightedRows{rows, static_cast<double>(count_rows(columns.comm(), rows))});
+}
+
+GramRoot gram_root(const Columns& columns, const WeightedRows& rows) {
   pin_cache_sizes();
   const std::size_t size = columns.size();
-  GramRoot root{.spreads = std::vector<double>(size), .row_count = count_rows(columns.comm(), subset)};
-  Buffer<double> gram = gram_matrix(columns, subset, root.row_count);
+  GramRoot root{.spreads = std::vector<double>(size), .total_weight = rows.total_weight};
+  Buffer<double> gram = gram_matrix(columns, rows);
   std::vector<double> norms(size);
   for (std::size_t j = 0; j < size; ++j) {
     norms[j] = std::sqrt(gram[j * size + j]);
@@ -98,8 +99,7 @@ GramRoot gram_root(const Columns& columns, const RowMask& subset) {
 
   // A Gram matrix squares the condition number, so its root cannot tell a dependent column from a nearly
   // dependent one. Factoring the roughly whitened data again recovers the lost digits (shifted Cholesky QR).
-  const Buffer<double> correction =
-      shifted_cholesky(gram_matrix(columns, subset, root.row_count, root.upper), size);
+  const Buffer<double> correction = shifted_cholesky(gram_matrix(columns, rows, root.upper), size);
   view(root.upper, size) = view(correction, size).triangularView<Eigen::Upper>() * view(root.upper, size);
   return root;
 }
@@ -108,8 +108,7 @@ Whitening::Whitening(const Columns& columns, const GramRoot& root, double ridge)
     : upper_(root.upper), spreads_(root.spreads) {
   if (ridge > 0) add_ridge(ridge);
   const auto is_dependent = [&](std::size_t j) {
-    const bool rows_used_up =
-        ridge == 0 && static_cast<std::int64_t>(j - dependent_.size()) >= root.row_count;
+    const bool rows_used_up = ridge == 0 && static_cast<double>(j - dependent_.size()) >= root.total_weight;
     const double unexplained = upper_[j * columns.size() + j];
     return rows_used_up || spreads_[j] == 0 ||
            unexplained <= std::max(kDependence * spreads_[j], columns[j].rounding);
@@ -120,11 +119,23 @@ Whitening::Whitening(const Columns& columns, const GramRoot& root, double ridge)
     leave_out(j);
   }
   fits_exactly_ = is_dependent(columns.label());
-  if (ridge > 0) {
-    std::vector<double> best_fit(columns.size());
-    best_fit.back() = residual();
-    upper_.back() = root.norm_of(coefficients(best_fit));
-  }
+  if (ridge > 0) exclude_penalty_from_residual(root);
+}
+
+Whitening::Whitening(const Whitening& earlier, const GramRoot& root, double ridge)
+    : upper_(root.upper), spreads_(earlier.spreads_), dependent_(earlier.dependent_) {
+  if (ridge > 0) add_ridge(ridge);
+  for (const std::size_t column : earlier.left_out_) leave_out(column);
+  if (ridge > 0) exclude_penalty_from_residual(root);
+}
+
+// The last coordinate scales all coefficients together, which leaves those that users see, and their penalty,
+// as they are.
+void Whitening::exclude_penalty_from_residual(const GramRoot& root) {
+  std::vector<double> best_fit(spreads_.size());
+  best_fit.back() = residual();
+  const std::vector<double> residuals = multiply(root.upper, coefficients(best_fit));
+  upper_.back() = std::sqrt(dot(residuals, residuals));
 }
 
 void Whitening::add_ridge(double ridge) {
@@ -153,6 +164,10 @@ void Whitening::leave_out_label() { leave_out(spreads_.size() - 1); }
 std::vector<double> Whitening::coefficients(std::span<const double> point) const {
   const VectorXd result = view(upper_, point.size()).triangularView<Eigen::Upper>().solve(copy_of(point));
   return {result.begin(), result.end()};
+}
+
+std::vector<double> Whitening::point(std::span<const double> coefficients) const {
+  return multiply(upper_, coefficients);
 }
 
 Objective Whitening::whiten(Objective of_coefficients) const {

@@ -1,0 +1,79 @@
+#include "problem.hpp"
+#include "support/catch.hpp"
+#include "support/support.hpp"
+#include "wearcast/table/statistics.hpp"
+
+namespace wearcast::test {
+namespace {
+
+Values residuals(const Problem& problem, const LinearFit& fit) {
+  Values values(problem.labels.size());
+  linear_predictor(fit, problem.design(Communicator::self()), values);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = problem.labels[row] - values[row];
+  return values;
+}
+
+double variance(const Values& values) {
+  const Moments found = moments(Communicator::self(), values, RowMask(values.size(), 1));
+  return found.squares / static_cast<double>(found.count);
+}
+
+TEST_CASE("a constant label is the intercept", "[ranks]") {
+  Problem problem = gaussian_problem(700, 2);
+  const double label = GENERATE(0.0, 0.1, -3e100);
+  problem.labels.assign(700, label);
+  problem.parameters.set("reg-param", GENERATE(0.0, 0.5));
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(estimates(fit) == Values{label, 0, 0});
+}
+
+TEST_CASE("an exact fit is recovered, with coefficients of any size", "[ranks]") {
+  Problem problem = gaussian_problem(700, 2);
+  const double unit = GENERATE(1e-200, 1.0, 1e100);
+  for (std::size_t row = 0; row < 700; ++row) {
+    problem.labels[row] = unit * (2 + 3 * problem.features[0][row] + 1e-7 * problem.features[1][row]);
+  }
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  check_close(estimates(fit), {2 * unit, 3 * unit, 1e-7 * unit}, 1e-8);
+}
+
+TEST_CASE("least squares takes fewer rows than ranks", "[ranks]") {
+  const LinearFit three = Problem{.features = {{0, 1, 2}}, .labels = {1, 2, 6}}.fit();
+  check_close(estimates(three), {0.5, 2.5}, 1e-14);
+  const LinearFit one = Problem{.features = {{4}}, .labels = {7}}.fit();
+  CHECK(estimates(one) == Values{7, 0});
+}
+
+TEST_CASE("with more features than rows, the first ones fit exactly", "[ranks]") {
+  const Problem problem = gaussian_problem(20, 50);
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(fit.left_out == generate(31, [](std::size_t i) { return 19 + i; }));
+  for (const double residual : residuals(problem, fit)) CHECK_THAT(residual, WithinAbs(0, 1e-11));
+}
+
+TEST_CASE("ridge solves its normal equations with more features than rows", "[ranks]") {
+  Problem problem = gaussian_problem(20, 50);
+  problem.parameters.set("reg-param", 0.2);
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(fit.left_out.empty());
+  const Values errors = residuals(problem, fit);
+  for (std::size_t j = 0; j < 50; ++j) {
+    const Values& x = problem.features[j];
+    const double pull = lane_sum(20, [&](std::size_t row) { return x[row] * errors[row]; }) / 20;
+    CHECK_THAT(
+        pull, WithinRel(0.2 / std::sqrt(variance(problem.labels)) * variance(x) * fit.coefficients[j], 1e-9));
+  }
+}
+
+TEST_CASE("labels whose sums overflow are refused", "[ranks]") {
+  Problem problem = gaussian_problem(700, 1);
+  for (double& label : problem.labels) label *= 1e307;
+  CHECK_THROWS_WITH(problem.fit(), mentions("The label") && mentions("overflow"));
+}
+
+}  // namespace
+}  // namespace wearcast::test

@@ -1,0 +1,141 @@
+// What holds for least squares and AFT alike.
+
+#include <limits>
+
+#include "problem.hpp"
+#include "support/catch.hpp"
+#include "support/support.hpp"
+
+namespace wearcast::test {
+namespace {
+
+Problem either_problem(std::size_t rows, std::size_t features) {
+  return GENERATE(false, true) ? aft_problem(rows, features) : gaussian_problem(rows, features);
+}
+
+TEST_CASE("fits have the same bits on any ranks and SIMD target", "[ranks]") {
+  Problem problem = either_problem(3001, 5);
+  problem.parameters.set("reg-param", GENERATE(0.0, 0.1));
+  // A duplicate brings in the second Gram pass, and times of 0 the interval terms.
+  if (GENERATE(false, true)) problem.features.push_back(problem.features[1]);
+  for (std::size_t row = 0; row < 3001; row += 500) problem.labels[row] = 0;
+  problem.mask =
+      generate(3001, [](std::size_t row) -> std::uint8_t { return row % 7 != 3 && row / 600 != 2; });
+
+  const LinearFit alone = problem.fit(Communicator::self());
+  CHECK(alone.converged);
+  on_each_simd_target([&](const std::string& target) {
+    CAPTURE(target);
+    const LinearFit shared = problem.fit();
+    CHECK(estimates(shared) == estimates(alone));
+    CHECK(shared.iterations == alone.iterations);
+    CHECK(shared.notes == alone.notes);
+  });
+}
+
+TEST_CASE("constant, dead, duplicated and dependent columns are named and left out", "[ranks]") {
+  constexpr std::size_t kRows = 1500;
+  Problem problem = either_problem(kRows, 3);
+  problem.mask = generate(kRows, [](std::size_t row) -> std::uint8_t { return row >= 100; });
+  Values expected = estimates(problem.fit());
+  expected.insert(expected.begin() + 3, 6, 0.0);
+
+  const std::vector<Values> x = problem.features;
+  problem.features = {x[0],
+                      x[1],
+                      generate(kRows, [](std::size_t row) { return row < 100 ? 5.0 : 0.1; }),
+                      Values(kRows, 0),
+                      generate(kRows, [](std::size_t row) { return row % 2 == 0 ? 0.1 + 0.2 : 0.3; }),
+                      x[0],
+                      generate(kRows, [&](std::size_t row) { return 3 * x[0][row] - 0.1 * x[1][row] + 7; }),
+                      generate(kRows, [&](std::size_t row) { return 1e11 + x[1][row]; }),
+                      x[2]};
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(fit.left_out == std::vector<std::size_t>{2, 3, 4, 5, 6, 7});
+  CHECK_THAT(all_notes(fit), mentions(R"(constant on the training rows: "x2", "x3", "x4".)"));
+  CHECK_THAT(all_notes(fit), mentions(R"(earlier ones on the training rows: "x5", "x6", "x7".)"));
+  check_close(estimates(fit), expected, 1e-10);
+}
+
+TEST_CASE("a dependence among nearly dependent columns is found", "[ranks]") {
+  Problem problem = either_problem(900, 3);
+  const double expected = problem.fit().coefficients[2];
+  const std::vector<Values> x = problem.features;
+  const Values close = generate(900, [&](std::size_t row) { return x[0][row] + 1e-6 * x[1][row]; });
+  problem.features = {x[0], close, x[1], x[2]};
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(fit.left_out == std::vector<std::size_t>{2});
+  CHECK_THAT(fit.coefficients[3], WithinRel(expected, 1e-8));
+}
+
+TEST_CASE("masked rows have no effect, whatever they hold", "[ranks]") {
+  Problem problem = either_problem(1000, 2);
+  problem.mask = generate(1000, [](std::size_t row) -> std::uint8_t { return row % 3 != 0; });
+  const LinearFit clean = problem.fit();
+  for (std::size_t row = 0; row < 1000; row += 3) {
+    problem.labels[row] = row % 2 == 0 ? kMissing : -1;
+    problem.features[0][row] = std::numeric_limits<double>::max();
+    problem.features[1][row] = row % 2 == 0 ? kMissing : -std::numeric_limits<double>::infinity();
+  }
+  CHECK(estimates(problem.fit()) == estimates(clean));
+}
+
+TEST_CASE("a model needs no features", "[ranks]") {
+  Problem problem = either_problem(600, 0);
+  const LinearFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK_THAT(fit.intercept, WithinAbs(3, 0.1));
+}
+
+TEST_CASE("the observer is called on every rank at each step", "[ranks]") {
+  std::int64_t calls = 0;
+  const LinearFit fit = either_problem(600, 2).fit(
+      Communicator::world(), [&](std::int64_t done, std::int64_t) { return done == ++calls; });
+  CHECK(fit.converged);
+  CHECK(calls > 0);
+  CHECK(calls == fit.iterations);
+}
+
+TEST_CASE("unusable input is refused with its cause", "[ranks]") {
+  Problem problem = either_problem(600, 2);
+  SECTION("overflow") {
+    problem.features[1][598] = problem.features[1][599] = 1.7e308;
+    CHECK_THROWS_WITH(problem.fit(), mentions("\"x1\"") && mentions("overflow"));
+  }
+  SECTION("a missing feature") {
+    problem.features[1][599] = kMissing;
+    CHECK_THROWS_WITH(problem.fit(), mentions("\"x1\" is missing in 1 row"));
+  }
+  SECTION("too many features") {
+    problem.features.resize(kMostLinearFeatures + 1, problem.features[0]);
+    CHECK_THROWS_WITH(problem.fit(), mentions("2,001 features") && mentions("identifier"));
+  }
+  SECTION("no rows") {
+    problem.mask.assign(600, 0);
+    CHECK_THROWS_WITH(problem.fit(), mentions("no rows") || mentions("no training row"));
+  }
+}
+
+TEST_CASE("a row's prediction has the same bits wherever it stands") {
+  const Problem problem = aft_problem(777, 4);
+  const Communicator self = Communicator::self();
+  const LinearFit fit = problem.fit(self);
+  const auto predict = GENERATE(&linear_predictor, &median_life);
+  Values together(777);
+  predict(fit, problem.design(self), together);
+  on_each_simd_target([&](const std::string& target) {
+    CAPTURE(target);
+    Values one_by_one(777);
+    for (std::size_t row = 0; row < 777; ++row) {
+      Design design = problem.design(self);
+      for (Feature& feature : design.features) feature.source = feature.source.subspan(row, 1);
+      predict(fit, design, {&one_by_one[row], 1});
+    }
+    CHECK((one_by_one == together));
+  });
+}
+
+}  // namespace
+}  // namespace wearcast::test
