@@ -21,6 +21,12 @@ if ! has_program ssh; then
   set_default PRTE_MCA_plm_ssh_agent false
 fi
 
+# Local ranks need only shared memory, and Open MPI 5 complains on a machine with no usable network.
+# Inside a batch job, ranks may land on other nodes.
+if [[ -z ${SLURM_JOB_ID:-}${PBS_JOBID:-}${LSB_JOBID:-} ]]; then
+  set_default OMPI_MCA_btl self,vader
+fi
+
 # Containers often forbid one process to read another's memory, which Open MPI 4 reports for each message.
 if [[ -e /.dockerenv || -e /run/.containerenv ]]; then
   set_default OMPI_MCA_btl_vader_single_copy_mechanism none
