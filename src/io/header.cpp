@@ -62,11 +62,30 @@ Evidence weigh_first_line(Lines lines) {
   return evidence;
 }
 
+/// The header and the rows need not agree on trailing separators.
+struct Shape {
+  std::size_t width = 0;
+  /// Without the cells at the end that are always empty.
+  std::size_t filled = 0;
+
+  bool fits(const SampleLine& line) const { return line.cells.size() >= filled && extent(line) <= width; }
+  bool is_mostly_filled(const SampleLine& line) const { return fits(line) && 2 * extent(line) > filled; }
+};
+
+Shape usual_shape(Lines lines) {
+  Shape shape{usual_width(lines)};
+  for (const SampleLine& line : lines) {
+    if (line.cells.size() == shape.width) shape.filled = std::max(shape.filled, extent(line));
+  }
+  return shape;
+}
+
 /// A spreadsheet fills a title's line up with separators.
-bool is_padded_title(Lines lines, std::size_t width) {
-  if (2 * extent(lines[0]) > width) return false;
-  const auto header = std::ranges::find_if(lines, [&](const auto& line) { return 2 * extent(line) > width; });
-  return header != lines.end() && weigh_first_line({header, lines.end()}).of_header();
+bool is_padded_title(Lines lines, const Shape& shape) {
+  const auto header =
+      std::ranges::find_if(lines, [&](const auto& line) { return shape.is_mostly_filled(line); });
+  return header != lines.begin() && header != lines.end() &&
+         weigh_first_line({header, lines.end()}).of_header();
 }
 
 /// Whether the cells from `first` on are 0, 1, 2 ..., as pandas names the columns of a plain array.
@@ -102,17 +121,9 @@ void check_quotes(const std::string& path, const SampleLine& line) {
 }  // namespace
 
 TableStart find_table(const std::string& path, Lines lines) {
-  const std::size_t width = usual_width(lines);
-  std::size_t filled = 0;
-  for (const SampleLine& line : lines) {
-    if (line.cells.size() == width) filled = std::max(filled, extent(line));
-  }
-  // The header and the rows need not agree on trailing separators.
-  const auto fits = [&](const SampleLine& line) {
-    return line.cells.size() >= filled && extent(line) <= width;
-  };
+  const Shape shape = usual_shape(lines);
   std::size_t first = 0;
-  while (!fits(lines[first]) || is_padded_title(lines.subspan(first), width)) {
+  while (!shape.fits(lines[first]) || is_padded_title(lines.subspan(first), shape)) {
     if (std::ranges::count(lines[first].text, '"') % 2 != 0) check_quotes(path, lines[first]);
     ++first;
   }
@@ -126,8 +137,8 @@ TableStart find_table(const std::string& path, Lines lines) {
                       start.number, counted(std::ssize(start.cells), "cell"), lines[0].number,
                       lines[0].cells.size());
   }
-  const std::size_t columns = std::max({filled, extent(start), std::size_t{1}});
-  return {first, starts_with_header(path, lines.subspan(first), evidence), columns, width - columns};
+  const std::size_t columns = std::max({shape.filled, extent(start), std::size_t{1}});
+  return {first, starts_with_header(path, lines.subspan(first), evidence), columns, shape.width - columns};
 }
 
 }  // namespace wearcast::io
