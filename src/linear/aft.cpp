@@ -54,8 +54,7 @@ Geometry examine(const Columns& columns, const ObservedLives& observed, bool pen
     const Whitening failed_rows(columns, failed_root);
     // As a rule the failures alone pin down every direction, and no search is needed.
     if (!failed_rows.fits_exactly() && failed_rows.dependent() == all_rows.dependent()) {
-      // The Hessian weighs rows by their expected failures, so the actual ones estimate it, if there are
-      // enough.
+      // The Hessian weighs rows by their expected failures, so the actual ones, if enough, estimate it.
       const bool enough = bounds.failures >= static_cast<std::int64_t>(2 * columns.size());
       return {.root = std::move(enough ? failed_root : root)};
     }
@@ -64,13 +63,13 @@ Geometry examine(const Columns& columns, const ObservedLives& observed, bool pen
     throw input_error(
         "No finite estimate exists for the AFT model: it can match the time of every failure exactly ({} in "
         "{}) with no censored row against it, so its scale goes to 0. Add tools that ran until they failed, "
-        "or "
-        "use fewer features.",
+        "or use fewer features.",
         counted(bounds.failures, "failure"), counted(columns.row_count(), "row"));
   }
   Geometry geometry{.root = std::move(root)};
-  if (!penalised)
+  if (!penalised) {
     geometry.runaway_features = runaway_features(columns, bounds, all_rows, geometry.root.spreads);
+  }
   return geometry;
 }
 
@@ -112,11 +111,12 @@ Minimum minimize_in_rounds(const Likelihood& likelihood, const Parameters& param
   std::vector<double> start = starting_point(whitening.whiten(objective), columns, bounds);
   for (std::int64_t done = 0;;) {
     const StoppingRule rule = stopping_rule(parameters, whitening.gradient_noise());
-    Minimum minimum = minimize(whitening.whiten(objective), std::move(start),
-                               {std::min(kRoundLength, rule.max_iterations - done), rule.tolerance},
-                               [&](std::int64_t steps, std::int64_t /*limit*/) {
-                                 return observer(done + steps, rule.max_iterations);
-                               });
+    Minimum minimum =
+        minimize(whitening.whiten(objective), std::move(start),
+                 {std::min(kRoundLength, rule.max_iterations - done), rule.tolerance, rule.noise},
+                 [&](std::int64_t steps, std::int64_t /*limit*/) {
+                   return observer(done + steps, rule.max_iterations);
+                 });
     const bool may_gain = minimum.status == Status::iteration_limit ||
                           (minimum.status == Status::stalled && minimum.iterations > 0);
     done += minimum.iterations;
@@ -156,8 +156,7 @@ LinearFit fit_weibull(const Columns& columns, const ObservedLives& observed, Par
     fit.iterations = minimum.iterations;
     fit.notes.push_back(fmt::format(
         "No finite estimate exists for {}: the likelihood keeps rising as the coefficient grows, as it does "
-        "for "
-        "a category with no failures. Set --reg-param above 0, or merge or leave out that category.",
+        "for a category with no failures. Set --reg-param above 0, or merge or leave out that category.",
         quoted_names(columns.design(), geometry.runaway_features)));
   }
   return fit;

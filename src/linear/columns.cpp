@@ -25,8 +25,9 @@ void check_size(const Design& design, std::int64_t rows) {
 }
 
 void check_values(const Moments& found, std::int64_t rows, const std::string& subject) {
-  if (found.count < rows)
+  if (found.count < rows) {
     throw input_error("{} is missing in {}.", subject, counted(rows - found.count, "row"));
+  }
   if (!std::isfinite(found.squares)) {
     throw input_error(
         "{} has values from {:g} to {:g}, so large that their sums overflow. Rescale or correct them.",
@@ -41,6 +42,13 @@ StandardColumn standard_column(const BlockReader& read, const Moments& found, do
   const double factor = std::ldexp(1.0, -std::max(exponent, std::numeric_limits<double>::min_exponent));
   const double magnitude = std::max(-found.minimum, found.maximum) + std::abs(removed_offset);
   return {read, found.mean, factor, 2 * std::numeric_limits<double>::epsilon() * magnitude * factor};
+}
+
+/// A pass takes a short piece of each column in turn, which the CPU does not foresee.
+void prefetch_block(std::span<const double> values, std::size_t first) {
+  constexpr std::size_t kLine = 64 / sizeof(double);
+  const std::size_t end = std::min(values.size(), first + kBlockRows);
+  for (std::size_t row = first; row < end; row += kLine) __builtin_prefetch(&values[row]);
 }
 
 std::span<const double> read_ones(RowRange block, double* scratch) {
@@ -67,6 +75,7 @@ Columns::Columns(const Communicator& comm, const Design& design, const BlockRead
     const Feature& feature = design.features[j];
     check_values(found[j], row_count_, fmt::format("Feature \"{}\"", feature.name));
     StandardColumn column = standard_column(readers[j], found[j], feature.offset * feature.factor);
+    column.source = feature.source;
     const bool varies = (found[j].maximum - found[j].minimum) * column.factor > column.rounding;
     (varies ? varying_ : constant_).push_back(j);
     if (varies) columns_.push_back(std::move(column));
@@ -84,6 +93,7 @@ void Columns::for_each_block(const RowMask& subset,
     if (std::none_of(mask, mask + range.count, std::identity())) return;
     for (std::size_t j = 0; j < size(); ++j) {
       const StandardColumn& column = columns_[j];
+      prefetch_block(column.source, range.first + kBlockRows);
       standardize(column.read(range, scratch.data()), mask, column.centre, column.factor,
                   &block[j * kBlockRows]);
     }

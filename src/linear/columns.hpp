@@ -18,6 +18,8 @@ struct StandardColumn {
   double factor = 1;
   /// After scaling, differences this small may come from the rounding of the input.
   double rounding = 0;
+  /// What `read` reads, if it is a feature.
+  std::span<const double> source;
 };
 
 struct BlockLoss {

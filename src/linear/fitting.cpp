@@ -23,8 +23,7 @@ const std::vector<Parameter>& shared_parameters() {
 StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise) {
   // A fit that rounding keeps further from the optimum than this is not called converged.
   constexpr double kMostNoise = 1e-6;
-  return {parameters.integer("max-iter"),
-          std::max(parameters.real("tol"), std::min(gradient_noise, kMostNoise))};
+  return {parameters.integer("max-iter"), parameters.real("tol"), std::min(gradient_noise, kMostNoise)};
 }
 
 double add_ridge_penalty(double ridge, std::span<const double> spreads, std::span<const double> coefficients,

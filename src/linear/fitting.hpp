@@ -18,7 +18,6 @@ inline constexpr double kStrongestRidge = 1e200;
 
 const std::vector<Parameter>& shared_parameters();
 
-/// `--max-iter` and `--tol`, but no finer than the gradient can be computed.
 StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise);
 
 /// Returns ridge / 2 * sum((spread * coefficient)^2) over the features, and adds its gradient.

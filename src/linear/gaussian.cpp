@@ -36,14 +36,17 @@ LinearFit fit_least_squares(const Columns& columns, const Parameters& parameters
   whitening.leave_out_label();
 
   StoppingRule rule = stopping_rule(parameters, whitening.gradient_noise());
-  rule.tolerance *= label_spread;
+  // The refinement below does the rest, so steps within the noise would be wasted passes.
+  rule.tolerance = std::max(rule.tolerance, rule.noise) * label_spread;
+  rule.noise = 0;
   const Minimum minimum = minimize(whitening.whiten(least_squares(columns, root.spreads, ridge)),
                                    std::vector<double>(columns.size()), rule, observer);
 
   std::vector<double> coefficients = whitening.coefficients(minimum.at.point);
   // The Hessian is the identity, so the last gradient is a step of iterative refinement that needs no pass.
-  if (minimum.status == Status::converged)
+  if (minimum.status == Status::converged) {
     add_scaled(coefficients, -1, whitening.coefficients(minimum.at.gradient));
+  }
   coefficients.back() = 1;
   LinearFit fit = fit_in_data_units(columns, coefficients);
   note_left_out(columns, whitening.dependent(), fit);

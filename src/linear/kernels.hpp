@@ -8,8 +8,7 @@
 
 namespace wearcast::linear {
 
-/// A column of a block: (value - centre) * factor on the masked rows, and 0 on all others, whatever they
-/// hold.
+/// A column of a block: (value - centre) * factor on the masked rows, else 0, whatever a row holds.
 void standardize(std::span<const double> values, const std::uint8_t* mask, double centre, double factor,
                  double* column);
 

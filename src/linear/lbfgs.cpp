@@ -1,11 +1,16 @@
 #include "linear/lbfgs.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <limits>
 
 #include "linear/line_search.hpp"
 
 namespace wearcast::linear {
 namespace {
+
+/// The gradient does not fall at every step, so one that fails to is no sign of rounding.
+constexpr int kPatience = 3;
 
 /// The recent steps and the changes they made to the gradient, which stand in for the inverse Hessian.
 class History {
@@ -66,21 +71,30 @@ Minimum minimize(const Objective& objective, std::vector<double> start, const St
 
   History history;
   bool go_on = true;
-  while (largest_magnitude(at.gradient) > rule.tolerance) {
+  double smallest = std::numeric_limits<double>::infinity();
+  int steps_without_gain = 0;
+  while (true) {
+    const double gradient = largest_magnitude(at.gradient);
+    const bool within_noise = gradient <= rule.noise;
+    steps_without_gain = gradient < smallest ? 0 : steps_without_gain + 1;
+    smallest = std::min(smallest, gradient);
+    if (gradient <= rule.tolerance || (within_noise && steps_without_gain >= kPatience)) {
+      return finish(Status::converged);
+    }
     if (!go_on) return finish(Status::stopped);
     if (iterations >= rule.max_iterations) return finish(Status::iteration_limit);
+
     std::optional<Evaluation> next = search_line(objective, at, history.direction(at.gradient));
     if (next) {
       history.record(at, *next);
       at = std::move(*next);
       go_on = observer(++iterations, rule.max_iterations);
-    } else if (history.empty()) {
-      return finish(Status::stalled);
+    } else if (within_noise || history.empty()) {
+      return finish(within_noise ? Status::converged : Status::stalled);
     } else {
       history.clear();
     }
   }
-  return finish(Status::converged);
 }
 
 }  // namespace wearcast::linear

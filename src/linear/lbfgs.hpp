@@ -12,6 +12,8 @@ struct StoppingRule {
   std::int64_t max_iterations = 0;
   /// Converged means that no element of the gradient is larger.
   double tolerance = 0;
+  /// A bound on the gradient's rounding. Below it, a gradient that has stopped falling has converged too.
+  double noise = 0;
 };
 
 enum class Status {

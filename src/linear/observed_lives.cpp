@@ -70,8 +70,9 @@ ObservedLives observe_lives(const Communicator& comm, const Lives& lives, const 
                          .notes = notes_on_zeros(census)};
   LifeBounds& bounds = observed.bounds;
   // The log of 0 is the lower bound that says nothing.
-  for (std::size_t row = 0; row < rows.size(); ++row)
+  for (std::size_t row = 0; row < rows.size(); ++row) {
     bounds.lower[row] = rows[row] != 0 ? lives.time[row] : 0;
+  }
   log_in_place(bounds.lower);
   const double log_shortest = portable_log(census.shortest_positive);
   for (std::size_t row = 0; row < rows.size(); ++row) {

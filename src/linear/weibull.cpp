@@ -28,8 +28,7 @@ struct IntervalTerm {
   double by_width = 0;
 };
 
-/// The loss of failing within `width` after `z`, having survived to `z`. An infinite width ends at `z`
-/// instead.
+/// The loss of failing within `width` after `z`, having survived to `z`. If it is infinite, before `z`.
 IntervalTerm interval_term(double z, double width) {
   const bool bounded = width < kInfinity;
   // The share of the cumulative hazard at the upper bound that falls inside the interval.

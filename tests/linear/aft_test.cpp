@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -141,6 +143,27 @@ TEST_CASE("a rank may hold only censored rows", "[ranks]") {
   const LinearFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(estimates(fit) == estimates(problem.fit(Communicator::self())));
+}
+
+TEST_CASE("AFT converges with hardly more failures than features", "[ranks]") {
+  // The failures are the shortest lives, all at one end of the features' range.
+  Problem problem = aft_problem(800, 45);
+  problem.parameters.set("reg-param", GENERATE(0.0, 0.01));
+  Values sorted = problem.labels;
+  std::ranges::sort(sorted);
+  for (std::size_t row = 0; row < 800; ++row) {
+    problem.features[1][row] *= problem.labels[row] * problem.labels[row];
+    problem.failed[row] = problem.labels[row] < sorted[48];
+    problem.labels[row] = std::min(problem.labels[row], sorted[48]);
+  }
+  const LinearFit alone = problem.fit(Communicator::self());
+  CHECK(alone.converged);
+  // Past the first round, so that the weighted whitening takes part.
+  CHECK(alone.iterations > 40);
+  on_each_simd_target([&](const std::string& target) {
+    CAPTURE(target);
+    CHECK(estimates(problem.fit()) == estimates(alone));
+  });
 }
 
 TEST_CASE("AFT converges past one extreme time", "[ranks]") {

@@ -44,8 +44,20 @@ TEST_CASE("L-BFGS reaches the gradient tolerance after values stop differing") {
   };
   const Minimum minimum = minimize(quadratic, std::vector<double>(20), kRule);
   CHECK(minimum.status == Status::converged);
-  for (std::size_t i = 0; i < 20; ++i)
+  for (std::size_t i = 0; i < 20; ++i) {
     CHECK_THAT(minimum.at.point[i], WithinAbs(static_cast<double>(i), 1e-11));
+  }
+}
+
+TEST_CASE("a gradient within its stated noise converges once it stops falling") {
+  const auto rough = [](Point x, Gradient gradient) {
+    gradient[0] = x[0] + std::copysign(1e-9, x[0]);
+    return x[0] * x[0] / 2;
+  };
+  CHECK(minimize(rough, {1}, kRule).status != Status::converged);
+  constexpr linear::StoppingRule kNoisy{.max_iterations = 500, .tolerance = 1e-11, .noise = 1e-6};
+  CHECK(minimize(rough, {1}, kNoisy).status == Status::converged);
+  CHECK(linear::largest_magnitude(minimize(rosenbrock, {-1.2, 1}, kNoisy).at.gradient) <= 1e-11);
 }
 
 TEST_CASE("the line search backs off from a barrier") {

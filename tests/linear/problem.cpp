@@ -36,8 +36,9 @@ Design Problem::design(const Communicator& comm) const {
 
 LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const {
   const RowMask rows = share_of(mask.empty() ? RowMask(labels.size(), 1) : mask, comm);
-  if (failed.empty())
+  if (failed.empty()) {
     return fit_gaussian(comm, design(comm), share_of(labels, comm), rows, parameters, observer);
+  }
   return fit_aft(comm, design(comm), {share_of(labels, comm), share_of(failed, comm)}, rows, parameters,
                  observer);
 }
