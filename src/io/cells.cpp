@@ -63,6 +63,16 @@ bool is_formatted_number(std::string_view text) {
   return text.empty();
 }
 
+/// Only known units: "4 flutes" and "1.2379 steel" are levels.
+bool is_quantity(std::string_view text) {
+  const std::size_t space = text.rfind(' ');
+  return space != std::string_view::npos && is_formatted_number(text.substr(0, space)) &&
+         is_one_of(text.substr(space + 1),
+                   {"mm",  "um", "\u00b5m", "m",   "mm/min", "m/min", "mm/rev", "rpm", "ms",     "s",
+                    "min", "h",  "hz",      "khz", "a",      "ma",    "v",      "mv",  "w",      "kw",
+                    "n",   "kn", "nm",      "g",   "kg",     "bar",   "db",     "k",   "\u00b0c"});
+}
+
 /// The length of the character that `text` starts with, or 0 if it is not well formed.
 std::size_t character_bytes(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
@@ -85,6 +95,11 @@ bool spells_missing(std::string_view text) {
   return text.empty() || is_one_of(text, {"na", "nan", "-nan", "n/a", "#n/a", "#na", "<na>", "null"});
 }
 
+bool spells_summary(std::string_view text) {
+  if (text.ends_with(':')) text.remove_suffix(1);
+  return is_one_of(text, {"total", "totals", "grand total", "sum", "mean", "average"});
+}
+
 bool has_ambiguous_mark(std::string_view text) {
   take(text, {"-", "+"});
   const std::size_t digits = count_digits(text);
@@ -105,6 +120,7 @@ Cell parse_cell(std::string_view text, Decimal decimal) {
   if (is_one_of(text, {"true"})) return {CellType::truth, 1};
   if (is_one_of(text, {"false"})) return {CellType::truth, 0};
   if (is_one_of(text, {"-", "--", "?", ".", "none"})) return {CellType::placeholder};
+  if (is_quantity(text)) return {CellType::quantity};
   const bool has_other_mark = parse_number(text, decimal == Decimal::comma ? '.' : ',').has_value();
   return {has_other_mark || is_formatted_number(text) ? CellType::formatted_number : CellType::word};
 }

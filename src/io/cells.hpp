@@ -20,6 +20,8 @@ enum class CellType {
   infinite,
   /// Meant as a number, but with thousands separators, the wrong decimal mark, a currency or a percent sign.
   formatted_number,
+  /// A number with a common unit, such as "12.4 A".
+  quantity,
   word,
 };
 
@@ -31,6 +33,8 @@ struct Cell {
 /// `text` has no quotes or spaces around it.
 Cell parse_cell(std::string_view text, Decimal decimal);
 bool spells_missing(std::string_view text);
+/// Such as "Total", which heads a row of sums.
+bool spells_summary(std::string_view text);
 /// Whether the only mark in a number could be either a decimal mark or a thousands separator, as in 1,500.
 bool has_ambiguous_mark(std::string_view text);
 

@@ -14,7 +14,7 @@ constexpr std::string_view kInfinite = "is infinite or too large. Leave the valu
 
 std::string_view complaint_about(std::string_view text, CellType type, Decimal decimal) {
   if (type == CellType::infinite) return kInfinite;
-  if (type == CellType::word) return "is not a number";
+  if (type == CellType::word || type == CellType::quantity) return "is not a number";
   if (has_ambiguous_mark(text)) {
     return "could have a thousands separator or a decimal mark. Save the file with decimal points, commas "
            "between cells and no thousands separators";
@@ -74,6 +74,7 @@ void ColumnBuilder::set_cell(std::size_t row, std::string_view text, Decimal dec
       break;
     case CellType::infinite:
     case CellType::formatted_number:
+    case CellType::quantity:
       ++numbers_;
       note(first_non_number_, row, text, complaint_about(text, cell.type, decimal));
       break;

@@ -18,7 +18,7 @@ Look look_of(const SampleLine& line, std::size_t column) {
   if (column >= line.cells.size()) return Look::absent;
   const CellType type = parse_cell(line.cells[column], Decimal::unsettled).type;
   if (type == CellType::missing || type == CellType::placeholder) return Look::absent;
-  return type == CellType::word ? Look::word : Look::number;
+  return type == CellType::word || type == CellType::quantity ? Look::word : Look::number;
 }
 
 /// The number of cells up to the last that is not empty.

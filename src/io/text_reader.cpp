@@ -61,6 +61,15 @@ class RowParser {
   std::vector<std::vector<ColumnBuilder*>> builders_;
 };
 
+/// A spreadsheet's row of sums would otherwise pass for a measurement.
+Fault check_last_line(std::string_view line, char separator, std::size_t row) {
+  CellCursor cursor(line, separator);
+  const std::string_view first = cursor.take();
+  if (!spells_summary(first)) return {};
+  return {row, fmt::format(": the last row starts with {}, so it seems to be a summary. Remove it.",
+                           in_quotes(first))};
+}
+
 }  // namespace
 
 TextNotes read_text_rows(const Source& source, const RowIndex& index, FileRows rows,
@@ -82,6 +91,7 @@ TextNotes read_text_rows(const Source& source, const RowIndex& index, FileRows r
     if (row >= rows.first) {
       if (std::exchange(needs_anchor, false)) notes.anchors.push_back({row, number});
       const std::size_t place = rows.in_share.first + static_cast<std::size_t>(row - rows.first);
+      if (row == index.rows - 1) notes.fault.merge(check_last_line(*line, source.dialect.separator, place));
       if (!parser.parse(*line, place) && !notes.fault) {
         notes.fault = {place, parser.explain(*line, reader.lacked_line_ending())};
       }

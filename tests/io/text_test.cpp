@@ -73,6 +73,7 @@ TEST_CASE("Cells take their usual meanings", "[ranks]") {
       {"i,x\n1,\"a, \"\"b\"\"\"\n2,5\" mill\n3,\xC2\xB5m\n",
        "i: 1 2 3 | x: <a, \"b\"> <5\" mill> <\xC2\xB5m>"},
       {"i,day\n1,01.02.2024\n2,2024-02-02 10:00\n", "i: 1 2 | day: <01.02.2024> <2024-02-02 10:00>"},
+      {"i,x\n1,4 flutes\n2,5A\n", "i: 1 2 | x: <4 flutes> <5A>"},
       {"x;y\n1,500;0,5\n", "x: 1.5 | y: 0.5"},
       {"Tool wear\n1\n\"\"\n2\n", "Tool wear: 1 _ 2"},
   });
@@ -103,6 +104,7 @@ TEST_CASE("A doubtful cell is refused with its place", "[ranks]") {
       {"x,y\n1,1e999\n", "line 2, column \"y\": \"1e999\" is infinite"},
       {"x,y\n1,\"1,234.5\"\n2,\"2,000.25\"\n", "line 2, column \"y\": \"1,234.5\" is not a plain number"},
       {"x,y\n1,5%\n2,6%\n", "line 2, column \"y\": \"5%\" is not a plain number"},
+      {"x;y\n1;12,4 A\n2;13 A\n", "line 2, column \"y\": \"12,4 A\" is not a number."},
       {"x;y\n0,5;1.234\n", "line 2, column \"y\": \"1.234\" could have a thousands separator"},
       {"x;y\n1;1.234\n", "line 2, column \"y\": \"1.234\" could have a thousands separator"},
       {"x\ty\n1\t1,234\n", "line 2, column \"y\": \"1,234\" could have a thousands separator"},
@@ -120,6 +122,7 @@ TEST_CASE("A doubtful file is refused with its cause", "[ranks]") {
       {"x,y\n1,2,3\n4,5,6\n", "line 2: 3 cells, but line 1 has 2"},
       {"1,2\n1,2,3\n4,5,6\n", "line 2: 3 cells, but line 1 has 2"},
       {"wear\n1,5\n2,5\n", "line 2: 2 cells, but line 1 has 1"},
+      {"x,y\na,1\nb,2\nTotal,3\n\n", "line 4: the last row starts with \"Total\""},
       {"0,1,2\n5,6,7\n", "line 1: 0, 1, 2 ... could be a header or a row"},
       {"x,y\n1,a\n2,\"b\nc\"\n3,d\n", "line 3: a quote is not closed"},
       {"x,y\n1,\"a\"b\n", "line 2: text follows a closing quote"},
