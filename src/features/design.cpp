@@ -4,9 +4,10 @@ namespace wearcast {
 
 std::span<const double> Feature::read(RowRange range, double* scratch) const {
   const double* values = source.data() + range.first;
-  if (!value_of_level.empty()) {
+  if (indicates) {
+    const double category = *indicates;
     for (std::size_t i = 0; i < range.count; ++i) {
-      scratch[i] = is_missing(values[i]) ? kMissing : value_of_level[static_cast<std::size_t>(values[i])];
+      scratch[i] = is_missing(values[i]) ? kMissing : static_cast<double>(values[i] == category);
     }
     values = scratch;
   }
@@ -24,6 +25,15 @@ std::span<const double> Feature::read(RowRange range, double* scratch) const {
 double Feature::at(std::size_t row) const {
   double scratch = 0;
   return read({row, 1}, &scratch).front();
+}
+
+std::vector<double> Feature::at(std::span<const std::size_t> rows) const {
+  std::vector<double> values(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) values[i] = source[rows[i]];
+  Feature picked = *this;
+  picked.source = values;
+  picked.read({0, values.size()}, values.data());
+  return values;
 }
 
 }  // namespace wearcast

@@ -13,6 +13,28 @@ Share Share::of(std::int64_t total_rows, int rank, int ranks) {
   return {total_rows, start(rank), static_cast<std::size_t>(start(rank + 1) - start(rank))};
 }
 
+Share Share::holding(std::size_t rows, const Communicator& comm) {
+  const std::vector<std::int64_t> counts = comm.all_gather(static_cast<std::int64_t>(rows));
+  const auto sum_to = [&](int rank) {
+    return std::accumulate(counts.begin(), counts.begin() + rank, std::int64_t{0});
+  };
+  return {sum_to(comm.size()), sum_to(comm.rank()), rows};
+}
+
+Buffer<double> fetch_share(const Communicator& comm, std::span<const double> values, const Share& held,
+                           const Share& wanted) {
+  const auto local = [&](std::int64_t row) {
+    return static_cast<std::size_t>(std::clamp(row, held.first_row, held.end_row()) - held.first_row);
+  };
+  std::vector<std::span<const double>> pieces;
+  for (const Share& request : comm.all_gather(wanted)) {
+    pieces.push_back(values.first(local(request.end_row())).subspan(local(request.first_row)));
+  }
+  Buffer<double> fetched;
+  comm.exchange(pieces, fetched);
+  return fetched;
+}
+
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask) {
   return comm.sum(std::accumulate(mask.begin(), mask.end(), std::int64_t{0}));
 }

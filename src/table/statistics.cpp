@@ -18,11 +18,13 @@ void for_each_present(const BlockReader& column, const RowMask& mask, Visit visi
   std::array<double, kBlockRows> scratch{};
   std::array<double, kBlockRows> present{};
   for_each_block(mask.size(), [&](RowRange block) {
+    const auto wanted = std::span(mask).subspan(block.first, block.count);
+    if (std::ranges::find(wanted, 1) == wanted.end()) return;
     const std::span<const double> values = column(block, scratch.data());
     std::size_t count = 0;
     for (std::size_t i = 0; i < block.count; ++i) {
       present[count] = values[i];
-      count += is_missing(values[i]) ? 0 : mask[block.first + i];
+      count += is_missing(values[i]) ? 0 : wanted[i];
     }
     visit(std::span<const double>(present.data(), count));
   });
@@ -83,9 +85,9 @@ Moments moments(const Communicator& comm, std::span<const double> values, const 
   return moments(comm, columns, mask).front();
 }
 
-std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& share, const RowMask& mask) {
-  const std::int64_t stride =
-      std::max<std::int64_t>(1, (count_rows(comm, mask) + kSampleRows - 1) / kSampleRows);
+std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& share, const RowMask& mask,
+                                     std::int64_t most) {
+  const std::int64_t stride = std::max<std::int64_t>(1, (count_rows(comm, mask) + most - 1) / most);
   // One row at random from each stretch: a fixed stride could keep step with a machine's cycle.
   const Random random(0, Purpose::row_sample);
   std::vector<std::size_t> rows;
@@ -98,6 +100,13 @@ std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& shar
     if (mask[row] != 0) rows.push_back(row);
   }
   return rows;
+}
+
+std::vector<double> gather_rows(const Communicator& comm, std::span<const double> values,
+                                std::span<const std::size_t> rows) {
+  std::vector<double> picked(rows.size());
+  std::ranges::transform(rows, picked.begin(), [&](std::size_t row) { return values[row]; });
+  return comm.concatenate(picked);
 }
 
 void sort_present(std::vector<double>& values) {

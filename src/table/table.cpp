@@ -69,23 +69,22 @@ std::string Table::locate(std::size_t row) const {
 }
 
 Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted) {
-  const std::vector<Share> requests = comm.all_gather(wanted);
-  const auto local = [&](std::int64_t row) {
-    return static_cast<std::size_t>(std::clamp(row, table.share.first_row, table.share.end_row()) -
-                                    table.share.first_row);
-  };
   Table copy{.share = wanted, .files = table.files};
   for (const Column& column : table.columns) {
-    std::vector<std::span<const double>> pieces;
-    pieces.reserve(requests.size());
-    for (const Share& request : requests) {
-      const std::size_t first = local(request.first_row);
-      pieces.push_back(std::span(column.values).subspan(first, local(request.end_row()) - first));
-    }
-    copy.columns.push_back({.name = column.name, .is_text = column.is_text, .levels = column.levels});
-    comm.exchange(pieces, copy.columns.back().values);
+    copy.columns.push_back(column.with(fetch_share(comm, column.values, table.share, wanted)));
   }
   return copy;
+}
+
+Table take_rows(const Communicator& comm, const Table& table, std::span<const std::size_t> rows) {
+  const Share held = Share::holding(rows.size(), comm);
+  Table taken{.share = Share::of(held.total_rows, comm)};
+  std::vector<double> values(rows.size());
+  for (const Column& column : table.columns) {
+    std::ranges::transform(rows, values.begin(), [&](std::size_t row) { return column.values[row]; });
+    taken.columns.push_back(column.with(fetch_share(comm, values, held, taken.share)));
+  }
+  return taken;
 }
 
 }  // namespace wearcast

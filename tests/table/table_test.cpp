@@ -66,11 +66,11 @@ TEST_CASE("moments and samples do not depend on the ranks", "[ranks]") {
   CHECK(shared.squares == alone.squares);
 
   const Share share = Share::of(kRows, world);
-  std::vector<std::size_t> rows = sample_rows(world, share, share_of(mask, world));
+  std::vector<std::size_t> rows = sample_rows(world, share, share_of(mask, world), 100000);
   for (std::size_t& row : rows) row += static_cast<std::size_t>(share.first_row);
   rows = world.concatenate(rows);
   CHECK(rows.size() == kRows / 4);
-  CHECK((rows == sample_rows(Communicator::self(), Share::of(kRows, 0, 1), mask)));
+  CHECK((rows == sample_rows(Communicator::self(), Share::of(kRows, 0, 1), mask, 100000)));
 }
 
 }  // namespace

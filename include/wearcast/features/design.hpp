@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,8 +15,8 @@ namespace wearcast {
 struct Feature {
   std::string name;
   std::span<const double> source;
-  /// If not empty, the source holds level positions, and this gives each level's value.
-  std::vector<double> value_of_level;
+  /// If set, the value is 1 where the source holds this category and 0 where it holds another.
+  std::optional<double> indicates;
   /// Stands in for missing values.
   double fill = kMissing;
   /// The last step is (value - offset) * factor.
@@ -27,13 +28,14 @@ struct Feature {
   /// The values of `range`: in place if no step changes them, else written to `scratch`.
   std::span<const double> read(RowRange range, double* scratch) const;
   double at(std::size_t row) const;
+  std::vector<double> at(std::span<const std::size_t> rows) const;
 };
 
 /// What a learner sees of a rank's rows. It refers to the table rather than copying it.
 struct Design {
   Share share;
   std::vector<Feature> features;
-  /// Keeps alive the columns that the formula computed.
+  /// Keeps alive the columns that were computed or recoded.
   std::vector<std::shared_ptr<const Buffer<double>>> computed;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "wearcast/core/buffer.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast {
@@ -24,9 +25,15 @@ struct Share {
   static Share of(std::int64_t total_rows, const Communicator& comm) {
     return of(total_rows, comm.rank(), comm.size());
   }
+  /// Collective: where this rank's `rows` stand when all ranks' are joined. It need not start at a block.
+  static Share holding(std::size_t rows, const Communicator& comm);
 
   std::int64_t end_row() const { return first_row + static_cast<std::int64_t>(rows); }
 };
+
+/// The values of the rows of `wanted`, from the ranks that hold them. Ranks may want the same rows.
+Buffer<double> fetch_share(const Communicator& comm, std::span<const double> values, const Share& held,
+                           const Share& wanted);
 
 /// Consecutive rows, counted from the start of a share.
 struct RowRange {

@@ -28,12 +28,14 @@ std::vector<Moments> moments(const Communicator& comm, std::span<const BlockRead
                              const RowMask& mask);
 Moments moments(const Communicator& comm, std::span<const double> values, const RowMask& mask);
 
-/// Up to this many rows, a sample is all of them.
-inline constexpr std::int64_t kSampleRows = 131072;
+/// This share's rows of a sample of about `most` masked rows, spread evenly over the input, or all masked
+/// rows if there are no more. The choice depends on row identity alone.
+std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& share, const RowMask& mask,
+                                     std::int64_t most);
 
-/// This share's rows of a sample of about `kSampleRows` masked rows at most, spread evenly over the input.
-/// The choice depends on row identity alone.
-std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& share, const RowMask& mask);
+/// The values at all ranks' `rows`, in input order, on every rank.
+std::vector<double> gather_rows(const Communicator& comm, std::span<const double> values,
+                                std::span<const std::size_t> rows);
 
 /// Drops missing values and sorts the rest, with -0 as 0.
 void sort_present(std::vector<double>& values);

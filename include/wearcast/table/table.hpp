@@ -25,6 +25,8 @@ struct Column {
 
   /// One of `values` as users write it; empty if it is missing.
   std::string spell(double value) const;
+  /// The same column with other rows.
+  Column with(Buffer<double> other_values) const { return {name, std::move(other_values), is_text, levels}; }
 };
 
 /// Turns a text column whose `levels` are this rank's own, in any order, into one with the shared levels.
@@ -66,5 +68,8 @@ struct Table {
 /// The rows of `wanted`, fetched from the ranks that hold them. Ranks may want the same rows.
 /// The copy does not know line numbers.
 Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted);
+
+/// A table of all ranks' `rows` alone, shared out anew.
+Table take_rows(const Communicator& comm, const Table& table, std::span<const std::size_t> rows);
 
 }  // namespace wearcast

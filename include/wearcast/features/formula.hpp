@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wearcast/features/expression.hpp"
+
+namespace wearcast {
+
+/// `label ~ terms`, as typed.
+struct Formula {
+  Expression label;
+  Expression terms;
+};
+
+/// Both throw an input error that points at the place of a mistake.
+Formula parse_formula(std::string_view text);
+Expression parse_expression(std::string_view text);
+
+/// A formula with `.` and `-` worked out, and with names spelled as the data spells them.
+struct Terms {
+  Expression label;
+  std::vector<Expression> features;
+  /// The columns that `.` brought in, and those that it did not. Both are empty without a `.`.
+  std::vector<std::string> dot_took;
+  std::vector<std::string> dot_left_out;
+};
+
+/// `.` stands for the `columns` that are neither `reserved` nor part of the label.
+/// `source` names the data in the message about an unknown column.
+Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
+                     std::span<const std::string> reserved, std::string_view source);
+
+/// `wanted` as `columns` spells it. Throws an input error that suggests a similar name.
+const std::string& resolve_column(std::span<const std::string> columns, std::string_view wanted,
+                                  std::string_view source);
+
+}  // namespace wearcast

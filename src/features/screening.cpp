@@ -1,0 +1,89 @@
+#include "wearcast/features/screening.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "wearcast/table/statistics.hpp"
+
+namespace wearcast {
+namespace {
+
+// With fewer rows, any of these patterns can be chance.
+constexpr std::int64_t kFewestRows = 20;
+constexpr std::int64_t kScreenedRows = 4096;
+constexpr double kGiveaway = 0.99;
+
+/// Whether nearly every row's value is the previous row's plus 1. Only pairs inside a block are compared,
+/// since those are the same on any number of ranks.
+bool counts_rows(const Communicator& comm, std::span<const double> values) {
+  constexpr std::size_t kPairsPerBlock = 32;
+  std::array<std::int64_t, 2> pairs_and_steps{};
+  for_each_block(values.size(), [&](RowRange block) {
+    for (std::size_t i = 1; i < std::min(block.count, kPairsPerBlock); ++i) {
+      ++pairs_and_steps[0];
+      pairs_and_steps[1] += values[block.first + i] - values[block.first + i - 1] == 1 ? 1 : 0;
+    }
+  });
+  comm.sum(pairs_and_steps);
+  return 10 * pairs_and_steps[1] >= 9 * pairs_and_steps[0];
+}
+
+double correlation(const std::vector<double>& x, const std::vector<double>& y) {
+  double count = 0;
+  double mean_x = 0;
+  double mean_y = 0;
+  double xx = 0;
+  double xy = 0;
+  double yy = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (is_missing(x[i])) continue;
+    const double dx = x[i] - mean_x;
+    const double dy = y[i] - mean_y;
+    ++count;
+    mean_x += dx / count;
+    mean_y += dy / count;
+    xx += dx * (x[i] - mean_x);
+    xy += dx * (y[i] - mean_y);
+    yy += dy * (y[i] - mean_y);
+  }
+  return count >= kFewestRows && xx > 0 && yy > 0 ? xy / (std::sqrt(xx) * std::sqrt(yy)) : 0;
+}
+
+}  // namespace
+
+std::vector<std::string> screen_terms(const Communicator& comm, const Table& table,
+                                      std::span<const Expression> terms, std::span<const double> labels,
+                                      const RowMask& rows, std::string_view order) {
+  std::vector<std::string> warnings;
+  if (table.share.total_rows < kFewestRows) return warnings;
+  const std::vector<std::size_t> sample = sample_rows(comm, table.share, rows, kScreenedRows);
+  const std::vector<double> sampled_labels = gather_rows(comm, labels, sample);
+
+  for (const Expression& term : terms) {
+    const auto warn = [&](std::string_view finding) {
+      warnings.push_back(
+          fmt::format("\"{}\" {}, write \"- {}\" in the formula.", term.title(), finding, term.to_string()));
+    };
+    if (term.is_column() && table.column(term.name).is_text) {
+      if (2 * std::ssize(table.column(term.name).levels) > table.share.total_rows) {
+        warn("looks like an identifier: most rows have a text of their own. To leave it out");
+      }
+      continue;
+    }
+    ComputedColumns computed;
+    const std::span<const double> values = evaluate(term, table, computed);
+    if (term.title() != order && counts_rows(comm, values)) {
+      warn("looks like a row counter. Unless it is the tool's age");
+    }
+    const double r = correlation(gather_rows(comm, values, sample), sampled_labels);
+    if (std::abs(r) >= kGiveaway) {
+      warn(fmt::format(
+          "alone all but gives the label (correlation {:.3f}). Unless it is known when predicting", r));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace wearcast
