@@ -1,0 +1,52 @@
+#pragma once
+
+// The loops that add rows to packed histograms. They are scalar: two rows of a vector may hit the same cell.
+
+#include <cstdint>
+#include <span>
+
+#include "trees/histogram.hpp"
+
+namespace wearcast {
+
+struct FeatureRange {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Even groups of features whose cells, for one node, fit the first-level cache together.
+std::vector<FeatureRange> feature_groups(std::size_t features);
+
+/// One tile's rows, for one channel. All pointers are to the tile's first row.
+struct TileRows {
+  const std::uint8_t* bins = nullptr;
+  const std::int32_t* targets = nullptr;
+  const std::uint8_t* weights = nullptr;
+  const std::uint8_t* slots = nullptr;
+  /// If null, the first `count` rows, all in slot 0.
+  const std::uint16_t* selected = nullptr;
+  std::size_t count = 0;
+};
+
+/// Adds each row to the words at `words_of_slot[its slot] + offset`.
+void accumulate_tile(const TileRows& rows, FeatureRange group, std::int64_t* const* words_of_slot,
+                     std::size_t offset);
+
+/// One node's rows, for one channel, with bins stored row by row.
+struct ListedRows {
+  const std::uint8_t* bins = nullptr;
+  std::size_t features = 0;
+  const std::int32_t* targets = nullptr;
+  const std::uint8_t* weights = nullptr;
+  /// `kLookAhead` entries past its end can be read.
+  std::span<const std::uint32_t> list;
+};
+
+/// Listed rows are scattered, so they are prefetched this many rows early.
+inline constexpr std::size_t kLookAhead = 24;
+
+void accumulate_listed(const ListedRows& rows, FeatureRange group, std::int64_t* words);
+/// For a histogram of just `features`, in that order.
+void accumulate_listed(const ListedRows& rows, std::span<const std::uint32_t> features, std::int64_t* words);
+
+}  // namespace wearcast

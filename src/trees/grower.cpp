@@ -1,0 +1,245 @@
+#include "trees/grower.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace wearcast {
+
+Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
+               GrowthSettings settings, bool follow_rows, GrowerLimits limits)
+    : comm_(std::move(comm)),
+      rows_(rows),
+      bins_(bins),
+      settings_(settings),
+      follow_rows_(follow_rows),
+      limits_(limits),
+      own_features_(bins.size() > kFewFeatures && 3 * (settings.features_per_node - 1) < bins.size()),
+      total_rows_(comm_.sum(static_cast<std::int64_t>(rows.rows()))),
+      in_place_(rows),
+      words_(settings.max_depth + 1) {}
+
+std::vector<GrownNode>& Grower::grow(const Targets& targets, const Criterion& criterion, std::size_t tree) {
+  targets_ = &targets;
+  criterion_ = &criterion;
+  tree_ = tree;
+  grow_from(open_root(), 0);
+  for (GrownNode& node : nodes_) {
+    if (node.is_leaf()) node.output = criterion.output(node.total);
+  }
+  return nodes_;
+}
+
+std::vector<Grower::OpenNode> Grower::open_root() {
+  const std::int64_t most_rows = total_rows_ * (targets_->weights == nullptr ? 1 : Targets::kMostWeight);
+  nodes_.assign(1, {.total = {.rows = most_rows}, .slot = 0});
+  in_place_.reset();
+  std::vector<OpenNode> root{open(0)};
+  allocate(root, 0);
+  if (own_features_) {
+    switch_to_lists();
+    lists_->fill(nodes_[0].listed, *targets_, root[0].features, root[0].histogram);
+  } else {
+    in_place_.fill_root(*targets_, root[0].histogram);
+  }
+  comm_.sum(words_[0]);
+  nodes_[0].total = root[0].histogram.total(0, ~CategorySet());
+  if (!can_split(0, 0)) root.clear();
+  return root;
+}
+
+void Grower::grow_from(std::vector<OpenNode> batch, std::size_t depth) {
+  choose_splits(batch);
+  std::erase_if(batch, [&](const OpenNode& open) { return nodes_[open.node].is_leaf(); });
+  if (batch.empty() || (depth + 1 == settings_.max_depth && !follow_rows_)) return;
+
+  if (nodes_[batch.front().node].slot) {
+    const std::size_t slots = std::size_t{1} << depth;
+    const bool last = depth + 1 == settings_.max_depth;
+    if (last ? slots <= Routes::kMostSlots
+             : slots <= limits_.slots && batch.size() * histogram_bytes() <= limits_.level_bytes) {
+      grow_from(descend_in_place(batch, depth), depth + 1);
+      return;
+    }
+    switch_to_lists();
+  }
+  // Neighbouring nodes often have their rows on the same rank, so each part takes nodes from all over the
+  // batch.
+  const std::size_t parts =
+      std::min(batch.size(), batch.size() * histogram_bytes() / limits_.batch_bytes + 1);
+  for (std::size_t part = 0; part < parts; ++part) {
+    std::vector<OpenNode> parents;
+    for (std::size_t i = part; i < batch.size(); i += parts) parents.push_back(std::move(batch[i]));
+    grow_from(descend_listed(parents, depth), depth + 1);
+  }
+}
+
+void Grower::choose_splits(std::span<const OpenNode> batch) {
+  // Searching this many features takes about as long as telling the other ranks the result.
+  constexpr std::size_t kWorthSharing = 64;
+  const bool shared = batch.size() > 1 && batch.size() * settings_.features_per_node >= kWorthSharing;
+  const auto start = [&](int rank) {
+    return batch.size() * static_cast<std::size_t>(rank) / static_cast<std::size_t>(comm_.size());
+  };
+  const auto mine = shared ? batch.first(start(comm_.rank() + 1)).subspan(start(comm_.rank())) : batch;
+
+  SplitSearch search(*criterion_, settings_.fewest_leaf_rows);
+  std::vector<Choice> choices;
+  for (const OpenNode& open : mine) choices.push_back(best_split(open, search));
+  if (shared) choices = comm_.concatenate(choices);
+
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (choices[i].gain == 0) continue;
+    GrownNode& node = nodes_[batch[i].node];
+    node.choice = choices[i];
+    node.left = nodes_.size();
+    GrownNode left{.total = batch[i].histogram.total(node.choice.position, node.choice.split.left),
+                   .path = 2 * node.path};
+    GrownNode right{.total = node.total - left.total, .path = 2 * node.path + 1};
+    nodes_.push_back(std::move(left));
+    nodes_.push_back(std::move(right));
+  }
+}
+
+Choice Grower::best_split(const OpenNode& open, SplitSearch& search) const {
+  const Cell& total = nodes_[open.node].total;
+  Choice best;
+  // If none of its own features can split the node, it goes on to the others that it has a histogram of.
+  for (std::size_t i = 0; i < open.features.size() && (i < settings_.features_per_node || best.gain == 0);
+       ++i) {
+    const std::uint32_t feature = open.features[i];
+    search.improve(open.histogram, total, {feature, own_features_ ? i : feature, bins_[feature]}, best);
+  }
+  const double per_row = best.gain * criterion_->gain_unit() / static_cast<double>(total.rows);
+  return per_row >= settings_.least_gain ? best : Choice{};
+}
+
+std::vector<Grower::OpenNode> Grower::descend_in_place(std::span<const OpenNode> parents, std::size_t depth) {
+  Routes routes(std::size_t{1} << depth);
+  std::vector<OpenNode> filled = children_to_fill(parents, depth + 1);
+  // Leaves from earlier levels move along with their rows.
+  for (GrownNode& node : nodes_) {
+    if (node.slot && node.is_leaf()) *node.slot *= 2;
+  }
+  for (const OpenNode& open : parents) {
+    GrownNode& parent = nodes_[open.node];
+    const std::size_t slot = std::exchange(parent.slot, std::nullopt).value_or(0);
+    const std::size_t smaller = smaller_child(open.node);
+    routes.set(slot, parent.choice.split, smaller == parent.left);
+    for (const std::size_t child : {parent.left, parent.left + 1})
+      nodes_[child].slot = 2 * slot + (child == smaller ? 1 : 0);
+  }
+  std::vector<Histogram> histograms(routes.slots);
+  for (const OpenNode& child : filled) histograms[nodes_[child.node].slot.value_or(0) / 2] = child.histogram;
+  in_place_.route(routes, *targets_, histograms);
+  return with_siblings(parents, std::move(filled), depth + 1);
+}
+
+std::vector<Grower::OpenNode> Grower::descend_listed(std::span<const OpenNode> parents, std::size_t depth) {
+  std::vector<OpenNode> filled = children_to_fill(parents, depth + 1);
+  auto child = filled.begin();
+  for (const OpenNode& open : parents) {
+    const GrownNode& parent = nodes_[open.node];
+    std::tie(nodes_[parent.left].listed, nodes_[parent.left + 1].listed) =
+        lists_->split(parent.listed, parent.choice.split);
+    for (; child != filled.end() && nodes_[child->node].path / 2 == parent.path; ++child) {
+      const auto features = own_features_ ? std::span(child->features) : std::span<std::uint32_t>();
+      lists_->fill(nodes_[child->node].listed, *targets_, features, child->histogram);
+    }
+  }
+  return with_siblings(parents, std::move(filled), depth + 1);
+}
+
+/// The children whose histograms must come from their rows, with room for them.
+std::vector<Grower::OpenNode> Grower::children_to_fill(std::span<const OpenNode> parents, std::size_t depth) {
+  std::vector<OpenNode> children;
+  for (const OpenNode& parent : parents) {
+    const std::size_t left = nodes_[parent.node].left;
+    if (own_features_) {
+      if (can_split(left, depth)) children.push_back(open(left));
+      if (can_split(left + 1, depth)) children.push_back(open(left + 1));
+    } else if (can_split(left, depth) || can_split(left + 1, depth)) {
+      children.push_back(open(smaller_child(parent.node)));
+    }
+  }
+  allocate(children, depth);
+  return children;
+}
+
+/// Adds up the ranks' histograms, derives the siblings', and returns the nodes that may be split.
+std::vector<Grower::OpenNode> Grower::with_siblings(std::span<const OpenNode> parents,
+                                                    std::vector<OpenNode> filled, std::size_t depth) {
+  comm_.sum(words_[depth]);
+  if (own_features_) return filled;
+  std::vector<OpenNode> children;
+  auto parent = parents.begin();
+  for (OpenNode& child : filled) {
+    while (nodes_[parent->node].path != nodes_[child.node].path / 2) ++parent;
+    const std::size_t left = nodes_[parent->node].left;
+    OpenNode& sibling = children.emplace_back(open(child.node == left ? left + 1 : left));
+    sibling.histogram = parent->histogram;
+    sibling.histogram.subtract(child.histogram);
+    if (can_split(child.node, depth)) children.push_back(std::move(child));
+  }
+  return children;
+}
+
+void Grower::switch_to_lists() {
+  if (!lists_) lists_.emplace(rows_);
+  const std::vector<RowRange> ranges =
+      lists_->adopt(in_place_.slots(), follow_rows_ ? nullptr : targets_->weights);
+  for (GrownNode& node : nodes_) {
+    if (node.slot) node.listed = ranges[*node.slot];
+    node.slot.reset();
+  }
+}
+
+Grower::OpenNode Grower::open(std::size_t node) const {
+  std::vector<std::uint32_t> features = feature_order(settings_, bins_.size(), tree_, nodes_[node].path);
+  if (own_features_) features.resize(settings_.features_per_node);
+  const Histogram histogram{.channels = targets_->channels.size(),
+                            .features = features.size(),
+                            .packed = nodes_[node].total.rows <= kMostPackedRows};
+  return {node, histogram, std::move(features)};
+}
+
+void Grower::allocate(std::span<OpenNode> nodes, std::size_t depth) {
+  std::size_t size = 0;
+  for (const OpenNode& open : nodes) size += open.histogram.size();
+  words_[depth].assign(size, 0);
+  std::int64_t* next = words_[depth].data();
+  for (OpenNode& open : nodes) open.histogram.words = std::exchange(next, next + open.histogram.size());
+}
+
+bool Grower::can_split(std::size_t node, std::size_t depth) const {
+  return depth < settings_.max_depth && nodes_[node].total.rows >= 2 * settings_.fewest_leaf_rows;
+}
+
+std::size_t Grower::smaller_child(std::size_t parent) const {
+  const std::size_t left = nodes_[parent].left;
+  return nodes_[left].total.rows <= nodes_[left + 1].total.rows ? left : left + 1;
+}
+
+std::size_t Grower::histogram_bytes() const {
+  const std::size_t features = own_features_ ? 2 * settings_.features_per_node : bins_.size();
+  return targets_->channels.size() * features * kBinStride * sizeof(std::int64_t);
+}
+
+void Grower::add_outputs(std::span<double> totals) const {
+  std::array<double, 2 * Routes::kMostSlots> output_of_slot{};
+  bool in_place = false;
+  for (const GrownNode& node : nodes_) {
+    if (!node.is_leaf()) continue;
+    if (node.slot) {
+      output_of_slot[*node.slot] = node.output;
+      in_place = true;
+    } else {
+      lists_->add(node.listed, node.output, totals);
+    }
+  }
+  if (!in_place) return;
+  const std::uint8_t* slots = in_place_.slots().data();
+  for (std::size_t row = 0; row < totals.size(); ++row) totals[row] += output_of_slot[slots[row]];
+}
+
+}  // namespace wearcast

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+
+#include "trees/row_lists.hpp"
+#include "trees/rows_in_place.hpp"
+#include "trees/sampling.hpp"
+#include "trees/settings.hpp"
+#include "trees/split_search.hpp"
+
+namespace wearcast {
+
+/// With more features than this, and a third or fewer tried per node, only those get a histogram.
+inline constexpr std::size_t kFewFeatures = 16;
+
+/// Sizes that decide how the work is done, and never what the tree is.
+struct GrowerLimits {
+  /// Rows stay in place while a level has at most this many nodes, and their histograms fit `level_bytes`.
+  std::size_t slots = 64;
+  std::size_t level_bytes = std::size_t{32} << 20;
+  /// Below that, nodes are taken in batches with histograms of about this size, depth first.
+  std::size_t batch_bytes = std::size_t{2} << 20;
+};
+
+struct GrownNode {
+  Cell total;
+  NodePath path = 1;
+  /// With no gain, the node is a leaf.
+  Choice choice;
+  /// The left child; the right one follows it.
+  std::size_t left = 0;
+  /// A leaf's output. A loss may replace it.
+  double output = 0;
+  /// Where the rank's rows of this node are: a slot of the rows in place, or else a range of the lists.
+  std::optional<std::size_t> slot;
+  RowRange listed;
+
+  bool is_leaf() const { return choice.gain == 0; }
+};
+
+/// Grows trees on histograms that all ranks add up. Every rank ends with the same nodes.
+class Grower {
+ public:
+  /// Set `follow_rows` to use `add_outputs`: every row is then taken down to its leaf.
+  Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
+         GrowthSettings settings, bool follow_rows, GrowerLimits limits = {});
+
+  /// Parents come before their children. `tree` decides the random subsets of features.
+  std::vector<GrownNode>& grow(const Targets& targets, const Criterion& criterion, std::size_t tree);
+  /// Adds the output of each row's leaf, in the last tree grown.
+  void add_outputs(std::span<double> totals) const;
+
+ private:
+  /// A node whose split is to be chosen.
+  struct OpenNode {
+    std::size_t node;
+    Histogram histogram;
+    /// See `feature_order`.
+    std::vector<std::uint32_t> features;
+  };
+
+  std::vector<OpenNode> open_root();
+  void grow_from(std::vector<OpenNode> batch, std::size_t depth);
+  void choose_splits(std::span<const OpenNode> batch);
+  Choice best_split(const OpenNode& open, SplitSearch& search) const;
+  std::vector<OpenNode> descend_in_place(std::span<const OpenNode> parents, std::size_t depth);
+  std::vector<OpenNode> descend_listed(std::span<const OpenNode> parents, std::size_t depth);
+  std::vector<OpenNode> children_to_fill(std::span<const OpenNode> parents, std::size_t depth);
+  std::vector<OpenNode> with_siblings(std::span<const OpenNode> parents, std::vector<OpenNode> filled,
+                                      std::size_t depth);
+  void switch_to_lists();
+
+  OpenNode open(std::size_t node) const;
+  void allocate(std::span<OpenNode> nodes, std::size_t depth);
+  bool can_split(std::size_t node, std::size_t depth) const;
+  std::size_t smaller_child(std::size_t parent) const;
+  std::size_t histogram_bytes() const;
+
+  Communicator comm_;
+  const BinnedRows& rows_;
+  std::span<const FeatureBins> bins_;
+  GrowthSettings settings_;
+  bool follow_rows_;
+  GrowerLimits limits_;
+  /// Each node has a histogram of its own features, so a sibling's cannot come from subtracting.
+  bool own_features_;
+  std::int64_t total_rows_;
+
+  RowsInPlace in_place_;
+  std::optional<RowLists> lists_;
+  /// By depth, the words of the histograms that were filled from rows. The others reuse their parent's.
+  std::vector<Buffer<std::int64_t>> words_;
+
+  const Targets* targets_ = nullptr;
+  const Criterion* criterion_ = nullptr;
+  std::size_t tree_ = 0;
+  std::vector<GrownNode> nodes_;
+};
+
+}  // namespace wearcast

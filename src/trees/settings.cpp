@@ -1,0 +1,110 @@
+#include "trees/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "wearcast/trees/learners.hpp"
+
+namespace wearcast {
+namespace {
+
+std::vector<Parameter> growth_parameters(std::int64_t depth, std::int64_t leaf_rows) {
+  return {{.name = "max-depth", .default_value = depth, .help = "levels of splits in a tree", .maximum = 30},
+          {.name = "max-bins",
+           .default_value = std::int64_t{kMostBins},
+           .help = "bins that a numeric feature is cut into",
+           .minimum = 2,
+           .maximum = kMostBins},
+          {.name = "min-instances-per-node",
+           .default_value = leaf_rows,
+           .help = "fewest rows in a leaf",
+           .minimum = 1},
+          {.name = "min-info-gain",
+           .default_value = 0.0,
+           .help = "least drop in a node's variance worth a split"}};
+}
+
+std::vector<Parameter> ensemble_parameters(std::vector<Parameter> parameters, const char* subset) {
+  parameters.insert(parameters.end(),
+                    {{.name = "num-trees",
+                      .default_value = std::int64_t{100},
+                      .help = "trees, or boosting rounds",
+                      .minimum = 1,
+                      .maximum = 100000},
+                     {.name = "subsampling-rate",
+                      .default_value = 1.0,
+                      .help = "share of the rows drawn for each tree; a forest draws with replacement",
+                      .minimum = 0.001,
+                      .maximum = 1},
+                     {.name = "feature-subset-strategy",
+                      .default_value = subset,
+                      .help = "features tried at each node: a rule, a share up to 1.0, or a count",
+                      .excludes_minimum = true,
+                      .choices = {"auto", "all", "onethird", "sqrt", "log2"},
+                      .takes_numbers = true},
+                     seed_parameter()});
+  return parameters;
+}
+
+}  // namespace
+
+const std::vector<Parameter>& tree_parameters() {
+  static const std::vector<Parameter> parameters = growth_parameters(8, 1);
+  return parameters;
+}
+
+const std::vector<Parameter>& forest_parameters() {
+  static const std::vector<Parameter> parameters = ensemble_parameters(growth_parameters(12, 3), "onethird");
+  return parameters;
+}
+
+const std::vector<Parameter>& boosting_parameters() {
+  static const std::vector<Parameter> parameters = [] {
+    std::vector<Parameter> all = ensemble_parameters(growth_parameters(6, 20), "all");
+    all.insert(all.end(), {{.name = "step-size",
+                            .default_value = 0.1,
+                            .help = "learning rate: the share of each tree's correction that is kept",
+                            .maximum = 1,
+                            .excludes_minimum = true},
+                           {.name = "loss",
+                            .default_value = "squared",
+                            .help = "what boosting minimises",
+                            .choices = {"squared"}}});
+    return all;
+  }();
+  return parameters;
+}
+
+std::size_t features_per_node(const std::string& strategy, std::size_t features) {
+  const auto all = static_cast<double>(features);
+  double count = all;
+  if (strategy == "onethird") {
+    count = all / 3;
+  } else if (strategy == "sqrt") {
+    count = std::sqrt(all);
+  } else if (strategy == "log2") {
+    count = std::ilogb(std::max(1.0, 2 * all - 1));
+  } else if (strategy != "all") {
+    // As in Spark, "1" is one feature and "1.0" is all of them.
+    const double number = std::stod(strategy);
+    count = strategy != "1" && number <= 1 ? number * all : number;
+  }
+  return static_cast<std::size_t>(std::min(all, std::max(1.0, std::ceil(count))));
+}
+
+GrowthSettings growth_settings(const Parameters& parameters, std::size_t features) {
+  return {.max_depth = static_cast<std::size_t>(parameters.integer("max-depth")),
+          .fewest_leaf_rows = parameters.integer("min-instances-per-node"),
+          .least_gain = parameters.real("min-info-gain"),
+          .features_per_node = features};
+}
+
+GrowthSettings ensemble_settings(const Parameters& parameters, std::size_t features, const char* automatic) {
+  GrowthSettings settings = growth_settings(parameters, features);
+  const std::string& strategy = parameters.text("feature-subset-strategy");
+  settings.features_per_node = features_per_node(strategy == "auto" ? automatic : strategy, features);
+  settings.seed = static_cast<std::uint32_t>(parameters.integer("seed"));
+  return settings;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,91 @@
+#include "trees/squared_error.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace wearcast {
+namespace {
+
+constexpr double kChannelBase = 1 << Targets::kBits;
+// More would make the square of the last channel's unit underflow.
+constexpr int kMostChannels = 16;
+constexpr int kLeastExponent = -900;
+
+/// To the nearest integer, with ties to even, in a form that vectorises.
+double rounded(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
+
+}  // namespace
+
+FixedPoint FixedPoint::holding(double largest, double spread, int bits) {
+  if (largest == 0) return {};
+  const int top = std::ilogb(largest) + 1;
+  const int needed = bits + (spread > 0 ? top - std::ilogb(spread) : 0);
+  const int channels = std::clamp((needed + Targets::kBits - 1) / Targets::kBits, 1, kMostChannels);
+  return {std::max(top - Targets::kBits, kLeastExponent), static_cast<std::size_t>(channels)};
+}
+
+void FixedPoint::encode(std::span<const double> values, double centre, Targets& targets) const {
+  targets.channels.resize(channels);
+  for (auto& channel : targets.channels) channel.resize(values.size());
+  const double scale = std::ldexp(1.0, -exponent);
+  if (channels == 1) {
+    std::ranges::transform(values, targets.channels[0].begin(), [=](double value) {
+      return static_cast<std::int32_t>(rounded((value - centre) * scale));
+    });
+    return;
+  }
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    double rest = (values[row] - centre) * scale;
+    for (auto& channel : targets.channels) {
+      const double digit = rounded(rest);
+      channel[row] = static_cast<std::int32_t>(digit);
+      rest = (rest - digit) * kChannelBase;
+    }
+  }
+}
+
+Bulk Bulk::of(std::span<const double> sorted) {
+  if (sorted.empty()) return {};
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i] > sorted[i - 1]) gaps.push_back(sorted[i] - sorted[i - 1]);
+  }
+  Bulk bulk{.centre = sorted[sorted.size() / 2]};
+  if (gaps.empty()) return bulk;
+  // The median gap times the number of gaps. Unlike a distance between quantiles, it stays small when
+  // the labels form narrow clusters far apart.
+  const auto median = gaps.begin() + (std::ssize(gaps) - 1) / 2;
+  std::ranges::nth_element(gaps, median);
+  bulk.spread = *median * static_cast<double>(gaps.size());
+  return bulk;
+}
+
+void SquaredError::gains(const LeftSides& sides, const Cell& total, double* gains) const {
+  // The gain is (left sum * rows - sum * left rows)^2 / (left rows * right rows * rows). Unlike a difference
+  // of squares, this does not cancel when the mean is far from 0, and it is 0 in a node of equal labels.
+  const auto rows = static_cast<double>(total.rows);
+  std::fill_n(gains, sides.count, 0.0);
+  for (std::size_t channel = format_.channels; channel-- > 0;) {
+    const double* left_sums = sides.sums + channel * LeftSides::kStride;
+    const auto sum = static_cast<double>(total.sums[channel]);
+    for (std::size_t i = 0; i < sides.count; ++i) {
+      gains[i] = gains[i] / kChannelBase + (left_sums[i] * rows - sum * sides.rows[i]);
+    }
+  }
+  for (std::size_t i = 0; i < sides.count; ++i) {
+    gains[i] = gains[i] * gains[i] / (sides.rows[i] * (rows - sides.rows[i]) * rows);
+  }
+}
+
+double SquaredError::gain_unit() const { return std::ldexp(1.0, 2 * format_.exponent); }
+
+double SquaredError::output(const Cell& cell) const {
+  double sum = 0;
+  for (std::size_t channel = format_.channels; channel-- > 0;) {
+    sum = sum / kChannelBase + static_cast<double>(cell.sums[channel]);
+  }
+  return std::ldexp(sum / static_cast<double>(cell.rows), format_.exponent);
+}
+
+}  // namespace wearcast

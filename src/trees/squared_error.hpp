@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "trees/criterion.hpp"
+
+namespace wearcast {
+
+/// Real values as integers: each channel holds `Targets::kBits` more binary digits than the one before.
+struct FixedPoint {
+  /// The first channel counts in 2 to this power.
+  int exponent = 0;
+  std::size_t channels = 1;
+
+  /// Holds values up to `largest`, with `bits` digits or more for differences as small as `spread`.
+  /// So one huge value adds channels instead of taking the others' digits.
+  static FixedPoint holding(double largest, double spread, int bits);
+
+  /// Writes `values - centre`, rounded to the last channel's unit, to the same rows of `targets`.
+  void encode(std::span<const double> values, double centre, Targets& targets) const;
+};
+
+/// The middle and the width of the bulk of some labels, which outliers do not move.
+struct Bulk {
+  double centre = 0;
+  /// 0 if all are equal.
+  double spread = 0;
+
+  static Bulk of(std::span<const double> sorted);
+};
+
+/// Least squares on fixed-point values.
+class SquaredError final : public Criterion {
+ public:
+  explicit SquaredError(FixedPoint format) : format_(format) {}
+
+  void gains(const LeftSides& sides, const Cell& total, double* gains) const override;
+  double gain_unit() const override;
+  double output(const Cell& cell) const override;
+
+ private:
+  FixedPoint format_;
+};
+
+}  // namespace wearcast

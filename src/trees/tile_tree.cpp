@@ -1,0 +1,92 @@
+#include "trees/tile_tree.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "trees/binned_rows.hpp"
+
+namespace wearcast {
+namespace {
+
+BinSplit split_of(const Tree& tree, const Node& node, std::span<const FeatureBins> bins) {
+  const auto feature = static_cast<std::uint32_t>(node.feature);
+  if (node.categories >= 0) {
+    CategorySet left = tree.left_categories[static_cast<std::size_t>(node.categories)];
+    return {feature, left.set(kMissingBin, node.missing_left)};
+  }
+  const std::vector<double>& edges = bins[feature].edges;
+  const auto last_left = std::ranges::lower_bound(edges, node.value) - edges.begin();
+  return BinSplit::up_to(feature, static_cast<int>(last_left), node.missing_left);
+}
+
+}  // namespace
+
+TileTree::TileTree(const Tree& tree, std::span<const FeatureBins> bins) : node_of_slot_{0} {
+  const auto at_leaves = [&] {
+    return std::ranges::all_of(node_of_slot_, [&](std::uint32_t node) { return tree.nodes[node].is_leaf(); });
+  };
+  while (!at_leaves() && node_of_slot_.size() <= Routes::kMostSlots) {
+    Routes& routes = upper_levels_.emplace_back(node_of_slot_.size());
+    std::vector<std::uint32_t> below;
+    for (std::size_t slot = 0; slot < routes.slots; ++slot) {
+      const Node& node = tree.nodes[node_of_slot_[slot]];
+      if (node.is_leaf()) {
+        below.insert(below.end(), 2, node_of_slot_[slot]);
+      } else {
+        routes.set(slot, split_of(tree, node, bins), false);
+        below.insert(below.end(), {node.left, node.left + 1});
+      }
+    }
+    node_of_slot_ = std::move(below);
+  }
+  if (at_leaves()) {
+    for (const std::uint32_t node : node_of_slot_) outputs_.push_back(tree.nodes[node].value);
+    return;
+  }
+
+  for (const Node& node : tree.nodes) {
+    Step& step = steps_.emplace_back(Step{.left = static_cast<std::uint32_t>(outputs_.size())});
+    outputs_.push_back(node.value);
+    if (node.is_leaf()) continue;
+    const BinSplit split = split_of(tree, node, bins);
+    step = {static_cast<std::uint32_t>(split.feature * kColumnStride), node.left,
+            WrappedThreshold::passing(split, false)};
+    if (split.is_threshold()) continue;
+    step.set = static_cast<std::int32_t>(right_sets_.size());
+    right_sets_.push_back(~split.left);
+  }
+}
+
+void TileTree::add_outputs(const std::uint8_t* tile, std::span<double> totals) const {
+  alignas(64) std::array<std::uint8_t, kTileRows> slots{};
+  for (const Routes& routes : upper_levels_) route_tile(routes, tile, totals.size(), slots.data());
+  if (!steps_.empty()) {
+    add_lower_levels(tile, slots.data(), totals);
+    return;
+  }
+  const double* outputs = outputs_.data();
+  for (std::size_t row = 0; row < totals.size(); ++row) totals[row] += outputs[slots[row]];
+}
+
+void TileTree::add_lower_levels(const std::uint8_t* tile, const std::uint8_t* slots,
+                                std::span<double> totals) const {
+  // A block of rows takes each step together, so that no row waits for its own last load.
+  std::array<std::uint32_t, kBlockRows> nodes{};
+  for_each_block(totals.size(), [&](RowRange block) {
+    for (std::size_t i = 0; i < block.count; ++i) nodes[i] = node_of_slot_[slots[block.first + i]];
+    for (std::uint32_t moved = 1; moved != 0;) {
+      moved = 0;
+      for (std::size_t i = 0; i < block.count; ++i) {
+        const Step& step = steps_[nodes[i]];
+        const std::uint8_t bin = tile[step.column_offset + block.first + i];
+        const bool right =
+            step.set < 0 ? step.goes_right.passes(bin) : right_sets_[static_cast<std::size_t>(step.set)][bin];
+        moved |= step.left ^ nodes[i];
+        nodes[i] = step.left + (right ? 1 : 0);
+      }
+    }
+    for (std::size_t i = 0; i < block.count; ++i) totals[block.first + i] += outputs_[nodes[i]];
+  });
+}
+
+}  // namespace wearcast
