@@ -108,6 +108,8 @@ DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& p
   column_names_ = io::all_column_names(*sources_);
 }
 
+const std::string& DataFiles::first_path() const { return sources_->front().path; }
+
 Table DataFiles::read(const std::vector<ColumnRequest>& columns) const {
   std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, columns);
   const std::vector<io::RowIndex> indices = io::index_rows(comm_, *sources_);

@@ -37,6 +37,9 @@ class DataFiles {
 
   /// The columns of all files, in order of first appearance.
   const std::vector<std::string>& column_names() const { return column_names_; }
+  /// Stands for the data in messages.
+  const std::string& first_path() const;
+
   /// Collective. Reads this rank's share of the columns asked for, in that order.
   Table read(const std::vector<ColumnRequest>& columns) const;
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+using Json = nlohmann::ordered_json;
+
+/// Indented, but with each list of plain values on one line.
+std::string to_text(const Json& json);
+
+Json json_of(const Parameters& parameters);
+Json json_of(const RowCounts& counts);
+/// The formula, the label, the roles, and what `.` took and left out.
+Json json_of(const Problem& problem);
+
+/// What `inspect` shows, with coefficients in the data's own units.
+Json describe(const Pipeline& pipeline);
+
+}  // namespace wearcast

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "wearcast/core/observer.hpp"
+#include "wearcast/parallel/communicator.hpp"
+
+namespace wearcast {
+
+/// The world divided into groups of neighbouring ranks. Each group runs one task at a time.
+struct RankGroups {
+  Communicator world;
+  Communicator mine;
+  int count = 1;
+  int index = 0;
+
+  RankGroups(const Communicator& all, int groups);
+};
+
+/// As many groups as can each hold `bytes` within `bytes_per_rank`, but no more than there are tasks.
+int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tasks);
+
+struct Task {
+  /// Relative to the others. Costly tasks start first, so that none is left running alone at the end.
+  double cost = 1;
+  /// Collective over a group. It must call the observer often, since rank 0 hands out tasks from there.
+  /// The result of the group's first rank counts.
+  std::function<std::string(const Observer&)> run;
+};
+
+/// Collective over the world. Rank 0 hands out the tasks, works too, and alone gets the results.
+/// It calls `progress` with the cost of the work done so far.
+std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<Task>& tasks,
+                                   const std::function<void(double)>& progress);
+
+}  // namespace wearcast

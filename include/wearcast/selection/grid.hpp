@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wearcast/pipeline/family.hpp"
+
+namespace wearcast {
+
+inline constexpr std::size_t kMostCandidates = 10000;
+
+/// Parameter values as typed, by name.
+using FixedParameters = std::map<std::string, std::string>;
+
+/// The family's defaults, with the `fixed` values that it has a parameter for.
+Candidate make_candidate(const Family& family, const FixedParameters& fixed);
+
+/// Throws an input error for a value in `fixed` that none of the families would use.
+void check_used(std::span<const Family* const> families, const FixedParameters& fixed);
+
+/// Every combination for each family. `axes` are `[MODEL.]NAME=V1,V2`; a family that none of them applies to
+/// has its default grid, less what is `fixed`.
+std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
+                                   std::span<const std::string> axes);
+
+/// Candidates that differ in `num-trees` alone, by ascending count. One fit of the last scores them all.
+using Series = std::vector<std::size_t>;
+
+std::vector<Series> group_into_series(std::span<const Candidate> candidates);
+
+}  // namespace wearcast

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wearcast/selection/metrics.hpp"
+#include "wearcast/selection/split.hpp"
+
+namespace wearcast {
+
+struct CandidateResult {
+  Candidate candidate;
+  /// Why it could not be fitted or scored. Such a candidate cannot win.
+  std::string failure;
+  bool converged = true;
+  std::vector<Errors> folds;
+  /// Held-out rows with a category that their model had not seen.
+  std::int64_t unseen_categories = 0;
+  std::vector<std::string> notes;
+
+  /// Pools the out-of-fold predictions.
+  Metrics cv() const;
+};
+
+struct FamilyResult {
+  const Family* family = nullptr;
+  std::vector<CandidateResult> candidates;
+  /// Not set if every candidate failed.
+  std::optional<std::size_t> winner;
+  std::optional<Metrics> test;
+  /// The winner, refitted on all rows, as the text of a model file.
+  std::string model;
+  bool converged = true;
+  std::vector<std::string> notes;
+};
+
+/// `families` and `baseline` are complete on rank 0 alone.
+struct Study {
+  std::vector<FamilyResult> families;
+  Candidate best;
+  /// Predicts the training rows' mean.
+  CandidateResult baseline;
+  std::optional<Metrics> baseline_test;
+  int rank_groups = 1;
+};
+
+struct StudyOptions {
+  /// What a rank may hold of its group's copy of the data, with the learners' own arrays.
+  double bytes_per_rank = 1e9;
+  /// Called on rank 0 with the share of the work that is done.
+  std::function<void(double)> progress = [](double /*done*/) {};
+};
+
+/// Validates every candidate, picks each family's best, scores those on the test set, and refits them on all
+/// rows. A family's candidates stand together. Throws an input error if all candidates fail.
+Study run_study(const Communicator& world, const Dataset& data, const Split& split,
+                const std::vector<Candidate>& candidates, const StudyOptions& options = {});
+
+/// Each held-out row's prediction by the model that did not see it; missing for other rows.
+Buffer<double> held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
+                                    const Candidate& candidate);
+
+}  // namespace wearcast

@@ -1,0 +1,114 @@
+#include "selection/trial.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+
+namespace wearcast {
+namespace {
+
+template <class T>
+void put(std::string& bytes, std::span<const T> values) {
+  const std::size_t count = values.size();
+  bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
+  if (count > 0) bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+}
+
+template <class Vector>
+Vector take(std::string_view& bytes) {
+  std::size_t count = 0;
+  std::memcpy(&count, bytes.data(), sizeof count);
+  Vector values;
+  values.resize(count);
+  const std::size_t size = count * sizeof(typename Vector::value_type);
+  if (count > 0) std::memcpy(values.data(), bytes.data() + sizeof count, size);
+  bytes.remove_prefix(sizeof count + size);
+  return values;
+}
+
+/// Bad input ends the candidate rather than the study. Learners throw it on all ranks of the group together.
+template <class Work>
+Trial attempt(Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+    return {.failure = error.what()};
+  }
+}
+
+Trial trial_of(const Pipeline& pipeline) {
+  return {.converged = pipeline.converged(), .notes = {pipeline.notes().begin(), pipeline.notes().end()}};
+}
+
+}  // namespace
+
+std::string Trial::to_bytes() const {
+  std::string bytes;
+  put<char>(bytes, failure);
+  put<std::int64_t>(bytes, std::vector<std::int64_t>{converged ? 1 : 0, unseen_categories});
+  put<Errors>(bytes, errors);
+  put<char>(bytes, model);
+  for (const std::string& note : notes) put<char>(bytes, note);
+  return bytes;
+}
+
+Trial Trial::from_bytes(std::string_view bytes) {
+  Trial trial{.failure = take<std::string>(bytes)};
+  const auto numbers = take<std::vector<std::int64_t>>(bytes);
+  trial.converged = numbers.at(0) != 0;
+  trial.unseen_categories = numbers.at(1);
+  trial.errors = take<std::vector<Errors>>(bytes);
+  trial.model = take<std::string>(bytes);
+  while (!bytes.empty()) trial.notes.push_back(take<std::string>(bytes));
+  return trial;
+}
+
+Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer) {
+  return attempt([&] {
+    const Table& table = bench.data.table;
+    const Pipeline pipeline =
+        fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part), series.back(), observer);
+    const RowMask held_out = held_out_rows(bench.parts, part);
+    Trial trial = trial_of(pipeline);
+    const auto unseen = pipeline.features.count_unseen(bench.comm, table, held_out);
+    trial.unseen_categories = std::accumulate(unseen.begin(), unseen.end(), std::int64_t{0});
+
+    const auto score = [&](const Buffer<double>& predictions) {
+      trial.errors.push_back(
+          measure_errors(bench.comm, bench.data.labels, predictions, held_out, bench.weights));
+      if (!trial.errors.back().finite()) throw input_error("Its predictions for held-out rows overflow.");
+    };
+    if (series.size() == 1) {
+      score(predict(pipeline, table, &held_out));
+    } else {
+      std::vector<std::size_t> tree_counts(series.size());
+      std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
+      predict_stages(pipeline, table, &held_out, tree_counts, score);
+    }
+    return trial;
+  });
+}
+
+Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer) {
+  return attempt([&] {
+    const Pipeline pipeline =
+        fit_pipeline(bench.comm, bench.data, bench.data.labels.present, candidate, observer);
+    Trial trial = trial_of(pipeline);
+    if (bench.comm.is_root()) trial.model = model_text(pipeline);
+    return trial;
+  });
+}
+
+double cost_of(const Candidate& candidate) {
+  constexpr double kPreparation = 30;
+  if (candidate.trees() == 0) return candidate.family->models_lives ? 3 * kPreparation : kPreparation;
+  // Levels below the sixth cost about twice as much.
+  const auto depth = static_cast<double>(candidate.parameters.integer("max-depth"));
+  return kPreparation + static_cast<double>(candidate.trees()) * (2 + depth + std::max(0.0, depth - 6));
+}
+
+}  // namespace wearcast

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wearcast/selection/metrics.hpp"
+#include "wearcast/selection/split.hpp"
+
+namespace wearcast {
+
+/// What one group of ranks works on.
+struct Bench {
+  const Communicator& comm;
+  const Dataset& data;
+  /// See `Split::parts`.
+  std::span<const double> parts;
+  const CensoringWeights& weights;
+};
+
+/// The outcome of one fit, on its way to rank 0.
+struct Trial {
+  /// If not empty, nothing else is set.
+  std::string failure;
+  bool converged = true;
+  std::int64_t unseen_categories = 0;
+  std::vector<std::string> notes;
+  /// On the held-out rows, for each candidate of the series.
+  std::vector<Errors> errors;
+  /// The text of a model file.
+  std::string model;
+
+  std::string to_bytes() const;
+  static Trial from_bytes(std::string_view bytes);
+};
+
+/// Fits the last of a series without `part`, and scores each of them on that part.
+Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer);
+
+/// Fits on all rows, as `train` does.
+Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer);
+
+/// Roughly how long a fit takes, in passes over the rows.
+double cost_of(const Candidate& candidate);
+
+}  // namespace wearcast
