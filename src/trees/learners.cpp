@@ -98,6 +98,7 @@ void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bi
       const auto last = static_cast<std::size_t>(split.last_left_bin);
       node.value = last < edges.size() ? edges[last] : kAboveAll;
     } else {
+      node.value = 0;
       node.categories = static_cast<std::int32_t>(tree.left_categories.size());
       tree.left_categories.push_back(CategorySet(split.left).reset(kMissingBin));
     }
