@@ -5,17 +5,21 @@
 namespace wearcast {
 namespace {
 
+/// Paths, command lines and column names need not be UTF-8.
+std::string on_one_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 void write(const Json& json, std::size_t depth, std::string& text) {
   if (!json.is_structured() || json.empty() || (json.is_array() && json.front().is_primitive())) {
-    // Paths and command lines need not be UTF-8.
-    text += json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    text += on_one_line(json);
     return;
   }
   text += json.is_array() ? '[' : '{';
   for (auto entry = json.begin(); entry != json.end(); ++entry) {
     text += entry == json.begin() ? "\n" : ",\n";
     text.append(2 * (depth + 1), ' ');
-    if (json.is_object()) text += Json(entry.key()).dump() + ": ";
+    if (json.is_object()) text += on_one_line(entry.key()) + ": ";
     write(*entry, depth + 1, text);
   }
   text += '\n';

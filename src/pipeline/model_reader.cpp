@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "pipeline/raw_text.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/pipeline/json.hpp"
@@ -46,6 +47,7 @@ Problem read_problem(const Json& json) {
 Candidate read_candidate(const Json& json) {
   const Family& family = family_named(json.at("model").get<std::string>());
   Candidate candidate{&family, Parameters(family.parameters)};
+  require(json.at("parameters").is_object(), "its parameters have no names");
   for (const auto& entry : json.at("parameters").items()) {
     const Parameter* parameter = family.parameter(entry.key());
     require(parameter != nullptr && entry.value().is_primitive(),
@@ -73,6 +75,7 @@ FittedTerm read_term(const Json& json, Encoding encoding) {
   const Json& factors = list_at(json, "factor", count);
   for (std::size_t i = 0; i < count; ++i) {
     const bool keeps_gaps = encoding == Encoding::categories;
+    require(!keeps_gaps || fills[i].is_null(), "it fills gaps, which trees keep");
     term.steps.push_back(
         {keeps_gaps ? kMissing : fills[i].get<double>(), offsets[i].get<double>(), factors[i].get<double>()});
   }
@@ -105,6 +108,7 @@ Tree read_tree(const Json& json, const std::vector<Feature>& features) {
     if (categories == 0) continue;
     node.categories = static_cast<std::int32_t>(tree.left_categories.size());
     const Json& members = list_at(json, "left_categories").at(tree.left_categories.size());
+    require(members.is_array(), "a split's categories are not a list");
     CategorySet& set = tree.left_categories.emplace_back();
     for (const Json& member : members) {
       set.set(static_cast<std::size_t>(
@@ -194,18 +198,15 @@ Pipeline parse_model(const std::string& text, const std::string& source) {
     throw input_error("{} has format_version {}, and this wearcast reads up to {}. Use a newer wearcast.",
                       source, version, kModelFormatVersion);
   }
-  return naming_damage(source, [&] { return read_pipeline(json); });
+  return naming_damage(source, [&] {
+    restore_raw_text(json);
+    return read_pipeline(json);
+  });
 }
 
 Pipeline load_model(const Communicator& comm, std::filesystem::path path) {
-  std::string text;
-  comm.together([&] {
-    std::error_code unknown;
-    if (std::filesystem::is_directory(path, unknown)) path /= "model.json";
-    if (comm.is_root()) text = read_file(path);
-  });
-  comm.broadcast(text);
-  return parse_model(text, path.string());
+  if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) path /= "model.json";
+  return parse_model(broadcast_file(comm, path), path.string());
 }
 
 }  // namespace wearcast

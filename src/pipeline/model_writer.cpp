@@ -1,3 +1,4 @@
+#include "pipeline/raw_text.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
@@ -7,7 +8,7 @@ namespace {
 Json term_json(const FittedTerm& term) {
   Json json{{"term", term.expression.to_string()}};
   if (term.is_text) json["levels"] = term.levels;
-  json["fill"] = json["offset"] = json["factor"] = Json::array();
+  for (const char* key : {"fill", "offset", "factor"}) json[key] = Json::array();
   for (const FeatureSteps& steps : term.steps) {
     json["fill"].push_back(is_missing(steps.fill) ? Json() : Json(steps.fill));
     json["offset"].push_back(steps.offset);
@@ -66,6 +67,7 @@ std::string model_text(const Pipeline& pipeline) {
   json["training_rows"] = pipeline.training_rows;
   for (const FittedTerm& term : pipeline.features.terms) json["terms"].push_back(term_json(term));
   std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
+  widen_raw_text(json);
   return to_text(json);
 }
 

@@ -60,14 +60,18 @@ std::vector<ColumnRequest> training_columns(const Problem& problem) {
   return requests;
 }
 
-Table row_names(const Table& table, const Roles& roles) {
+Table with_row_names(const Table& table, const Roles& roles, std::vector<Column> results) {
   std::vector<ColumnRequest> wanted;
   request_row_names(wanted, roles, false);
-  Table names{.share = table.share};
+  Table joined{.share = table.share};
   for (const ColumnRequest& request : wanted) {
-    if (const Column* column = table.find(request.name)) names.columns.push_back(*column);
+    const Column* column = table.find(request.name);
+    if (column == nullptr) continue;
+    std::string& name = joined.columns.emplace_back(*column).name;
+    if (std::ranges::find(results, name, &Column::name) != results.end()) name.insert(0, "input_");
   }
-  return names;
+  std::ranges::move(results, std::back_inserter(joined.columns));
+  return joined;
 }
 
 }  // namespace wearcast

@@ -1,0 +1,176 @@
+#include <algorithm>
+
+#include "example.hpp"
+#include "support/catch.hpp"
+#include "wearcast/pipeline/json.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+
+namespace wearcast::test {
+namespace {
+
+constexpr std::size_t kRows = 1200;
+constexpr const char* kFormula = "life ~ load + heat + alloy";
+
+Candidate small(const Family& family, const std::string& scaler = "none") {
+  Candidate candidate{&family, Parameters(family.parameters)};
+  candidate.parameters.set("scaler", scaler);
+  if (family.parameter("num-trees") != nullptr) candidate.parameters.set("num-trees", std::int64_t{4});
+  return candidate;
+}
+
+Pipeline fit(const Example& example, const Candidate& candidate, const RowMask& rows = RowMask(kRows, 1)) {
+  const Communicator world = Communicator::world();
+  return fit_pipeline(world, example.data(), share_of(rows, world), candidate);
+}
+
+RowMask first_rows(std::size_t count) {
+  RowMask rows(kRows, 0);
+  std::fill_n(rows.begin(), count, 1);
+  return rows;
+}
+
+TEST_CASE("a saved model loads to the same text and predictions", "[ranks]") {
+  const std::string formula = "life ~ load + heat + alloy + pmin(load, 0.3)";
+  const Example example(fleet_columns(12, 100), formula, {.event = "failed"});
+  const Example whole(fleet_columns(12, 100), formula, {.event = "failed"}, Communicator::self());
+  const ScratchFolder folder;
+  const std::string scaler = GENERATE("none", "standard");
+  for (const Family& family : families()) {
+    CAPTURE(family.name, scaler);
+    const Pipeline fitted = fit(example, small(family, scaler));
+    const std::string text = model_text(fitted);
+    folder.write("model.json", text);
+    const Pipeline loaded = load_model(Communicator::world(), folder.path());
+    CHECK(model_text(loaded) == text);
+    CHECK(to_text(describe(loaded)) == to_text(describe(fitted)));
+    CHECK(predict(loaded, example.table) == predict(fitted, example.table));
+
+    const Pipeline alone =
+        fit_pipeline(Communicator::self(), whole.data(), RowMask(kRows, 1), fitted.candidate);
+    CHECK(model_text(alone) == text);
+    CHECK(share_of(predict(alone, whole.table), Communicator::world()) == predict(loaded, example.table));
+  }
+}
+
+TEST_CASE("names and categories that are not UTF-8 survive saving") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns[2].name = "\xb0 C";
+  columns[3].levels = {"é", "\xe4", "\xf6"};
+  const Example example(columns, "life ~ `\xb0 C` + alloy");
+  for (const Family& family : families()) {
+    CAPTURE(family.name);
+    const Pipeline fitted = fit(example, small(family));
+    const Pipeline loaded = parse_model(model_text(fitted), "saved.json");
+    CHECK(model_text(loaded) == model_text(fitted));
+    CHECK(predict(loaded, example.table) == predict(fitted, example.table));
+    CHECK_THAT(to_text(describe(loaded)), mentions("\ufffd C"));
+  }
+}
+
+TEST_CASE("no fitted step sees a row outside the training rows", "[ranks]") {
+  const Example plain(fleet_columns(12, 100), kFormula);
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns[3].levels.emplace_back("ü");
+  for (std::size_t row = 700; row < kRows; ++row) {
+    columns[0].values[row] = columns[1].values[row] = columns[2].values[row] = 1e6;
+    columns[3].values[row] = 3;
+  }
+  const Example spoiled(columns, kFormula);
+  const std::string scaler = GENERATE("minmax", "standard");
+  for (const Family& family : families()) {
+    CAPTURE(family.name, scaler);
+    CHECK(model_text(fit(spoiled, small(family, scaler), first_rows(700))) ==
+          model_text(fit(plain, small(family, scaler), first_rows(700))));
+  }
+}
+
+TEST_CASE("rows with no label are left out and counted, and only aft learns from censored rows", "[ranks]") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  const Example complete(columns, kFormula, {.event = "failed"});
+  std::fill_n(columns[0].values.begin() + 1000, 150, kMissing);
+  std::fill_n(columns[6].values.begin() + 1150, 50, kMissing);
+  const Example gappy(columns, kFormula, {.event = "failed"});
+  CHECK(gappy.labels.counts.unlabelled == 200);
+  CHECK(gappy.labels.counts.censored == 200);
+  CHECK(gappy.labels.counts.failed == 800);
+  for (const Family& family : families()) {
+    CAPTURE(family.name);
+    const Pipeline fitted = fit(gappy, small(family));
+    CHECK(fitted.training_rows == (family.name == "aft" ? 1000 : 800));
+    CHECK(model_text(fitted) == model_text(fit(complete, small(family), first_rows(1000))));
+    CHECK_THROWS_WITH(fit(gappy, small(family), first_rows(0)), mentions("no row to learn from"));
+  }
+}
+
+TEST_CASE("a bad label on the last rank is refused on all, with its row", "[ranks]") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns[0].values.back() = -1;
+  columns[6].values.back() = 2;
+  CHECK_THROWS_WITH(Example(columns, kFormula, {.event = "failed"}),
+                    mentions("fleet.h5, row 1200") && mentions("the event is 2"));
+  CHECK_THROWS_WITH(fit(Example(columns, kFormula), small(family_named("aft"))),
+                    mentions("fleet.h5, row 1200") && mentions("cannot be negative"));
+  columns[0].values.back() = 1e200;
+  CHECK_THROWS_WITH(Example(columns, kFormula), mentions("past the limit"));
+}
+
+TEST_CASE("an unseen category is scored as missing and counted", "[ranks]") {
+  const Communicator world = Communicator::world();
+  std::vector<Column> columns = fleet_columns(12, 100);
+  const Example example(columns, kFormula);
+  const auto with_every_fourth = [&](const std::string& alloy) {
+    columns[3] =
+        text_column("alloy", generate(kRows, [&](std::size_t row) { return row % 4 == 0 ? alloy : "é1"; }));
+    return table_of(columns, world);
+  };
+  const Table unseen = with_every_fourth("brass");
+  const Table missing = with_every_fourth("");
+  for (const Family& family : families()) {
+    CAPTURE(family.name);
+    const Pipeline fitted = fit(example, small(family));
+    CHECK(predict(fitted, unseen) == predict(fitted, missing));
+    CHECK(unseen_level_notes(world, fitted, missing).empty());
+    CHECK_THAT(unseen_level_notes(world, fitted, unseen).at(0), mentions("\"alloy\": 300 rows"));
+  }
+}
+
+TEST_CASE("a constant or duplicated column is named and left out", "[ranks]") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns.push_back(numbers("dead", kRows, [](std::size_t /*row*/) { return 0.1; }));
+  columns.push_back({"twin", columns[1].values});
+  const Candidate candidate = small(family_named(GENERATE("linear", "aft")), "standard");
+  const Json with = describe(fit(Example(columns, "life ~ load + dead + twin + heat"), candidate));
+  const Json without = describe(fit(Example(columns, "life ~ load + heat"), candidate));
+  CHECK(with.at("left_out").dump() == R"(["dead","twin"])");
+  CHECK_THAT(with.at("notes").dump(), mentions("dead") && mentions("twin"));
+  for (const char* term : {"(Intercept)", "load", "heat"}) {
+    CHECK_THAT(with.at("coefficients").at(term).get<double>(),
+               WithinRel(without.at("coefficients").at(term).get<double>(), 1e-9));
+  }
+}
+
+TEST_CASE("coefficients are shown in the data's own units, whatever the scaler") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns[0] = numbers("life", kRows, [&](std::size_t row) {
+    return 7 - 3 * columns[1].values[row] + (row % 3 == 2 ? 5 : 0);
+  });
+  const Candidate candidate = small(family_named("linear"), GENERATE("none", "minmax", "standard"));
+  const Json shown = describe(fit(Example(columns, "life ~ load + alloy"), candidate)).at("coefficients");
+  CHECK_THAT(shown.at("(Intercept)").get<double>(), WithinAbs(7, 1e-12));
+  CHECK_THAT(shown.at("load").get<double>(), WithinAbs(-3, 1e-12));
+  CHECK_THAT(shown.at("alloyé1").get<double>(), WithinAbs(0, 1e-12));
+  CHECK_THAT(shown.at("alloyé2").get<double>(), WithinAbs(5, 1e-12));
+}
+
+TEST_CASE("machine and tool are the default group, and the dot leaves out the roles", "[ranks]") {
+  const ScratchFolder folder;
+  const DataFiles files(Communicator::world(),
+                        {folder.write("fleet.csv", "Machine,tool,time,load,failed,life\n1,1,0,0.5,1,9\n")});
+  const Problem problem = define_problem(files, "life ~ .", {.order = "time", .event = "failed"});
+  CHECK(problem.roles.group == std::vector<std::string>{"Machine", "tool"});
+  CHECK(problem.terms.dot_took == std::vector<std::string>{"load"});
+  CHECK_THROWS_WITH(define_problem(files, "life ~ .", {.order = "tme"}), mentions("\"time\""));
+}
+
+}  // namespace
+}  // namespace wearcast::test
