@@ -25,13 +25,11 @@ wearcast_part(pipeline PUBLIC wearcast_io wearcast_trees wearcast_linear nlohman
 wearcast_part(selection PUBLIC wearcast_pipeline)
 wearcast_part(simulate PUBLIC wearcast_io PRIVATE Boost::headers)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp) # SCAFFOLD
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(wearcast ${cli_sources})
 target_include_directories(wearcast PRIVATE src)
 target_link_libraries(wearcast PRIVATE wearcast_selection wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
-endif() # SCAFFOLD
 
 if(WEARCAST_BUILD_TESTS)
   enable_testing()

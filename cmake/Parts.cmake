@@ -1,9 +1,6 @@
 # Makes the library wearcast_<name> from src/<name>. The other arguments go to target_link_libraries.
 function(wearcast_part name)
   file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cpp)
-  if(NOT sources) # SCAFFOLD
-    return() # SCAFFOLD
-  endif() # SCAFFOLD
   add_library(wearcast_${name} STATIC ${sources})
   target_include_directories(wearcast_${name} PUBLIC include PRIVATE src)
   target_link_libraries(wearcast_${name} ${ARGN})

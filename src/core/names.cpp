@@ -73,6 +73,16 @@ std::vector<std::string> split_list(std::string_view text) {
   return pieces;
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char byte : text) {
+    const auto code = static_cast<unsigned char>(byte);
+    shown +=
+        (code < ' ' && byte != '\n') || code == 0x7F ? fmt::format("\\x{:02X}", code) : std::string(1, byte);
+  }
+  return shown;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');

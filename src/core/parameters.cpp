@@ -38,7 +38,8 @@ std::string Parameter::allowed() const {
   }
   if (choices.empty()) return numbers;
   const std::string words = choices.size() == 1 ? choices[0] : "one of " + list_names(choices);
-  return takes_numbers ? words + ", or " + numbers : words;
+  return takes_numbers || !std::holds_alternative<std::string>(default_value) ? words + ", or " + numbers
+                                                                              : words;
 }
 
 std::string to_string(const ParameterValue& value) {

@@ -80,4 +80,13 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
+std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path) {
+  std::string bytes;
+  comm.together([&] {
+    if (comm.is_root()) bytes = read_file(path);
+  });
+  comm.broadcast(bytes);
+  return bytes;
+}
+
 }  // namespace wearcast

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast {
 namespace {
@@ -30,7 +31,7 @@ bool all_ranks_failed(MPI_Comm failures) {
 
 int fail(const Error& error, const Communicator& world, MPI_Comm failures) {
   const bool shared = all_ranks_failed(failures);
-  if (world.is_root() || !shared) std::fprintf(stderr, "wearcast: %s\n", error.what());
+  if (world.is_root() || !shared) std::fprintf(stderr, "wearcast: %s\n", printable(error.what()).c_str());
   const int status = static_cast<int>(error.status());
   if (!shared) MPI_Abort(MPI_COMM_WORLD, status);
   return status;

@@ -71,12 +71,14 @@ Json json_of(const Metrics& metrics, bool weighted) {
   return json;
 }
 
+const char* scored_rows(const RowCounts& counts) { return counts.censored > 0 ? "failed tools only" : "all"; }
+
 Json study_results(const Study& study, const Dataset& data, const Split& split) {
   const bool censored = data.labels.counts.censored > 0;
   Json json{{"format_version", kResultsFormatVersion},
             {"best", study.best.family->name},
             {"ranked_by", censored ? "weighted_rmse" : "rmse"},
-            {"scored_rows", censored ? "failed tools only" : "all"}};
+            {"scored_rows", scored_rows(data.labels.counts)}};
   json.update(json_of(data.problem));
   json["rows"] = json_of(data.labels.counts);
   json["validation"] = split_json(split);

@@ -23,6 +23,9 @@ std::string list_names(std::span<const std::string> names, std::size_t most = 12
 /// The pieces between commas, without the spaces around them.
 std::vector<std::string> split_list(std::string_view text);
 
+/// With control characters other than line feeds spelled out, so that users' text cannot steer a terminal.
+std::string printable(std::string_view text);
+
 /// "1 row", "12,500 rows".
 std::string counted(std::int64_t count, std::string_view noun);
 

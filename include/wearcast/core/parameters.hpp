@@ -22,7 +22,7 @@ struct Parameter {
   double minimum = 0;
   double maximum = std::numeric_limits<double>::infinity();
   bool excludes_minimum = false;
-  /// The words that a text parameter takes.
+  /// The words that it takes.
   std::vector<std::string> choices;
   /// A text parameter that takes a number within the bounds too.
   bool takes_numbers = false;

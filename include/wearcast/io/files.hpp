@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "wearcast/parallel/communicator.hpp"
+
 namespace wearcast {
 
 /// A file that is written under a hidden name beside its target, and removed again unless it is committed.
@@ -33,5 +35,7 @@ class PendingFile {
 
 /// Throws an input error that names the file and the cause.
 std::string read_file(const std::filesystem::path& path);
+/// Collective. Rank 0 reads it for all.
+std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path);
 
 }  // namespace wearcast

@@ -40,7 +40,8 @@ void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles,
 /// The label, event and feature columns.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
 
-/// A table of the group and order columns that `table` has.
-Table row_names(const Table& table, const Roles& roles);
+/// The group and order columns that `table` has, then `results`. A name that these take gets "input_" before
+/// it.
+Table with_row_names(const Table& table, const Roles& roles, std::vector<Column> results);
 
 }  // namespace wearcast

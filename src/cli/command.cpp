@@ -1,0 +1,71 @@
+#include "cli/command.hpp"
+
+#include <algorithm>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::cli {
+
+Option option_of(const Parameter& parameter, const std::string& defaults) {
+  std::string value = std::holds_alternative<std::int64_t>(parameter.default_value) ? "N" : "X";
+  std::string help = parameter.help;
+  if (!parameter.choices.empty()) {
+    value = "WORD";
+    help += "; " + parameter.allowed();
+  }
+  return {parameter.name, value,
+          fmt::format("{} [{}]", help, defaults.empty() ? to_string(parameter.default_value) : defaults)};
+}
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+  const auto found = options.find(name);
+  return found == options.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+std::string Arguments::required(const std::string& name) const {
+  if (auto given = text(name)) return *given;
+  throw input_error("--{} is required. See \"wearcast {} --help\".", name, command_line.at(1));
+}
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  const auto found = options.find(name);
+  return found == options.end() ? std::vector<std::string>() : found->second;
+}
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+  std::vector<std::string> pieces;
+  for (const std::string& given : all(name)) {
+    for (std::string& piece : split_list(given)) {
+      if (std::ranges::find(pieces, piece) == pieces.end()) pieces.push_back(std::move(piece));
+    }
+  }
+  return pieces;
+}
+
+ParameterValue Arguments::value(const Parameter& parameter) const {
+  const auto given = text(parameter.name);
+  return given ? parameter.parse(*given) : parameter.default_value;
+}
+
+std::vector<Option> Command::options() const {
+  std::vector<Option> all = general_options().options;
+  for (const OptionGroup& group : groups) all.insert(all.end(), group.options.begin(), group.options.end());
+  return all;
+}
+
+const OptionGroup& general_options() {
+  static const OptionGroup group{
+      "General",
+      {{"config", "FILE", "lines of NAME = VALUE for any option; the command line wins"},
+       {"help", "", "show this help"}}};
+  return group;
+}
+
+std::span<const Command> commands() {
+  static const std::vector<Command> all{simulate_command(), train_command(),    tune_command(),
+                                        predict_command(),  evaluate_command(), inspect_command()};
+  return all;
+}
+
+}  // namespace wearcast::cli

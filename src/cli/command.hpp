@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wearcast/core/parameters.hpp"
+#include "wearcast/parallel/communicator.hpp"
+
+namespace wearcast::cli {
+
+struct Option {
+  std::string name;
+  /// What the help calls its value. Empty for a switch.
+  std::string value;
+  std::string help;
+  bool repeats = false;
+  /// Options that decide the same thing exclude each other.
+  std::string decides;
+};
+
+/// The option that sets a parameter. Its help ends with `defaults`, or else the parameter's own default.
+Option option_of(const Parameter& parameter, const std::string& defaults = "");
+
+struct OptionGroup {
+  std::string title;
+  std::vector<Option> options;
+};
+
+/// What a command was given, as typed.
+struct Arguments {
+  std::vector<std::string> command_line;
+  std::string model_path;
+  std::vector<std::string> data;
+  std::map<std::string, std::vector<std::string>> options;
+
+  std::optional<std::string> text(const std::string& name) const;
+  /// Throws an input error if the option is absent.
+  std::string required(const std::string& name) const;
+  std::vector<std::string> all(const std::string& name) const;
+  /// As `all`, with each value split at its commas.
+  std::vector<std::string> list(const std::string& name) const;
+  bool is_on(const std::string& name) const { return text(name) == "true"; }
+  /// The parameter's option, or else its default.
+  ParameterValue value(const Parameter& parameter) const;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  /// What follows the name in the usage line.
+  std::string usage;
+  bool takes_model = false;
+  bool takes_data = false;
+  std::vector<OptionGroup> groups;
+  std::vector<std::string> examples;
+  void (*run)(const Communicator& world, const Arguments& arguments) = nullptr;
+
+  /// Its own, and those that every command has.
+  std::vector<Option> options() const;
+};
+
+const OptionGroup& general_options();
+
+Command simulate_command();
+Command train_command();
+Command tune_command();
+Command predict_command();
+Command evaluate_command();
+Command inspect_command();
+
+std::span<const Command> commands();
+
+}  // namespace wearcast::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wearcast::cli {
+
+struct Setting {
+  /// As an option's name is spelled.
+  std::string name;
+  /// Not set if the name stands alone.
+  std::optional<std::string> value;
+  std::size_t line = 0;
+};
+
+/// The `NAME = VALUE` lines of a configuration file. `path` is for messages.
+std::vector<Setting> parse_config(std::string text, const std::string& path);
+
+/// "true" or "false", from any usual spelling.
+std::string switch_value(const Setting& setting);
+
+}  // namespace wearcast::cli

@@ -1,0 +1,90 @@
+#include "cli/console.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+constexpr const char* kClearLine = "\r\033[K";
+
+/// In characters of UTF-8.
+std::size_t width_of(const std::string& text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+}
+
+std::string duration(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+void tell(const Communicator& world, std::string_view message) {
+  if (world.is_root()) std::fputs((printable(message) + '\n').c_str(), stderr);
+}
+
+void tell_each(const Communicator& world, std::span<const std::string> messages) {
+  for (const std::string& message : messages) tell(world, message);
+}
+
+void print(const Communicator& world, std::string_view text) {
+  world.together([&] {
+    if (world.is_root() && (std::fputs(printable(text).c_str(), stdout) < 0 || std::fflush(stdout) != 0)) {
+      throw run_error("Cannot write to standard output: {}.", std::strerror(errno));
+    }
+  });
+}
+
+std::string figure(double value) {
+  const double size = std::abs(value);
+  if (size >= 999.95 && size < 1e9) return fmt::format("{:.0f}", value);
+  return size == 0 ? "0" : fmt::format("{:#.4g}", value);
+}
+
+std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths.at(i) = std::max(widths.at(i), width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line += (alignment[i] == 'r' ? padding + row[i] : row[i] + padding) + "  ";
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+Progress::Progress(const Communicator& world, std::string work)
+    : work_(std::move(work)), silent_(!world.is_root()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (shown_ && on_terminal_) std::fputs(kClearLine, stderr);
+}
+
+void Progress::update(double done) {
+  const double elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (silent_ || elapsed < next_second_ || done <= 0 || done >= 1) return;
+  // A log file gets fewer lines the longer the job runs.
+  next_second_ = elapsed + (on_terminal_ ? 0.25 : std::clamp(elapsed / 5, 5.0, 600.0));
+  const std::string line = fmt::format("{}: {:.0f}% after {}, about {} left", work_, std::floor(100 * done),
+                                       duration(std::floor(elapsed)), duration(elapsed * (1 - done) / done));
+  std::fputs((on_terminal_ ? kClearLine + line : line + '\n').c_str(), stderr);
+  shown_ = true;
+}
+
+}  // namespace wearcast::cli

@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/parallel/launch.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+const Command& command_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  throw input_error("There is no command \"{}\".{} The commands are {}.", name, suggestion(names, name),
+                    list_names(names));
+}
+
+void dispatch(const Communicator& world, const std::vector<std::string>& words) {
+  if (words.size() < 2) throw input_error("A command is missing.\n\n{}", program_help());
+  if (words[1] == "--version") {
+    print(world, "wearcast " WEARCAST_VERSION "\n");
+  } else if (words[1] == "help" || asks_for_help(words[1])) {
+    print(world, words.size() > 2 ? command_help(command_named(words[2])) : program_help());
+  } else if (const Command& command = command_named(words[1]); std::ranges::any_of(words, asks_for_help)) {
+    print(world, command_help(command));
+  } else {
+    command.run(world, read_arguments(world, command, words));
+  }
+}
+
+}  // namespace
+}  // namespace wearcast::cli
+
+int main(int argc, char** argv) {
+  return wearcast::run_with_mpi([&](const wearcast::Communicator& world) {
+    wearcast::cli::dispatch(world, {argv, argv + argc});
+    return 0;
+  });
+}

@@ -1,0 +1,86 @@
+#include "cli/console.hpp"
+#include "cli/run_folder.hpp"
+#include "cli/summary.hpp"
+#include "cli/training.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/selection/results.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate) {
+  Progress progress(world, "Training");
+  return fit_pipeline(world, data, data.labels.present, candidate,
+                      [&](std::int64_t done, std::int64_t limit) {
+                        // An optimiser usually stops long before its limit, so only trees tell the time left.
+                        if (candidate.trees() > 0)
+                          progress.update(static_cast<double>(done) / static_cast<double>(limit));
+                        return true;
+                      });
+}
+
+/// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
+Metrics training_error(const Communicator& world, const Dataset& data, const Pipeline& pipeline) {
+  constexpr std::int64_t kMostRows = 131072;
+  const Table sample =
+      take_rows(world, data.table, sample_rows(world, data.table.share, data.labels.failed, kMostRows));
+  const Labels labels = read_labels(world, sample, data.problem);
+  return measure_errors(world, labels, predict(pipeline, sample), labels.present).metrics();
+}
+
+void train(const Communicator& world, const Arguments& arguments) {
+  const std::string name = arguments.required("model");
+  if (arguments.list("model").size() > 1)
+    throw input_error("train fits one model. Choose one with --model, or compare several with tune.");
+  const Family* const family = &family_named(name);
+  const FixedParameters fixed = fixed_parameters(arguments);
+  check_used({&family, 1}, fixed);
+  const Candidate candidate = make_candidate(*family, fixed);
+  RunFolder folder(world, arguments);
+
+  const TrainingData training(world, arguments, false);
+  const Dataset data = training.dataset();
+  training.announce(world, {&family, 1});
+  folder.end_phase("read");
+  const Pipeline pipeline = fit_showing_progress(world, data, candidate);
+  tell_each(world, pipeline.notes());
+  folder.end_phase("fit");
+  const Metrics error = training_error(world, data, pipeline);
+  folder.end_phase("score");
+
+  const bool censored = data.labels.counts.censored > 0;
+  Json results{{"format_version", kResultsFormatVersion}};
+  results.update(describe(pipeline));
+  results.update({{"rows", json_of(data.labels.counts)},
+                  {"scored_rows", scored_rows(data.labels.counts)},
+                  {"training", json_of(error)},
+                  {"warnings", training.warnings()}});
+  folder.save({.model = world.is_root() ? model_text(pipeline) : "", .results = to_text(results)});
+  print(world, model_summary(results, 20) +
+                   fmt::format("\nRMSE {} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
+                               figure(error.rmse), counted(error.rows, "training row"),
+                               censored ? ", failed tools only" : ""));
+}
+
+}  // namespace
+
+Command train_command() {
+  return {
+      .name = "train",
+      .summary = "Fit one model on all rows",
+      .usage = "DATA... --formula F --model M --out DIR [OPTIONS]",
+      .takes_data = true,
+      .groups = {problem_options(),
+                 {"Model", {{"model", "M", family_summaries(), true}}},
+                 parameter_options(),
+                 RunFolder::options()},
+      .examples = {"wearcast train fleet --formula 'usurage ~ voltage + current' --model linear --out wear",
+                   "wearcast train fleet --config jobs/fleet.ini --model gbt --num-trees 200 --out life",
+                   "mpirun -n 4 wearcast train fleet --formula 'rul ~ voltage + time' --event failed --model "
+                   "aft --out aft"},
+      .run = train};
+}
+
+}  // namespace wearcast::cli

@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "cli/run_folder.hpp"
+#include "cli/summary.hpp"
+#include "cli/training.hpp"
+#include "cli/validation.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/selection/results.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+const Parameter& memory_budget() {
+  static const Parameter parameter{.name = "memory-budget",
+                                   .default_value = StudyOptions().bytes_per_rank / 1e6,
+                                   .help =
+                                       "megabytes a rank may use for its group's copy of the data. Smaller "
+                                       "groups of ranks send fewer messages",
+                                   .excludes_minimum = true};
+  return parameter;
+}
+
+std::vector<const Family*> chosen_families(const Arguments& arguments) {
+  std::vector<const Family*> chosen;
+  for (const std::string& name : arguments.list("model")) {
+    const Family* family = &family_named(name);
+    if (std::ranges::find(chosen, family) == chosen.end()) chosen.push_back(family);
+  }
+  if (chosen.empty())
+    std::ranges::transform(families(), std::back_inserter(chosen),
+                           [](const Family& family) { return &family; });
+  return chosen;
+}
+
+std::string words_of(std::string text) {
+  // With the "s" of plurals go all others, which does no harm to a comparison.
+  std::erase_if(text, [](char letter) { return letter < 'a' || letter == 's'; });
+  return text;
+}
+
+/// Of a family's failures and its winner's notes, what the user should not have to look up.
+void tell_troubles(const Communicator& world, const FamilyResult& family) {
+  const auto say = [&](const std::string& message) { tell(world, family.family->name + ": " + message); };
+  const auto has_failed = [](const CandidateResult& result) { return !result.failure.empty(); };
+  if (const auto failed = std::ranges::find_if(family.candidates, has_failed);
+      failed != family.candidates.end()) {
+    say(fmt::format("{} of {} failed. {}", std::ranges::count_if(family.candidates, has_failed),
+                    counted(std::ssize(family.candidates), "candidate"), failed->failure));
+  }
+  if (!family.winner) return;
+  const CandidateResult& winner = family.candidates[*family.winner];
+  for (const std::string& note : family.notes) say(note);
+  // Most notes recur in every fold with other counts, and have just been told for all rows.
+  const auto is_news = [&](const std::string& note) {
+    return std::ranges::none_of(
+        family.notes, [&](const std::string& told) { return words_of(note).ends_with(words_of(told)); });
+  };
+  if (const auto news = std::ranges::find_if(winner.notes, is_news); news != winner.notes.end()) say(*news);
+  if (winner.unseen_categories > 0) {
+    say(counted(winner.unseen_categories, "held-out cell") +
+        " had a category unseen or too rare in training, scored as missing.");
+  }
+}
+
+Table predictions_table(const Communicator& world, const Dataset& data, const Split& split,
+                        const Candidate& best) {
+  Column folds{.name = "fold", .values = split.parts, .is_text = true};
+  for (const Fold& fold : split.folds) folds.levels.push_back(fold.name);
+  folds.levels.insert(folds.levels.end(), {"train", split.test.name});
+  for (double& part : folds.values) part += part < 0 ? static_cast<double>(folds.levels.size()) : 0;
+  share_levels(world, folds);
+  Column labels{.name = "label", .values = {data.labels.values.begin(), data.labels.values.end()}};
+  return with_row_names(
+      data.table, data.problem.roles,
+      {std::move(folds), std::move(labels), {"prediction", held_out_predictions(world, data, split, best)}});
+}
+
+void tune(const Communicator& world, const Arguments& arguments) {
+  const std::vector<const Family*> chosen = chosen_families(arguments);
+  const std::vector<Candidate> candidates =
+      expand_grid(chosen, fixed_parameters(arguments), arguments.all("grid"));
+  const SplitOptions validation = split_options(arguments);
+  const double budget = 1e6 * std::get<double>(arguments.value(memory_budget()));
+  RunFolder folder(world, arguments);
+
+  const TrainingData training(world, arguments, true);
+  const Dataset data = training.dataset();
+  const Split split = make_split(world, data, validation);
+  training.announce(world, chosen);
+  announce_split(world, split, data.problem.roles);
+  tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
+                          counted(world.size(), "rank")));
+  folder.end_phase("read");
+
+  const Study study = [&] {
+    Progress progress(world, "Tuning");
+    return run_study(world, data, split, candidates, {budget, [&](double done) { progress.update(done); }});
+  }();
+  folder.end_phase("study");
+
+  RunFiles files{.details = {{"rank_groups", study.rank_groups}}};
+  if (arguments.is_on("save-predictions")) {
+    files.predictions = predictions_table(world, data, split, study.best);
+    folder.end_phase("predict");
+  }
+  std::string table;
+  if (world.is_root()) {
+    for (const FamilyResult& family : study.families) {
+      tell_troubles(world, family);
+      if (family.winner) files.family_models[family.family->name] = family.model;
+    }
+    files.model = files.family_models.at(study.best.family->name);
+    Json results = study_results(study, data, split);
+    results["warnings"] = training.warnings();
+    files.results = to_text(results);
+    table = comparison(study, data.problem, data.labels.counts.censored > 0);
+  }
+  folder.save(files);
+  print(world, table);
+}
+
+OptionGroup search_options() {
+  std::string grids;
+  for (const Family& family : families()) {
+    for (const std::string& axis : family.default_grid)
+      grids += (grids.empty() ? "" : " ") + family.name + '.' + axis;
+  }
+  return {"Search",
+          {{"model", "M", family_summaries() + ". Repeat it for several [all]", true},
+           {"grid", "[M.]NAME=V1,V2",
+            "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
+            "model that no --grid applies to has its own [" +
+                grids + "]",
+            true},
+           option_of(memory_budget())}};
+}
+
+}  // namespace
+
+Command tune_command() {
+  OptionGroup output = RunFolder::options();
+  output.options.push_back({"save-predictions", "",
+                            "also write predictions.csv, with each row's fold, label and the best model's "
+                            "out-of-fold prediction"});
+  return {
+      .name = "tune",
+      .summary = "Compare models and their parameters on held-out tools, and refit the best on all rows",
+      .usage = "DATA... --formula F --out DIR [OPTIONS]",
+      .takes_data = true,
+      .groups = {problem_options(), search_options(), validation_options(), parameter_options(), output},
+      .examples =
+          {"mpirun -n 4 wearcast tune fleet --config jobs/fleet.ini --out study",
+           "wearcast tune cuts.csv --formula 'pmax(flute_1, flute_2) ~ . - cut' --group cutter --out study",
+           "wearcast tune cuts.csv --formula 'wear ~ .' --model gbt --grid max-depth=3,6 --grid "
+           "num-trees=50,200 --out gbt"},
+      .run = tune};
+}
+
+}  // namespace wearcast::cli
