@@ -86,6 +86,7 @@ TEST_CASE("censoring weights are one over Kaplan and Meier's chance of staying u
 
 std::vector<Candidate> grid(const Texts& models, const FixedParameters& fixed, const Texts& axes) {
   std::vector<const Family*> chosen;
+  chosen.reserve(models.size());
   for (const std::string& model : models) chosen.push_back(&family_named(model));
   return expand_grid(chosen, fixed, axes);
 }

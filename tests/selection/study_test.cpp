@@ -17,6 +17,7 @@ Roles by_tool(const std::string& event = "") { return {.group = {"machine", "too
 
 std::vector<Candidate> grid(const std::vector<std::string>& models, const std::vector<std::string>& axes) {
   std::vector<const Family*> chosen;
+  chosen.reserve(models.size());
   for (const std::string& model : models) chosen.push_back(&family_named(model));
   return expand_grid(chosen, {}, axes);
 }

@@ -29,7 +29,7 @@ void check_against_reference(Learner learner, const Sample& sample, const Parame
   const Ensemble found = sample.fit(learner, parameters);
   // The reference is slow, and there may be more ranks than cores.
   if (!Communicator::world().is_root()) return;
-  CHECK(first_difference(found, reference_fit(learner, sample, parameters)) == "");
+  CHECK(first_difference(found, reference_fit(learner, sample, parameters)) == "none");
 }
 
 void check_scoring(const Ensemble& ensemble, const Sample& sample, const RowMask& wanted) {
@@ -90,7 +90,7 @@ TEST_CASE("every SIMD target gives the reference's trees and scores", "[ranks]")
     const Ensemble expected = reference_fit(learner, sample, parameters);
     on_each_simd_target([&](const std::string& target) {
       CAPTURE(learner, target);
-      CHECK(first_difference(sample.fit(learner, parameters), expected) == "");
+      CHECK(first_difference(sample.fit(learner, parameters), expected) == "none");
       check_scoring(expected, sample, sample.mask);
     });
   }
@@ -166,7 +166,7 @@ TEST_CASE("going on from a stopped fit equals an unbroken fit", "[ranks]") {
         sample.fit(learner, parameters, [](auto done, auto /*limit*/) { return done < 3; });
     CHECK(partial.trees.size() == 3);
     CHECK(first_difference(sample.fit(learner, parameters, keep_going, partial),
-                           sample.fit(learner, parameters)) == "");
+                           sample.fit(learner, parameters)) == "none");
   }
 }
 

@@ -37,7 +37,7 @@ double predict_by_walking(const Ensemble& ensemble, const Sample& sample, std::s
 /// bin edges, the fixed-point format, the random draws and the gain formula.
 Ensemble reference_fit(Learner learner, const Sample& sample, const Parameters& parameters);
 
-/// Empty if they are equal.
+/// "none" if they are equal.
 std::string first_difference(const Ensemble& found, const Ensemble& expected);
 
 }  // namespace wearcast::test

@@ -106,7 +106,7 @@ std::string first_difference(const Ensemble& found, const Ensemble& expected) {
     }
   }
   if (found.trees != expected.trees) return "the number of trees, or their categories";
-  return found == expected ? "" : "the base or the gains";
+  return found == expected ? "none" : "the base or the gains";
 }
 
 }  // namespace wearcast::test
