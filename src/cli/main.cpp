@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/help.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/core/simd.hpp"
 #include "wearcast/parallel/launch.hpp"
 
 namespace wearcast::cli {
@@ -31,6 +33,9 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
   } else if (const Command& command = command_named(words[1]); std::ranges::any_of(words, asks_for_help)) {
     print(world, command_help(command));
   } else {
+    world.together([] {
+      if (const char* target = std::getenv("WEARCAST_SIMD")) use_simd_target(target);
+    });
     command.run(world, read_arguments(world, command, words));
   }
 }

@@ -13,6 +13,7 @@
 #include "cli/console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/core/simd.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/io/write.hpp"
 
@@ -126,6 +127,7 @@ Json RunFolder::run_record(const RunFiles& files) const {
       {"options", arguments_.options},
       {"host", host_name()},
       {"ranks", world_.size()},
+      {"simd", {{"used", simd_target()}, {"available", simd_targets()}}},
       {"seconds", seconds_},
       {"peak_memory_mb",
        {{"largest_rank", std::ranges::max(peaks)}, {"all_ranks", std::reduce(peaks.begin(), peaks.end())}}}};

@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -13,6 +15,25 @@
 
 namespace wearcast {
 namespace {
+
+/// False where that cannot be told before MPI starts.
+bool runs_on_one_machine() {
+  const char* ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* local_ranks = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (ranks != nullptr && local_ranks != nullptr) return std::string_view(ranks) == local_ranks;
+  return std::ranges::none_of(std::array{"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"},
+                              [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+/// The user's own variables win.
+void set_open_mpi_defaults() {
+  // Without a launcher, Open MPI would start a daemon that only spawning needs.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  if (!runs_on_one_machine()) return;
+  // Shared memory is enough. Probing for networks takes longer than many fits, and opens ports.
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self,vader", 0);
+}
 
 /// Whether every rank gets here within a few seconds. Otherwise the rest wait in a collective for this one.
 bool all_ranks_failed(MPI_Comm failures) {
@@ -40,8 +61,7 @@ int fail(const Error& error, const Communicator& world, MPI_Comm failures) {
 }  // namespace
 
 int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
-  // Without a launcher, Open MPI would start a daemon that only spawning needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  set_open_mpi_defaults();
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);

@@ -1,10 +1,10 @@
 #include "support/support.hpp"
 
-#include <hwy/targets.h>
-
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
+
+#include "wearcast/core/simd.hpp"
 
 namespace wearcast::test {
 
@@ -32,11 +32,11 @@ std::string ScratchFolder::write(const std::string& name, const std::string& con
 }
 
 void on_each_simd_target(const std::function<void(const std::string& target)>& test) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    test(hwy::TargetName(target));
+  for (const std::string& target : simd_targets()) {
+    use_simd_target(target);
+    test(target);
   }
-  hwy::SetSupportedTargetsForTest(0);
+  use_simd_target(simd_targets().front());
 }
 
 Table table_of(std::vector<Column> columns, const Communicator& comm) {
