@@ -5,7 +5,7 @@
 namespace wearcast {
 namespace {
 
-/// Paths, command lines and column names need not be UTF-8.
+/// Paths and command lines need not be UTF-8.
 std::string on_one_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

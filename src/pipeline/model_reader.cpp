@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "pipeline/raw_text.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/pipeline/json.hpp"
@@ -198,10 +197,7 @@ Pipeline parse_model(const std::string& text, const std::string& source) {
     throw input_error("{} has format_version {}, and this wearcast reads up to {}. Use a newer wearcast.",
                       source, version, kModelFormatVersion);
   }
-  return naming_damage(source, [&] {
-    restore_raw_text(json);
-    return read_pipeline(json);
-  });
+  return naming_damage(source, [&] { return read_pipeline(json); });
 }
 
 Pipeline load_model(const Communicator& comm, std::filesystem::path path) {

@@ -1,4 +1,3 @@
-#include "pipeline/raw_text.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
@@ -67,7 +66,6 @@ std::string model_text(const Pipeline& pipeline) {
   json["training_rows"] = pipeline.training_rows;
   for (const FittedTerm& term : pipeline.features.terms) json["terms"].push_back(term_json(term));
   std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
-  widen_raw_text(json);
   return to_text(json);
 }
 

@@ -52,21 +52,6 @@ TEST_CASE("a saved model loads to the same text and predictions", "[ranks]") {
   }
 }
 
-TEST_CASE("names and categories that are not UTF-8 survive saving") {
-  std::vector<Column> columns = fleet_columns(12, 100);
-  columns[2].name = "\xb0 C";
-  columns[3].levels = {"é", "\xe4", "\xf6"};
-  const Example example(columns, "life ~ `\xb0 C` + alloy");
-  for (const Family& family : families()) {
-    CAPTURE(family.name);
-    const Pipeline fitted = fit(example, small(family));
-    const Pipeline loaded = parse_model(model_text(fitted), "saved.json");
-    CHECK(model_text(loaded) == model_text(fitted));
-    CHECK(predict(loaded, example.table) == predict(fitted, example.table));
-    CHECK_THAT(to_text(describe(loaded)), mentions("\ufffd C"));
-  }
-}
-
 TEST_CASE("no fitted step sees a row outside the training rows", "[ranks]") {
   const Example plain(fleet_columns(12, 100), kFormula);
   std::vector<Column> columns = fleet_columns(12, 100);
