@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 
 add_library(wearcast_test_support STATIC support/main.cpp support/support.cpp)
 target_include_directories(wearcast_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(wearcast_test_support PUBLIC wearcast_table Catch2::Catch2 PRIVATE Highway::hwy)
+target_link_libraries(wearcast_test_support PUBLIC wearcast_table Catch2::Catch2)
 target_compile_definitions(wearcast_test_support PUBLIC WEARCAST_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Lets Open MPI 4 and 5 start more ranks than cores, and start as root in a container.
@@ -14,9 +14,6 @@ set(mpi_environment
 get_property(parts GLOBAL PROPERTY WEARCAST_PARTS)
 foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
-  if(NOT sources) # SCAFFOLD
-    continue() # SCAFFOLD
-  endif() # SCAFFOLD
   add_executable(${part}_tests ${sources})
   target_link_libraries(${part}_tests PRIVATE wearcast_${part} wearcast_test_support)
   add_test(NAME ${part} COMMAND ${part}_tests)
@@ -30,4 +27,15 @@ foreach(part IN LISTS parts)
     set_tests_properties(${part}.${ranks}_ranks PROPERTIES
                          ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} TIMEOUT 600)
   endforeach()
+endforeach()
+
+# The program as users run it, under real mpirun.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "cli.\\1" name "${script}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${name} PROPERTIES
+                       ENVIRONMENT "${mpi_environment};WEARCAST=$<TARGET_FILE:wearcast>;MPIRUN=${MPIEXEC_EXECUTABLE}"
+                       PROCESSORS 2 TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endforeach()
