@@ -1,0 +1,107 @@
+"""Runs wearcast on one piece of work. The clock covers the whole command, from mpirun's start."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from workloads import BINS, STEP_SIZE, TUNED_TREES, Model, Work
+
+PROGRAM = Path(__file__).resolve().parents[2] / "build" / "wearcast"
+EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
+
+
+@dataclass
+class Result:
+    seconds: float
+    megabytes: float
+    errors: list[float]
+
+
+def model_options(model: Model, searched: bool = False) -> list[str]:
+    options = ["--model", model.family]
+    if model.depth > 0:
+        options += [f"--max-bins={BINS}", f"--min-instances-per-node={model.leaf_rows}"]
+    if model.depth > 0 and not searched:
+        options += [
+            f"--max-depth={model.depth}",
+            *([f"--num-trees={model.trees}"] if model.trees > 1 else []),
+        ]
+    return options + ([f"--step-size={STEP_SIZE}"] if model.family == "gbt" else [])
+
+
+@dataclass
+class Wearcast:
+    folder: Path
+    cores: int
+
+    def launch(self, *command: str, environment: dict[str, str] | None = None) -> tuple[float, str]:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["mpirun", "-n", str(self.cores), *command],
+            cwd=self.folder,
+            env=(environment or {}) | dict(os.environ),
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode != 0:
+            raise SystemExit(done.stderr)
+        return time.perf_counter() - start, done.stdout
+
+    def start_up(self) -> float:
+        """Of an empty MPI program, with the settings that wearcast starts with."""
+        subprocess.run(
+            ["mpicc", "-x", "c", "-", "-o", "empty"],
+            input=EMPTY_PROGRAM.encode(),
+            cwd=self.folder,
+            check=True,
+        )
+        settings = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
+        return min(self.launch("./empty", environment=settings)[0] for _ in range(5))
+
+    def saved(self, name: str) -> Any:
+        return json.loads((self.folder / "run" / name).read_text())
+
+    def fit(self, command: str, work: Work, options: list[str]) -> Result:
+        events = ["--event", "failed"] if work.table == "lives" else []
+        arguments = [f"{work.table}.h5", "--formula", "y ~ .", *events, *options, "--out", "run", "--force"]
+        seconds, _ = self.launch(str(PROGRAM), command, *arguments)
+        return Result(seconds, self.saved("run.json")["peak_memory_mb"]["all_ranks"], [])
+
+    def with_memory(self, *arguments: str) -> Result:
+        """For commands that write no run.json."""
+        peaks = self.folder / "peaks"
+        peaks.unlink(missing_ok=True)
+        seconds, _ = self.launch(
+            "time", "--format=%M", "--append", f"--output={peaks}", str(PROGRAM), *arguments
+        )
+        return Result(seconds, sum(map(int, peaks.read_text().split())) * 1024 / 1e6, [])
+
+    def tune(self, work: Work) -> Result:
+        depths = ",".join(str(model.depth) for model in work.models)
+        grid = [f"--grid=max-depth={depths}", f"--grid=num-trees={','.join(map(str, TUNED_TREES))}"]
+        result = self.fit(
+            "tune", work, [*model_options(work.models[0], searched=True), *grid, "--fold-column=fold"]
+        )
+        result.errors.append(self.saved("results.json")["models"]["gbt"]["cv"]["rmse"])
+        return result
+
+    def run(self, work: Work) -> Result:
+        if work.task == "tune":
+            return self.tune(work)
+        total = Result(0, 0, [])
+        for model in work.models:
+            result = self.fit("train", work, model_options(model))
+            if work.task == "read":
+                # Scoring a linear model is the least that a command can do with all columns.
+                return self.with_memory("evaluate", "run", f"{work.table}.csv")
+            if work.task == "predict":
+                result = self.with_memory("predict", "run", f"{work.table}.h5", "--out", "predictions.h5")
+            _, printed = self.launch(str(PROGRAM), "evaluate", "run", f"{work.table}-held-out.h5", "--json")
+            total.seconds += result.seconds
+            total.megabytes = max(total.megabytes, result.megabytes)
+            total.errors.append(json.loads(printed)["rmse"])
+        return total
