@@ -41,6 +41,11 @@ class Dispatcher {
 
   bool all_finished() const { return finished_ == tasks_.size(); }
   double cost_done() const { return cost_done_; }
+  double cost_running() const {
+    double cost = 0;
+    for (const std::size_t turn : turns_) cost += turn < order_.size() ? tasks_[order_[turn]].cost : 0;
+    return cost;
+  }
   std::vector<std::string> take_results() { return std::move(results_); }
 
  private:
@@ -67,6 +72,26 @@ int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tas
   return static_cast<int>(std::max(1.0, std::min(fitting, static_cast<double>(tasks))));
 }
 
+std::size_t count_shared_tasks(std::span<const double> costs, int groups, double speed_up) {
+  // With this many tasks for each group, the wait at the end does not matter.
+  constexpr std::size_t kPlenty = 10;
+  const auto count = static_cast<std::size_t>(groups);
+  if (count == 1 || costs.size() > kPlenty * count) return 0;
+  std::vector<double> times;
+  double shared_cost = 0;
+  for (std::size_t shared = 0; shared <= std::min(costs.size(), kPlenty + count); ++shared) {
+    std::vector<double> ends(count);
+    for (const double cost : costs.subspan(shared)) {
+      std::ranges::pop_heap(ends, std::greater());
+      ends.back() += cost;
+      std::ranges::push_heap(ends, std::greater());
+    }
+    times.push_back(shared_cost / speed_up + std::ranges::max(ends));
+    if (shared < costs.size()) shared_cost += costs[shared];
+  }
+  return static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
+}
+
 std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<Task>& tasks,
                                    const std::function<void(double)>& progress) {
   const Communicator& world = groups.world;
@@ -79,14 +104,17 @@ std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<T
     const Task& task = tasks[order[turn]];
     const Observer serve = [&](std::int64_t done, std::int64_t limit) {
       while (auto message = world.try_receive()) dispatcher.answer(std::move(*message));
-      progress(dispatcher.cost_done() + task.cost * static_cast<double>(done) / static_cast<double>(limit));
+      // The other groups are taken to be as far with their tasks as this one.
+      progress(dispatcher.cost_done() +
+               dispatcher.cost_running() * static_cast<double>(done) / static_cast<double>(limit));
       return true;
     };
     std::string result = task.run(world.is_root() ? serve : keep_going);
     std::string next;
     if (world.is_root()) {
-      serve(1, 1);
+      serve(0, 1);
       next = std::to_string(dispatcher.finish(0, std::move(result)));
+      progress(dispatcher.cost_done());
     } else if (groups.mine.is_root()) {
       world.send(0, result);
       next = world.receive(0).bytes;

@@ -3,21 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "selection/trial.hpp"
+#include "selection/workshop.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/selection/coordinator.hpp"
 #include "wearcast/selection/grid.hpp"
 
 namespace wearcast {
 namespace {
-
-/// The table as doubles, and the learners' arrays beside it.
-double working_bytes(const Table& table) {
-  constexpr double kPerCell = sizeof(double) + 2;
-  constexpr double kPerRow = 48;
-  return static_cast<double>(table.share.total_rows) *
-         (kPerCell * static_cast<double>(table.columns.size()) + kPerRow);
-}
 
 /// A candidate that stopped short of its optimum wins only if none converged. Of equal ones, the first wins.
 bool is_better(const CandidateResult& first, const CandidateResult& second) {
@@ -29,14 +20,13 @@ bool is_better(const CandidateResult& first, const CandidateResult& second) {
 
 class StudyRun {
  public:
-  StudyRun(const RankGroups& groups, const Bench& bench, const Split& split, const StudyOptions& options)
-      : groups_(groups), bench_(bench), split_(split), options_(options) {}
+  StudyRun(Workshop& workshop, const Split& split) : workshop_(workshop), split_(split) {}
 
   /// Fills in the results on rank 0. Those that have failed already are skipped.
   void validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results) {
     std::vector<Series> all_series = group_into_series(candidates);
     std::erase_if(all_series, [&](const Series& series) { return !results[series.front()].failure.empty(); });
-    std::vector<Task> tasks;
+    std::vector<Job> tasks;
     std::map<const Family*, double> refit_costs;
     for (const Series& series : all_series) {
       std::vector<Candidate> members;
@@ -48,7 +38,7 @@ class StudyRun {
     double later = 0;
     for (const auto& [family, cost] : refit_costs) later += cost * (split_.test.rows > 0 ? 2 : 1);
 
-    std::vector<Trial> trials = run(tasks, later);
+    std::vector<Trial> trials = workshop_.run(tasks, later);
     for (std::size_t task = 0; task < trials.size(); ++task) {
       const Series& series = all_series[task / split_.folds.size()];
       const std::string place = "Fold " + split_.folds[task % split_.folds.size()].name;
@@ -58,18 +48,18 @@ class StudyRun {
 
   /// Scores each family's winner on the test set, and refits it on all rows.
   void finish(std::vector<FamilyResult>& families) {
-    std::vector<Task> tasks;
+    std::vector<Job> tasks;
     std::vector<std::pair<FamilyResult*, CandidateResult*>> owners;
     for (FamilyResult& family : families) {
       if (!family.winner) continue;
       CandidateResult& winner = family.candidates[*family.winner];
-      tasks.push_back({cost_of(winner.candidate), [&](const Observer& observer) {
-                         return refit(bench_, winner.candidate, observer).to_bytes();
+      tasks.push_back({cost_of(winner.candidate), [&](const Bench& bench, const Observer& observer) {
+                         return refit(bench, winner.candidate, observer);
                        }});
       if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
       owners.resize(tasks.size(), {&family, &winner});
     }
-    std::vector<Trial> trials = run(tasks, 0);
+    std::vector<Trial> trials = workshop_.run(tasks, 0);
     for (std::size_t task = 0; task < trials.size(); ++task) {
       const auto [family, winner] = owners[task];
       Trial& trial = trials[task];
@@ -91,24 +81,10 @@ class StudyRun {
   }
 
  private:
-  Task validation_task(const std::vector<Candidate>& series, double part) const {
-    return {cost_of(series.back()), [this, series, part](const Observer& observer) {
-              return validate(bench_, series, part, observer).to_bytes();
+  static Job validation_task(const std::vector<Candidate>& series, double part) {
+    return {cost_of(series.back()), [=](const Bench& bench, const Observer& observer) {
+              return validate(bench, series, part, observer);
             }};
-  }
-
-  /// Empty except on rank 0. `later` is the cost of the work that will follow.
-  std::vector<Trial> run(const std::vector<Task>& tasks, double later) {
-    double cost = 0;
-    for (const Task& task : tasks) cost += task.cost;
-    const double total = cost_done_ + cost + later;
-    std::vector<std::string> results =
-        run_tasks(groups_, tasks, [&](double done) { options_.progress((cost_done_ + done) / total); });
-    cost_done_ += cost;
-    std::vector<Trial> trials;
-    if (groups_.world.is_root())
-      std::ranges::transform(results, std::back_inserter(trials), Trial::from_bytes);
-    return trials;
   }
 
   static void record(const Trial& trial, std::size_t stage, const std::string& place,
@@ -123,11 +99,8 @@ class StudyRun {
     for (const std::string& note : trial.notes) result.notes.push_back(fmt::format("{}: {}", place, note));
   }
 
-  const RankGroups& groups_;
-  const Bench& bench_;
+  Workshop& workshop_;
   const Split& split_;
-  const StudyOptions& options_;
-  double cost_done_ = 0;
 };
 
 /// Fails the candidates that the labels rule out, while the rows' lines are still known.
@@ -227,23 +200,12 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
   const std::size_t tasks = group_into_series(candidates).size() * split.folds.size();
-  study.rank_groups = count_groups(world.size(), working_bytes(data.table), options.bytes_per_rank, tasks);
-  const RankGroups groups(world, study.rank_groups);
-  const auto work_on = [&](const Bench& bench) {
-    StudyRun run(groups, bench, split, options);
-    run.validate_all(candidates, results);
-    study.families = pick_winners(world, std::move(results));
-    run.finish(study.families);
-  };
-  if (groups.count == 1) {
-    work_on(spread);
-  } else {
-    const Share share = Share::of(data.table.share.total_rows, groups.mine);
-    const Table table = fetch_share(world, data.table, share);
-    const Buffer<double> parts = fetch_share(world, split.parts, data.table.share, share);
-    const Labels labels = read_labels(groups.mine, table, data.problem);
-    work_on({groups.mine, {data.problem, table, labels}, parts, weights});
-  }
+  Workshop workshop(spread, tasks, options);
+  study.rank_groups = workshop.group_count();
+  StudyRun run(workshop, split);
+  run.validate_all(candidates, results);
+  study.families = pick_winners(world, std::move(results));
+  run.finish(study.families);
   study.best = pick_best(world, study.families);
   return study;
 }

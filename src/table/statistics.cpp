@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 
 #include "wearcast/core/random.hpp"
@@ -12,22 +13,89 @@
 namespace wearcast {
 namespace {
 
-/// Calls `visit` with each block's masked values that are not missing.
-template <class Visit>
-void for_each_present(const BlockReader& column, const RowMask& mask, Visit visit) {
+/// Several of each, so that none waits for the one before.
+std::pair<double, double> extremes(std::span<const double> values) {
+  constexpr std::size_t kLanes = 4;
+  std::array<double, kLanes> least{};
+  least.fill(values[0]);
+  std::array<double, kLanes> most = least;
+  const auto take = [&](std::size_t lane, double value) {
+    least[lane] = value < least[lane] ? value : least[lane];
+    most[lane] = value > most[lane] ? value : most[lane];
+  };
+  std::size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) take(lane, values[i + lane]);
+  }
+  for (; i < values.size(); ++i) take(0, values[i]);
+  return {std::ranges::min(least), std::ranges::max(most)};
+}
+
+/// The block's masked values that are not missing: in place if that is all of them, or else in `kept`.
+std::span<const double> present_values(std::span<const double> values, std::span<const std::uint8_t> wanted,
+                                       double* kept) {
+  const bool all_wanted = std::memchr(wanted.data(), 0, wanted.size()) == nullptr;
+  if (all_wanted && !is_missing(lane_sum(values.size(), [&](std::size_t i) { return values[i]; })))
+    return values;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    kept[count] = values[i];
+    count += is_missing(values[i]) ? 0 : wanted[i];
+  }
+  return {kept, count};
+}
+
+/// One rank's part of a column. Blocks are centred on their own means, since a sum of raw squares cancels
+/// when the mean is far from 0, and a second pass over the rows would double the time.
+struct Summary {
+  struct Block {
+    double count;
+    double centre;
+    /// The sum of the distances from the centre, which is 0 but for rounding.
+    double rest;
+  };
+
+  std::int64_t count = 0;
+  ExactSum sum;
+  ExactSum squares;
+  double minimum = std::numeric_limits<double>::infinity();
+  double maximum = -std::numeric_limits<double>::infinity();
+  std::vector<Block> blocks;
+
+  void add(std::span<const double> values) {
+    if (values.empty()) return;
+    const auto [least, most] = extremes(values);
+    const double total = lane_sum(values.size(), [&](std::size_t i) { return values[i]; });
+    const auto size = static_cast<double>(values.size());
+    const double centre = std::clamp(total / size, least, most);
+    count += std::ssize(values);
+    sum.add(total);
+    minimum = std::min(minimum, least);
+    maximum = std::max(maximum, most);
+    squares.add(
+        lane_sum(values.size(), [&](std::size_t i) { return (values[i] - centre) * (values[i] - centre); }));
+    blocks.push_back(
+        {size, centre, lane_sum(values.size(), [&](std::size_t i) { return values[i] - centre; })});
+  }
+
+  ExactSum squares_around(double mean) const {
+    ExactSum total = squares;
+    for (const auto& [size, centre, rest] : blocks)
+      total.add((centre - mean) * (size * (centre - mean) + 2 * rest));
+    return total;
+  }
+};
+
+Summary summarize(const BlockReader& column, const RowMask& mask) {
+  Summary summary;
   std::array<double, kBlockRows> scratch{};
-  std::array<double, kBlockRows> present{};
+  std::array<double, kBlockRows> kept{};
   for_each_block(mask.size(), [&](RowRange block) {
     const auto wanted = std::span(mask).subspan(block.first, block.count);
-    if (std::ranges::find(wanted, 1) == wanted.end()) return;
-    const std::span<const double> values = column(block, scratch.data());
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < block.count; ++i) {
-      present[count] = values[i];
-      count += is_missing(values[i]) ? 0 : wanted[i];
-    }
-    visit(std::span<const double>(present.data(), count));
+    if (std::memchr(wanted.data(), 1, wanted.size()) == nullptr) return;
+    summary.add(present_values(column(block, scratch.data()), wanted, kept.data()));
   });
+  return summary;
 }
 
 }  // namespace
@@ -38,42 +106,30 @@ BlockReader read_from(std::span<const double> values) {
 
 std::vector<Moments> moments(const Communicator& comm, std::span<const BlockReader> columns,
                              const RowMask& mask) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  std::vector<std::int64_t> counts(columns.size());
-  std::vector<ExactSum> sums(columns.size());
-  std::vector<double> minima(columns.size(), kInfinity);
-  std::vector<double> maxima(columns.size(), -kInfinity);
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    for_each_present(columns[j], mask, [&](std::span<const double> values) {
-      if (values.empty()) return;
-      counts[j] += static_cast<std::int64_t>(values.size());
-      sums[j].add(lane_sum(values.size(), [&](std::size_t i) { return values[i]; }));
-      double least = minima[j];
-      double most = maxima[j];
-      for (const double value : values) {
-        least = std::min(least, value);
-        most = std::max(most, value);
-      }
-      minima[j] = least;
-      maxima[j] = most;
-    });
+  std::vector<Summary> summaries;
+  std::vector<std::int64_t> counts;
+  std::vector<ExactSum> sums;
+  std::vector<double> minima;
+  std::vector<double> maxima;
+  for (const BlockReader& column : columns) {
+    const Summary& summary = summaries.emplace_back(summarize(column, mask));
+    counts.push_back(summary.count);
+    sums.push_back(summary.sum);
+    minima.push_back(summary.minimum);
+    maxima.push_back(summary.maximum);
   }
   comm.sum(counts);
   comm.sum(sums);
   comm.min(minima);
   comm.max(maxima);
 
-  // A second pass, since a sum of raw squares cancels when the mean is far from 0.
   std::vector<Moments> result(columns.size());
   std::vector<ExactSum> squares(columns.size());
   for (std::size_t j = 0; j < columns.size(); ++j) {
     if (counts[j] == 0) continue;
     const double mean = std::clamp(sums[j].value() / static_cast<double>(counts[j]), minima[j], maxima[j]);
     result[j] = {.count = counts[j], .mean = mean, .minimum = minima[j], .maximum = maxima[j]};
-    for_each_present(columns[j], mask, [&](std::span<const double> values) {
-      squares[j].add(
-          lane_sum(values.size(), [&](std::size_t i) { return (values[i] - mean) * (values[i] - mean); }));
-    });
+    squares[j] = summaries[j].squares_around(mean);
   }
   comm.sum(squares);
   for (std::size_t j = 0; j < columns.size(); ++j) result[j].squares = squares[j].value();

@@ -1,5 +1,6 @@
 #include "trees/accumulate.hpp"
 
+#include <cstring>
 #include <utility>
 
 #include "trees/binned_rows.hpp"
@@ -20,14 +21,14 @@ void specialise(std::size_t width, bool weighted, Kernel kernel) {
   (std::make_index_sequence<kWidestGroup>());
 }
 
-template <bool kWeighted, class Rows>
-std::int64_t word_of(const Rows& rows, std::size_t row) {
+template <bool kWeighted>
+std::int64_t word_of(const TileRows& rows, std::size_t row) {
   return kWeighted ? pack(rows.targets[row]) * rows.weights[row] : pack(rows.targets[row]);
 }
 
 template <std::size_t kWidth, std::size_t kStep>
 [[gnu::always_inline]] inline void add_row(const std::uint8_t* bins, std::int64_t word, std::int64_t* words) {
-  for (std::size_t feature = 0; feature < kWidth; ++feature) {
+  for (std::size_t feature = 0; feature != kWidth; ++feature) {
     (words + feature * kBinStride)[bins[feature * kStep]] += word;
   }
 }
@@ -44,21 +45,47 @@ template <std::size_t kWidth, bool kWeighted>
 template <std::size_t kWidth, bool kWeighted>
 [[gnu::noinline]] void add_selected(TileRows rows, std::int64_t* const* words_of_slot, std::size_t offset) {
   for (const std::size_t row : std::span(rows.selected, rows.count)) {
-    add_row<kWidth, kColumnStride>(rows.bins + row, word_of<kWeighted>(rows, row),
-                                   words_of_slot[rows.slots[row]] + offset);
+    std::int64_t* words = words_of_slot[rows.slots[row]] + offset;
+    // Hides the sum, or GCC keeps each feature's offset in a register of its own and runs out of them.
+    asm("" : "+r"(words));
+    add_row<kWidth, kColumnStride>(rows.bins + row, word_of<kWeighted>(rows, row), words);
+  }
+}
+
+/// Calls `add(bins, word)` for each record.
+template <bool kWeighted, class Add>
+[[gnu::always_inline]] inline void for_each_record(const Records& records, Add add) {
+  const std::uint32_t* const end = records.words + records.count * records.stride;
+  for (const std::uint32_t* record = records.words; record != end; record += records.stride) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(record);
+    const std::int64_t word = pack(static_cast<std::int32_t>(record[records.target_word]));
+    add(bytes, kWeighted ? word * bytes[records.weight_byte] : word);
   }
 }
 
 template <std::size_t kWidth, bool kWeighted>
-[[gnu::noinline]] void add_listed(ListedRows rows, std::int64_t* words) {
-  for (const std::uint32_t& row : rows.list) {
-    const std::size_t ahead = (&row)[kLookAhead];
-    __builtin_prefetch(rows.bins + ahead * rows.features);
-    __builtin_prefetch(rows.bins + ahead * rows.features + kWidth - 1);
-    __builtin_prefetch(rows.targets + ahead);
-    if (kWeighted) __builtin_prefetch(rows.weights + ahead);
-    add_row<kWidth, 1>(rows.bins + row * rows.features, word_of<kWeighted>(rows, row), words);
-  }
+[[gnu::noinline]] void add_records(Records records, std::size_t first_feature, std::int64_t* words) {
+  for_each_record<kWeighted>(records, [=](const std::uint8_t* bins, std::int64_t word) {
+    // One load for eight bins leaves the load ports to the cells.
+    std::uint64_t eight = 0;
+    constexpr std::size_t kJoined = kWidth < sizeof eight ? 0 : sizeof eight;
+    std::memcpy(&eight, bins + first_feature, kJoined);
+    for (std::size_t feature = 0; feature != kJoined; ++feature, eight >>= 8)
+      (words + feature * kBinStride)[eight & 255] += word;
+    add_row<kWidth - kJoined, 1>(bins + first_feature + kJoined, word, words + kJoined * kBinStride);
+  });
+}
+
+template <bool kWeighted>
+[[gnu::noinline]] void add_records(Records records, std::span<const std::uint32_t> features,
+                                   std::int64_t* words) {
+  for_each_record<kWeighted>(records, [=](const std::uint8_t* bins, std::int64_t word) {
+    std::int64_t* cells = words;
+    for (const std::uint32_t feature : features) {
+      cells[bins[feature]] += word;
+      cells += kBinStride;
+    }
+  });
 }
 
 }  // namespace
@@ -87,26 +114,18 @@ void accumulate_tile(const TileRows& rows, FeatureRange group, std::int64_t* con
   });
 }
 
-void accumulate_listed(const ListedRows& rows, FeatureRange group, std::int64_t* words) {
-  ListedRows part = rows;
-  part.bins += group.first;
-  specialise(group.count, rows.weights != nullptr, [&]<std::size_t kWidth, bool kWeighted>() {
-    add_listed<kWidth, kWeighted>(part, words + group.first * kBinStride);
+void accumulate_records(const Records& records, FeatureRange group, std::int64_t* words) {
+  specialise(group.count, records.weight_byte != 0, [&]<std::size_t kWidth, bool kWeighted>() {
+    add_records<kWidth, kWeighted>(records, group.first, words + group.first * kBinStride);
   });
 }
 
-void accumulate_listed(const ListedRows& rows, std::span<const std::uint32_t> features, std::int64_t* words) {
-  constexpr std::size_t kCacheLine = 64;
-  for (const std::uint32_t& row : rows.list) {
-    const std::uint8_t* ahead = rows.bins + (&row)[kLookAhead / 4] * rows.features;
-    for (std::size_t byte = 0; byte < rows.features; byte += kCacheLine) __builtin_prefetch(ahead + byte);
-    const std::int64_t word = rows.weights == nullptr ? word_of<false>(rows, row) : word_of<true>(rows, row);
-    const std::uint8_t* bins = rows.bins + row * rows.features;
-    std::int64_t* cells = words;
-    for (const std::uint32_t feature : features) {
-      cells[bins[feature]] += word;
-      cells += kBinStride;
-    }
+void accumulate_records(const Records& records, std::span<const std::uint32_t> features,
+                        std::int64_t* words) {
+  if (records.weight_byte != 0) {
+    add_records<true>(records, features, words);
+  } else {
+    add_records<false>(records, features, words);
   }
 }
 

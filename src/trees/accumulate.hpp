@@ -32,21 +32,18 @@ struct TileRows {
 void accumulate_tile(const TileRows& rows, FeatureRange group, std::int64_t* const* words_of_slot,
                      std::size_t offset);
 
-/// One node's rows, for one channel, with bins stored row by row.
-struct ListedRows {
-  const std::uint8_t* bins = nullptr;
-  std::size_t features = 0;
-  const std::int32_t* targets = nullptr;
-  const std::uint8_t* weights = nullptr;
-  /// `kLookAhead` entries past its end can be read.
-  std::span<const std::uint32_t> list;
+/// Some of one node's `RowRecords`, for one channel.
+struct Records {
+  const std::uint32_t* words = nullptr;
+  std::size_t count = 0;
+  std::size_t stride = 0;
+  std::size_t target_word = 0;
+  /// 0 if each row counts once.
+  std::size_t weight_byte = 0;
 };
 
-/// Listed rows are scattered, so they are prefetched this many rows early.
-inline constexpr std::size_t kLookAhead = 24;
-
-void accumulate_listed(const ListedRows& rows, FeatureRange group, std::int64_t* words);
+void accumulate_records(const Records& records, FeatureRange group, std::int64_t* words);
 /// For a histogram of just `features`, in that order.
-void accumulate_listed(const ListedRows& rows, std::span<const std::uint32_t> features, std::int64_t* words);
+void accumulate_records(const Records& records, std::span<const std::uint32_t> features, std::int64_t* words);
 
 }  // namespace wearcast

@@ -41,7 +41,8 @@ class BinnedRows {
   Buffer<std::uint8_t> bins_;
 };
 
-/// Copies the values whose mask is set to the front of `kept`, and returns how many there are.
+/// Copies the values whose mask is set to the front of `kept`, which has room for all, and returns how many
+/// there are.
 template <class T>
 std::size_t keep_masked(std::span<const T> values, const std::uint8_t* mask, T* kept) {
   if (std::find(mask, mask + values.size(), 0) == mask + values.size()) {
@@ -50,7 +51,8 @@ std::size_t keep_masked(std::span<const T> values, const std::uint8_t* mask, T* 
   }
   std::size_t count = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (mask[i] != 0) kept[count++] = values[i];
+    kept[count] = values[i];
+    count += mask[i];
   }
   return count;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include "wearcast/table/statistics.hpp"
 
@@ -95,28 +96,40 @@ std::vector<FeatureBins> fit_bins(const Communicator& comm, const Design& design
   return all;
 }
 
-BinFinder::BinFinder(const FeatureBins& bins) : edges_(bins.edges) {
-  edges_.resize(std::bit_ceil(bins.count()), std::numeric_limits<double>::infinity());
+BinFinder::BinFinder(const FeatureBins& bins) : edges_(bins.edges), edges_before_(Grid::kCells + 1) {
+  if (!edges_.empty()) {
+    const double scale = (Grid::kCells - 1) / (edges_.back() / 2 - edges_.front() / 2);
+    grid_ = {edges_.front() / 2, std::isfinite(scale) ? scale : 0};
+  }
+  std::vector<std::int32_t> cells(edges_.size());
+  grid_.find_cells(edges_, cells.data());
+  for (const std::int32_t cell : cells) ++edges_before_[static_cast<std::size_t>(cell)];
+  first_step_ = std::bit_floor(std::max<std::size_t>(1, std::ranges::max(edges_before_)));
+  std::uint8_t before = 0;
+  for (std::uint8_t& entry : edges_before_) before += std::exchange(entry, before);
+  edges_before_.back() = kMissingBin;
+  edges_.resize(kMissingBin + 2 * first_step_, std::numeric_limits<double>::infinity());
 }
 
 void BinFinder::find(std::span<const double> values, std::uint8_t* bins) const {
-  const double* edges = edges_.data();
-  const std::size_t half = edges_.size() / 2;
-  // Several searches advance together, because each step of one waits for a load.
-  const auto search = [&]<std::size_t kTogether>(std::size_t first) {
-    const double* wanted = values.data() + first;
-    std::array<std::size_t, kTogether> below{};
-    for (std::size_t step = half; step > 0; step /= 2) {
-      for (std::size_t i = 0; i < kTogether; ++i)
-        below[i] += edges[below[i] + step - 1] < wanted[i] ? step : 0;
-    }
-    for (std::size_t i = 0; i < kTogether; ++i) {
-      bins[first + i] = is_missing(wanted[i]) ? kMissingBin : static_cast<std::uint8_t>(below[i]);
-    }
-  };
-  std::size_t first = 0;
-  for (; first + 8 <= values.size(); first += 8) search.operator()<8>(first);
-  for (; first < values.size(); ++first) search.operator()<1>(first);
+  std::array<std::int32_t, kBlockRows> cells;  // NOLINT(*-member-init): filled below
+  // A block of values takes each step together, so that none waits for its own last load.
+  for_each_block(
+      values.size(), [&, edges = edges_.data(), edges_before = edges_before_.data()](RowRange block) {
+        const double* wanted = &values[block.first];
+        std::uint8_t* found = bins + block.first;
+        const auto advance = [=](std::size_t step, auto start_of) {
+          for (std::size_t i = 0; i < block.count; ++i) {
+            const std::size_t start = start_of(i);
+            found[i] = static_cast<std::uint8_t>(
+                start + step * static_cast<std::size_t>(edges[start + step - 1] < wanted[i]));
+          }
+        };
+        grid_.find_cells({wanted, block.count}, cells.data());
+        advance(first_step_, [&cells, edges_before](std::size_t i) { return edges_before[cells[i]]; });
+        for (std::size_t step = first_step_ / 2; step > 0; step /= 2)
+          advance(step, [=](std::size_t i) { return found[i]; });
+      });
 }
 
 BinSplit BinSplit::up_to(std::uint32_t feature, int last_left_bin, bool missing_left) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "trees/dense_loops.hpp"
 #include "wearcast/trees/ensemble.hpp"
 
 namespace wearcast {
@@ -29,15 +30,21 @@ struct FeatureBins {
 std::vector<FeatureBins> fit_bins(const Communicator& comm, const Design& design,
                                   std::span<const std::size_t> sample, std::size_t most_bins);
 
-/// A feature's edges, laid out for a search without branches.
+/// A feature's edges, laid out for a search without branches. An even grid over their range tells where to
+/// begin, which for most features leaves one comparison.
 class BinFinder {
  public:
   explicit BinFinder(const FeatureBins& bins);
   void find(std::span<const double> values, std::uint8_t* bins) const;
 
  private:
-  /// Padded with infinities to a power of two.
+  /// Padded with infinities for the search to run into.
   std::vector<double> edges_;
+  Grid grid_;
+  /// By cell, the number of edges in earlier cells; and last `kMissingBin`.
+  std::vector<std::uint8_t> edges_before_;
+  /// A power of two above half the most edges in a cell.
+  std::size_t first_step_ = 0;
 };
 
 /// Which bins of a feature go to a node's left child.

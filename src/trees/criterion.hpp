@@ -25,7 +25,7 @@ class Criterion {
   Criterion& operator=(const Criterion&) = default;
   virtual ~Criterion() = default;
 
-  /// The loss that each way removes, in multiples of `gain_unit`. No side is empty.
+  /// The loss that each way removes, in multiples of `gain_unit`. It is never negative. No side is empty.
   virtual void gains(const LeftSides& sides, const Cell& total, double* gains) const = 0;
   virtual double gain_unit() const = 0;
   /// A leaf's output. The best split of categories is a threshold on this.

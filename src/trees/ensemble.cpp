@@ -1,6 +1,7 @@
 #include "wearcast/trees/ensemble.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "trees/binned_rows.hpp"
@@ -69,17 +70,26 @@ void add_outputs(std::span<const Tree> trees, const Design& design, std::span<do
 
   Buffer<std::uint8_t> tile(std::max<std::size_t>(1, bins.size()) * kColumnStride, 0);
   std::vector<double> scratch(kTileRows);
-  for (std::size_t first = 0; first < totals.size(); first += kTileRows) {
-    if (wanted != nullptr) {
-      first = static_cast<std::size_t>(std::find(wanted->data() + first, wanted->data() + totals.size(), 1) -
-                                       wanted->data());
+  const auto score = [&](std::span<double> sums, auto values_of) {
+    for (const std::size_t feature : used)
+      finders[feature].find(values_of(design.features[feature]), &tile[feature * kColumnStride]);
+    for (const TileTree& tree : tile_trees) tree.add_outputs(tile.data(), sums);
+  };
+  std::vector<std::size_t> rows(kTileRows);
+  std::vector<double> sums(kTileRows);
+  for (std::size_t next = 0; next < totals.size();) {
+    const RowRange range{next, std::min(kTileRows, totals.size() - next)};
+    if (wanted == nullptr || std::memchr(&(*wanted)[next], 0, range.count) == nullptr) {
+      score(totals.subspan(next, range.count),
+            [&](const Feature& feature) { return feature.read(range, scratch.data()); });
+      next += range.count;
+      continue;
     }
-    const RowRange range{first, std::min(kTileRows, totals.size() - first)};
-    for (const std::size_t feature : used) {
-      finders[feature].find(design.features[feature].read(range, scratch.data()),
-                            &tile[feature * kColumnStride]);
-    }
-    for (const TileTree& tree : tile_trees) tree.add_outputs(tile.data(), totals.subspan(first, range.count));
+    std::size_t count = 0;
+    for (; next < totals.size() && count < kTileRows; count += (*wanted)[next++]) rows[count] = next;
+    for (std::size_t i = 0; i < count; ++i) sums[i] = totals[rows[i]];
+    score({sums.data(), count}, [&](const Feature& feature) { return feature.at({rows.data(), count}); });
+    for (std::size_t i = 0; i < count; ++i) totals[rows[i]] = sums[i];
   }
 }
 

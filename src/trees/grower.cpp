@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "trees/dense_loops.hpp"
+
 namespace wearcast {
 
 Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
@@ -37,8 +39,8 @@ std::vector<Grower::OpenNode> Grower::open_root() {
   std::vector<OpenNode> root{open(0)};
   allocate(root, 0);
   if (own_features_) {
-    switch_to_lists();
-    lists_->fill(nodes_[0].listed, *targets_, root[0].features, root[0].histogram);
+    switch_to_records();
+    records_->fill(nodes_[0].records, root[0].features, root[0].histogram);
   } else {
     in_place_.fill_root(*targets_, root[0].histogram);
   }
@@ -54,14 +56,11 @@ void Grower::grow_from(std::vector<OpenNode> batch, std::size_t depth) {
   if (batch.empty() || (depth + 1 == settings_.max_depth && !follow_rows_)) return;
 
   if (nodes_[batch.front().node].slot) {
-    const std::size_t slots = std::size_t{1} << depth;
-    const bool last = depth + 1 == settings_.max_depth;
-    if (last ? slots <= Routes::kMostSlots
-             : slots <= limits_.slots && batch.size() * histogram_bytes() <= limits_.level_bytes) {
+    if (stays_in_place(batch.size(), depth)) {
       grow_from(descend_in_place(batch, depth), depth + 1);
       return;
     }
-    switch_to_lists();
+    switch_to_records();
   }
   // Neighbouring nodes often have their rows on the same rank, so each part takes nodes from all over the
   // batch.
@@ -70,7 +69,7 @@ void Grower::grow_from(std::vector<OpenNode> batch, std::size_t depth) {
   for (std::size_t part = 0; part < parts; ++part) {
     std::vector<OpenNode> parents;
     for (std::size_t i = part; i < batch.size(); i += parts) parents.push_back(std::move(batch[i]));
-    grow_from(descend_listed(parents, depth), depth + 1);
+    grow_from(descend_in_records(parents, depth), depth + 1);
   }
 }
 
@@ -135,16 +134,17 @@ std::vector<Grower::OpenNode> Grower::descend_in_place(std::span<const OpenNode>
   return with_siblings(parents, std::move(filled), depth + 1);
 }
 
-std::vector<Grower::OpenNode> Grower::descend_listed(std::span<const OpenNode> parents, std::size_t depth) {
+std::vector<Grower::OpenNode> Grower::descend_in_records(std::span<const OpenNode> parents,
+                                                         std::size_t depth) {
   std::vector<OpenNode> filled = children_to_fill(parents, depth + 1);
   auto child = filled.begin();
   for (const OpenNode& open : parents) {
     const GrownNode& parent = nodes_[open.node];
-    std::tie(nodes_[parent.left].listed, nodes_[parent.left + 1].listed) =
-        lists_->split(parent.listed, parent.choice.split);
+    std::tie(nodes_[parent.left].records, nodes_[parent.left + 1].records) =
+        records_->split(parent.records, parent.choice.split);
     for (; child != filled.end() && nodes_[child->node].path / 2 == parent.path; ++child) {
       const auto features = own_features_ ? std::span(child->features) : std::span<std::uint32_t>();
-      lists_->fill(nodes_[child->node].listed, *targets_, features, child->histogram);
+      records_->fill(nodes_[child->node].records, features, child->histogram);
     }
   }
   return with_siblings(parents, std::move(filled), depth + 1);
@@ -184,12 +184,11 @@ std::vector<Grower::OpenNode> Grower::with_siblings(std::span<const OpenNode> pa
   return children;
 }
 
-void Grower::switch_to_lists() {
-  if (!lists_) lists_.emplace(rows_);
-  const std::vector<RowRange> ranges =
-      lists_->adopt(in_place_.slots(), follow_rows_ ? nullptr : targets_->weights);
+void Grower::switch_to_records() {
+  if (!records_) records_.emplace(rows_, follow_rows_);
+  const std::vector<RowRange> ranges = records_->adopt(in_place_.slots(), *targets_);
   for (GrownNode& node : nodes_) {
-    if (node.slot) node.listed = ranges[*node.slot];
+    if (node.slot) node.records = ranges[*node.slot];
     node.slot.reset();
   }
 }
@@ -211,6 +210,14 @@ void Grower::allocate(std::span<OpenNode> nodes, std::size_t depth) {
   for (OpenNode& open : nodes) open.histogram.words = std::exchange(next, next + open.histogram.size());
 }
 
+bool Grower::stays_in_place(std::size_t parents, std::size_t depth) const {
+  const std::size_t slots = std::size_t{1} << depth;
+  if (depth + 1 == settings_.max_depth) return slots <= Routes::kMostSlots;
+  // Copying the rows does not pay for the last level or two.
+  const bool ends_soon = settings_.max_depth <= limits_.depth;
+  return (slots <= limits_.slots || ends_soon) && parents * histogram_bytes() <= limits_.level_bytes;
+}
+
 bool Grower::can_split(std::size_t node, std::size_t depth) const {
   return depth < settings_.max_depth && nodes_[node].total.rows >= 2 * settings_.fewest_leaf_rows;
 }
@@ -225,7 +232,7 @@ std::size_t Grower::histogram_bytes() const {
   return targets_->channels.size() * features * kBinStride * sizeof(std::int64_t);
 }
 
-void Grower::add_outputs(std::span<double> totals) const {
+void Grower::add_outputs(std::span<double> totals, const std::function<void(RowRange)>& finished) const {
   std::array<double, 2 * Routes::kMostSlots> output_of_slot{};
   bool in_place = false;
   for (const GrownNode& node : nodes_) {
@@ -234,12 +241,16 @@ void Grower::add_outputs(std::span<double> totals) const {
       output_of_slot[*node.slot] = node.output;
       in_place = true;
     } else {
-      lists_->add(node.listed, node.output, totals);
+      records_->add(node.records, node.output, totals);
     }
   }
-  if (!in_place) return;
   const std::uint8_t* slots = in_place_.slots().data();
-  for (std::size_t row = 0; row < totals.size(); ++row) totals[row] += output_of_slot[slots[row]];
+  for (std::size_t tile = 0; tile < rows_.tiles(); ++tile) {
+    const RowRange range = rows_.rows_of(tile);
+    if (in_place)
+      add_looked_up(output_of_slot.data(), slots + range.first, totals.subspan(range.first, range.count));
+    finished(range);
+  }
 }
 
 }  // namespace wearcast

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "trees/row_lists.hpp"
+#include "trees/row_records.hpp"
 #include "trees/rows_in_place.hpp"
 #include "trees/sampling.hpp"
 #include "trees/settings.hpp"
@@ -15,8 +15,10 @@ inline constexpr std::size_t kFewFeatures = 16;
 
 /// Sizes that decide how the work is done, and never what the tree is.
 struct GrowerLimits {
-  /// Rows stay in place while a level has at most this many nodes, and their histograms fit `level_bytes`.
-  std::size_t slots = 64;
+  /// Rows stay in place while a level has at most `slots` nodes, or throughout trees of at most `depth`
+  /// levels, provided that a level's histograms fit `level_bytes`.
+  std::size_t slots = 16;
+  std::size_t depth = 8;
   std::size_t level_bytes = std::size_t{32} << 20;
   /// Below that, nodes are taken in batches with histograms of about this size, depth first.
   std::size_t batch_bytes = std::size_t{2} << 20;
@@ -31,9 +33,9 @@ struct GrownNode {
   std::size_t left = 0;
   /// A leaf's output. A loss may replace it.
   double output = 0;
-  /// Where the rank's rows of this node are: a slot of the rows in place, or else a range of the lists.
+  /// Where the rank's rows of this node are: a slot of the rows in place, or else a range of the records.
   std::optional<std::size_t> slot;
-  RowRange listed;
+  RowRange records;
 
   bool is_leaf() const { return choice.gain == 0; }
 };
@@ -47,8 +49,9 @@ class Grower {
 
   /// Parents come before their children. `tree` decides the random subsets of features.
   std::vector<GrownNode>& grow(const Targets& targets, const Criterion& criterion, std::size_t tree);
-  /// Adds the output of each row's leaf, in the last tree grown.
-  void add_outputs(std::span<double> totals) const;
+  /// Adds the output of each row's leaf, in the last tree grown. `finished` gets each tile while it is in the
+  /// cache.
+  void add_outputs(std::span<double> totals, const std::function<void(RowRange)>& finished) const;
 
  private:
   /// A node whose split is to be chosen.
@@ -64,14 +67,15 @@ class Grower {
   void choose_splits(std::span<const OpenNode> batch);
   Choice best_split(const OpenNode& open, SplitSearch& search) const;
   std::vector<OpenNode> descend_in_place(std::span<const OpenNode> parents, std::size_t depth);
-  std::vector<OpenNode> descend_listed(std::span<const OpenNode> parents, std::size_t depth);
+  std::vector<OpenNode> descend_in_records(std::span<const OpenNode> parents, std::size_t depth);
   std::vector<OpenNode> children_to_fill(std::span<const OpenNode> parents, std::size_t depth);
   std::vector<OpenNode> with_siblings(std::span<const OpenNode> parents, std::vector<OpenNode> filled,
                                       std::size_t depth);
-  void switch_to_lists();
+  void switch_to_records();
 
   OpenNode open(std::size_t node) const;
   void allocate(std::span<OpenNode> nodes, std::size_t depth);
+  bool stays_in_place(std::size_t parents, std::size_t depth) const;
   bool can_split(std::size_t node, std::size_t depth) const;
   std::size_t smaller_child(std::size_t parent) const;
   std::size_t histogram_bytes() const;
@@ -87,7 +91,7 @@ class Grower {
   std::int64_t total_rows_;
 
   RowsInPlace in_place_;
-  std::optional<RowLists> lists_;
+  std::optional<RowRecords> records_;
   /// By depth, the words of the histograms that were filled from rows. The others reuse their parent's.
   std::vector<Buffer<std::int64_t>> words_;
 

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "trees/dense_loops.hpp"
+
 namespace wearcast {
 namespace {
 
-template <std::int64_t kSign>
-void add_unpacked(const Histogram& target, const std::int64_t* packed) {
-  std::int64_t* sums = target.words;
-  std::int64_t* counts = target.counts(0);
-  const std::size_t sum_count = target.packed_size();
-  const std::size_t count_count = target.channel_size();
-  for (std::size_t i = 0; i < sum_count; ++i) sums[i] += kSign * packed_sum(packed[i]);
-  for (std::size_t i = 0; i < count_count; ++i) counts[i] += kSign * packed_rows(packed[i]);
+void add_packed(const Histogram& target, const std::int64_t* packed, bool negate) {
+  const std::size_t size = target.channel_size();
+  for (std::size_t channel = 0; channel < target.channels; ++channel) {
+    add_unpacked(packed + channel * size, size, negate, target.sums(channel, 0),
+                 channel == 0 ? target.counts(0) : nullptr);
+  }
 }
 
 }  // namespace
@@ -24,15 +24,15 @@ Cell Cell::operator-(const Cell& other) const {
 }
 
 void Histogram::absorb(std::int64_t* pending) const {
-  add_unpacked<1>(*this, pending);
+  add_packed(*this, pending, false);
   std::fill_n(pending, packed_size(), 0);
 }
 
 void Histogram::subtract(const Histogram& child) const {
   if (packed == child.packed) {
-    std::transform(words, words + size(), child.words, words, std::minus());
+    subtract_words(words, child.words, size());
   } else {
-    add_unpacked<-1>(*this, child.words);
+    add_packed(*this, child.words, true);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "trees/dense_loops.hpp"
 #include "trees/grower.hpp"
 #include "trees/squared_error.hpp"
 #include "wearcast/core/error.hpp"
@@ -43,20 +44,6 @@ Buffer<double> training_values(std::span<const double> values, const RowMask& ro
   return kept;
 }
 
-double largest_distance(const Communicator& comm, std::span<const double> values, double centre) {
-  // Several maxima, so that none waits for the one before.
-  std::array<double, kSumLanes> largest{};
-  std::size_t i = 0;
-  for (; i + kSumLanes <= values.size(); i += kSumLanes) {
-    for (std::size_t lane = 0; lane < kSumLanes; ++lane) {
-      const double distance = std::abs(values[i + lane] - centre);
-      largest[lane] = distance > largest[lane] ? distance : largest[lane];
-    }
-  }
-  for (; i < values.size(); ++i) largest[0] = std::max(largest[0], std::abs(values[i] - centre));
-  return comm.max(std::ranges::max(largest));
-}
-
 /// Labels as the targets of trees that fit them directly.
 struct EncodedLabels {
   double centre = 0;
@@ -68,7 +55,7 @@ EncodedLabels encode_labels(const Communicator& comm, const Examples& examples, 
   const Buffer<double> labels = training_values(examples.labels, examples.rows);
   const auto around = [&](double centre) {
     return EncodedLabels{centre,
-                         FixedPoint::holding(largest_distance(comm, labels, centre), bulk.spread, bits)};
+                         FixedPoint::holding(comm.max(largest_distance(labels, centre)), bulk.spread, bits)};
   };
   // Centring can save a channel. Otherwise it would only round the labels.
   EncodedLabels encoded = around(0);
@@ -169,17 +156,23 @@ Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const 
   errors.resize(keep_masked<double>(errors, examples.rows.data(), errors.data()));
 
   Targets targets;
+  FixedPoint format{.channels = 0};
+  double largest = largest_distance(errors, 0);
   while (wants_more(ensemble, parameters, observer)) {
     const std::size_t tree = ensemble.trees.size();
-    const auto format =
-        FixedPoint::holding(largest_distance(comm, errors, 0), set.bulk.spread, kEnsembleBits);
-    format.encode(errors, 0, targets);
+    const auto fitting = FixedPoint::holding(comm.max(largest), set.bulk.spread, kEnsembleBits);
+    if (std::exchange(format, fitting) != fitting) format.encode(errors, 0, targets);
     if (rate < 1) targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
     const SquaredError criterion(format);
     std::vector<GrownNode>& nodes = grower.grow(targets, criterion, tree);
     const double step = parameters.real("step-size");
     for (GrownNode& node : nodes) node.output *= -step;
-    grower.add_outputs(errors);
+    // The format seldom changes, so the next round's targets are written in the same pass.
+    largest = 0;
+    grower.add_outputs(errors, [&](RowRange rows) {
+      largest = std::max(largest, largest_distance(std::span(errors).subspan(rows.first, rows.count), 0));
+      format.encode(errors, 0, rows, targets);
+    });
     append(nodes, set.bins, criterion, ensemble);
   }
   return ensemble;

@@ -31,4 +31,9 @@ void Routes::set(std::size_t slot, const BinSplit& split, bool left_passes) {
   limits[slot] = test.limit;
 }
 
+std::size_t select_drawn(const std::uint8_t* weights, std::size_t rows, std::uint16_t* selected) {
+  static const std::vector<std::uint8_t> all_passed(kTileRows, 1);
+  return select_passed(all_passed.data(), weights, rows, selected);
+}
+
 }  // namespace wearcast

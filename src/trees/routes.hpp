@@ -46,8 +46,11 @@ struct Routes {
 void route_tile(const Routes& routes, const std::uint8_t* tile, std::size_t rows, std::uint8_t* slots);
 
 /// Lists the rows of a tile that are in an odd slot and, given `weights`, were drawn. Returns their number.
-/// `slots`, `weights` and `selected` have room for a whole tile.
+/// `slots`, `weights` and `selected` have room for `rows` rounded up to a multiple of 64.
 std::size_t select_passed(const std::uint8_t* slots, const std::uint8_t* weights, std::size_t rows,
                           std::uint16_t* selected);
+
+/// The same for the rows that were drawn, in any slot.
+std::size_t select_drawn(const std::uint8_t* weights, std::size_t rows, std::uint16_t* selected);
 
 }  // namespace wearcast

@@ -74,10 +74,13 @@ void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<c
                   .weights = targets.weights == nullptr ? nullptr : targets.weights + range.first,
                   .slots = &slots_[range.first],
                   .count = range.count};
+    std::uint16_t* selected = &selected_[tile % turn * kTileRows];
     if (routes != nullptr) {
-      std::uint16_t* selected = &selected_[tile % turn * kTileRows];
       route_tile(*routes, rows.bins, range.count, &slots_[range.first]);
       rows.count = select_passed(rows.slots, rows.weights, range.count, selected);
+      rows.selected = selected;
+    } else if (rows.weights != nullptr) {
+      rows.count = select_drawn(rows.weights, range.count, selected);
       rows.selected = selected;
     }
     const std::int64_t most_added = rows.weights == nullptr

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trees/dense_loops.hpp"
+
 namespace wearcast {
 
 void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& feature) {
@@ -28,16 +30,15 @@ void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& fe
 void SplitSearch::add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left) {
   const auto add_up = [&](const std::int64_t* cells, auto store) {
     std::int64_t sum = missing_left ? cells[kMissingBin] : 0;
-    for (std::size_t i = 0; i < filled_count_; ++i) store(i, sum += cells[filled_[i]]);
+    for (std::size_t i = 0, count = filled_count_; i < count; ++i) store(i, sum += cells[filled_[i]]);
   };
   left_sums_.resize(histogram.channels * LeftSides::kStride);
   for (std::size_t channel = 0; channel < histogram.channels; ++channel) {
     double* sums = &left_sums_[channel * LeftSides::kStride];
     if (histogram.packed) {
-      add_up(histogram.sums(channel, position), [&](std::size_t i, std::int64_t word) {
-        sums[i] = static_cast<double>(packed_sum(word));
-        left_rows_[i] = static_cast<double>(packed_rows(word));
-      });
+      add_up(histogram.sums(channel, position),
+             [&](std::size_t i, std::int64_t word) { left_words_[i] = word; });
+      unpack_to_doubles(left_words_.data(), filled_count_, sums, left_rows_.data());
     } else {
       add_up(histogram.sums(channel, position),
              [&](std::size_t i, std::int64_t sum) { sums[i] = static_cast<double>(sum); });
@@ -79,12 +80,13 @@ void SplitSearch::improve(const Histogram& histogram, const Cell& total, const F
     if (first == end) continue;
 
     criterion_.gains({end - first, &left_rows_[first], &left_sums_[first]}, total, &gains_[first]);
-    const double* top = std::max_element(&gains_[first], &gains_[end]);
-    if (*top <= best.gain) continue;
-    const auto last = static_cast<std::size_t>(top - gains_.data());
+    const std::span gains(&gains_[first], end - first);
+    const double top = largest_distance(gains, 0);
+    if (top <= best.gain) continue;
+    const std::size_t last = first + static_cast<std::size_t>(std::ranges::find(gains, top) - gains.begin());
     // With no missing value to learn from, one met later joins the larger side.
     const bool sends_missing_left = has_missing ? missing_left : 2 * left_rows_[last] >= rows;
-    best = {*top, describe(feature, last, sends_missing_left), feature.position};
+    best = {top, describe(feature, last, sends_missing_left), feature.position};
   }
 }
 

@@ -41,6 +41,7 @@ class SplitSearch {
   /// The bins with rows, in the order in which they join the left side.
   std::array<std::uint8_t, 256> filled_{};
   std::size_t filled_count_ = 0;
+  std::array<std::int64_t, LeftSides::kStride> left_words_{};
   std::array<double, LeftSides::kStride> left_rows_{};
   std::vector<double> left_sums_;
   std::array<double, LeftSides::kStride> gains_{};

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "trees/dense_loops.hpp"
+
 namespace wearcast {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr double kChannelBase = 1 << Targets::kBits;
 constexpr int kMostChannels = 16;
 constexpr int kLeastExponent = -900;
 
-/// To the nearest integer, with ties to even, in a form that vectorises.
+/// To the nearest integer, with ties to even.
 double rounded(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
 }  // namespace
@@ -28,18 +30,22 @@ FixedPoint FixedPoint::holding(double largest, double spread, int bits) {
 void FixedPoint::encode(std::span<const double> values, double centre, Targets& targets) const {
   targets.channels.resize(channels);
   for (auto& channel : targets.channels) channel.resize(values.size());
+  encode(values, centre, {0, values.size()}, targets);
+}
+
+void FixedPoint::encode(std::span<const double> values, double centre, RowRange rows,
+                        Targets& targets) const {
   const double scale = std::ldexp(1.0, -exponent);
   if (channels == 1) {
-    std::ranges::transform(values, targets.channels[0].begin(), [=](double value) {
-      return static_cast<std::int32_t>(rounded((value - centre) * scale));
-    });
+    round_to_integers(values.subspan(rows.first, rows.count), centre, scale,
+                      targets.channels[0].data() + rows.first);
     return;
   }
-  for (std::size_t row = 0; row < values.size(); ++row) {
+  for (std::size_t row = rows.first; row < rows.first + rows.count; ++row) {
     double rest = (values[row] - centre) * scale;
     for (auto& channel : targets.channels) {
       const double digit = rounded(rest);
-      channel[row] = static_cast<std::int32_t>(digit);
+      channel[row] = static_cast<std::int32_t>(std::clamp(digit, -kChannelBase, kChannelBase));
       rest = (rest - digit) * kChannelBase;
     }
   }
@@ -67,15 +73,10 @@ void SquaredError::gains(const LeftSides& sides, const Cell& total, double* gain
   const auto rows = static_cast<double>(total.rows);
   std::fill_n(gains, sides.count, 0.0);
   for (std::size_t channel = format_.channels; channel-- > 0;) {
-    const double* left_sums = sides.sums + channel * LeftSides::kStride;
-    const auto sum = static_cast<double>(total.sums[channel]);
-    for (std::size_t i = 0; i < sides.count; ++i) {
-      gains[i] = gains[i] / kChannelBase + (left_sums[i] * rows - sum * sides.rows[i]);
-    }
+    add_contrasts(sides.sums + channel * LeftSides::kStride, sides.rows, sides.count,
+                  static_cast<double>(total.sums[channel]), rows, 1 / kChannelBase, gains);
   }
-  for (std::size_t i = 0; i < sides.count; ++i) {
-    gains[i] = gains[i] * gains[i] / (sides.rows[i] * (rows - sides.rows[i]) * rows);
-  }
+  contrasts_to_gains(sides.rows, sides.count, rows, gains);
 }
 
 double SquaredError::gain_unit() const { return std::ldexp(1.0, 2 * format_.exponent); }

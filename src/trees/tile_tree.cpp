@@ -4,6 +4,7 @@
 #include <array>
 
 #include "trees/binned_rows.hpp"
+#include "trees/dense_loops.hpp"
 
 namespace wearcast {
 namespace {
@@ -64,8 +65,7 @@ void TileTree::add_outputs(const std::uint8_t* tile, std::span<double> totals) c
     add_lower_levels(tile, slots.data(), totals);
     return;
   }
-  const double* outputs = outputs_.data();
-  for (std::size_t row = 0; row < totals.size(); ++row) totals[row] += outputs[slots[row]];
+  add_looked_up(outputs_.data(), slots.data(), totals);
 }
 
 void TileTree::add_lower_levels(const std::uint8_t* tile, const std::uint8_t* slots,

@@ -128,11 +128,11 @@ TEST_CASE("the grower's limits do not change the tree", "[ranks]") {
     Grower grower(world, rows, bins, {.max_depth = 9, .features_per_node = 8}, true, limits);
     CHECK(grower.grow(targets, SquaredError(format), 0).size() > 200);
     std::vector<double> totals(all_rows.size());
-    grower.add_outputs(totals);
+    grower.add_outputs(totals, [](RowRange /*finished*/) {});
     return totals;
   };
   const std::vector<double> usual = outputs({});
-  for (const GrowerLimits limits : {GrowerLimits{.slots = 0}, GrowerLimits{.slots = 128},
+  for (const GrowerLimits limits : {GrowerLimits{.slots = 0}, GrowerLimits{.depth = 9},
                                     GrowerLimits{.level_bytes = 50000, .batch_bytes = 1}}) {
     CHECK(std::ranges::equal(outputs(limits), usual));
   }

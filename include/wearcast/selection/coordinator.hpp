@@ -23,6 +23,10 @@ struct RankGroups {
 /// As many groups as can each hold `bytes` within `bytes_per_rank`, but no more than there are tasks.
 int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tasks);
 
+/// How many of the tasks, whose `costs` descend, should run on all ranks instead of leaving groups idle at
+/// the end. All ranks together are `speed_up` times as fast as one group.
+std::size_t count_shared_tasks(std::span<const double> costs, int groups, double speed_up);
+
 struct Task {
   /// Relative to the others. Costly tasks start first, so that none is left running alone at the end.
   double cost = 1;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "selection/trial.hpp"
+#include "wearcast/selection/coordinator.hpp"
+#include "wearcast/selection/study.hpp"
+
+namespace wearcast {
+
+/// A fit that gives the same result on any ranks.
+struct Job {
+  double cost = 1;
+  std::function<Trial(const Bench&, const Observer&)> run;
+};
+
+/// Decides where a study's fits run: on a group of ranks with its own copy of the data, or on all ranks.
+class Workshop {
+ public:
+  /// Collective. `spread` is the data as all ranks share it. There are no more groups than `most_jobs`.
+  Workshop(const Bench& spread, std::size_t most_jobs, const StudyOptions& options);
+
+  int group_count() const { return groups_.count; }
+
+  /// Collective. Only rank 0 gets the results. `later` is the cost of the work that will follow.
+  std::vector<Trial> run(const std::vector<Job>& jobs, double later);
+
+ private:
+  /// A group's share of the data. The labels refer to the table.
+  struct Copy {
+    Table table;
+    Buffer<double> parts;
+    Labels labels;
+  };
+
+  const Bench& spread_;
+  const StudyOptions& options_;
+  RankGroups groups_;
+  /// Empty if there is one group.
+  Copy copy_;
+  double cost_done_ = 0;
+  double share_reported_ = 0;
+};
+
+}  // namespace wearcast
