@@ -35,10 +35,10 @@ template <std::size_t kWidth, std::size_t kStep>
 
 // The kernels take their arguments by value, or each store to a cell would force them to be loaded again.
 
-template <std::size_t kWidth, bool kWeighted>
+template <std::size_t kWidth>
 [[gnu::noinline]] void add_all(TileRows rows, std::int64_t* words) {
   for (std::size_t row = 0; row < rows.count; ++row) {
-    add_row<kWidth, kColumnStride>(rows.bins + row, word_of<kWeighted>(rows, row), words);
+    add_row<kWidth, kColumnStride>(rows.bins + row, pack(rows.targets[row]), words);
   }
 }
 
@@ -49,6 +49,13 @@ template <std::size_t kWidth, bool kWeighted>
     // Hides the sum, or GCC keeps each feature's offset in a register of its own and runs out of them.
     asm("" : "+r"(words));
     add_row<kWidth, kColumnStride>(rows.bins + row, word_of<kWeighted>(rows, row), words);
+  }
+}
+
+template <std::size_t kWidth>
+[[gnu::noinline]] void add_by_slot(TileRows rows, std::int64_t* words) {
+  for (const std::size_t row : std::span(rows.selected, rows.count)) {
+    add_row<kWidth, kColumnStride>(rows.bins + row, pack(rows.target_of_slot[rows.slots[row]]), words);
   }
 }
 
@@ -106,8 +113,10 @@ void accumulate_tile(const TileRows& rows, FeatureRange group, std::int64_t* con
   part.bins += group.first * kColumnStride;
   offset += group.first * kBinStride;
   specialise(group.count, rows.weights != nullptr, [&]<std::size_t kWidth, bool kWeighted>() {
-    if (part.selected == nullptr) {
-      add_all<kWidth, kWeighted>(part, words_of_slot[0] + offset);
+    if (part.target_of_slot != nullptr) {
+      add_by_slot<kWidth>(part, words_of_slot[0] + offset);
+    } else if (part.selected == nullptr) {
+      add_all<kWidth>(part, words_of_slot[0] + offset);
     } else {
       add_selected<kWidth, kWeighted>(part, words_of_slot, offset);
     }

@@ -23,9 +23,11 @@ struct TileRows {
   const std::int32_t* targets = nullptr;
   const std::uint8_t* weights = nullptr;
   const std::uint8_t* slots = nullptr;
-  /// If null, the first `count` rows, all in slot 0.
+  /// If null, the first `count` rows, all in slot 0 and without weights.
   const std::uint16_t* selected = nullptr;
   std::size_t count = 0;
+  /// If set, it replaces `targets`, and all rows are added to the words of slot 0.
+  const std::int32_t* target_of_slot = nullptr;
 };
 
 /// Adds each row to the words at `words_of_slot[its slot] + offset`.

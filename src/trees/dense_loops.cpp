@@ -57,6 +57,17 @@ void look_up(const double* HWY_RESTRICT table, const std::uint8_t* HWY_RESTRICT 
   for (std::size_t i = 0; i < count; ++i) totals[i] += table[slots[i]];
 }
 
+void look_up_integers(const std::int32_t* HWY_RESTRICT table, const std::uint8_t* HWY_RESTRICT slots,
+                      std::size_t count, std::int32_t* HWY_RESTRICT totals) {
+  for (std::size_t i = 0; i < count; ++i) totals[i] += table[slots[i]];
+}
+
+std::int32_t magnitude(const std::int32_t* values, std::size_t count) {
+  std::int32_t largest = 0;
+  for (std::size_t i = 0; i < count; ++i) largest = std::max(largest, std::abs(values[i]));
+  return largest;
+}
+
 void subtract(std::int64_t* HWY_RESTRICT words, const std::int64_t* HWY_RESTRICT other, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) words[i] -= other[i];
 }
@@ -107,6 +118,8 @@ HWY_EXPORT(largest_distance);
 HWY_EXPORT(round_values);
 HWY_EXPORT(place);
 HWY_EXPORT(look_up);
+HWY_EXPORT(look_up_integers);
+HWY_EXPORT(magnitude);
 HWY_EXPORT(subtract);
 HWY_EXPORT(add_halves);
 HWY_EXPORT(unpack);
@@ -128,6 +141,14 @@ void Grid::find_cells(std::span<const double> values, std::int32_t* cells) const
 
 void add_looked_up(const double* table, const std::uint8_t* slots, std::span<double> totals) {
   HWY_DYNAMIC_DISPATCH(look_up)(table, slots, totals.size(), totals.data());
+}
+
+void add_looked_up(const std::int32_t* table, const std::uint8_t* slots, std::span<std::int32_t> totals) {
+  HWY_DYNAMIC_DISPATCH(look_up_integers)(table, slots, totals.size(), totals.data());
+}
+
+std::int32_t largest_magnitude(std::span<const std::int32_t> values) {
+  return HWY_DYNAMIC_DISPATCH(magnitude)(values.data(), values.size());
 }
 
 void subtract_words(std::int64_t* words, const std::int64_t* other, std::size_t count) {

@@ -26,6 +26,8 @@ struct Grid {
 
 /// Adds `table[slots[i]]` to `totals[i]`.
 void add_looked_up(const double* table, const std::uint8_t* slots, std::span<double> totals);
+void add_looked_up(const std::int32_t* table, const std::uint8_t* slots, std::span<std::int32_t> totals);
+std::int32_t largest_magnitude(std::span<const std::int32_t> values);
 
 void subtract_words(std::int64_t* words, const std::int64_t* other, std::size_t count);
 /// Adds the two halves of packed words, or with `negate` takes them away. `rows` may be null.

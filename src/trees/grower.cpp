@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "trees/dense_loops.hpp"
-
 namespace wearcast {
 
 Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
@@ -36,15 +34,20 @@ std::vector<Grower::OpenNode> Grower::open_root() {
   const std::int64_t most_rows = total_rows_ * (targets_->weights == nullptr ? 1 : Targets::kMostWeight);
   nodes_.assign(1, {.total = {.rows = most_rows}, .slot = 0});
   in_place_.reset();
+  in_records_ = false;
+  frontier_.clear();
   std::vector<OpenNode> root{open(0)};
   allocate(root, 0);
-  if (own_features_) {
+  if (!next_root_.empty()) {
+    std::ranges::copy(next_root_, words_[0].begin());
+  } else if (own_features_) {
     switch_to_records();
     records_->fill(nodes_[0].records, root[0].features, root[0].histogram);
   } else {
     in_place_.fill_root(*targets_, root[0].histogram);
   }
-  comm_.sum(words_[0]);
+  if (next_root_.empty()) comm_.sum(words_[0]);
+  next_root_.clear();
   nodes_[0].total = root[0].histogram.total(0, ~CategorySet());
   if (!can_split(0, 0)) root.clear();
   return root;
@@ -52,10 +55,14 @@ std::vector<Grower::OpenNode> Grower::open_root() {
 
 void Grower::grow_from(std::vector<OpenNode> batch, std::size_t depth) {
   choose_splits(batch);
+  for (const OpenNode& open : batch) {
+    if (keeps_frontier() && (nodes_[open.node].is_leaf() || depth + 1 == settings_.max_depth))
+      frontier_.push_back(open);
+  }
   std::erase_if(batch, [&](const OpenNode& open) { return nodes_[open.node].is_leaf(); });
   if (batch.empty() || (depth + 1 == settings_.max_depth && !follow_rows_)) return;
 
-  if (nodes_[batch.front().node].slot) {
+  if (!in_records_) {
     if (stays_in_place(batch.size(), depth)) {
       grow_from(descend_in_place(batch, depth), depth + 1);
       return;
@@ -158,7 +165,7 @@ std::vector<Grower::OpenNode> Grower::children_to_fill(std::span<const OpenNode>
     if (own_features_) {
       if (can_split(left, depth)) children.push_back(open(left));
       if (can_split(left + 1, depth)) children.push_back(open(left + 1));
-    } else if (can_split(left, depth) || can_split(left + 1, depth)) {
+    } else if (needs_histogram(left, depth) || needs_histogram(left + 1, depth)) {
       children.push_back(open(smaller_child(parent.node)));
     }
   }
@@ -179,12 +186,13 @@ std::vector<Grower::OpenNode> Grower::with_siblings(std::span<const OpenNode> pa
     OpenNode& sibling = children.emplace_back(open(child.node == left ? left + 1 : left));
     sibling.histogram = parent->histogram;
     sibling.histogram.subtract(child.histogram);
-    if (can_split(child.node, depth)) children.push_back(std::move(child));
+    if (needs_histogram(child.node, depth)) children.push_back(std::move(child));
   }
   return children;
 }
 
 void Grower::switch_to_records() {
+  in_records_ = true;
   if (!records_) records_.emplace(rows_, follow_rows_);
   const std::vector<RowRange> ranges = records_->adopt(in_place_.slots(), *targets_);
   for (GrownNode& node : nodes_) {
@@ -222,6 +230,15 @@ bool Grower::can_split(std::size_t node, std::size_t depth) const {
   return depth < settings_.max_depth && nodes_[node].total.rows >= 2 * settings_.fewest_leaf_rows;
 }
 
+bool Grower::needs_histogram(std::size_t node, std::size_t depth) const {
+  return can_split(node, depth) || (depth < settings_.max_depth && keeps_frontier());
+}
+
+bool Grower::keeps_frontier() const {
+  return follow_rows_ && !in_records_ && targets_->weights == nullptr && targets_->channels.size() == 1 &&
+         total_rows_ > kMostPackedRows;
+}
+
 std::size_t Grower::smaller_child(std::size_t parent) const {
   const std::size_t left = nodes_[parent].left;
   return nodes_[left].total.rows <= nodes_[left + 1].total.rows ? left : left + 1;
@@ -230,27 +247,6 @@ std::size_t Grower::smaller_child(std::size_t parent) const {
 std::size_t Grower::histogram_bytes() const {
   const std::size_t features = own_features_ ? 2 * settings_.features_per_node : bins_.size();
   return targets_->channels.size() * features * kBinStride * sizeof(std::int64_t);
-}
-
-void Grower::add_outputs(std::span<double> totals, const std::function<void(RowRange)>& finished) const {
-  std::array<double, 2 * Routes::kMostSlots> output_of_slot{};
-  bool in_place = false;
-  for (const GrownNode& node : nodes_) {
-    if (!node.is_leaf()) continue;
-    if (node.slot) {
-      output_of_slot[*node.slot] = node.output;
-      in_place = true;
-    } else {
-      records_->add(node.records, node.output, totals);
-    }
-  }
-  const std::uint8_t* slots = in_place_.slots().data();
-  for (std::size_t tile = 0; tile < rows_.tiles(); ++tile) {
-    const RowRange range = rows_.rows_of(tile);
-    if (in_place)
-      add_looked_up(output_of_slot.data(), slots + range.first, totals.subspan(range.first, range.count));
-    finished(range);
-  }
 }
 
 }  // namespace wearcast

@@ -22,6 +22,8 @@ struct GrowerLimits {
   std::size_t level_bytes = std::size_t{32} << 20;
   /// Below that, nodes are taken in batches with histograms of about this size, depth first.
   std::size_t batch_bytes = std::size_t{2} << 20;
+  /// With fewer rows than this on a rank, filling the root anew is faster than deriving it.
+  std::size_t rows_per_frontier_node = 1500;
 };
 
 struct GrownNode {
@@ -49,9 +51,12 @@ class Grower {
 
   /// Parents come before their children. `tree` decides the random subsets of features.
   std::vector<GrownNode>& grow(const Targets& targets, const Criterion& criterion, std::size_t tree);
-  /// Adds the output of each row's leaf, in the last tree grown. `finished` gets each tile while it is in the
-  /// cache.
-  void add_outputs(std::span<double> totals, const std::function<void(RowRange)>& finished) const;
+  /// Adds the output of each row's leaf, in the last tree grown.
+  void add_outputs(std::span<double> totals) const;
+  /// Collective. The same for that tree's targets, which have one channel. Outputs are whole multiples of
+  /// `unit`. Returns whether all targets are still within their bits. If so, the next tree must be grown on
+  /// them as they are.
+  bool add_to_targets(Targets& targets, double unit);
 
  private:
   /// A node whose split is to be chosen.
@@ -77,8 +82,14 @@ class Grower {
   void allocate(std::span<OpenNode> nodes, std::size_t depth);
   bool stays_in_place(std::size_t parents, std::size_t depth) const;
   bool can_split(std::size_t node, std::size_t depth) const;
+  bool needs_histogram(std::size_t node, std::size_t depth) const;
+  bool keeps_frontier() const;
   std::size_t smaller_child(std::size_t parent) const;
   std::size_t histogram_bytes() const;
+
+  template <class T, class Output>
+  void add_to_rows(std::span<T> totals, Output output_of) const;
+  void derive_next_root(double unit);
 
   Communicator comm_;
   const BinnedRows& rows_;
@@ -99,6 +110,11 @@ class Grower {
   const Criterion* criterion_ = nullptr;
   std::size_t tree_ = 0;
   std::vector<GrownNode> nodes_;
+  bool in_records_ = false;
+  /// The deepest nodes that have a histogram. Each row is in one of them.
+  std::vector<OpenNode> frontier_;
+  /// If not empty, the words of the next root's histogram, summed over all ranks.
+  Buffer<std::int64_t> next_root_;
 };
 
 }  // namespace wearcast

@@ -28,6 +28,17 @@ void Histogram::absorb(std::int64_t* pending) const {
   std::fill_n(pending, packed_size(), 0);
 }
 
+void Histogram::add_shifted(const Histogram& other, std::int64_t shift) const {
+  std::int64_t* const rows = counts(0);
+  const std::int64_t* const other_rows = other.counts(0);
+  const bool is_packed = other.packed;
+  for (std::size_t i = 0, size = channel_size(); i < size; ++i) {
+    const std::int64_t count = is_packed ? packed_rows(other_rows[i]) : other_rows[i];
+    words[i] += (is_packed ? packed_sum(other.words[i]) : other.words[i]) + count * shift;
+    rows[i] += count;
+  }
+}
+
 void Histogram::subtract(const Histogram& child) const {
   if (packed == child.packed) {
     subtract_words(words, child.words, size());

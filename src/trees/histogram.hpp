@@ -13,7 +13,7 @@ namespace wearcast {
 /// business.
 struct Targets {
   /// No integer's magnitude is above 2 to this power.
-  static constexpr int kBits = 29;
+  static constexpr int kBits = 30;
   static constexpr std::int64_t kMostWeight = 8;
 
   std::vector<Buffer<std::int32_t>> channels;
@@ -31,7 +31,7 @@ struct Cell {
 };
 
 /// A row's count and its integer share one word, so that a feature costs one addition.
-inline constexpr int kCountBits = 17;
+inline constexpr int kCountBits = 16;
 inline constexpr std::int64_t kMostPackedRows = (std::int64_t{1} << kCountBits) - 1;
 static_assert(2 * kCountBits + Targets::kBits < 64);
 
@@ -61,6 +61,9 @@ struct Histogram {
 
   /// Adds the packed words in `pending` to this unpacked histogram, and clears them.
   void absorb(std::int64_t* pending) const;
+  /// Adds `other` to this unpacked histogram of one channel, as if each of its rows had `shift` added to its
+  /// target.
+  void add_shifted(const Histogram& other, std::int64_t shift) const;
   /// Turns a parent's histogram into that of the sibling of `child`.
   void subtract(const Histogram& child) const;
   void read(std::size_t feature, std::size_t bin, Cell& cell) const;

@@ -6,6 +6,7 @@
 
 #include "trees/dense_loops.hpp"
 #include "trees/grower.hpp"
+#include "trees/residuals.hpp"
 #include "trees/squared_error.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/table/statistics.hpp"
@@ -148,31 +149,16 @@ Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const 
 
   Ensemble ensemble = std::move(partial);
   ensemble.base = moments(comm, examples.labels, examples.rows).mean;
-  // The prediction less the label, which is the gradient of the squared error.
-  Buffer<double> errors(examples.labels.size());
-  std::ranges::transform(examples.labels, errors.begin(),
-                         [&](double label) { return ensemble.base - label; });
-  add_outputs(ensemble.trees, examples.design, errors, &examples.rows);
-  errors.resize(keep_masked<double>(errors, examples.rows.data(), errors.data()));
-
-  Targets targets;
-  FixedPoint format{.channels = 0};
-  double largest = largest_distance(errors, 0);
+  Residuals residuals(comm, examples, ensemble, set.bulk.spread, kEnsembleBits);
+  const double step = parameters.real("step-size");
   while (wants_more(ensemble, parameters, observer)) {
     const std::size_t tree = ensemble.trees.size();
-    const auto fitting = FixedPoint::holding(comm.max(largest), set.bulk.spread, kEnsembleBits);
-    if (std::exchange(format, fitting) != fitting) format.encode(errors, 0, targets);
-    if (rate < 1) targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
-    const SquaredError criterion(format);
-    std::vector<GrownNode>& nodes = grower.grow(targets, criterion, tree);
-    const double step = parameters.real("step-size");
-    for (GrownNode& node : nodes) node.output *= -step;
-    // The format seldom changes, so the next round's targets are written in the same pass.
-    largest = 0;
-    grower.add_outputs(errors, [&](RowRange rows) {
-      largest = std::max(largest, largest_distance(std::span(errors).subspan(rows.first, rows.count), 0));
-      format.encode(errors, 0, rows, targets);
-    });
+    if (rate < 1)
+      residuals.targets().weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
+    const SquaredError criterion(residuals.format());
+    std::vector<GrownNode>& nodes = grower.grow(residuals.targets(), criterion, tree);
+    for (GrownNode& node : nodes) node.output = residuals.round(-step * node.output);
+    residuals.add_outputs(grower);
     append(nodes, set.bins, criterion, ensemble);
   }
   return ensemble;

@@ -187,12 +187,16 @@ void RowRecords::fill(RowRange node, std::span<const std::uint32_t> features, co
   }
 }
 
-void RowRecords::add(RowRange node, double value, std::span<double> totals) const {
+template <class T>
+void RowRecords::add(RowRange node, T value, std::span<T> totals) const {
   const std::uint32_t* rows = words_.data() + stride_ - 1;
   for (std::size_t i = node.first; i < node.first + node.count; ++i) {
     __builtin_prefetch(rows + (i + kLookAhead) * stride_);
     totals[rows[i * stride_]] += value;
   }
 }
+
+template void RowRecords::add(RowRange, double, std::span<double>) const;
+template void RowRecords::add(RowRange, std::int32_t, std::span<std::int32_t>) const;
 
 }  // namespace wearcast

@@ -23,7 +23,8 @@ class RowRecords {
   std::pair<RowRange, RowRange> split(RowRange node, const BinSplit& split);
   /// `features` are those of the histogram, or none if it has them all.
   void fill(RowRange node, std::span<const std::uint32_t> features, const Histogram& histogram);
-  void add(RowRange node, double value, std::span<double> totals) const;
+  template <class T>
+  void add(RowRange node, T value, std::span<T> totals) const;
 
  private:
   /// Writes `rows`, counted from the start of `block`, to the records at `places`.

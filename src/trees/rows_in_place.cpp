@@ -27,6 +27,11 @@ void RowsInPlace::fill_root(const Targets& targets, const Histogram& root) {
   pass(nullptr, targets, {&root, 1});
 }
 
+void RowsInPlace::fill_from_odd_slots(const Targets& targets, const std::int32_t* target_of_slot,
+                                      const Histogram& histogram) {
+  pass(nullptr, targets, {&histogram, 1}, target_of_slot);
+}
+
 void RowsInPlace::route(const Routes& routes, const Targets& targets, std::span<const Histogram> histograms) {
   if (std::ranges::any_of(histograms, has_words)) {
     pass(&routes, targets, histograms);
@@ -37,13 +42,15 @@ void RowsInPlace::route(const Routes& routes, const Targets& targets, std::span<
   }
 }
 
-void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<const Histogram> histograms) {
+void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<const Histogram> histograms,
+                       const std::int32_t* target_of_slot) {
   const std::size_t packed_size = targets.channels.size() * rows_.features() * kBinStride;
   const auto unpacked = std::ranges::count(histograms, false, &Histogram::packed);
   pending_.resize(std::max(pending_.size(), static_cast<std::size_t>(unpacked) * packed_size), 0);
-  discarded_.assign(packed_size, 0);
+  const bool discards = !std::ranges::all_of(histograms, has_words);
+  if (discards) discarded_.assign(packed_size, 0);
 
-  std::array<std::int64_t*, 2 * Routes::kMostSlots> words_of_slot{};
+  std::array<std::int64_t*, kSlots> words_of_slot{};
   const auto words_of = [&](std::size_t parent) -> std::int64_t*& {
     return words_of_slot[routes == nullptr ? 0 : 2 * parent + 1];
   };
@@ -59,12 +66,19 @@ void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<c
     accumulate(waiting, targets, words_of_slot.data());
     waiting.clear();
   };
-  const auto unpack = [&] {
+  // Of many nodes, each gets few of the rows. So after a stretch of rows, only the half-full ones are
+  // unpacked.
+  constexpr std::int64_t kStretch = kMostPackedRows / 2 + 1;
+  static_assert(kStretch >= kTileRows * Targets::kMostWeight);
+  const auto unpack = [&](std::int64_t fewest_rows) {
     drain();
     for (std::size_t parent = 0; parent < histograms.size(); ++parent) {
-      if (!histograms[parent].packed) histograms[parent].absorb(words_of(parent));
+      if (histograms[parent].packed) continue;
+      std::int64_t* words = words_of(parent);
+      if (packed_rows(std::reduce(words, words + kBinStride)) >= fewest_rows)
+        histograms[parent].absorb(words);
     }
-    std::ranges::fill(discarded_, 0);
+    if (discards) std::ranges::fill(discarded_, 0);
   };
 
   std::int64_t pending_rows = 0;
@@ -73,10 +87,11 @@ void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<c
     TileRows rows{.bins = rows_.tile(tile),
                   .weights = targets.weights == nullptr ? nullptr : targets.weights + range.first,
                   .slots = &slots_[range.first],
-                  .count = range.count};
+                  .count = range.count,
+                  .target_of_slot = target_of_slot};
     std::uint16_t* selected = &selected_[tile % turn * kTileRows];
-    if (routes != nullptr) {
-      route_tile(*routes, rows.bins, range.count, &slots_[range.first]);
+    if (routes != nullptr) route_tile(*routes, rows.bins, range.count, &slots_[range.first]);
+    if (routes != nullptr || target_of_slot != nullptr) {
       rows.count = select_passed(rows.slots, rows.weights, range.count, selected);
       rows.selected = selected;
     } else if (rows.weights != nullptr) {
@@ -86,15 +101,15 @@ void RowsInPlace::pass(const Routes* routes, const Targets& targets, std::span<c
     const std::int64_t most_added = rows.weights == nullptr
                                         ? static_cast<std::int64_t>(rows.count)
                                         : std::accumulate(rows.weights, rows.weights + range.count, 0);
-    if (pending_rows + most_added > kMostPackedRows) {
-      unpack();
+    if (pending_rows + most_added > kStretch) {
+      unpack(kStretch);
       pending_rows = 0;
     }
     pending_rows += most_added;
     waiting.push_back(rows);
     if (waiting.size() == turn) drain();
   }
-  unpack();
+  unpack(1);
 }
 
 void RowsInPlace::accumulate(std::span<const TileRows> tiles, const Targets& targets,

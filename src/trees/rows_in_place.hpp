@@ -12,11 +12,16 @@ namespace wearcast {
 /// streaming pass per level routes them and fills the histograms of all the level's nodes.
 class RowsInPlace {
  public:
+  static constexpr std::size_t kSlots = 2 * Routes::kMostSlots;
+
   explicit RowsInPlace(const BinnedRows& rows);
 
   /// Puts every row back in slot 0.
   void reset();
   void fill_root(const Targets& targets, const Histogram& root);
+  /// Adds the rows in odd slots, with their slot's integer in place of their one target.
+  void fill_from_odd_slots(const Targets& targets, const std::int32_t* target_of_slot,
+                           const Histogram& histogram);
   /// Moves the rows down a level. Those that pass the test of slot s are added to `histograms[s]`, if it has
   /// words.
   void route(const Routes& routes, const Targets& targets, std::span<const Histogram> histograms);
@@ -24,7 +29,8 @@ class RowsInPlace {
   std::span<const std::uint8_t> slots() const { return {slots_.data(), rows_.rows()}; }
 
  private:
-  void pass(const Routes* routes, const Targets& targets, std::span<const Histogram> histograms);
+  void pass(const Routes* routes, const Targets& targets, std::span<const Histogram> histograms,
+            const std::int32_t* target_of_slot = nullptr);
   void accumulate(std::span<const TileRows> tiles, const Targets& targets,
                   std::int64_t* const* words_of_slot) const;
 

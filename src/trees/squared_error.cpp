@@ -30,25 +30,27 @@ FixedPoint FixedPoint::holding(double largest, double spread, int bits) {
 void FixedPoint::encode(std::span<const double> values, double centre, Targets& targets) const {
   targets.channels.resize(channels);
   for (auto& channel : targets.channels) channel.resize(values.size());
-  encode(values, centre, {0, values.size()}, targets);
-}
-
-void FixedPoint::encode(std::span<const double> values, double centre, RowRange rows,
-                        Targets& targets) const {
-  const double scale = std::ldexp(1.0, -exponent);
+  const double scale = 1 / unit();
   if (channels == 1) {
-    round_to_integers(values.subspan(rows.first, rows.count), centre, scale,
-                      targets.channels[0].data() + rows.first);
+    round_to_integers(values, centre, scale, targets.channels[0].data());
     return;
   }
-  for (std::size_t row = rows.first; row < rows.first + rows.count; ++row) {
+  for (std::size_t row = 0; row < values.size(); ++row) {
     double rest = (values[row] - centre) * scale;
     for (auto& channel : targets.channels) {
       const double digit = rounded(rest);
-      channel[row] = static_cast<std::int32_t>(std::clamp(digit, -kChannelBase, kChannelBase));
+      channel[row] = static_cast<std::int32_t>(digit);
       rest = (rest - digit) * kChannelBase;
     }
   }
+}
+
+double FixedPoint::unit() const { return std::ldexp(1.0, exponent); }
+
+void FixedPoint::round(std::span<double> values) const {
+  const double step = unit();
+  const double scale = 1 / step;
+  for (double& value : values) value = rounded(value * scale) * step;
 }
 
 Bulk Bulk::of(std::span<const double> sorted) {

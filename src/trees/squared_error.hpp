@@ -18,10 +18,10 @@ struct FixedPoint {
 
   /// Writes `values - centre`, rounded to the last channel's unit, to the same rows of `targets`.
   void encode(std::span<const double> values, double centre, Targets& targets) const;
-  /// Rewrites just `rows`. A value that the format does not hold gives a meaningless target.
-  void encode(std::span<const double> values, double centre, RowRange rows, Targets& targets) const;
-
-  bool operator==(const FixedPoint&) const = default;
+  /// Of the first channel.
+  double unit() const;
+  /// To whole multiples of `unit`.
+  void round(std::span<double> values) const;
 };
 
 /// The middle and the width of the bulk of some labels, which outliers do not move.

@@ -80,5 +80,28 @@ TEST_CASE("feature subsets have Spark's sizes and favour no feature") {
   for (const double count : chosen) CHECK_THAT(count, WithinAbs(3000, 4 * std::sqrt(10000 * 0.3 * 0.7)));
 }
 
+TEST_CASE("a value's bin is the number of edges below it, at any scale") {
+  const auto edge_at = GENERATE(
+      as<double (*)(double)>(), [](double i) { return i / 7; }, [](double i) { return std::exp(2 * i); },
+      [](double i) { return (i - 127) * 1.4e306; }, [](double i) { return i * 5e-324; },
+      [](double i) { return 1e9 + i * 1e-6; });
+  const std::size_t count = GENERATE(0, 1, 2, 100, kMostBins - 1);
+  const FeatureBins bins{generate(count, [&](std::size_t i) { return edge_at(static_cast<double>(i)); })};
+  Values values{kMissing, -kAboveAll, kAboveAll, 0};
+  for (const double edge : bins.edges)
+    values.insert(values.end(), {edge, std::nextafter(edge, kAboveAll), std::nextafter(edge, -kAboveAll)});
+  const auto expected = generate(values.size(), [&](std::size_t i) {
+    return i == 0 ? kMissingBin
+                  : static_cast<std::uint8_t>(std::ranges::lower_bound(bins.edges, values[i]) -
+                                              bins.edges.begin());
+  });
+  on_each_simd_target([&](const std::string& target) {
+    CAPTURE(target, count);
+    std::vector<std::uint8_t> found(values.size());
+    BinFinder(bins).find(values, found.data());
+    CHECK(found == expected);
+  });
+}
+
 }  // namespace
 }  // namespace wearcast::test

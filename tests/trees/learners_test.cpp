@@ -106,6 +106,26 @@ TEST_CASE("nodes too large for packed counts give the reference's trees", "[rank
     check_against_reference(learner, sample, with_shape(learner, 3, 1, 1));
 }
 
+TEST_CASE("roots derived from the tree before give the reference's trees", "[ranks]") {
+  Sample sample = awkward_sample(9, kMostPackedRows + 9000, 3);
+  const auto [depth, leaf_rows, step] =
+      GENERATE(table<std::int64_t, std::int64_t, double>({{1, 1, 1}, {3, 1, 0.1}, {4, 15000, 0.5}}));
+  CAPTURE(depth);
+  check_against_reference(Learner::boosting, sample,
+                          with_shape(Learner::boosting, depth, leaf_rows, 4).set("step-size", step));
+}
+
+TEST_CASE("errors that outgrow their first format give the reference's trees", "[ranks]") {
+  // The last row shares its leaf with labels at the other extreme, so its error nearly doubles.
+  Sample sample{.columns = {generate(2000, [](std::size_t row) { return row < 1000 ? 0.0 : 1.0; })},
+                .categories = {0},
+                .mask = RowMask(2000, 1)};
+  for (std::size_t row = 0; row < 2000; ++row)
+    sample.labels.push_back((row < 1000 || row == 1999 ? 0.9 : -0.9) + static_cast<double>(row % 97) / 1000);
+  check_against_reference(Learner::boosting, sample,
+                          with_shape(Learner::boosting, 1, 1, 6).set("step-size", 0.5));
+}
+
 TEST_CASE("many rows with few of many features give the reference's trees", "[ranks]") {
   const Sample sample = awkward_sample(2, kMostPackedRows + 5000, kFewFeatures + 1);
   for (const Learner learner : {Learner::forest, Learner::boosting}) {
@@ -128,7 +148,7 @@ TEST_CASE("the grower's limits do not change the tree", "[ranks]") {
     Grower grower(world, rows, bins, {.max_depth = 9, .features_per_node = 8}, true, limits);
     CHECK(grower.grow(targets, SquaredError(format), 0).size() > 200);
     std::vector<double> totals(all_rows.size());
-    grower.add_outputs(totals, [](RowRange /*finished*/) {});
+    grower.add_outputs(totals);
     return totals;
   };
   const std::vector<double> usual = outputs({});
@@ -216,7 +236,7 @@ TEST_CASE("predictions and importances agree with scikit-learn", "[ranks]") {
   };
   check("tree", Learner::tree, "d", 1e-12);
   check("tree_with_gaps", Learner::tree, "d_with_gaps", 1e-12);
-  // Residuals below 16 are rounded to 29 binary digits.
+  // Residuals below 16, and the outputs, are rounded to multiples of 2^-26.
   check("boosting", Learner::boosting, "d", 0x1p-25);
 }
 

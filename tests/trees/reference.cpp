@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -128,7 +129,8 @@ struct PlainBuilder {
     return grown;
   }
 
-  void append(const PlainNode& root, double leaf_factor, Ensemble& ensemble) const {
+  void append(const PlainNode& root, const std::function<double(double)>& leaf_value,
+              Ensemble& ensemble) const {
     Tree& flat = ensemble.trees.emplace_back();
     std::vector<double> gains(bins.size());
     std::vector<const PlainNode*> queue{&root};
@@ -136,7 +138,7 @@ struct PlainBuilder {
       const PlainNode& next = *queue[i];
       Node& node = flat.nodes.emplace_back(next.node);
       if (node.is_leaf()) {
-        node.value *= leaf_factor;
+        node.value = leaf_value(node.value);
         continue;
       }
       const auto feature = static_cast<std::size_t>(node.feature);
@@ -208,14 +210,24 @@ Ensemble reference_fit(Learner learner, const Sample& sample, const Parameters& 
     ensemble.base = moments(self, sample.labels, sample.mask).mean;
     for (double& target : targets) target = ensemble.base - target;
   }
+  // Boosting rounds to the unit of its first format, and keeps that format while it holds the errors.
+  const FixedPoint first = format_of(sample, targets, centre, bulk.spread, bits);
+  const bool rounds = boosts && first.channels == 1;
+  const auto round = [&](double value) {
+    return rounds ? std::nearbyint(value / first.unit()) * first.unit() : value;
+  };
+  std::ranges::transform(targets, targets.begin(), round);
+  const double factor = boosts ? -parameters.real("step-size") : 1;
   const auto trees = static_cast<std::size_t>(single ? 1 : parameters.integer("num-trees"));
   for (std::size_t tree = 0; tree < trees; ++tree) {
-    const FixedPoint format = format_of(sample, targets, centre, bulk.spread, bits);
+    FixedPoint format = format_of(sample, targets, centre, bulk.spread, bits);
+    if (rounds && format.exponent <= first.exponent) format = first;
     PlainBuilder builder{sample, bins, settings, SquaredError(format), tree};
     const bool takes_all = single || (boosts && rate == 1);
     const std::uint8_t* weights = takes_all ? nullptr : bagging.draw(self, design.share, sample.mask, tree);
     const Rows rows = draw_rows(targets, centre, format, weights, builder);
-    builder.append(builder.grow(rows, 0, 1), boosts ? -parameters.real("step-size") : 1, ensemble);
+    builder.append(
+        builder.grow(rows, 0, 1), [&](double mean) { return round(factor * mean); }, ensemble);
     for (std::size_t row = 0; boosts && row < targets.size(); ++row) {
       targets[row] += walk(ensemble.trees.back(), sample, row);
     }
