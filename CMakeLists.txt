@@ -24,11 +24,12 @@ wearcast_part(linear PUBLIC wearcast_features PRIVATE Eigen3::Eigen Highway::hwy
 wearcast_part(pipeline PUBLIC wearcast_io wearcast_trees wearcast_linear nlohmann_json::nlohmann_json)
 wearcast_part(selection PUBLIC wearcast_pipeline)
 wearcast_part(simulate PUBLIC wearcast_io PRIVATE Boost::headers)
+wearcast_part(scaling PUBLIC wearcast_selection)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(wearcast ${cli_sources})
 target_include_directories(wearcast PRIVATE src)
-target_link_libraries(wearcast PRIVATE wearcast_selection wearcast_simulate Boost::program_options)
+target_link_libraries(wearcast PRIVATE wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
 if(WEARCAST_BUILD_TESTS)

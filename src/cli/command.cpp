@@ -48,6 +48,12 @@ ParameterValue Arguments::value(const Parameter& parameter) const {
   return given ? parameter.parse(*given) : parameter.default_value;
 }
 
+Parameters Arguments::values(const std::vector<Parameter>& parameters) const {
+  Parameters all;
+  for (const Parameter& parameter : parameters) all.set(parameter.name, value(parameter));
+  return all;
+}
+
 std::vector<Option> Command::options() const {
   std::vector<Option> all = general_options().options;
   for (const OptionGroup& group : groups) all.insert(all.end(), group.options.begin(), group.options.end());
@@ -64,7 +70,8 @@ const OptionGroup& general_options() {
 
 std::span<const Command> commands() {
   static const std::vector<Command> all{simulate_command(), train_command(),    tune_command(),
-                                        predict_command(),  evaluate_command(), inspect_command()};
+                                        predict_command(),  evaluate_command(), inspect_command(),
+                                        bench_command()};
   return all;
 }
 

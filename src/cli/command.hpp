@@ -45,6 +45,7 @@ struct Arguments {
   bool is_on(const std::string& name) const { return text(name) == "true"; }
   /// The parameter's option, or else its default.
   ParameterValue value(const Parameter& parameter) const;
+  Parameters values(const std::vector<Parameter>& parameters) const;
 };
 
 struct Command {
@@ -70,6 +71,7 @@ Command tune_command();
 Command predict_command();
 Command evaluate_command();
 Command inspect_command();
+Command bench_command();
 
 std::span<const Command> commands();
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <map>
 
-#include "cli/command.hpp"
+#include "cli/output_folder.hpp"
 #include "wearcast/pipeline/json.hpp"
 
 namespace wearcast::cli {
@@ -20,13 +19,13 @@ struct RunFiles {
   Json details = Json::object();
 };
 
-/// The folder that `--out` names. Nothing is made there until the run has succeeded.
+/// The output folder of `train` or `tune`.
 class RunFolder {
  public:
   static OptionGroup options();
 
-  /// Collective. Throws an input error if the folder cannot be written or, without `--force`, holds results.
-  RunFolder(Communicator world, const Arguments& arguments);
+  /// Collective; see `OutputFolder`.
+  RunFolder(const Communicator& world, const Arguments& arguments);
 
   /// Records the time since the previous phase ended.
   void end_phase(const std::string& name);
@@ -39,7 +38,7 @@ class RunFolder {
 
   Communicator world_;
   const Arguments& arguments_;
-  std::filesystem::path path_;
+  OutputFolder folder_;
   std::chrono::steady_clock::time_point phase_start_ = std::chrono::steady_clock::now();
   Json seconds_ = Json::object();
 };

@@ -9,8 +9,7 @@ namespace wearcast::cli {
 namespace {
 
 void simulate(const Communicator& world, const Arguments& arguments) {
-  Parameters fleet;
-  for (const Parameter& parameter : fleet_parameters()) fleet.set(parameter.name, arguments.value(parameter));
+  const Parameters fleet = arguments.values(fleet_parameters());
   const std::string folder = arguments.required("out");
   const auto files = write_fleet(world, fleet, folder, arguments.is_on("force"));
   print(world,

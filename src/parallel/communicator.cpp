@@ -1,12 +1,13 @@
 #include "wearcast/parallel/communicator.hpp"
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <exception>
 #include <numeric>
 #include <utility>
 
+#include "parallel/group_handle.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {
@@ -26,60 +27,74 @@ void for_each_piece(std::size_t count, Visit visit) {
 }
 
 template <class T>
-void reduce(MPI_Comm comm, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+void reduce(GroupHandle& group, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  const auto call = group.collective(values.size_bytes());
   for_each_piece(values.size(), [&](std::size_t first, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, comm);
+    MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, group.comm());
   });
 }
 
-void reduce_extremes(MPI_Comm comm, std::span<double> values, MPI_Op operation) {
+void reduce_extremes(GroupHandle& group, std::span<double> values, MPI_Op operation) {
   // 0 and -0 compare equal, so which of them wins would depend on the order of ranks.
   for (double& value : values) value += 0.0;
-  reduce(comm, values, MPI_DOUBLE, operation);
+  reduce(group, values, MPI_DOUBLE, operation);
 }
 
 }  // namespace
 
-struct Communicator::Handle {
-  MPI_Comm comm;
-  bool owned;
+double wall_seconds() { return MPI_Wtime(); }
 
-  Handle(MPI_Comm raw, bool owns) : comm(raw), owned(owns) {}
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() {
-    // Freeing is collective, and the other ranks may not be unwinding.
-    if (owned && std::uncaught_exceptions() == 0) MPI_Comm_free(&comm);
-  }
-};
-
-Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
-  MPI_Comm_rank(handle_->comm, &rank_);
-  MPI_Comm_size(handle_->comm, &size_);
+Communicator::Communicator(std::shared_ptr<GroupHandle> handle) : handle_(std::move(handle)) {
+  MPI_Comm_rank(handle_->comm(), &rank_);
+  MPI_Comm_size(handle_->comm(), &size_);
 }
 
-Communicator Communicator::world() { return Communicator(std::make_shared<Handle>(MPI_COMM_WORLD, false)); }
-Communicator Communicator::self() { return Communicator(std::make_shared<Handle>(MPI_COMM_SELF, false)); }
+Communicator Communicator::world() {
+  return Communicator(std::make_shared<GroupHandle>(MPI_COMM_WORLD, false));
+}
+Communicator Communicator::self() {
+  return Communicator(std::make_shared<GroupHandle>(MPI_COMM_SELF, false));
+}
 
 Communicator Communicator::split(int colour) const {
   MPI_Comm part = MPI_COMM_NULL;
-  MPI_Comm_split(handle_->comm, colour, rank_, &part);
-  return Communicator(std::make_shared<Handle>(part, true));
+  const auto call = handle_->collective(0);
+  MPI_Comm_split(handle_->comm(), colour, rank_, &part);
+  return Communicator(std::make_shared<GroupHandle>(part, true, handle_->traffic()));
 }
 
-void Communicator::barrier() const { MPI_Barrier(handle_->comm); }
+Traffic Communicator::measure(const std::function<void(const Communicator&)>& work) const {
+  const auto traffic = std::make_shared<Traffic>();
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(handle_->comm(), &copy);
+  work(Communicator(std::make_shared<GroupHandle>(copy, true, traffic)));
+  return *traffic;
+}
+
+void Communicator::barrier() const {
+  const auto call = handle_->collective(0);
+  MPI_Barrier(handle_->comm());
+}
+
+void Communicator::sleeping_barrier() const {
+  constexpr int kNapMicroseconds = 20000;
+  MPI_Request arrival = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle_->comm(), &arrival);
+  for (int arrived = 0; MPI_Test(&arrival, &arrived, MPI_STATUS_IGNORE), arrived == 0;)
+    usleep(kNapMicroseconds);
+}
 
 void Communicator::sum(std::span<std::int64_t> values) const {
-  reduce(handle_->comm, values, MPI_INT64_T, MPI_SUM);
+  reduce(*handle_, values, MPI_INT64_T, MPI_SUM);
 }
 void Communicator::min(std::span<std::int64_t> values) const {
-  reduce(handle_->comm, values, MPI_INT64_T, MPI_MIN);
+  reduce(*handle_, values, MPI_INT64_T, MPI_MIN);
 }
 void Communicator::max(std::span<std::int64_t> values) const {
-  reduce(handle_->comm, values, MPI_INT64_T, MPI_MAX);
+  reduce(*handle_, values, MPI_INT64_T, MPI_MAX);
 }
-void Communicator::min(std::span<double> values) const { reduce_extremes(handle_->comm, values, MPI_MIN); }
-void Communicator::max(std::span<double> values) const { reduce_extremes(handle_->comm, values, MPI_MAX); }
+void Communicator::min(std::span<double> values) const { reduce_extremes(*handle_, values, MPI_MIN); }
+void Communicator::max(std::span<double> values) const { reduce_extremes(*handle_, values, MPI_MAX); }
 
 void Communicator::sum(std::span<ExactSum> values) const {
   static_assert(std::has_unique_object_representations_v<ExactSum>);
@@ -105,19 +120,27 @@ double Communicator::max(double value) const {
 }
 
 void Communicator::broadcast(std::string& bytes, int root) const {
+  const auto call = handle_->collective(rank_ == root ? bytes.size() : 0);
   std::uint64_t length = bytes.size();
-  MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm);
+  MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm());
   bytes.resize(length);
   for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Bcast(&bytes[first], count, MPI_BYTE, root, handle_->comm);
+    MPI_Bcast(&bytes[first], count, MPI_BYTE, root, handle_->comm());
   });
+}
+
+void Communicator::merge_bytes(std::span<std::byte> bytes) const {
+  reduce(*handle_, bytes, MPI_UNSIGNED_CHAR, MPI_BOR);
 }
 
 void Communicator::concatenate_bytes(const void* data, std::size_t count, std::size_t element_size,
                                      const Resize& resize) const {
   const std::uint64_t length = count * element_size;
   std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
-  MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm);
+  {
+    const auto call = handle_->collective(sizeof length);
+    MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm());
+  }
   const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
   if (total > kPiece) {
     const std::span piece(static_cast<const std::byte*>(data), length);
@@ -129,8 +152,9 @@ void Communicator::concatenate_bytes(const void* data, std::size_t count, std::s
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
   void* all = resize(total / element_size);
   if (total == 0) return;
+  const auto call = handle_->collective(length);
   MPI_Allgatherv(data, static_cast<int>(length), MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE,
-                 handle_->comm);
+                 handle_->comm());
 }
 
 std::vector<std::string> Communicator::concatenate(const std::vector<std::string>& texts) const {
@@ -155,7 +179,9 @@ void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>&
   std::vector<std::uint64_t> outgoing(pieces.size());
   std::ranges::transform(pieces, outgoing.begin(), [](const auto& piece) { return piece.size(); });
   std::vector<std::uint64_t> incoming(pieces.size());
-  MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, handle_->comm);
+  const auto call = handle_->collective(std::reduce(outgoing.begin(), outgoing.end()) -
+                                        outgoing[static_cast<std::size_t>(rank_)]);
+  MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, handle_->comm());
 
   const std::uint64_t total = std::accumulate(incoming.begin(), incoming.end(), std::uint64_t{0});
   auto* next = static_cast<std::byte*>(resize(total / element_size));
@@ -163,11 +189,11 @@ void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>&
   for (std::size_t other = 0; other < pieces.size(); ++other) {
     const int peer = static_cast<int>(other);
     for_each_piece(incoming[other], [&](std::size_t first, int count) {
-      MPI_Irecv(next + first, count, MPI_BYTE, peer, kExchangeTag, handle_->comm, &requests.emplace_back());
+      MPI_Irecv(next + first, count, MPI_BYTE, peer, kExchangeTag, handle_->comm(), &requests.emplace_back());
     });
     next += incoming[other];
     for_each_piece(outgoing[other], [&](std::size_t first, int count) {
-      MPI_Isend(&pieces[other][first], count, MPI_BYTE, peer, kExchangeTag, handle_->comm,
+      MPI_Isend(&pieces[other][first], count, MPI_BYTE, peer, kExchangeTag, handle_->comm(),
                 &requests.emplace_back());
     });
   }
@@ -176,19 +202,21 @@ void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>&
 
 void Communicator::send(int destination, std::string_view bytes) const {
   const std::uint64_t length = bytes.size();
-  MPI_Send(&length, 1, MPI_UINT64_T, destination, kMessageTag, handle_->comm);
+  const auto call = handle_->with_one_rank(length);
+  MPI_Send(&length, 1, MPI_UINT64_T, destination, kMessageTag, handle_->comm());
   for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Send(&bytes[first], count, MPI_BYTE, destination, kContinuationTag, handle_->comm);
+    MPI_Send(&bytes[first], count, MPI_BYTE, destination, kContinuationTag, handle_->comm());
   });
 }
 
 Message Communicator::receive(std::optional<int> source) const {
   std::uint64_t length = 0;
   MPI_Status status;
-  MPI_Recv(&length, 1, MPI_UINT64_T, source.value_or(MPI_ANY_SOURCE), kMessageTag, handle_->comm, &status);
+  const auto call = handle_->with_one_rank(0);
+  MPI_Recv(&length, 1, MPI_UINT64_T, source.value_or(MPI_ANY_SOURCE), kMessageTag, handle_->comm(), &status);
   Message message{status.MPI_SOURCE, std::string(length, '\0')};
   for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Recv(&message.bytes[first], count, MPI_BYTE, message.source, kContinuationTag, handle_->comm,
+    MPI_Recv(&message.bytes[first], count, MPI_BYTE, message.source, kContinuationTag, handle_->comm(),
              MPI_STATUS_IGNORE);
   });
   return message;
@@ -199,7 +227,7 @@ std::optional<Message> Communicator::try_receive() const {
   MPI_Status status;
   // Open MPI looks for a match before it polls the network, so the first probe can miss a waiting message.
   for (int attempt = 0; attempt < 2 && waiting == 0; ++attempt) {
-    MPI_Iprobe(MPI_ANY_SOURCE, kMessageTag, handle_->comm, &waiting, &status);
+    MPI_Iprobe(MPI_ANY_SOURCE, kMessageTag, handle_->comm(), &waiting, &status);
   }
   if (waiting == 0) return std::nullopt;
   return receive(status.MPI_SOURCE);

@@ -87,12 +87,14 @@ void Grower::choose_splits(std::span<const OpenNode> batch) {
   const auto start = [&](int rank) {
     return batch.size() * static_cast<std::size_t>(rank) / static_cast<std::size_t>(comm_.size());
   };
-  const auto mine = shared ? batch.first(start(comm_.rank() + 1)).subspan(start(comm_.rank())) : batch;
-
   SplitSearch search(*criterion_, settings_.fewest_leaf_rows);
-  std::vector<Choice> choices;
-  for (const OpenNode& open : mine) choices.push_back(best_split(open, search));
-  if (shared) choices = comm_.concatenate(choices);
+  std::vector<Choice> choices(batch.size());
+  std::ranges::fill(std::as_writable_bytes(std::span(choices)), std::byte{});
+  for (std::size_t i = shared ? start(comm_.rank()) : 0;
+       i < (shared ? start(comm_.rank() + 1) : batch.size()); ++i) {
+    choices[i] = best_split(batch[i], search);
+  }
+  if (shared) comm_.merge(std::span(choices));
 
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (choices[i].gain == 0) continue;

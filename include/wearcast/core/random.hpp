@@ -15,6 +15,7 @@ enum class Purpose : std::uint32_t {
   tool_wear = 5,
   sensor_noise = 6,
   retirement = 7,
+  benchmark = 8,
 };
 
 /// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).

@@ -15,10 +15,23 @@
 
 namespace wearcast {
 
+class GroupHandle;
+
 struct Message {
   int source;
   std::string bytes;
 };
+
+/// One rank's time in MPI, and the bytes that it handed over.
+struct Traffic {
+  /// What the calls took on the rank that came last, which had nobody to wait for.
+  double communicating_seconds = 0;
+  double waiting_seconds = 0;
+  std::int64_t bytes_sent = 0;
+};
+
+/// MPI's clock, which a simulator of MPI replaces.
+double wall_seconds();
 
 /// A group of ranks. Apart from `send` and the two `receive`s, every rank of the group must make each call.
 /// There is no sum of doubles on purpose: its result would depend on the number of ranks.
@@ -34,7 +47,12 @@ class Communicator {
 
   /// The ranks that give the same colour, in their present order.
   Communicator split(int colour) const;
+  /// Runs `work` on a copy of this group, and measures that copy's calls and those of groups split from it.
+  Traffic measure(const std::function<void(const Communicator&)>& work) const;
+
   void barrier() const;
+  /// Slow to notice the last rank, but leaves the core free meanwhile.
+  void sleeping_barrier() const;
 
   // Element by element, in place, with the result on every rank.
   void sum(std::span<std::int64_t> values) const;
@@ -49,6 +67,14 @@ class Communicator {
   double max(double value) const;
 
   void broadcast(std::string& bytes, int root = 0) const;
+
+  /// Gives all ranks each element that one of them set. The others have left its bytes 0.
+  /// Unlike `concatenate`, it takes no list of the ranks' sizes.
+  template <class T>
+  void merge(std::span<T> values) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    merge_bytes(std::as_writable_bytes(values));
+  }
 
   /// Every rank's values, joined in rank order.
   template <class T>
@@ -91,11 +117,10 @@ class Communicator {
   void together(const std::function<void()>& work) const;
 
  private:
-  struct Handle;
   /// Makes room for a number of elements and returns their address.
   using Resize = std::function<void*(std::size_t)>;
 
-  explicit Communicator(std::shared_ptr<const Handle> handle);
+  explicit Communicator(std::shared_ptr<GroupHandle> handle);
 
   template <class Vector>
   static Resize resizer(Vector& vector) {
@@ -104,12 +129,13 @@ class Communicator {
       return static_cast<void*>(vector.data());
     };
   }
+  void merge_bytes(std::span<std::byte> bytes) const;
   void concatenate_bytes(const void* data, std::size_t count, std::size_t element_size,
                          const Resize& resize) const;
   void exchange_bytes(const std::vector<std::span<const std::byte>>& pieces, std::size_t element_size,
                       const Resize& resize) const;
 
-  std::shared_ptr<const Handle> handle_;
+  std::shared_ptr<GroupHandle> handle_;
   int rank_ = 0;
   int size_ = 1;
 };

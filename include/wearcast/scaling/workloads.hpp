@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+/// A fit whose scaling can be measured.
+struct Workload {
+  std::string name;
+  /// It gets this fraction of the rows, so that all take about as long.
+  double row_share = 1;
+  /// Whether some labels are censored.
+  bool has_events = false;
+  /// Collective. `tree_share` scales its usual numbers of trees. Rank 0 gets the text of all that was
+  /// learned.
+  std::string (*run)(const Communicator& comm, const Dataset& data, double tree_share) = nullptr;
+};
+
+/// boosting, forest, aft and tune.
+std::span<const Workload> workloads();
+
+/// Nine features x1 to x9, a positive label y, `failed` and `tool`. A row depends on its identity alone.
+Table generate_rows(const Share& share, bool has_events);
+Problem generated_problem(const Workload& workload);
+
+}  // namespace wearcast
