@@ -2,7 +2,7 @@
 find_package(MPI REQUIRED COMPONENTS C)
 target_compile_definitions(MPI::MPI_C INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
-set(HDF5_PREFER_PARALLEL ON)
+option(HDF5_PREFER_PARALLEL "Use the HDF5 that was built for MPI, if there are both kinds" ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -14,6 +14,17 @@ double working_bytes(const Table& table) {
          (kPerCell * static_cast<double>(table.columns.size()) + kPerRow);
 }
 
+/// Data that needs several ranks anyway is spread as far as that stays efficient, so that more ranks mean
+/// less memory.
+int plan_groups(const Bench& spread, double budget, std::size_t most_jobs) {
+  constexpr double kEfficientRows = 100000;
+  const double bytes = working_bytes(spread.data.table);
+  const double efficient_bytes =
+      bytes * kEfficientRows / static_cast<double>(spread.data.table.share.total_rows);
+  return count_groups(spread.comm.size(), bytes, bytes <= budget ? budget : std::min(budget, efficient_bytes),
+                      most_jobs);
+}
+
 /// Of all ranks over one group, roughly. A fit's messages cost about as much as 30,000 rows on each rank.
 double speed_up(const Table& table, const RankGroups& groups) {
   const double rows = static_cast<double>(table.share.total_rows) / groups.world.size();
@@ -25,8 +36,7 @@ double speed_up(const Table& table, const RankGroups& groups) {
 Workshop::Workshop(const Bench& spread, std::size_t most_jobs, const StudyOptions& options)
     : spread_(spread),
       options_(options),
-      groups_(spread.comm, count_groups(spread.comm.size(), working_bytes(spread.data.table),
-                                        options.bytes_per_rank, most_jobs)) {
+      groups_(spread.comm, plan_groups(spread, options.bytes_per_rank, most_jobs)) {
   if (groups_.count == 1) return;
   const Table& table = spread.data.table;
   const Share share = Share::of(table.share.total_rows, groups_.mine);

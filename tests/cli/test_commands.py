@@ -1,10 +1,12 @@
 """What the commands print and write."""
 
+import itertools
 import math
 import random
 import re
 import shlex
 import unittest
+from xml.etree import ElementTree
 
 from harness import MODELS, REPOSITORY, ProgramTest, fleet_rows
 
@@ -210,6 +212,34 @@ class Tuning(ProgramTest):
         results = self.read_json("run/results.json")
         self.assertEqual((results["best"], results["models"]["aft"]["status"]), ("linear", "failed"))
         self.assertIn("line 2", done.stderr)
+
+
+class Scaling(ProgramTest):
+    def test_bench_writes_the_same_measurements_four_ways(self):
+        sizes = ["--rows", 8000, "--rows-per-rank", 4000, "--num-trees", 4, "--repeats", 1]
+        printed = self.succeed("bench", *sizes, ranks=3).stdout
+        measurements = self.read_json("bench/scaling.json")["measurements"]
+        expected = list(
+            itertools.product(["strong", "weak"], ["boosting", "forest", "aft", "tune"], [1, 2, 3])
+        )
+        self.assertEqual([(one["scaling"], one["work"], one["ranks"]) for one in measurements], expected)
+        for start in range(0, len(measurements), 3):
+            series = measurements[start : start + 3]
+            weak = series[0]["scaling"] == "weak"
+            self.assertEqual(len({one["model_hash"] for one in series}), 3 if weak else 1)
+            for one in series:
+                parts = sum(one[f"{part}_seconds"] for part in ("computing", "communicating", "waiting"))
+                self.assertAlmostEqual(parts, one["seconds"], places=5)
+                self.assertEqual(one["bytes_sent"] > 0, one["ranks"] > 1)
+                efficiency = series[0]["seconds"] / one["seconds"] / (1 if weak else one["ranks"])
+                self.assertAlmostEqual(one["efficiency"], efficiency, delta=efficiency / 100 + 1e-6)
+
+        times = [float(row["seconds"]) for row in self.read_csv("bench/scaling.csv")]
+        self.assertEqual(times, [one["seconds"] for one in measurements])
+        self.assertEqual(len(printed.splitlines()), 1 + len(expected))
+        plot = ElementTree.parse(self.folder / "bench/scaling.svg")
+        self.assertEqual(len(plot.findall(".//{*}circle")), 2 * len(expected))
+        self.refuse("bench", *sizes, mentions=["--force"])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 #include "wearcast/parallel/communicator.hpp"
 
+#include <thread>
+
 #include "support/catch.hpp"
 #include "wearcast/core/error.hpp"
 
@@ -13,6 +15,29 @@ TEST_CASE("exact sums reduce without loss", "[ranks]") {
   if (world.is_root()) sum.add(1e300);
   if (world.rank() == world.size() - 1) sum.add(-1e300);
   CHECK(world.sum(sum) == -0.25 * world.size());
+}
+
+TEST_CASE("each rank's elements are merged bit for bit", "[ranks]") {
+  const Communicator world = Communicator::world();
+  std::vector<double> values(10);
+  std::vector<double> expected(10);
+  for (int i = 0; i < 10; ++i) {
+    expected[i] = -1.0 / (i + 3);
+    if (i % world.size() == world.rank()) values[i] = expected[i];
+  }
+  world.merge(std::span(values));
+  CHECK(values == expected);
+}
+
+TEST_CASE("a late rank makes the others wait, also in a group split from the measured one", "[ranks]") {
+  const Communicator world = Communicator::world();
+  const Traffic traffic = world.measure([](const Communicator& measured) {
+    const Communicator group = measured.split(0);
+    if (group.is_root()) std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    group.sum(1);
+  });
+  CHECK(traffic.bytes_sent == (world.size() == 1 ? 0 : 8));
+  if (!world.is_root()) CHECK(traffic.waiting_seconds > 0.1);
 }
 
 TEST_CASE("values arrive in rank order", "[ranks]") {

@@ -130,6 +130,15 @@ TEST_CASE("groups are as small as the memory allows") {
   CHECK(count_groups(8, 100, 100, 3) == 3);
 }
 
+TEST_CASE("tasks run on all ranks where that ends sooner") {
+  using Costs = std::vector<double>;
+  // Two rounds of four groups take 2. One task on all ranks and then one round take 1 / 3.2 + 1.
+  CHECK(count_shared_tasks(Costs(5, 1), 4, 3.2) == 1);
+  CHECK(count_shared_tasks(Costs(4, 1), 4, 3.2) == 0);
+  CHECK(count_shared_tasks(Costs{10, 1, 1}, 2, 1.6) == 1);
+  CHECK(count_shared_tasks(Costs{10, 1, 1}, 2, 0.5) == 0);
+}
+
 TEST_CASE("every task runs exactly once, on all ranks of one group", "[ranks]") {
   const Communicator world = Communicator::world();
   for (int count = 1; count <= world.size(); ++count) {
