@@ -16,7 +16,7 @@ esac
 gigabits=$1
 shift
 nodes=8
-cores=8
+node_cores=8
 
 # Parallel HDF5 would bring Open MPI along.
 require_packages "${BUILD_PACKAGES[@]}" libsimgrid-dev libhdf5-dev
@@ -30,19 +30,19 @@ cmake --build build-smpi --target wearcast --parallel "$(build_jobs)" >&2
 
 scratch=$(mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
-for ((node = 0; node < nodes; ++node)); do echo "node$node:$cores"; done >"$scratch/hosts"
+for ((node = 0; node < nodes; ++node)); do echo "node$node:$node_cores"; done >"$scratch/hosts"
 # Each node has one full-duplex link to a switch that never blocks. Its own ranks talk through a loopback link.
 cat >"$scratch/cluster.xml" <<XML
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
-  <cluster id="cluster" prefix="node" suffix="" radical="0-$((nodes - 1))" speed="1Gf" core="$cores"
+  <cluster id="cluster" prefix="node" suffix="" radical="0-$((nodes - 1))" speed="1Gf" core="$node_cores"
            bw="${gigabits}Gbps" lat="$latency" sharing_policy="SPLITDUPLEX" loopback_bw="20GBps" loopback_lat="0.5us"/>
 </platform>
 XML
 
 # A simulated core is as fast as the real one, and collectives use Open MPI's algorithms. SMPI's default factors for
 # latency and bandwidth were measured on gigabit Ethernet, so they are turned off.
-smpirun -np $((nodes * cores)) -platform "$scratch/cluster.xml" -hostfile "$scratch/hosts" \
+smpirun -np $((nodes * node_cores)) -platform "$scratch/cluster.xml" -hostfile "$scratch/hosts" \
   --cfg=smpi/host-speed:1Gf --cfg=smpi/coll-selector:ompi --cfg=smpi/lat-factor:0:1 --cfg=smpi/bw-factor:0:1 \
   --log=root.thres:warning build-smpi/wearcast bench "$@"

@@ -152,6 +152,7 @@ void add_config(const Communicator& world, const Command& command, const std::st
   for (const Option& option : options) {
     if (rival_of(option, options, arguments) != nullptr) configured.options.erase(option.name);
   }
+  for (const auto& entry : configured.options) arguments.configured.insert(entry.first);
   arguments.options.merge(configured.options);
   if (arguments.data.empty()) arguments.data = configured.data;
   if (!unused.empty())

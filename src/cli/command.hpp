@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Arguments {
   std::string model_path;
   std::vector<std::string> data;
   std::map<std::string, std::vector<std::string>> options;
+  /// The options that came from the configuration file.
+  std::set<std::string> configured;
 
   std::optional<std::string> text(const std::string& name) const;
   /// Throws an input error if the option is absent.

@@ -2,7 +2,6 @@
 #include "cli/config.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
@@ -51,7 +50,7 @@ std::vector<Setting> parse_config(std::string text, const std::string& path) {
     line = boost::trim_copy(without_comment(line));
     if (line.empty() || line.starts_with(';')) continue;
     const std::size_t equals = line.find('=');
-    std::string name = boost::to_lower_copy(boost::trim_copy(line.substr(0, equals)));
+    std::string name = lower_case(boost::trim_copy(line.substr(0, equals)));
     name.erase(0, name.find_first_not_of('-'));
     std::ranges::replace(name, '_', '-');
     if (name.empty() || name.size() > 40 ||

@@ -52,6 +52,17 @@ bool is_there(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
+void check_not_input(const Communicator& world, const fs::path& output, const Table& input) {
+  world.together([&] {
+    if (!world.is_root() || !is_there(output)) return;
+    for (const SourceFile& file : input.files) {
+      if (std::error_code ignored; !fs::equivalent(file.path, output, ignored)) continue;
+      throw input_error("{} is one of the input files, and would be replaced. Choose another --out.",
+                        output.string());
+    }
+  });
+}
+
 OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::vector<std::string> names)
     : world_(std::move(world)), path_(arguments.required("out")) {
   world_.together([&] {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "cli/command.hpp"
+#include "wearcast/table/table.hpp"
 
 namespace wearcast::cli {
 
@@ -31,6 +32,10 @@ class OutputFolder {
   Communicator world_;
   std::filesystem::path path_;
 };
+
+/// Collective. Throws an input error if writing `output` would replace one of the files that `input` was read
+/// from.
+void check_not_input(const Communicator& world, const std::filesystem::path& output, const Table& input);
 
 /// Also true of a link that leads nowhere.
 bool is_there(const std::filesystem::path& path);

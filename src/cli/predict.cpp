@@ -1,7 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
-#include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"
@@ -10,26 +11,19 @@
 namespace wearcast::cli {
 namespace {
 
-/// Predictions may replace earlier predictions unasked, but never data.
-void check_replaceable(const Communicator& world, const std::string& out, const Table& input, bool force) {
-  bool exists = false;
-  world.together([&] {
-    std::error_code ignored;
-    exists = world.is_root() && std::filesystem::file_size(out, ignored) > 0 && !ignored;
-    for (const SourceFile& file : input.files) {
-      if (exists && std::filesystem::equivalent(file.path, out, ignored)) {
-        throw input_error("--out {} is one of the input files. Choose another name.", out);
-      }
-    }
-    if (!exists || force) return;
-    try {
-      if (DataFiles(Communicator::self(), {out}).column_names().back() == "prediction") return;
-    } catch (const Error& error) {
-      if (error.status() != ExitStatus::bad_input) throw;
-    }
-    throw input_error(
-        "{} exists and does not hold predictions. Add --force to replace it, or choose another --out.", out);
-  });
+/// Whether the file is empty, or has a last column of predictions and otherwise only columns of the input.
+bool holds_just_predictions(const std::string& path, const DataFiles& input) {
+  if (std::error_code missing; std::filesystem::file_size(path, missing) == 0 || missing) return true;
+  try {
+    const std::vector<std::string> columns = DataFiles(Communicator::self(), {path}).column_names();
+    return columns.back() == "prediction" &&
+           std::all_of(columns.begin(), columns.end() - 1, [&](const std::string& name) {
+             return find_name(input.column_names(), name).has_value();
+           });
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+    return false;
+  }
 }
 
 /// Returns how many there were on all ranks.
@@ -49,8 +43,15 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
   const Pipeline pipeline = load_model(world, arguments.model_path);
   std::vector<ColumnRequest> columns = pipeline.feature_columns();
   request_row_names(columns, pipeline.problem.roles, false);
-  const Table table = DataFiles(world, arguments.data).read(columns);
-  check_replaceable(world, out, table, arguments.is_on("force"));
+  const DataFiles files(world, arguments.data);
+  const Table table = files.read(columns);
+  check_not_input(world, out, table);
+  world.together([&] {
+    if (!world.is_root() || arguments.is_on("force") || holds_just_predictions(out, files)) return;
+    throw input_error(
+        "{} exists and holds more than predictions. Add --force to replace it, or choose another --out.",
+        out);
+  });
 
   std::vector<Column> results{{.name = "prediction"}};
   results[0].values = predict(pipeline, table);

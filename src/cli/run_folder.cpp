@@ -71,6 +71,10 @@ OptionGroup RunFolder::options() {
 RunFolder::RunFolder(const Communicator& world, const Arguments& arguments)
     : world_(world), arguments_(arguments), folder_(world, arguments, files_in_the_way(arguments)) {}
 
+void RunFolder::protect(const Table& input) const {
+  check_not_input(world_, folder_.path() / kPredictions, input);
+}
+
 void RunFolder::end_phase(const std::string& name) {
   const auto now = std::chrono::steady_clock::now();
   const std::chrono::duration<double, std::milli> taken = now - std::exchange(phase_start_, now);
@@ -113,6 +117,9 @@ void RunFolder::save(const RunFiles& files) {
       std::error_code ignored;
       for (const std::string& name : stale_files(folder_.path(), record["files"]))
         fs::remove(folder_.path() / name, ignored);
+      // This fails unless it is empty.
+      if (fs::is_directory(fs::symlink_status(folder_.path() / "models", ignored)))
+        fs::remove(folder_.path() / "models", ignored);
     });
   });
 }

@@ -27,6 +27,9 @@ class RunFolder {
   /// Collective; see `OutputFolder`.
   RunFolder(const Communicator& world, const Arguments& arguments);
 
+  /// Collective. Throws an input error if saving would replace or remove a file of `input`.
+  void protect(const Table& input) const;
+
   /// Records the time since the previous phase ended.
   void end_phase(const std::string& name);
 

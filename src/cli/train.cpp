@@ -35,13 +35,14 @@ void train(const Communicator& world, const Arguments& arguments) {
   if (arguments.list("model").size() > 1)
     throw input_error("train fits one model. Choose one with --model, or compare several with tune.");
   const Family* const family = &family_named(name);
-  const FixedParameters fixed = fixed_parameters(arguments);
+  const FixedParameters fixed = fixed_parameters(world, arguments, {&family, 1});
   check_used({&family, 1}, fixed);
   const Candidate candidate = make_candidate(*family, fixed);
   RunFolder folder(world, arguments);
 
   const TrainingData training(world, arguments, false);
   const Dataset data = training.dataset();
+  folder.protect(data.table);
   training.announce(world, {&family, 1});
   folder.end_phase("read");
   const Pipeline pipeline = fit_showing_progress(world, data, candidate);
@@ -67,12 +68,14 @@ void train(const Communicator& world, const Arguments& arguments) {
 }  // namespace
 
 Command train_command() {
+  OptionGroup columns = problem_options();
+  columns.options.push_back({"fold-column", "COLUMN", "the column of tune's folds, which is no feature"});
   return {
       .name = "train",
       .summary = "Fit one model on all rows",
       .usage = "DATA... --formula F --model M --out DIR [OPTIONS]",
       .takes_data = true,
-      .groups = {problem_options(),
+      .groups = {columns,
                  {"Model", {{"model", "M", family_summaries(), true}}},
                  parameter_options(),
                  RunFolder::options()},

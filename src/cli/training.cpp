@@ -59,12 +59,24 @@ std::string family_summaries() {
   return list_names(summaries);
 }
 
-FixedParameters fixed_parameters(const Arguments& arguments) {
+bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured) {
+  return arguments.options.contains(option) && !arguments.configured.contains(option) &&
+         arguments.configured.contains(configured);
+}
+
+FixedParameters fixed_parameters(const Communicator& world, const Arguments& arguments,
+                                 std::span<const Family* const> chosen) {
   // Checked here too, since a model with nothing random would not read it.
   arguments.value(seed_parameter());
   FixedParameters fixed;
   for (const Option& option : parameter_options().options) {
-    if (const auto text = arguments.text(option.name)) fixed[option.name] = *text;
+    const auto text = arguments.text(option.name);
+    if (!text) continue;
+    if (overrides(arguments, "model", option.name) && !is_used(chosen, option.name)) {
+      tell(world, fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
+    } else {
+      fixed[option.name] = *text;
+    }
   }
   return fixed;
 }

@@ -13,7 +13,13 @@ OptionGroup parameter_options();
 /// "linear (least squares ...), tree (...), ..."
 std::string family_summaries();
 
-FixedParameters fixed_parameters(const Arguments& arguments);
+/// When the command line chooses the models, the configuration's parameters of other models are named and
+/// skipped.
+FixedParameters fixed_parameters(const Communicator& world, const Arguments& arguments,
+                                 std::span<const Family* const> chosen);
+
+/// Whether the command line has an option that outranks the configuration's `configured`.
+bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured);
 
 /// Filled in place, because the labels refer to the table.
 class TrainingData {

@@ -34,6 +34,38 @@ std::vector<const Family*> chosen_families(const Arguments& arguments) {
   return chosen;
 }
 
+/// Those that the command line does not override. Throws an input error if they leave a fixed value with no
+/// use.
+std::vector<std::string> grid_axes(const Communicator& world, const Arguments& arguments,
+                                   std::span<const Family* const> chosen, const FixedParameters& fixed) {
+  std::vector<std::string> kept;
+  std::set<std::pair<const Family*, std::string>> searched;
+  for (const std::string& text : arguments.all("grid")) {
+    const Axis axis = parse_axis(text);
+    const auto applies = [&](const Family* family) { return axis.applies_to(*family); };
+    if (overrides(arguments, axis.name, "grid") ||
+        (overrides(arguments, "model", "grid") && std::ranges::none_of(chosen, applies))) {
+      tell(world, fmt::format("The command line overrides the configuration's grid {}.", text));
+      continue;
+    }
+    kept.push_back(text);
+    for (const Family* family : chosen) {
+      if (applies(family)) searched.emplace(family, axis.name);
+    }
+  }
+  for (const auto& entry : fixed) {
+    const std::string& name = entry.first;
+    const auto keeps_fixed = [&](const Family* family) {
+      return family->parameter(name) != nullptr && !searched.contains({family, name});
+    };
+    if (name == seed_parameter().name || !is_used(chosen, name) || overrides(arguments, "grid", name) ||
+        std::ranges::any_of(chosen, keeps_fixed))
+      continue;
+    throw input_error("--{} is fixed, and in the grid too. Give one of them.", name);
+  }
+  return kept;
+}
+
 std::string words_of(std::string text) {
   // With the "s" of plurals go all others, which does no harm to a comparison.
   std::erase_if(text, [](char letter) { return letter < 'a' || letter == 's'; });
@@ -79,14 +111,16 @@ Table predictions_table(const Communicator& world, const Dataset& data, const Sp
 
 void tune(const Communicator& world, const Arguments& arguments) {
   const std::vector<const Family*> chosen = chosen_families(arguments);
+  const FixedParameters fixed = fixed_parameters(world, arguments, chosen);
   const std::vector<Candidate> candidates =
-      expand_grid(chosen, fixed_parameters(arguments), arguments.all("grid"));
+      expand_grid(chosen, fixed, grid_axes(world, arguments, chosen, fixed));
   const SplitOptions validation = split_options(arguments);
   const double budget = 1e6 * std::get<double>(arguments.value(memory_budget()));
   RunFolder folder(world, arguments);
 
   const TrainingData training(world, arguments, true);
   const Dataset data = training.dataset();
+  folder.protect(data.table);
   const Split split = make_split(world, data, validation);
   training.announce(world, chosen);
   announce_split(world, split, data.problem.roles);
@@ -111,6 +145,8 @@ void tune(const Communicator& world, const Arguments& arguments) {
       tell_troubles(world, family);
       if (family.winner) files.family_models[family.family->name] = family.model;
     }
+    if (split.test.rows > 0 && !study.baseline_test)
+      tell(world, "Every row of the test set is censored, so there are no test scores.");
     files.model = files.family_models.at(study.best.family->name);
     Json results = study_results(study, data, split);
     results["warnings"] = training.warnings();

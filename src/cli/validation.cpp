@@ -58,6 +58,10 @@ SplitOptions split_options(const Arguments& arguments) {
         "--fold-column fixes the split, so --split-by and --test-fraction have nothing to decide. "
         "For a test set, use --test-groups.");
   }
+  if (options.leave_one_out && (options.by == "rows" || options.by == "blocks")) {
+    throw input_error("--folds groups leaves out whole tools or files, which --split-by {} does not.",
+                      options.by);
+  }
   return options;
 }
 

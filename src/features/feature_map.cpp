@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_set>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -76,6 +77,7 @@ std::size_t FittedTerm::feature_count(Encoding encoding) const {
 
 std::vector<Feature> FeatureMap::features() const {
   std::vector<Feature> all;
+  std::unordered_set<std::string> names{"(Intercept)"};
   for (const FittedTerm& term : terms) {
     for (std::size_t i = 0; i < term.steps.size(); ++i) {
       const FeatureSteps& steps = term.steps[i];
@@ -89,6 +91,8 @@ std::vector<Feature> FeatureMap::features() const {
         feature.name += term.levels[i + 1];
         feature.indicates = static_cast<double>(i + 1);
       }
+      // Level b of mat, and a column named matb.
+      while (!names.insert(feature.name).second) feature.name += '\'';
       all.push_back(std::move(feature));
     }
   }

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
+#include "wearcast/core/names.hpp"
 #include "wearcast/table/statistics.hpp"
 
 namespace wearcast {
@@ -51,12 +53,32 @@ double correlation(const std::vector<double>& x, const std::vector<double>& y) {
   return count >= kFewestRows && xx > 0 && yy > 0 ? xy / (std::sqrt(xx) * std::sqrt(yy)) : 0;
 }
 
+std::vector<std::string> screen_spellings(const Table& table) {
+  std::vector<std::string> warnings;
+  for (const Column& column : table.columns) {
+    std::unordered_map<std::string, const std::string*> seen;
+    for (const std::string& level : column.levels) {
+      // A spreadsheet drops the zeros of 007.
+      const std::string_view plain =
+          std::string_view(level).substr(std::min(level.find_first_not_of('0'), level.size()));
+      const auto [first, is_new] = seen.try_emplace(lower_case(plain), &level);
+      if (is_new) continue;
+      warnings.push_back(
+          fmt::format("\"{}\" has both \"{}\" and \"{}\", which count as different. If they are the same, "
+                      "spell them alike.",
+                      column.name, *first->second, level));
+      break;
+    }
+  }
+  return warnings;
+}
+
 }  // namespace
 
 std::vector<std::string> screen_terms(const Communicator& comm, const Table& table,
                                       std::span<const Expression> terms, std::span<const double> labels,
                                       const RowMask& rows, std::string_view order) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = screen_spellings(table);
   if (table.share.total_rows < kFewestRows) return warnings;
   const std::vector<std::size_t> sample = sample_rows(comm, table.share, rows, kScreenedRows);
   const std::vector<double> sampled_labels = gather_rows(comm, labels, sample);

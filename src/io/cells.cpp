@@ -7,16 +7,17 @@
 #include <initializer_list>
 #include <optional>
 
+#include "wearcast/core/names.hpp"
+
 namespace wearcast::io {
 namespace {
 
 using Spellings = std::initializer_list<std::string_view>;
 
-char lower(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
-
 bool is_one_of(std::string_view text, Spellings spellings) {
-  return std::ranges::any_of(
-      spellings, [&](std::string_view spelling) { return std::ranges::equal(text, spelling, {}, lower); });
+  return std::ranges::any_of(spellings, [&](std::string_view spelling) {
+    return std::ranges::equal(text, spelling, {}, lower_letter);
+  });
 }
 
 /// Removes one of `prefixes`, and returns it.
@@ -144,12 +145,6 @@ std::string in_quotes(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return fmt::format("\"{}{}\"", shown, text.empty() ? "" : "...");
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), lower);
-  return result;
 }
 
 std::size_t count_digits(std::string_view text) {

@@ -42,8 +42,6 @@ bool has_ambiguous_mark(std::string_view text);
 bool is_valid_text(std::string_view text);
 /// For messages: shortened, and with bytes that cannot be shown as \xNN.
 std::string in_quotes(std::string_view text);
-/// Of ASCII letters only.
-std::string lower_case(std::string_view text);
 /// At the start of `text`.
 std::size_t count_digits(std::string_view text);
 

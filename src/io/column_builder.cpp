@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
 namespace wearcast::io {
@@ -26,6 +25,7 @@ std::string_view complaint_about(std::string_view text, CellType type, Decimal d
 }
 
 /// Makes a column of identifiers numeric if each number is spelled as it was written, but for a final ".0".
+/// pandas adds that to the whole numbers of any file that has a gap, so 3 and 3.0 are the same tool.
 void convert_identifiers(Column& column) {
   const Column numeric;
   std::vector<double> numbers;
@@ -35,7 +35,6 @@ void convert_identifiers(Column& column) {
     if (cell.type != CellType::number || (level != spelling && level != spelling + ".0")) return;
     numbers.push_back(cell.value);
   }
-  if (std::set(numbers.begin(), numbers.end()).size() != numbers.size()) return;
   for (double& value : column.values) {
     if (!is_missing(value)) value = numbers[static_cast<std::size_t>(value)];
   }

@@ -7,6 +7,7 @@
 #include "io/input_file.hpp"
 #include "io/source.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -150,7 +151,7 @@ Source inspect_text(const std::string& path, std::int64_t first_byte) {
         if (!first_doubt) first_doubt = doubt;
       }
     }
-    if (first_doubt) throw *first_doubt;
+    if (first_doubt) throw Error(*first_doubt);
   }
   const char separator = sample.stated_separator.value_or(',');
   return describe(path, sample, split_lines(sample.lines, separator), separator);

@@ -26,7 +26,7 @@ InputFile::InputFile(std::string path, std::int64_t offset)
   if (offset > 0 && lseek(descriptor_, offset, SEEK_SET) < 0) {
     const Error failure = read_failure(path_);
     close(descriptor_);
-    throw failure;
+    throw Error(failure);
   }
 }
 

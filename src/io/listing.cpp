@@ -5,6 +5,7 @@
 
 #include "io/cells.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -53,6 +54,7 @@ std::vector<std::string> list_folder(const std::string& folder) {
   }
   std::ranges::sort(found);
   std::vector<std::string> files;
+  files.reserve(found.size());
   for (auto& [key, path] : found) files.push_back(std::move(path));
   return files;
 }

@@ -8,30 +8,6 @@
 namespace wearcast {
 namespace {
 
-struct Axis {
-  /// Null for every family that has the parameter.
-  const Family* family = nullptr;
-  std::string name;
-  std::vector<std::string> values;
-
-  bool applies_to(const Family& other) const {
-    return (family == nullptr || family == &other) && other.parameter(name) != nullptr;
-  }
-};
-
-Axis parse_axis(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos)
-    throw input_error("--grid takes [MODEL.]NAME=V1,V2, such as max-depth=4,6, not \"{}\".", text);
-  Axis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
-  std::erase(axis.name, ' ');
-  if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
-    axis.family = &family_named(axis.name.substr(0, dot));
-    axis.name.erase(0, dot + 1);
-  }
-  return axis;
-}
-
 [[noreturn]] void refuse_unused(std::span<const Family* const> families, const std::string& option,
                                 const std::string& name) {
   std::vector<std::string> models;
@@ -86,6 +62,23 @@ std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Axi
 
 }  // namespace
 
+bool Axis::applies_to(const Family& other) const {
+  return (family == nullptr || family == &other) && other.parameter(name) != nullptr;
+}
+
+Axis parse_axis(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    throw input_error("--grid takes [MODEL.]NAME=V1,V2, such as max-depth=4,6, not \"{}\".", text);
+  Axis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
+  std::erase(axis.name, ' ');
+  if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
+    axis.family = &family_named(axis.name.substr(0, dot));
+    axis.name.erase(0, dot + 1);
+  }
+  return axis;
+}
+
 Candidate make_candidate(const Family& family, const FixedParameters& fixed) {
   Candidate candidate{&family, Parameters(family.parameters)};
   for (const auto& [name, text] : fixed) {
@@ -95,13 +88,15 @@ Candidate make_candidate(const Family& family, const FixedParameters& fixed) {
   return candidate;
 }
 
+bool is_used(std::span<const Family* const> families, const std::string& name) {
+  return name == seed_parameter().name || std::ranges::any_of(families, [&](const Family* family) {
+           return family->parameter(name) != nullptr;
+         });
+}
+
 void check_used(std::span<const Family* const> families, const FixedParameters& fixed) {
   for (const auto& entry : fixed) {
-    const std::string& name = entry.first;
-    const auto has_it = [&](const Family* family) { return family->parameter(name) != nullptr; };
-    // A seed does no harm where nothing is random.
-    if (name != seed_parameter().name && std::ranges::none_of(families, has_it))
-      refuse_unused(families, "--" + name, name);
+    if (!is_used(families, entry.first)) refuse_unused(families, "--" + entry.first, entry.first);
   }
 }
 

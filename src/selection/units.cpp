@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -51,7 +52,11 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
         throw input_error("{}, column \"{}\": the cell is empty, so the row's fold cannot be told.",
                           table.locate(row), key->name);
       }
-      name += (name.empty() ? "" : "/") + key->spell(key->values[row]);
+      if (!name.empty()) name += '/';
+      for (const char letter : key->spell(key->values[row])) {
+        if (keys.size() > 1 && (letter == '/' || letter == '\\')) name += '\\';
+        name += letter;
+      }
     }
     return name;
   });
@@ -62,7 +67,13 @@ Column units_by_file(const Communicator& comm, const Table& table, const RowMask
   std::vector<std::string> names;
   for (const SourceFile& file : table.files) names.push_back(std::filesystem::path(file.path).filename());
   if (std::set(names.begin(), names.end()).size() < names.size()) {
-    std::ranges::transform(table.files, names.begin(), &SourceFile::path);
+    // A file that is given twice stays one unit, however its path is spelled.
+    std::map<std::filesystem::path, std::string> first_spellings;
+    std::ranges::transform(table.files, names.begin(), [&](const SourceFile& file) {
+      std::error_code problem;
+      const std::filesystem::path path = std::filesystem::canonical(file.path, problem);
+      return problem ? file.path : first_spellings.try_emplace(path, file.path).first->second;
+    });
   }
   const auto continues = [&](std::size_t previous, std::size_t row) {
     return table.file_of(previous) == table.file_of(row);

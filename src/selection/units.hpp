@@ -10,7 +10,8 @@
 
 namespace wearcast {
 
-/// The values of `columns`, joined by "/". Throws an input error if a masked row lacks one.
+/// The values of `columns`, joined by "/", with a backslash before any of their own. Throws an input error if
+/// a masked row lacks one.
 Column units_by_columns(const Communicator& comm, const Table& table, const RowMask& rows,
                         std::span<const std::string> columns);
 

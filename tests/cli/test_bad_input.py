@@ -58,6 +58,7 @@ class BadInput(ProgramTest):
             (tune("--folds", 10), ["10 folds", "9 tools"]),
             (tune("--folds", 3, "--train-ratio", 0.5), ["--folds", "--train-ratio"]),
             (tune("--grid", "depth=3"), ['"depth"']),
+            (tune("--grid", "max-depth=2,3", "--max-depth", 4), ["--max-depth", "grid"]),
             (tune("--test-groups", "9/9"), ['"9/9"']),
             (["inspect", "a.json", "b.json"], ['"b.json"']),
         ]:
@@ -116,6 +117,12 @@ class BadInput(ProgramTest):
             "predict", "new/run", "fleet.csv", "--out", "other.csv", mentions=["other.csv", "--force"]
         )
         self.refuse(*tune()[:-1], "fleet.csv/run", mentions=["not a folder"])
+
+    def test_a_studys_predictions_are_not_replaced_unasked(self):
+        self.succeed(*tune("--model", "linear", "--save-predictions"))
+        saved = "new/run/predictions.csv"
+        self.refuse("predict", "new/run", "fleet.csv", "--out", saved, mentions=["--force"])
+        self.refuse(*train("--force", data=saved, formula="label ~ prediction"), mentions=["input"], ranks=2)
 
 
 if __name__ == "__main__":

@@ -69,6 +69,12 @@ class Training(ProgramTest):
         for found, expected in zip(description["coefficients"].values(), [5, 2, -0.001, 3], strict=True):
             self.assertAlmostEqual(found, expected, places=9)
 
+    def test_terms_of_the_same_name_are_told_apart(self):
+        rows = [[kind, x, 10 * (kind == "b") + 2 * x] for kind in "ab" for x in range(3)]
+        self.train([["mat", "matb", "y"], *rows], "y ~ .", "linear")
+        coefficients = self.ask("inspect", "run")["coefficients"]
+        self.assertEqual((round(coefficients["matb"], 9), round(coefficients["matb'"], 9)), (10, 2))
+
     def test_a_duplicated_column_is_named_and_left_out(self):
         for model in ("linear", "aft"):
             self.train(fleet_rows(), "life ~ load + heat", model, "--force")
@@ -196,12 +202,39 @@ class Tuning(ProgramTest):
         self.assertIn("not for unseen tools", self.succeed(*tune, "--split-by", "rows").stderr)
         self.assertGreater(self.read_json("run/results.json")["models"]["tree"]["cv"]["r2"], 0.9)
 
+    def test_other_spellings_of_a_tool_or_file_stay_in_one_fold(self):
+        for name, ending in [("whole.csv", ""), ("pandas.csv", ".0")]:
+            self.write(
+                name, [["tool", "x", "y"], *([f"{tool}{ending}", tool, tool % 2] for tool in range(4))]
+            )
+        tune = ["--formula", "y ~ x", "--model", "tree", "--folds", "groups", "--force", "--out", "run"]
+        self.assertIn("on 4 tools", self.succeed("tune", "whole.csv", "pandas.csv", *tune).stderr)
+        self.succeed("tune", "whole.csv", "./whole.csv", "pandas.csv", "--split-by", "file", *tune)
+        self.assertEqual(
+            [fold["rows"] for fold in self.read_json("run/results.json")["validation"]["folds"]], [4, 8]
+        )
+
+    def test_the_command_line_narrows_a_configured_study(self):
+        self.write("data.csv", [["x", "part", "y"], *([x, x % 2, x * x] for x in range(12))])
+        lines = [
+            "formula = y ~ .",
+            "fold-column = part",
+            "step-size = 0.2",
+            "grid = max-depth=2,3",
+            "grid = aft.tol=0,1",
+        ]
+        (self.folder / "study.ini").write_text("\n".join(lines))
+        narrowed = ["data.csv", "--config", "study.ini", "--model", "tree", "--max-depth", 4]
+        self.succeed("tune", *narrowed, "--out", "run")
+        self.succeed("train", *narrowed, "--out", "alone")
+        self.assertEqual(self.contents("alone")["model.json"], self.contents("run")["model.json"])
+
     def test_force_removes_the_earlier_runs_files_and_no_others(self):
         self.write("data.csv", LINE)
         problem = ["data.csv", "--formula", "y ~ x", "--model", "linear", "--out", "run", "--force"]
         self.succeed("tune", *problem, "--save-predictions")
         self.succeed("train", *problem)
-        self.assertEqual(sorted(self.contents("run")), ["model.json", "models", "results.json", "run.json"])
+        self.assertEqual(sorted(self.contents("run")), ["model.json", "results.json", "run.json"])
         self.succeed("predict", "run", "data.csv", "--out", "run/predictions.csv")
         self.succeed("train", *problem)
         self.assertIn("predictions.csv", self.contents("run"))

@@ -85,5 +85,14 @@ TEST_CASE("screening finds counters, identifiers and giveaways, and nothing else
   CHECK_THAT(warnings[2], mentions("\"id\" looks like an identifier"));
 }
 
+TEST_CASE("levels that differ in letter case alone are pointed out", "[ranks]") {
+  const Communicator world = Communicator::world();
+  const Table table =
+      table_of({text_column("tool", {"T1", "T2", "t1"}), text_column("alloy", {"a", "B", "a"})}, world);
+  const auto warnings = screen_terms(world, table, {}, {}, RowMask(table.share.rows, 1), "");
+  REQUIRE(warnings.size() == 1);
+  CHECK_THAT(warnings[0], mentions(R"("tool" has both "T1" and "t1")"));
+}
+
 }  // namespace
 }  // namespace wearcast::test

@@ -35,7 +35,7 @@ TEST_CASE("Random tables in random dialects read back with their line numbers", 
       const bool swapped = below(2) == 0;
       const std::string ending = below(2) == 0 ? "\n" : "\r\n";
       const auto join = [&](const std::string& x, const std::string& tool) {
-        return (swapped ? tool + separator + x : x + separator + tool) + ending;
+        return fmt::format("{}{}{}{}", swapped ? tool : x, separator, swapped ? x : tool, ending);
       };
       const std::string name = fmt::format("m{}.csv", file);
       std::string content = join("x", "tool");

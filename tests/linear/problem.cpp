@@ -8,7 +8,7 @@
 namespace wearcast::test {
 namespace {
 
-const Random kRandom(7, Purpose::sensor_noise);
+const Random draws(7, Purpose::sensor_noise);
 
 /// The labels hold the linear predictor.
 Problem noiseless_problem(std::size_t rows, std::size_t features) {
@@ -44,20 +44,20 @@ LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const
 }
 
 Values normals(std::size_t rows, std::uint64_t stream) {
-  return generate(rows, [&](std::size_t row) { return kRandom.normal(stream, row); });
+  return generate(rows, [&](std::size_t row) { return draws.normal(stream, row); });
 }
 
 Problem gaussian_problem(std::size_t rows, std::size_t features) {
   Problem problem = noiseless_problem(rows, features);
-  for (std::size_t row = 0; row < rows; ++row) problem.labels[row] += 0.5 * kRandom.normal(10000, row);
+  for (std::size_t row = 0; row < rows; ++row) problem.labels[row] += 0.5 * draws.normal(10000, row);
   return problem;
 }
 
 Problem aft_problem(std::size_t rows, std::size_t features) {
   Problem problem = noiseless_problem(rows, features);
   for (std::size_t row = 0; row < rows; ++row) {
-    const double life = problem.labels[row] + 0.5 * portable_log(-portable_log(kRandom.uniform(10000, row)));
-    const double retirement = 3.4 + kRandom.normal(10001, row);
+    const double life = problem.labels[row] + 0.5 * portable_log(-portable_log(draws.uniform(10000, row)));
+    const double retirement = 3.4 + draws.normal(10001, row);
     problem.labels[row] = portable_exp(std::min(life, retirement));
     problem.failed.push_back(life <= retirement);
   }

@@ -10,6 +10,12 @@
 
 namespace wearcast {
 
+// Letter case is that of ASCII, in any locale.
+inline char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+}
+std::string lower_case(std::string_view text);
+
 /// The position of `wanted`: its exact spelling, or else the only name that differs from it just in letter
 /// case.
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted);

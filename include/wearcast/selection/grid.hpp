@@ -17,10 +17,26 @@ using FixedParameters = std::map<std::string, std::string>;
 /// The family's defaults, with the `fixed` values that it has a parameter for.
 Candidate make_candidate(const Family& family, const FixedParameters& fixed);
 
+/// Whether any of the families has the parameter. A seed counts as used, since it also decides the folds.
+bool is_used(std::span<const Family* const> families, const std::string& name);
+
 /// Throws an input error for a value in `fixed` that none of the families would use.
 void check_used(std::span<const Family* const> families, const FixedParameters& fixed);
 
-/// Every combination for each family. `axes` are `[MODEL.]NAME=V1,V2`; a family that none of them applies to
+/// The values to try for one parameter.
+struct Axis {
+  /// Null for every family that has the parameter.
+  const Family* family = nullptr;
+  std::string name;
+  std::vector<std::string> values;
+
+  bool applies_to(const Family& other) const;
+};
+
+/// From `[MODEL.]NAME=V1,V2`.
+Axis parse_axis(const std::string& text);
+
+/// Every combination for each family. A family that none of the `axes` applies to
 /// has its default grid, less what is `fixed`.
 std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
                                    std::span<const std::string> axes);
