@@ -63,7 +63,7 @@ def measure(name: str, peers: list[str], rounds: int, cache: Path, ours: Wearcas
 def report(name: str, results: dict[str, Result], start_up: float) -> None:
     work = WORKS[name]
     ours = results["wearcast"]
-    net = ours.seconds - start_up if work.task in ("predict", "read") else None
+    net = ours.seconds - start_up if work.task in ("predict", "read") or name == "gamma" else None
     for entrant, result in results.items():
         seconds, ratio = f"{result.seconds:.2f}", ""
         errors = ", ".join(f"{error:#.5g}" for error in result.errors)

@@ -30,7 +30,9 @@ def model_options(model: Model, searched: bool = False) -> list[str]:
             f"--max-depth={model.depth}",
             *([f"--num-trees={model.trees}"] if model.trees > 1 else []),
         ]
-    return options + ([f"--step-size={STEP_SIZE}"] if model.family == "gbt" else [])
+    if model.family == "glm":
+        options += ["--family=gamma", "--link=log"]
+    return options + ([f"--step-size={STEP_SIZE}", f"--loss={model.loss}"] if model.family == "gbt" else [])
 
 
 @dataclass

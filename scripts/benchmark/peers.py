@@ -68,7 +68,7 @@ def lightgbm(trial: Trial) -> None:
             "feature_fraction_bynode": 1 / 3,
         }
         return {
-            "objective": "l2",
+            "objective": "l1" if model.loss == "absolute" else "l2",
             "max_depth": model.depth,
             "num_leaves": 2**model.depth,
             "min_data_in_leaf": model.leaf_rows,
@@ -120,6 +120,14 @@ def xgboost(trial: Trial) -> None:
     data = trial.timed(xgb.QuantileDMatrix, features, labels, max_bin=BINS, nthread=trial.cores)
     booster = trial.timed(xgb.train, parameters, data, 1 if is_forest else model.trees)
     trial.score(booster.inplace_predict, features)
+
+
+def sklearn(trial: Trial) -> None:
+    from sklearn.linear_model import GammaRegressor
+
+    # The default tolerance stops with the coefficients 0.5% off. This one gives them to 1e-6.
+    model = GammaRegressor(alpha=0, solver="newton-cholesky", tol=1e-6)
+    trial.score(trial.timed(model.fit, *trial.examples()).predict, None)
 
 
 def pyarrow(trial: Trial) -> None:
@@ -202,7 +210,7 @@ def spark(trial: Trial) -> None:
 def main() -> None:
     peer, work, folder, cores = sys.argv[1:]
     trial = Trial(WORKS[work], Path(folder), int(cores))
-    {run.__name__: run for run in (lightgbm, xgboost, pyarrow, survreg, spark)}[peer](trial)
+    {run.__name__: run for run in (lightgbm, xgboost, sklearn, pyarrow, survreg, spark)}[peer](trial)
     print(
         json.dumps(
             {

@@ -9,6 +9,7 @@ class Model:
     trees: int = 1
     depth: int = 0
     leaf_rows: int = 1
+    loss: str = "squared"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ WORKS = {
     "forest": Work("forest, 50 trees of depth 10", "train", "long", (FOREST,), TREE_PEERS),
     "wide": Work("boosting, 200,000 x 200", "train", "wide", (BOOSTING,), TREE_PEERS),
     "deep": Work("boosting at depth 12", "train", "long", (Model("gbt", 100, 12, 20),), TREE_PEERS),
+    "absolute": Work(
+        "boosting with absolute loss", "train", "long", (Model("gbt", 100, 6, 20, "absolute"),), ("lightgbm",)
+    ),
     "tune": Work(
         "tune, 500,000 rows, 3 depths x 3 sizes x 5 folds",
         "tune",
@@ -46,6 +50,7 @@ WORKS = {
         ("lightgbm",),
     ),
     "aft": Work("Weibull AFT, 2,000,000 x 9", "train", "lives", (AFT,), ("survreg", "spark")),
+    "gamma": Work("gamma GLM, log link, 2,000,000 x 9", "train", "long", (Model("glm"),), ("sklearn",)),
     "predict": Work("predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), TREE_PEERS),
     "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow",)),
     "five": Work(

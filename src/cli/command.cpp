@@ -4,6 +4,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/family.hpp"
 
 namespace wearcast::cli {
 
@@ -14,6 +15,7 @@ Option option_of(const Parameter& parameter, const std::string& defaults) {
     value = "WORD";
     help += "; " + parameter.allowed();
   }
+  if (!parameter.needs.empty()) help += "; only with " + to_string(parameter.needs);
   return {parameter.name, value,
           fmt::format("{} [{}]", help, defaults.empty() ? to_string(parameter.default_value) : defaults)};
 }
@@ -69,9 +71,9 @@ const OptionGroup& general_options() {
 }
 
 std::span<const Command> commands() {
-  static const std::vector<Command> all{simulate_command(), train_command(),    tune_command(),
-                                        predict_command(),  evaluate_command(), inspect_command(),
-                                        bench_command()};
+  static const std::vector<Command> all{simulate_command(),   train_command(),    tune_command(),
+                                        predict_command(),    evaluate_command(), inspect_command(),
+                                        parameters_command(), bench_command()};
   return all;
 }
 

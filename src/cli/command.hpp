@@ -74,6 +74,7 @@ Command tune_command();
 Command predict_command();
 Command evaluate_command();
 Command inspect_command();
+Command parameters_command();
 Command bench_command();
 
 std::span<const Command> commands();

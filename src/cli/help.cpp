@@ -51,7 +51,7 @@ std::string command_help(const Command& command) {
   std::string text =
       fmt::format("Usage: wearcast {} {}\n\n{}.\n", command.name, command.usage, command.summary);
   if (command.takes_model) text += "MODEL is a model file, or the folder of a run.\n";
-  if (command.takes_data) text += "DATA is CSV or HDF5 files, or folders of them, joined in order.\n";
+  if (command.takes_data) text += "DATA is CSV, HDF5 or LIBSVM files, or folders of them, joined in order.\n";
   std::vector<OptionGroup> groups = command.groups;
   groups.push_back(general_options());
   for (const OptionGroup& group : groups) {

@@ -1,6 +1,8 @@
 #include "cli/console.hpp"
+#include "cli/input.hpp"
+#include "cli/model_options.hpp"
+#include "cli/model_summary.hpp"
 #include "cli/run_folder.hpp"
-#include "cli/summary.hpp"
 #include "cli/training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -13,12 +15,13 @@ namespace {
 Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate) {
   Progress progress(world, "Training");
   return fit_pipeline(world, data, data.labels.present, candidate,
-                      [&](std::int64_t done, std::int64_t limit) {
-                        // An optimiser usually stops long before its limit, so only trees tell the time left.
-                        if (candidate.trees() > 0)
-                          progress.update(static_cast<double>(done) / static_cast<double>(limit));
-                        return true;
-                      });
+                      {true, [&](std::int64_t done, std::int64_t limit) {
+                         // An optimiser usually stops long before its limit, so only trees tell the time
+                         // left.
+                         if (candidate.trees() > 0)
+                           progress.update(static_cast<double>(done) / static_cast<double>(limit));
+                         return true;
+                       }});
 }
 
 /// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
@@ -27,7 +30,11 @@ Metrics training_error(const Communicator& world, const Dataset& data, const Pip
   const Table sample =
       take_rows(world, data.table, sample_rows(world, data.table.share, data.labels.failed, kMostRows));
   const Labels labels = read_labels(world, sample, data.problem);
-  return measure_errors(world, labels, predict(pipeline, sample), labels.present).metrics();
+  const Parameters& parameters = pipeline.candidate.parameters;
+  const Scoring scoring{.quantile = predicted_quantile(parameters)};
+  return measure_errors(world, data.problem, labels, predict(pipeline, sample), parameters, labels.present,
+                        scoring)
+      .metrics(scoring);
 }
 
 void train(const Communicator& world, const Arguments& arguments) {
@@ -37,16 +44,19 @@ void train(const Communicator& world, const Arguments& arguments) {
   const Family* const family = &family_named(name);
   const FixedParameters fixed = fixed_parameters(world, arguments, {&family, 1});
   check_used({&family, 1}, fixed);
-  const Candidate candidate = make_candidate(*family, fixed);
+  const Candidate asked = make_candidate(*family, fixed);
+  const TaskChoice choice = choose_task(arguments, {&family, 1}, fixed, {});
   RunFolder folder(world, arguments);
 
-  const TrainingData training(world, arguments, false);
+  const TrainingData training(world, arguments, choice,
+                              needs_groups(asked) ? ExtraColumns::groups : ExtraColumns::none);
   const Dataset data = training.dataset();
+  const Candidate candidate = settle_grid({asked}, data.problem, insisted_on(arguments, fixed, {})).front();
   folder.protect(data.table);
   training.announce(world, {&family, 1});
   folder.end_phase("read");
   const Pipeline pipeline = fit_showing_progress(world, data, candidate);
-  tell_each(world, pipeline.notes());
+  tell_each(world, pipeline.notes);
   folder.end_phase("fit");
   const Metrics error = training_error(world, data, pipeline);
   folder.end_phase("score");
@@ -56,13 +66,16 @@ void train(const Communicator& world, const Arguments& arguments) {
   results.update(describe(pipeline));
   results.update({{"rows", json_of(data.labels.counts)},
                   {"scored_rows", scored_rows(data.labels.counts)},
-                  {"training", json_of(error)},
+                  {"training", json_of(error, data.problem)},
                   {"warnings", training.warnings()}});
   folder.save({.model = world.is_root() ? model_text(pipeline) : "", .results = to_text(results)});
   print(world, model_summary(results, 20) +
-                   fmt::format("\nRMSE {} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
-                               figure(error.rmse), counted(error.rows, "training row"),
-                               censored ? ", failed tools only" : ""));
+                   fmt::format("\n{} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
+                               error.by_class.empty()
+                                   ? "RMSE " + figure(error["rmse"])
+                                   : fmt::format("Accuracy {} and log loss {}", figure(error["accuracy"]),
+                                                 figure(error["log_loss"])),
+                               counted(error.rows, "training row"), censored ? ", failed tools only" : ""));
 }
 
 }  // namespace
@@ -76,11 +89,14 @@ Command train_command() {
       .usage = "DATA... --formula F --model M --out DIR [OPTIONS]",
       .takes_data = true,
       .groups = {columns,
+                 input_options(),
                  {"Model", {{"model", "M", family_summaries(), true}}},
                  parameter_options(),
                  RunFolder::options()},
       .examples = {"wearcast train fleet --formula 'usurage ~ voltage + current' --model linear --out wear",
                    "wearcast train fleet --config jobs/fleet.ini --model gbt --num-trees 200 --out life",
+                   "wearcast train cuts.csv --formula 'wear ~ force * speed' --model glm --family gamma "
+                   "--link log --out glm",
                    "mpirun -n 4 wearcast train fleet --formula 'rul ~ voltage + time' --event failed --model "
                    "aft --out aft"},
       .run = train};

@@ -5,28 +5,21 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/input.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/screening.hpp"
 
 namespace wearcast::cli {
 namespace {
 
-/// "tree 8; forest, gbt 12": the families that have the parameter, with their defaults.
-std::string defaults_of(const std::string& name) {
-  std::vector<std::pair<ParameterValue, std::vector<std::string>>> defaults;
-  for (const Family& family : families()) {
-    const Parameter* parameter = family.parameter(name);
-    if (parameter == nullptr) continue;
-    if (defaults.empty() || defaults.back().first != parameter->default_value)
-      defaults.push_back({parameter->default_value, {}});
-    defaults.back().second.push_back(family.name);
-  }
-  std::string text;
-  for (const auto& [value, owners] : defaults) {
-    text += text.empty() ? "" : "; ";
-    text += (owners.size() == families().size() ? "" : list_names(owners) + ": ") + to_string(value);
-  }
-  return text;
+/// "0 (9,661 rows), 1 (339 rows, positive)"
+std::string class_list(const Communicator& world, const Variable& classes, const Labels& labels) {
+  std::vector<std::string> texts = classes.levels;
+  const auto counts = count_codes(world, labels.values, labels.failed, texts.size());
+  for (std::size_t k = 0; k < texts.size(); ++k)
+    texts[k] +=
+        fmt::format(" ({}{})", counted(counts[k], "row"), k == 1 && texts.size() == 2 ? ", positive" : "");
+  return list_names(texts);
 }
 
 }  // namespace
@@ -34,73 +27,46 @@ std::string defaults_of(const std::string& name) {
 OptionGroup problem_options() {
   return {"Columns",
           {{"formula", "F",
-            "LABEL ~ FEATURES, joined by + and -. A dot stands for all columns but the label's and those "
-            "named below"},
+            "LABEL ~ FEATURES, as in R. A dot stands for all columns but the label's and those named below"},
            {"group", "A[,B]", "the columns that identify one tool's run [machine,tool, where present]", true},
            {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
-           {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"}}};
+           {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
+           {"weight", "COLUMN", "how much each row counts, in training and in scores"},
+           {"task", "WORD",
+            "regression or classification [classification if the label is text, a category, a comparison or "
+            "only 0 and 1, or if a model or parameter calls for it]"},
+           {"positive", "CLASS",
+            "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
 }
 
-OptionGroup parameter_options() {
-  OptionGroup group{"Parameters, with the models that have them and their defaults"};
-  for (const Family& family : families()) {
-    for (const Parameter& parameter : family.parameters) {
-      if (std::ranges::find(group.options, parameter.name, &Option::name) != group.options.end()) continue;
-      group.options.push_back(option_of(parameter, defaults_of(parameter.name)));
-    }
-  }
-  return group;
-}
-
-std::string family_summaries() {
-  std::vector<std::string> summaries;
-  for (const Family& family : families())
-    summaries.push_back(fmt::format("{} ({})", family.name, family.summary));
-  return list_names(summaries);
-}
-
-bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured) {
-  return arguments.options.contains(option) && !arguments.configured.contains(option) &&
-         arguments.configured.contains(configured);
-}
-
-FixedParameters fixed_parameters(const Communicator& world, const Arguments& arguments,
-                                 std::span<const Family* const> chosen) {
-  // Checked here too, since a model with nothing random would not read it.
-  arguments.value(seed_parameter());
-  FixedParameters fixed;
-  for (const Option& option : parameter_options().options) {
-    const auto text = arguments.text(option.name);
-    if (!text) continue;
-    if (overrides(arguments, "model", option.name) && !is_used(chosen, option.name)) {
-      tell(world, fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
-    } else {
-      fixed[option.name] = *text;
-    }
-  }
-  return fixed;
-}
-
-TrainingData::TrainingData(const Communicator& world, const Arguments& arguments, bool for_validation) {
+TrainingData::TrainingData(const Communicator& world, const Arguments& arguments, const TaskChoice& choice,
+                           ExtraColumns extra) {
   const std::string formula = arguments.required("formula");
-  const DataFiles files(world, arguments.data);
+  const DataFiles files = open_data(world, arguments);
   const std::vector<std::string> fold_column = arguments.all("fold-column");
-  const Roles roles{arguments.list("group"), arguments.text("order").value_or(""),
-                    arguments.text("event").value_or("")};
-  problem_ = define_problem(files, formula, roles, fold_column);
+  const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
+  problem_ = define_problem(
+      files, formula,
+      {arguments.list("group"), name_of_column("order"), name_of_column("event"), name_of_column("weight")},
+      fold_column);
 
   std::vector<ColumnRequest> columns = training_columns(problem_);
-  if (for_validation) {
-    request_row_names(columns,
-                      {problem_.roles.group, arguments.is_on("save-predictions") ? problem_.roles.order : ""},
-                      true);
+  if (extra != ExtraColumns::none) request_row_names(columns, {problem_.roles.group}, true);
+  if (extra == ExtraColumns::validation) {
+    if (arguments.is_on("save-predictions")) request_row_names(columns, problem_.roles, true);
     for (const std::string& name : fold_column) {
       request_column(
           columns, {resolve_column(files.column_names(), name, files.first_path()), ColumnKind::identifier});
     }
+  } else if (arguments.text("where")) {
+    // So that a filter on them means what it does in tune.
+    request_row_names(columns, {problem_.roles.group}, true);
   }
+  problem_.where = read_filter(arguments, files, columns);
   table_ = files.read(columns);
+  settle_problem(world, table_, choice, problem_);
   labels_ = read_labels(world, table_, problem_);
+  check_features_defined(world, table_, problem_, labels_.present);
   warnings_ = screen_terms(world, table_, problem_.terms.features, labels_.values, labels_.present,
                            problem_.roles.order);
 }
@@ -124,6 +90,8 @@ void TrainingData::announce(const Communicator& world, std::span<const Family* c
   }
 
   tell_label_counts(world, problem_, labels_.counts);
+  if (problem_.classes)
+    tell(world, fmt::format("Classes: {}.", class_list(world, *problem_.classes, labels_)));
   std::vector<std::string> without_censored;
   for (const Family* family : families) {
     if (!family->models_lives) without_censored.push_back(family->name);
@@ -140,9 +108,12 @@ void TrainingData::announce(const Communicator& world, std::span<const Family* c
 
 void tell_label_counts(const Communicator& world, const Problem& problem, const RowCounts& counts) {
   const bool has_events = !problem.roles.event.empty();
+  if (problem.where) tell(world, fmt::format("--where left out {}.", counted(counts.filtered, "row")));
   if (counts.unlabelled > 0) {
-    tell(world, fmt::format("Left out {} with no label{}.", counted(counts.unlabelled, "row"),
-                            has_events ? " or no event" : ""));
+    tell(world,
+         fmt::format("Left out {} with no label{}{}{}.", counted(counts.unlabelled, "row"),
+                     has_events ? " or no event" : "", problem.roles.weight.empty() ? "" : " or no weight",
+                     problem.terms.offsets.empty() ? "" : " or no offset"));
   }
   if (has_events)
     tell(world, fmt::format("Events: {}, {}.", counted(counts.failed, "failed row"),

@@ -1,31 +1,28 @@
-// What `train` and `tune` share: their options, and the way from files to labelled rows.
+// What `train` and `tune` share: the options for columns, and the way from files to labelled rows.
 #pragma once
 
 #include "cli/command.hpp"
+#include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
-#include "wearcast/selection/grid.hpp"
 
 namespace wearcast::cli {
 
 OptionGroup problem_options();
-/// One option for each parameter that any family has.
-OptionGroup parameter_options();
-/// "linear (least squares ...), tree (...), ..."
-std::string family_summaries();
 
-/// When the command line chooses the models, the configuration's parameters of other models are named and
-/// skipped.
-FixedParameters fixed_parameters(const Communicator& world, const Arguments& arguments,
-                                 std::span<const Family* const> chosen);
-
-/// Whether the command line has an option that outranks the configuration's `configured`.
-bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured);
+/// Which columns to read beside the model's own.
+enum class ExtraColumns {
+  none,
+  groups,
+  /// The group, order and fold columns.
+  validation,
+};
 
 /// Filled in place, because the labels refer to the table.
 class TrainingData {
  public:
-  /// Collective. Given `for_validation`, it also reads the group, order and fold columns.
-  TrainingData(const Communicator& world, const Arguments& arguments, bool for_validation);
+  /// Collective.
+  TrainingData(const Communicator& world, const Arguments& arguments, const TaskChoice& choice,
+               ExtraColumns extra);
   TrainingData(const TrainingData&) = delete;
   TrainingData& operator=(const TrainingData&) = delete;
   ~TrainingData() = default;
@@ -44,7 +41,8 @@ class TrainingData {
   std::vector<std::string> warnings_;
 };
 
-/// Says how many rows have no label and, with an event column, how many failed and how many are censored.
+/// Says how many rows were filtered or have no label and, with an event column, how many failed and how many
+/// are censored.
 void tell_label_counts(const Communicator& world, const Problem& problem, const RowCounts& counts);
 
 }  // namespace wearcast::cli

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "cli/input.hpp"
+#include "cli/model_options.hpp"
 #include "cli/run_folder.hpp"
-#include "cli/summary.hpp"
+#include "cli/score_summary.hpp"
 #include "cli/training.hpp"
 #include "cli/validation.hpp"
 #include "wearcast/core/error.hpp"
@@ -22,16 +24,22 @@ const Parameter& memory_budget() {
   return parameter;
 }
 
-std::vector<const Family*> chosen_families(const Arguments& arguments) {
+std::vector<const Family*> named_families(const Arguments& arguments) {
   std::vector<const Family*> chosen;
   for (const std::string& name : arguments.list("model")) {
     const Family* family = &family_named(name);
     if (std::ranges::find(chosen, family) == chosen.end()) chosen.push_back(family);
   }
-  if (chosen.empty())
-    std::ranges::transform(families(), std::back_inserter(chosen),
-                           [](const Family& family) { return &family; });
   return chosen;
+}
+
+/// Those for the task, or for either if it is not yet known.
+std::vector<const Family*> usual_families(std::optional<Task> task) {
+  std::vector<const Family*> usual;
+  for (const Family& family : families()) {
+    if (family.is_usual && (!task || family.only_task.value_or(*task) == *task)) usual.push_back(&family);
+  }
+  return usual;
 }
 
 /// Those that the command line does not override. Throws an input error if they leave a fixed value with no
@@ -103,23 +111,34 @@ Table predictions_table(const Communicator& world, const Dataset& data, const Sp
   folds.levels.insert(folds.levels.end(), {"train", split.test.name});
   for (double& part : folds.values) part += part < 0 ? static_cast<double>(folds.levels.size()) : 0;
   share_levels(world, folds);
-  Column labels{.name = "label", .values = {data.labels.values.begin(), data.labels.values.end()}};
-  return with_row_names(
-      data.table, data.problem.roles,
-      {std::move(folds), std::move(labels), {"prediction", held_out_predictions(world, data, split, best)}});
+  Buffer<double> labels(data.labels.values.begin(), data.labels.values.end());
+  std::vector<Column> columns{std::move(folds)};
+  columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
+                                                   : Column{"label", std::move(labels)});
+  std::ranges::move(
+      prediction_columns(data.problem, best.parameters, held_out_predictions(world, data, split, best)),
+      std::back_inserter(columns));
+  return with_row_names(data.table, data.problem.roles, std::move(columns));
 }
 
 void tune(const Communicator& world, const Arguments& arguments) {
-  const std::vector<const Family*> chosen = chosen_families(arguments);
-  const FixedParameters fixed = fixed_parameters(world, arguments, chosen);
-  const std::vector<Candidate> candidates =
-      expand_grid(chosen, fixed, grid_axes(world, arguments, chosen, fixed));
+  const std::vector<const Family*> named = named_families(arguments);
+  const std::vector<const Family*> possible = named.empty() ? usual_families(std::nullopt) : named;
+  const FixedParameters fixed = fixed_parameters(world, arguments, possible);
+  const std::vector<std::string> axes = grid_axes(world, arguments, possible, fixed);
+  // The task may have to wait for the rows, but a mistake in the grid should not.
+  expand_grid(possible, fixed, axes);
+  const TaskChoice choice = choose_task(arguments, named, fixed, axes);
   const SplitOptions validation = split_options(arguments);
-  const double budget = 1e6 * std::get<double>(arguments.value(memory_budget()));
+  StudyOptions options{.bytes_per_rank = 1e6 * std::get<double>(arguments.value(memory_budget()))};
+  if (const auto metric = arguments.text("metric")) options.metric = &metric_named(*metric);
   RunFolder folder(world, arguments);
 
-  const TrainingData training(world, arguments, true);
+  const TrainingData training(world, arguments, choice, ExtraColumns::validation);
   const Dataset data = training.dataset();
+  const std::vector<const Family*> chosen = named.empty() ? usual_families(data.problem.task) : named;
+  const std::vector<Candidate> candidates =
+      settle_grid(expand_grid(chosen, fixed, axes), data.problem, insisted_on(arguments, fixed, axes));
   folder.protect(data.table);
   const Split split = make_split(world, data, validation);
   training.announce(world, chosen);
@@ -130,7 +149,8 @@ void tune(const Communicator& world, const Arguments& arguments) {
 
   const Study study = [&] {
     Progress progress(world, "Tuning");
-    return run_study(world, data, split, candidates, {budget, [&](double done) { progress.update(done); }});
+    options.progress = [&](double done) { progress.update(done); };
+    return run_study(world, data, split, candidates, options);
   }();
   folder.end_phase("study");
 
@@ -163,14 +183,19 @@ OptionGroup search_options() {
     for (const std::string& axis : family.default_grid)
       grids += (grids.empty() ? "" : " ") + family.name + '.' + axis;
   }
-  return {"Search",
-          {{"model", "M", family_summaries() + ". Repeat it for several [all]", true},
-           {"grid", "[M.]NAME=V1,V2",
-            "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
-            "model that no --grid applies to has its own [" +
-                grids + "]",
-            true},
-           option_of(memory_budget())}};
+  std::vector<std::string> metrics;
+  for (const Metric& metric : all_metrics()) metrics.push_back(metric.name);
+  return {
+      "Search",
+      {{"model", "M", family_summaries() + ". Repeat it for several [all that suit the task, but glm]", true},
+       {"metric", "WORD",
+        "what to rank by: " + list_names(metrics, metrics.size()) + " [rmse, or for classes log_loss]"},
+       {"grid", "[M.]NAME=V1,V2",
+        "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
+        "model that no --grid applies to has its own [" +
+            grids + "]",
+        true},
+       option_of(memory_budget())}};
 }
 
 }  // namespace
@@ -185,12 +210,14 @@ Command tune_command() {
       .summary = "Compare models and their parameters on held-out tools, and refit the best on all rows",
       .usage = "DATA... --formula F --out DIR [OPTIONS]",
       .takes_data = true,
-      .groups = {problem_options(), search_options(), validation_options(), parameter_options(), output},
+      .groups = {problem_options(), input_options(), search_options(), validation_options(),
+                 parameter_options(), output},
       .examples =
           {"mpirun -n 4 wearcast tune fleet --config jobs/fleet.ini --out study",
            "wearcast tune cuts.csv --formula 'pmax(flute_1, flute_2) ~ . - cut' --group cutter --out study",
            "wearcast tune cuts.csv --formula 'wear ~ .' --model gbt --grid max-depth=3,6 --grid "
-           "num-trees=50,200 --out gbt"},
+           "num-trees=50,200 --out gbt",
+           "wearcast tune cuts.csv --formula 'wear > 0.3 ~ .' --group cutter --metric pr_auc --out worn"},
       .run = tune};
 }
 

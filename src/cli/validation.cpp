@@ -76,7 +76,8 @@ void announce_split(const Communicator& world, const Split& split, const Roles& 
     validated.members.insert(validated.members.end(), fold.members.begin(), fold.members.end());
   }
   tell(world, fmt::format(
-                  "Validating {} {}, on {}; {}.", way_of(split, roles),
+                  "Validating {}{} {}, on {}; {}.", way_of(split, roles),
+                  split.stratified ? ", stratified by class," : "",
                   split.folds.size() == 1 ? "in one split" : "in " + counted(std::ssize(split.folds), "fold"),
                   size_of(validated),
                   split.test.rows > 0 ? "the test set has " + size_of(split.test) : "there is no test set"));

@@ -11,7 +11,16 @@
 namespace wearcast {
 
 ParameterValue Parameter::parse(std::string_view text) const {
+  if (auto value = try_parse(text)) return std::move(*value);
+  throw input_error("--{} must be {}, not \"{}\".", name, allowed(), text);
+}
+
+std::optional<ParameterValue> Parameter::try_parse(std::string_view text) const {
   if (const auto choice = find_name(choices, text)) return choices[*choice];
+  for (const auto& [synonym, choice] : synonyms) {
+    if (lower_case(synonym) == lower_case(text)) return choice;
+  }
+  if (!pattern.empty() && !text.empty()) return std::string(text);
 
   double number = 0;
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -25,15 +34,16 @@ ParameterValue Parameter::parse(std::string_view text) const {
       return static_cast<std::int64_t>(number);
     }
   }
-  throw input_error("--{} must be {}, not \"{}\".", name, allowed(), text);
+  return std::nullopt;
 }
 
 std::string Parameter::allowed() const {
+  if (!pattern.empty()) return list_names(choices) + ", or " + pattern;
   std::string numbers = std::holds_alternative<std::int64_t>(default_value) ? "a whole number" : "a number";
-  numbers += fmt::format(" {} {}", excludes_minimum ? "above" : "from", minimum);
+  if (std::isfinite(minimum)) numbers += fmt::format(" {} {}", excludes_minimum ? "above" : "from", minimum);
   if (std::isfinite(maximum)) {
     numbers += fmt::format(" {} {}", excludes_minimum ? "and at most" : "to", maximum);
-  } else if (!excludes_minimum) {
+  } else if (!excludes_minimum && std::isfinite(minimum)) {
     numbers += " up";
   }
   if (choices.empty()) return numbers;
@@ -55,10 +65,21 @@ Parameters& Parameters::set(const std::string& name, ParameterValue value) {
   return *this;
 }
 
+bool Parameters::is(std::string_view name, std::string_view word) const {
+  return has(name) && at(name) == ParameterValue(std::string(word));
+}
+
 const ParameterValue& Parameters::at(std::string_view name) const {
   const auto found = values_.find(name);
   if (found == values_.end()) throw std::logic_error(fmt::format("parameter {} was not declared", name));
   return found->second;
+}
+
+Parameter truth_parameter(std::string name, bool default_value, std::string help) {
+  return {.name = std::move(name),
+          .default_value = default_value ? "true" : "false",
+          .help = std::move(help),
+          .choices = {"true", "false"}};
 }
 
 const Parameter& seed_parameter() {

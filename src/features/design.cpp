@@ -1,5 +1,10 @@
 #include "wearcast/features/design.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "wearcast/core/portable_math.hpp"
+
 namespace wearcast {
 
 std::span<const double> Feature::read(RowRange range, double* scratch) const {
@@ -9,6 +14,7 @@ std::span<const double> Feature::read(RowRange range, double* scratch) const {
     for (std::size_t i = 0; i < range.count; ++i) {
       scratch[i] = is_missing(values[i]) ? kMissing : static_cast<double>(values[i] == category);
     }
+    for (std::size_t i = 0; i < range.count && !times.empty(); ++i) scratch[i] *= times[range.first + i];
     values = scratch;
   }
   if (is_missing(fill) && offset == 0 && factor == 1) return {values, range.count};
@@ -22,18 +28,52 @@ std::span<const double> Feature::read(RowRange range, double* scratch) const {
   return {scratch, range.count};
 }
 
+BlockReader Feature::reader() const { return std::bind_front(&Feature::read, this); }
+
 double Feature::at(std::size_t row) const {
   double scratch = 0;
   return read({row, 1}, &scratch).front();
 }
 
 std::vector<double> Feature::at(std::span<const std::size_t> rows) const {
-  std::vector<double> values(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) values[i] = source[rows[i]];
+  const auto pick = [&](std::span<const double> column) {
+    std::vector<double> picked(column.empty() ? 0 : rows.size());
+    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = column[rows[i]];
+    return picked;
+  };
+  std::vector<double> values = pick(source);
+  const std::vector<double> multipliers = pick(times);
   Feature picked = *this;
   picked.source = values;
+  picked.times = multipliers;
   picked.read({0, values.size()}, values.data());
   return values;
 }
+
+std::span<const double> keep(Buffer<double> values, ComputedColumns& computed) {
+  return *computed.emplace_back(std::make_shared<const Buffer<double>>(std::move(values)));
+}
+
+void softmax(std::span<const std::span<double>> scores) {
+  if (scores.size() == 1) {
+    for (double& score : scores[0]) score = 1 / (1 + portable_exp(-score));
+    return;
+  }
+  for_each_block(scores[0].size(), [&](RowRange block) {
+    std::array<double, kBlockRows> largest{};
+    std::array<double, kBlockRows> total{};
+    std::copy_n(&scores[0][block.first], block.count, largest.begin());
+    const auto each_score = [&](auto visit) {
+      for (const std::span<double> column : scores) {
+        for (std::size_t i = 0; i < block.count; ++i) visit(column[block.first + i], i);
+      }
+    };
+    each_score([&](double score, std::size_t i) { largest[i] = std::max(largest[i], score); });
+    each_score([&](double& score, std::size_t i) { total[i] += score = portable_exp(score - largest[i]); });
+    each_score([&](double& score, std::size_t i) { score /= total[i]; });
+  });
+}
+
+void softmax(Predictions& scores) { softmax(std::vector<std::span<double>>(scores.begin(), scores.end())); }
 
 }  // namespace wearcast

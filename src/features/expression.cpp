@@ -3,72 +3,92 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
-#include "features/name_syntax.hpp"
-#include "wearcast/core/error.hpp"
+#include "features/syntax.hpp"
 
 namespace wearcast {
 namespace {
 
+using Kind = Expression::Kind;
+
 std::string quoted(const std::string& name) {
-  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_letter))
+  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_letter) &&
+      !value_of_word(name))
     return name;
   std::string text = "`";
   for (const char letter : name) text.append(letter == '`' ? 2 : 1, letter);
   return text + "`";
 }
 
-std::string as_operand(const Expression& expression) {
-  const std::string text = expression.to_string();
-  return expression.kind == Expression::Kind::sum ? "(" + text + ")" : text;
+std::string text_literal(const std::string& content) {
+  std::string text = "\"";
+  for (const char letter : content) {
+    if (letter == '"' || letter == '\\') text += '\\';
+    text += letter;
+  }
+  return text + '"';
 }
 
-std::span<const double> numbers_of(const Column& column) {
-  if (column.is_text) {
-    throw input_error("Column \"{}\" holds text, such as \"{}\", where the formula needs numbers.",
-                      column.name, column.levels.empty() ? "" : column.levels.front());
-  }
-  return column.values;
+Precedence precedence_of(const Expression& expression) {
+  if (expression.kind == Kind::sum) return Precedence::sum;
+  if (expression.kind == Kind::negation) return Precedence::sign;
+  if (expression.kind != Kind::operation) return Precedence::atom;
+  return expression.name == "!" ? Precedence::denial : operator_for(expression.name).precedence;
 }
 
-Buffer<double> compute(const Expression& expression, const Table& table) {
-  if (expression.is_column()) {
-    const std::span<const double> values = numbers_of(table.column(expression.name));
-    return {values.begin(), values.end()};
+/// In parentheses if it binds less tightly than `least`, or just as tightly given `strictly`.
+std::string operand(const Expression& expression, Precedence least, bool strictly) {
+  const Precedence own = precedence_of(expression);
+  return own < least || (strictly && own == least) ? "(" + expression.to_string() + ")"
+                                                   : expression.to_string();
+}
+
+std::string sum_text(const Expression& sum) {
+  std::string text = operand(sum.arguments.front(), Precedence::sum, true);
+  for (const Expression& part : std::span(sum.arguments).subspan(1)) {
+    const bool subtracted = part.kind == Kind::negation;
+    text += (subtracted ? " - " : " + ") +
+            operand(subtracted ? part.arguments.front() : part, Precedence::sum, true);
   }
-  if (expression.kind == Expression::Kind::number) {
-    Buffer<double> values(table.share.rows, expression.number);
-    return values;
+  return text;
+}
+
+std::string operation_text(const Expression& operation) {
+  const Precedence own = precedence_of(operation);
+  const std::string& symbol = operation.name;
+  if (symbol == "!") return "!" + operand(operation.arguments.front(), Precedence::atom, false);
+  const bool tight = symbol == ":" || symbol == "^" || symbol == "/" || symbol == "%%" || symbol == "%/%";
+  std::string text =
+      operand(operation.arguments.front(), own, own == Precedence::power || own == Precedence::comparison);
+  for (const Expression& next : std::span(operation.arguments).subspan(1)) {
+    text += tight ? symbol : " " + symbol + " ";
+    text += own == Precedence::power ? operand(next, Precedence::sign, false) : operand(next, own, true);
   }
-  Buffer<double> values = compute(expression.arguments.front(), table);
-  if (expression.kind == Expression::Kind::negation) {
-    for (double& value : values) value = -value;
-    return values;
-  }
-  const auto combine =
-      expression.kind == Expression::Kind::sum
-          ? +[](double a, double b) { return a + b; }
-          : std::ranges::find(formula_functions(), expression.name, &Function::name)->combine;
-  for (const Expression& argument : std::span(expression.arguments).subspan(1)) {
-    ComputedColumns scratch;
-    const std::span<const double> next = evaluate(argument, table, scratch);
-    for (std::size_t row = 0; row < values.size(); ++row) {
-      const double result = combine(values[row], next[row]);
-      values[row] =
-          is_missing(values[row]) || is_missing(next[row]) || std::isinf(result) ? kMissing : result;
-    }
-  }
-  return values;
+  return text;
 }
 
 }  // namespace
 
-std::span<const Function> formula_functions() {
-  static constexpr std::array kFunctions{Function{"pmin", [](double a, double b) { return std::min(a, b); }},
-                                         Function{"pmax", [](double a, double b) { return std::max(a, b); }}};
-  return kFunctions;
+bool Expression::is_logical() const {
+  if (is_call("I")) return arguments.front().is_logical();
+  return is_call("is.na") || is_operation("%in%") ||
+         (kind == Kind::operation && precedence_of(*this) <= Precedence::comparison);
+}
+
+const Expression* Expression::argument(std::string_view parameter) const {
+  const auto named = [&](std::string_view wanted) {
+    return std::ranges::find(arguments, wanted, &Expression::keyword);
+  };
+  if (named(parameter) != arguments.end()) return &*named(parameter);
+  // The arguments without a name go, in order, to the parameters that were not named.
+  auto next = named("");
+  for (const std::string_view other : function_named(name)->parameters) {
+    if (next == arguments.end()) break;
+    if (other == parameter) return &*next;
+    if (named(other) == arguments.end())
+      next = std::ranges::find(next + 1, arguments.end(), "", &Expression::keyword);
+  }
+  return nullptr;
 }
 
 std::string Expression::to_string() const {
@@ -77,20 +97,22 @@ std::string Expression::to_string() const {
     case Kind::column:
       return quoted(name);
     case Kind::number:
-      return fmt::format("{}", number);
+      return name.empty() ? fmt::format("{}", number) : name;
+    case Kind::text:
+      return text_literal(name);
     case Kind::dot:
       return ".";
     case Kind::negation:
-      return "-" + as_operand(arguments.front());
+      return "-" + operand(arguments.front(), Precedence::sign, false);
     case Kind::sum:
-      text = as_operand(arguments.front());
-      for (const Expression& argument : std::span(arguments).subspan(1)) {
-        text += argument.kind == Kind::negation ? " - " + as_operand(argument.arguments.front())
-                                                : " + " + as_operand(argument);
-      }
-      return text;
+      return sum_text(*this);
+    case Kind::operation:
+      return operation_text(*this);
     case Kind::call:
-      for (const Expression& argument : arguments) text += (text.empty() ? "" : ", ") + argument.to_string();
+      for (const Expression& part : arguments) {
+        text += text.empty() ? "" : ", ";
+        text += (part.keyword.empty() ? "" : part.keyword + " = ") + part.to_string();
+      }
       return name + "(" + text + ")";
   }
   return text;
@@ -98,13 +120,7 @@ std::string Expression::to_string() const {
 
 void Expression::collect_columns(std::vector<std::string>& names) const {
   if (is_column() && std::ranges::find(names, name) == names.end()) names.push_back(name);
-  for (const Expression& argument : arguments) argument.collect_columns(names);
-}
-
-std::span<const double> evaluate(const Expression& expression, const Table& table,
-                                 ComputedColumns& computed) {
-  if (expression.is_column()) return numbers_of(table.column(expression.name));
-  return *computed.emplace_back(std::make_shared<const Buffer<double>>(compute(expression, table)));
+  for (const Expression& part : arguments) part.collect_columns(names);
 }
 
 }  // namespace wearcast

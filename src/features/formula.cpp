@@ -1,6 +1,7 @@
 #include "wearcast/features/formula.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "wearcast/core/error.hpp"
@@ -11,49 +12,201 @@ namespace {
 
 using Kind = Expression::Kind;
 
-void respell(Expression& expression, std::span<const std::string> columns, std::string_view source) {
-  if (expression.is_column()) expression.name = resolve_column(columns, expression.name, source);
-  for (Expression& argument : expression.arguments) respell(argument, columns, source);
-}
-
 bool has_dot(const Expression& expression) {
   return expression.kind == Kind::dot || std::ranges::any_of(expression.arguments, has_dot);
 }
 
-std::set<std::string> spellings(const std::vector<Expression>& terms) {
-  std::set<std::string> all;
-  for (const Expression& term : terms) all.insert(term.to_string());
-  return all;
+void collect_offset_columns(const Expression& expression, std::vector<std::string>& names) {
+  if (expression.is_call("offset")) expression.collect_columns(names);
+  for (const Expression& part : expression.arguments) collect_offset_columns(part, names);
 }
 
-[[noreturn]] void refuse_number(const Expression& term) {
-  throw input_error("The formula's \"{}\" is not a feature. Every model has an intercept.", term.to_string());
-}
+/// Variables, by their order of first appearance.
+using Term = std::set<std::size_t>;
 
-/// Adds and removes terms from the left, as R does. A term may come out more than once.
-std::vector<Expression> list_terms(const Expression& expression, const std::vector<Expression>& dot) {
-  if (expression.kind == Kind::dot) return dot;
-  if (expression.kind == Kind::number) {
-    if (expression.number != 1) refuse_number(expression);
-    return {};
-  }
-  if (expression.kind == Kind::negation) {
-    throw input_error("The formula's \"{}\" has nothing to be taken from. Did you mean \". {}\"?",
-                      expression.to_string(), expression.to_string());
-  }
-  if (expression.kind != Kind::sum) return {expression};
+/// Distinct terms, in the order in which they came.
+class TermList {
+ public:
+  const std::vector<Term>& all() const { return terms_; }
 
-  std::vector<Expression> terms;
-  for (const Expression& part : expression.arguments) {
-    if (part.kind != Kind::negation || &part == &expression.arguments.front()) {
-      std::ranges::move(list_terms(part, dot), std::back_inserter(terms));
-      continue;
+  void add(const Term& term) {
+    if (!known_.insert(term).second) return;
+    terms_.push_back(term);
+    if (term.size() > 1 && ++interactions_ > kMostInteractions) {
+      throw input_error("The formula gives more than the limit of {}.",
+                        counted(kMostInteractions, "interaction"));
     }
-    if (part.arguments.front().kind == Kind::number) refuse_number(part);
-    const std::set<std::string> removed = spellings(list_terms(part.arguments.front(), dot));
-    std::erase_if(terms, [&](const Expression& term) { return removed.contains(term.to_string()); });
   }
-  return terms;
+  void add(const TermList& others) {
+    for (const Term& term : others.terms_) add(term);
+  }
+  void remove(const TermList& others) {
+    std::erase_if(terms_, [&](const Term& term) { return others.known_.contains(term); });
+    for (const Term& term : others.terms_) known_.erase(term);
+  }
+
+  /// Each of these with each of the others.
+  TermList crossed(const TermList& others) const {
+    TermList result;
+    for (const Term& first : terms_) {
+      for (Term second : others.terms_) {
+        second.insert(first.begin(), first.end());
+        result.add(second);
+      }
+    }
+    return result;
+  }
+
+  /// One term of all their variables.
+  TermList joined() const {
+    Term whole;
+    for (const Term& term : terms_) whole.insert(term.begin(), term.end());
+    TermList result;
+    result.add(whole);
+    return result;
+  }
+
+ private:
+  std::vector<Term> terms_;
+  std::set<Term> known_;
+  std::size_t interactions_ = 0;
+};
+
+/// Wilkinson and Rogers' notation, as R reads it.
+class Expansion {
+ public:
+  explicit Expansion(std::vector<Expression> dot) : dot_(std::move(dot)) {}
+
+  const Expression& variable(std::size_t index) const { return variables_[index]; }
+  bool intercept() const { return intercept_; }
+
+  TermList expand(const Expression& expression) {
+    TermList terms;
+    if (expression.kind == Kind::dot) {
+      for (const Expression& column : dot_) terms.add(single(column));
+    } else if (expression.kind == Kind::sum) {
+      for (const Expression& part : expression.arguments) add_or_remove(part, terms);
+    } else if (expression.kind == Kind::number || expression.kind == Kind::negation) {
+      add_or_remove(expression, terms);
+    } else if (expression.is_operation("^")) {
+      terms = power(expression);
+    } else if (joins_terms(expression)) {
+      terms = operand(expression.arguments.front());
+      for (const Expression& next : std::span(expression.arguments).subspan(1))
+        join(expression.name, terms, operand(next));
+    } else {
+      terms.add(single(expression));
+    }
+    return terms;
+  }
+
+ private:
+  static bool joins_terms(const Expression& expression) {
+    if (expression.is_operation("%in%")) return !expression.arguments[1].is_call("c");
+    return expression.is_operation(":") || expression.is_operation("*") || expression.is_operation("/");
+  }
+
+  [[noreturn]] static void refuse(const Expression& expression) {
+    throw input_error(
+        "The formula's \"{}\" is not a feature. After \"~\", operators join terms: put arithmetic inside "
+        "I().",
+        expression.to_string());
+  }
+
+  Term single(const Expression& expression) {
+    std::vector<std::string> columns;
+    expression.collect_columns(columns);
+    if (columns.empty() || has_dot(expression)) refuse(expression);
+    if (expression.is_operation("|") && !expression.arguments[0].is_logical()) {
+      throw input_error("The formula's \"{}\" looks like a random effect, which no model here has.",
+                        expression.to_string());
+    }
+    const auto [entry, is_new] = indices_.try_emplace(expression.to_string(), variables_.size());
+    if (is_new) variables_.push_back(expression);
+    return {entry->second};
+  }
+
+  TermList operand(const Expression& expression) {
+    if (expression.kind == Kind::number) refuse(expression);
+    return expand(expression);
+  }
+
+  void add_or_remove(const Expression& part, TermList& terms) {
+    const bool removes = part.kind == Kind::negation;
+    const Expression& subject = removes ? part.arguments.front() : part;
+    if (subject.kind == Kind::number) {
+      if (subject.number != 0 && subject.number != 1) refuse(subject);
+      intercept_ = (subject.number == 1) != removes;
+    } else if (!removes) {
+      terms.add(expand(subject));
+    } else if (terms.all().empty()) {
+      throw input_error("The formula's \"{}\" has nothing to be taken from. Did you mean \". {}\"?",
+                        part.to_string(), part.to_string());
+    } else {
+      terms.remove(expand(subject));
+    }
+  }
+
+  static void join(const std::string& symbol, TermList& left, const TermList& right) {
+    if (symbol == "/") {
+      left.add(left.joined().crossed(right));
+    } else if (symbol == "*") {
+      const TermList products = left.crossed(right);
+      left.add(right);
+      left.add(products);
+    } else {
+      left = left.crossed(symbol == ":" ? right : right.joined());
+    }
+  }
+
+  TermList power(const Expression& expression) {
+    const Expression& exponent = expression.arguments[1];
+    if (exponent.kind != Kind::number || exponent.number < 1 ||
+        exponent.number != std::floor(exponent.number))
+      refuse(expression);
+    const TermList base = operand(expression.arguments[0]);
+    // R would quietly take it for the variable itself.
+    if (base.all().size() == 1 && expression.arguments[0].kind != Kind::dot) {
+      throw input_error("After \"~\", \"^\" crosses terms, so {} is no power. Write I({}), or poly().",
+                        expression.to_string(), expression.to_string());
+    }
+    TermList terms = base;
+    for (int order = 2; order <= exponent.number; ++order) {
+      const std::size_t before = terms.all().size();
+      terms = base.crossed(terms);
+      if (terms.all().size() == before) break;
+    }
+    return terms;
+  }
+
+  std::vector<Expression> dot_;
+  std::vector<Expression> variables_;
+  std::map<std::string, std::size_t> indices_;
+  bool intercept_ = true;
+};
+
+void list_terms(const Expression& right, std::vector<Expression> dot, Terms& terms) {
+  Expansion expansion(std::move(dot));
+  std::vector<Term> all = expansion.expand(right).all();
+  terms.intercept = expansion.intercept();
+  std::ranges::stable_sort(all, {}, &Term::size);
+  const std::string label = terms.label.to_string();
+  for (const Term& term : all) {
+    Expression interaction{.kind = Kind::operation, .name = ":"};
+    for (const std::size_t index : term) {
+      const Expression& variable = interaction.arguments.emplace_back(expansion.variable(index));
+      if (variable.to_string() == label)
+        throw input_error("The label, {}, cannot be a feature too.", terms.label.title());
+      if (variable.is_call("offset") && term.size() > 1)
+        throw input_error("{} cannot be part of an interaction.", variable.to_string());
+    }
+    const Expression& first = interaction.arguments.front();
+    if (first.is_call("offset")) {
+      terms.offsets.push_back(first.arguments.front());
+    } else {
+      terms.features.push_back(term.size() == 1 ? first : interaction);
+    }
+  }
 }
 
 }  // namespace
@@ -66,38 +219,46 @@ const std::string& resolve_column(std::span<const std::string> columns, std::str
                     hint.empty() ? " It has " + list_names(columns, 20) + "." : hint);
 }
 
+void resolve_columns(Expression& expression, std::span<const std::string> columns, std::string_view source) {
+  if (expression.is_column()) expression.name = resolve_column(columns, expression.name, source);
+  for (Expression& part : expression.arguments) resolve_columns(part, columns, source);
+}
+
+std::span<const Expression> variables_of(const Expression& term) {
+  return term.is_operation(":") ? std::span(term.arguments) : std::span(&term, 1);
+}
+
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
                      std::span<const std::string> reserved, std::string_view source) {
   Terms terms{.label = formula.label};
   Expression right = formula.terms;
-  respell(terms.label, columns, source);
-  respell(right, columns, source);
+  resolve_columns(terms.label, columns, source);
+  resolve_columns(right, columns, source);
 
-  std::vector<std::string> label_columns;
-  terms.label.collect_columns(label_columns);
-  if (label_columns.empty())
-    throw input_error("The formula's label, {}, names no column.", terms.label.title());
+  std::vector<std::string> used;
+  terms.label.collect_columns(used);
+  if (used.empty()) throw input_error("The formula's label, {}, names no column.", terms.label.title());
+  collect_offset_columns(right, used);
   std::set<std::string> excluded(reserved.begin(), reserved.end());
-  excluded.insert(label_columns.begin(), label_columns.end());
+  excluded.insert(used.begin(), used.end());
   std::vector<Expression> dot;
   for (const std::string& name : columns) {
     if (!excluded.contains(name)) dot.push_back({.name = name});
   }
+  list_terms(right, std::move(dot), terms);
+  if (!has_dot(right)) return terms;
 
   std::set<std::string> taken;
-  for (Expression& term : list_terms(right, dot)) {
-    if (taken.insert(term.to_string()).second) terms.features.push_back(std::move(term));
+  for (const Expression& term : terms.features) {
+    for (const Expression& variable : variables_of(term)) {
+      if (variable.is_column()) taken.insert(variable.name);
+    }
   }
-  if (taken.contains(terms.label.to_string())) {
-    throw input_error("The label, {}, cannot be a feature too.", terms.label.title());
-  }
-  if (has_dot(right)) {
-    for (const std::string& name : columns) {
-      if (!taken.contains(Expression{.name = name}.to_string())) {
-        terms.dot_left_out.push_back(name);
-      } else if (!excluded.contains(name)) {
-        terms.dot_took.push_back(name);
-      }
+  for (const std::string& name : columns) {
+    if (!taken.contains(name)) {
+      terms.dot_left_out.push_back(name);
+    } else if (!excluded.contains(name)) {
+      terms.dot_took.push_back(name);
     }
   }
   return terms;

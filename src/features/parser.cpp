@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
-#include "features/name_syntax.hpp"
+#include "features/syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/formula.hpp"
@@ -11,33 +12,39 @@ namespace {
 
 using Kind = Expression::Kind;
 
-/// Recursive descent over:  sum = operand {("+" | "-") operand}
-///                          operand = "-" operand | "(" sum ")" | number | "." | name ["(" sum {"," sum} ")"]
+Precedence tighter(Precedence precedence) {
+  return static_cast<Precedence>(static_cast<int>(precedence) + 1);
+}
+
+Expression node(Kind kind, std::string_view name, Expression first) {
+  Expression result{.kind = kind, .name = std::string(name)};
+  result.arguments.push_back(std::move(first));
+  return result;
+}
+
+/// R's grammar of expressions, by precedence climbing.
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  /// `subject` names the text in messages.
+  Parser(std::string_view text, std::string_view subject) : text_(text), subject_(subject) {}
 
-  Expression sum(bool allow_dot) {
-    Expression first = operand(allow_dot);
-    if (peek() != '+' && peek() != '-') return first;
-    Expression result{.kind = Kind::sum};
-    result.arguments.push_back(std::move(first));
-    while (accept('+') || peek() == '-') result.arguments.push_back(operand(allow_dot));
-    return result;
+  Expression whole(bool allow_dot) {
+    allow_dot_ = allow_dot;
+    return expression(Precedence::either);
   }
 
   void expect(char symbol, std::string_view what) {
     if (accept(symbol)) return;
-    if (std::string_view("*:^/|").find(peek()) != std::string_view::npos) {
-      fail(fmt::format("\"{}\" is not supported; terms are joined by + and -", peek()));
-    }
+    if (peek() == '=') fail("\"=\" does not compare; write \"==\"");
+    const std::string word = lower_case(next_word());
+    if (word == "and" || word == "or") fail("write & for \"and\", and | for \"or\"");
     const bool in_name = is_name_letter(peek()) || peek() == '[';
     fail(fmt::format("expected {}{}", what,
                      in_name ? "; write a name with spaces or symbols in `backquotes`" : ""));
   }
 
   void expect_end() {
-    if (peek(); position_ < text_.size()) expect('+', "+, - or the end");
+    if (peek(); position_ < text_.size()) expect('+', "an operator or the end");
   }
 
  private:
@@ -55,30 +62,90 @@ class Parser {
     return true;
   }
 
+  std::string_view next_word() {
+    peek();
+    const std::string_view rest = text_.substr(position_);
+    return {rest.begin(), std::ranges::find_if_not(rest, is_name_letter)};
+  }
+
+  const Operator* next_operator() {
+    peek();
+    const auto found = std::ranges::find_if(operators(), [&](const Operator& known) {
+      return text_.substr(position_).starts_with(known.symbol);
+    });
+    return found == operators().end() ? nullptr : &*found;
+  }
+
   [[noreturn]] void fail(std::string_view problem) const {
     constexpr std::size_t kContext = 60;
     const std::size_t start = position_ - std::min(position_, kContext);
     const auto starts_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; };
     const auto indent = std::ranges::count_if(text_.substr(start, position_ - start), starts_letter);
-    throw input_error("In the formula, {}:\n  {}\n  {}^", problem, text_.substr(start, 2 * kContext),
+    throw input_error("In {}, {}:\n  {}\n  {}^", subject_, problem, text_.substr(start, 2 * kContext),
                       std::string(static_cast<std::size_t>(indent), ' '));
   }
 
-  Expression operand(bool allow_dot) {
+  [[noreturn]] void fail_at(std::size_t position, std::string_view problem) {
+    position_ = position;
+    fail(problem);
+  }
+
+  void descend() {
     if (++depth_ > kDeepest) fail(fmt::format("nesting goes past the limit of {} levels", kDeepest));
-    Expression result;
-    if (accept('-')) {
-      result = {.kind = Kind::negation};
-      result.arguments.push_back(operand(allow_dot));
-    } else if (accept('(')) {
-      result = sum(allow_dot);
-      expect(')', "\")\"");
-    } else if (accept('`')) {
-      result = {.name = quoted_name()};
-    } else {
-      result = word(allow_dot);
+  }
+
+  /// With the operators that bind at least as tightly as `least`.
+  Expression expression(Precedence least) {
+    const int depth = depth_;
+    descend();
+    Expression result = operand();
+    for (;; descend()) {
+      const Operator* next = next_operator();
+      if ((peek() == '+' || peek() == '-') && least <= Precedence::sum) {
+        result = sum(std::move(result));
+      } else if (next != nullptr && least <= next->precedence) {
+        result = operation(*next, std::move(result));
+      } else {
+        break;
+      }
     }
-    --depth_;
+    depth_ = depth;
+    return result;
+  }
+
+  Expression sum(Expression first) {
+    Expression result = node(Kind::sum, "", std::move(first));
+    while (peek() == '+' || peek() == '-') {
+      const bool subtracts = text_[position_++] == '-';
+      Expression next = expression(tighter(Precedence::sum));
+      result.arguments.push_back(subtracts ? node(Kind::negation, "", std::move(next)) : std::move(next));
+    }
+    return result;
+  }
+
+  /// A run of one operator is one node, so that its length does not count as nesting.
+  Expression operation(const Operator& known, Expression first) {
+    Expression result = node(Kind::operation, known.symbol, std::move(first));
+    const bool compares = known.precedence == Precedence::comparison;
+    do {
+      position_ += known.symbol.size();
+      if (known.precedence <= Precedence::both) accept(known.symbol[0]);
+      result.arguments.push_back(
+          expression(known.precedence == Precedence::power ? Precedence::sign : tighter(known.precedence)));
+    } while (next_operator() == &known && !compares && known.symbol != "%in%");
+    if (compares && next_operator() != nullptr && next_operator()->precedence == Precedence::comparison)
+      fail("comparisons cannot be chained; join them with &");
+    return result;
+  }
+
+  Expression operand() {
+    if (accept('-')) return node(Kind::negation, "", expression(Precedence::sign));
+    if (accept('!')) return node(Kind::operation, "!", expression(Precedence::denial));
+    if (accept('`')) return {.name = quoted_name()};
+    if (peek() == '"' || peek() == '\'') return {.kind = Kind::text, .name = quoted_text()};
+    if (!accept('(')) return word();
+    Expression result = expression(Precedence::either);
+    expect(')', "\")\"");
     return result;
   }
 
@@ -94,62 +161,108 @@ class Parser {
     }
   }
 
-  Expression word(bool allow_dot) {
-    const std::string_view rest = text_.substr(position_);
-    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_name_letter));
+  std::string quoted_text() {
+    const std::size_t start = position_++;
+    std::string content;
+    for (; position_ < text_.size() && text_[position_] != text_[start]; content += text_[position_++]) {
+      if (text_[position_] == '\\' && position_ + 1 < text_.size()) ++position_;
+    }
+    if (position_++ == text_.size()) fail_at(start, "a quote is not closed");
+    return content;
+  }
+
+  Expression word() {
+    const std::string_view name = next_word();
     if (name.empty()) fail("expected a column, a number or a function");
     if (name == ".") {
-      if (!allow_dot) fail("\".\" stands for terms, so it belongs after \"~\" and outside functions");
+      if (!allow_dot_) fail("\".\" stands for terms, so it belongs after \"~\" and outside functions");
       ++position_;
       return {.kind = Kind::dot};
     }
     if (is_digit(name[0]) || (name[0] == '.' && is_digit(name[1]))) {
       Expression number{.kind = Kind::number};
-      const auto [end, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), number.number);
+      const auto [end, problem] = std::from_chars(name.data(), text_.data() + text_.size(), number.number);
       if (problem != std::errc()) fail("this number is out of range");
-      position_ += static_cast<std::size_t>(end - rest.data());
+      position_ += static_cast<std::size_t>(end - name.data());
       return number;
     }
     const std::size_t start = position_;
     position_ += name.size();
+    if (const auto value = value_of_word(name)) return {Kind::number, std::string(name), *value};
     return accept('(') ? call(name, start) : Expression{.name = std::string(name)};
   }
 
   Expression call(std::string_view name, std::size_t start) {
-    std::vector<std::string> known;
-    for (const Function& function : formula_functions()) known.emplace_back(function.name);
-    if (std::ranges::find(known, name) == known.end()) {
-      position_ = start;
-      fail(fmt::format("there is no function \"{}\" (there are {})", name, list_names(known)));
+    const Function* function = function_named(name);
+    if (function == nullptr) {
+      std::vector<std::string> known;
+      for (const Function& other : functions()) known.emplace_back(other.name);
+      fail_at(start, fmt::format("there is no function \"{}\" (there are {})", name,
+                                 list_names(known, known.size())));
     }
+    const bool allowed_dot = std::exchange(allow_dot_, false);
     Expression result{.kind = Kind::call, .name = std::string(name)};
     do {
-      result.arguments.push_back(sum(false));
+      std::string keyword = argument_name(*function, result);
+      result.arguments.push_back(expression(Precedence::either));
+      result.arguments.back().keyword = std::move(keyword);
     } while (accept(','));
     expect(')', "\",\" or \")\"");
+    allow_dot_ = allowed_dot;
+
+    const std::vector<std::string_view>& parameters = function->parameters;
+    const auto is_given = [&](std::string_view parameter) { return result.argument(parameter) != nullptr; };
+    if (!parameters.empty() &&
+        (result.arguments.size() > parameters.size() ||
+         !std::ranges::all_of(std::span(parameters).first(function->required), is_given)))
+      fail_at(start, usage_of(*function));
     return result;
   }
 
+  /// Empty if the next argument has none.
+  std::string argument_name(const Function& function, const Expression& call) {
+    const std::string name(next_word());
+    const std::size_t start = position_;
+    position_ += name.size();
+    if (name.empty() || next_operator() != nullptr || !accept('=')) {
+      position_ = start;
+      return {};
+    }
+    if (std::ranges::count(function.parameters, name) == 0 ||
+        std::ranges::count(call.arguments, name, &Expression::keyword) > 0)
+      fail_at(start, usage_of(function) + "; to compare, write \"==\"");
+    return name;
+  }
+
+  static std::string usage_of(const Function& function) {
+    std::vector<std::string> names;
+    for (const std::string_view name : function.parameters)
+      names.push_back(names.size() < function.required ? std::string(name) : fmt::format("[{}]", name));
+    return fmt::format("the arguments are {}({})", function.name, names.empty() ? "..." : list_names(names));
+  }
+
   std::string_view text_;
+  std::string_view subject_;
   std::size_t position_ = 0;
   int depth_ = 0;
+  bool allow_dot_ = false;
 };
 
 }  // namespace
 
 Formula parse_formula(std::string_view text) {
-  Parser parser(text);
+  Parser parser(text, "the formula");
   Formula formula;
-  formula.label = parser.sum(false);
+  formula.label = parser.whole(false);
   parser.expect('~', "\"~\" between the label and the features");
-  formula.terms = parser.sum(true);
+  formula.terms = parser.whole(true);
   parser.expect_end();
   return formula;
 }
 
-Expression parse_expression(std::string_view text) {
-  Parser parser(text);
-  Expression expression = parser.sum(false);
+Expression parse_expression(std::string_view text, std::string_view subject) {
+  Parser parser(text, subject);
+  Expression expression = parser.whole(false);
   parser.expect_end();
   return expression;
 }

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "wearcast/core/names.hpp"
-#include "wearcast/table/statistics.hpp"
+#include "wearcast/features/variable.hpp"
 
 namespace wearcast {
 namespace {
@@ -94,6 +94,8 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
       }
       continue;
     }
+    if (term.is_operation(":") || term.is_call("poly") || (is_category(term, table) && !term.is_logical()))
+      continue;
     ComputedColumns computed;
     const std::span<const double> values = evaluate(term, table, computed);
     if (term.title() != order && counts_rows(comm, values)) {

@@ -5,6 +5,7 @@
 #include "io/cell_cursor.hpp"
 #include "io/header.hpp"
 #include "io/input_file.hpp"
+#include "io/libsvm.hpp"
 #include "io/source.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -30,7 +31,7 @@ std::optional<char> stated_separator(std::string_view line) {
   return std::nullopt;
 }
 
-Sample read_sample(const std::string& path, std::int64_t first_byte) {
+Sample read_sample(const std::string& path, std::int64_t first_byte, std::int64_t skip) {
   constexpr std::size_t kMostLines = 1000;
   constexpr std::size_t kLeastLines = 20;
   constexpr std::int64_t kEnoughBytes = 1 << 17;
@@ -41,12 +42,14 @@ Sample read_sample(const std::string& path, std::int64_t first_byte) {
     if (offset > kEnoughBytes && sample.lines.size() >= kLeastLines) break;
     const auto line = reader.next();
     if (reader.met_overlong_line()) throw overlong_line_error(path, number);
+    if (!line && number <= skip + 1 && skip > 0)
+      throw input_error("{} has {}, so --skip {} leaves none.", path, counted(number - 1, "line"), skip);
     if (!line) break;
     if (number == 1 && line->find('\r') != std::string_view::npos && reader.lacked_line_ending()) {
       throw input_error("{}, line 1: lines end in a carriage return alone. Save it with LF or CRLF endings.",
                         path);
     }
-    if (trim(*line).empty()) continue;
+    if (number <= skip || trim(*line).empty()) continue;
     if (sample.lines.empty() && is_comment(*line)) {
       sample.comment = line->substr(1);
     } else if (sample.lines.empty() && stated_separator(*line)) {
@@ -114,15 +117,32 @@ std::vector<std::string> names_from_comment(const std::string& comment, char sep
   return lines[0].cells;
 }
 
+std::int64_t size_of(const std::string& path) {
+  std::error_code failure;
+  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
+  if (failure) throw input_error("Cannot read {}: {}.", path, failure.message());
+  return bytes;
+}
+
+std::optional<Source> describe_libsvm(const std::string& path, std::span<const SampleLine> lines) {
+  std::vector<std::string_view> texts(lines.size());
+  std::ranges::transform(lines, texts.begin(), &SampleLine::text);
+  if (!looks_like_libsvm(texts)) return std::nullopt;
+  return Source{.path = path,
+                .names = {"label"},
+                .format = Format::libsvm,
+                .dialect = {.separator = ' ',
+                            .first_byte = lines[0].first_byte,
+                            .first_line = lines[0].number,
+                            .end_byte = size_of(path)},
+                .declared_text = {0}};
+}
+
 Source describe(const std::string& path, const Sample& sample, std::span<const SampleLine> lines,
                 char separator) {
   if (lines.empty()) throw input_error("{} has no header and no rows.", path);
   const TableStart start = find_table(path, lines);
   const SampleLine& line = lines[start.line];
-  std::error_code failure;
-  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
-  if (failure) throw input_error("Cannot read {}: {}.", path, failure.message());
-
   Source source{.path = path};
   source.names = start.has_header ? line.cells : names_from_comment(sample.comment, separator, start.columns);
   source.names.resize(start.columns);
@@ -132,14 +152,15 @@ Source describe(const std::string& path, const Sample& sample, std::span<const S
                     .spare_cells = start.spare_cells,
                     .first_byte = start.has_header ? line.end_byte : line.first_byte,
                     .first_line = line.number + start.has_header,
-                    .end_byte = bytes};
+                    .end_byte = size_of(path)};
   return source;
 }
 
 }  // namespace
 
-Source inspect_text(const std::string& path, std::int64_t first_byte) {
-  const Sample sample = read_sample(path, first_byte);
+Source inspect_text(const std::string& path, std::int64_t first_byte, std::int64_t skip) {
+  const Sample sample = read_sample(path, first_byte, skip);
+  if (auto libsvm = describe_libsvm(path, sample.lines)) return std::move(*libsvm);
   if (!sample.stated_separator && !sample.lines.empty()) {
     std::optional<Error> first_doubt;
     for (const char separator : separators_to_try(sample.lines.back())) {

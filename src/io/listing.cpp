@@ -18,7 +18,7 @@ bool is_data_file(const fs::path& name) {
   // Listed so that it is refused, rather than left out unnoticed.
   if (extension == ".gz") return is_data_file(name.stem());
   return has_hdf5_extension(name) || extension == ".csv" || extension == ".tsv" || extension == ".txt" ||
-         extension == ".dat";
+         extension == ".dat" || extension == ".libsvm" || extension == ".svm";
 }
 
 /// Sorts machine2 before machine10: numbers are padded to the longest that a file's name can hold.
@@ -48,7 +48,8 @@ std::vector<std::string> list_folder(const std::string& folder) {
   if (failure) throw input_error("Cannot read the folder {}: {}.", folder, failure.message());
   if (found.empty()) {
     throw input_error(
-        "The folder {} has no data files (.csv, .tsv, .txt, .dat, .h5 or .hdf5). Folders inside it are not "
+        "The folder {} has no data files (.csv, .tsv, .txt, .dat, .libsvm, .svm, .h5 or .hdf5). Folders "
+        "inside it are not "
         "searched.",
         folder);
   }

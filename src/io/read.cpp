@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/libsvm.hpp"
 #include "io/listing.hpp"
 #include "io/matching.hpp"
 #include "io/readers.hpp"
@@ -98,13 +99,18 @@ Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indi
 }  // namespace
 }  // namespace io
 
-DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths) : comm_(comm) {
+DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths,
+                     const ReadOptions& options)
+    : comm_(comm) {
   std::vector<io::Source> sources;
   comm.together([&] {
     if (!comm.is_root()) return;
-    for (const std::string& path : io::list_data_files(paths)) sources.push_back(io::inspect_file(path));
+    for (const std::string& path : io::list_data_files(paths))
+      sources.push_back(io::inspect_file(path, options.skip));
   });
-  sources_ = std::make_shared<const std::vector<io::Source>>(io::broadcast(comm, sources));
+  sources = io::broadcast(comm, sources);
+  libsvm_ = io::settle_libsvm(comm, sources, options.libsvm);
+  sources_ = std::make_shared<const std::vector<io::Source>>(std::move(sources));
   column_names_ = io::all_column_names(*sources_);
 }
 

@@ -34,7 +34,7 @@ bool has_hdf5_signature(std::string_view head) {
   return false;
 }
 
-Source inspect_by_format(const std::string& path) {
+Source inspect_by_format(const std::string& path, std::int64_t skip) {
   std::string head(8192, '\0');
   head.resize(InputFile(path).read(head));
   if (head.empty()) throw input_error("{} is empty.", path);
@@ -47,13 +47,13 @@ Source inspect_by_format(const std::string& path) {
                       path);
   }
   constexpr auto kByteOrderMark = "\xEF\xBB\xBF"sv;
-  return inspect_text(path, head.starts_with(kByteOrderMark) ? std::ssize(kByteOrderMark) : 0);
+  return inspect_text(path, head.starts_with(kByteOrderMark) ? std::ssize(kByteOrderMark) : 0, skip);
 }
 
 }  // namespace
 
-Source inspect_file(const std::string& path) {
-  Source source = inspect_by_format(path);
+Source inspect_file(const std::string& path, std::int64_t skip) {
+  Source source = inspect_by_format(path, skip);
   const std::string place =
       source.format == Format::text ? fmt::format("{}, line {}", path, source.dialect.first_line - 1) : path;
   std::set<std::string_view> seen;

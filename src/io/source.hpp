@@ -19,16 +19,18 @@ struct Dialect {
   std::int64_t first_byte = 0;
   std::int64_t first_line = 1;
   std::int64_t end_byte = 0;
+  /// For LIBSVM.
+  std::int64_t index_base = 1;
 };
 
-enum class Format { text, hdf5 };
+enum class Format { text, libsvm, hdf5 };
 
 /// What the start of a file tells.
 struct Source {
   std::string path;
   std::vector<std::string> names;
   Format format = Format::text;
-  /// For text.
+  /// For text and LIBSVM.
   Dialect dialect;
   /// For HDF5. A text file's rows have to be counted.
   std::int64_t rows = 0;
@@ -36,9 +38,10 @@ struct Source {
   std::vector<std::uint8_t> declared_text;
 };
 
-Source inspect_file(const std::string& path);
+/// `skip` is the lines to pass over in a text file. A LIBSVM file has only its label's name yet.
+Source inspect_file(const std::string& path, std::int64_t skip);
 Source inspect_hdf5(const std::string& path);
 /// `first_byte` is past the byte-order mark.
-Source inspect_text(const std::string& path, std::int64_t first_byte);
+Source inspect_text(const std::string& path, std::int64_t first_byte, std::int64_t skip);
 
 }  // namespace wearcast::io

@@ -4,6 +4,7 @@
 
 #include "io/cell_cursor.hpp"
 #include "io/input_file.hpp"
+#include "io/libsvm.hpp"
 #include "io/readers.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -78,6 +79,7 @@ TextNotes read_text_rows(const Source& source, const RowIndex& index, FileRows r
       *std::prev(std::ranges::upper_bound(index.bookmarks, rows.first, {}, &Bookmark::row));
   const std::int64_t end_row = rows.first + static_cast<std::int64_t>(rows.in_share.count);
   const RowParser parser(source, targets);
+  LibsvmParser libsvm(source, targets);
   LineReader reader(source.path, start.byte, source.dialect.first_byte);
   TextNotes notes;
   bool needs_anchor = true;
@@ -92,7 +94,10 @@ TextNotes read_text_rows(const Source& source, const RowIndex& index, FileRows r
       if (std::exchange(needs_anchor, false)) notes.anchors.push_back({row, number});
       const std::size_t place = rows.in_share.first + static_cast<std::size_t>(row - rows.first);
       if (row == index.rows - 1) notes.fault.merge(check_last_line(*line, source.dialect.separator, place));
-      if (!parser.parse(*line, place) && !notes.fault) {
+      if (source.format == Format::libsvm) {
+        if (std::string problem = libsvm.parse(*line, place); !problem.empty())
+          notes.fault.merge({place, std::move(problem)});
+      } else if (!parser.parse(*line, place) && !notes.fault) {
         notes.fault = {place, parser.explain(*line, reader.lacked_line_ending())};
       }
     }

@@ -1,38 +1,30 @@
 #include "wearcast/linear/aft.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "linear/fitting.hpp"
 #include "linear/kernels.hpp"
-#include "linear/observed_lives.hpp"
+#include "linear/life_likelihood.hpp"
 #include "linear/runaway.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/portable_math.hpp"
 
 namespace wearcast {
 namespace linear {
 namespace {
 
-/// The standard deviation of z on a row that is not censored: pi / sqrt(6).
-constexpr double kErrorSpread = 1.2825;
 /// Enough to settle the other coefficients while one runs off.
 constexpr std::int64_t kMostRunawaySteps = 120;
 
-struct Likelihood {
-  const Columns& columns;
-  const LifeBounds& bounds;
-  Objective objective;
-  double ridge;
-};
-
-double rows_per_failure(const Columns& columns, const LifeBounds& bounds) {
-  return static_cast<double>(columns.row_count()) / static_cast<double>(bounds.failures);
+Distribution distribution_of(const Parameters& parameters) {
+  const std::string& name = parameters.text("distribution");
+  if (name == "weibull") return Distribution::extreme;
+  return name == "lognormal" ? Distribution::normal : Distribution::logistic;
 }
 
-double scale_of(const Columns& columns, std::span<const double> coefficients) {
-  return 1 / (coefficients.back() * columns[columns.label()].factor);
+/// The standard deviation of z on a row that is not censored.
+double spread_of(Distribution distribution) {
+  return with_distribution(distribution, [](auto known) { return known.kSpread; });
 }
 
 /// What the columns' geometry says before any fitting.
@@ -43,142 +35,138 @@ struct Geometry {
 };
 
 /// Throws if the scale has no estimate.
-Geometry examine(const Columns& columns, const ObservedLives& observed, bool penalised) {
-  const LifeBounds& bounds = observed.bounds;
+Geometry examine(const Columns& columns, const ObservedLives& lives, bool penalised) {
   GramRoot root = gram_root(columns, columns.rows());
   const Whitening all_rows(columns, root);
   if (!all_rows.fits_exactly()) {
-    if (bounds.failures == columns.row_count()) return {.root = std::move(root)};
-    GramRoot failed_root = gram_root(columns, observed.failed);
+    if (lives.failures == columns.row_count()) return {.root = std::move(root)};
+    GramRoot failed_root = gram_root(columns, lives.failed);
     failed_root.spreads = root.spreads;
+    failed_root.sizes = root.sizes;
     const Whitening failed_rows(columns, failed_root);
     // As a rule the failures alone pin down every direction, and no search is needed.
     if (!failed_rows.fits_exactly() && failed_rows.dependent() == all_rows.dependent()) {
       // The Hessian weighs rows by their expected failures, so the actual ones, if enough, estimate it.
-      const bool enough = bounds.failures >= static_cast<std::int64_t>(2 * columns.size());
+      const bool enough = lives.failures >= static_cast<std::int64_t>(2 * columns.size());
       return {.root = std::move(enough ? failed_root : root)};
     }
   }
-  if (all_rows.fits_exactly() || scale_runs_to_zero(columns, bounds, all_rows)) {
+  const Resistance resistance = Resistance::of_rows([&](std::size_t row) {
+    return lives.sightings[row] == Sighting::failed ? 0 : lives.sightings[row] == Sighting::working ? -1 : 1;
+  });
+  if (all_rows.fits_exactly() || scale_runs_to_zero(columns, resistance, all_rows)) {
     throw input_error(
         "No finite estimate exists for the AFT model: it can match the time of every failure exactly ({} in "
         "{}) with no censored row against it, so its scale goes to 0. Add tools that ran until they failed, "
         "or use fewer features.",
-        counted(bounds.failures, "failure"), counted(columns.row_count(), "row"));
+        counted(lives.failures, "failure"), counted(columns.row_count(), "row"));
   }
   Geometry geometry{.root = std::move(root)};
-  if (!penalised) {
-    geometry.runaway_features = runaway_features(columns, bounds, all_rows, geometry.root.spreads);
-  }
+  if (!penalised)
+    geometry.runaway_features = runaway_features(columns, resistance, {{all_rows}}, geometry.root.sizes);
   return geometry;
 }
 
 /// Beside the likelihood, the penalty weighs as the squared scale, which in turn depends on the penalty.
 /// A rough agreement is enough, since whitening affects only the number of steps.
-Whitening whiten_with_ridge(const Columns& columns, const GramRoot& root, double ridge) {
+Whitening whiten_with_ridge(const Columns& columns, const GramRoot& root, const Penalty& penalty,
+                            double spread) {
   constexpr int kMostRounds = 10;
-  double residual = root.spreads.back();
+  double residual = root.sizes.back();
   for (int round = 1;; ++round) {
-    const double scale = residual / kErrorSpread / columns[columns.label()].factor;
-    Whitening whitening(columns, root, ridge * scale * scale);
-    if (ridge == 0 || round == kMostRounds || whitening.residual() > 0.8 * residual) return whitening;
+    const double scale = residual / spread / columns[columns.label()].factor;
+    Whitening whitening(columns, root, penalty.scaled(scale * scale, 0));
+    if (!penalty.any() || round == kMostRounds || whitening.residual() > 0.8 * residual) return whitening;
     residual = whitening.residual();
   }
 }
 
 /// The least-squares fit, with a wider scale while outliers dominate the hazard.
-std::vector<double> starting_point(const Objective& objective, const Columns& columns,
-                                   const LifeBounds& bounds) {
+Evaluation starting_point(const LifeLikelihood& likelihood, const Objective& objective,
+                          const Coordinates& coordinates, const Columns& columns) {
   constexpr int kMostHalvings = 64;
+  const Distribution distribution = likelihood.distribution();
+  const double failed_share = likelihood.failed_weight() / columns.total_weight();
   std::vector<double> point(columns.size());
-  // The first coordinate is the mean of z, and its slope is expected failures / actual failures - 1.
-  point.front() = -std::numbers::egamma - portable_log(rows_per_failure(columns, bounds));
-  point.back() = kErrorSpread;
-  for (int halving = 0; halving < kMostHalvings; ++halving, point.back() /= 2) {
-    const Evaluation found = evaluate(objective, point);
-    if (found.is_finite() && found.gradient.front() < 3) break;
+  // The first coordinate is the mean of z. For Weibull lives, its slope is expected / actual failures - 1.
+  if (columns.has_intercept()) {
+    point.front() = distribution == Distribution::extreme ? ExtremeValue::kMean + portable_log(failed_share)
+                                                          : quantile_of(distribution, failed_share / 2);
   }
-  return point;
-}
-
-/// L-BFGS in rounds. Most fits end in the first. Under heavy censoring a few rows carry the curvature, and
-/// which they are shows only on the way, so later rounds whiten by the Hessian. The result is in the
-/// coordinates that `whitening` is left with.
-Minimum minimize_in_rounds(const Likelihood& likelihood, const Parameters& parameters,
-                           const Observer& observer, Whitening& whitening) {
-  constexpr std::int64_t kRoundLength = 40;
-  const auto& [columns, bounds, objective, ridge] = likelihood;
-  std::vector<double> start = starting_point(whitening.whiten(objective), columns, bounds);
-  for (std::int64_t done = 0;;) {
-    const StoppingRule rule = stopping_rule(parameters, whitening.gradient_noise());
-    Minimum minimum =
-        minimize(whitening.whiten(objective), std::move(start),
-                 {std::min(kRoundLength, rule.max_iterations - done), rule.tolerance, rule.noise},
-                 [&](std::int64_t steps, std::int64_t /*limit*/) {
-                   return observer(done + steps, rule.max_iterations);
-                 });
-    const bool may_gain = minimum.status == Status::iteration_limit ||
-                          (minimum.status == Status::stalled && minimum.iterations > 0);
-    done += minimum.iterations;
-    minimum.iterations = done;
-    if (!may_gain || done >= rule.max_iterations) return minimum;
-
-    const std::vector<double> coefficients = whitening.coefficients(minimum.at.point);
-    const double scale = scale_of(columns, coefficients);
-    whitening = Whitening(whitening, weibull_curvature(columns, bounds, coefficients), ridge * scale * scale);
-    start = whitening.point(coefficients);
+  point.back() = spread_of(distribution);
+  for (int halving = 0;; ++halving, point.back() /= 2) {
+    Evaluation found = evaluate(objective, coordinates.coefficients(point));
+    const std::vector<double> slopes = coordinates.whiten(found.gradient);
+    const bool is_calm = columns.has_intercept() ? slopes.front() < 3 : largest_magnitude(slopes) < 300;
+    if ((found.is_finite() && is_calm) || halving == kMostHalvings) return found;
   }
 }
 
-LinearFit fit_weibull(const Columns& columns, const ObservedLives& observed, Parameters parameters,
-                      const Observer& observer) {
-  const LifeBounds& bounds = observed.bounds;
-  // The penalty is set against the mean over rows, but a mean over failures has a curvature near 1.
-  const double ridge =
-      std::min(parameters.real("reg-param") * rows_per_failure(columns, bounds), kStrongestRidge);
-  const Geometry geometry = examine(columns, observed, ridge > 0);
-  if (!geometry.runaway_features.empty()) {
+LinearFit fit_lives(const Columns& columns, const ObservedLives& lives, Parameters parameters,
+                    const LinearOptions& options) {
+  const LifeLikelihood likelihood(columns, lives, distribution_of(parameters));
+  const Geometry geometry = examine(columns, lives, parameters.real("reg-param") > 0);
+  if (!geometry.runaway_features.empty())
     parameters.set("max-iter", std::min(parameters.integer("max-iter"), kMostRunawaySteps));
-  }
-  Whitening whitening = whiten_with_ridge(columns, geometry.root, ridge);
-  const Likelihood likelihood{columns, bounds,
-                              weibull_objective(columns, bounds, geometry.root.spreads, ridge), ridge};
-  const Minimum minimum = minimize_in_rounds(likelihood, parameters, observer, whitening);
+  // The penalty is set against the mean over rows, but a mean over failures has a curvature near 1.
+  const Penalty penalty = Penalty::of(parameters, columns, geometry.root)
+                              .scaled(columns.total_weight() / likelihood.failed_weight(), 0);
+  const Coordinates first{
+      {whiten_with_ridge(columns, geometry.root, penalty, spread_of(likelihood.distribution()))}};
+  const Whitening& whitening = first.parts[0];
+  const Landscape landscape{likelihood.objective(penalty), penalty,
+                            [&](std::span<const double> coefficients) {
+                              return likelihood.coordinates_at(coefficients, whitening, penalty);
+                            }};
+  const Solution solution =
+      minimize_in_rounds(landscape, first, starting_point(likelihood, landscape.objective, first, columns),
+                         parameters, options.observer);
 
-  const std::vector<double> coefficients = whitening.coefficients(minimum.at.point);
-  LinearFit fit = fit_in_data_units(columns, coefficients);
-  fit.scale = scale_of(columns, coefficients);
-  fit.notes = observed.notes;
+  LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)},
+                .scale = likelihood.scale(solution.coefficients),
+                .notes = lives.notes};
   note_left_out(columns, whitening.dependent(), fit);
   if (geometry.runaway_features.empty()) {
-    note_status(minimum, fit);
+    note_status(solution, fit);
   } else {
-    fit.iterations = minimum.iterations;
-    fit.notes.push_back(fmt::format(
-        "No finite estimate exists for {}: the likelihood keeps rising as the coefficient grows, as it does "
-        "for a category with no failures. Set --reg-param above 0, or merge or leave out that category.",
-        quoted_names(columns.design(), geometry.runaway_features)));
+    note_runaway(solution, quoted_names(columns.design(), geometry.runaway_features),
+                 "as it does for a category with no failures", fit);
   }
+  if (options.summarize)
+    likelihood.summarize(solution.coefficients, whitening, penalty.any(), options.clusters, fit);
   return fit;
 }
 
 }  // namespace
 }  // namespace linear
 
-const std::vector<Parameter>& aft_parameters() { return linear::shared_parameters(); }
-
-LinearFit fit_aft(const Communicator& comm, const Design& design, const Lives& lives, const RowMask& rows,
-                  const Parameters& parameters, const Observer& observer) {
-  const linear::ObservedLives observed = linear::observe_lives(comm, lives, rows);
-  const linear::Columns columns(comm, design, observed.bounds.label(), observed.informative);
-  return linear::fit_weibull(columns, observed, parameters, observer);
+const std::vector<Parameter>& aft_parameters() {
+  static const std::vector<Parameter> parameters = linear::with_shared_parameters(
+      {{.name = "distribution",
+        .default_value = "weibull",
+        .help = "of a life, given its features",
+        .choices = {"weibull", "lognormal", "loglogistic"},
+        .synonyms = {{"log-normal", "lognormal"}, {"log-logistic", "loglogistic"}}}},
+      false);
+  return parameters;
 }
 
-void median_life(const LinearFit& fit, const Design& design, std::span<double> out) {
-  linear_predictor(fit, design, out);
-  const double to_median = fit.scale.value() * portable_log(std::numbers::ln2);
-  for (double& log_life : out) log_life += to_median;
-  linear::exp_in_place(out);
+LinearFit fit_aft(const Communicator& comm, const Examples& examples, const RowMask& failed,
+                  const Parameters& parameters, const LinearOptions& options) {
+  const linear::ObservedLives lives = linear::observe_lives(comm, examples, failed);
+  const linear::Columns columns(comm, {examples.design, examples.labels, lives.informative, examples.weights},
+                                linear::less_offsets(lives.log_times, examples.design),
+                                linear::has_intercept(parameters));
+  return linear::fit_lives(columns, lives, parameters, options);
+}
+
+Buffer<double> life_quantile(const LinearFit& fit, const Design& design, const Parameters& parameters,
+                             double probability) {
+  Buffer<double> lives = fit.predictors[0].values(design);
+  const double shift = fit.scale.value_or(0) * quantile_of(linear::distribution_of(parameters), probability);
+  for (double& log_life : lives) log_life += shift;
+  linear::exp_in_place(lives);
+  return lives;
 }
 
 }  // namespace wearcast

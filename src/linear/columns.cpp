@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "linear/kernels.hpp"
@@ -36,19 +37,14 @@ void check_values(const Moments& found, std::int64_t rows, const std::string& su
 }
 
 /// `removed_offset` is what a scaler took off, which has left its rounding behind.
-StandardColumn standard_column(const BlockReader& read, const Moments& found, double removed_offset) {
+StandardColumn standard_column(const BlockReader& read, const Moments& found, double removed_offset,
+                               bool centred) {
+  const double largest = std::max(-found.minimum, found.maximum);
   int exponent = 0;
-  std::frexp(found.maximum - found.minimum, &exponent);
+  std::frexp(centred ? found.maximum - found.minimum : largest, &exponent);
   const double factor = std::ldexp(1.0, -std::max(exponent, std::numeric_limits<double>::min_exponent));
-  const double magnitude = std::max(-found.minimum, found.maximum) + std::abs(removed_offset);
-  return {read, found.mean, factor, 2 * std::numeric_limits<double>::epsilon() * magnitude * factor};
-}
-
-/// A pass takes a short piece of each column in turn, which the CPU does not foresee.
-void prefetch_block(std::span<const double> values, std::size_t first) {
-  constexpr std::size_t kLine = 64 / sizeof(double);
-  const std::size_t end = std::min(values.size(), first + kBlockRows);
-  for (std::size_t row = first; row < end; row += kLine) __builtin_prefetch(&values[row]);
+  return {read, centred ? found.mean : 0, factor,
+          2 * std::numeric_limits<double>::epsilon() * (largest + std::abs(removed_offset)) * factor};
 }
 
 std::span<const double> read_ones(RowRange block, double* scratch) {
@@ -58,30 +54,34 @@ std::span<const double> read_ones(RowRange block, double* scratch) {
 
 }  // namespace
 
-Columns::Columns(const Communicator& comm, const Design& design, const BlockReader& label,
-                 const RowMask& rows)
-    : comm_(comm), design_(design), rows_(rows), row_count_(count_rows(comm, rows)) {
-  check_size(design, row_count_);
-  std::vector<BlockReader> readers;
-  for (const Feature& feature : design.features) {
-    readers.emplace_back(
-        [&feature](RowRange block, double* scratch) { return feature.read(block, scratch); });
-  }
+Columns::Columns(const Communicator& comm, const Examples& examples, const BlockReader& label, bool intercept)
+    : comm_(comm),
+      examples_(examples),
+      intercept_(intercept),
+      row_count_(count_rows(comm, examples.rows)),
+      total_weight_(examples.weights ? weighted_sum(comm, examples, [](std::size_t /*row*/) { return 1.0; })
+                                     : static_cast<double>(row_count_)) {
+  const std::vector<Feature>& features = design().features;
+  check_size(design(), row_count_);
+  std::vector<BlockReader> readers(features.size());
+  std::ranges::transform(features, readers.begin(), &Feature::reader);
   readers.push_back(label);
-  const std::vector<Moments> found = moments(comm, readers, rows);
+  const std::vector<Moments> found = moments(comm, readers, rows());
 
   columns_.push_back({.read = read_ones});
-  for (std::size_t j = 0; j < design.features.size(); ++j) {
-    const Feature& feature = design.features[j];
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    const Feature& feature = features[j];
     check_values(found[j], row_count_, fmt::format("Feature \"{}\"", feature.name));
-    StandardColumn column = standard_column(readers[j], found[j], feature.offset * feature.factor);
-    column.source = feature.source;
-    const bool varies = (found[j].maximum - found[j].minimum) * column.factor > column.rounding;
+    StandardColumn column = standard_column(readers[j], found[j], feature.offset * feature.factor, intercept);
+    column.plain = feature.indicates ? nullptr : &feature;
+    const double range =
+        intercept ? found[j].maximum - found[j].minimum : std::max(-found[j].minimum, found[j].maximum);
+    const bool varies = range * column.factor > column.rounding;
     (varies ? varying_ : constant_).push_back(j);
     if (varies) columns_.push_back(std::move(column));
   }
   check_values(found.back(), row_count_, "The label");
-  columns_.push_back(standard_column(label, found.back(), 0));
+  columns_.push_back(standard_column(label, found.back(), 0, intercept));
 }
 
 void Columns::for_each_block(const RowMask& subset,
@@ -90,36 +90,59 @@ void Columns::for_each_block(const RowMask& subset,
   alignas(64) std::array<double, kBlockRows> scratch{};
   wearcast::for_each_block(subset.size(), [&](RowRange range) {
     const std::uint8_t* mask = &subset[range.first];
-    if (std::none_of(mask, mask + range.count, std::identity())) return;
+    if (std::memchr(mask, 1, range.count) == nullptr) return;
+    if (std::memchr(mask, 0, range.count) == nullptr) mask = nullptr;
+    const std::size_t ahead = range.first + kBlockRows;
     for (std::size_t j = 0; j < size(); ++j) {
       const StandardColumn& column = columns_[j];
-      prefetch_block(column.source, range.first + kBlockRows);
-      standardize(column.read(range, scratch.data()), mask, column.centre, column.factor,
-                  &block[j * kBlockRows]);
+      double* standard = &block[j * kBlockRows];
+      if (const Feature* feature = column.plain) {
+        // A pass takes a short piece of each column in turn, which the CPU does not foresee.
+        standardize(feature->source.subspan(range.first, range.count), mask,
+                    {feature->fill, feature->offset, feature->factor, column.centre, column.factor},
+                    ahead + kBlockRows <= subset.size() ? &feature->source[ahead] : nullptr, standard);
+      } else {
+        standardize(column.read(range, scratch.data()), mask,
+                    {.centre = column.centre, .factor = column.factor}, nullptr, standard);
+      }
     }
     visit(range, block.data());
   });
 }
 
-double Columns::total_loss(const RowLoss& loss, std::span<const double> coefficients,
-                           std::span<double> gradient) const {
-  // The value follows the gradient, so that one message carries both.
-  std::vector<ExactSum> totals(size() + 1);
-  std::vector<double> products(size());
-  alignas(64) std::array<double, kBlockRows> combination{};
-  alignas(64) std::array<double, kBlockRows> slopes{};
-  for_each_block(rows_, [&](RowRange range, const double* block) {
-    combine_columns(block, coefficients, combination.data());
-    std::ranges::fill(std::span(slopes).subspan(range.count), 0.0);
-    const BlockLoss found = loss(range, std::span(combination).first(range.count), slopes.data());
-    dot_columns(block, slopes.data(), products);
-    for (std::size_t j = 0; j < size(); ++j) totals[j].add(products[j]);
-    totals[label()].add(found.label_slope);
-    totals.back().add(found.value);
+void Columns::for_each_term(
+    const RowLoss& loss, std::span<const double> coefficients,
+    const std::function<void(RowRange, const double*, std::span<RowTerms>)>& visit) const {
+  std::vector<RowTerms> predictors(coefficients.size() / size());
+  for_each_block(rows(), [&](RowRange range, const double* block) {
+    for (std::size_t k = 0; k < predictors.size(); ++k)
+      combine_columns(block, coefficients.subspan(k * size(), size()), predictors[k].combination.data());
+    loss(range, predictors);
+    const double* weights = examples_.weights ? &(*examples_.weights)[range.first] : nullptr;
+    for (RowTerms& terms : predictors) weigh_terms({&rows()[range.first], range.count}, weights, terms);
+    visit(range, block, predictors);
   });
-  comm_.sum(totals);
-  for (std::size_t j = 0; j < size(); ++j) gradient[j] = totals[j].value();
-  return totals.back().value();
+}
+
+Objective Columns::mean_loss(RowLoss loss, double divisor) const {
+  return [this, loss = std::move(loss), divisor](std::span<const double> coefficients,
+                                                 std::span<double> gradient) {
+    // The value follows the gradient, so that one message carries both.
+    std::vector<ExactSum> totals(coefficients.size() + 1);
+    std::vector<double> products(size());
+    for_each_term(loss, coefficients,
+                  [&](RowRange /*rows*/, const double* block, std::span<RowTerms> predictors) {
+                    for (std::size_t k = 0; k < predictors.size(); ++k) {
+                      dot_columns(block, predictors[k].slopes.data(), products);
+                      for (std::size_t j = 0; j < size(); ++j) totals[k * size() + j].add(products[j]);
+                    }
+                    dot_columns(block, predictors[0].values.data(), std::span(products).first(1));
+                    totals.back().add(products[0]);
+                  });
+    comm_.sum(totals);
+    for (std::size_t j = 0; j < gradient.size(); ++j) gradient[j] = totals[j].value() / divisor;
+    return totals.back().value() / divisor;
+  };
 }
 
 }  // namespace wearcast::linear

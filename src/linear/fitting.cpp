@@ -8,33 +8,26 @@
 
 namespace wearcast::linear {
 
-const std::vector<Parameter>& shared_parameters() {
-  static const std::vector<Parameter> parameters{
-      {.name = "reg-param", .default_value = 0.0, .help = "the ridge penalty on standardised coefficients"},
-      {.name = "max-iter",
-       .default_value = std::int64_t{1000},
-       .help = "the most steps that the optimiser takes",
-       .minimum = 1},
-      {.name = "tol", .default_value = 1e-12, .help = "the whitened gradient at which a fit has converged"},
-  };
-  return parameters;
-}
-
-StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise) {
-  // A fit that rounding keeps further from the optimum than this is not called converged.
-  constexpr double kMostNoise = 1e-6;
-  return {parameters.integer("max-iter"), parameters.real("tol"), std::min(gradient_noise, kMostNoise)};
-}
-
-double add_ridge_penalty(double ridge, std::span<const double> spreads, std::span<const double> coefficients,
-                         std::span<double> gradient) {
-  double penalty = 0;
-  for (std::size_t j = 1; j + 1 < coefficients.size(); ++j) {
-    const double slope = ridge * spreads[j] * spreads[j] * coefficients[j];
-    gradient[j] += slope;
-    penalty += slope * coefficients[j] / 2;
+std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool with_lasso) {
+  own.push_back(
+      {.name = "reg-param", .default_value = 0.0, .help = "the strength of the penalty, glmnet's lambda"});
+  if (with_lasso) {
+    own.push_back({.name = "elastic-net-param",
+                   .default_value = 0.0,
+                   .help = "the penalty's mix, from ridge at 0 to lasso at 1",
+                   .maximum = 1});
   }
-  return penalty;
+  own.insert(own.end(),
+             {truth_parameter("standardization", true, "whether the penalty is on standardised coefficients"),
+              truth_parameter("fit-intercept", true, "false is the same as \"- 1\" in the formula"),
+              {.name = "max-iter",
+               .default_value = std::int64_t{1000},
+               .help = "the most steps that the optimiser takes",
+               .minimum = 1},
+              {.name = "tol",
+               .default_value = 1e-12,
+               .help = "the whitened gradient at which a fit has converged"}});
+  return own;
 }
 
 std::string quoted_names(const Design& design, std::span<const std::size_t> features) {
@@ -44,27 +37,41 @@ std::string quoted_names(const Design& design, std::span<const std::size_t> feat
   return list_names(names, kMostNames);
 }
 
-LinearFit fit_in_data_units(const Columns& columns, std::span<const double> coefficients) {
-  const StandardColumn& label = columns[columns.label()];
-  const auto in_label_units = [&](std::size_t j) {
-    // Adding 0 turns -0 into 0.
-    return -coefficients[j] / coefficients.back() * columns[j].factor / label.factor + 0.0;
+BlockReader less_offsets(std::span<const double> labels, const Design& design) {
+  if (!design.offsets) return read_from(labels);
+  return [labels, offsets = *design.offsets](RowRange block, double* scratch) {
+    for (std::size_t i = 0; i < block.count; ++i)
+      scratch[i] = labels[block.first + i] - offsets[block.first + i];
+    return std::span<const double>(scratch, block.count);
   };
-  LinearFit fit{.coefficients = std::vector<double>(columns.design().features.size())};
+}
+
+LinearPredictor predictor_of(const Columns& columns, std::span<const double> coefficients, double base) {
+  LinearPredictor predictor{.coefficients = std::vector<double>(columns.design().features.size())};
   ExactSum intercept;
-  intercept.add(label.centre);
-  intercept.add(in_label_units(0));
+  intercept.add(base);
+  intercept.add(coefficients[0]);
   for (std::size_t j = 1; j < columns.label(); ++j) {
     const std::size_t feature = columns.feature(j);
-    fit.coefficients[feature] = in_label_units(j);
-    intercept.add(-fit.coefficients[feature] * columns[j].centre);
-    if (!std::isfinite(fit.coefficients[feature])) {
+    // Adding 0 turns -0 into 0.
+    const double coefficient = predictor.coefficients[feature] = coefficients[j] * columns[j].factor + 0.0;
+    intercept.add(-coefficient * columns[j].centre);
+    if (!std::isfinite(coefficient)) {
       throw input_error("The coefficient of \"{}\" overflows. Rescale that feature or the label.",
                         columns.design().features[feature].name);
     }
   }
-  fit.intercept = intercept.value();
-  return fit;
+  predictor.intercept = intercept.value();
+  return predictor;
+}
+
+LinearPredictor solve_for_label(const Columns& columns, std::span<const double> coefficients) {
+  const StandardColumn& label = columns[columns.label()];
+  std::vector<double> in_label_units(coefficients.size());
+  std::ranges::transform(coefficients, in_label_units.begin(), [&](double coefficient) {
+    return -coefficient / coefficients.back() / label.factor;
+  });
+  return predictor_of(columns, in_label_units, label.centre);
 }
 
 void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit) {
@@ -83,11 +90,20 @@ void note_left_out(const Columns& columns, std::span<const std::size_t> dependen
   std::ranges::sort(fit.left_out);
 }
 
-void note_status(const Minimum& minimum, LinearFit& fit) {
-  fit.converged = minimum.status == Status::converged;
-  fit.iterations = minimum.iterations;
-  const std::string steps = counted(minimum.iterations, "iteration");
-  switch (minimum.status) {
+void note_runaway(const Solution& solution, const std::string& features, std::string_view cause,
+                  LinearFit& fit) {
+  fit.iterations = solution.iterations;
+  fit.notes.push_back(fmt::format(
+      "No finite estimate exists for {}: the likelihood keeps rising as the coefficient grows, {}. Set "
+      "--reg-param above 0, or merge or leave out that feature.",
+      features, cause));
+}
+
+void note_status(const Solution& solution, LinearFit& fit) {
+  fit.converged = solution.status == Status::converged;
+  fit.iterations = solution.iterations;
+  const std::string steps = counted(solution.iterations, "iteration");
+  switch (solution.status) {
     case Status::converged:
       break;
     case Status::iteration_limit:
@@ -101,7 +117,7 @@ void note_status(const Minimum& minimum, LinearFit& fit) {
       fit.notes.push_back(fmt::format(
           "The fit did not converge: after {} it found no better point, with the gradient at {:.1e}. "
           "Look for extreme values, or raise --reg-param or --tol.",
-          steps, largest_magnitude(minimum.at.gradient)));
+          steps, solution.gradient));
       break;
   }
 }

@@ -1,35 +1,36 @@
 #pragma once
 
-// What the linear learners share around the optimiser: their parameters, penalty and result.
+// What the linear learners share around the optimiser: their parameters and their result.
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "linear/columns.hpp"
-#include "linear/lbfgs.hpp"
-#include "wearcast/core/parameters.hpp"
+#include "linear/rounds.hpp"
 #include "wearcast/linear/linear_fit.hpp"
 
 namespace wearcast::linear {
 
-/// A stronger penalty changes no prediction, and could overflow.
-inline constexpr double kStrongestRidge = 1e200;
+/// `own`, then those that all have. `with_lasso` adds `elastic-net-param`.
+std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool with_lasso);
 
-const std::vector<Parameter>& shared_parameters();
-
-StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise);
-
-/// Returns ridge / 2 * sum((spread * coefficient)^2) over the features, and adds its gradient.
-double add_ridge_penalty(double ridge, std::span<const double> spreads, std::span<const double> coefficients,
-                         std::span<double> gradient);
+inline bool has_intercept(const Parameters& parameters) { return parameters.is("fit-intercept", "true"); }
 
 /// `"a", "b"`, for positions in the design.
 std::string quoted_names(const Design& design, std::span<const std::size_t> features);
 
-/// Solves "this combination of the columns is 0" for the label, in the data's own units.
-LinearFit fit_in_data_units(const Columns& columns, std::span<const double> coefficients);
+/// The labels less any offsets. It refers to what its arguments do.
+BlockReader less_offsets(std::span<const double> labels, const Design& design);
+
+/// `base` plus a combination of the columns before the label, as a predictor over the design's features.
+LinearPredictor predictor_of(const Columns& columns, std::span<const double> coefficients, double base = 0);
+/// Solves "this combination of the columns is 0" for the label.
+LinearPredictor solve_for_label(const Columns& columns, std::span<const double> coefficients);
+
 void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit);
-void note_status(const Minimum& minimum, LinearFit& fit);
+void note_status(const Solution& solution, LinearFit& fit);
+/// In place of the status. `cause` says how the features let the likelihood rise without end.
+void note_runaway(const Solution& solution, const std::string& features, std::string_view cause,
+                  LinearFit& fit);
 
 }  // namespace wearcast::linear

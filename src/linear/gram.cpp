@@ -1,91 +1,111 @@
 #include "linear/gram.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
 
 #include "linear/kernels.hpp"
+#include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast::linear {
 namespace {
 
-/// Sums that do not depend on the order of their terms. Mean products of standardised or whitened columns are
-/// at most about 1, so two integers hold each, where an `ExactSum` apiece could take a gigabyte.
-class FixedPointSums {
- public:
-  explicit FixedPointSums(std::size_t count) : words_(2 * count) {}
-
-  void add(std::size_t index, double term) {
-    const double scaled = term * kHighScale;
-    const auto high = static_cast<std::int64_t>(scaled);
-    words_[2 * index] += high;
-    words_[2 * index + 1] += static_cast<std::int64_t>((scaled - static_cast<double>(high)) * kLowScale);
-  }
-
-  void reduce(const Communicator& comm) { comm.sum(words_); }
-
-  double value(std::size_t index) const {
-    const double low = static_cast<double>(words_[2 * index + 1]) / kLowScale;
-    return (static_cast<double>(words_[2 * index]) + low) / kHighScale;
-  }
-
- private:
-  // Room for sums up to 2^9, of 2^31 blocks.
-  static constexpr double kHighScale = 0x1p54;
-  static constexpr double kLowScale = 0x1p32;
-
-  std::vector<std::int64_t> words_;
+/// The rows that a mean is taken over.
+struct WeightedRows {
+  const RowMask& mask;
+  OptionalColumn weights;
+  /// Of all ranks' rows.
+  double total_weight = 0;
 };
-
-/// Where a column starts in a packed upper triangle.
-std::size_t packed_start(std::size_t column) { return column * (column + 1) / 2; }
 
 /// Forward substitution as combinations: column j of the quotient, from the quotient's earlier columns and
 /// column j of the data.
-std::vector<double> substitution_steps(std::span<const double> divisor, std::size_t size) {
+std::vector<double> substitution_steps(const Square& divisor) {
   std::vector<double> steps;
-  if (divisor.empty()) return steps;
-  for (std::size_t j = 0; j < size; ++j) {
-    const double pivot = divisor[j * size + j];
-    for (std::size_t i = 0; i < j; ++i) steps.push_back(-divisor[i * size + j] / pivot);
-    steps.push_back(1 / pivot);
+  for (std::size_t j = 0; j < divisor.size; ++j) {
+    for (std::size_t i = 0; i < j; ++i) steps.push_back(-divisor(i, j) / divisor(j, j));
+    steps.push_back(1 / divisor(j, j));
   }
   return steps;
 }
 
-void weigh_rows(std::span<const float> weights, std::size_t size, double* block) {
-  std::array<double, kBlockRows> roots{};
-  for (std::size_t i = 0; i < weights.size(); ++i) roots[i] = std::sqrt(static_cast<double>(weights[i]));
-  for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t i = 0; i < kBlockRows; ++i) block[j * kBlockRows + i] *= roots[i];
-  }
-}
-
-}  // namespace
-
-Buffer<double> gram_matrix(const Columns& columns, const WeightedRows& rows,
-                           std::span<const double> divisor) {
+/// The mean product of each pair of columns, in the upper triangle. Given a `divisor`, each row of the data
+/// is first multiplied by that triangle's inverse. Either way no mean is much above 1.
+Square gram_matrix(const Columns& columns, const WeightedRows& rows, const Square& divisor = Square()) {
   const std::size_t size = columns.size();
-  const std::vector<double> steps = substitution_steps(divisor, size);
-  const double row_weight = 1 / rows.total_weight;
+  const std::vector<double> steps = substitution_steps(divisor);
+  const double share = 1 / rows.total_weight;
   FixedPointSums sums(packed_start(size));
   std::vector<double> products(size);
+  alignas(64) std::array<double, kBlockRows> weights{};
+  alignas(64) std::array<double, kBlockRows> weighted{};
   columns.for_each_block(rows.mask, [&](RowRange range, double* block) {
-    if (!rows.weights.empty()) weigh_rows(rows.weights.subspan(range.first, range.count), size, block);
+    if (rows.weights)
+      standardize(rows.weights->subspan(range.first, range.count), &rows.mask[range.first], {}, nullptr,
+                  weights.data());
     for (std::size_t j = 0; j < size; ++j) {
       double* column = block + j * kBlockRows;
       if (!steps.empty()) combine_columns(block, std::span(steps).subspan(packed_start(j), j + 1), column);
-      dot_columns(block, column, std::span(products).first(j + 1));
-      for (std::size_t i = 0; i <= j; ++i) sums.add(packed_start(j) + i, products[i] * row_weight);
+      if (rows.weights) multiply_columns(weights.data(), column, weighted.data());
+      dot_columns(block, rows.weights ? weighted.data() : column, std::span(products).first(j + 1));
+      for (std::size_t i = 0; i <= j; ++i) sums.add(packed_start(j) + i, products[i] * share);
     }
   });
   sums.reduce(columns.comm());
 
-  Buffer<double> gram(size * size, 0.0);
+  Square gram(size);
   for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t i = 0; i <= j; ++i) gram[i * size + j] = sums.value(packed_start(j) + i);
+    for (std::size_t i = 0; i <= j; ++i) gram(i, j) = sums.value(packed_start(j) + i);
   }
   return gram;
+}
+
+/// Shifted Cholesky QR.
+GramRoot root_of(const Columns& columns, const WeightedRows& rows, double good_condition) {
+  GramRoot root{.rows = count_rows(columns.comm(), rows.mask), .total_weight = rows.total_weight};
+  const bool has_weight = std::isnormal(rows.total_weight);
+  Square gram = has_weight ? gram_matrix(columns, rows) : Square(columns.size());
+  std::vector<double> norms;
+  for (std::size_t j = 0; j < gram.size; ++j) {
+    norms.push_back(std::sqrt(gram(j, j)));
+    root.spreads.push_back(j == 0 ? 0 : std::sqrt(std::max(0.0, gram(j, j) - gram(0, j) * gram(0, j))));
+  }
+  root.sizes = columns.has_intercept() ? root.spreads : norms;
+  root.upper = shifted_cholesky(std::move(gram));
+  if (has_weight && condition(root.upper, norms) > good_condition)
+    root.upper = multiply_triangles(shifted_cholesky(gram_matrix(columns, rows, root.upper)), root.upper);
+  return root;
+}
+
+}  // namespace
+
+GramRoot gram_root(const Columns& columns, const RowMask& rows, double good_condition) {
+  const Examples& all = columns.examples();
+  const double total = all.weights ? weighted_sum(columns.comm(), {all.design, {}, rows, all.weights},
+                                                  [](std::size_t /*row*/) { return 1.0; })
+                                   : static_cast<double>(count_rows(columns.comm(), rows));
+  return root_of(columns, {rows, all.weights, total}, good_condition);
+}
+
+std::vector<GramRoot> curvature_roots(const Columns& columns, const RowLoss& loss,
+                                      std::span<const double> coefficients, double good_condition) {
+  std::vector<Buffer<double>> weights(coefficients.size() / columns.size());
+  for (Buffer<double>& column : weights) column.resize(columns.rows().size());
+  std::vector<ExactSum> totals(weights.size());
+  columns.for_each_term(
+      loss, coefficients, [&](RowRange rows, const double* /*block*/, std::span<RowTerms> terms) {
+        for (std::size_t k = 0; k < terms.size(); ++k) {
+          std::copy_n(terms[k].curvatures.begin(), rows.count, &weights[k][rows.first]);
+          totals[k].add(lane_sum(rows.count, [&](std::size_t i) { return terms[k].curvatures[i]; }));
+        }
+      });
+  columns.comm().sum(totals);
+  std::vector<GramRoot> roots;
+  roots.reserve(weights.size());
+  for (std::size_t k = 0; k < weights.size(); ++k)
+    roots.push_back(root_of(columns, {columns.rows(), weights[k], totals[k].value()}, good_condition));
+  return roots;
 }
 
 }  // namespace wearcast::linear

@@ -6,11 +6,23 @@
 #include <cstdint>
 #include <span>
 
+#include "linear/row_terms.hpp"
+
 namespace wearcast::linear {
 
-/// A column of a block: (value - centre) * factor on the masked rows, else 0, whatever a row holds.
-void standardize(std::span<const double> values, const std::uint8_t* mask, double centre, double factor,
-                 double* column);
+/// A feature's own steps, as in `Feature`, and then a column's.
+struct Steps {
+  double fill = 0;
+  double offset = 0;
+  double scale = 1;
+  double centre = 0;
+  double factor = 1;
+};
+
+/// A column of a block: the values after those steps on the masked rows, else 0, whatever a row holds. A null
+/// mask holds all rows. `ahead` is memory to prefetch meanwhile, or null.
+void standardize(std::span<const double> values, const std::uint8_t* mask, const Steps& steps,
+                 const double* ahead, double* column);
 
 /// Each row's sum of coefficient times column. `out` may be one of the columns.
 void combine_columns(const double* block, std::span<const double> coefficients, double* out);
@@ -18,18 +30,15 @@ void combine_columns(const double* block, std::span<const double> coefficients, 
 /// The product of each of the first columns with `other`, summed in `lane_sum`'s order.
 void dot_columns(const double* block, const double* other, std::span<double> products);
 
+void multiply_columns(const double* first, const double* second, double* product);
+
+/// Adds `coefficient * values[i]` to `sums[i]`, and what rounding takes from that to `errors[i]`.
+void add_products_precisely(std::span<const double> values, double coefficient, double* sums, double* errors);
+
 void exp_in_place(std::span<double> values);
 void log_in_place(std::span<double> values);
 
-struct WeibullTerms {
-  double loss;
-  /// Whether a row has an upper bound above its lower one, and so needs a further term.
-  bool has_intervals;
-};
-
-/// The loss of surviving to `lower`, and of failing there if `upper` is the same. `z` is the log of the
-/// cumulative hazard at `lower`, and `slopes` gets the derivatives by it.
-WeibullTerms weibull_terms(std::span<const double> z, const double* lower, const double* upper,
-                           double* slopes);
+/// Multiplies the masked rows' terms by their weights, if there are any, and makes all others 0.
+void weigh_terms(std::span<const std::uint8_t> mask, const double* weights, RowTerms& terms);
 
 }  // namespace wearcast::linear

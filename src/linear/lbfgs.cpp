@@ -64,7 +64,12 @@ class History {
 
 Minimum minimize(const Objective& objective, std::vector<double> start, const StoppingRule& rule,
                  const Observer& observer) {
-  Evaluation at = evaluate(objective, std::move(start));
+  return minimize_from(objective, evaluate(objective, std::move(start)), rule, observer);
+}
+
+Minimum minimize_from(const Objective& objective, Evaluation start, const StoppingRule& rule,
+                      const Observer& observer) {
+  Evaluation at = std::move(start);
   std::int64_t iterations = 0;
   const auto finish = [&](Status status) { return Minimum{std::move(at), status, iterations}; };
   if (!at.is_finite()) return finish(Status::not_finite);

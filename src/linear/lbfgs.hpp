@@ -36,5 +36,8 @@ struct Minimum {
 /// L-BFGS. Ranks that get the same bits from `objective` take the same steps, so it may be collective.
 Minimum minimize(const Objective& objective, std::vector<double> start, const StoppingRule& rule,
                  const Observer& observer = keep_going);
+/// The same from a point that has been evaluated.
+Minimum minimize_from(const Objective& objective, Evaluation start, const StoppingRule& rule,
+                      const Observer& observer = keep_going);
 
 }  // namespace wearcast::linear

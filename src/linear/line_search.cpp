@@ -9,8 +9,6 @@ namespace {
 
 constexpr double kSufficientDecrease = 1e-4;
 constexpr double kCurvature = 0.9;
-/// Relative changes of the value below this may be rounding.
-constexpr double kValueNoise = 1e-7;
 constexpr int kMostTrials = 40;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 

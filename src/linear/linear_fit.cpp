@@ -7,16 +7,19 @@
 
 namespace wearcast {
 
-void linear_predictor(const LinearFit& fit, const Design& design, std::span<double> out) {
+Buffer<double> LinearPredictor::values(const Design& design) const {
+  Buffer<double> totals(design.share.rows);
   std::array<double, kBlockRows> scratch{};
-  for_each_block(out.size(), [&](RowRange block) {
-    const std::span<double> sums = out.subspan(block.first, block.count);
-    std::ranges::fill(sums, fit.intercept);
-    for (std::size_t j = 0; j < fit.coefficients.size(); ++j) {
-      if (fit.coefficients[j] == 0) continue;
-      linear::add_scaled(sums, fit.coefficients[j], design.features[j].read(block, scratch.data()));
+  for_each_block(totals.size(), [&](RowRange block) {
+    const std::span<double> sums(&totals[block.first], block.count);
+    std::ranges::fill(sums, intercept);
+    for (std::size_t j = 0; j < coefficients.size(); ++j) {
+      if (coefficients[j] == 0) continue;
+      linear::add_scaled(sums, coefficients[j], design.features[j].read(block, scratch.data()));
     }
+    if (design.offsets) linear::add_scaled(sums, 1, design.offsets->subspan(block.first));
   });
+  return totals;
 }
 
 }  // namespace wearcast

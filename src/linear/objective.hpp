@@ -10,6 +10,9 @@ namespace wearcast::linear {
 /// The optimiser works best if the value and the curvature are about 1.
 using Objective = std::function<double(std::span<const double> point, std::span<double> gradient)>;
 
+/// Relative changes of its value below this may be rounding.
+inline constexpr double kValueNoise = 1e-7;
+
 struct Evaluation {
   std::vector<double> point;
   double value = 0;

@@ -7,7 +7,6 @@
 #include "linear/kernels.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/portable_math.hpp"
 
 namespace wearcast::linear {
 namespace {
@@ -21,17 +20,18 @@ struct Census {
   double shortest_positive;
 };
 
-Census take_census(const Communicator& comm, const Lives& lives, const RowMask& rows) {
+Census take_census(const Communicator& comm, const Examples& examples, const RowMask& failed) {
+  const RowMask& rows = examples.rows;
   std::array<std::int64_t, 3> counts{};
   auto& [failures, failed_at_zero, censored_at_zero] = counts;
   double shortest = kInfinity;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] == 0) continue;
-    if (lives.time[row] > 0) {
-      failures += lives.failed[row];
-      shortest = std::min(shortest, lives.time[row]);
+    if (examples.labels[row] > 0) {
+      failures += failed[row];
+      shortest = std::min(shortest, examples.labels[row]);
     } else {
-      ++(lives.failed[row] != 0 ? failed_at_zero : censored_at_zero);
+      ++(failed[row] != 0 ? failed_at_zero : censored_at_zero);
     }
   }
   comm.sum(counts);
@@ -54,35 +54,27 @@ std::vector<std::string> notes_on_zeros(const Census& census) {
 
 }  // namespace
 
-ObservedLives observe_lives(const Communicator& comm, const Lives& lives, const RowMask& rows) {
-  const Census census = take_census(comm, lives, rows);
+ObservedLives observe_lives(const Communicator& comm, const Examples& examples, const RowMask& failed) {
+  const Census census = take_census(comm, examples, failed);
   if (census.failures == 0) {
     throw input_error(
         "No finite estimate exists for the AFT model: no training row has a failure{}. "
         "Check --event, or add tools that ran until they failed.",
         census.failed_at_zero > 0 ? " after time 0" : "");
   }
-  ObservedLives observed{.bounds = {.lower = Buffer<double>(rows.size()),
-                                    .upper = Buffer<double>(rows.size()),
-                                    .failures = census.failures},
-                         .informative = RowMask(rows.size()),
-                         .failed = RowMask(rows.size()),
-                         .notes = notes_on_zeros(census)};
-  LifeBounds& bounds = observed.bounds;
-  // The log of 0 is the lower bound that says nothing.
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    bounds.lower[row] = rows[row] != 0 ? lives.time[row] : 0;
+  const std::size_t count = failed.size();
+  ObservedLives observed{Buffer<double>(count), std::vector<Sighting>(count), RowMask(count), RowMask(count),
+                         census.failures,       notes_on_zeros(census)};
+  for (std::size_t row = 0; row < count; ++row) {
+    const bool positive = examples.labels[row] > 0;
+    observed.log_times[row] = positive ? examples.labels[row] : census.shortest_positive;
+    observed.sightings[row] = failed[row] == 0 ? Sighting::working
+                              : positive       ? Sighting::failed
+                                               : Sighting::failed_earlier;
+    observed.informative[row] = examples.rows[row] != 0 && (failed[row] != 0 || positive);
+    observed.failed[row] = examples.rows[row] != 0 && failed[row] != 0 && positive;
   }
-  log_in_place(bounds.lower);
-  const double log_shortest = portable_log(census.shortest_positive);
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    const bool failed = rows[row] != 0 && lives.failed[row] != 0;
-    const bool positive = bounds.lower[row] > -kInfinity;
-    const double failure_time = positive ? bounds.lower[row] : log_shortest;
-    bounds.upper[row] = failed ? failure_time : kInfinity;
-    observed.informative[row] = failed || positive;
-    observed.failed[row] = failed && positive;
-  }
+  log_in_place(observed.log_times);
   return observed;
 }
 

@@ -1,5 +1,6 @@
 #include "linear/runaway.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -8,42 +9,9 @@
 namespace wearcast::linear {
 namespace {
 
-/// Directions have a mean square of about 1 in z. Violations with a mean square below this are rounding.
+/// Directions have a mean square of about 1. Violations with a mean square below this are rounding.
 constexpr double kNoViolation = 1e-16;
 constexpr StoppingRule kSearch{.max_iterations = 3000, .tolerance = 1e-13};
-
-/// The mean over the rows of `term(change of z, lower bound is finite, upper bound is finite)`, which returns
-/// a value and its slope.
-template <class Term>
-Objective mean_over_rows(const Columns& columns, const LifeBounds& bounds, Term term) {
-  const RowLoss loss = [&bounds, term](RowRange rows, std::span<const double> change, double* slopes) {
-    return BlockLoss{.value = lane_sum(rows.count, [&](std::size_t i) {
-                       const auto [value, slope] =
-                           term(change[i], std::isfinite(bounds.lower[rows.first + i]),
-                                std::isfinite(bounds.upper[rows.first + i]));
-                       slopes[i] = slope;
-                       return value;
-                     })};
-  };
-  return [&columns, loss](std::span<const double> coefficients, std::span<double> gradient) {
-    const auto rows = static_cast<double>(columns.row_count());
-    const double total = columns.total_loss(loss, coefficients, gradient);
-    for (double& slope : gradient) slope /= rows;
-    return total / rows;
-  };
-}
-
-/// Half the square of a change that makes the row less likely.
-std::pair<double, double> violation(double change, bool has_lower, bool has_upper) {
-  const double excess = (change > 0 ? has_lower : has_upper) ? change : 0;
-  return {excess * excess / 2, excess};
-}
-
-/// The change, with the sign that makes a censored row more likely.
-std::pair<double, double> gain(double change, bool has_lower, bool has_upper) {
-  const double sign = static_cast<double>(has_upper) - static_cast<double>(has_lower);
-  return {sign * change, sign};
-}
 
 /// A point at which a convex objective is 0, with the same last element as `start`.
 std::optional<std::vector<double>> find_zero(const Objective& objective, std::vector<double> start) {
@@ -61,21 +29,70 @@ std::optional<std::vector<double>> find_zero(const Objective& objective, std::ve
   return std::move(minimum.at.point);
 }
 
-}  // namespace
-
-bool scale_runs_to_zero(const Columns& columns, const LifeBounds& bounds, const Whitening& whitening) {
-  std::vector<double> start(columns.size());
-  start.back() = 1;
-  return find_zero(whitening.whiten(mean_over_rows(columns, bounds, violation)), start).has_value();
+/// Sums `term(other class's lead over the row's own)`, which returns a value and its slope.
+template <class Term>
+RowLoss against_each_class(std::span<const double> classes, Term term) {
+  return [=](RowRange rows, std::span<RowTerms> predictors) {
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      if (is_missing(classes[rows.first + i])) continue;
+      RowTerms& own = predictors[static_cast<std::size_t>(classes[rows.first + i])];
+      predictors[0].values[i] = own.slopes[i] = 0;
+      for (RowTerms& other : predictors) {
+        if (&other == &own) continue;
+        const auto [value, slope] = term(other.combination[i] - own.combination[i]);
+        predictors[0].values[i] += value;
+        own.slopes[i] -= other.slopes[i] = slope;
+      }
+    }
+  };
 }
 
-std::vector<std::size_t> runaway_features(const Columns& columns, const LifeBounds& bounds,
-                                          const Whitening& whitening, std::span<const double> spreads) {
+}  // namespace
+
+Resistance Resistance::of_rows(const std::function<double(std::size_t)>& free_way) {
+  return {[=](RowRange rows, std::span<RowTerms> predictors) {
+            RowTerms& terms = predictors[0];
+            for (std::size_t i = 0; i < rows.count; ++i) {
+              terms.slopes[i] =
+                  terms.combination[i] * free_way(rows.first + i) > 0 ? 0 : terms.combination[i];
+              terms.values[i] = terms.slopes[i] * terms.slopes[i] / 2;
+            }
+          },
+          [=](RowRange rows, std::span<RowTerms> predictors) {
+            RowTerms& terms = predictors[0];
+            for (std::size_t i = 0; i < rows.count; ++i) {
+              terms.slopes[i] = free_way(rows.first + i);
+              terms.values[i] = terms.slopes[i] * terms.combination[i];
+            }
+          }};
+}
+
+Resistance Resistance::of_classes(std::span<const double> classes) {
+  return {against_each_class(classes,
+                             [](double lead) {
+                               const double excess = std::max(lead, 0.0);
+                               return std::pair(excess * excess / 2, excess);
+                             }),
+          against_each_class(classes, [](double lead) { return std::pair(-lead, -1.0); })};
+}
+
+bool scale_runs_to_zero(const Columns& columns, const Resistance& resistance, const Whitening& whitening) {
+  std::vector<double> start(columns.size());
+  start.back() = 1;
+  const Coordinates coordinates{{whitening}};
+  return find_zero(coordinates.whiten(columns.mean_loss(resistance.violation, columns.total_weight())), start)
+      .has_value();
+}
+
+std::vector<std::size_t> runaway_features(const Columns& columns, const Resistance& resistance,
+                                          const Coordinates& coordinates, std::span<const double> sizes) {
+  const auto mean_of = [&](const RowLoss& loss) {
+    return coordinates.whiten(columns.mean_loss(loss, columns.total_weight()));
+  };
   // Asking for a mean gain of 1 rules out standing still. The gain is linear, so one pass gives all of it.
-  const std::vector<double> origin(columns.size());
-  const std::vector<double> gains =
-      evaluate(whitening.whiten(mean_over_rows(columns, bounds, gain)), origin).gradient;
-  const Objective violations = whitening.whiten(mean_over_rows(columns, bounds, violation));
+  const std::vector<double> origin(coordinates.parts.size() * columns.size());
+  const std::vector<double> gains = evaluate(mean_of(resistance.gain), origin).gradient;
+  const Objective violations = mean_of(resistance.violation);
   const auto direction = find_zero(
       [&](std::span<const double> point, std::span<double> gradient) {
         const double value = violations(point, gradient);
@@ -86,12 +103,16 @@ std::vector<std::size_t> runaway_features(const Columns& columns, const LifeBoun
       origin);
   if (!direction) return {};
 
-  std::vector<double> effects = whitening.coefficients(*direction);
-  for (std::size_t j = 0; j < effects.size(); ++j) effects[j] *= spreads[j];
+  const std::vector<double> change = coordinates.coefficients(*direction);
+  std::vector<double> effects(columns.size());
+  for (std::size_t i = 0; i < change.size(); ++i) {
+    const std::size_t j = i % effects.size();
+    effects[j] = std::max(effects[j], std::abs(change[i]) * sizes[j]);
+  }
   const double negligible = 1e-3 * largest_magnitude(effects);
   std::vector<std::size_t> features;
   for (std::size_t j = 1; j < columns.label(); ++j) {
-    if (std::abs(effects[j]) > negligible) features.push_back(columns.feature(j));
+    if (effects[j] > negligible) features.push_back(columns.feature(j));
   }
   return features;
 }

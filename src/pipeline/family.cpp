@@ -6,17 +6,36 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/linear/aft.hpp"
 #include "wearcast/linear/gaussian.hpp"
+#include "wearcast/linear/glm.hpp"
+#include "wearcast/pipeline/classes.hpp"
 #include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {
 
-std::vector<Parameter> with_features(std::vector<Parameter> parameters) {
+std::vector<Parameter> with_features(std::vector<Parameter> parameters, bool classifies) {
+  if (classifies) parameters.insert(parameters.end(), class_parameters().begin(), class_parameters().end());
   parameters.insert(parameters.end(), feature_parameters().begin(), feature_parameters().end());
   return parameters;
 }
 
-Examples examples(const LearnerInput& in) { return {in.design, in.labels.values, in.rows}; }
+Predictions one_output(Buffer<double> values) {
+  Predictions predictions;
+  predictions.push_back(std::move(values));
+  return predictions;
+}
+
+Learned learn_forest(const LearnerInput& in) {
+  Ensemble forest = fit_forest(in.comm, in.examples, in.parameters, in.options.observer);
+  if (in.options.summarize) forest.out_of_bag = out_of_bag(in.comm, in.examples, in.parameters, forest);
+  return forest;
+}
+
+Learned learn_boosting(const LearnerInput& in) {
+  if (in.held_out == nullptr) return fit_boosting(in.comm, in.examples, in.parameters, in.options.observer);
+  return fit_boosting_with_early_stopping(in.comm, in.examples, *in.held_out, in.parameters,
+                                          in.options.observer);
+}
 
 }  // namespace
 
@@ -28,51 +47,74 @@ const Parameter* Family::parameter(std::string_view wanted) const {
 std::span<const Family> families() {
   static const std::vector<Family> all{
       {.name = "linear",
-       .summary = "least squares, with an optional ridge penalty",
-       .parameters = with_features(gaussian_parameters()),
+       .summary = "linear regression",
+       .parameters = with_features(gaussian_parameters(), false),
        .default_grid = {"reg-param=0,0.01,0.1,1,10,100"},
        .encoding = Encoding::indicators,
+       .only_task = Task::regression,
        .learn = [](const LearnerInput& in) -> Learned {
-         return fit_gaussian(in.comm, in.design, in.labels.values, in.rows, in.parameters, in.observer);
-       }},
+         return fit_gaussian(in.comm, in.examples, in.parameters, in.options);
+       },
+       .predict =
+           [](const LinearFit& fit, const Design& design, const Parameters& /*parameters*/) {
+             return one_output(fit.predictors[0].values(design));
+           }},
+      {.name = "glm",
+       .summary = "a generalised linear model, which predicts the mean",
+       .parameters = with_features(glm_parameters(), true),
+       .default_grid = {"reg-param=0,0.001,0.01,0.1,1"},
+       .encoding = Encoding::indicators,
+       .is_usual = false,
+       .learn = [](const LearnerInput& in) -> Learned {
+         return fit_glm(in.comm, in.examples, in.parameters, in.options);
+       },
+       .predict =
+           [](const LinearFit& fit, const Design& design, const Parameters& parameters) {
+             return one_output(glm_means(fit, design, parameters));
+           }},
+      {.name = "logistic",
+       .summary = "logistic regression of two or more classes",
+       .parameters = with_features(logistic_parameters(), true),
+       .default_grid = {"reg-param=0.0001,0.001,0.01,0.1,1"},
+       .encoding = Encoding::indicators,
+       .only_task = Task::classification,
+       .learn = [](const LearnerInput& in) -> Learned {
+         return fit_logistic(in.comm, in.examples, in.parameters, in.options);
+       },
+       .predict = [](const LinearFit& fit, const Design& design,
+                     const Parameters& /*parameters*/) { return class_probabilities(fit, design); }},
       {.name = "tree",
-       .summary = "one regression tree",
-       .parameters = with_features(tree_parameters()),
+       .summary = "one decision tree",
+       .parameters = with_features(tree_parameters(), true),
        .default_grid = {"max-depth=3,6,9,12"},
        .learn = [](const LearnerInput& in) -> Learned {
-         return fit_tree(in.comm, examples(in), in.parameters);
+         return fit_tree(in.comm, in.examples, in.parameters);
        }},
       {.name = "forest",
        .summary = "a random forest",
-       .parameters = with_features(forest_parameters()),
+       .parameters = with_features(forest_parameters(), true),
        .default_grid = {"max-depth=8,12"},
-       .learn = [](const LearnerInput& in) -> Learned {
-         return fit_forest(in.comm, examples(in), in.parameters, in.observer);
-       }},
+       .learn = learn_forest},
       {.name = "gbt",
        .summary = "gradient-boosted trees",
-       .parameters = with_features(boosting_parameters()),
+       .parameters = with_features(boosting_parameters(), true),
        .default_grid = {"max-depth=2,4,6", "num-trees=25,50,100,200"},
-       .learn = [](const LearnerInput& in) -> Learned {
-         return fit_boosting(in.comm, examples(in), in.parameters, in.observer);
-       }},
+       .learn = learn_boosting},
       {.name = "aft",
-       .summary = "a Weibull accelerated failure time model, which predicts the median life",
-       .parameters = with_features(aft_parameters()),
+       .summary = "an accelerated failure time model, which predicts the median life",
+       .parameters = with_features(aft_parameters(), false),
        .default_grid = {"reg-param=0,0.01,0.1,1"},
        .encoding = Encoding::indicators,
+       .only_task = Task::regression,
        .models_lives = true,
        .learn = [](const LearnerInput& in) -> Learned {
-         return fit_aft(in.comm, in.design, {in.labels.values, in.labels.failed}, in.rows, in.parameters,
-                        in.observer);
-       }}};
+         return fit_aft(in.comm, in.examples, in.labels.failed, in.parameters, in.options);
+       },
+       .predict =
+           [](const LinearFit& fit, const Design& design, const Parameters& parameters) {
+             return one_output(life_quantile(fit, design, parameters, 0.5));
+           }}};
   return all;
-}
-
-std::size_t Candidate::trees() const {
-  if (family->parameter("num-trees") != nullptr)
-    return static_cast<std::size_t>(parameters.integer("num-trees"));
-  return family->encoding == Encoding::categories ? 1 : 0;
 }
 
 const Family& family_named(std::string_view name) {

@@ -4,17 +4,48 @@
 namespace wearcast {
 namespace {
 
+Json variable_json(const Variable& variable) {
+  Json json{{"term", variable.expression.to_string()}};
+  if (variable.kind == Variable::Kind::category) json["levels"] = variable.levels;
+  // An infinite one becomes null, which only the first and the last can be.
+  if (!variable.breaks.empty()) json["breaks"] = variable.breaks;
+  if (!variable.norms.empty()) json.update({{"centres", variable.centres}, {"norms", variable.norms}});
+  return json;
+}
+
+Json part_json(const TermPart& part) {
+  Json json = variable_json(part.variable);
+  if (part.first_level) json["first_level"] = true;
+  if (!is_missing(part.fill)) json["input_fill"] = part.fill;
+  return json;
+}
+
 Json term_json(const FittedTerm& term) {
-  Json json{{"term", term.expression.to_string()}};
-  if (term.is_text) json["levels"] = term.levels;
+  Json json =
+      term.parts.size() == 1 ? part_json(term.parts[0]) : Json{{"term", term.expression().to_string()}};
+  for (std::size_t i = 0; term.parts.size() > 1 && i < term.parts.size(); ++i)
+    json["parts"].push_back(part_json(term.parts[i]));
   for (const char* key : {"fill", "offset", "factor"}) json[key] = Json::array();
   for (const FeatureSteps& steps : term.steps) {
-    json["fill"].push_back(is_missing(steps.fill) ? Json() : Json(steps.fill));
+    json["fill"].push_back(steps.fill);
     json["offset"].push_back(steps.offset);
     json["factor"].push_back(steps.factor);
   }
   return json;
 }
+
+void add_features(const FeatureMap& map, Json& json) {
+  json["terms"] = Json::array();
+  for (const FittedTerm& term : map.terms) json["terms"].push_back(term_json(term));
+  for (const Expression& offset : map.offsets) json["offsets"].push_back(offset.to_string());
+  if (map.components.size() == 0) return;
+  json["components"] = {{"means", map.components.means},
+                        {"loadings", map.components.loadings},
+                        {"shares", map.components.shares}};
+}
+
+/// Alone if there is one, and else as a list.
+Json one_or_all(Json list) { return list.size() == 1 ? std::move(list[0]) : std::move(list); }
 
 /// Children are not stored: level by level, those of the k-th split are nodes 2k + 1 and 2k + 2.
 Json tree_json(const Tree& tree) {
@@ -29,6 +60,10 @@ Json tree_json(const Tree& tree) {
   json["value"] = by_node([](const Node& node) { return node.value; });
   json["missing_left"] = by_node([](const Node& node) { return node.missing_left ? 1 : 0; });
   json["rows"] = by_node([](const Node& node) { return node.rows; });
+  const std::size_t classes = tree.shares.size() / tree.nodes.size();
+  for (std::size_t i = 0; i < tree.shares.size(); ++i) {
+    if (tree.nodes[i / classes].is_leaf()) json["shares"].push_back(tree.shares[i]);
+  }
   for (const CategorySet& set : tree.left_categories) {
     Json& members = json["left_categories"].emplace_back(Json::array());
     for (std::size_t category = 0; category < set.size(); ++category) {
@@ -39,20 +74,35 @@ Json tree_json(const Tree& tree) {
 }
 
 void add_learned(const Ensemble& ensemble, Json& json) {
-  json["base"] = ensemble.base;
+  json["base"] = one_or_all(ensemble.bases);
   json["averaged"] = ensemble.averaged;
   json["gains"] = ensemble.gains;
+  if (!ensemble.held_out_errors.empty()) json["held_out_errors"] = ensemble.held_out_errors;
+  if (const auto& bag = ensemble.out_of_bag)
+    json["out_of_bag"] = {{"rows", bag->rows}, {"error", bag->error}};
   for (const Tree& tree : ensemble.trees) json["trees"].push_back(tree_json(tree));
 }
 
 void add_learned(const LinearFit& fit, Json& json) {
-  json["intercept"] = fit.intercept;
-  json["coefficients"] = fit.coefficients;
+  Json intercepts;
+  Json coefficients;
+  for (const LinearPredictor& predictor : fit.predictors) {
+    intercepts.push_back(predictor.intercept);
+    coefficients.push_back(predictor.coefficients);
+  }
+  json["intercept"] = one_or_all(std::move(intercepts));
+  json["coefficients"] = one_or_all(std::move(coefficients));
   if (fit.scale) json["scale"] = *fit.scale;
   json["left_out"] = fit.left_out;
   json["converged"] = fit.converged;
   json["iterations"] = fit.iterations;
-  json["notes"] = fit.notes;
+  for (const auto& [name, value] : fit.statistics) json["statistics"][name] = value;
+  if (const auto& inference = fit.inference) {
+    json["inference"] = {{"errors", inference->errors},
+                         {"clustered_errors", inference->clustered_errors},
+                         {"clusters", inference->clusters},
+                         {"degrees", inference->degrees}};
+  }
 }
 
 }  // namespace
@@ -61,10 +111,16 @@ std::string model_text(const Pipeline& pipeline) {
   Json json{{"format", "wearcast model"},
             {"format_version", kModelFormatVersion},
             {"model", pipeline.candidate.family->name}};
-  json.update(json_of(pipeline.problem));
+  const Problem& problem = pipeline.problem;
+  json.update(json_of(problem));
+  if (problem.classes) json["class_variable"] = variable_json(*problem.classes);
+  json["text_columns"] = problem.text_columns;
+  if (problem.libsvm) json["libsvm"] = {{"base", problem.libsvm->base}, {"width", problem.libsvm->width}};
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;
-  for (const FittedTerm& term : pipeline.features.terms) json["terms"].push_back(term_json(term));
+  json["notes"] = pipeline.notes;
+  if (!pipeline.held_out.empty()) json["held_out"] = pipeline.held_out;
+  add_features(pipeline.features, json);
   std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
   return to_text(json);
 }

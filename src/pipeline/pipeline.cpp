@@ -1,87 +1,108 @@
 #include "wearcast/pipeline/pipeline.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "pipeline/early_stopping.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/linear/aft.hpp"
+#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/pipeline/units.hpp"
 
 namespace wearcast {
+namespace {
+
+bool stops_early(const Parameters& parameters) {
+  return parameters.has("early-stopping-rounds") && parameters.integer("early-stopping-rounds") > 0;
+}
+
+}  // namespace
 
 bool Pipeline::converged() const {
   const auto* fit = std::get_if<LinearFit>(&learned);
   return fit == nullptr || fit->converged;
 }
 
-std::span<const std::string> Pipeline::notes() const {
-  const auto* fit = std::get_if<LinearFit>(&learned);
-  return fit == nullptr ? std::span<const std::string>() : fit->notes;
-}
-
-std::vector<ColumnRequest> Pipeline::feature_columns() const {
-  std::vector<ColumnRequest> requests;
-  for (const FittedTerm& term : features.terms) {
-    request_inputs(requests, term.expression, term.is_text ? ColumnKind::text : ColumnKind::number);
-  }
-  return requests;
+bool needs_groups(const Candidate& candidate) {
+  return candidate.trees() == 0 || stops_early(candidate.parameters);
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const Observer& observer) {
+                      const Candidate& candidate, const FitOptions& options) {
+  const Problem& problem = data.problem;
   const Family& family = *candidate.family;
-  if (family.models_lives) check_lives(comm, data.table, data.labels);
-  const RowMask training = both(rows, family.models_lives ? data.labels.present : data.labels.failed);
-  Pipeline pipeline{
-      .problem = data.problem, .candidate = candidate, .training_rows = count_rows(comm, training)};
-  if (pipeline.training_rows == 0) {
+  Pipeline pipeline{.problem = problem, .candidate = candidate.settled(problem)};
+  const Parameters& parameters = pipeline.candidate.parameters;
+  check_range(comm, data.table, data.labels, pipeline.candidate.label_range());
+  RowMask training = both(rows, family.models_lives ? data.labels.present : data.labels.failed);
+  if (count_rows(comm, training) == 0)
     throw input_error("{} has no row to learn from: all are censored or have no label.", family.name);
-  }
-  pipeline.features = fit_features(comm, data.table, data.problem.terms.features, training, family.encoding,
-                                   candidate.parameters);
+
+  ComputedColumns computed;
+  const OptionalColumn weights =
+      weigh_classes(comm, data.labels, training, parameters, problem.class_names(), computed);
+  std::optional<HeldOut> held_out;
+  if (stops_early(parameters)) held_out = hold_out(comm, data, parameters, training);
+  pipeline.training_rows = count_rows(comm, training);
+  pipeline.features = fit_features(comm, data.table, problem.terms, training, family.encoding, parameters,
+                                   !parameters.is("fit-intercept", "false"));
   const Design design = pipeline.features.apply(data.table);
-  pipeline.learned = family.learn({comm, design, data.labels, training, candidate.parameters, observer});
+  std::optional<Column> tools;
+  if (options.summarize && candidate.trees() == 0 && !problem.roles.group.empty())
+    tools = units_by_columns(comm, data.table, training, problem.roles.group, true);
+
+  pipeline.learned = family.learn({comm,
+                                   {design, data.labels.values, training, weights, problem.class_count()},
+                                   data.labels,
+                                   parameters,
+                                   {options.summarize, tools ? &*tools : nullptr, options.observer},
+                                   held_out ? &held_out->rows : nullptr});
+  if (auto* fit = std::get_if<LinearFit>(&pipeline.learned)) pipeline.notes = std::move(fit->notes);
+  if (held_out) {
+    pipeline.held_out = held_out->names;
+    if (!held_out->note.empty()) pipeline.notes.push_back(held_out->note);
+  }
   return pipeline;
 }
 
-Buffer<double> predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted) {
-  Buffer<double> predictions;
-  if (const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned)) {
-    predict_stages(pipeline, table, wanted, std::array{ensemble->trees.size()},
-                   [&](Buffer<double> stage) { predictions = std::move(stage); });
-    return predictions;
-  }
-  predictions.resize(table.share.rows);
-  const auto score = pipeline.candidate.family->models_lives ? median_life : linear_predictor;
-  score(std::get<LinearFit>(pipeline.learned), pipeline.features.apply(table), predictions);
+Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted) {
+  const Design design = pipeline.features.apply(table);
+  if (const auto* fit = std::get_if<LinearFit>(&pipeline.learned))
+    return pipeline.candidate.family->predict(*fit, design, pipeline.candidate.parameters);
+  Predictions predictions;
+  predict_stages(std::get<Ensemble>(pipeline.learned), design, wanted, std::array{pipeline.candidate.trees()},
+                 [&](Predictions stage) { predictions = std::move(stage); });
   return predictions;
 }
 
-void predict_stages(const Pipeline& pipeline, const Table& table, const RowMask* wanted,
-                    std::span<const std::size_t> tree_counts,
-                    const std::function<void(Buffer<double>)>& visit) {
-  const auto& ensemble = std::get<Ensemble>(pipeline.learned);
-  const Design design = pipeline.features.apply(table);
-  Buffer<double> totals(table.share.rows, 0);
-  std::size_t added = 0;
-  for (const std::size_t count : tree_counts) {
-    add_outputs(std::span(ensemble.trees).first(count).subspan(added), design, totals, wanted);
-    added = count;
-    Buffer<double> predictions(totals.size());
-    for (std::size_t row = 0; row < totals.size(); ++row)
-      predictions[row] = ensemble.finish(totals[row], count);
-    visit(std::move(predictions));
+std::vector<Column> prediction_columns(const Problem& problem, const Parameters& parameters,
+                                       Predictions predictions) {
+  for (Buffer<double>& output : predictions) {
+    for (double& value : output) value = std::isfinite(value) ? value : kMissing;
   }
+  std::vector<Column> columns;
+  const std::span<const std::string> classes = problem.class_names();
+  if (classes.empty()) {
+    columns.push_back({"prediction", std::move(predictions[0])});
+    return columns;
+  }
+  columns.push_back(class_column("prediction", choose_classes(predictions, parameters, classes), problem));
+  if (classes.size() == 2) {
+    predictions.push_back(predictions[0]);
+    for (double& value : predictions[0]) value = is_missing(value) ? value : 1 - value;
+  }
+  for (std::size_t k = 0; k < classes.size(); ++k)
+    columns.push_back({"probability_" + classes[k], std::move(predictions[k])});
+  return columns;
 }
 
-std::vector<std::string> unseen_level_notes(const Communicator& comm, const Pipeline& pipeline,
-                                            const Table& table) {
-  const auto counts = pipeline.features.count_unseen(comm, table, RowMask(table.share.rows, 1));
+std::vector<std::string> unusable_notes(const Communicator& comm, const Pipeline& pipeline,
+                                        const Table& table, const RowMask& rows) {
   std::vector<std::string> notes;
-  for (std::size_t term = 0; term < counts.size(); ++term) {
-    if (counts[term] == 0) continue;
+  for (const Unusable& found : count_unusable(comm, pipeline.features, table, rows)) {
     notes.push_back(
-        fmt::format("Column \"{}\": {} with a category unseen or too rare in training, scored as missing.",
-                    pipeline.features.terms[term].expression.name, counted(counts[term], "row")));
+        fmt::format("\"{}\": {} with {}, scored as missing.", found.variable, counted(found.rows, "row"),
+                    found.is_level ? "a category unseen or too rare in training" : "no finite value"));
   }
   return notes;
 }

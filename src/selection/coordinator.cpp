@@ -15,7 +15,8 @@ int group_of(int rank, int ranks, int groups) {
 /// last task tells a group to stop.
 class Dispatcher {
  public:
-  Dispatcher(const RankGroups& groups, const std::vector<Task>& tasks, const std::vector<std::size_t>& order)
+  Dispatcher(const RankGroups& groups, const std::vector<GroupTask>& tasks,
+             const std::vector<std::size_t>& order)
       : groups_(groups),
         tasks_(tasks),
         order_(order),
@@ -50,7 +51,7 @@ class Dispatcher {
 
  private:
   const RankGroups& groups_;
-  const std::vector<Task>& tasks_;
+  const std::vector<GroupTask>& tasks_;
   const std::vector<std::size_t>& order_;
   std::vector<std::string> results_;
   std::vector<std::size_t> turns_;
@@ -92,7 +93,7 @@ std::size_t count_shared_tasks(std::span<const double> costs, int groups, double
   return static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
 }
 
-std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<Task>& tasks,
+std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
                                    const std::function<void(double)>& progress) {
   const Communicator& world = groups.world;
   std::vector<std::size_t> order(tasks.size());
@@ -101,7 +102,7 @@ std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<T
   Dispatcher dispatcher(groups, tasks, order);
 
   for (auto turn = static_cast<std::size_t>(groups.index); turn < tasks.size();) {
-    const Task& task = tasks[order[turn]];
+    const GroupTask& task = tasks[order[turn]];
     const Observer serve = [&](std::int64_t done, std::int64_t limit) {
       while (auto message = world.try_receive()) dispatcher.answer(std::move(*message));
       // The other groups are taken to be as far with their tasks as this one.

@@ -1,6 +1,7 @@
 #include "wearcast/selection/grid.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -43,15 +44,34 @@ std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given,
   return axes;
 }
 
-std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Axis& axis, std::size_t room) {
+/// Nothing if only other families take the value. Throws an input error if none does.
+std::optional<ParameterValue> value_for(const Parameter& parameter, const std::string& text,
+                                        std::span<const Family* const> others) {
+  const auto takes_it = [&](const Family* other) {
+    const Parameter* same = other->parameter(parameter.name);
+    return same != nullptr && same->try_parse(text);
+  };
+  if (std::ranges::any_of(others, takes_it)) return parameter.try_parse(text);
+  // The message with the most choices.
+  const Parameter* widest = &parameter;
+  for (const Family* other : others) {
+    const Parameter* same = other->parameter(parameter.name);
+    if (same != nullptr && same->choices.size() > widest->choices.size()) widest = same;
+  }
+  return widest->parse(text);
+}
+
+std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Axis& axis,
+                             std::span<const Family* const> others, std::size_t room) {
   if (candidates.size() * axis.values.size() > room) {
     throw input_error("The grid has more than {}. Try fewer values.", counted(kMostCandidates, "candidate"));
   }
   std::vector<ParameterValue> values;
   for (const std::string& text : axis.values) {
-    ParameterValue value = candidates.front().family->parameter(axis.name)->parse(text);
-    if (std::ranges::find(values, value) == values.end()) values.push_back(std::move(value));
+    const auto value = value_for(*candidates.front().family->parameter(axis.name), text, others);
+    if (value && std::ranges::find(values, *value) == values.end()) values.push_back(*value);
   }
+  if (values.empty()) return candidates;
   std::vector<Candidate> crossed;
   for (const Candidate& candidate : candidates) {
     for (const ParameterValue& value : values)
@@ -79,11 +99,13 @@ Axis parse_axis(const std::string& text) {
   return axis;
 }
 
-Candidate make_candidate(const Family& family, const FixedParameters& fixed) {
+Candidate make_candidate(const Family& family, const FixedParameters& fixed,
+                         std::span<const Family* const> others) {
   Candidate candidate{&family, Parameters(family.parameters)};
   for (const auto& [name, text] : fixed) {
-    if (const Parameter* parameter = family.parameter(name))
-      candidate.parameters.set(name, parameter->parse(text));
+    const Parameter* parameter = family.parameter(name);
+    if (parameter == nullptr) continue;
+    if (const auto value = value_for(*parameter, text, others)) candidate.parameters.set(name, *value);
   }
   return candidate;
 }
@@ -117,11 +139,39 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
 
   std::vector<Candidate> all;
   for (const Family* family : families) {
-    std::vector<Candidate> candidates{make_candidate(*family, fixed)};
+    std::vector<Candidate> candidates{make_candidate(*family, fixed, families)};
     for (const Axis& axis : axes_of(*family, given, fixed)) {
-      candidates = cross(candidates, axis, kMostCandidates - std::min(kMostCandidates, all.size()));
+      candidates = cross(candidates, axis, axis.family == nullptr ? families : families.first(0),
+                         kMostCandidates - std::min(kMostCandidates, all.size()));
     }
     all.insert(all.end(), candidates.begin(), candidates.end());
+  }
+  return all;
+}
+
+std::vector<Candidate> settle_grid(const std::vector<Candidate>& candidates, const Problem& problem,
+                                   std::span<const std::string> given) {
+  std::vector<Candidate> all;
+  std::set<std::pair<const Family*, Parameters::Values>> known;
+  std::set<std::string> effective;
+  std::string failure;
+  for (Candidate candidate : candidates) {
+    try {
+      candidate = candidate.settled(problem);
+      for (const auto& entry : candidate.parameters.values()) effective.insert(entry.first);
+    } catch (const Error& error) {
+      if (failure.empty()) failure = error.what();
+    }
+    if (known.emplace(candidate.family, candidate.parameters.values()).second)
+      all.push_back(std::move(candidate));
+  }
+  if (effective.empty()) throw input_error("{}", failure);
+  for (const std::string& name : given) {
+    for (const Candidate& candidate : all) {
+      const Parameter* parameter = candidate.family->parameter(name);
+      if (effective.contains(name) || parameter == nullptr || parameter->needs.empty()) continue;
+      throw input_error("--{} has an effect only with {}.", name, to_string(parameter->needs));
+    }
   }
   return all;
 }

@@ -1,27 +1,71 @@
 #include "wearcast/selection/metrics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
+
+#include "selection/class_errors.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/core/portable_math.hpp"
+#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/table/quantiles.hpp"
 
 namespace wearcast {
 namespace {
 
-constexpr std::int64_t kCensoringSample = 100000;
-// The longest lives rest on few rows, and unbounded weights would let one of them decide.
-constexpr double kLargestWeight = 20;
+/// As in Spark, so that one sure and wrong prediction does not make the log loss infinite.
+constexpr double kLeastProbability = 1e-15;
+
+/// Weighted sums over the masked rows. It refers to its arguments.
+struct RowSums {
+  const Communicator& comm;
+  const Labels& labels;
+  const RowMask& rows;
+
+  template <class Term>
+  double of(Term term) const {
+    ExactSum total;
+    for_each_block(rows.size(), [&](RowRange block) {
+      if (std::memchr(&rows[block.first], 1, block.count) == nullptr) return;
+      total.add(lane_sum(block.count, [&](std::size_t i) -> double {
+        const std::size_t row = block.first + i;
+        return rows[row] == 0 ? 0 : labels.weights ? term(row) * (*labels.weights)[row] : term(row);
+      }));
+    });
+    return comm.sum(total);
+  }
+
+  double weight() const {
+    return labels.weights ? of([](std::size_t /*row*/) { return 1.0; })
+                          : static_cast<double>(count_rows(comm, rows));
+  }
+
+  template <class Term>
+  Spread spread(double total_weight, Term term) const {
+    if (total_weight == 0) return {};
+    // The second step takes out the first one's rounding, so that equal values have no spread.
+    double mean = of(term) / total_weight;
+    mean += of([&](std::size_t row) { return term(row) - mean; }) / total_weight;
+    return {total_weight, mean, of([&](std::size_t row) { return (term(row) - mean) * (term(row) - mean); })};
+  }
+};
 
 /// Chan, Golub and LeVeque's rule for the moments of two samples together.
-void pool(Moments& first, const Moments& second) {
-  if (second.count == 0) return;
-  const double share = static_cast<double>(second.count) / static_cast<double>(first.count + second.count);
+void pool(Spread& first, const Spread& second) {
+  if (second.weight == 0) return;
+  const double share = second.weight / (first.weight + second.weight);
   const double step = second.mean - first.mean;
-  first.squares += second.squares + step * step * static_cast<double>(first.count) * share;
+  first.squares += second.squares + step * step * first.weight * share;
   first.mean += step * share;
-  first.count += second.count;
+  first.weight += second.weight;
 }
 
-double total(const Moments& values) { return values.mean * static_cast<double>(values.count); }
+double squares_about_zero(const Spread& values) {
+  return values.squares + values.mean * values.mean * values.weight;
+}
 
 /// With a constant label, 1 for no error and otherwise 0.
 double explained(double unexplained, double all) {
@@ -29,87 +73,144 @@ double explained(double unexplained, double all) {
   return unexplained == 0 ? 1 : 0;
 }
 
-}  // namespace
-
-CensoringWeights::CensoringWeights(const Communicator& comm, const Share& share, const Labels& labels,
-                                   const RowMask& rows) {
-  if (labels.counts.censored == 0) return;
-  std::vector<std::size_t> sample = sample_rows(comm, share, both(rows, labels.present), kCensoringSample);
-  std::vector<double> all = gather_rows(comm, labels.values, sample);
-  std::erase_if(sample, [&](std::size_t row) { return labels.failed[row] != 0; });
-  std::vector<double> censored = gather_rows(comm, labels.values, sample);
-  sort_present(all);
-  sort_present(censored);
-
-  double uncensored = 1;
-  for (auto next = censored.begin(); next != censored.end();) {
-    const double time = *next;
-    const auto after = std::upper_bound(next, censored.end(), time);
-    const auto leaving = static_cast<double>(after - next);
-    // Failures at this very time count as coming first.
-    const auto staying = static_cast<double>(all.end() - std::ranges::upper_bound(all, time));
-    uncensored *= staying / (staying + leaving);
-    times_.push_back(time);
-    weights_.push_back(1 / std::max(uncensored, 1 / kLargestWeight));
-    next = after;
-  }
+void add_regression(const RowSums& sum, std::span<const double> predictions, const Scoring& scoring,
+                    Errors::Sums& sums) {
+  const auto label = [&](std::size_t row) { return sum.labels.values[row]; };
+  const auto error = [&](std::size_t row) { return predictions[row] - label(row); };
+  sums.label = sum.spread(sums.label.weight, label);
+  sums.error = sum.spread(sums.label.weight, error);
+  sums.absolute = sum.of([&](std::size_t row) { return std::abs(error(row)); });
+  if (scoring.quantile)
+    sums.pinball = sums.absolute / 2 + (0.5 - *scoring.quantile) * sums.error.mean * sums.error.weight;
+  if (!scoring.censoring) return;
+  const CensoringWeights& weights = *scoring.censoring;
+  sums.censoring_weights = sum.of([&](std::size_t row) { return weights.of(label(row)); });
+  sums.censoring_squares =
+      sum.of([&](std::size_t row) { return weights.of(label(row)) * error(row) * error(row); });
 }
 
-double CensoringWeights::of(double life) const {
-  const auto earlier = static_cast<std::size_t>(std::ranges::lower_bound(times_, life) - times_.begin());
-  return earlier == 0 ? 1 : weights_[earlier - 1];
+}  // namespace
+
+std::span<const Metric> all_metrics() {
+  using enum Task;
+  static const std::vector<Metric> all{{"rmse", regression, false},
+                                       {"mse", regression, false},
+                                       {"mae", regression, false},
+                                       {"r2", regression, true},
+                                       {"explained_variance", regression, true},
+                                       {"weighted_rmse", regression, false},
+                                       {"pinball", regression, false},
+                                       {"accuracy", classification, true},
+                                       {"precision", classification, true, "weightedPrecision"},
+                                       {"recall", classification, true, "weightedRecall"},
+                                       {"f1", classification, true},
+                                       {"log_loss", classification, false, "logLoss"},
+                                       {"roc_auc", classification, true, "areaUnderROC"},
+                                       {"pr_auc", classification, true, "areaUnderPR"}};
+  return all;
+}
+
+const Metric& metric_named(std::string_view name) {
+  std::string wanted = lower_case(name);
+  std::ranges::replace(wanted, '-', '_');
+  std::vector<std::string> names;
+  for (const Metric& metric : all_metrics()) {
+    if (metric.name == wanted || (!wanted.empty() && lower_case(metric.synonym) == wanted)) return metric;
+    names.push_back(metric.name);
+  }
+  throw input_error("There is no metric \"{}\". The metrics are {}.", name, list_names(names, names.size()));
+}
+
+double Scores::operator[](std::string_view name) const {
+  const auto found = std::ranges::find_if(values, [&](const auto& entry) { return entry.first == name; });
+  return found == values.end() ? kMissing : found->second;
+}
+
+double Metrics::loss(const Metric& metric) const {
+  const double value = scores[metric.name];
+  return is_missing(value)         ? std::numeric_limits<double>::infinity()
+         : metric.higher_is_better ? -value
+                                   : value;
+}
+
+std::optional<double> predicted_quantile(const Parameters& parameters) {
+  return parameters.is("loss", "quantile") ? std::optional(parameters.real("alpha")) : std::nullopt;
 }
 
 Errors& Errors::operator+=(const Errors& other) {
-  pool(label, other.label);
-  pool(error, other.error);
-  absolute += other.absolute;
-  weights += other.weights;
-  weighted_squares += other.weighted_squares;
+  sums.rows += other.sums.rows;
+  pool(sums.label, other.sums.label);
+  pool(sums.error, other.sums.error);
+  for (const auto sum :
+       {&Sums::absolute, &Sums::pinball, &Sums::censoring_weights, &Sums::censoring_squares, &Sums::log_loss})
+    sums.*sum += other.sums.*sum;
+  confusion.resize(other.confusion.size());
+  std::ranges::transform(confusion, other.confusion, confusion.begin(), std::plus());
+  curves.resize(other.curves.size());
+  for (std::size_t k = 0; k < curves.size(); ++k)
+    curves[k].insert(curves[k].end(), other.curves[k].begin(), other.curves[k].end());
   return *this;
 }
 
 bool Errors::finite() const {
-  return std::isfinite(error.squares + error.mean * total(error) + weighted_squares);
+  return std::isfinite(squares_about_zero(sums.error) + sums.censoring_squares + sums.log_loss);
 }
 
-Metrics Errors::metrics() const {
-  const auto rows = static_cast<double>(error.count);
-  const double squares = error.squares + error.mean * total(error);
-  const double rmse = std::sqrt(squares / rows);
-  return {.rows = error.count,
-          .rmse = rmse,
-          .mse = squares / rows,
-          .mae = absolute / rows,
-          .r2 = explained(squares, label.squares),
-          .explained_variance = explained(error.squares, label.squares),
-          .weighted_rmse = weights > 0 ? std::sqrt(weighted_squares / weights) : rmse};
+Metrics Errors::metrics(const Scoring& scoring) const {
+  if (sums.rows == 0) return {};
+  if (!curves.empty()) return class_metrics(*this);
+  const double weight = sums.error.weight;
+  const double squares = squares_about_zero(sums.error);
+  Scores scores{{{"rmse", std::sqrt(squares / weight)},
+                 {"mse", squares / weight},
+                 {"mae", sums.absolute / weight},
+                 {"r2", explained(squares, sums.label.squares)},
+                 {"explained_variance", explained(sums.error.squares, sums.label.squares)}}};
+  if (scoring.censoring)
+    scores.values.emplace_back("weighted_rmse", std::sqrt(sums.censoring_squares / sums.censoring_weights));
+  if (scoring.quantile) scores.values.emplace_back("pinball", sums.pinball / weight);
+  return {sums.rows, std::move(scores)};
 }
 
-Errors measure_errors(const Communicator& comm, const Labels& labels, std::span<const double> predictions,
-                      const RowMask& rows, const CensoringWeights& weights) {
-  const auto column = [&](auto value) -> BlockReader {
-    return [&, value](RowRange block, double* scratch) {
-      for (std::size_t i = 0; i < block.count; ++i) {
-        const double label = labels.values[block.first + i];
-        const double prediction = predictions[block.first + i];
-        // A prediction that is no number must spoil the score, not be skipped as a gap.
-        scratch[i] = value(
-            label, is_missing(prediction) ? std::numeric_limits<double>::infinity() : prediction - label);
-      }
-      return std::span<const double>(scratch, block.count);
-    };
-  };
-  std::vector<BlockReader> columns{read_from(labels.values),
-                                   column([](double /*label*/, double error) { return error; }),
-                                   column([](double /*label*/, double error) { return std::abs(error); })};
-  if (!weights.all_one()) {
-    columns.push_back(column([&](double label, double /*error*/) { return weights.of(label); }));
-    columns.push_back(column([&](double label, double error) { return weights.of(label) * error * error; }));
+Errors measure_errors(const Communicator& comm, const Problem& problem, const Labels& labels,
+                      const Predictions& predictions, const Parameters& parameters, const RowMask& rows,
+                      const Scoring& scoring) {
+  const RowMask known = both(rows, labels.failed);
+  const RowSums sum{comm, labels, known};
+  Errors errors{{.rows = count_rows(comm, known), .label = {.weight = sum.weight()}}};
+  if (problem.class_count() == 0) {
+    add_regression(sum, predictions[0], scoring, errors.sums);
+    return errors;
   }
-  std::vector<Moments> found = moments(comm, columns, both(rows, labels.failed));
-  found.resize(5);
-  return {found[0], found[1], total(found[2]), total(found[3]), total(found[4])};
+  errors.sums.log_loss = sum.of([&](std::size_t row) {
+    const auto label = static_cast<std::size_t>(labels.values[row]);
+    const double chance = predictions.size() > 1 ? predictions[label][row]
+                          : label == 1           ? predictions[0][row]
+                                                 : 1 - predictions[0][row];
+    return is_missing(chance) ? chance : -portable_log(std::max(chance, kLeastProbability));
+  });
+  if (errors.finite())
+    tally_classes(comm, labels, predictions, choose_classes(predictions, parameters, problem.class_names()),
+                  known, scoring, errors);
+  return errors;
+}
+
+std::vector<double> baseline_prediction(const Communicator& comm, const Problem& problem,
+                                        const Labels& labels, const RowMask& rows, const Scoring& scoring) {
+  const RowMask known = both(rows, labels.failed);
+  const RowSums sum{comm, labels, known};
+  const double weight = sum.weight();
+  const std::size_t classes = problem.class_count();
+  std::vector<double> outputs(outputs_for(classes));
+  if (weight == 0) return outputs;
+  if (scoring.quantile)
+    return quantiles(comm, read_from(labels.values), known, std::array{*scoring.quantile});
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    outputs[k] = sum.of([&](std::size_t row) {
+      return classes <= 2 ? labels.values[row] : labels.values[row] == static_cast<double>(k) ? 1 : 0;
+    }) / weight;
+  }
+  return outputs;
 }
 
 }  // namespace wearcast

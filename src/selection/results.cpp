@@ -3,47 +3,59 @@
 namespace wearcast {
 namespace {
 
-Json scores(const std::optional<Metrics>& metrics, bool weighted) {
-  return metrics ? json_of(*metrics, weighted) : Json();
+Json json_of(const Scores& scores) {
+  Json json;
+  for (const auto& [name, value] : scores.values) json[name] = value;
+  return json;
 }
 
-Json fold_errors(const CandidateResult& result) {
-  Json list = Json::array();
-  for (const Errors& fold : result.folds)
-    list.push_back(fold.error.count > 0 ? Json(fold.metrics().rmse) : Json());
-  return list;
-}
+/// What the results of one study are written with.
+struct Context {
+  const Study& study;
+  const Problem& problem;
+
+  Json scores(const std::optional<Metrics>& metrics) const {
+    return metrics ? wearcast::json_of(*metrics, problem) : Json();
+  }
+
+  Json validation(const CandidateResult& result) const {
+    Json json{{"cv", scores(result.cv)}};
+    for (const Scores& fold : result.folds) {
+      if (problem.task == Task::regression) json["fold_rmse"].push_back(fold["rmse"]);
+      json["fold_scores"].push_back(fold[study.ranked_by->name]);
+    }
+    return json;
+  }
+};
 
 const char* status(bool converged) { return converged ? "ok" : "not converged"; }
 
-Json candidate_json(const CandidateResult& result, bool weighted) {
-  Json json{{"parameters", json_of(result.candidate.parameters)}};
+Json candidate_json(const CandidateResult& result, const Context& context) {
+  Json json{{"parameters", wearcast::json_of(result.candidate.parameters)}};
   if (!result.failure.empty()) {
     json.update({{"status", "failed"}, {"error", result.failure}, {"cv", nullptr}});
     return json;
   }
-  json.update({{"status", status(result.converged)},
-               {"cv", json_of(result.cv(), weighted)},
-               {"fold_rmse", fold_errors(result)},
-               {"unseen_categories", result.unseen_categories},
-               {"notes", result.notes}});
+  json["status"] = status(result.converged);
+  json.update(context.validation(result));
+  json.update({{"unseen_categories", result.unseen_categories}, {"notes", result.notes}});
   return json;
 }
 
-Json family_json(const FamilyResult& family, bool weighted) {
+Json family_json(const FamilyResult& family, const Context& context) {
   Json json{{"parameters", nullptr}, {"status", "failed"}, {"cv", nullptr}, {"test", nullptr}};
   if (family.winner) {
     const CandidateResult& winner = family.candidates[*family.winner];
-    json.update(candidate_json(winner, weighted));
+    json.update(candidate_json(winner, context));
     json["status"] = status(winner.converged && family.converged);
-    json["test"] = scores(family.test, weighted);
+    json["test"] = context.scores(family.test);
     json["notes"] = family.notes;
   }
   for (const CandidateResult& result : family.candidates) {
     if (!family.winner && !result.failure.empty() && !json.contains("error")) json["error"] = result.failure;
   }
   for (const CandidateResult& result : family.candidates)
-    json["candidates"].push_back(candidate_json(result, weighted));
+    json["candidates"].push_back(candidate_json(result, context));
   return json;
 }
 
@@ -52,7 +64,7 @@ Json split_json(const Split& split) {
     return Json{
         {"name", fold.name}, {"rows", fold.rows}, {split.unseen_tools ? "tools" : "files", fold.members}};
   };
-  Json json{{"split_by", split.by}, {"unseen_tools", split.unseen_tools}};
+  Json json{{"split_by", split.by}, {"unseen_tools", split.unseen_tools}, {"stratified", split.stratified}};
   for (const Fold& fold : split.folds) json["folds"].push_back(fold_json(fold));
   json["test"] = split.test.rows > 0 ? fold_json(split.test) : Json();
   return json;
@@ -60,33 +72,33 @@ Json split_json(const Split& split) {
 
 }  // namespace
 
-Json json_of(const Metrics& metrics, bool weighted) {
-  Json json{{"rmse", metrics.rmse},
-            {"mse", metrics.mse},
-            {"mae", metrics.mae},
-            {"r2", metrics.r2},
-            {"explained_variance", metrics.explained_variance}};
-  if (weighted) json["weighted_rmse"] = metrics.weighted_rmse;
+Json json_of(const Metrics& metrics, const Problem& problem) {
+  Json json = json_of(metrics.scores);
   json["rows"] = metrics.rows;
+  for (std::size_t k = 0; k < metrics.by_class.size(); ++k) {
+    json["by_class"][problem.class_names()[k]] = json_of(metrics.by_class[k]);
+    Json& row = json["confusion"].emplace_back();
+    for (const double weight : metrics.confusion[k])
+      row.push_back(problem.roles.weight.empty() ? Json(static_cast<std::int64_t>(weight)) : Json(weight));
+  }
   return json;
 }
 
 const char* scored_rows(const RowCounts& counts) { return counts.censored > 0 ? "failed tools only" : "all"; }
 
 Json study_results(const Study& study, const Dataset& data, const Split& split) {
-  const bool censored = data.labels.counts.censored > 0;
+  const Context context{study, data.problem};
   Json json{{"format_version", kResultsFormatVersion},
             {"best", study.best.family->name},
-            {"ranked_by", censored ? "weighted_rmse" : "rmse"},
+            {"ranked_by", study.ranked_by->name},
             {"scored_rows", scored_rows(data.labels.counts)}};
   json.update(json_of(data.problem));
   json["rows"] = json_of(data.labels.counts);
   json["validation"] = split_json(split);
-  json["baseline"] = {{"cv", json_of(study.baseline.cv(), censored)},
-                      {"test", scores(study.baseline_test, censored)},
-                      {"fold_rmse", fold_errors(study.baseline)}};
+  json["baseline"] = context.validation(study.baseline);
+  json["baseline"]["test"] = context.scores(study.baseline_test);
   for (const FamilyResult& family : study.families)
-    json["models"][family.family->name] = family_json(family, censored);
+    json["models"][family.family->name] = family_json(family, context);
   return json;
 }
 

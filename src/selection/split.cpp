@@ -6,10 +6,10 @@
 #include <limits>
 #include <numeric>
 
-#include "selection/units.hpp"
+#include "selection/stratify.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/random.hpp"
+#include "wearcast/pipeline/units.hpp"
 
 namespace wearcast {
 namespace {
@@ -88,17 +88,12 @@ std::vector<bool> set_aside(const Column& units, const SplitOptions& options, Sp
   return is_test;
 }
 
-/// The seeded order of the units that are not in `is_test`. Each unit's place depends on its name alone.
+/// The units that are not in `is_test`, in a seeded order unless each is a fold.
 std::vector<std::size_t> line_up(const Column& units, const std::vector<bool>& is_test,
                                  const SplitOptions& options) {
-  std::vector<std::size_t> line;
-  std::vector<std::uint64_t> keys;
-  for (std::size_t unit = 0; unit < units.levels.size(); ++unit) {
-    keys.push_back(Random(options.seed, Purpose::folds).bits(0, hash_text(units.levels[unit])));
-    if (!is_test[unit]) line.push_back(unit);
-  }
-  if (!options.leave_one_out)
-    std::ranges::stable_sort(line, {}, [&](std::size_t unit) { return keys[unit]; });
+  std::vector<std::size_t> line = shuffled_units(units, {options.seed, Purpose::folds});
+  std::erase_if(line, [&](std::size_t unit) { return is_test[unit]; });
+  if (options.leave_one_out) std::ranges::sort(line);
   return line;
 }
 
@@ -109,33 +104,76 @@ void assign(const Column& units, const std::vector<double>& part_of_unit, Split&
   }
 }
 
-void split_units(const Column& units, const SplitOptions& options, Split& split) {
+void split_units(const Communicator& comm, const Dataset& data, const Column& units,
+                 const SplitOptions& options, Split& split) {
   const std::vector<std::size_t> line = line_up(units, set_aside(units, options, split), options);
   const bool wants_test =
       std::ssize(line) >= kFewestUnitsForTest && !options.leave_one_out && options.test_groups.empty();
   const Cuts cuts = make_cuts(std::ssize(line), split.by == "file" ? "file" : "tool",
                               wants_test ? kUsualTestFraction : 0, options);
+  std::vector<double> parts(line.size());
+  for (std::size_t i = 0; i < line.size(); ++i) parts[i] = cuts.part_at(static_cast<std::int64_t>(i));
+  split.stratified = data.problem.class_count() > 0 && !options.leave_one_out;
+  if (split.stratified) balance_classes(comm, data, units, line, parts);
   std::vector<double> part_of_unit(units.levels.size());
-  for (std::size_t i = 0; i < line.size(); ++i)
-    part_of_unit[line[i]] = cuts.part_at(static_cast<std::int64_t>(i));
+  for (std::size_t i = 0; i < line.size(); ++i) part_of_unit[line[i]] = parts[i];
   assign(units, part_of_unit, split);
   number_folds(split, cuts.folds);
 }
 
-void split_rows(const Communicator& comm, const RowMask& rows, const SplitOptions& options, Split& split) {
+/// Each class's own blocks would not line up in time, and a model would learn when a class is absent. So
+/// short runs of neighbouring rows are dealt out whole.
+void deal_runs(const Communicator& comm, const Dataset& data, const Stratum& all, const Cuts& cuts,
+               Split& split) {
+  const std::int64_t total = all.line.total_rows;
+  const std::int64_t count =
+      std::min(total, std::max<std::int64_t>(100, 10 * total / (cuts.validated / cuts.folds)));
+  Column runs{.values = Buffer<double>(split.parts.size(), kMissing)};
+  runs.levels.resize(static_cast<std::size_t>(count));
+  for (std::size_t i = 0; i < all.rows.size(); ++i) {
+    const std::int64_t run = (all.line.first_row + static_cast<std::int64_t>(i)) * count / total;
+    runs.values[all.rows[i]] = static_cast<double>(run);
+  }
+  std::vector<std::size_t> line(runs.levels.size());
+  std::iota(line.begin(), line.end(), std::size_t{0});
+  std::vector<double> parts;
+  for (std::int64_t run = 0; run < count; ++run)
+    parts.push_back(cuts.part_at((2 * run + 1) * total / (2 * count)));
+  balance_classes(comm, data, runs, line, parts);
+  assign(runs, parts, split);
+}
+
+void split_rows(const Communicator& comm, const Dataset& data, const RowMask& rows,
+                const SplitOptions& options, Split& split) {
   if (options.leave_one_out)
     throw input_error("--folds groups needs two or more tools. Name their column with --group.");
-  const Share line = Share::holding(static_cast<std::size_t>(std::ranges::count(rows, 1)), comm);
-  const Cuts cuts = make_cuts(line.total_rows, "row", 0, options);
-  const Random random(options.seed, Purpose::folds);
-  const bool shuffle = split.by == "rows";
-  std::int64_t position = line.first_row;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row] == 0) continue;
-    split.parts[row] = cuts.part_at(shuffle ? shuffled(position, line.total_rows, random) : position);
-    ++position;
-  }
+  const std::int64_t total = count_rows(comm, rows);
+  const Cuts cuts = make_cuts(total, "row", 0, options);
   number_folds(split, cuts.folds);
+  const bool shuffle = split.by == "rows";
+  std::vector<Stratum> classes =
+      strata(comm, data.labels.values, rows, shuffle ? data.problem.class_count() : 0);
+  split.stratified = data.problem.class_count() > 0;
+  if (split.stratified && !shuffle) return deal_runs(comm, data, classes[0], cuts, split);
+
+  // Unless some class has a row for every fold, one might get none.
+  const auto fills_folds = [&](const Stratum& stratum) {
+    return stratum.line.total_rows > (total - 1) / (cuts.validated / cuts.folds);
+  };
+  if (std::ranges::none_of(classes, fills_folds)) {
+    classes = strata(comm, {}, rows, 0);
+    split.stratified = false;
+  }
+  const Random random(options.seed, Purpose::folds);
+  for (const auto& [members, line] : classes) {
+    const double stretch = static_cast<double>(total) / static_cast<double>(line.total_rows);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      std::int64_t position = line.first_row + static_cast<std::int64_t>(i);
+      if (shuffle) position = shuffled(position, line.total_rows, random);
+      split.parts[members[i]] =
+          cuts.part_at(static_cast<std::int64_t>((static_cast<double>(position) + 0.5) * stretch));
+    }
+  }
 }
 
 void split_by_column(const Communicator& comm, const Table& table, const RowMask& rows,
@@ -198,7 +236,8 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
   if (split.by.empty()) split.by = "blocks";
 
   if (split.by == "group" || split.by == "file") {
-    split_units(split.by == "file" && has_tools ? units_by_file(comm, data.table, labelled) : units, options,
+    split_units(comm, data,
+                split.by == "file" && has_tools ? units_by_file(comm, data.table, labelled) : units, options,
                 split);
   } else {
     set_aside(units, options, split);
@@ -208,7 +247,7 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
     if (split.by == "column") {
       split_by_column(comm, data.table, rest, options, split);
     } else {
-      split_rows(comm, rest, options, split);
+      split_rows(comm, data, rest, options, split);
     }
   }
   if (std::ssize(split.folds) > kMostFolds) {

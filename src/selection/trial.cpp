@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -41,7 +40,7 @@ Trial attempt(Work work) {
 }
 
 Trial trial_of(const Pipeline& pipeline) {
-  return {.converged = pipeline.converged(), .notes = {pipeline.notes().begin(), pipeline.notes().end()}};
+  return {.converged = pipeline.converged(), .notes = pipeline.notes};
 }
 
 }  // namespace
@@ -49,8 +48,13 @@ Trial trial_of(const Pipeline& pipeline) {
 std::string Trial::to_bytes() const {
   std::string bytes;
   put<char>(bytes, failure);
-  put<std::int64_t>(bytes, std::vector<std::int64_t>{converged ? 1 : 0, unseen_categories});
-  put<Errors>(bytes, errors);
+  put<std::int64_t>(bytes, std::vector<std::int64_t>{converged ? 1 : 0, unseen_categories, std::ssize(errors),
+                                                     errors.empty() ? 0 : std::ssize(errors[0].curves)});
+  for (const Errors& stage : errors) {
+    put<Errors::Sums>(bytes, {&stage.sums, 1});
+    put<double>(bytes, stage.confusion);
+    for (const auto& curve : stage.curves) put<CurvePoint>(bytes, curve);
+  }
   put<char>(bytes, model);
   for (const std::string& note : notes) put<char>(bytes, note);
   return bytes;
@@ -61,7 +65,13 @@ Trial Trial::from_bytes(std::string_view bytes) {
   const auto numbers = take<std::vector<std::int64_t>>(bytes);
   trial.converged = numbers.at(0) != 0;
   trial.unseen_categories = numbers.at(1);
-  trial.errors = take<std::vector<Errors>>(bytes);
+  trial.errors.resize(static_cast<std::size_t>(numbers.at(2)));
+  for (Errors& stage : trial.errors) {
+    stage.sums = take<std::vector<Errors::Sums>>(bytes).at(0);
+    stage.confusion = take<std::vector<double>>(bytes);
+    stage.curves.resize(static_cast<std::size_t>(numbers.at(3)));
+    for (auto& curve : stage.curves) curve = take<std::vector<CurvePoint>>(bytes);
+  }
   trial.model = take<std::string>(bytes);
   while (!bytes.empty()) trial.notes.push_back(take<std::string>(bytes));
   return trial;
@@ -70,24 +80,26 @@ Trial Trial::from_bytes(std::string_view bytes) {
 Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer) {
   return attempt([&] {
     const Table& table = bench.data.table;
-    const Pipeline pipeline =
-        fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part), series.back(), observer);
+    const Pipeline pipeline = fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part),
+                                           series.back(), {.observer = observer});
     const RowMask held_out = held_out_rows(bench.parts, part);
     Trial trial = trial_of(pipeline);
-    const auto unseen = pipeline.features.count_unseen(bench.comm, table, held_out);
-    trial.unseen_categories = std::accumulate(unseen.begin(), unseen.end(), std::int64_t{0});
+    for (const Unusable& found : count_unusable(bench.comm, pipeline.features, table, held_out))
+      trial.unseen_categories += found.rows;
 
-    const auto score = [&](const Buffer<double>& predictions) {
-      trial.errors.push_back(
-          measure_errors(bench.comm, bench.data.labels, predictions, held_out, bench.weights));
-      if (!trial.errors.back().finite()) throw input_error("Its predictions for held-out rows overflow.");
+    const auto score = [&](const Predictions& predictions) {
+      trial.errors.push_back(measure_errors(bench.comm, bench.data.problem, bench.data.labels, predictions,
+                                            pipeline.candidate.parameters, held_out, bench.scoring));
+      if (!trial.errors.back().finite())
+        throw input_error("Its predictions for held-out rows overflow, or have no value.");
     };
     if (series.size() == 1) {
       score(predict(pipeline, table, &held_out));
     } else {
       std::vector<std::size_t> tree_counts(series.size());
       std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
-      predict_stages(pipeline, table, &held_out, tree_counts, score);
+      predict_stages(std::get<Ensemble>(pipeline.learned), pipeline.features.apply(table), &held_out,
+                     tree_counts, score);
     }
     return trial;
   });
@@ -96,7 +108,7 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
 Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer) {
   return attempt([&] {
     const Pipeline pipeline =
-        fit_pipeline(bench.comm, bench.data, bench.data.labels.present, candidate, observer);
+        fit_pipeline(bench.comm, bench.data, bench.data.labels.present, candidate, {true, observer});
     Trial trial = trial_of(pipeline);
     if (bench.comm.is_root()) trial.model = model_text(pipeline);
     return trial;
@@ -105,7 +117,8 @@ Trial refit(const Bench& bench, const Candidate& candidate, const Observer& obse
 
 double cost_of(const Candidate& candidate) {
   constexpr double kPreparation = 30;
-  if (candidate.trees() == 0) return candidate.family->models_lives ? 3 * kPreparation : kPreparation;
+  if (candidate.trees() == 0)
+    return candidate.parameters.is("loss", "squared") ? kPreparation : 3 * kPreparation;
   // Levels below the sixth cost about twice as much.
   const auto depth = static_cast<double>(candidate.parameters.integer("max-depth"));
   return kPreparation + static_cast<double>(candidate.trees()) * (2 + depth + std::max(0.0, depth - 6));

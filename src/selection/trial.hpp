@@ -14,7 +14,7 @@ struct Bench {
   const Dataset& data;
   /// See `Split::parts`.
   std::span<const double> parts;
-  const CensoringWeights& weights;
+  const Scoring& scoring;
 };
 
 /// The outcome of one fit, on its way to rank 0.

@@ -70,8 +70,8 @@ std::vector<Trial> Workshop::run(const std::vector<Job>& jobs, double later) {
   }
 
   const Dataset data{spread_.data.problem, copy_.table, copy_.labels};
-  const Bench own{groups_.mine, data, copy_.parts, spread_.weights};
-  std::vector<Task> tasks;
+  const Bench own{groups_.mine, data, copy_.parts, spread_.scoring};
+  std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared)) {
     tasks.push_back({jobs[job].cost,
                      [&, job](const Observer& observer) { return jobs[job].run(own, observer).to_bytes(); }});

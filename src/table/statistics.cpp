@@ -1,42 +1,21 @@
 #include "wearcast/table/statistics.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <limits>
 
+#include "table/block_summary.hpp"
 #include "wearcast/core/random.hpp"
+#include "wearcast/table/quantiles.hpp"
 #include "wearcast/table/table.hpp"
 
 namespace wearcast {
 namespace {
 
-/// Several of each, so that none waits for the one before.
-std::pair<double, double> extremes(std::span<const double> values) {
-  constexpr std::size_t kLanes = 4;
-  std::array<double, kLanes> least{};
-  least.fill(values[0]);
-  std::array<double, kLanes> most = least;
-  const auto take = [&](std::size_t lane, double value) {
-    least[lane] = value < least[lane] ? value : least[lane];
-    most[lane] = value > most[lane] ? value : most[lane];
-  };
-  std::size_t i = 0;
-  for (; i + kLanes <= values.size(); i += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) take(lane, values[i + lane]);
-  }
-  for (; i < values.size(); ++i) take(0, values[i]);
-  return {std::ranges::min(least), std::ranges::max(most)};
-}
-
-/// The block's masked values that are not missing: in place if that is all of them, or else in `kept`.
+/// The block's masked values that are not missing.
 std::span<const double> present_values(std::span<const double> values, std::span<const std::uint8_t> wanted,
                                        double* kept) {
-  const bool all_wanted = std::memchr(wanted.data(), 0, wanted.size()) == nullptr;
-  if (all_wanted && !is_missing(lane_sum(values.size(), [&](std::size_t i) { return values[i]; })))
-    return values;
   std::size_t count = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     kept[count] = values[i];
@@ -51,7 +30,6 @@ struct Summary {
   struct Block {
     double count;
     double centre;
-    /// The sum of the distances from the centre, which is 0 but for rounding.
     double rest;
   };
 
@@ -62,20 +40,13 @@ struct Summary {
   double maximum = -std::numeric_limits<double>::infinity();
   std::vector<Block> blocks;
 
-  void add(std::span<const double> values) {
-    if (values.empty()) return;
-    const auto [least, most] = extremes(values);
-    const double total = lane_sum(values.size(), [&](std::size_t i) { return values[i]; });
-    const auto size = static_cast<double>(values.size());
-    const double centre = std::clamp(total / size, least, most);
-    count += std::ssize(values);
-    sum.add(total);
-    minimum = std::min(minimum, least);
-    maximum = std::max(maximum, most);
-    squares.add(
-        lane_sum(values.size(), [&](std::size_t i) { return (values[i] - centre) * (values[i] - centre); }));
-    blocks.push_back(
-        {size, centre, lane_sum(values.size(), [&](std::size_t i) { return values[i] - centre; })});
+  void add(std::size_t size, const BlockSummary& block) {
+    count += static_cast<std::int64_t>(size);
+    sum.add(block.total);
+    squares.add(block.squares);
+    minimum = std::min(minimum, block.least);
+    maximum = std::max(maximum, block.most);
+    blocks.push_back({static_cast<double>(size), block.centre, block.rest});
   }
 
   ExactSum squares_around(double mean) const {
@@ -93,7 +64,13 @@ Summary summarize(const BlockReader& column, const RowMask& mask) {
   for_each_block(mask.size(), [&](RowRange block) {
     const auto wanted = std::span(mask).subspan(block.first, block.count);
     if (std::memchr(wanted.data(), 1, wanted.size()) == nullptr) return;
-    summary.add(present_values(column(block, scratch.data()), wanted, kept.data()));
+    std::span<const double> values = column(block, scratch.data());
+    if (std::memchr(wanted.data(), 0, wanted.size()) == nullptr) {
+      if (const BlockSummary whole = summarize_block(values); !is_missing(whole.total))
+        return summary.add(block.count, whole);
+    }
+    values = present_values(values, wanted, kept.data());
+    if (!values.empty()) summary.add(values.size(), summarize_block(values));
   });
   return summary;
 }
@@ -168,7 +145,7 @@ std::vector<double> gather_rows(const Communicator& comm, std::span<const double
 void sort_present(std::vector<double>& values) {
   std::erase_if(values, is_missing);
   for (double& value : values) value += 0.0;
-  hwy::Sorter()(values.data(), values.size(), hwy::SortAscending());
+  sort_values(values);
 }
 
 }  // namespace wearcast

@@ -28,8 +28,12 @@ class Criterion {
   /// The loss that each way removes, in multiples of `gain_unit`. It is never negative. No side is empty.
   virtual void gains(const LeftSides& sides, const Cell& total, double* gains) const = 0;
   virtual double gain_unit() const = 0;
-  /// A leaf's output. The best split of categories is a threshold on this.
-  virtual double output(const Cell& cell) const = 0;
+  /// What a node's gain is divided by, to compare it with `min-info-gain`.
+  virtual double weight(const Cell& cell) const { return static_cast<double>(cell.rows); }
+  /// As in `Predictions`.
+  virtual std::size_t outputs() const { return 1; }
+  /// One of a leaf's outputs. Splits of categories are thresholds on these; with one output, none is better.
+  virtual double output(const Cell& cell, std::size_t index) const = 0;
 };
 
 }  // namespace wearcast

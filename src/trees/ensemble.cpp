@@ -6,34 +6,9 @@
 
 #include "trees/binned_rows.hpp"
 #include "trees/tile_tree.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/table/statistics.hpp"
 
 namespace wearcast {
 namespace {
-
-/// Bins whose edges are the trees' thresholds, so that comparing bins is comparing values.
-std::vector<FeatureBins> bins_of_thresholds(std::span<const Tree> trees, const Design& design) {
-  std::vector<FeatureBins> bins(design.features.size());
-  for (const Tree& tree : trees) {
-    for (const Node& node : tree.nodes) {
-      if (node.is_leaf() || node.categories >= 0 || node.value == kAboveAll) continue;
-      bins[static_cast<std::size_t>(node.feature)].edges.push_back(node.value);
-    }
-  }
-  for (std::size_t i = 0; i < bins.size(); ++i) {
-    const Feature& feature = design.features[i];
-    std::vector<double>& edges = bins[i].edges;
-    sort_present(edges);
-    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-    if (feature.categories > 0) bins[i] = FeatureBins::of_categories(feature.categories);
-    if (bins[i].count() > kMostBins) {
-      throw input_error("The model is damaged: it cuts \"{}\" into more than {} bins.", feature.name,
-                        kMostBins);
-    }
-  }
-  return bins;
-}
 
 std::vector<std::size_t> features_used(std::span<const Tree> trees, std::size_t features) {
   std::vector<bool> is_used(features);
@@ -51,6 +26,12 @@ std::vector<std::size_t> features_used(std::span<const Tree> trees, std::size_t 
 
 }  // namespace
 
+std::size_t Ensemble::rounds_within(std::size_t limit) const {
+  if (held_out_errors.empty()) return std::min(limit, rounds());
+  const auto tried = std::span(held_out_errors).first(std::min(limit, held_out_errors.size()));
+  return static_cast<std::size_t>(std::ranges::min_element(tried) - tried.begin()) + 1;
+}
+
 std::vector<double> Ensemble::importances() const {
   const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
   std::vector<double> shares = gains;
@@ -58,7 +39,7 @@ std::vector<double> Ensemble::importances() const {
   return shares;
 }
 
-void add_outputs(std::span<const Tree> trees, const Design& design, std::span<double> totals,
+void add_outputs(std::span<const Tree> trees, const Design& design, Predictions& totals,
                  const RowMask* wanted) {
   if (trees.empty()) return;
   const std::vector<FeatureBins> bins = bins_of_thresholds(trees, design);
@@ -70,26 +51,52 @@ void add_outputs(std::span<const Tree> trees, const Design& design, std::span<do
 
   Buffer<std::uint8_t> tile(std::max<std::size_t>(1, bins.size()) * kColumnStride, 0);
   std::vector<double> scratch(kTileRows);
-  const auto score = [&](std::span<double> sums, auto values_of) {
+  const auto score = [&](Predictions& sums, RowRange range, auto values_of) {
     for (const std::size_t feature : used)
       finders[feature].find(values_of(design.features[feature]), &tile[feature * kColumnStride]);
-    for (const TileTree& tree : tile_trees) tree.add_outputs(tile.data(), sums);
+    for (std::size_t i = 0; i < trees.size(); ++i)
+      tile_trees[i].add_outputs(tile.data(), sums, i % sums.size(), range);
   };
   std::vector<std::size_t> rows(kTileRows);
-  std::vector<double> sums(kTileRows);
-  for (std::size_t next = 0; next < totals.size();) {
-    const RowRange range{next, std::min(kTileRows, totals.size() - next)};
+  Predictions sums(totals.size(), Buffer<double>(kTileRows, 0.0));
+  const std::size_t end = totals[0].size();
+  for (std::size_t next = 0; next < end;) {
+    const RowRange range{next, std::min(kTileRows, end - next)};
     if (wanted == nullptr || std::memchr(&(*wanted)[next], 0, range.count) == nullptr) {
-      score(totals.subspan(next, range.count),
-            [&](const Feature& feature) { return feature.read(range, scratch.data()); });
+      score(totals, range, [&](const Feature& feature) { return feature.read(range, scratch.data()); });
       next += range.count;
       continue;
     }
     std::size_t count = 0;
-    for (; next < totals.size() && count < kTileRows; count += (*wanted)[next++]) rows[count] = next;
-    for (std::size_t i = 0; i < count; ++i) sums[i] = totals[rows[i]];
-    score({sums.data(), count}, [&](const Feature& feature) { return feature.at({rows.data(), count}); });
-    for (std::size_t i = 0; i < count; ++i) totals[rows[i]] = sums[i];
+    for (; next < end && count < kTileRows; count += (*wanted)[next++]) rows[count] = next;
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      for (std::size_t i = 0; i < count; ++i) sums[k][i] = totals[k][rows[i]];
+    }
+    score(sums, {0, count}, [&](const Feature& feature) { return feature.at({rows.data(), count}); });
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      for (std::size_t i = 0; i < count; ++i) totals[k][rows[i]] = sums[k][i];
+    }
+  }
+}
+
+void predict_stages(const Ensemble& ensemble, const Design& design, const RowMask* wanted,
+                    std::span<const std::size_t> limits, const std::function<void(Predictions)>& visit) {
+  Predictions totals(ensemble.bases.size());
+  for (Buffer<double>& column : totals) column.assign(design.share.rows, 0.0);
+  std::size_t added = 0;
+  for (const std::size_t limit : limits) {
+    const std::size_t count = ensemble.rounds_within(limit) * ensemble.trees_per_round();
+    add_outputs(std::span(ensemble.trees).first(count).subspan(added), design, totals, wanted);
+    added = count;
+    const double divisor = ensemble.averaged ? static_cast<double>(count) : 1;
+    Predictions predictions(totals.size());
+    for (std::size_t k = 0; k < totals.size(); ++k) {
+      predictions[k].resize(totals[k].size());
+      std::ranges::transform(totals[k], predictions[k].begin(),
+                             [=, base = ensemble.bases[k]](double total) { return base + total / divisor; });
+    }
+    if (ensemble.log_odds) softmax(predictions);
+    visit(std::move(predictions));
   }
 }
 

@@ -25,7 +25,7 @@ std::vector<GrownNode>& Grower::grow(const Targets& targets, const Criterion& cr
   tree_ = tree;
   grow_from(open_root(), 0);
   for (GrownNode& node : nodes_) {
-    if (node.is_leaf()) node.output = criterion.output(node.total);
+    if (node.is_leaf()) node.output = criterion.output(node.total, 0);
   }
   return nodes_;
 }
@@ -118,7 +118,7 @@ Choice Grower::best_split(const OpenNode& open, SplitSearch& search) const {
     const std::uint32_t feature = open.features[i];
     search.improve(open.histogram, total, {feature, own_features_ ? i : feature, bins_[feature]}, best);
   }
-  const double per_row = best.gain * criterion_->gain_unit() / static_cast<double>(total.rows);
+  const double per_row = best.gain * criterion_->gain_unit() / criterion_->weight(total);
   return per_row >= settings_.least_gain ? best : Choice{};
 }
 

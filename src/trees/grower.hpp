@@ -53,9 +53,11 @@ class Grower {
   std::vector<GrownNode>& grow(const Targets& targets, const Criterion& criterion, std::size_t tree);
   /// Adds the output of each row's leaf, in the last tree grown.
   void add_outputs(std::span<double> totals) const;
-  /// Collective. The same for that tree's targets, which have one channel. Outputs are whole multiples of
-  /// `unit`. Returns whether all targets are still within their bits. If so, the next tree must be grown on
-  /// them as they are.
+  /// Each row's leaf in that tree, as a position among its nodes.
+  void find_leaves(Buffer<std::int32_t>& leaves) const;
+  /// Collective. `add_outputs` for that tree's targets, which have one channel. Outputs are whole multiples
+  /// of `unit`. Returns whether all targets are still within their bits. If so, the next tree must be grown
+  /// on them as they are.
   bool add_to_targets(Targets& targets, double unit);
 
  private:

@@ -25,6 +25,12 @@ void Grower::add_outputs(std::span<double> totals) const {
   add_to_rows(totals, [](const GrownNode& leaf) { return leaf.output; });
 }
 
+void Grower::find_leaves(Buffer<std::int32_t>& leaves) const {
+  leaves.assign(rows_.rows(), 0);
+  add_to_rows(std::span(leaves),
+              [&](const GrownNode& leaf) { return static_cast<std::int32_t>(&leaf - nodes_.data()); });
+}
+
 bool Grower::add_to_targets(Targets& targets, double unit) {
   const std::span integers(targets.channels[0]);
   add_to_rows(integers, [=](const GrownNode& leaf) { return static_cast<std::int32_t>(leaf.output / unit); });

@@ -21,55 +21,85 @@ std::vector<Parameter> growth_parameters(std::int64_t depth, std::int64_t leaf_r
            .minimum = 1},
           {.name = "min-info-gain",
            .default_value = 0.0,
-           .help = "least drop in a node's variance worth a split"}};
+           .help = "least drop in a node's impurity worth a split"}};
 }
 
-std::vector<Parameter> ensemble_parameters(std::vector<Parameter> parameters, const char* subset) {
-  parameters.insert(parameters.end(),
-                    {{.name = "num-trees",
-                      .default_value = std::int64_t{100},
-                      .help = "trees, or boosting rounds",
-                      .minimum = 1,
-                      .maximum = 100000},
-                     {.name = "subsampling-rate",
-                      .default_value = 1.0,
-                      .help = "share of the rows drawn for each tree; a forest draws with replacement",
-                      .minimum = 0.001,
-                      .maximum = 1},
-                     {.name = "feature-subset-strategy",
-                      .default_value = subset,
-                      .help = "features tried at each node: a rule, a share up to 1.0, or a count",
-                      .excludes_minimum = true,
-                      .choices = {"auto", "all", "onethird", "sqrt", "log2"},
-                      .takes_numbers = true},
-                     seed_parameter()});
+std::vector<Parameter> with_impurity(std::vector<Parameter> parameters) {
+  parameters.push_back({.name = "impurity",
+                        .default_value = "auto",
+                        .help = "what a split reduces. With auto, it is gini for classes and else variance",
+                        .choices = {"auto", "variance", "gini", "entropy"}});
+  return parameters;
+}
+
+std::vector<Parameter> ensemble_parameters(std::vector<Parameter> parameters) {
+  parameters.insert(
+      parameters.end(),
+      {{.name = "num-trees",
+        .default_value = std::int64_t{100},
+        .help = "trees, or boosting rounds",
+        .minimum = 1,
+        .maximum = 100000},
+       {.name = "subsampling-rate",
+        .default_value = 1.0,
+        .help = "share of the rows drawn for each tree; a forest draws with replacement",
+        .minimum = 0.001,
+        .maximum = 1},
+       {.name = "feature-subset-strategy",
+        .default_value = "auto",
+        .help = "features tried at each node: a rule, a share up to 1.0, or a count. With auto, boosting "
+                "tries all, and a forest a third or, for classes, the square root",
+        .excludes_minimum = true,
+        .choices = {"auto", "all", "onethird", "sqrt", "log2"},
+        .takes_numbers = true},
+       seed_parameter()});
   return parameters;
 }
 
 }  // namespace
 
 const std::vector<Parameter>& tree_parameters() {
-  static const std::vector<Parameter> parameters = growth_parameters(8, 1);
+  static const std::vector<Parameter> parameters = with_impurity(growth_parameters(8, 1));
   return parameters;
 }
 
 const std::vector<Parameter>& forest_parameters() {
-  static const std::vector<Parameter> parameters = ensemble_parameters(growth_parameters(12, 3), "onethird");
+  static const std::vector<Parameter> parameters =
+      ensemble_parameters(with_impurity(growth_parameters(12, 3)));
   return parameters;
 }
 
 const std::vector<Parameter>& boosting_parameters() {
   static const std::vector<Parameter> parameters = [] {
-    std::vector<Parameter> all = ensemble_parameters(growth_parameters(6, 20), "all");
-    all.insert(all.end(), {{.name = "step-size",
-                            .default_value = 0.1,
-                            .help = "learning rate: the share of each tree's correction that is kept",
-                            .maximum = 1,
-                            .excludes_minimum = true},
-                           {.name = "loss",
-                            .default_value = "squared",
-                            .help = "what boosting minimises",
-                            .choices = {"squared"}}});
+    std::vector<Parameter> all = ensemble_parameters(growth_parameters(6, 20));
+    all.insert(
+        all.end(),
+        {{.name = "step-size",
+          .default_value = 0.1,
+          .help = "learning rate: the share of each tree's correction that is kept",
+          .maximum = 1,
+          .excludes_minimum = true},
+         {.name = "loss",
+          .default_value = "auto",
+          .help = "what the fit minimises. With auto, it is logistic for classes and else squared",
+          .choices = {"auto", "squared", "absolute", "huber", "quantile", "logistic"},
+          .synonyms = {{"squaredError", "squared"}}},
+         {.name = "alpha",
+          .default_value = 0.9,
+          .help = "the quantile to predict, or that of the errors from which Huber's loss grows linearly",
+          .minimum = 0.001,
+          .maximum = 0.999,
+          .needs = {{"loss", {"huber", "quantile"}}}},
+         {.name = "early-stopping-rounds",
+          .default_value = std::int64_t{0},
+          .help = "stop after this many rounds without a lower error on held-out tools, and keep the best "
+                  "round. 0 is off"},
+         {.name = "validation-fraction",
+          .default_value = 0.2,
+          .help = "the share of the training tools that early stopping holds out",
+          .maximum = 0.9,
+          .excludes_minimum = true,
+          .needs = {{"early-stopping-rounds"}}}});
     return all;
   }();
   return parameters;

@@ -6,7 +6,7 @@
 
 namespace wearcast {
 
-void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& feature) {
+void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output) {
   const std::int64_t* counts = histogram.counts(feature.position);
   const std::size_t bins = feature.bins.count();
   std::size_t count = 0;
@@ -22,7 +22,7 @@ void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& fe
   Cell cell;
   for (const std::uint8_t bin : filled) {
     histogram.read(feature.position, bin, cell);
-    outputs[bin] = criterion_.output(cell);
+    outputs[bin] = criterion_.output(cell, output);
   }
   std::ranges::stable_sort(filled, {}, [&](std::uint8_t bin) { return outputs[bin]; });
 }
@@ -66,7 +66,14 @@ BinSplit SplitSearch::describe(const Feature& feature, std::size_t last, bool mi
 
 void SplitSearch::improve(const Histogram& histogram, const Cell& total, const Feature& feature,
                           Choice& best) {
-  list_filled_bins(histogram, feature);
+  for (std::size_t output = 0; output < (feature.bins.categorical ? criterion_.outputs() : 1); ++output) {
+    list_filled_bins(histogram, feature, output);
+    try_cuts(histogram, total, feature, best);
+  }
+}
+
+void SplitSearch::try_cuts(const Histogram& histogram, const Cell& total, const Feature& feature,
+                           Choice& best) {
   const bool has_missing = histogram.counts(feature.position)[kMissingBin] != 0;
   const auto rows = static_cast<double>(total.rows);
 

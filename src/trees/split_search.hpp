@@ -32,7 +32,9 @@ class SplitSearch {
   void improve(const Histogram& histogram, const Cell& total, const Feature& feature, Choice& best);
 
  private:
-  void list_filled_bins(const Histogram& histogram, const Feature& feature);
+  /// Categories are listed in the order of that output.
+  void list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output);
+  void try_cuts(const Histogram& histogram, const Cell& total, const Feature& feature, Choice& best);
   void add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left);
   BinSplit describe(const Feature& feature, std::size_t last, bool missing_left) const;
 

@@ -9,7 +9,6 @@
 namespace wearcast {
 namespace {
 
-constexpr double kChannelBase = 1 << Targets::kBits;
 // More would make the square of the last channel's unit underflow.
 constexpr int kMostChannels = 16;
 constexpr int kLeastExponent = -900;
@@ -83,11 +82,9 @@ void SquaredError::gains(const LeftSides& sides, const Cell& total, double* gain
 
 double SquaredError::gain_unit() const { return std::ldexp(1.0, 2 * format_.exponent); }
 
-double SquaredError::output(const Cell& cell) const {
-  double sum = 0;
-  for (std::size_t channel = format_.channels; channel-- > 0;) {
-    sum = sum / kChannelBase + static_cast<double>(cell.sums[channel]);
-  }
+double SquaredError::output(const Cell& cell, std::size_t /*index*/) const {
+  const double sum =
+      format_.join([&](std::size_t channel) { return static_cast<double>(cell.sums[channel]); });
   return std::ldexp(sum / static_cast<double>(cell.rows), format_.exponent);
 }
 

@@ -6,6 +6,8 @@
 
 namespace wearcast {
 
+inline constexpr double kChannelBase = 1 << Targets::kBits;
+
 /// Real values as integers: each channel holds `Targets::kBits` more binary digits than the one before.
 struct FixedPoint {
   /// The first channel counts in 2 to this power.
@@ -18,6 +20,13 @@ struct FixedPoint {
 
   /// Writes `values - centre`, rounded to the last channel's unit, to the same rows of `targets`.
   void encode(std::span<const double> values, double centre, Targets& targets) const;
+  /// The value of `sum_of(channel)` for all channels, in the first one's unit.
+  template <class SumOf>
+  double join(SumOf sum_of) const {
+    double sum = 0;
+    for (std::size_t channel = channels; channel-- > 0;) sum = sum / kChannelBase + sum_of(channel);
+    return sum;
+  }
   /// Of the first channel.
   double unit() const;
   /// To whole multiples of `unit`.
@@ -40,7 +49,7 @@ class SquaredError final : public Criterion {
 
   void gains(const LeftSides& sides, const Cell& total, double* gains) const override;
   double gain_unit() const override;
-  double output(const Cell& cell) const override;
+  double output(const Cell& cell, std::size_t index) const override;
 
  private:
   FixedPoint format_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "trees/binned_rows.hpp"
 #include "trees/dense_loops.hpp"
+#include "wearcast/core/error.hpp"
 
 namespace wearcast {
 namespace {
@@ -21,6 +21,28 @@ BinSplit split_of(const Tree& tree, const Node& node, std::span<const FeatureBin
 }
 
 }  // namespace
+
+std::vector<FeatureBins> bins_of_thresholds(std::span<const Tree> trees, const Design& design) {
+  std::vector<FeatureBins> bins(design.features.size());
+  for (const Tree& tree : trees) {
+    for (const Node& node : tree.nodes) {
+      if (node.is_leaf() || node.categories >= 0 || node.value == kAboveAll) continue;
+      bins[static_cast<std::size_t>(node.feature)].edges.push_back(node.value);
+    }
+  }
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    const Feature& feature = design.features[i];
+    std::vector<double>& edges = bins[i].edges;
+    sort_present(edges);
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    if (feature.categories > 0) bins[i] = FeatureBins::of_categories(feature.categories);
+    if (bins[i].count() > kMostBins) {
+      throw input_error("The model is damaged: it cuts \"{}\" into more than {} bins.", feature.name,
+                        kMostBins);
+    }
+  }
+  return bins;
+}
 
 TileTree::TileTree(const Tree& tree, std::span<const FeatureBins> bins) : node_of_slot_{0} {
   const auto at_leaves = [&] {
@@ -40,14 +62,20 @@ TileTree::TileTree(const Tree& tree, std::span<const FeatureBins> bins) : node_o
     }
     node_of_slot_ = std::move(below);
   }
+  outputs_.resize(std::max<std::size_t>(1, tree.shares.size() / tree.nodes.size()));
+  const auto list_outputs = [&](std::size_t node) {
+    for (std::size_t k = 0; k < outputs_.size(); ++k)
+      outputs_[k].push_back(tree.shares.empty() ? tree.nodes[node].value
+                                                : tree.shares[node * outputs_.size() + k]);
+  };
   if (at_leaves()) {
-    for (const std::uint32_t node : node_of_slot_) outputs_.push_back(tree.nodes[node].value);
+    std::ranges::for_each(node_of_slot_, list_outputs);
     return;
   }
 
   for (const Node& node : tree.nodes) {
-    Step& step = steps_.emplace_back(Step{.left = static_cast<std::uint32_t>(outputs_.size())});
-    outputs_.push_back(node.value);
+    list_outputs(steps_.size());
+    Step& step = steps_.emplace_back(Step{.left = static_cast<std::uint32_t>(steps_.size())});
     if (node.is_leaf()) continue;
     const BinSplit split = split_of(tree, node, bins);
     step = {static_cast<std::uint32_t>(split.feature * kColumnStride), node.left,
@@ -58,21 +86,29 @@ TileTree::TileTree(const Tree& tree, std::span<const FeatureBins> bins) : node_o
   }
 }
 
-void TileTree::add_outputs(const std::uint8_t* tile, std::span<double> totals) const {
+void TileTree::add_outputs(const std::uint8_t* tile, Predictions& totals, std::size_t output,
+                           RowRange rows) const {
   alignas(64) std::array<std::uint8_t, kTileRows> slots{};
-  for (const Routes& routes : upper_levels_) route_tile(routes, tile, totals.size(), slots.data());
+  for (const Routes& routes : upper_levels_) route_tile(routes, tile, rows.count, slots.data());
+  const auto own = std::span(totals).subspan(outputs_.size() > 1 ? 0 : output, outputs_.size());
   if (!steps_.empty()) {
-    add_lower_levels(tile, slots.data(), totals);
+    add_lower_levels(tile, slots.data(), own, rows);
     return;
   }
-  add_looked_up(outputs_.data(), slots.data(), totals);
+  for (std::size_t k = 0; k < own.size(); ++k)
+    add_looked_up(outputs_[k].data(), slots.data(), std::span(own[k]).subspan(rows.first, rows.count));
+}
+
+void TileTree::add_outputs(const BinnedRows& rows, Predictions& totals, std::size_t output) const {
+  for (std::size_t tile = 0; tile < rows.tiles(); ++tile)
+    add_outputs(rows.tile(tile), totals, output, rows.rows_of(tile));
 }
 
 void TileTree::add_lower_levels(const std::uint8_t* tile, const std::uint8_t* slots,
-                                std::span<double> totals) const {
+                                std::span<Buffer<double>> totals, RowRange rows) const {
   // A block of rows takes each step together, so that no row waits for its own last load.
   std::array<std::uint32_t, kBlockRows> nodes{};
-  for_each_block(totals.size(), [&](RowRange block) {
+  for_each_block(rows.count, [&](RowRange block) {
     for (std::size_t i = 0; i < block.count; ++i) nodes[i] = node_of_slot_[slots[block.first + i]];
     for (std::uint32_t moved = 1; moved != 0;) {
       moved = 0;
@@ -85,7 +121,10 @@ void TileTree::add_lower_levels(const std::uint8_t* tile, const std::uint8_t* sl
         nodes[i] = step.left + (right ? 1 : 0);
       }
     }
-    for (std::size_t i = 0; i < block.count; ++i) totals[block.first + i] += outputs_[nodes[i]];
+    for (std::size_t k = 0; k < totals.size(); ++k) {
+      double* sums = &totals[k][rows.first + block.first];
+      for (std::size_t i = 0; i < block.count; ++i) sums[i] += outputs_[k][nodes[i]];
+    }
   });
 }
 

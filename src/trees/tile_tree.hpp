@@ -3,9 +3,13 @@
 #include <span>
 #include <vector>
 
+#include "trees/binned_rows.hpp"
 #include "trees/routes.hpp"
 
 namespace wearcast {
+
+/// Bins whose edges are the trees' thresholds, so that comparing bins is comparing values.
+std::vector<FeatureBins> bins_of_thresholds(std::span<const Tree> trees, const Design& design);
 
 /// A tree made ready to score tiles of binned rows. Its upper levels use the grower's routing kernel.
 class TileTree {
@@ -13,7 +17,10 @@ class TileTree {
   /// Each of the tree's thresholds is an edge of `bins`.
   TileTree(const Tree& tree, std::span<const FeatureBins> bins);
 
-  void add_outputs(const std::uint8_t* tile, std::span<double> totals) const;
+  /// Adds to the `rows` of one output, or of all if the tree has shares.
+  void add_outputs(const std::uint8_t* tile, Predictions& totals, std::size_t output, RowRange rows) const;
+  /// The same for all of a rank's binned rows.
+  void add_outputs(const BinnedRows& rows, Predictions& totals, std::size_t output) const;
 
  private:
   /// A node for the levels below. A leaf leads to itself.
@@ -25,15 +32,16 @@ class TileTree {
     std::int32_t set = -1;
   };
 
-  void add_lower_levels(const std::uint8_t* tile, const std::uint8_t* slots, std::span<double> totals) const;
+  void add_lower_levels(const std::uint8_t* tile, const std::uint8_t* slots, std::span<Buffer<double>> totals,
+                        RowRange rows) const;
 
   std::vector<Routes> upper_levels_;
   std::vector<std::uint32_t> node_of_slot_;
   /// Empty if the upper levels are the whole tree.
   std::vector<Step> steps_;
   std::vector<CategorySet> right_sets_;
-  /// By slot without steps, and by node with them.
-  std::vector<double> outputs_;
+  /// For each of the tree's outputs: by slot without steps, and by node with them.
+  std::vector<std::vector<double>> outputs_;
 };
 
 }  // namespace wearcast

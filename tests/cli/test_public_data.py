@@ -1,6 +1,7 @@
-"""Real milling data, from the folder that WEARCAST_DATA names. docs/your-own-data.md says whose it is."""
+"""Public data, from the folder that WEARCAST_DATA names. The pages in docs/ that quote it say whose it is."""
 
 import os
+import re
 import sys
 import unittest
 from pathlib import Path
@@ -31,6 +32,48 @@ class PublicData(ProgramTest):
         errors = self.tune("uniwear", "--group", "experiment_tag", "--folds", "groups", "--formula", formula)
         self.assertLess(errors["forest"], 1.1 * 0.049)
         self.assertLess(errors["gbt"], 1.1 * 0.048)
+
+    def train(self, name, formula, *options):
+        self.succeed("train", Path(DATA).resolve() / name, "--formula", formula, *options, "--out", "run", "--force")
+        return self.ask("inspect", "run")
+
+    def test_nists_certified_digits(self):
+        formulas = {
+            "Longley": "V1 ~ .",
+            "NoInt1": "V1 ~ V2 - 1",
+            "Norris": "V1 ~ V2",
+            "Pontius": "V1 ~ V2 + I(V2^2)",
+            "Wampler1": "V1 ~ poly(V2, 5, raw = TRUE)",
+        }
+        for name, formula in formulas.items():
+            text = (Path(DATA) / "nist_strd" / f"{name}.dat").read_text()
+            certified = re.findall(r"^ +B\d +(\S+) +(\S+)\s*$", text, re.MULTILINE)
+            fit = self.train(f"nist_strd/{name}.dat", formula, "--skip", 60, "--model", "linear")
+            found = zip(fit["coefficients"].values(), fit["std_errors"].values(), strict=True)
+            for pair, expected in zip(found, certified, strict=True):
+                for value, digits in zip(pair, map(float, expected), strict=True):
+                    self.assertAlmostEqual(value, digits, delta=1e-11 * (abs(digits) or 1), msg=name)
+
+    def test_sparks_elastic_net_example(self):
+        penalty = ["--reg-param", 0.3, "--elastic-net-param", 0.8]
+        fit = self.train("spark_mllib/sample_linear_regression_data.txt", "label ~ .", "--model", "linear", *penalty)
+        sparks = [0.159894, 0, 0.322924, -0.343856, 1.9156, 0.052884, 0.765966, 0, -0.151055, -0.215879, 0.220254]
+        for value, expected in zip(fit["coefficients"].values(), sparks, strict=True):
+            self.assertAlmostEqual(value, expected, delta=1e-6 if expected else 0)
+
+    def test_ai4i2020(self):
+        lines = (Path(DATA) / "ai4i2020" / "ai4i2020.csv").read_text("utf-8-sig").splitlines()
+        header, *rows = (line.split(",")[2:9] for line in lines)
+        # The rows of each class go to the five folds in turn.
+        seen = {"0": 0, "1": 0}
+        for row in rows:
+            seen[row[-1]] += 1
+            row.append(seen[row[-1]] % 5)
+        self.write("folds.csv", [[*header, "fold"], *rows])
+        options = ["--fold-column", "fold", "--model", "gbt", "--max-depth", 6, "--num-trees", 100]
+        self.succeed("tune", "folds.csv", "--formula", "`Machine failure` ~ .", *options, "--out", "run")
+        # LightGBM 4.7 with its defaults, on these folds.
+        self.assertAlmostEqual(self.read_json("run/results.json")["models"]["gbt"]["cv"]["pr_auc"], 0.8368, delta=0.02)
 
 
 if __name__ == "__main__":

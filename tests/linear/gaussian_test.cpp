@@ -7,8 +7,8 @@ namespace wearcast::test {
 namespace {
 
 Values residuals(const Problem& problem, const LinearFit& fit) {
-  Values values(problem.labels.size());
-  linear_predictor(fit, problem.design(Communicator::self()), values);
+  const Buffer<double> fitted = fit.predictors[0].values(problem.design(Communicator::self()));
+  Values values(fitted.begin(), fitted.end());
   for (std::size_t row = 0; row < values.size(); ++row) values[row] = problem.labels[row] - values[row];
   return values;
 }
@@ -64,8 +64,9 @@ TEST_CASE("ridge solves its normal equations with more features than rows", "[ra
   for (std::size_t j = 0; j < 50; ++j) {
     const Values& x = problem.features[j];
     const double pull = lane_sum(20, [&](std::size_t row) { return x[row] * errors[row]; }) / 20;
-    CHECK_THAT(
-        pull, WithinRel(0.2 / std::sqrt(variance(problem.labels)) * variance(x) * fit.coefficients[j], 1e-9));
+    CHECK_THAT(pull, WithinRel(0.2 / std::sqrt(variance(problem.labels)) * variance(x) *
+                                   fit.predictors[0].coefficients[j],
+                               1e-9));
   }
 }
 

@@ -1,5 +1,6 @@
-// What holds for least squares and AFT alike.
+// What holds for all linear learners alike.
 
+#include <algorithm>
 #include <limits>
 
 #include "problem.hpp"
@@ -10,27 +11,94 @@ namespace wearcast::test {
 namespace {
 
 Problem either_problem(std::size_t rows, std::size_t features) {
-  return GENERATE(false, true) ? aft_problem(rows, features) : gaussian_problem(rows, features);
+  return GENERATE(aft_problem, gaussian_problem, poisson_problem)(rows, features);
+}
+
+/// One of each likelihood and optimiser.
+std::vector<Problem> all_kinds(std::size_t rows, std::size_t features) {
+  std::vector<Problem> problems;
+  const auto add = [&](Problem problem, const Parameters::Values& changes = {}) {
+    for (const auto& [name, value] : changes) problem.parameters.set(name, value);
+    problems.push_back(std::move(problem));
+  };
+  const Parameters::Values lasso{{"reg-param", 0.05}, {"elastic-net-param", 0.9}};
+  for (const Problem& problem : {gaussian_problem(rows, features), poisson_problem(rows, features),
+                                 logistic_problem(rows, features, 2), logistic_problem(rows, features, 3)}) {
+    add(problem);
+    add(problem, lasso);
+  }
+  add(gaussian_problem(rows, features), {{"loss", "huber"}});
+  add(poisson_problem(rows, features), {{"family", "tweedie"}, {"variance-power", 1.3}, {"link", "log"}});
+  for (const char* distribution : {"weibull", "lognormal", "loglogistic"})
+    add(aft_problem(rows, features), {{"distribution", distribution}});
+  for (const char* link : {"probit", "cloglog"}) {
+    add(logistic_problem(rows, features, 2), {{"family", "binomial"}, {"link", link}});
+    problems.back().classes = 0;
+  }
+  return problems;
+}
+
+/// All that a fit reports, with missing values as -1 so that they compare.
+Values everything(const LinearFit& fit) {
+  Values values = estimates(fit);
+  for (const auto& entry : fit.statistics) values.push_back(entry.second);
+  const Inference inference = fit.inference.value_or(Inference());
+  for (const Values& errors : {inference.errors, inference.clustered_errors})
+    values.insert(values.end(), errors.begin(), errors.end());
+  std::ranges::replace_if(values, is_missing, -1);
+  return values;
 }
 
 TEST_CASE("fits have the same bits on any ranks and SIMD target", "[ranks]") {
-  Problem problem = either_problem(3001, 5);
-  problem.parameters.set("reg-param", GENERATE(0.0, 0.1));
-  // A duplicate brings in the second Gram pass, and times of 0 the interval terms.
-  if (GENERATE(false, true)) problem.features.push_back(problem.features[1]);
-  for (std::size_t row = 0; row < 3001; row += 500) problem.labels[row] = 0;
-  problem.mask =
-      generate(3001, [](std::size_t row) -> std::uint8_t { return row % 7 != 3 && row / 600 != 2; });
+  const bool awkward = GENERATE(false, true);
+  for (Problem& problem : all_kinds(3001, 4)) {
+    CAPTURE(awkward, problem.parameters.values().size(), problem.classes);
+    if (awkward) {
+      // A duplicate brings in the second Gram pass, and times of 0 the left-censored terms.
+      problem.features.push_back(problem.features[1]);
+      for (std::size_t row = 0; row < 3001; row += 500) problem.labels[row] = 0;
+      problem.weights =
+          generate(3001, [](std::size_t row) { return 0.3 + static_cast<double>(row % 11) / 7; });
+    }
+    problem.mask =
+        generate(3001, [](std::size_t row) -> std::uint8_t { return row % 7 != 3 && row / 600 != 2; });
 
-  const LinearFit alone = problem.fit(Communicator::self());
-  CHECK(alone.converged);
-  on_each_simd_target([&](const std::string& target) {
-    CAPTURE(target);
-    const LinearFit shared = problem.fit();
-    CHECK(estimates(shared) == estimates(alone));
-    CHECK(shared.iterations == alone.iterations);
-    CHECK(shared.notes == alone.notes);
-  });
+    const LinearFit alone = problem.fit(Communicator::self());
+    CHECK(alone.converged);
+    on_each_simd_target([&](const std::string& target) {
+      CAPTURE(target);
+      const LinearFit shared = problem.fit();
+      CHECK(everything(shared) == everything(alone));
+      CHECK(shared.iterations == alone.iterations);
+      CHECK(shared.notes == alone.notes);
+    });
+  }
+}
+
+TEST_CASE("a whole weight counts as that many rows") {
+  for (Problem& weighted : all_kinds(300, 3)) {
+    Problem repeated = weighted;
+    weighted.weights.assign(300, 1);
+    for (std::size_t row = 0; row < 300; row += 3) {
+      weighted.weights[row] = 2;
+      repeated.labels.push_back(weighted.labels[row]);
+      if (!weighted.failed.empty()) repeated.failed.push_back(weighted.failed[row]);
+      for (Values& feature : repeated.features) feature.push_back(feature[row]);
+    }
+    check_close(estimates(weighted.fit()), estimates(repeated.fit()), 1e-8);
+  }
+}
+
+TEST_CASE("a feature's unit and origin change only its coefficient and the intercept") {
+  for (Problem& problem : all_kinds(400, 2)) {
+    const LinearFit plain = problem.fit();
+    for (double& value : problem.features[0]) value = (value + 1e4) * 1e9;
+    for (double& value : problem.features[1]) value *= 1e-9;
+    const LinearFit moved = problem.fit();
+    CHECK(moved.converged);
+    const Values& found = moved.predictors.back().coefficients;
+    check_close({found[0] * 1e9, found[1] * 1e-9}, plain.predictors.back().coefficients, 1e-8);
+  }
 }
 
 TEST_CASE("constant, dead, duplicated and dependent columns are named and left out", "[ranks]") {
@@ -60,14 +128,14 @@ TEST_CASE("constant, dead, duplicated and dependent columns are named and left o
 
 TEST_CASE("a dependence among nearly dependent columns is found", "[ranks]") {
   Problem problem = either_problem(900, 3);
-  const double expected = problem.fit().coefficients[2];
+  const double expected = problem.fit().predictors[0].coefficients[2];
   const std::vector<Values> x = problem.features;
   const Values close = generate(900, [&](std::size_t row) { return x[0][row] + 1e-6 * x[1][row]; });
   problem.features = {x[0], close, x[1], x[2]};
   const LinearFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.left_out == std::vector<std::size_t>{2});
-  CHECK_THAT(fit.coefficients[3], WithinRel(expected, 1e-8));
+  CHECK_THAT(fit.predictors[0].coefficients[3], WithinRel(expected, 1e-8));
 }
 
 TEST_CASE("masked rows have no effect, whatever they hold", "[ranks]") {
@@ -86,12 +154,12 @@ TEST_CASE("a model needs no features", "[ranks]") {
   Problem problem = either_problem(600, 0);
   const LinearFit fit = problem.fit();
   CHECK(fit.converged);
-  CHECK_THAT(fit.intercept, WithinAbs(3, 0.1));
+  CHECK_THAT(fit.predictors[0].intercept, WithinAbs(3, 0.1));
 }
 
 TEST_CASE("the observer is called on every rank at each step", "[ranks]") {
   std::int64_t calls = 0;
-  const LinearFit fit = either_problem(600, 2).fit(
+  const LinearFit fit = GENERATE(aft_problem, poisson_problem)(600, 2).fit(
       Communicator::world(), [&](std::int64_t done, std::int64_t) { return done == ++calls; });
   CHECK(fit.converged);
   CHECK(calls > 0);
@@ -122,16 +190,18 @@ TEST_CASE("a row's prediction has the same bits wherever it stands") {
   const Problem problem = aft_problem(777, 4);
   const Communicator self = Communicator::self();
   const LinearFit fit = problem.fit(self);
-  const auto predict = GENERATE(&linear_predictor, &median_life);
-  Values together(777);
-  predict(fit, problem.design(self), together);
+  const auto predict = [&](const Design& design) {
+    return life_quantile(fit, design, problem.parameters, 0.5);
+  };
+  const Buffer<double> together = predict(problem.design(self));
   on_each_simd_target([&](const std::string& target) {
     CAPTURE(target);
-    Values one_by_one(777);
+    Buffer<double> one_by_one(777);
     for (std::size_t row = 0; row < 777; ++row) {
       Design design = problem.design(self);
       for (Feature& feature : design.features) feature.source = feature.source.subspan(row, 1);
-      predict(fit, design, {&one_by_one[row], 1});
+      design.share.rows = 1;
+      one_by_one[row] = predict(design)[0];
     }
     CHECK((one_by_one == together));
   });

@@ -1,5 +1,7 @@
 #include "problem.hpp"
 
+#include <algorithm>
+
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/portable_math.hpp"
@@ -36,11 +38,25 @@ Design Problem::design(const Communicator& comm) const {
 
 LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const {
   const RowMask rows = share_of(mask.empty() ? RowMask(labels.size(), 1) : mask, comm);
-  if (failed.empty()) {
-    return fit_gaussian(comm, design(comm), share_of(labels, comm), rows, parameters, observer);
+  const Design my_design = design(comm);
+  const Values my_labels = share_of(labels, comm);
+  const Values my_weights = share_of(weights, comm);
+  const Examples examples{my_design, my_labels, rows, weights.empty() ? OptionalColumn() : my_weights,
+                          classes};
+  // Rows take turns in short runs, so that every cluster is on several ranks.
+  Buffer<double> cluster_of_row(labels.size());
+  for (std::size_t row = 0; row < labels.size(); ++row)
+    cluster_of_row[row] = static_cast<double>(row / 70 % 5);
+  const Column clusters{.values = share_of(cluster_of_row, comm), .levels = {"a", "b", "c", "d", "e"}};
+  const LinearOptions options{true, &clusters, observer};
+  if (!failed.empty()) {
+    const Parameters own =
+        parameters.has("distribution") ? parameters : Parameters(parameters).set("distribution", "weibull");
+    return fit_aft(comm, examples, share_of(failed, comm), own, options);
   }
-  return fit_aft(comm, design(comm), {share_of(labels, comm), share_of(failed, comm)}, rows, parameters,
-                 observer);
+  return (classes > 0              ? fit_logistic
+          : parameters.has("link") ? fit_glm
+                                   : fit_gaussian)(comm, examples, parameters, options);
 }
 
 Values normals(std::size_t rows, std::uint64_t stream) {
@@ -61,12 +77,40 @@ Problem aft_problem(std::size_t rows, std::size_t features) {
     problem.labels[row] = portable_exp(std::min(life, retirement));
     problem.failed.push_back(life <= retirement);
   }
+  problem.parameters = Parameters(aft_parameters());
+  return problem;
+}
+
+Problem poisson_problem(std::size_t rows, std::size_t features) {
+  Problem problem = noiseless_problem(rows, features);
+  for (std::size_t row = 0; row < rows; ++row) {
+    // The events of a Poisson process within one unit of time.
+    double time = portable_exp(problem.labels[row]);
+    std::uint64_t events = 0;
+    while ((time += portable_log(draws.uniform(20000 + events, row))) > 0) ++events;
+    problem.labels[row] = static_cast<double>(events);
+  }
+  problem.parameters = Parameters(glm_parameters()).set("family", "poisson");
+  return problem;
+}
+
+Problem logistic_problem(std::size_t rows, std::size_t features, std::size_t classes) {
+  Problem problem = noiseless_problem(rows, features);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double score = problem.labels[row] - 2 + 1.5 * draws.normal(10000, row);
+    problem.labels[row] = std::clamp(std::floor(score), 0.0, static_cast<double>(classes - 1));
+  }
+  problem.parameters = Parameters(logistic_parameters());
+  problem.classes = classes;
   return problem;
 }
 
 Values estimates(const LinearFit& fit) {
-  Values values{fit.intercept};
-  for (const double coefficient : fit.coefficients) values.push_back(coefficient);
+  Values values;
+  for (const LinearPredictor& predictor : fit.predictors) {
+    values.push_back(predictor.intercept);
+    values.insert(values.end(), predictor.coefficients.begin(), predictor.coefficients.end());
+  }
   if (fit.scale) values.push_back(*fit.scale);
   return values;
 }

@@ -5,12 +5,13 @@
 
 #include "wearcast/linear/aft.hpp"
 #include "wearcast/linear/gaussian.hpp"
+#include "wearcast/linear/glm.hpp"
 
 namespace wearcast::test {
 
 using Values = std::vector<double>;
 
-/// Data that every rank holds in full. It is for AFT if `failed` is set, and else for least squares.
+/// Data that every rank holds in full. `failed`, `classes` or its parameters say which model it is for.
 struct Problem {
   /// Named x0, x1, ...
   std::vector<Values> features;
@@ -19,6 +20,9 @@ struct Problem {
   /// All rows if empty.
   RowMask mask;
   Parameters parameters{gaussian_parameters()};
+  /// If empty, there are none.
+  Values weights;
+  std::size_t classes = 0;
 
   /// It refers to `features`.
   Design design(const Communicator& comm) const;
@@ -32,6 +36,11 @@ Values normals(std::size_t rows, std::uint64_t stream);
 Problem gaussian_problem(std::size_t rows, std::size_t features);
 /// Weibull lives of scale 0.5, about a third of them censored.
 Problem aft_problem(std::size_t rows, std::size_t features);
+
+/// Counts whose log mean is linear.
+Problem poisson_problem(std::size_t rows, std::size_t features);
+/// Classes that cut a noisy linear function.
+Problem logistic_problem(std::size_t rows, std::size_t features, std::size_t classes);
 
 /// The intercept, the coefficients and any scale.
 Values estimates(const LinearFit& fit);

@@ -8,6 +8,7 @@
 
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
+#include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
 
 namespace wearcast::test {
@@ -19,11 +20,13 @@ struct Example {
   Labels labels;
 
   Example(std::vector<Column> columns, const std::string& formula, Roles roles = {},
-          const Communicator& comm = Communicator::world())
+          const Communicator& comm = Communicator::world(),
+          const TaskChoice& choice = {.task = Task::regression})
       : table(table_of(std::move(columns), comm)),
         problem{formula, expand_formula(parse_formula(formula), table.names(), {}, "fleet.h5"),
                 std::move(roles)} {
     table.files = {{"fleet.h5", 0}};
+    settle_problem(comm, table, choice, problem);
     labels = read_labels(comm, table, problem);
   }
   // The labels refer to the table.

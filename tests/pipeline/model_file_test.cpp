@@ -9,6 +9,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/pipeline/json.hpp"
+#include "wearcast/pipeline/tree_text.hpp"
 
 namespace wearcast::test {
 namespace {
@@ -23,7 +24,10 @@ Buffer<double> score(const std::string& text) {
                                Communicator::self());
   const Pipeline pipeline = parse_model(text, "saved.json");
   describe(pipeline);
-  return predict(pipeline, table);
+  if (pipeline.candidate.trees() > 0) tree_text(pipeline, 0);
+  return prediction_columns(pipeline.problem, pipeline.candidate.parameters, predict(pipeline, table))
+      .back()
+      .values;
 }
 
 /// The message of the input error, or nothing if the model scores. Any other failure ends the test.
@@ -63,6 +67,23 @@ TEST_CASE("an aft model of format 1 scores as worked out from its file") {
   }
 }
 
+TEST_CASE(
+    "a GLM of format 1, with an interaction, components and an offset, scores as worked out from its file") {
+  // The polynomial is (load - 5) / 2 and its component 4 less, with 5 for the gap. The offset has no such
+  // fill.
+  const Buffer<double> means = score(saved("glm"));
+  const std::vector<double> logs{1 - 4.5 * 0.5 + 4, 1 - 4 * 0.5 + 5 * 0.25 + 5, kMissing, 1 - 4.5 * 0.5 + 4};
+  for (const std::size_t row : {0U, 1U, 3U}) CHECK_THAT(means.at(row), WithinRel(std::exp(logs[row]), 1e-14));
+  CHECK(is_missing(means.at(2)));
+}
+
+TEST_CASE("a tree of three classes of format 1 scores and prints as worked out from its file") {
+  CHECK(score(saved("classes")) == Buffer<double>{0, 0.75, 0, 0, 0, 0.75});
+  CHECK(tree_text(parse_model(saved("classes"), ""), 0) ==
+        "if qcut(load, 2) in {(-Inf,4.5]} or missing: predict new (4 rows; P(new) = 0.5, P(used) = 0.5)\n"
+        "if qcut(load, 2) in {(4.5, Inf]}: predict worn (4 rows; P(used) = 0.25, P(worn) = 0.75)\n");
+}
+
 TEST_CASE("a model cut short anywhere is refused") {
   const std::string text = saved(GENERATE("gbt", "aft"));
   for (std::size_t size = 0; size <= text.rfind('}'); ++size) {
@@ -80,18 +101,20 @@ TEST_CASE("a value of the wrong type anywhere is refused") {
       const bool is_optional = place == "/order" || place == "/event";
       if (value.type() == original.type() || (value.is_number() && original.is_number())) continue;
       if (is_optional && (value.is_null() || value.is_string())) continue;
+      if (place == "/terms/0/fill/0" && original.is_null() && value.is_number()) continue;
       CAPTURE(place, value.dump());
       CHECK_THAT(complaint(changed(text, place, value)), mentions("saved.json is damaged"));
     }
   }
 }
 
-TEST_CASE("no number anywhere makes loading or scoring fail other than by an input error") {
-  const std::string text = saved(GENERATE("gbt", "aft"));
+TEST_CASE("no value anywhere makes loading or scoring fail other than by an input error") {
+  const std::string text = saved(GENERATE("gbt", "aft", "glm", "classes"));
   std::vector<std::string> places;
   list_places(Json::parse(text), "", places);
   for (const std::string& place : places) {
-    for (const Json& value : Json::parse("[-2, -1, 0, 1, 255, 0.5, 1e308, -1e308, 18446744073709551615]")) {
+    for (const Json& value :
+         Json::parse(R"([-2, -1, 0, 1, 255, 0.5, 1e308, -1e308, 18446744073709551615, null, [], "load"])")) {
       CAPTURE(place, value.dump());
       CHECK_NOTHROW(complaint(changed(text, place, value)));
     }
@@ -110,7 +133,7 @@ TEST_CASE("a model that contradicts itself is refused with the reason") {
   check("gbt", "/trees/0/feature/4", 0, "do not form a tree");
   check("gbt", "/trees/0/left_categories/0/1", 3, "category is out of range");
   check("gbt", "/parameters/num-trees", 3, "\"trees\" is not a list of the right length");
-  check("gbt", "/terms/1/levels/0", "zinc", "out of order");
+  check("gbt", "/terms/1/levels/0", "steel", "does not suit it");
   check("aft", "/left_out/0", 3, "out of range");
   check("aft", "/scale", 0, "not positive");
   CHECK_THAT(complaint(std::string(100000, '[')), mentions("nested too deeply"));

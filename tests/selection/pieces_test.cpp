@@ -22,23 +22,24 @@ Example lives(const Values& life, const Values& failed) {
 
 Errors errors_of(const Values& truth, const Values& predictions, const RowMask& rows) {
   const Communicator world = Communicator::world();
-  return measure_errors(world, lives(truth, Values(truth.size(), 1)).labels, share_of(predictions, world),
-                        share_of(rows, world));
+  const Example example = lives(truth, Values(truth.size(), 1));
+  return measure_errors(world, example.problem, example.labels,
+                        {share_of(Buffer<double>(predictions.begin(), predictions.end()), world)}, {},
+                        share_of(rows, world), {});
 }
 
 TEST_CASE("a constant bias spoils r2 and not the explained variance", "[ranks]") {
-  const Metrics biased = errors_of({1, 2, 3, 4}, {11, 12, 13, 14}, {1, 1, 1, 1}).metrics();
-  CHECK(biased.explained_variance == 1);
-  CHECK(biased.r2 == -79);
-  CHECK(biased.mse == 100);
-  CHECK(biased.rmse == 10);
-  CHECK(biased.mae == 10);
-  CHECK(biased.weighted_rmse == 10);
+  const Metrics biased = errors_of({1, 2, 3, 4}, {11, 12, 13, 14}, {1, 1, 1, 1}).metrics({});
+  CHECK(biased["explained_variance"] == 1);
+  CHECK(biased["r2"] == -79);
+  CHECK(biased["mse"] == 100);
+  CHECK(biased["rmse"] == 10);
+  CHECK(biased["mae"] == 10);
 }
 
 TEST_CASE("a constant label scores 1 or 0, and a prediction that is no number spoils the score") {
-  CHECK(errors_of({2, 2}, {2, 2}, {1, 1}).metrics().r2 == 1);
-  CHECK(errors_of({2, 2}, {2, 3}, {1, 1}).metrics().r2 == 0);
+  CHECK(errors_of({2, 2}, {2, 2}, {1, 1}).metrics({})["r2"] == 1);
+  CHECK(errors_of({2, 2}, {2, 3}, {1, 1}).metrics({})["r2"] == 0);
   CHECK_FALSE(errors_of({1, 2}, {1, kMissing}, {1, 1}).finite());
   CHECK(errors_of({1, 2}, {1, kMissing}, {1, 0}).finite());
 }
@@ -53,13 +54,13 @@ TEST_CASE("pooled folds score as all their rows together", "[ranks]") {
     std::fill_n(fold.begin() + first, count, 1);
     pooled += errors_of(truth, Values(2000, 0), fold);
   }
-  const Metrics metrics = pooled.metrics();
+  const Metrics metrics = pooled.metrics({});
   const double mse = (kCount + 1) * (2 * kCount + 1) / 6;
   CHECK(metrics.rows == 2000);
-  CHECK_THAT(metrics.mse, WithinRel(mse, 1e-14));
-  CHECK_THAT(metrics.mae, WithinRel((kCount + 1) / 2, 1e-14));
-  CHECK_THAT(metrics.r2, WithinRel(1 - mse / ((kCount * kCount - 1) / 12), 1e-14));
-  CHECK_THAT(metrics.explained_variance, WithinAbs(0, 1e-14));
+  CHECK_THAT(metrics["mse"], WithinRel(mse, 1e-14));
+  CHECK_THAT(metrics["mae"], WithinRel((kCount + 1) / 2, 1e-14));
+  CHECK_THAT(metrics["r2"], WithinRel(1 - mse / ((kCount * kCount - 1) / 12), 1e-14));
+  CHECK_THAT(metrics["explained_variance"], WithinAbs(0, 1e-14));
 }
 
 TEST_CASE("censoring weights are one over Kaplan and Meier's chance of staying uncensored", "[ranks]") {
@@ -73,15 +74,18 @@ TEST_CASE("censoring weights are one over Kaplan and Meier's chance of staying u
   const Example example = lives(repeated(life), repeated(failed));
   const RowMask all(example.table.share.rows, 1);
   const CensoringWeights weights(world, example.table.share, example.labels, all);
+  const Scoring scoring{weights};
   CHECK(weights.of(2) == 1);
   CHECK_THAT(weights.of(3), WithinRel(5.0 / 4, 1e-15));
   CHECK_THAT(weights.of(5), WithinRel(15.0 / 8, 1e-15));
 
-  const Metrics metrics =
-      measure_errors(world, example.labels, Values(all.size(), 0), all, weights).metrics();
+  const Metrics metrics = measure_errors(world, example.problem, example.labels,
+                                         {Buffer<double>(all.size(), 0)}, {}, all, scoring)
+                              .metrics(scoring);
   CHECK(metrics.rows == 1000);
-  CHECK_THAT(metrics.mse, WithinRel((1 + 4 + 9 + 25 + 36) / 5.0, 1e-14));
-  CHECK_THAT(metrics.weighted_rmse, WithinRel(std::sqrt((1 + 4 + 9 * 1.25 + (25 + 36) * 1.875) / 7), 1e-14));
+  CHECK_THAT(metrics["mse"], WithinRel((1 + 4 + 9 + 25 + 36) / 5.0, 1e-14));
+  CHECK_THAT(metrics["weighted_rmse"],
+             WithinRel(std::sqrt((1 + 4 + 9 * 1.25 + (25 + 36) * 1.875) / 7), 1e-14));
 }
 
 std::vector<Candidate> grid(const Texts& models, const FixedParameters& fixed, const Texts& axes) {
@@ -122,6 +126,24 @@ TEST_CASE("a mistake in a grid is named") {
   CHECK_THROWS_WITH(grid({"tree"}, {}, {"max-depth=3", "max-depth=4"}), mentions("twice"));
 }
 
+TEST_CASE("a word that only some models know is left to those") {
+  CHECK(values_of(grid({"linear", "gbt"}, {}, {"loss=huber,absolute"}), "loss") == "huber huber absolute ");
+  CHECK(values_of(grid({"linear", "gbt"}, {{"loss", "absolute"}}, {"seed=1", "tol=0"}), "loss") ==
+        "squared absolute ");
+  CHECK_THROWS_WITH(grid({"linear"}, {{"loss", "absolute"}}, {}), mentions("squared, huber"));
+  CHECK_THROWS_WITH(grid({"linear", "gbt"}, {}, {"linear.loss=absolute"}), mentions("squared, huber"));
+}
+
+TEST_CASE("a parameter without effect neither multiplies the grid nor passes unnoticed") {
+  const auto settled = [](const Texts& axes) {
+    return settle_grid(grid({"glm"}, {}, axes), {}, Texts{"variance-power"});
+  };
+  CHECK(values_of(settled({"family=gamma,tweedie", "variance-power=1.2,1.5"}), "family") ==
+        "gamma tweedie tweedie ");
+  CHECK_THROWS_WITH(settled({"family=gamma", "variance-power=1.2"}), mentions("only with --family tweedie"));
+  CHECK_THROWS_WITH(settled({"link=logit"}), mentions("cannot have the logit link"));
+}
+
 TEST_CASE("groups are as small as the memory allows") {
   CHECK(count_groups(8, 100, 100, 50) == 8);
   CHECK(count_groups(8, 101, 100, 50) == 4);
@@ -149,11 +171,12 @@ TEST_CASE("every task runs exactly once, on all ranks of one group", "[ranks]") 
       const auto result_of = [](std::size_t task) { return std::string(5000 * task, 'x'); };
       std::vector<std::int64_t> runs(task_count);
       const auto tasks = generate(task_count, [&](std::size_t task) {
-        return Task{static_cast<double>(task % 4 + 1), [&, task](const Observer& observer) {
-                      observer(1, 2);
-                      if (groups.mine.sum(1) == groups.mine.size() && groups.mine.is_root()) ++runs[task];
-                      return result_of(task);
-                    }};
+        return GroupTask{static_cast<double>(task % 4 + 1), [&, task](const Observer& observer) {
+                           observer(1, 2);
+                           if (groups.mine.sum(1) == groups.mine.size() && groups.mine.is_root())
+                             ++runs[task];
+                           return result_of(task);
+                         }};
       });
       double done = 0;
       const Texts results = run_tasks(groups, tasks, [&](double cost) { done = cost; });
@@ -161,8 +184,8 @@ TEST_CASE("every task runs exactly once, on all ranks of one group", "[ranks]") 
       CHECK(runs == std::vector<std::int64_t>(task_count, 1));
       if (!world.is_root()) continue;
       CHECK((results == generate(task_count, result_of)));
-      CHECK(done ==
-            std::transform_reduce(tasks.begin(), tasks.end(), 0.0, std::plus(), std::mem_fn(&Task::cost)));
+      CHECK(done == std::transform_reduce(tasks.begin(), tasks.end(), 0.0, std::plus(),
+                                          std::mem_fn(&GroupTask::cost)));
     }
   }
 }

@@ -23,8 +23,8 @@ std::vector<Candidate> grid(const std::vector<std::string>& models, const std::v
 }
 
 std::vector<Candidate> small_grid() {
-  return grid({"linear", "tree", "forest", "gbt", "aft"},
-              {"reg-param=0,1", "max-depth=1,3", "num-trees=5,2"});
+  return grid({"linear", "tree", "forest", "gbt", "aft"}, {"reg-param=0,1", "max-depth=1,3", "num-trees=5,2",
+                                                           "step-size=1", "early-stopping-rounds=0,1"});
 }
 
 /// Rank 0's, on every rank.
@@ -68,7 +68,7 @@ TEST_CASE("scores, winners and refits equal those of separate fits", "[ranks]") 
   const Example whole(fleet_columns(10, 100), kFormula, by_tool(), self);
   const Split split = make_split(self, whole.data(), {});
   const auto rmse = [&](const Candidate& candidate, bool on_test) {
-    const Buffer<double> predictions = held_out_predictions(self, whole.data(), split, candidate);
+    const Buffer<double> predictions = held_out_predictions(self, whole.data(), split, candidate)[0];
     double squares = 0;
     for (std::size_t row = 0; row < predictions.size(); ++row) {
       if ((split.parts[row] == Split::kTest) == on_test)
@@ -81,12 +81,13 @@ TEST_CASE("scores, winners and refits equal those of separate fits", "[ranks]") 
     CAPTURE(family.family->name);
     const CandidateResult& winner = family.candidates.at(family.winner.value_or(99));
     for (const CandidateResult& result : family.candidates) {
-      CHECK_THAT(result.cv().rmse, WithinRel(rmse(result.candidate, false), 1e-13));
-      CHECK(winner.cv().rmse <= result.cv().rmse);
+      CHECK_THAT(result.cv["rmse"], WithinRel(rmse(result.candidate, false), 1e-13));
+      CHECK(winner.cv["rmse"] <= result.cv["rmse"]);
     }
     CHECK(rmse(study.best, false) <= rmse(winner.candidate, false));
-    CHECK_THAT(family.test.value_or(Metrics{}).rmse, WithinRel(rmse(winner.candidate, true), 1e-13));
-    CHECK(family.model == model_text(fit_pipeline(self, whole.data(), RowMask(1000, 1), winner.candidate)));
+    CHECK_THAT(family.test.value_or(Metrics{})["rmse"], WithinRel(rmse(winner.candidate, true), 1e-13));
+    CHECK(family.model == model_text(fit_pipeline(self, whole.data(), RowMask(1000, 1), winner.candidate,
+                                                  {.summarize = true})));
   }
 }
 
@@ -142,6 +143,34 @@ TEST_CASE("a failed candidate is listed and cannot win", "[ranks]") {
   CHECK(failed["models"]["aft"]["status"].get<std::string>() == "failed");
   CHECK_THAT(failed["models"]["aft"]["candidates"][0]["error"].get<std::string>(), mentions(reason));
   CHECK_THROWS_WITH(results({candidates[0]}), mentions("No candidate could be fitted") && mentions(reason));
+}
+
+TEST_CASE("a Poisson fit of mostly zeros has a status in every fold, and one that runs off cannot win",
+          "[ranks]") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  // One alloy never has an event.
+  columns[0] =
+      numbers("life", 1200, [](std::size_t row) { return row % 3 != 2 && row % 41 == 0 ? 1 + row % 2 : 0; });
+  const Json results = results_of(Example(columns, kFormula, by_tool()),
+                                  grid({"glm"}, {"family=poisson", "reg-param=0,10"}), {});
+  const Json& candidates = results["models"]["glm"]["candidates"];
+  CHECK(candidates[0]["status"].get<std::string>() == "not converged");
+  CHECK_THAT(candidates[0]["notes"].dump(), mentions("alloyé2") && mentions("labels are all 0"));
+  CHECK(candidates[0]["cv"]["rmse"].get<double>() < candidates[1]["cv"]["rmse"].get<double>());
+  CHECK(results["models"]["glm"]["parameters"]["reg-param"].get<double>() == 10);
+}
+
+TEST_CASE("a column that is constant in one fold only is named there, and the rest is fitted", "[ranks]") {
+  std::vector<Column> columns = fleet_columns(12, 100);
+  columns.push_back(numbers("spare", 1200, [](std::size_t row) { return row < 800 ? 0 : row % 5; }));
+  const Json results =
+      results_of(Example(columns, "life ~ load + spare", by_tool()),
+                 grid({"linear", "glm", "aft"}, {"reg-param=0"}), {.fold_column = "machine"});
+  for (const Json& model : results["models"]) {
+    CHECK(model["status"].get<std::string>() == "ok");
+    CHECK(model["candidates"][0]["notes"].dump() ==
+          R"(["Fold 2: Left out 1 feature that is constant on the training rows: \"spare\"."])");
+  }
 }
 
 TEST_CASE("a category that only one fold holds is counted, and the study goes on", "[ranks]") {

@@ -34,8 +34,9 @@ void check_against_reference(Learner learner, const Sample& sample, const Parame
 
 void check_scoring(const Ensemble& ensemble, const Sample& sample, const RowMask& wanted) {
   const Communicator self = Communicator::self();
-  std::vector<double> totals(wanted.size(), 0.5);
-  add_outputs(ensemble.trees, sample.design(self), totals, &wanted);
+  Predictions outputs(1, Buffer<double>(wanted.size(), 0.5));
+  add_outputs(ensemble.trees, sample.design(self), outputs, &wanted);
+  const Buffer<double>& totals = outputs[0];
   std::size_t wrong = 0;
   for (std::size_t row = 0; row < totals.size(); ++row) {
     double expected = 0.5;

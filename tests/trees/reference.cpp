@@ -76,7 +76,7 @@ struct PlainBuilder {
     Rows order;
     for (const auto& entry : by_bin) order.push_back(entry.first);
     if (sample.categories[feature] > 0) {
-      std::ranges::stable_sort(order, {}, [&](std::size_t bin) { return criterion.output(by_bin[bin]); });
+      std::ranges::stable_sort(order, {}, [&](std::size_t bin) { return criterion.output(by_bin[bin], 0); });
     }
     for (const bool missing_left : {false, true}) {
       Cell left = missing_left ? missing : Cell{};
@@ -118,7 +118,7 @@ struct PlainBuilder {
     PlainNode grown = depth < settings.max_depth ? best_split(rows, total, path) : PlainNode{};
     grown.node.rows = total.rows;
     if (grown.node.is_leaf()) {
-      grown.node.value = criterion.output(total);
+      grown.node.value = criterion.output(total, 0);
       return grown;
     }
     Rows left;
@@ -205,10 +205,10 @@ Ensemble reference_fit(Learner learner, const Sample& sample, const Parameters& 
   const bool centred =
       learner == Learner::forest && format_of(sample, targets, bulk.centre, bulk.spread, bits).channels == 1;
   const double centre = centred ? bulk.centre : 0;
-  Ensemble ensemble{.base = centre, .averaged = !boosts, .gains = std::vector<double>(bins.size())};
+  Ensemble ensemble{.bases = {centre}, .averaged = !boosts, .gains = std::vector<double>(bins.size())};
   if (boosts) {
-    ensemble.base = moments(self, sample.labels, sample.mask).mean;
-    for (double& target : targets) target = ensemble.base - target;
+    ensemble.bases[0] = moments(self, sample.labels, sample.mask).mean;
+    for (double& target : targets) target = ensemble.bases[0] - target;
   }
   // Boosting rounds to the unit of its first format, and keeps that format while it holds the errors.
   const FixedPoint first = format_of(sample, targets, centre, bulk.spread, bits);

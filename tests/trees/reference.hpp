@@ -18,12 +18,15 @@ struct Sample {
   std::vector<std::size_t> categories;
   std::vector<double> labels;
   RowMask mask;
+  /// If empty, there are none.
+  std::vector<double> weights;
+  std::size_t classes = 0;
 
   /// This rank's share.
   Design design(const Communicator& comm) const;
   /// By the library, on all ranks.
   Ensemble fit(Learner learner, const Parameters& parameters, const Observer& observer = keep_going,
-               Ensemble partial = {}) const;
+               Ensemble partial = {}, const Communicator& world = Communicator::world()) const;
 };
 
 /// Columns of every awkward kind in turn: sorted, tied, with gaps, duplicated, constant and categorical.

@@ -33,12 +33,13 @@ Design Sample::design(const Communicator& comm) const {
 }
 
 Ensemble Sample::fit(Learner learner, const Parameters& parameters, const Observer& observer,
-                     Ensemble partial) const {
-  const Communicator world = Communicator::world();
+                     Ensemble partial, const Communicator& world) const {
   const Design my_design = design(world);
   const std::vector<double> my_labels = share_of(labels, world);
   const RowMask my_mask = share_of(mask, world);
-  const Examples examples{my_design, my_labels, my_mask};
+  const std::vector<double> my_weights = share_of(weights, world);
+  const Examples examples{my_design, my_labels, my_mask, weights.empty() ? OptionalColumn() : my_weights,
+                          classes};
   if (learner == Learner::tree) return fit_tree(world, examples, parameters);
   const auto fit_ensemble = learner == Learner::forest ? fit_forest : fit_boosting;
   return fit_ensemble(world, examples, parameters, observer, std::move(partial));
@@ -93,7 +94,7 @@ double walk(const Tree& tree, const Sample& sample, std::size_t row) {
 double predict_by_walking(const Ensemble& ensemble, const Sample& sample, std::size_t row) {
   double total = 0;
   for (const Tree& tree : ensemble.trees) total += walk(tree, sample, row);
-  return ensemble.finish(total, ensemble.trees.size());
+  return ensemble.bases[0] + total / (ensemble.averaged ? static_cast<double>(ensemble.trees.size()) : 1);
 }
 
 std::string first_difference(const Ensemble& found, const Ensemble& expected) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -13,7 +14,15 @@ namespace wearcast {
 
 using ParameterValue = std::variant<std::int64_t, double, std::string>;
 
-/// One declaration feeds the option, the configuration key, the grid, `--help` and the model file.
+/// Holds if another parameter, the "task" or the number of "classes" has one of some values or, given none,
+/// if it is not 0.
+struct Condition {
+  std::string name;
+  std::vector<std::string> values;
+};
+
+/// One declaration feeds the option, the configuration key, the grid, `--help`, the model file and the
+/// reference page.
 struct Parameter {
   std::string name;
   /// Its type is the parameter's type.
@@ -26,9 +35,16 @@ struct Parameter {
   std::vector<std::string> choices;
   /// A text parameter that takes a number within the bounds too.
   bool takes_numbers = false;
+  /// If set, it takes any text too, which its user checks. This says what the text looks like.
+  std::string pattern;
+  /// Other programs' words for its choices.
+  std::vector<std::pair<std::string, std::string>> synonyms;
+  /// It has an effect only where all of these hold.
+  std::vector<Condition> needs;
 
   /// Throws an input error that says what is allowed.
   ParameterValue parse(std::string_view text) const;
+  std::optional<ParameterValue> try_parse(std::string_view text) const;
   /// "a whole number from 2 to 255"
   std::string allowed() const;
 };
@@ -45,6 +61,10 @@ class Parameters {
   explicit Parameters(const std::vector<Parameter>& declarations);
 
   Parameters& set(const std::string& name, ParameterValue value);
+  void erase(const std::string& name) { values_.erase(name); }
+  bool has(std::string_view name) const { return values_.contains(name); }
+  /// Whether it has that parameter, with that word.
+  bool is(std::string_view name, std::string_view word) const;
   const ParameterValue& at(std::string_view name) const;
   std::int64_t integer(std::string_view name) const { return std::get<std::int64_t>(at(name)); }
   double real(std::string_view name) const { return std::get<double>(at(name)); }
@@ -56,6 +76,9 @@ class Parameters {
  private:
   Values values_;
 };
+
+/// One that is "true" or "false".
+Parameter truth_parameter(std::string name, bool default_value, std::string help);
 
 /// `--seed`, shared by all that draws random numbers.
 const Parameter& seed_parameter();

@@ -16,6 +16,7 @@ enum class Purpose : std::uint32_t {
   sensor_noise = 6,
   retirement = 7,
   benchmark = 8,
+  early_stopping = 9,
 };
 
 /// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/table/statistics.hpp"
 #include "wearcast/table/table.hpp"
 
 namespace wearcast {
@@ -17,6 +18,8 @@ struct Feature {
   std::span<const double> source;
   /// If set, the value is 1 where the source holds this category and 0 where it holds another.
   std::optional<double> indicates;
+  /// If not empty, it takes the place of that 1.
+  std::span<const double> times;
   /// Stands in for missing values.
   double fill = kMissing;
   /// The last step is (value - offset) * factor.
@@ -27,16 +30,48 @@ struct Feature {
 
   /// The values of `range`: in place if no step changes them, else written to `scratch`.
   std::span<const double> read(RowRange range, double* scratch) const;
+  /// It refers to this object.
+  BlockReader reader() const;
   double at(std::size_t row) const;
   std::vector<double> at(std::span<const std::size_t> rows) const;
 };
+
+/// Keeps alive the columns that were computed or recoded.
+using ComputedColumns = std::vector<std::shared_ptr<const Buffer<double>>>;
+
+std::span<const double> keep(Buffer<double> values, ComputedColumns& computed);
+
+/// A number for each row of a share, or nothing at all. An empty span could be a share with no rows.
+using OptionalColumn = std::optional<std::span<const double>>;
 
 /// What a learner sees of a rank's rows. It refers to the table rather than copying it.
 struct Design {
   Share share;
   std::vector<Feature> features;
-  /// Keeps alive the columns that were computed or recoded.
-  std::vector<std::shared_ptr<const Buffer<double>>> computed;
+  /// Added to a linear predictor as it is.
+  OptionalColumn offsets;
+  ComputedColumns computed;
 };
+
+/// What a learner is to fit: the masked rows. There is at least one, and their labels are not missing.
+struct Examples {
+  const Design& design;
+  std::span<const double> labels;
+  const RowMask& rows;
+  /// Positive on those rows.
+  OptionalColumn weights;
+  /// If positive, the labels are classes numbered from 0.
+  std::size_t classes = 0;
+};
+
+/// A column of rows for each output of a model. With two classes there is one, the second class's
+/// probability, and with more there is one for each class.
+using Predictions = std::vector<Buffer<double>>;
+
+inline std::size_t outputs_for(std::size_t classes) { return classes > 2 ? classes : 1; }
+
+/// Turns each row's scores, whose differences are log odds, into probabilities.
+void softmax(std::span<const std::span<double>> scores);
+void softmax(Predictions& scores);
 
 }  // namespace wearcast

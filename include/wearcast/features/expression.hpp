@@ -11,16 +11,26 @@ namespace wearcast {
 
 /// A node of a parsed formula.
 struct Expression {
-  enum class Kind { column, number, dot, sum, negation, call };
+  /// A sum has any number of arguments, and subtracts those that are negations.
+  enum class Kind { column, number, text, dot, sum, negation, operation, call };
 
   Kind kind = Kind::column;
-  /// Of the column or the function.
+  /// Of the column, operator or function; a text's content; or a number's spelling, if it is a word.
   std::string name;
   double number = 0;
   std::vector<Expression> arguments;
+  /// The name that a call's argument was given under, as in `raw = TRUE`.
+  std::string keyword;
 
   bool is_column() const { return kind == Kind::column; }
-  /// Text that parses back to this expression.
+  bool is_operation(std::string_view symbol) const { return kind == Kind::operation && name == symbol; }
+  bool is_call(std::string_view function) const { return kind == Kind::call && name == function; }
+  /// Whether its values are TRUE and FALSE, which count as 1 and 0.
+  bool is_logical() const;
+  /// A call's argument for the function's parameter of that name, or null.
+  const Expression* argument(std::string_view parameter) const;
+
+  /// Text that parses back to this expression, spaced as R prints it.
   std::string to_string() const;
   /// As `to_string`, but a lone column has no backquotes.
   std::string title() const { return is_column() ? name : to_string(); }
@@ -28,18 +38,17 @@ struct Expression {
   void collect_columns(std::vector<std::string>& names) const;
 };
 
-/// A function that formulas can call. It folds its arguments from the left, row by row.
-struct Function {
-  std::string_view name;
-  double (*combine)(double, double);
-};
-
-std::span<const Function> formula_functions();
-
-using ComputedColumns = std::vector<std::shared_ptr<const Buffer<double>>>;
-
 /// The expression's number for each row of the share: the table's own column, or one added to `computed`.
-/// A missing argument gives a missing result. Text is an input error.
+/// Missing values pass on as in R, and a result that is not finite is missing too. Text is an input error.
 std::span<const double> evaluate(const Expression& expression, const Table& table, ComputedColumns& computed);
+
+/// The value of an expression without columns, or the values of `c(...)`. They may be infinite.
+std::vector<double> constants_of(const Expression& expression);
+
+/// The rows in which a comparison holds. Throws an input error if the expression is no comparison.
+RowMask rows_where(const Expression& condition, const Table& table);
+
+/// The rows in which the expression has no finite value although no cell is missing, as in log(0).
+RowMask undefined_rows(const Expression& expression, const Table& table);
 
 }  // namespace wearcast

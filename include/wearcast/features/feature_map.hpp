@@ -6,22 +6,24 @@
 #include <vector>
 
 #include "wearcast/core/parameters.hpp"
-#include "wearcast/features/design.hpp"
-#include "wearcast/features/expression.hpp"
+#include "wearcast/features/components.hpp"
+#include "wearcast/features/formula.hpp"
+#include "wearcast/features/variable.hpp"
 
 namespace wearcast {
 
-/// How a learner wants text and gaps.
+/// How a learner wants categories and gaps.
 enum class Encoding {
-  /// For trees: text is one feature of numbered categories, and gaps stay.
+  /// For trees: a category on its own is one feature of numbered levels, and gaps may stay.
   categories,
-  /// For linear models: a 0/1 feature for each level but the first, as in R, and the training mean for gaps.
+  /// For linear models: a 0/1 feature for each level but the first, as in R, and no gaps.
   indicators,
 };
 
-/// Trees keep a text column's most frequent levels and take the others as missing.
+/// Trees keep a category's most frequent levels and take the others as missing.
 inline constexpr std::size_t kMostCategories = 255;
 inline constexpr std::size_t kMostIndicatorLevels = 1000;
+inline constexpr std::size_t kMostTermFeatures = 10000;
 
 /// The fitted steps of one feature; see `Feature`.
 struct FeatureSteps {
@@ -30,14 +32,30 @@ struct FeatureSteps {
   double factor = 1;
 };
 
+struct TermPart {
+  Variable variable;
+  /// Whether a category's first level has a feature too, since no earlier term stands for it.
+  bool first_level = false;
+  /// Stands in for a missing number before it is multiplied.
+  double fill = kMissing;
+
+  bool is_category() const { return variable.kind == Variable::Kind::category; }
+  /// Its indicators or powers.
+  std::size_t width() const;
+};
+
+/// Its features are the products of one column from each part, with the first part's changing fastest.
 struct FittedTerm {
-  Expression expression;
-  bool is_text = false;
-  /// The training rows' levels, in byte order.
-  std::vector<std::string> levels;
+  std::vector<TermPart> parts;
   /// One for each of the term's features.
   std::vector<FeatureSteps> steps;
 
+  Expression expression() const;
+  /// Without categories. Scalers and principal components take these terms alone.
+  bool is_numeric() const;
+  /// One feature of numbered levels.
+  bool is_numbered(Encoding encoding) const;
+  /// Throws an input error past `kMostTermFeatures`.
   std::size_t feature_count(Encoding encoding) const;
 };
 
@@ -45,20 +63,39 @@ struct FittedTerm {
 struct FeatureMap {
   Encoding encoding = Encoding::categories;
   std::vector<FittedTerm> terms;
+  std::vector<Expression> offsets;
+  /// Whether each row's numeric features are then divided by their Euclidean length.
+  bool normalizes = false;
+  /// If there are any, they replace the numeric features, and stand first.
+  Components components;
 
   /// The design refers to `table`. A level unseen in training is a missing value.
   Design apply(const Table& table) const;
   /// The features with their names and steps, but no rows.
   std::vector<Feature> features() const;
-  /// For each term, the masked rows of all ranks whose text is none of its levels.
-  std::vector<std::int64_t> count_unseen(const Communicator& comm, const Table& table,
-                                         const RowMask& rows) const;
+  /// The same for the numeric features that the components are made of.
+  std::vector<Feature> numeric_features() const;
+  /// The levels of one of `features` that has `categories`.
+  const std::vector<std::string>& levels_of(std::size_t feature) const;
 };
 
-/// `scaler`.
+/// Rows whose cells are all there, but which a variable has no value for.
+struct Unusable {
+  std::string variable;
+  /// An unseen level, rather than a number that is not finite.
+  bool is_level = false;
+  std::int64_t rows = 0;
+};
+
+/// Collective. For each variable that has any among the masked rows.
+std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap& map, const Table& table,
+                                     const RowMask& rows);
+
+/// `impute`, `scaler` and `pca`.
 const std::vector<Parameter>& feature_parameters();
 
-FeatureMap fit_features(const Communicator& comm, const Table& table, std::span<const Expression> terms,
-                        const RowMask& rows, Encoding encoding, const Parameters& parameters);
+/// Collective. Without an `intercept`, the first category has a feature for every level, as in R.
+FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,
+                        Encoding encoding, const Parameters& parameters, bool intercept = true);
 
 }  // namespace wearcast

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,16 +30,35 @@ struct ColumnRequest {
   bool required = true;
 };
 
+inline constexpr std::int64_t kMostLibsvmFeatures = 10000;
+
+/// What a LIBSVM file does not say of itself.
+struct LibsvmLayout {
+  /// The index of the column V1.
+  std::int64_t base = 1;
+  std::int64_t width = 0;
+};
+
+struct ReadOptions {
+  /// Lines at the start of each text file.
+  std::int64_t skip = 0;
+  /// That of the training data.
+  std::optional<LibsvmLayout> libsvm;
+};
+
 /// The files to concatenate, with their formats and headers. No rows have been read yet.
 class DataFiles {
  public:
   /// Collective. A folder stands for its data files, in natural order.
-  DataFiles(const Communicator& comm, const std::vector<std::string>& paths);
+  DataFiles(const Communicator& comm, const std::vector<std::string>& paths, const ReadOptions& options = {});
 
   /// The columns of all files, in order of first appearance.
   const std::vector<std::string>& column_names() const { return column_names_; }
   /// Stands for the data in messages.
   const std::string& first_path() const;
+
+  /// If any of the files is LIBSVM.
+  const std::optional<LibsvmLayout>& libsvm() const { return libsvm_; }
 
   /// Collective. Reads this rank's share of the columns asked for, in that order.
   Table read(const std::vector<ColumnRequest>& columns) const;
@@ -47,6 +67,7 @@ class DataFiles {
   Communicator comm_;
   std::shared_ptr<const std::vector<io::Source>> sources_;
   std::vector<std::string> column_names_;
+  std::optional<LibsvmLayout> libsvm_;
 };
 
 }  // namespace wearcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -17,11 +18,12 @@ using Learned = std::variant<Ensemble, LinearFit>;
 
 struct LearnerInput {
   const Communicator& comm;
-  const Design& design;
+  const Examples& examples;
   const Labels& labels;
-  const RowMask& rows;
   const Parameters& parameters;
-  const Observer& observer;
+  const LinearOptions& options;
+  /// The rows that early stopping watches, or null.
+  const RowMask* held_out;
 };
 
 /// A value of `--model`.
@@ -33,9 +35,15 @@ struct Family {
   /// As values of `--grid`.
   std::vector<std::string> default_grid;
   Encoding encoding = Encoding::categories;
+  /// If it can do only one.
+  std::optional<Task> only_task;
+  /// Whether `tune` tries it unasked.
+  bool is_usual = true;
   /// Whether the label is a life, which may be censored. Other families leave censored rows out.
   bool models_lives = false;
   Learned (*learn)(const LearnerInput&) = nullptr;
+  /// For linear models.
+  Predictions (*predict)(const LinearFit&, const Design&, const Parameters&) = nullptr;
 
   /// Null if the family has no such parameter.
   const Parameter* parameter(std::string_view wanted) const;
@@ -45,13 +53,25 @@ std::span<const Family> families();
 /// Throws an input error that lists the families.
 const Family& family_named(std::string_view name);
 
+/// The task that a parameter's value makes sense in, if there is only one.
+std::optional<Task> task_implied(const std::string& name, std::string_view value);
+/// "--loss huber or quantile"
+std::string to_string(const std::vector<Condition>& conditions);
+
 /// A family with a value for each of its parameters.
 struct Candidate {
   const Family* family = nullptr;
   Parameters parameters;
 
-  /// 0 for a linear model.
+  /// The most rounds of an ensemble; 0 for a linear model.
   std::size_t trees() const;
+  /// With each "auto" that the problem decides replaced, and without the parameters that have no effect.
+  /// Throws an input error if it cannot solve the problem.
+  Candidate settled(const Problem& problem) const;
+  /// Of a settled candidate.
+  LabelRange label_range() const;
+
+  bool operator==(const Candidate&) const = default;
 };
 
 }  // namespace wearcast

@@ -14,7 +14,7 @@ std::string to_text(const Json& json);
 
 Json json_of(const Parameters& parameters);
 Json json_of(const RowCounts& counts);
-/// The formula, the label, the roles, and what `.` took and left out.
+/// The formula, the label and its classes, the roles, the filter, and what `.` took and left out.
 Json json_of(const Problem& problem);
 
 /// What `inspect` shows, with coefficients in the data's own units.

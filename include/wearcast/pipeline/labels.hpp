@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <span>
 
+#include "wearcast/linear/linear_fit.hpp"
 #include "wearcast/pipeline/problem.hpp"
 
 namespace wearcast {
 
 /// Rows over all ranks.
 struct RowCounts {
+  /// Those that `--where` left out.
+  std::int64_t filtered = 0;
+  /// Those without a label, an event, an offset or a positive weight.
   std::int64_t unlabelled = 0;
   /// Without an event column, every labelled row.
   std::int64_t failed = 0;
@@ -18,7 +22,8 @@ struct RowCounts {
 /// The labels of a share's rows. They may refer to the table.
 struct Labels {
   std::span<const double> values;
-  /// The rows that have a label, and an event where the problem has one.
+  OptionalColumn weights;
+  /// The rows that are neither filtered nor unlabelled.
   RowMask present;
   /// Those of them that are not censored, so that the label is the true value.
   RowMask failed;
@@ -26,12 +31,18 @@ struct Labels {
   ComputedColumns computed;
 };
 
-/// Throws an input error, with the row's place, for an event other than 0 or 1 and for a label too large to
-/// square.
+/// The rows that the problem's `where` keeps. Throws an input error if there are none.
+RowMask rows_kept(const Communicator& comm, const Table& table, const std::optional<Expression>& where);
+
+/// Throws an input error, with the row's place, for a label that is not finite, too large to square or none
+/// of the classes, for an event other than 0 or 1, and for a negative weight.
 Labels read_labels(const Communicator& comm, const Table& table, const Problem& problem);
 
-/// Throws an input error, with the row's place, for a negative label.
-void check_lives(const Communicator& comm, const Table& table, const Labels& labels);
+// Both throw an input error with the place of the first labelled row that is at fault.
+void check_range(const Communicator& comm, const Table& table, const Labels& labels, const LabelRange& range);
+/// For a function without a finite value, such as the log of 0.
+void check_features_defined(const Communicator& comm, const Table& table, const Problem& problem,
+                            const RowMask& rows);
 
 RowMask both(const RowMask& first, const RowMask& second);
 

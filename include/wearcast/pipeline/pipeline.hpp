@@ -19,34 +19,44 @@ struct Dataset {
 /// Fitted features and a fitted learner: all that a model file holds.
 struct Pipeline {
   Problem problem;
+  /// Settled for that problem.
   Candidate candidate;
   std::int64_t training_rows = 0;
   FeatureMap features;
   Learned learned;
+  /// What the learner has to tell the user.
+  std::vector<std::string> notes;
+  /// The tools or files that early stopping held out.
+  std::vector<std::string> held_out;
 
   /// Trees are not iterated to an optimum, so they always count as converged.
   bool converged() const;
-  /// What the learner has to tell the user.
-  std::span<const std::string> notes() const;
-  /// The columns that `predict` reads, as the types that they had in training.
-  std::vector<ColumnRequest> feature_columns() const;
 };
+
+struct FitOptions {
+  /// Whether to work out what only `inspect` shows: standard errors, deviances and the out-of-bag error.
+  bool summarize = false;
+  Observer observer = keep_going;
+};
+
+/// Whether a fit looks at the group columns.
+bool needs_groups(const Candidate& candidate);
 
 /// Fits every step on the masked rows that have a label. Throws an input error on all ranks if no model can
 /// be had.
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const Observer& observer = keep_going);
+                      const Candidate& candidate, const FitOptions& options = {});
 
-/// One prediction for each row of the share. Given `wanted`, the other rows' are meaningless.
-Buffer<double> predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);
+/// For each row of the share. Given `wanted`, the other rows' are meaningless.
+Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);
 
-/// For an ensemble: visits the predictions of its first `tree_counts[i]` trees, for ascending counts.
-void predict_stages(const Pipeline& pipeline, const Table& table, const RowMask* wanted,
-                    std::span<const std::size_t> tree_counts,
-                    const std::function<void(Buffer<double>)>& visit);
+/// `prediction` and, for classes, `probability_CLASS` for each. They are missing where they are not finite.
+std::vector<Column> prediction_columns(const Problem& problem, const Parameters& parameters,
+                                       Predictions predictions);
 
-/// A sentence for each text column with levels that the model does not know, saying how they are scored.
-std::vector<std::string> unseen_level_notes(const Communicator& comm, const Pipeline& pipeline,
-                                            const Table& table);
+/// A sentence for each variable with levels that the model does not know or values that are not finite,
+/// saying how they are scored.
+std::vector<std::string> unusable_notes(const Communicator& comm, const Pipeline& pipeline,
+                                        const Table& table, const RowMask& rows);
 
 }  // namespace wearcast

@@ -1,20 +1,28 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "wearcast/features/formula.hpp"
+#include "wearcast/features/variable.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast {
 
-/// The columns that say which tool a row is from, when, and how its life ended. An empty name is no column.
+/// The columns that say which tool a row is from, when, how its life ended, and how much it counts. An empty
+/// name is no column.
 struct Roles {
   std::vector<std::string> group;
   std::string order;
   std::string event;
+  std::string weight;
 };
+
+enum class Task { regression, classification };
+
+const char* name_of(Task task);
 
 /// What is to be learned from which columns.
 struct Problem {
@@ -22,23 +30,41 @@ struct Problem {
   std::string formula;
   Terms terms;
   Roles roles;
+  /// Only the rows in which this holds have labels.
+  std::optional<Expression> where;
+  std::optional<LibsvmLayout> libsvm;
+
+  // `settle_problem` sets these from the rows.
+  Task task = Task::regression;
+  /// If set, a label is a position among its levels. Of two, the second is the positive one.
+  std::optional<Variable> classes;
+  /// Those of the label's and the features' columns that hold text.
+  std::vector<std::string> text_columns;
+
+  /// 0 for regression, which may still take two classes as 0 and 1.
+  std::size_t class_count() const { return class_names().size(); }
+  std::span<const std::string> class_names() const;
 };
 
 /// Matches the formula and the roles to the data's columns. With no group, `machine` and `tool` serve, where
-/// present.
-/// `.` leaves out the roles and `also_reserved`.
+/// present. `.` leaves out the roles and `also_reserved`.
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
                        std::span<const std::string> also_reserved = {});
+
+/// The text of `--where`, matched to the data's columns.
+Expression define_filter(const DataFiles& files, const std::string& text);
 
 /// Adds a request, unless the column is already asked for.
 void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request);
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind);
-void request_labels(std::vector<ColumnRequest>& requests, const Problem& problem);
 /// The group and order columns.
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required);
 
-/// The label, event and feature columns.
+/// The columns of the label, the features, the event and the weight.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
+/// Those of the features, as the types that they had in training. `with_labels` adds the others, of which
+/// the weight may be absent.
+std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_labels);
 
 /// The group and order columns that `table` has, then `results`. A name that these take gets "input_" before
 /// it.

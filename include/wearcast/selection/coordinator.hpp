@@ -27,7 +27,7 @@ int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tas
 /// the end. All ranks together are `speed_up` times as fast as one group.
 std::size_t count_shared_tasks(std::span<const double> costs, int groups, double speed_up);
 
-struct Task {
+struct GroupTask {
   /// Relative to the others. Costly tasks start first, so that none is left running alone at the end.
   double cost = 1;
   /// Collective over a group. It must call the observer often, since rank 0 hands out tasks from there.
@@ -37,7 +37,7 @@ struct Task {
 
 /// Collective over the world. Rank 0 hands out the tasks, works too, and alone gets the results.
 /// It calls `progress` with the cost of the work done so far.
-std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<Task>& tasks,
+std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
                                    const std::function<void(double)>& progress);
 
 }  // namespace wearcast

@@ -14,8 +14,10 @@ inline constexpr std::size_t kMostCandidates = 10000;
 /// Parameter values as typed, by name.
 using FixedParameters = std::map<std::string, std::string>;
 
-/// The family's defaults, with the `fixed` values that it has a parameter for.
-Candidate make_candidate(const Family& family, const FixedParameters& fixed);
+/// The family's defaults, with the `fixed` values that it has a parameter for. A word that only some of
+/// `others` know, as `--loss absolute` among all models, is left to those.
+Candidate make_candidate(const Family& family, const FixedParameters& fixed,
+                         std::span<const Family* const> others = {});
 
 /// Whether any of the families has the parameter. A seed counts as used, since it also decides the folds.
 bool is_used(std::span<const Family* const> families, const std::string& name);
@@ -40,6 +42,12 @@ Axis parse_axis(const std::string& text);
 /// has its default grid, less what is `fixed`.
 std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
                                    std::span<const std::string> axes);
+
+/// Settles the candidates for the problem, and drops those that then repeat. One that cannot be settled
+/// stays, to be listed as failed. Throws an input error if none can, or if a parameter in `given` has no
+/// effect.
+std::vector<Candidate> settle_grid(const std::vector<Candidate>& candidates, const Problem& problem,
+                                   std::span<const std::string> given);
 
 /// Candidates that differ in `num-trees` alone, by ascending count. One fit of the last scores them all.
 using Series = std::vector<std::size_t>;

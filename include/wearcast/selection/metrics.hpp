@@ -1,23 +1,46 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "wearcast/pipeline/labels.hpp"
-#include "wearcast/table/statistics.hpp"
 
 namespace wearcast {
 
-/// As scikit-learn defines them.
+/// A value of `--metric`.
+struct Metric {
+  std::string name;
+  Task task;
+  bool higher_is_better;
+  /// Spark's name, if it differs.
+  std::string synonym;
+};
+
+std::span<const Metric> all_metrics();
+/// Throws an input error that lists the metrics.
+const Metric& metric_named(std::string_view name);
+
+/// Figures by name, as scikit-learn defines them. One that the rows leave undefined is missing.
+struct Scores {
+  std::vector<std::pair<std::string, double>> values;
+
+  double operator[](std::string_view name) const;
+};
+
 struct Metrics {
   std::int64_t rows = 0;
-  double rmse = 0;
-  double mse = 0;
-  double mae = 0;
-  double r2 = 0;
-  double explained_variance = 0;
-  /// With the weights of `CensoringWeights`; the same as `rmse` if no row is censored.
-  double weighted_rmse = 0;
+  Scores scores;
+  /// For each class, against all others, with its weight as "support".
+  std::vector<Scores> by_class;
+  /// The weight of the rows by their true class, then by the predicted one.
+  std::vector<std::vector<double>> confusion;
+
+  double operator[](std::string_view name) const { return scores[name]; }
+  /// Lower is better, and a missing figure is worst.
+  double loss(const Metric& metric) const;
 };
 
 /// Failed rows alone hold too few long lives, since those are censored more often. Each is weighted by one
@@ -28,7 +51,6 @@ class CensoringWeights {
   CensoringWeights() = default;
   CensoringWeights(const Communicator& comm, const Share& share, const Labels& labels, const RowMask& rows);
 
-  bool all_one() const { return times_.empty(); }
   double of(double life) const;
 
  private:
@@ -37,23 +59,68 @@ class CensoringWeights {
   std::vector<double> weights_;
 };
 
+/// Which figures to work out, beside the usual ones of the task.
+struct Scoring {
+  /// Adds "weighted_rmse".
+  std::optional<CensoringWeights> censoring;
+  /// Adds "pinball", the loss of predicting this quantile.
+  std::optional<double> quantile;
+  /// Up to this many probabilities, the ROC and PR curves are exact. More are put into fine bins.
+  std::int64_t exact_points = 1 << 17;
+};
+
+/// The quantile that these parameters predict, if they use that loss.
+std::optional<double> predicted_quantile(const Parameters& parameters);
+
+/// Of weighted values.
+struct Spread {
+  double weight = 0;
+  double mean = 0;
+  /// The sum of squared distances from the mean.
+  double squares = 0;
+};
+
+/// The weights of the rows that got one probability for a class: those of that class, and the others.
+struct CurvePoint {
+  double probability;
+  double members;
+  double others;
+};
+
 /// The errors of some predictions, in a form that pools over folds.
 struct Errors {
-  Moments label;
-  Moments error;
-  double absolute = 0;
-  double weights = 0;
-  double weighted_squares = 0;
+  struct Sums {
+    std::int64_t rows = 0;
+    Spread label;
+    Spread error;
+    double absolute = 0;
+    double pinball = 0;
+    double censoring_weights = 0;
+    double censoring_squares = 0;
+    double log_loss = 0;
+  };
+
+  Sums sums;
+  /// With classes: by true class, then by predicted class.
+  std::vector<double> confusion;
+  /// With classes: by output.
+  std::vector<std::vector<CurvePoint>> curves;
 
   /// Rounds, so pool in a fixed order.
   Errors& operator+=(const Errors& other);
   bool finite() const;
-  /// There must be a row.
-  Metrics metrics() const;
+  Metrics metrics(const Scoring& scoring) const;
 };
 
-/// Of the masked rows that failed. A censored row has no known error.
-Errors measure_errors(const Communicator& comm, const Labels& labels, std::span<const double> predictions,
-                      const RowMask& rows, const CensoringWeights& weights = {});
+/// Of the masked rows that failed, with the rows' weights. A censored row has no known error. `parameters`
+/// holds the thresholds for classes.
+Errors measure_errors(const Communicator& comm, const Problem& problem, const Labels& labels,
+                      const Predictions& predictions, const Parameters& parameters, const RowMask& rows,
+                      const Scoring& scoring);
+
+/// What a model without features predicts from the masked rows: the mean or the quantile, or the classes'
+/// shares.
+std::vector<double> baseline_prediction(const Communicator& comm, const Problem& problem,
+                                        const Labels& labels, const RowMask& rows, const Scoring& scoring);
 
 }  // namespace wearcast

@@ -7,8 +7,7 @@ namespace wearcast {
 
 inline constexpr int kResultsFormatVersion = 1;
 
-/// `weighted` adds the error that allows for censoring.
-Json json_of(const Metrics& metrics, bool weighted = false);
+Json json_of(const Metrics& metrics, const Problem& problem);
 
 /// Which rows the error figures are of.
 const char* scored_rows(const RowCounts& counts);

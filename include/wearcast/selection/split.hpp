@@ -40,6 +40,8 @@ struct Split {
   std::string by;
   /// Whether every tool is known to be in one part only.
   bool unseen_tools = false;
+  /// Whether the parts were made to have similar shares of each class.
+  bool stratified = false;
   std::vector<Fold> folds;
   Fold test{.name = "test"};
   /// For each row of the share.

@@ -15,13 +15,12 @@ struct CandidateResult {
   /// Why it could not be fitted or scored. Such a candidate cannot win.
   std::string failure;
   bool converged = true;
-  std::vector<Errors> folds;
+  /// Of all out-of-fold predictions together.
+  Metrics cv;
+  std::vector<Scores> folds;
   /// Held-out rows with a category that their model had not seen.
   std::int64_t unseen_categories = 0;
   std::vector<std::string> notes;
-
-  /// Pools the out-of-fold predictions.
-  Metrics cv() const;
 };
 
 struct FamilyResult {
@@ -40,10 +39,16 @@ struct FamilyResult {
 struct Study {
   std::vector<FamilyResult> families;
   Candidate best;
-  /// Predicts the training rows' mean.
+  const Metric* ranked_by = nullptr;
+  /// See `baseline_prediction`.
   CandidateResult baseline;
   std::optional<Metrics> baseline_test;
   int rank_groups = 1;
+
+  /// Lower is better. A candidate that stopped short of its optimum wins only if none converged.
+  std::pair<bool, double> rank_of(const CandidateResult& result) const {
+    return {!result.converged, result.cv.loss(*ranked_by)};
+  }
 };
 
 struct StudyOptions {
@@ -51,6 +56,9 @@ struct StudyOptions {
   double bytes_per_rank = 1e9;
   /// Called on rank 0 with the share of the work that is done.
   std::function<void(double)> progress = [](double /*done*/) {};
+  /// By default the log loss for classes, the pinball loss if all candidates predict one quantile, the
+  /// weighted RMSE with censored rows, and otherwise the RMSE.
+  const Metric* metric = nullptr;
 };
 
 /// Validates every candidate, picks each family's best, scores those on the test set, and refits them on all
@@ -59,7 +67,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
                 const std::vector<Candidate>& candidates, const StudyOptions& options = {});
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
-Buffer<double> held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                    const Candidate& candidate);
+Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
+                                 const Candidate& candidate);
 
 }  // namespace wearcast

@@ -2,7 +2,9 @@
 
 #include <bitset>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,32 +41,54 @@ struct Tree {
   /// Level by level, from the root.
   std::vector<Node> nodes;
   std::vector<CategorySet> left_categories;
+  /// In a tree that gives the shares of three or more classes: by node, then class. They are 0 but in leaves.
+  std::vector<double> shares;
 
   bool operator==(const Tree&) const = default;
 };
 
-struct Ensemble {
-  double base = 0;
-  /// Whether the trees' outputs are averaged, as in a forest, rather than added.
-  bool averaged = false;
-  std::vector<Tree> trees;
-  /// By feature, the squared error that its splits removed. Averaged trees each count for 1 in all.
-  std::vector<double> gains;
+/// A forest's error on rows, each scored by the trees that did not draw it.
+struct OutOfBag {
+  std::int64_t rows = 0;
+  /// The root mean square or, with classes, the share of wrong ones.
+  double error = 0;
 
-  /// The prediction, given the sum of the outputs of the first `tree_count` trees.
-  double finish(double total, std::size_t tree_count) const {
-    return base + (averaged ? total / static_cast<double>(tree_count) : total);
-  }
+  bool operator==(const OutOfBag&) const = default;
+};
+
+struct Ensemble {
+  /// By output; see `Predictions`.
+  std::vector<double> bases;
+  /// Whether the trees' outputs are averaged, as in a forest, rather than added. If they are added, each
+  /// round has one tree for each output.
+  bool averaged = false;
+  /// Whether the totals are log odds of classes.
+  bool log_odds = false;
+  std::vector<Tree> trees;
+  /// By feature, the loss that its splits removed. Averaged trees each count for 1 in all.
+  std::vector<double> gains;
+  /// With early stopping, the error after each round that was tried. The trees end at the least of them.
+  std::vector<double> held_out_errors;
+  std::optional<OutOfBag> out_of_bag;
+
+  std::size_t trees_per_round() const { return averaged ? 1 : bases.size(); }
+  std::size_t rounds() const { return trees.size() / trees_per_round(); }
+  /// The rounds that the same fit would have kept if it had been allowed at most `limit`.
+  std::size_t rounds_within(std::size_t limit) const;
   /// By feature; they add up to 1 unless there is no split.
   std::vector<double> importances() const;
 
   bool operator==(const Ensemble&) const = default;
 };
 
-/// Adds each tree's output for each row to `totals`, one tree after another. Given `wanted`, other rows may
-/// be skipped. Throws an input error if the trees use more thresholds of one feature than training can have
-/// given.
-void add_outputs(std::span<const Tree> trees, const Design& design, std::span<double> totals,
+/// Adds the outputs of whole rounds of trees for each row to `totals`, one tree after another. Given
+/// `wanted`, other rows may be skipped. Throws an input error if the trees use more thresholds of one feature
+/// than training can have given.
+void add_outputs(std::span<const Tree> trees, const Design& design, Predictions& totals,
                  const RowMask* wanted = nullptr);
+
+/// Visits the predictions that the ensemble would make with each of the ascending `limits` on its rounds.
+void predict_stages(const Ensemble& ensemble, const Design& design, const RowMask* wanted,
+                    std::span<const std::size_t> limits, const std::function<void(Predictions)>& visit);
 
 }  // namespace wearcast

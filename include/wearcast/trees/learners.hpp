@@ -13,13 +13,6 @@ const std::vector<Parameter>& tree_parameters();
 const std::vector<Parameter>& forest_parameters();
 const std::vector<Parameter>& boosting_parameters();
 
-/// The masked rows are fitted. There is at least one, and their labels are not missing.
-struct Examples {
-  const Design& design;
-  std::span<const double> labels;
-  const RowMask& rows;
-};
-
 Ensemble fit_tree(const Communicator& comm, const Examples& examples, const Parameters& parameters);
 
 // Both go on from `partial`, the result of the same call with fewer trees, and end as an unbroken fit would.
@@ -27,5 +20,17 @@ Ensemble fit_forest(const Communicator& comm, const Examples& examples, const Pa
                     const Observer& observer = keep_going, Ensemble partial = {});
 Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const Parameters& parameters,
                       const Observer& observer = keep_going, Ensemble partial = {});
+
+/// Boosting that watches its error on the `held_out` rows, which have labels and are not among the examples'.
+Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Examples& examples,
+                                          const RowMask& held_out, const Parameters& parameters,
+                                          const Observer& observer = keep_going);
+/// What that error is called.
+std::string held_out_error_name(const Parameters& parameters);
+
+/// For the forest that these examples and parameters gave, on a sample if there are many rows. There is none
+/// if every tree drew every row.
+std::optional<OutOfBag> out_of_bag(const Communicator& comm, const Examples& examples,
+                                   const Parameters& parameters, const Ensemble& forest);
 
 }  // namespace wearcast

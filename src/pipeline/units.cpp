@@ -1,8 +1,9 @@
-#include "selection/units.hpp"
+#include "wearcast/pipeline/units.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
@@ -38,7 +39,7 @@ Column name_units(const Communicator& comm, const RowMask& rows, Continues conti
 }  // namespace
 
 Column units_by_columns(const Communicator& comm, const Table& table, const RowMask& rows,
-                        std::span<const std::string> columns) {
+                        std::span<const std::string> columns, bool allows_gaps) {
   std::vector<const Column*> keys;
   for (const std::string& name : columns) keys.push_back(&table.column(name));
   const auto continues = [&](std::size_t previous, std::size_t row) {
@@ -48,11 +49,11 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
   return name_units(comm, rows, continues, [&](std::size_t row) {
     std::string name;
     for (const Column* key : keys) {
-      if (is_missing(key->values[row])) {
+      if (is_missing(key->values[row]) && !allows_gaps) {
         throw input_error("{}, column \"{}\": the cell is empty, so the row's fold cannot be told.",
                           table.locate(row), key->name);
       }
-      if (!name.empty()) name += '/';
+      if (key != keys.front()) name += '/';
       for (const char letter : key->spell(key->values[row])) {
         if (keys.size() > 1 && (letter == '/' || letter == '\\')) name += '\\';
         name += letter;
@@ -79,6 +80,26 @@ Column units_by_file(const Communicator& comm, const Table& table, const RowMask
     return table.file_of(previous) == table.file_of(row);
   };
   return name_units(comm, rows, continues, [&](std::size_t row) { return names[table.file_of(row)]; });
+}
+
+std::vector<Stratum> strata(const Communicator& comm, std::span<const double> labels, const RowMask& rows,
+                            std::size_t classes) {
+  std::vector<Stratum> all(std::max<std::size_t>(1, classes));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] != 0) all[classes > 0 ? static_cast<std::size_t>(labels[row]) : 0].rows.push_back(row);
+  }
+  for (Stratum& stratum : all) stratum.line = Share::holding(stratum.rows.size(), comm);
+  return all;
+}
+
+std::vector<std::size_t> shuffled_units(const Column& units, const Random& random) {
+  std::vector<std::uint64_t> keys(units.levels.size());
+  std::ranges::transform(units.levels, keys.begin(),
+                         [&](const std::string& name) { return random.bits(0, hash_text(name)); });
+  std::vector<std::size_t> order(keys.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::ranges::stable_sort(order, {}, [&](std::size_t unit) { return keys[unit]; });
+  return order;
 }
 
 }  // namespace wearcast

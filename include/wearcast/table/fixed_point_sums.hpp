@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "wearcast/parallel/communicator.hpp"
+
+namespace wearcast {
+
+/// Many sums that do not depend on the order of their terms. They must be scaled to about 1, so that two
+/// integers hold each, where an `ExactSum` apiece could take a gigabyte.
+class FixedPointSums {
+ public:
+  explicit FixedPointSums(std::size_t count) : words_(2 * count) {}
+
+  void add(std::size_t index, double term) {
+    const double scaled = term * kHighScale;
+    const auto high = static_cast<std::int64_t>(scaled);
+    words_[2 * index] += high;
+    words_[2 * index + 1] += static_cast<std::int64_t>((scaled - static_cast<double>(high)) * kLowScale);
+  }
+
+  void reduce(const Communicator& comm) { comm.sum(words_); }
+
+  double value(std::size_t index) const {
+    const double low = static_cast<double>(words_[2 * index + 1]) / kLowScale;
+    return (static_cast<double>(words_[2 * index]) + low) / kHighScale;
+  }
+
+ private:
+  // Room for sums up to 2^9, of 2^31 terms.
+  static constexpr double kHighScale = 0x1p54;
+  static constexpr double kLowScale = 0x1p32;
+
+  std::vector<std::int64_t> words_;
+};
+
+/// Where a column starts in a packed upper triangle.
+inline std::size_t packed_start(std::size_t column) { return column * (column + 1) / 2; }
+
+}  // namespace wearcast

@@ -1,0 +1,133 @@
+#include "cli/score_summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/console.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string score_text(const std::string& name, double value) {
+  if (is_missing(value)) return "-";
+  const bool is_share = name != "support" && metric_named(name).higher_is_better;
+  return is_share && value > -1000 ? fmt::format("{:.3f}", value) : figure(value);
+}
+
+std::string weight_text(double weight) {
+  return weight == std::floor(weight) ? fmt::format("{:.0f}", weight) : figure(weight);
+}
+
+/// The confusion matrix, and beside it each class's figures.
+std::string class_table(const Metrics& metrics, const Problem& problem) {
+  const std::span<const std::string> classes = problem.class_names();
+  const std::vector<std::string> figures{"precision", "recall", "f1"};
+  Rows rows{{"true \\ predicted"}};
+  rows[0].insert(rows[0].end(), classes.begin(), classes.end());
+  rows[0].insert(rows[0].end(), figures.begin(), figures.end());
+  for (std::size_t k = 0; k < classes.size(); ++k) {
+    std::vector<std::string>& row = rows.emplace_back(1, classes[k]);
+    std::ranges::transform(metrics.confusion[k], std::back_inserter(row), weight_text);
+    for (const std::string& name : figures) row.push_back(score_text(name, metrics.by_class[k][name]));
+  }
+  return text_table(rows, 'l' + std::string(rows[0].size() - 1, 'r'));
+}
+
+/// The winner's values of the parameters that were searched.
+std::string chosen_parameters(const FamilyResult& family, const Candidate& winner) {
+  std::string text;
+  for (const auto& entry : winner.parameters.values()) {
+    const auto differs = [&](const CandidateResult& other) {
+      const Parameters& others = other.candidate.parameters;
+      return other.failure.empty() ? !others.has(entry.first) || others.at(entry.first) != entry.second
+                                   : others.has(entry.first) && !others.is(entry.first, "auto") &&
+                                         others.at(entry.first) != entry.second;
+    };
+    if (std::ranges::any_of(family.candidates, differs))
+      text += entry.first + '=' + to_string(entry.second) + ' ';
+  }
+  return text;
+}
+
+/// The figures that the comparison has room for.
+struct Shown {
+  std::vector<std::string> cv;
+  std::vector<std::string> test;
+
+  Shown(const Study& study, const Problem& problem) {
+    const bool has_classes = problem.task == Task::classification;
+    cv = has_classes ? std::vector<std::string>{"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"}
+                     : std::vector<std::string>{"rmse", "mae", "r2"};
+    const std::string& ranked_by = study.ranked_by->name;
+    if (std::ranges::count(cv, ranked_by) == 0) cv.push_back(ranked_by);
+    if (!study.baseline_test) return;
+    test = {ranked_by == "weighted_rmse" ? "rmse" : ranked_by};
+    if (!has_classes && ranked_by != "r2") test.emplace_back("r2");
+  }
+
+  std::vector<std::string> heading() const {
+    std::vector<std::string> cells{"model"};
+    for (const std::string& name : cv)
+      cells.push_back(name == "weighted_rmse" ? "weighted rmse" : "cv " + name);
+    for (const std::string& name : test) cells.push_back("test " + name);
+    cells.emplace_back("chosen");
+    return cells;
+  }
+
+  std::vector<std::string> row(const std::string& model, const Metrics& validated,
+                               const std::optional<Metrics>& tested, const std::string& remark) const {
+    std::vector<std::string> cells{model};
+    for (const std::string& name : cv) cells.push_back(score_text(name, validated[name]));
+    for (const std::string& name : test)
+      cells.push_back(score_text(name, tested ? (*tested)[name] : kMissing));
+    cells.push_back(remark);
+    return cells;
+  }
+};
+
+}  // namespace
+
+std::string metrics_summary(const Metrics& metrics, const Problem& problem) {
+  Rows rows;
+  for (const auto& [name, value] : metrics.scores.values) rows.push_back({name, score_text(name, value)});
+  return text_table(rows, "lr") + (metrics.by_class.empty() ? "" : '\n' + class_table(metrics, problem));
+}
+
+std::string comparison(const Study& study, const Problem& problem, bool censored) {
+  std::vector<std::pair<const FamilyResult*, const CandidateResult*>> winners;
+  for (const FamilyResult& family : study.families) {
+    if (family.winner) winners.emplace_back(&family, &family.candidates[*family.winner]);
+  }
+  std::ranges::stable_sort(winners, {}, [&](const auto& entry) { return study.rank_of(*entry.second); });
+  const Shown shown(study, problem);
+  Rows rows{shown.heading()};
+  for (const auto& [family, winner] : winners) {
+    rows.push_back(shown.row(family->family->name, winner->cv, family->test,
+                             chosen_parameters(*family, winner->candidate) +
+                                 (winner->converged && family->converged ? "" : "(not converged)")));
+  }
+  const Metrics& best = winners.front().second->cv;
+  const bool has_classes = problem.task == Task::classification;
+  rows.push_back(shown.row("baseline", study.baseline.cv, study.baseline_test,
+                           has_classes                   ? "predicts the classes' shares"
+                           : is_missing(best["pinball"]) ? "predicts the mean"
+                                                         : "predicts the quantile"));
+  for (const FamilyResult& family : study.families) {
+    if (!family.winner) rows.push_back({family.family->name, "failed"});
+  }
+
+  const Metric& metric = *study.ranked_by;
+  std::string text =
+      fmt::format("Errors in {}{}:\n\n", problem.terms.label.title(), censored ? ", failed tools only" : "");
+  text += text_table(rows, 'l' + std::string(rows[0].size() - 2, 'r') + 'l');
+  text += fmt::format(
+      "\nBest: {}, by {}.", study.best.family->name,
+      metric.name == "weighted_rmse" ? "the weighted rmse, which allows for censoring" : "cv " + metric.name);
+  if (best.loss(metric) >= study.baseline.cv.loss(metric)) text += " It is no better than the baseline.";
+  return text + (has_classes ? " Its out-of-fold predictions:\n\n" + class_table(best, problem) : "\n");
+}
+
+}  // namespace wearcast::cli

@@ -1,0 +1,24 @@
+#include "wearcast/core/distributions.hpp"
+
+namespace wearcast {
+
+double probability_below(Distribution distribution, double z) {
+  return portable_exp(-with_distribution(distribution, [=](auto known) { return known.below(z).value; }));
+}
+
+double quantile_of(Distribution distribution, double probability) {
+  if (distribution == Distribution::extreme) return portable_log(-portable_log1p(-probability));
+  if (distribution == Distribution::logistic) return portable_log(probability / (1 - probability));
+  if (probability == 0.5) return 0;
+  if (probability > 0.5) return -quantile_of(distribution, 1 - probability);
+  // The log of the probability is concave, so Newton's method rises to the root from any point below it.
+  const double wanted = -portable_log(probability);
+  double z = -std::sqrt(2 * wanted);
+  for (int step = 0; step < 12; ++step) {
+    const Surprise found = Normal::below(z);
+    z -= (found.value - wanted) / found.slope;
+  }
+  return z;
+}
+
+}  // namespace wearcast

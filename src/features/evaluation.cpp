@@ -1,0 +1,256 @@
+// What expressions come to on a table's rows.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "features/syntax.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/features/expression.hpp"
+
+namespace wearcast {
+namespace {
+
+using Kind = Expression::Kind;
+
+Buffer<double> compute(const Expression& expression, const Table& table);
+
+std::span<const double> numbers_of(const Column& column) {
+  if (column.is_text) {
+    throw input_error("Column \"{}\" holds text, such as \"{}\", where the formula needs numbers.",
+                      column.name, column.levels.empty() ? "" : column.levels.front());
+  }
+  return column.values;
+}
+
+const Column* text_column(const Expression& expression, const Table& table) {
+  const Column* column = expression.is_column() ? &table.column(expression.name) : nullptr;
+  return column != nullptr && column->is_text ? column : nullptr;
+}
+
+/// So that `tool == "3"` does not depend on whether all tools' names are numbers.
+double number_in(const Expression& text) {
+  double number = 0;
+  const char* end = text.name.data() + text.name.size();
+  const auto [stop, problem] = std::from_chars(text.name.data(), end, number);
+  if (problem == std::errc() && stop == end) return number;
+  throw input_error("{} is text, where a number is needed.", text.to_string());
+}
+
+std::vector<Expression> members_of(const Expression& list) {
+  return list.is_call("c") ? list.arguments : std::vector{list};
+}
+
+/// Applies `of_level` to each row's text.
+template <class OfLevel>
+Buffer<double> map_levels(const Column& column, OfLevel of_level) {
+  std::vector<double> results(column.levels.size());
+  std::ranges::transform(column.levels, results.begin(), of_level);
+  Buffer<double> values(column.values.size());
+  std::ranges::transform(column.values, values.begin(), [&](double level) {
+    return is_missing(level) ? kMissing : results[static_cast<std::size_t>(level)];
+  });
+  return values;
+}
+
+std::string spelling_of(const Expression& constant) {
+  return constant.kind == Kind::text ? constant.name : Column().spell(constants_of(constant).front());
+}
+
+/// Each row's -1, 0 or 1, as its text is before, the same as or after the other side's, in byte order.
+Buffer<double> order_texts(const Column& column, const Expression& other, const Table& table) {
+  const auto order = [](const std::string& a, const std::string& b) {
+    return a < b ? -1.0 : a > b ? 1.0 : 0.0;
+  };
+  if (!other.is_column()) {
+    const std::string text = spelling_of(other);
+    return map_levels(column, [&](const std::string& level) { return order(level, text); });
+  }
+  const Column& second = table.column(other.name);
+  Buffer<double> orders(column.values.size(), kMissing);
+  for (std::size_t row = 0; row < orders.size(); ++row) {
+    if (is_missing(column.values[row]) || is_missing(second.values[row])) continue;
+    orders[row] = order(column.spell(column.values[row]), second.spell(second.values[row]));
+  }
+  return orders;
+}
+
+Buffer<double> compare_texts(const Expression& comparison, const Table& table) {
+  const bool text_first = text_column(comparison.arguments[0], table) != nullptr;
+  const Column& column = table.column(comparison.arguments[text_first ? 0 : 1].name);
+  const Expression& other = comparison.arguments[text_first ? 1 : 0];
+  // Byte order suits dates, but would put 10 before 9.
+  const bool by_order = comparison.name != "==" && comparison.name != "!=";
+  if (by_order && other.kind != Kind::text && text_column(other, table) == nullptr) numbers_of(column);
+  Buffer<double> values = order_texts(column, other, table);
+  const Binary apply = operator_for(comparison.name).apply;
+  for (double& order : values) order = text_first ? apply(order, 0) : apply(0, order);
+  return values;
+}
+
+Buffer<double> find_members(const Expression& wanted, const Expression& list, const Table& table) {
+  const auto among = [](auto members) {
+    std::ranges::sort(members);
+    return [=](const auto& value) { return std::ranges::binary_search(members, value) ? 1.0 : 0.0; };
+  };
+  Buffer<double> values;
+  if (const Column* column = text_column(wanted, table)) {
+    std::vector<std::string> texts;
+    for (const Expression& member : members_of(list)) {
+      if (member.kind == Kind::text) {
+        texts.push_back(member.name);
+        continue;
+      }
+      for (const double number : constants_of(member)) texts.push_back(Column().spell(number));
+    }
+    values = map_levels(*column, among(texts));
+    std::ranges::replace_if(values, is_missing, 0.0);
+  } else {
+    values = compute(wanted, table);
+    const auto is_member = among(constants_of(list));
+    for (double& value : values) value = is_missing(value) ? 0 : is_member(value);
+  }
+  return values;
+}
+
+void fold_in(Buffer<double>& values, Binary apply, const Expression& operand, const Table& table) {
+  if (operand.kind == Kind::number) {
+    for (double& value : values) value = apply(value, operand.number);
+    return;
+  }
+  const Buffer<double> next = compute(operand, table);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = apply(values[row], next[row]);
+}
+
+Buffer<double> fold(const Expression& expression, Binary apply, const Table& table) {
+  Buffer<double> values = compute(expression.arguments.front(), table);
+  for (const Expression& next : std::span(expression.arguments).subspan(1))
+    fold_in(values, apply, next, table);
+  return values;
+}
+
+Buffer<double> map(Buffer<double> values, Unary apply) {
+  for (double& value : values) value = apply(value);
+  return values;
+}
+
+Buffer<double> operate(const Expression& operation, const Table& table) {
+  const std::vector<Expression>& operands = operation.arguments;
+  if (operation.name == "!") {
+    return map(compute(operands[0], table), [](double x) { return is_missing(x) ? x : x == 0 ? 1.0 : 0.0; });
+  }
+  if (operation.name == "%in%") return find_members(operands[0], operands[1], table);
+  const Operator& known = operator_for(operation.name);
+  if (known.apply == nullptr) {
+    throw input_error("In {}, \":\" makes an interaction, which is no number. For a product, write *.",
+                      operation.to_string());
+  }
+  if (known.precedence == Precedence::comparison &&
+      (text_column(operands[0], table) != nullptr || text_column(operands[1], table) != nullptr))
+    return compare_texts(operation, table);
+  return fold(operation, known.apply, table);
+}
+
+Buffer<double> call(const Expression& expression, const Table& table) {
+  const Function& function = *function_named(expression.name);
+  if (function.parameters.empty() && function.fold != nullptr) return fold(expression, function.fold, table);
+  if (function.map != nullptr) {
+    Buffer<double> values = compute(*expression.argument("x"), table);
+    if (expression.arguments.size() == 1) return map(std::move(values), function.map);
+    fold_in(values, function.fold, *expression.argument(function.parameters[1]), table);
+    return values;
+  }
+  if (expression.name == "is.na") {
+    const Column* column = text_column(expression.arguments[0], table);
+    return map(column != nullptr ? column->values : compute(expression.arguments[0], table),
+               [](double x) { return is_missing(x) ? 1.0 : 0.0; });
+  }
+  if (expression.name != "ifelse") {
+    throw input_error("{} is not one number for each row, so it cannot stand here.", expression.to_string());
+  }
+  Buffer<double> values = compute(*expression.argument("test"), table);
+  const Buffer<double> yes = compute(*expression.argument("yes"), table);
+  const Buffer<double> no = compute(*expression.argument("no"), table);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (!is_missing(values[row])) values[row] = values[row] != 0 ? yes[row] : no[row];
+  }
+  return values;
+}
+
+Buffer<double> compute(const Expression& expression, const Table& table) {
+  switch (expression.kind) {
+    case Kind::column: {
+      const std::span<const double> values = numbers_of(table.column(expression.name));
+      return {values.begin(), values.end()};
+    }
+    case Kind::negation:
+      return map(compute(expression.arguments.front(), table), [](double x) { return -x; });
+    case Kind::sum:
+      return fold(
+          expression, [](double a, double b) { return a + b; }, table);
+    case Kind::operation:
+      return operate(expression, table);
+    case Kind::call:
+      return call(expression, table);
+    default:
+      Buffer<double> values(table.share.rows,
+                            expression.kind == Kind::text ? number_in(expression) : expression.number);
+      return values;
+  }
+}
+
+}  // namespace
+
+std::span<const double> evaluate(const Expression& expression, const Table& table,
+                                 ComputedColumns& computed) {
+  if (expression.is_column()) return numbers_of(table.column(expression.name));
+  return keep(map(compute(expression, table), [](double x) { return std::isfinite(x) ? x : kMissing; }),
+              computed);
+}
+
+std::vector<double> constants_of(const Expression& expression) {
+  constexpr double kLongestRange = 1e6;
+  std::vector<std::string> columns;
+  expression.collect_columns(columns);
+  if (!columns.empty()) {
+    throw input_error("{} names a column, where a constant is needed. Put text in quotes.",
+                      expression.to_string());
+  }
+  const auto one = [](const Expression& single) { return compute(single, {.share = {.rows = 1}}).front(); };
+  std::vector<double> values;
+  for (const Expression& member : members_of(expression)) {
+    const bool is_range = member.is_operation(":") && member.arguments.size() == 2;
+    const double first = one(is_range ? member.arguments[0] : member);
+    const double length = is_range ? one(member.arguments[1]) - first : 0;
+    if (is_missing(first) || !(length >= 0 && length + static_cast<double>(values.size()) < kLongestRange)) {
+      throw input_error("{} is not a number, or a rising range of under a million.", member.to_string());
+    }
+    for (int step = 0; step <= length; ++step) values.push_back(first + step);
+  }
+  return values;
+}
+
+RowMask rows_where(const Expression& condition, const Table& table) {
+  if (!condition.is_logical()) {
+    throw input_error("{} is no condition. Write a comparison, such as {} > 0.", condition.to_string(),
+                      condition.to_string());
+  }
+  RowMask rows(table.share.rows);
+  std::ranges::transform(compute(condition, table), rows.begin(), [](double value) { return value == 1; });
+  return rows;
+}
+
+RowMask undefined_rows(const Expression& expression, const Table& table) {
+  RowMask rows(table.share.rows);
+  if (expression.is_column()) return rows;
+  std::ranges::transform(compute(expression, table), rows.begin(),
+                         [](double value) { return !std::isfinite(value); });
+  std::vector<std::string> names;
+  expression.collect_columns(names);
+  for (const std::string& name : names) {
+    const Buffer<double>& cells = table.column(name).values;
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = is_missing(cells[row]) ? 0 : rows[row];
+  }
+  return rows;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,210 @@
+// Fits a `FeatureMap`: its variables, then gaps, scalers and components, each on the result of the last.
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "features/term.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/table/quantiles.hpp"
+
+namespace wearcast {
+namespace {
+
+/// What the steps are fitted on.
+struct Training {
+  const Communicator& comm;
+  const Table& table;
+  const RowMask& rows;
+};
+
+Variable fit_part(const Training& on, const Expression& expression, Encoding encoding) {
+  if (encoding == Encoding::categories) {
+    // A threshold splits 0 from 1 faster than a set of categories does.
+    if (expression.is_logical()) return {.expression = expression};
+    return fit_variable(on.comm, on.table, expression, on.rows, kMostCategories);
+  }
+  Variable variable =
+      fit_variable(on.comm, on.table, expression, on.rows, std::numeric_limits<std::size_t>::max());
+  if (variable.levels.size() > kMostIndicatorLevels) {
+    throw input_error(
+        "\"{}\" has {}, and linear models take at most {}. If it is an identifier, write \"- {}\" in the "
+        "formula.",
+        expression.title(), counted(std::ssize(variable.levels), "different value"), kMostIndicatorLevels,
+        expression.to_string());
+  }
+  return variable;
+}
+
+std::vector<FittedTerm> fit_parts(const Training& on, std::span<const Expression> terms, Encoding encoding) {
+  std::vector<FittedTerm> fitted;
+  std::map<std::string, Variable> known;
+  for (const Expression& term : terms) {
+    std::vector<TermPart>& parts = fitted.emplace_back().parts;
+    for (const Expression& variable : variables_of(term)) {
+      const auto [entry, is_new] = known.try_emplace(variable.to_string());
+      if (is_new) entry->second = fit_part(on, variable, encoding);
+      parts.push_back({entry->second});
+    }
+  }
+  return fitted;
+}
+
+/// R's rule: a category's first level goes without a feature if the rest of its term lies within an earlier
+/// term, or is the intercept.
+void choose_levels(std::vector<FittedTerm>& terms, bool intercept) {
+  std::vector<std::set<std::string>> earlier;
+  for (FittedTerm& term : terms) {
+    std::set<std::string> variables;
+    for (const TermPart& part : term.parts) variables.insert(part.variable.expression.to_string());
+    for (TermPart& part : term.parts) {
+      if (!part.is_category()) continue;
+      std::set<std::string> rest = variables;
+      rest.erase(part.variable.expression.to_string());
+      const auto holds_rest = [&](const auto& other) { return std::ranges::includes(other, rest); };
+      part.first_level =
+          !std::exchange(intercept, true) || (!rest.empty() && std::ranges::none_of(earlier, holds_rest));
+    }
+    earlier.push_back(std::move(variables));
+  }
+}
+
+double median(const Training& on, const BlockReader& column) {
+  const double middle = quantiles(on.comm, column, on.rows, std::array{0.5}).front();
+  return is_missing(middle) ? 0 : middle;
+}
+
+/// For the numbers that are multiplied before they become features.
+void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& terms) {
+  std::map<std::string, double> fills;
+  for (FittedTerm& term : terms) {
+    for (TermPart& part : term.parts) {
+      if (part.is_category() || (term.parts.size() == 1 && part.variable.kind == Variable::Kind::number))
+        continue;
+      const auto [entry, is_new] = fills.try_emplace(part.variable.input().to_string());
+      if (is_new) {
+        ComputedColumns computed;
+        const std::span<const double> values = evaluate(part.variable.input(), on.table, computed);
+        entry->second = by_median ? median(on, read_from(values)) : moments(on.comm, values, on.rows).mean;
+      }
+      part.fill = entry->second;
+    }
+  }
+}
+
+/// Calls `fit(term, feature, its moments, its steps)` for each feature as the steps so far leave it.
+template <class Fit>
+void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
+  const Design design = map.apply(on.table);
+  std::vector<BlockReader> readers(design.features.size());
+  std::ranges::transform(design.features, readers.begin(), &Feature::reader);
+  const std::vector<Moments> seen = moments(on.comm, readers, on.rows);
+  std::size_t j = 0;
+  for (FittedTerm& term : map.terms) {
+    for (FeatureSteps& steps : term.steps) {
+      if (!std::isfinite(seen[j].squares)) {
+        throw input_error("The values of {} reach {:g}, too large to fit. Give them in larger units.",
+                          design.features[j].name, std::max(-seen[j].minimum, seen[j].maximum));
+      }
+      fit(term, readers[j], seen[j], steps);
+      ++j;
+    }
+  }
+}
+
+/// As Spark's scalers, so `standard` takes the sample's standard deviation. A constant is only shifted.
+void scale(const Training& on, const std::string& scaler, const BlockReader& column, const Moments& seen,
+           FeatureSteps& steps) {
+  double spread = std::max(-seen.minimum, seen.maximum);
+  if (scaler == "minmax") {
+    steps.offset = seen.minimum;
+    spread = seen.maximum - seen.minimum;
+  } else if (scaler == "standard") {
+    steps.offset = seen.mean;
+    spread = std::sqrt(seen.squares / static_cast<double>(std::max<std::int64_t>(1, seen.count - 1)));
+  } else if (scaler == "robust" && seen.count > 0) {
+    const std::vector<double> quartiles = quantiles(on.comm, column, on.rows, std::array{0.25, 0.5, 0.75});
+    steps.offset = quartiles[1];
+    spread = quartiles[2] - quartiles[0];
+  }
+  steps.factor = std::isnormal(spread) ? 1 / spread : 1;
+}
+
+void fit_pca(const Training& on, double wanted, FeatureMap& map) {
+  FeatureMap numeric = map;
+  std::erase_if(numeric.terms, [](const FittedTerm& term) { return !term.is_numeric(); });
+  map.components = fit_components(on.comm, numeric.apply(on.table).features, on.rows, wanted);
+}
+
+void count_features(FeatureMap& map) {
+  std::size_t derived = 0;
+  for (FittedTerm& term : map.terms) {
+    term.steps.resize(term.feature_count(map.encoding));
+    derived += term.steps.size() > 1 ? term.steps.size() : 0;
+    if (derived <= kMostTermFeatures) continue;
+    throw input_error("The formula's categories and polynomials give more than the limit of {}.",
+                      counted(kMostTermFeatures, "feature"));
+  }
+}
+
+}  // namespace
+
+const std::vector<Parameter>& feature_parameters() {
+  static const std::vector<Parameter> parameters{
+      {.name = "impute",
+       .default_value = "auto",
+       .help = "fills missing numbers from the training rows. With auto, trees keep gaps, and linear models "
+               "and --pca take the mean",
+       .choices = {"auto", "mean", "median"}},
+      {.name = "scaler",
+       .default_value = "none",
+       .help = "scales numeric features by the training rows, or with normalizer each row to length 1",
+       .choices = {"none", "minmax", "standard", "robust", "maxabs", "normalizer"}},
+      {.name = "pca",
+       .default_value = 0.0,
+       .help = "replaces the scaled numeric features by this many principal components or, below 1, by those "
+               "that hold this share of their variance. 0 is off"}};
+  return parameters;
+}
+
+FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,
+                        Encoding encoding, const Parameters& parameters, bool intercept) {
+  const Training on{comm, table, rows};
+  FeatureMap map{.encoding = encoding, .terms = fit_parts(on, terms.features, encoding)};
+  const bool for_linear = encoding == Encoding::indicators;
+  if (for_linear) choose_levels(map.terms, intercept);
+  for (FittedTerm& term : map.terms) {
+    for (TermPart& part : term.parts)
+      part.first_level |= !for_linear && term.parts.size() > 1 && part.is_category();
+  }
+  count_features(map);
+
+  const double pca = parameters.real("pca");
+  const bool by_median = parameters.is("impute", "median");
+  if (for_linear || pca > 0 || !parameters.is("impute", "auto")) {
+    fill_parts(on, by_median, map.terms);
+    fit_steps(
+        on, map,
+        [&](const FittedTerm& term, const BlockReader& column, const Moments& seen, FeatureSteps& steps) {
+          if (for_linear || term.is_numeric())
+            steps.fill = by_median && term.is_numeric() ? median(on, column) : seen.mean;
+        });
+  }
+  const std::string& scaler = parameters.text("scaler");
+  map.normalizes = scaler == "normalizer";
+  if (scaler != "none" && !map.normalizes) {
+    fit_steps(
+        on, map,
+        [&](const FittedTerm& term, const BlockReader& column, const Moments& seen, FeatureSteps& steps) {
+          if (term.is_numeric()) scale(on, scaler, column, seen, steps);
+        });
+  }
+  if (pca > 0) fit_pca(on, pca, map);
+  map.offsets = terms.offsets;
+  return map;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,168 @@
+#include "linear/inference.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "wearcast/core/special.hpp"
+#include "wearcast/features/variable.hpp"
+#include "wearcast/table/fixed_point_sums.hpp"
+
+namespace wearcast::linear {
+namespace {
+
+/// Adds up the squares of changes to the estimates that users see.
+class Variances {
+ public:
+  Variances(const Columns& columns, const Estimate& estimate)
+      : columns_(columns), estimate_(estimate), squares_(columns.size()) {}
+
+  /// For a step in whitened coordinates.
+  void add(std::span<const double> step) {
+    std::vector<double> change = estimate_.curvature.coefficients(step);
+    estimate_.to_predictor(change);
+    for (std::size_t j = 1; j < columns_.label(); ++j) {
+      const Feature& feature = feature_of(j);
+      change[0] -= change[j] * columns_[j].factor * (columns_[j].centre + feature.offset * feature.factor);
+    }
+    for (std::size_t j = 0; j < change.size(); ++j) squares_[j] += change[j] * change[j];
+  }
+
+  /// In the order of `Inference`.
+  std::vector<double> errors(double factor) const {
+    const auto error = [&](std::size_t j) {
+      const bool estimated = std::ranges::count(estimate_.curvature.left_out(), j) == 0;
+      return estimated ? std::sqrt(squares_[j] * factor) : kMissing;
+    };
+    std::vector<double> all(columns_.design().features.size() + 1, kMissing);
+    all[0] = error(0);
+    for (std::size_t j = 1; j < columns_.label(); ++j)
+      all[columns_.feature(j) + 1] = error(j) * columns_[j].factor * feature_of(j).factor;
+    if (estimate_.further_slope) all.push_back(error(columns_.label()));
+    return all;
+  }
+
+ private:
+  const Feature& feature_of(std::size_t column) const {
+    return columns_.design().features[columns_.feature(column)];
+  }
+
+  const Columns& columns_;
+  const Estimate& estimate_;
+  std::vector<double> squares_;
+};
+
+/// Each row's part of the gradient, in units of their total size.
+struct Scores {
+  Buffer<double> slopes;
+  double unit = 1;
+};
+
+Scores row_scores(const Columns& columns, const Estimate& estimate) {
+  Scores scores{Buffer<double>(columns.rows().size())};
+  ExactSum total;
+  columns.for_each_term(
+      estimate.loss, estimate.coefficients,
+      [&](RowRange rows, const double* /*block*/, std::span<RowTerms> terms) {
+        std::copy_n(terms[0].slopes.begin(), rows.count, &scores.slopes[rows.first]);
+        total.add(lane_sum(rows.count, [&](std::size_t i) { return std::abs(terms[0].slopes[i]); }));
+      });
+  scores.unit = columns.comm().sum(total);
+  if (estimate.further_slope) {
+    scores.unit += weighted_sum(columns.comm(), columns.examples(),
+                                [&](std::size_t row) { return std::abs(estimate.further_slope(row)); });
+  }
+  if (scores.unit == 0) scores.unit = 1;
+  return scores;
+}
+
+/// The gradients of `count` clusters from `first` on, one after another.
+FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, const Scores& scores,
+                              const Column& clusters, RowRange wanted) {
+  RowMask rows = columns.rows();
+  const auto position = [&](std::size_t row) {
+    return static_cast<std::size_t>(clusters.values[row]) - wanted.first;
+  };
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    rows[row] = rows[row] != 0 && position(row) < wanted.count;
+  FixedPointSums sums(wanted.count * columns.size());
+  const OptionalColumn& weights = columns.examples().weights;
+  columns.for_each_block(rows, [&](RowRange range, const double* block) {
+    for (std::size_t i = 0, end = 1; i < range.count; i = end++) {
+      const std::size_t row = range.first + i;
+      if (rows[row] == 0) continue;
+      while (end < range.count && rows[range.first + end] != 0 &&
+             clusters.values[range.first + end] == clusters.values[row])
+        ++end;
+      for (std::size_t j = 0; j < columns.size(); ++j) {
+        double sum = dot({block + j * kBlockRows + i, end - i}, {&scores.slopes[row], end - i});
+        for (std::size_t k = row; j == columns.label() && estimate.further_slope && k < range.first + end;
+             ++k)
+          sum += estimate.further_slope(k) * (weights ? (*weights)[k] : 1);
+        sums.add(position(row) * columns.size() + j, sum / scores.unit);
+      }
+    }
+  });
+  sums.reduce(columns.comm());
+  return sums;
+}
+
+void add_clustered(const Columns& columns, const Estimate& estimate, const Column& clusters,
+                   Inference& inference) {
+  const auto sizes = count_codes(columns.comm(), clusters.values, columns.rows(), clusters.levels.size());
+  inference.clusters = std::ssize(sizes) - std::ranges::count(sizes, 0);
+  if (inference.clusters < 2) return;
+  const Scores scores = row_scores(columns, estimate);
+  Variances variances(columns, estimate);
+  // Very many clusters take several passes, so that memory stays bounded.
+  const std::size_t per_pass = (std::size_t{1} << 22) / columns.size();
+  std::vector<double> gradient(columns.size());
+  for (std::size_t first = 0; first < sizes.size(); first += per_pass) {
+    const RowRange wanted{first, std::min(per_pass, sizes.size() - first)};
+    const FixedPointSums sums = cluster_scores(columns, estimate, scores, clusters, wanted);
+    for (std::size_t cluster = 0; cluster < wanted.count; ++cluster) {
+      for (std::size_t j = 0; j < gradient.size(); ++j)
+        gradient[j] = sums.value(cluster * gradient.size() + j) * scores.unit;
+      variances.add(estimate.curvature.whiten(gradient));
+    }
+  }
+  const auto count = static_cast<double>(inference.clusters);
+  inference.clustered_errors = variances.errors(estimate.adjustment * count / (count - 1));
+}
+
+}  // namespace
+
+Inference infer(const Columns& columns, const Estimate& estimate, const Column* clusters) {
+  Variances variances(columns, estimate);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    if (std::ranges::count(estimate.curvature.left_out(), j) > 0) continue;
+    std::vector<double> step(columns.size());
+    step[j] = 1;
+    variances.add(step);
+  }
+  Inference inference{.errors = variances.errors(estimate.dispersion)};
+  if (clusters != nullptr) add_clustered(columns, estimate, *clusters, inference);
+  return inference;
+}
+
+double rank_of(const Columns& columns, const Whitening& whitening) {
+  return static_cast<double>(columns.label() - whitening.dependent().size() -
+                             (columns.has_intercept() ? 0 : 1));
+}
+
+void add_statistics(LinearFit& fit, std::initializer_list<std::pair<const char*, double>> statistics) {
+  for (const auto& [name, value] : statistics) {
+    if (std::isfinite(value)) fit.statistics.emplace_back(name, value);
+  }
+}
+
+double gaussian_aic(const Columns& columns, double deviance) {
+  const Examples& examples = columns.examples();
+  const auto rows = static_cast<double>(columns.row_count());
+  const double log_weights =
+      examples.weights ? weighted_sum(columns.comm(), {examples.design, {}, examples.rows},
+                                      [&](std::size_t row) { return portable_log((*examples.weights)[row]); })
+                       : 0;
+  return rows * (2 * kHalfLogTwoPi + portable_log(deviance / rows) + 1) + 2 - log_weights;
+}
+
+}  // namespace wearcast::linear

@@ -1,0 +1,63 @@
+#include "pipeline/early_stopping.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/pipeline/units.hpp"
+
+namespace wearcast {
+namespace {
+
+/// At least one, and at most all but one.
+std::int64_t share_of(double fraction, std::int64_t count) {
+  return std::min<std::int64_t>(
+      std::max<std::int64_t>(1, std::llround(fraction * static_cast<double>(count))), count - 1);
+}
+
+HeldOut hold_out_units(const Column& units, double fraction, std::uint32_t seed) {
+  std::vector<std::size_t> chosen = shuffled_units(units, {seed, Purpose::early_stopping});
+  chosen.resize(static_cast<std::size_t>(share_of(fraction, std::ssize(chosen))));
+  std::ranges::sort(chosen);
+  HeldOut held_out{RowMask(units.values.size())};
+  for (const std::size_t unit : chosen) held_out.names.push_back(units.levels[unit]);
+  std::ranges::transform(units.values, held_out.rows.begin(), [&](double unit) {
+    return !is_missing(unit) && std::ranges::binary_search(chosen, static_cast<std::size_t>(unit));
+  });
+  return held_out;
+}
+
+HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const RowMask& training,
+                           double fraction) {
+  HeldOut held_out{.rows = RowMask(training.size()),
+                   .note =
+                       "Early stopping held out the last rows, as there are no two tools. It may stop too "
+                       "late for unseen tools."};
+  for (const auto& [rows, line] : strata(comm, data.labels.values, training, data.problem.class_count())) {
+    const std::int64_t first = line.total_rows - share_of(fraction, line.total_rows);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      held_out.rows[rows[i]] = line.first_row + static_cast<std::int64_t>(i) >= first;
+  }
+  if (count_rows(comm, held_out.rows) == 0)
+    throw input_error("There are too few rows to hold any out for early stopping.");
+  return held_out;
+}
+
+}  // namespace
+
+HeldOut hold_out(const Communicator& comm, const Dataset& data, const Parameters& parameters,
+                 RowMask& training) {
+  const std::vector<std::string>& group = data.problem.roles.group;
+  const Column units = group.empty() ? units_by_file(comm, data.table, training)
+                                     : units_by_columns(comm, data.table, training, group);
+  const double fraction = parameters.real("validation-fraction");
+  HeldOut held_out =
+      units.levels.size() > 1
+          ? hold_out_units(units, fraction, static_cast<std::uint32_t>(parameters.integer("seed")))
+          : hold_out_last_rows(comm, data, training, fraction);
+  for (std::size_t row = 0; row < training.size(); ++row)
+    training[row] = held_out.rows[row] != 0 ? 0 : training[row];
+  return held_out;
+}
+
+}  // namespace wearcast

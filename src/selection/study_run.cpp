@@ -1,0 +1,126 @@
+#include "selection/study_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace wearcast {
+namespace {
+
+/// What rank 0 may hold of the candidates' ROC and PR curves before it reduces them to areas.
+constexpr double kMostCurveBytes = 256e6;
+
+Job validation_task(const std::vector<Candidate>& series, double part) {
+  return {cost_of(series.back()), [=](const Bench& bench, const Observer& observer) {
+            return validate(bench, series, part, observer);
+          }};
+}
+
+}  // namespace
+
+void set_scores(std::span<const Errors> folds, const Scoring& scoring, CandidateResult& result) {
+  Errors pooled;
+  for (const Errors& fold : folds) {
+    pooled += fold;
+    result.folds.push_back(fold.metrics(scoring).scores);
+  }
+  result.cv = pooled.metrics(scoring);
+}
+
+void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results) {
+  std::vector<Series> all_series = group_into_series(candidates);
+  std::erase_if(all_series, [&](const Series& series) { return !results[series.front()].failure.empty(); });
+  std::map<const Family*, double> refit_costs;
+  double later = 0;
+  for (const Series& series : all_series) {
+    const Candidate& longest = candidates[series.back()];
+    later += (refit_costs[longest.family] = cost_of(longest)) * static_cast<double>(split_.folds.size());
+  }
+  for (const auto& [family, cost] : refit_costs) later += cost * (split_.test.rows > 0 ? 2 : 1);
+
+  for (std::span<const Series> rest = all_series; !rest.empty();) {
+    std::size_t count = 0;
+    for (double bytes = 0; count < rest.size() && bytes < kMostCurveBytes; ++count)
+      bytes += curve_bytes() * static_cast<double>(rest[count].size());
+    validate_batch(rest.first(count), later, results);
+    rest = rest.subspan(count);
+  }
+}
+
+void StudyRun::finish(std::vector<FamilyResult>& families) {
+  std::vector<Job> tasks;
+  std::vector<std::pair<FamilyResult*, CandidateResult*>> owners;
+  for (FamilyResult& family : families) {
+    if (!family.winner) continue;
+    CandidateResult& winner = family.candidates[*family.winner];
+    tasks.push_back({cost_of(winner.candidate), [&](const Bench& bench, const Observer& observer) {
+                       return refit(bench, winner.candidate, observer);
+                     }});
+    if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
+    owners.resize(tasks.size(), {&family, &winner});
+  }
+  std::vector<Trial> trials = workshop_.run(tasks, 0);
+  for (std::size_t task = 0; task < trials.size(); ++task) {
+    const auto [family, winner] = owners[task];
+    Trial& trial = trials[task];
+    const bool is_refit = task == 0 || owners[task - 1] != owners[task];
+    if (is_refit && !trial.failure.empty()) {
+      winner->failure = "On all rows: " + trial.failure;
+      family->winner.reset();
+    } else if (is_refit) {
+      family->model = std::move(trial.model);
+      family->notes = std::move(trial.notes);
+      family->converged = trial.converged;
+    } else if (!trial.failure.empty()) {
+      // The test set must not change the choice, even by a failure.
+      family->notes.push_back("No test score: " + trial.failure);
+    } else if (trial.errors.front().sums.rows > 0) {
+      family->test = trial.errors.front().metrics(bench_.scoring);
+    }
+  }
+}
+
+double StudyRun::curve_bytes() const {
+  const std::size_t classes = bench_.data.problem.class_count();
+  double points = 0;
+  for (const Fold& fold : split_.folds)
+    points += static_cast<double>(std::min(fold.rows, bench_.scoring.exact_points) *
+                                  static_cast<std::int64_t>(outputs_for(classes)));
+  return classes > 0 ? points * sizeof(CurvePoint) : 0;
+}
+
+void StudyRun::validate_batch(std::span<const Series> batch, double& later,
+                              std::vector<CandidateResult>& results) {
+  std::vector<Job> tasks;
+  for (const Series& series : batch) {
+    std::vector<Candidate> members;
+    for (const std::size_t i : series) members.push_back(results[i].candidate);
+    for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
+      later -= tasks.emplace_back(validation_task(members, static_cast<double>(fold))).cost;
+  }
+  std::vector<Trial> trials = workshop_.run(tasks, later);
+  for (std::size_t i = 0; i < batch.size() && !trials.empty(); ++i) {
+    const auto folds = std::span(trials).subspan(i * split_.folds.size(), split_.folds.size());
+    for (std::size_t stage = 0; stage < batch[i].size(); ++stage)
+      record(folds, stage, results[batch[i][stage]]);
+  }
+}
+
+void StudyRun::record(std::span<Trial> folds, std::size_t stage, CandidateResult& result) const {
+  std::vector<Errors> errors;
+  for (Trial& trial : folds) {
+    const std::string place = "Fold " + split_.folds[errors.size()].name;
+    if (!trial.failure.empty()) {
+      result.failure = place + ": " + trial.failure;
+      return;
+    }
+    errors.push_back(std::move(trial.errors[stage]));
+    result.converged = result.converged && trial.converged;
+    result.unseen_categories += trial.unseen_categories;
+    for (const std::string& note : trial.notes) result.notes.push_back(fmt::format("{}: {}", place, note));
+  }
+  set_scores(errors, bench_.scoring, result);
+}
+
+}  // namespace wearcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "selection/workshop.hpp"
+#include "wearcast/selection/grid.hpp"
+
+namespace wearcast {
+
+/// Pools the folds' errors.
+void set_scores(std::span<const Errors> folds, const Scoring& scoring, CandidateResult& result);
+
+/// Turns a study into jobs for the workshop, and their outcomes into results. Those are on rank 0 alone.
+class StudyRun {
+ public:
+  StudyRun(Workshop& workshop, const Bench& bench, const Split& split)
+      : workshop_(workshop), bench_(bench), split_(split) {}
+
+  /// Those that have failed already are skipped.
+  void validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results);
+  /// Scores each family's winner on the test set, and refits it on all rows.
+  void finish(std::vector<FamilyResult>& families);
+
+ private:
+  /// Of one candidate, at most.
+  double curve_bytes() const;
+  /// Takes the batch's cost off `later`.
+  void validate_batch(std::span<const Series> batch, double& later, std::vector<CandidateResult>& results);
+  void record(std::span<Trial> folds, std::size_t stage, CandidateResult& result) const;
+
+  Workshop& workshop_;
+  const Bench& bench_;
+  const Split& split_;
+};
+
+}  // namespace wearcast

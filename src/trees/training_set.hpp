@@ -1,0 +1,63 @@
+#pragma once
+
+// What the three learners share: from examples to the grower's rows, and from its nodes to a tree.
+
+#include <optional>
+
+#include "trees/grower.hpp"
+#include "trees/squared_error.hpp"
+#include "wearcast/core/observer.hpp"
+
+namespace wearcast {
+
+// Binary digits kept for the labels' usual spread. A single tree is cheap, so it gets nearly a double's.
+inline constexpr int kTreeBits = 48;
+inline constexpr int kEnsembleBits = 20;
+
+/// A rank's training rows, as the grower wants them.
+struct TrainingSet {
+  std::vector<FeatureBins> bins;
+  BinnedRows rows;
+  Bulk bulk;
+
+  /// Collective.
+  static TrainingSet of(const Communicator& comm, const Examples& examples, const Parameters& parameters);
+};
+
+Buffer<double> masked_values(std::span<const double> values, const RowMask& rows);
+
+/// The labels and weights of the masked rows alone, in the order of `BinnedRows`.
+struct KeptRows {
+  Buffer<double> labels;
+  /// Positive whole multiples of `weight_unit`, so that histograms hold them exactly.
+  std::optional<Buffer<double>> weights;
+  double weight_unit = 1;
+  /// Over all ranks.
+  double mean_weight = 1;
+
+  /// Collective.
+  KeptRows(const Communicator& comm, const Examples& examples);
+
+  double weight(std::size_t row) const { return weights ? (*weights)[row] : 1; }
+  /// In `weight_unit`s.
+  std::int64_t whole_weight(std::size_t row) const {
+    return static_cast<std::int64_t>(weight(row) / weight_unit);
+  }
+
+  /// Collective. The weighted mean of `term(row)`. It adds each row exactly, since these rows have no blocks.
+  template <class Term>
+  double mean(const Communicator& comm, Term term) const {
+    ExactSum total;
+    for (std::size_t row = 0; row < labels.size(); ++row) total.add(weight(row) * term(row));
+    return comm.sum(total) / (mean_weight * static_cast<double>(comm.sum(std::ssize(labels))));
+  }
+};
+
+/// Appends the tree, level by level and with thresholds as feature values, and credits its gains.
+void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
+            const Criterion& criterion, Ensemble& ensemble);
+
+/// Tells the observer of the rounds so far, and whether there should be another.
+bool wants_more(const Ensemble& ensemble, const Parameters& parameters, const Observer& observer);
+
+}  // namespace wearcast
