@@ -66,7 +66,7 @@ class Glm {
         no_features_{.share = examples.design.share, .offsets = examples.design.offsets},
         loss_(family.loss(examples)),
         root_(gram_root(columns_, examples.rows)),
-        penalty_(Penalty::of(parameters, columns_, root_)),
+        penalty_(Penalty::of(parameters, columns_, root_).scaled(ridge_factor(), 1)),
         usual_curvature_(curvature_at(family.shape.link(mean_))),
         whitening_(columns_, root_, penalty_.scaled(1 / usual_curvature_, 1)) {}
 
@@ -87,6 +87,13 @@ class Glm {
   }
 
  private:
+  /// Plain least squares has the ridge of `linear`, as it has in glmnet and Spark.
+  double ridge_factor() const {
+    const bool is_plain =
+        family_.name == "gaussian" && family_.shape.link_power == 1 && root_.spreads.back() > 0;
+    return is_plain ? columns_[columns_.label()].factor / root_.spreads.back() : 1;
+  }
+
   double curvature_at(double predictor) const {
     RowTerms terms{.combination = {predictor}};
     glm_terms(family_.shape, {&mean_, 1}, terms);

@@ -15,7 +15,9 @@ class Models(ProgramTest):
         return self.succeed("train", data, "--formula", formula, *options, "--out", "run", "--force")
 
     def test_the_parameter_page_is_up_to_date(self):
-        self.assertEqual(self.succeed("parameters").stdout, (REPOSITORY / "docs" / "parameters.md").read_text())
+        self.assertEqual(
+            self.succeed("parameters").stdout, (REPOSITORY / "docs" / "parameters.md").read_text()
+        )
 
     def test_tune_tells_classes_from_the_label_and_its_scores_follow_from_its_predictions(self):
         tune = ["tune", CUTS, "--formula", "stage ~ x1 + x2 + mat", "--num-trees", 5, "--metric", "accuracy"]
@@ -25,10 +27,18 @@ class Models(ProgramTest):
         results = self.read_json("run/results.json")
         self.assertEqual(list(results["models"]), ["logistic", "tree", "forest", "gbt"])
         scores = results["models"][results["best"]]["cv"]
-        self.assertEqual(scores["accuracy"], max(model["cv"]["accuracy"] for model in results["models"].values()))
-        pairs = [(row["label"], row["prediction"]) for row in self.read_csv("run/predictions.csv") if row["fold"] != "test"]
+        self.assertEqual(
+            scores["accuracy"], max(model["cv"]["accuracy"] for model in results["models"].values())
+        )
+        pairs = [
+            (row["label"], row["prediction"])
+            for row in self.read_csv("run/predictions.csv")
+            if row["fold"] != "test"
+        ]
         classes = results["classes"]
-        self.assertEqual(scores["confusion"], [[pairs.count((true, chosen)) for chosen in classes] for true in classes])
+        self.assertEqual(
+            scores["confusion"], [[pairs.count((true, chosen)) for chosen in classes] for true in classes]
+        )
 
     def test_a_threshold_can_change_after_training(self):
         self.train("broke ~ x1 + x2", "--model", "gbt", "--num-trees", 5, "--threshold", 0.4)
@@ -36,12 +46,18 @@ class Models(ProgramTest):
             self.succeed("predict", "run", CUTS, *options, "--out", "chosen.csv")
             rows = self.read_csv("chosen.csv")
             self.assertEqual(list(rows[0]), ["tool", "prediction", "probability_0", "probability_1"])
-            self.assertEqual([row["prediction"] for row in rows], [str(int(float(row["probability_1"]) > threshold)) for row in rows])
+            self.assertEqual(
+                [row["prediction"] for row in rows],
+                [str(int(float(row["probability_1"]) > threshold)) for row in rows],
+            )
             confusion = self.ask("evaluate", "run", CUTS, *options)["confusion"]
             self.assertEqual(confusion[0][1] + confusion[1][1], sum(row["prediction"] == "1" for row in rows))
 
     def test_a_binomial_glm_takes_two_texts_and_predicts_the_mean(self):
-        self.write("parts.csv", [["x", "state"]] + [[i % 2, "scrap" if i % 8 in (0, 1, 3) else "good"] for i in range(80)])
+        self.write(
+            "parts.csv",
+            [["x", "state"]] + [[i % 2, "scrap" if i % 8 in (0, 1, 3) else "good"] for i in range(80)],
+        )
         self.train("state ~ x", "--model", "glm", "--family", "binomial", data="parts.csv")
         self.succeed("predict", "run", "parts.csv", "--out", "means.csv")
         for row, share in zip(self.read_csv("means.csv"), [0.25, 0.5], strict=False):
@@ -54,7 +70,10 @@ class Models(ProgramTest):
         where = ["--where", "mat != 'iron' & !tool %in% 1:2"]
         self.train("y ~ x1 * mat", "--model", "linear", data="kept.csv")
         expected = self.ask("inspect", "run")
-        self.assertIn(f"--where left out {len(rows) - len(kept)} rows", self.train("y ~ x1 * mat", "--model", "linear", *where).stderr)
+        self.assertIn(
+            f"--where left out {len(rows) - len(kept)} rows",
+            self.train("y ~ x1 * mat", "--model", "linear", *where).stderr,
+        )
         found = self.ask("inspect", "run")
         self.assertEqual(found["where"], 'mat != "iron" & !(tool %in% 1:2)')
         for key in ("coefficients", "clustered_std_errors"):
@@ -68,7 +87,11 @@ class Models(ProgramTest):
         self.assertEqual(self.read_csv("some.csv"), self.read_csv("all.csv"))
 
     def test_a_narrower_libsvm_file_is_scored_with_the_training_files_base(self):
-        (self.folder / "train.txt").write_text("".join(f"{a + 10 * b + 100 * c} 0:{a} 1:{b} 2:{c}\n" for a in (0, 1) for b in (0, 1) for c in (0, 1)))
+        (self.folder / "train.txt").write_text(
+            "".join(
+                f"{a + 10 * b + 100 * c} 0:{a} 1:{b} 2:{c}\n" for a in (0, 1) for b in (0, 1) for c in (0, 1)
+            )
+        )
         (self.folder / "new.txt").write_text("0 1:3\n")
         self.train("label ~ .", "--model", "linear", data="train.txt")
         self.succeed("predict", "run", "new.txt", "--out", "new.csv")
@@ -84,15 +107,23 @@ class Models(ProgramTest):
 
     def test_a_tree_prints_as_text_and_for_graphviz(self):
         odd = 'a"\\N&lt;'
-        self.write("few.csv", [["load", "kind", "y"], [10, odd, 1], [10, "b", 2], [30, "b", 8], [30, odd, 8], [10, "c", 1]])
+        self.write(
+            "few.csv",
+            [["load", "kind", "y"], [10, odd, 1], [10, "b", 2], [30, "b", 8], [30, odd, 8], [10, "c", 1]],
+        )
         self.train("y ~ .", "--model", "tree", "--scaler", "standard", data="few.csv")
-        self.assertTrue(self.succeed("inspect", "run").stdout.endswith(
-            "\nif load <= 20 or missing:\n"
-            f"  if kind in {{{odd}, c}} or missing: predict 1 (2 rows)\n"
-            "  if kind in {b}: predict 2 (1 row)\n"
-            "if load > 20: predict 8 (2 rows)\n"))
+        self.assertTrue(
+            self.succeed("inspect", "run").stdout.endswith(
+                "\nif load <= 20 or missing:\n"
+                f"  if kind in {{{odd}, c}} or missing: predict 1 (2 rows)\n"
+                "  if kind in {b}: predict 2 (1 row)\n"
+                "if load > 20: predict 8 (2 rows)\n"
+            )
+        )
         graph = self.succeed("inspect", "run", "--graphviz").stdout
-        self.assertIn('1 [label="kind in {a\\"\\\\N&amp;lt;, c} or missing\\n3 rows"];\n  1 -> 3 [label=yes];', graph)
+        self.assertIn(
+            '1 [label="kind in {a\\"\\\\N&amp;lt;, c} or missing\\n3 rows"];\n  1 -> 3 [label=yes];', graph
+        )
         if shutil.which("dot"):
             drawn = subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True, text=True, check=True)
             self.assertIn("a&quot;\\N&amp;lt;", drawn.stdout)
@@ -115,9 +146,13 @@ class Models(ProgramTest):
             ("y ~ x1", "--model tree --where x1>99", "holds in no row"),
         ]:
             with self.subTest(options):
-                self.refuse("train", CUTS, "--formula", formula, *options.split(), "--out", "run", mentions=[words])
+                self.refuse(
+                    "train", CUTS, "--formula", formula, *options.split(), "--out", "run", mentions=[words]
+                )
         self.train("y ~ x1", "--model", "forest", "--num-trees", 2)
-        self.refuse("predict", "run", CUTS, "--quantiles", 0.1, "--out", "p.csv", mentions=["needs an aft model"])
+        self.refuse(
+            "predict", "run", CUTS, "--quantiles", 0.1, "--out", "p.csv", mentions=["needs an aft model"]
+        )
         self.refuse("evaluate", "run", CUTS, "--threshold", 0.1, mentions=["has none"])
         self.refuse("inspect", "run", "--graphviz", mentions=["Choose one with --tree"])
 

@@ -34,7 +34,9 @@ class PublicData(ProgramTest):
         self.assertLess(errors["gbt"], 1.1 * 0.048)
 
     def train(self, name, formula, *options):
-        self.succeed("train", Path(DATA).resolve() / name, "--formula", formula, *options, "--out", "run", "--force")
+        self.succeed(
+            "train", Path(DATA).resolve() / name, "--formula", formula, *options, "--out", "run", "--force"
+        )
         return self.ask("inspect", "run")
 
     def test_nists_certified_digits(self):
@@ -56,8 +58,22 @@ class PublicData(ProgramTest):
 
     def test_sparks_elastic_net_example(self):
         penalty = ["--reg-param", 0.3, "--elastic-net-param", 0.8]
-        fit = self.train("spark_mllib/sample_linear_regression_data.txt", "label ~ .", "--model", "linear", *penalty)
-        sparks = [0.159894, 0, 0.322924, -0.343856, 1.9156, 0.052884, 0.765966, 0, -0.151055, -0.215879, 0.220254]
+        fit = self.train(
+            "spark_mllib/sample_linear_regression_data.txt", "label ~ .", "--model", "linear", *penalty
+        )
+        sparks = [
+            0.159894,
+            0,
+            0.322924,
+            -0.343856,
+            1.9156,
+            0.052884,
+            0.765966,
+            0,
+            -0.151055,
+            -0.215879,
+            0.220254,
+        ]
         for value, expected in zip(fit["coefficients"].values(), sparks, strict=True):
             self.assertAlmostEqual(value, expected, delta=1e-6 if expected else 0)
 
@@ -73,7 +89,9 @@ class PublicData(ProgramTest):
         options = ["--fold-column", "fold", "--model", "gbt", "--max-depth", 6, "--num-trees", 100]
         self.succeed("tune", "folds.csv", "--formula", "`Machine failure` ~ .", *options, "--out", "run")
         # LightGBM 4.7 with its defaults, on these folds.
-        self.assertAlmostEqual(self.read_json("run/results.json")["models"]["gbt"]["cv"]["pr_auc"], 0.8368, delta=0.02)
+        self.assertAlmostEqual(
+            self.read_json("run/results.json")["models"]["gbt"]["cv"]["pr_auc"], 0.8368, delta=0.02
+        )
 
 
 if __name__ == "__main__":

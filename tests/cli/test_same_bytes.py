@@ -76,14 +76,34 @@ class SameBytes(ProgramTest):
         self.write_fleet(fleet_rows(machines=4, rows=150))
         best, other = self.settings()[0][1], self.settings()[-1][1]
         terms = "poly(heat, 2) * alloy + qcut(load, 4) + factor(level) + time"
-        common = ["--weight", "tool", "--where", "time != 3", "--folds", 2, "--num-trees", 4, "--save-predictions"]
+        common = [
+            "--weight",
+            "tool",
+            "--where",
+            "time != 3",
+            "--folds",
+            2,
+            "--num-trees",
+            4,
+            "--save-predictions",
+        ]
         features = ["--grid", "scaler=robust,normalizer", "--grid", "pca=0,0.9", "--impute", "median"]
         for label, options in {
-            "life": "--model linear,glm,gbt --family poisson --grid loss=huber,absolute --early-stopping-rounds 2",
-            "cut(life, c(-1, 50, 120, Inf))": "--reg-param 0.01 --elastic-net-param 0.5 --class-weight balanced",
+            "life": "--model linear,glm,gbt --family poisson --grid loss=huber,absolute "
+            "--early-stopping-rounds 2",
+            "cut(life, c(-1, 50, 120, Inf))": "--reg-param 0.01 --elastic-net-param 0.5 "
+            "--class-weight balanced",
         }.items():
             with self.subTest(label):
-                tune = ["tune", "fleet", "--formula", f"{label} ~ {terms}", *common, *features, *options.split()]
+                tune = [
+                    "tune",
+                    "fleet",
+                    "--formula",
+                    f"{label} ~ {terms}",
+                    *common,
+                    *features,
+                    *options.split(),
+                ]
                 self.assert_same([*tune, "--memory-budget", 0.01], [(1, best), (2, other)])
                 self.assert_same(tune, [(1, other), (3, best)])
 

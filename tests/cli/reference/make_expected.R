@@ -35,6 +35,9 @@ add <- function(formula, options, expected, predictions = NULL, tolerance = 1e-6
 
 tests <- function(fit, degrees) {
   clustered <- vcovCL(fit, cluster = d$tool)
+  # sandwich 3.0 leaves the weights out of the scale's scores, so these are survreg's own.
+  if (inherits(fit, "survreg") && any(fit$weights != 1))
+    clustered <- crossprod(rowsum(residuals(fit, "dfbeta", weighted = TRUE), d$tool)) * 12 / 11
   estimates <- c(coef(fit), if (inherits(fit, "survreg")) c("Log(scale)" = log(fit$scale)))
   ratio <- estimates / sqrt(diag(clustered))
   list(coefficients = as.list(coef(fit)), std_errors = as.list(setNames(sqrt(diag(vcov(fit))), names(ratio))),
@@ -100,15 +103,9 @@ for (distribution in c("weibull", "lognormal", "loglogistic")) {
     d$weights <- if (weighted) d$w else 1
     fit <- survreg(as.formula(paste("Surv(from, to, type = 'interval2') ~", terms)), d, weights = weights,
                    dist = distribution, control = survreg.control(rel.tolerance = 1e-14))
-    # The sandwich package gets a left-censored row's score by the scale wrong, so these are survreg's own.
-    scores <- rowsum(residuals(fit, "dfbeta", weighted = TRUE), d$tool)
-    estimates <- c(coef(fit), "Log(scale)" = log(fit$scale))
-    clustered <- setNames(sqrt(colSums(scores^2) * 12 / 11), names(estimates))
     lives <- function(p) exp(fit$linear.predictors + fit$scale * survreg.distributions[[survreg.distributions[[distribution]]$dist]]$quantile(p))
     add(paste("life ~", terms), paste("--model aft --event failed --distribution", distribution, if (weighted) "--weight w"),
-        list(coefficients = as.list(coef(fit)), scale = fit$scale, log_likelihood = fit$loglik[2], aic = AIC(fit),
-             std_errors = as.list(setNames(sqrt(diag(vcov(fit))), names(estimates))),
-             clustered_std_errors = as.list(clustered), p_values = as.list(2 * pnorm(-abs(estimates / clustered)))),
+        c(tests(fit, Inf), list(scale = fit$scale, log_likelihood = fit$loglik[2], aic = AIC(fit))),
         list(prediction = lives(0.5), quantile_0.05 = lives(0.05), quantile_0.9 = lives(0.9)))
   }
 }
@@ -128,6 +125,7 @@ penalised <- function(label, family, options, lambda, alpha, weighted = FALSE, s
 for (alpha in c(0, 0.5, 1)) {
   penalised("y", "gaussian", "--model linear", 0.2, alpha)
   penalised("y", "gaussian", "--model linear", 0.1, alpha, weighted = TRUE, standardize = FALSE)
+  penalised("y", "gaussian", "--model glm", 0.2, alpha)
   penalised("broke", "binomial", "--model logistic", 0.03, alpha, weighted = alpha == 0.5)
   penalised("stage", "multinomial", "--model logistic", 0.03, alpha, weighted = alpha == 0.5)
   penalised("count", "poisson", "--model glm --family poisson", 0.2, alpha)

@@ -36,9 +36,16 @@ add(FORMULA, f"{RIDGE} --scaler robust --impute median", predict={"prediction": 
 model = fit_after(preprocessing.MinMaxScaler(), decomposition.PCA(0.8))
 components = {
     f"PC{k + 1}": {"variance_share": share, "loadings": dict(zip(x.columns, loadings, strict=True))}
-    for k, (share, loadings) in enumerate(zip(model[2].explained_variance_ratio_, model[2].components_, strict=True))
+    for k, (share, loadings) in enumerate(
+        zip(model[2].explained_variance_ratio_, model[2].components_, strict=True)
+    )
 }
-add(FORMULA, f"{RIDGE} --scaler minmax --pca 0.8", predict={"prediction": first(model.predict(x))}, inspect={"components": components})
+add(
+    FORMULA,
+    f"{RIDGE} --scaler minmax --pca 0.8",
+    predict={"prediction": first(model.predict(x))},
+    inspect={"components": components},
+)
 
 # scikit-learn's optimiser stops about 1e-5 short, so its answer is finished by solving for a gradient of 0.
 huber = fit_after(learner=linear_model.HuberRegressor(epsilon=1.5, alpha=0.1 * len(data), max_iter=10000))
@@ -53,8 +60,14 @@ def huber_gradient(point):
 start = np.r_[huber[1].intercept_, huber[1].coef_, huber[1].scale_]
 exact = optimize.fsolve(huber_gradient, start, xtol=1e-12)
 assert np.allclose(exact, start, rtol=1e-2)
-add(FORMULA, "--model linear --loss huber --epsilon 1.5 --reg-param 0.1 --standardization false",
-    inspect={"scale": exact[-1], "coefficients": dict(zip(["(Intercept)", *x.columns], exact[:-1], strict=True))})
+add(
+    FORMULA,
+    "--model linear --loss huber --epsilon 1.5 --reg-param 0.1 --standardization false",
+    inspect={
+        "scale": exact[-1],
+        "coefficients": dict(zip(["(Intercept)", *x.columns], exact[:-1], strict=True)),
+    },
+)
 means = data.groupby(pd.qcut(data.x2, 5), observed=True).y.transform("mean")
 add("y ~ qcut(x2, 5)", "--model linear", predict={"prediction": first(means)})
 
@@ -95,7 +108,9 @@ for label in ("broke", "stage"):
         options = f"--model tree --impurity {impurity} --max-depth 3 --min-instances-per-node 40 {options}"
         add(f"{label} ~ {TERMS}", options, **class_scores(data[label], model, weights))
     # scikit-learn's boosting of classes takes other steps, so this is LightGBM's, with a bin for each value.
-    model = lightgbm.LGBMClassifier(n_estimators=5, max_depth=2, min_child_samples=1, min_data_in_bin=1, verbose=-1)
+    model = lightgbm.LGBMClassifier(
+        n_estimators=5, max_depth=2, min_child_samples=1, min_data_in_bin=1, verbose=-1
+    )
     model.fit(rounded, data[label], sample_weight=data.w)
     options = "--model gbt --num-trees 5 --max-depth 2 --min-instances-per-node 1 --weight w"
     add(f"{label} ~ {TERMS}", options, **class_scores(data[label], model, data.w))
@@ -110,14 +125,27 @@ def errors(model, weights):
         "explained_variance": metrics.explained_variance_score(data.y, predicted, sample_weight=weights),
     }
     if getattr(model, "loss", "") == "quantile":
-        scores["pinball"] = metrics.mean_pinball_loss(data.y, predicted, alpha=model.alpha, sample_weight=weights)
+        scores["pinball"] = metrics.mean_pinball_loss(
+            data.y, predicted, alpha=model.alpha, sample_weight=weights
+        )
     return {"evaluate": scores, "predict": {"prediction": first(predicted)}}
 
 
 model = tree.DecisionTreeRegressor(max_depth=4, min_samples_leaf=15)
-add(f"y ~ {TERMS}", "--model tree --max-depth 4 --min-instances-per-node 15 --weight w", **errors(model, data.w))
-for ours, theirs in {"squared": "squared_error", "absolute": "absolute_error", "huber": "huber", "quantile": "quantile"}.items():
-    model = ensemble.GradientBoostingRegressor(loss=theirs, alpha=0.8, n_estimators=8, max_depth=2, min_samples_leaf=20)
+add(
+    f"y ~ {TERMS}",
+    "--model tree --max-depth 4 --min-instances-per-node 15 --weight w",
+    **errors(model, data.w),
+)
+for ours, theirs in {
+    "squared": "squared_error",
+    "absolute": "absolute_error",
+    "huber": "huber",
+    "quantile": "quantile",
+}.items():
+    model = ensemble.GradientBoostingRegressor(
+        loss=theirs, alpha=0.8, n_estimators=8, max_depth=2, min_samples_leaf=20
+    )
     options = f"--model gbt --loss {ours} --num-trees 8 --max-depth 2 --weight w"
     add(f"y ~ {TERMS}", options + " --alpha 0.8" * (ours in ("huber", "quantile")), **errors(model, data.w))
 

@@ -55,10 +55,18 @@ for intercept in (True, False):
     options = f"--model linear --reg-param 0.3 --elastic-net-param 0.8 --fit-intercept {intercept}"
     add("y", options, learner, tolerance=1e-5)
 
-add("y", "--model linear --loss huber --weight w", regression.LinearRegression(loss="huber", weightCol="w", **EXACT))
+add(
+    "y",
+    "--model linear --loss huber --weight w",
+    regression.LinearRegression(loss="huber", weightCol="w", **EXACT),
+)
 
-learner = regression.GeneralizedLinearRegression(family="tweedie", variancePower=1.5, linkPower=0, weightCol="w", maxIter=50, tol=1e-13)
-case, fit, _ = add("loss", "--model glm --family tweedie --variance-power 1.5 --link-power 0 --weight w", learner)
+learner = regression.GeneralizedLinearRegression(
+    family="tweedie", variancePower=1.5, linkPower=0, weightCol="w", maxIter=50, tol=1e-13
+)
+case, fit, _ = add(
+    "loss", "--model glm --family tweedie --variance-power 1.5 --link-power 0 --weight w", learner
+)
 case["inspect"] = {
     "std_errors": by_term(fit.summary.coefficientStandardErrors),
     "dispersion": fit.summary.dispersion,
@@ -73,9 +81,16 @@ case["inspect"] = {"scale": fit.scale, "coefficients": by_term([*fit.coefficient
 learner = classification.LogisticRegression(threshold=0.3, **EXACT)
 case, fit, scored = add("broke", "--model logistic --threshold 0.3", learner)
 by_label = evaluation.MulticlassClassificationEvaluator(labelCol="broke", metricLabel=1)
-names = {"accuracy": "accuracy", "precision": "precisionByLabel", "f1": "fMeasureByLabel", "log_loss": "logLoss"}
+names = {
+    "accuracy": "accuracy",
+    "precision": "precisionByLabel",
+    "f1": "fMeasureByLabel",
+    "log_loss": "logLoss",
+}
 case["evaluate"] = {ours: by_label.setMetricName(theirs).evaluate(scored) for ours, theirs in names.items()}
-case["evaluate"]["roc_auc"] = evaluation.BinaryClassificationEvaluator(labelCol="broke", numBins=0).evaluate(scored)
+case["evaluate"]["roc_auc"] = evaluation.BinaryClassificationEvaluator(labelCol="broke", numBins=0).evaluate(
+    scored
+)
 
 learner = classification.LogisticRegression(family="multinomial", **EXACT)
 case, fit, _ = add("broke", "--model logistic --family multinomial", learner)
