@@ -11,7 +11,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/wearcast
 require_environment() {
   local prefix=$cache/$1
   shift
-  [[ ! -e $prefix/complete ]] || return 0
+  [[ ! -e $prefix/complete || $(<"$prefix/complete") != "$*" ]] || return 0
   [[ -z ${WEARCAST_NO_INSTALL:-} ]] || die "Not found: a conda environment in $prefix, with $*."
   local conda
   conda=$(command -v micromamba mamba conda | head -n 1) || true
@@ -19,10 +19,10 @@ require_environment() {
   say "Installing from conda-forge into $prefix: $*"
   rm -rf -- "$prefix"
   "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
-  touch "$prefix/complete"
+  echo "$*" >"$prefix/complete"
 }
 
-require_environment peers python=3.12 lightgbm xgboost scikit-learn pyarrow h5py
+require_environment peers python=3.12 lightgbm xgboost scikit-learn pandas pyarrow h5py
 compare=("$cache/peers/bin/python" -B scripts/benchmark/compare.py --cache "$cache" "$@")
 if [[ " $* " == *' --help '* ]]; then exec "${compare[@]}"; fi
 

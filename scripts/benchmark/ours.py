@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workloads import BINS, STEP_SIZE, TUNED_TREES, Model, Work
+from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, Model, Work
 
 PROGRAM = Path(__file__).resolve().parents[2] / "build" / "wearcast"
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
@@ -33,6 +33,14 @@ def model_options(model: Model, searched: bool = False) -> list[str]:
     if model.family == "glm":
         options += ["--family=gamma", "--link=log"]
     return options + ([f"--step-size={STEP_SIZE}", f"--loss={model.loss}"] if model.family == "gbt" else [])
+
+
+def formula(work: Work) -> str:
+    if work.task != "history":
+        return "y ~ ."
+    names = ["roll_mean", "roll_sd", "roll_min", "roll_max", "roll_rms", "ewm", "lag", "diff", "drift"]
+    terms = [f"{name}({x}, {WINDOW})" for name in names for x in SENSORS]
+    return "y ~ " + " + ".join(terms + [f"cumsum({x})" for x in SENSORS])
 
 
 @dataclass
@@ -69,7 +77,16 @@ class Wearcast:
 
     def fit(self, command: str, work: Work, options: list[str]) -> Result:
         events = ["--event", "failed"] if work.table == "lives" else []
-        arguments = [f"{work.table}.h5", "--formula", "y ~ .", *events, *options, "--out", "run", "--force"]
+        arguments = [
+            f"{work.table}.h5",
+            "--formula",
+            formula(work),
+            *events,
+            *options,
+            "--out",
+            "run",
+            "--force",
+        ]
         seconds, _ = self.launch(str(PROGRAM), command, *arguments)
         return Result(seconds, self.saved("run.json")["peak_memory_mb"]["all_ranks"], [])
 
@@ -100,6 +117,8 @@ class Wearcast:
             if work.task == "read":
                 # Scoring a linear model is the least that a command can do with all columns.
                 return self.with_memory("evaluate", "run", f"{work.table}.csv")
+            if work.task == "history":
+                return self.with_memory("evaluate", "run", f"{work.table}.h5")
             if work.task == "predict":
                 result = self.with_memory("predict", "run", f"{work.table}.h5", "--out", "predictions.h5")
             _, printed = self.launch(str(PROGRAM), "evaluate", "run", f"{work.table}-held-out.h5", "--json")

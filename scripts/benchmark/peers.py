@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import tables
-from workloads import BINS, STEP_SIZE, TUNED_TREES, WORKS, Model, Work
+from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, WORKS, Model, Work
 
 # The share of the rows that a bootstrap sample holds. LightGBM and XGBoost draw without replacement.
 BAGGED_SHARE = 0.632
@@ -137,6 +137,29 @@ def pyarrow(trial: Trial) -> None:
     trial.timed(pyarrow.csv.read_csv, trial.folder / f"{trial.work.table}.csv")
 
 
+def pandas(trial: Trial) -> None:
+    import pandas as pd
+
+    def terms(table: Any) -> list[Any]:
+        sensors = table[list(SENSORS)]
+        tools = sensors.groupby(table.tool)
+        windows = tools.rolling(WINDOW, min_periods=1)
+        squares = (sensors**2).groupby(table.tool).rolling(WINDOW, min_periods=1)
+        sums, seen = tools.cumsum(), tools.cumcount() + 1
+        baseline = sums.div(seen, axis=0).where(seen <= WINDOW).groupby(table.tool).ffill()
+        rolled = [windows.mean(), windows.std(), windows.min(), windows.max(), squares.mean() ** 0.5]
+        return [
+            *rolled,
+            tools.ewm(span=WINDOW).mean(),
+            tools.shift(WINDOW),
+            tools.diff(WINDOW),
+            sensors - baseline,
+            sums,
+        ]
+
+    trial.timed(terms, pd.DataFrame(trial.load()))
+
+
 def survreg(trial: Trial) -> None:
     columns = trial.load()
     values = trial.folder / "survreg.bin"
@@ -210,7 +233,7 @@ def spark(trial: Trial) -> None:
 def main() -> None:
     peer, work, folder, cores = sys.argv[1:]
     trial = Trial(WORKS[work], Path(folder), int(cores))
-    {run.__name__: run for run in (lightgbm, xgboost, sklearn, pyarrow, survreg, spark)}[peer](trial)
+    {run.__name__: run for run in (lightgbm, xgboost, sklearn, pyarrow, pandas, survreg, spark)}[peer](trial)
     print(
         json.dumps(
             {

@@ -1,4 +1,4 @@
-"""The benchmark's seeded tables: features x1, x2, ..., the label y, and for some `failed` or `fold`."""
+"""The benchmark's seeded tables: features x1, x2, ..., the label y, and for some `failed`, `fold` or `tool`."""
 
 import subprocess
 from collections.abc import Callable
@@ -72,6 +72,8 @@ def make(name: str, folder: Path, program: Path) -> None:
         "long": lambda: friedman(2_000_000, 9),
         "wide": lambda: friedman(200_000, 200),
         "short": lambda: friedman(500_000, 9) | {"fold": np.arange(500_000 + HELD_OUT_ROWS) % FOLDS},
+        "runs": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) // 10_000},
+        "mixed": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) % 200},
         "lives": lambda: lives(2_000_000),
         "fleet": lambda: fleet(program, folder / "machines"),
     }

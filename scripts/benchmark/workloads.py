@@ -15,7 +15,7 @@ class Model:
 @dataclass(frozen=True)
 class Work:
     title: str
-    # train, tune, predict or read
+    # train, tune, predict, read or history
     task: str
     table: str
     models: tuple[Model, ...]
@@ -29,6 +29,8 @@ AFT = Model("aft")
 BINS = 255
 STEP_SIZE = 0.1
 TUNED_TREES = (25, 50, 100)
+WINDOW = 30
+SENSORS = ("x1", "x2", "x3", "x4")
 
 TREE_PEERS = ("lightgbm", "xgboost")
 WORKS = {
@@ -53,6 +55,10 @@ WORKS = {
     "gamma": Work("gamma GLM, log link, 2,000,000 x 9", "train", "long", (Model("glm"),), ("sklearn",)),
     "predict": Work("predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), TREE_PEERS),
     "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow",)),
+    "history": Work(
+        "40 history terms, 2,000,000 rows of 200 tools", "history", "runs", (LINEAR,), ("pandas",)
+    ),
+    "mixed": Work("the same with the tools interleaved", "history", "mixed", (LINEAR,), ("pandas",)),
     "five": Work(
         "the five models, once each",
         "train",

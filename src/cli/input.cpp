@@ -1,6 +1,10 @@
 #include "cli/input.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
@@ -23,6 +27,8 @@ OptionGroup input_options() {
   return {"Rows",
           {{"where", "CONDITION",
             "take only the rows in which this holds, as in 'tool != 3 & material == \"steel\"'"},
+           {"per-group", "WORD",
+            "then take just the first or the last row of each tool. History terms still see all rows"},
            option_of(skip_parameter())}};
 }
 
@@ -33,13 +39,68 @@ DataFiles open_data(const Communicator& world, const Arguments& arguments, const
            trained != nullptr ? trained->libsvm : std::nullopt}};
 }
 
-std::optional<Expression> read_filter(const Arguments& arguments, const DataFiles& files,
-                                      std::vector<ColumnRequest>& requests) {
-  const auto text = arguments.text("where");
-  if (!text) return std::nullopt;
-  Expression filter = define_filter(files, *text);
-  request_inputs(requests, filter, ColumnKind::inferred);
-  return filter;
+Option remaining_option() {
+  return {"remaining", "FILE|COLUMN|X",
+          "for a remaining() label: the life left after each tool's last row. 0 says that all failed there"};
+}
+
+Table read_rows(const Arguments& arguments, const DataFiles& files, std::vector<ColumnRequest> requests,
+                bool with_labels, Problem& problem) {
+  problem.where.reset();
+  if (const auto text = arguments.text("where")) problem.where = define_filter(files, *text);
+  problem.per_group = std::get<std::string>(
+      arguments.value({.name = "per-group", .default_value = "", .choices = {"first", "last"}}));
+  const Roles& roles = problem.roles;
+  if (follows_tools(problem, with_labels)) {
+    request_row_names(requests, roles, true);
+    for (ColumnRequest& request : requests)
+      request.required = request.required || request.name == roles.order ||
+                         std::ranges::count(roles.group, request.name) > 0;
+  } else if (problem.where) {
+    request_row_names(requests, {roles.group}, false);
+  }
+  if (with_labels) {
+    if (const std::string column = life_left(arguments, files, problem).column; !column.empty())
+      request_column(requests, {column, ColumnKind::number});
+  }
+  // Last, so that the other columns' types do not depend on it.
+  if (problem.where) request_inputs(requests, *problem.where, ColumnKind::inferred);
+  return files.read(requests);
+}
+
+LifeLeft life_left(const Arguments& arguments, const DataFiles& files, const Problem& problem) {
+  const auto text = arguments.text("remaining");
+  if (!text) return {};
+  if (problem.remaining() == nullptr)
+    throw input_error("--remaining is for a label made with remaining(), and this one is {}.",
+                      problem.terms.label.title());
+  if (arguments.text("event"))
+    throw input_error("--remaining and --event both say how the tools end. Give one of them.");
+  if (const auto column = find_name(files.column_names(), *text))
+    return {.column = files.column_names()[*column]};
+  const Parameter life{
+      .name = "remaining", .default_value = 0.0, .minimum = -std::numeric_limits<double>::infinity()};
+  if (const auto number = life.try_parse(*text)) return {.number = std::get<double>(*number)};
+  return {.file = *text};
+}
+
+OptionGroup role_options() {
+  return {"Columns",
+          {{"group", "A[,B]",
+            "the columns that identify one tool's run, or none for one series [the model's]", true},
+           {"order", "COLUMN", "a row's time [the model's]"}}};
+}
+
+Problem problem_for_scoring(const Pipeline& pipeline, const Arguments& arguments, const DataFiles& files) {
+  Roles given{arguments.list("group"), arguments.text("order").value_or(""),
+              arguments.text("event").value_or("")};
+  resolve_roles(files, given);
+  Problem problem = pipeline.problem;
+  if (arguments.text("group"))
+    std::tie(problem.roles.group, problem.roles.one_series) = std::tie(given.group, given.one_series);
+  if (!given.order.empty()) problem.roles.order = given.order;
+  if (!given.event.empty()) problem.roles.event = given.event;
+  return problem;
 }
 
 OptionGroup threshold_options() {

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
+#include "wearcast/pipeline/preparation.hpp"
 
 namespace wearcast::cli {
 
@@ -11,9 +12,20 @@ OptionGroup input_options();
 /// Collective. `trained` is the problem of the model that will score the data, if there is one.
 DataFiles open_data(const Communicator& world, const Arguments& arguments, const Problem* trained = nullptr);
 
-/// `--where`. Its columns are added to `requests` last, so that the others' types do not depend on it.
-std::optional<Expression> read_filter(const Arguments& arguments, const DataFiles& files,
-                                      std::vector<ColumnRequest>& requests);
+/// `--remaining`, for commands that take labels.
+Option remaining_option();
+
+/// Collective. Sets the problem's filters from the command line, and reads `requests` and what else those
+/// and the history terms need. Nothing is prepared yet.
+Table read_rows(const Arguments& arguments, const DataFiles& files, std::vector<ColumnRequest> requests,
+                bool with_labels, Problem& problem);
+/// Of `--remaining`. Throws an input error if the label has no use for it.
+LifeLeft life_left(const Arguments& arguments, const DataFiles& files, const Problem& problem);
+
+/// `--group` and `--order`, for commands that score.
+OptionGroup role_options();
+/// The model's problem, for other data: with the command line's roles in place of its own.
+Problem problem_for_scoring(const Pipeline& pipeline, const Arguments& arguments, const DataFiles& files);
 
 /// `--threshold` and `--thresholds`, for commands that score.
 OptionGroup threshold_options();

@@ -22,7 +22,9 @@ std::string digits(const Json& value, int count) {
              : "-";
 }
 
-std::string p_text(const Json& p) { return p < 1e-300 ? "<1e-300" : digits(p, 3); }
+std::string p_text(const Json& p) {
+  return p.is_number() && p.get<double>() < 1e-300 ? "<1e-300" : digits(p, 3);
+}
 
 void add_ensemble_facts(const Json& description, Rows& rows) {
   rows.push_back({"size", fmt::format("{} with {} in all", counted(description["trees"], "tree"),
@@ -41,7 +43,9 @@ void add_ensemble_facts(const Json& description, Rows& rows) {
       {"early stopping",
        fmt::format("kept {} of {}, with {} {} on {}", best, counted(std::ssize(stopping["errors"]), "round"),
                    plain(stopping["metric"]), figure(stopping["errors"][best - 1]),
-                   held_out.empty() ? "the last rows" : list_names(held_out))});
+                   held_out.empty() ? "the last rows"
+                                    : (description["group"].empty() ? "the files " : "the tools ") +
+                                          list_names(held_out))});
 }
 
 Rows facts_of(const Json& description) {
@@ -150,11 +154,18 @@ std::string about_errors(const Json& description) {
   if (!description.contains("clusters"))
     return "These standard errors take the rows as independent. If a tool has several, name the tools' "
            "column with --group.\n";
+  const Json& errors = description["clustered_std_errors"];
+  const auto lacking =
+      std::count_if(errors.begin(), errors.end(), [](const Json& error) { return digits(error, 1) == "-"; });
+  const char* lone = lacking > std::ssize(description["left_out"])
+                         ? "\nA term that rests on a single tool has none, and no test."
+                         : "";
   constexpr std::int64_t kFewClusters = 30;
   const std::int64_t tools = description["clusters"];
   return fmt::format(
       "The tests use the standard errors that are clustered by tool, since a tool's rows are not "
-      "independent.{}\n",
+      "independent.{}{}\n",
+      lone,
       tools < kFewClusters
           ? fmt::format("\nWith only {}, even those tend to be too small.", counted(tools, "tool"))
           : "");
@@ -166,6 +177,9 @@ std::string model_summary(const Json& description, std::size_t most_terms) {
   const bool is_linear = description.contains("coefficients");
   Rows terms = is_linear ? coefficients_of(description) : importances_of(description);
   const std::size_t count = terms.size() - 1;
+  if (count > most_terms)
+    std::stable_partition(terms.begin() + 1, terms.end(),
+                          [](const auto& row) { return row[1] != "left out" && row[1] != "0"; });
   terms.resize(1 + std::min(count, most_terms));
   std::string text = text_table(facts_of(description), "ll") + '\n' +
                      text_table(terms, 'l' + std::string(terms[0].size(), 'r'));

@@ -13,7 +13,9 @@ using Rows = std::vector<std::vector<std::string>>;
 
 std::string score_text(const std::string& name, double value) {
   if (is_missing(value)) return "-";
-  const bool is_share = name != "support" && metric_named(name).higher_is_better;
+  const auto metric = std::ranges::find(all_metrics(), name, &Metric::name);
+  const bool is_share = metric == all_metrics().end() ? name == "coverage" : metric->higher_is_better;
+  if (name == "interval") return fmt::format("{}", value);
   return is_share && value > -1000 ? fmt::format("{:.3f}", value) : figure(value);
 }
 
@@ -62,6 +64,7 @@ struct Shown {
     cv = has_classes ? std::vector<std::string>{"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"}
                      : std::vector<std::string>{"rmse", "mae", "r2"};
     const std::string& ranked_by = study.ranked_by->name;
+    if (!is_missing(study.baseline.cv["concordance"])) cv.emplace_back("concordance");
     if (std::ranges::count(cv, ranked_by) == 0) cv.push_back(ranked_by);
     if (!study.baseline_test) return;
     test = {ranked_by == "weighted_rmse" ? "rmse" : ranked_by};
@@ -71,7 +74,9 @@ struct Shown {
   std::vector<std::string> heading() const {
     std::vector<std::string> cells{"model"};
     for (const std::string& name : cv)
-      cells.push_back(name == "weighted_rmse" ? "weighted rmse" : "cv " + name);
+      cells.push_back(name == "weighted_rmse" ? "weighted rmse"
+                      : name == "concordance" ? name
+                                              : "cv " + name);
     for (const std::string& name : test) cells.push_back("test " + name);
     cells.emplace_back("chosen");
     return cells;
@@ -96,6 +101,25 @@ std::string metrics_summary(const Metrics& metrics, const Problem& problem) {
   return text_table(rows, "lr") + (metrics.by_class.empty() ? "" : '\n' + class_table(metrics, problem));
 }
 
+std::string tools_summary(std::vector<ToolErrors> tools) {
+  constexpr std::size_t kMostTools = 20;
+  std::string text = "By tool:\n\n";
+  if (tools.size() > kMostTools) {
+    text = fmt::format("The worst {} of {} tools; --json has all:\n\n", kMostTools, tools.size());
+    std::ranges::stable_sort(tools, {}, [](const ToolErrors& tool) {
+      return is_missing(tool.scores["rmse"]) ? tool.scores["accuracy"] : -tool.scores["rmse"];
+    });
+    tools.resize(kMostTools);
+  }
+  Rows rows{{"tool", "rows"}};
+  for (const auto& entry : tools.front().scores.values) rows[0].push_back(entry.first);
+  for (const ToolErrors& tool : tools) {
+    std::vector<std::string>& row = rows.emplace_back(std::vector{tool.tool, std::to_string(tool.rows)});
+    for (const auto& [name, value] : tool.scores.values) row.push_back(score_text(name, value));
+  }
+  return text + text_table(rows, 'l' + std::string(rows[0].size() - 1, 'r'));
+}
+
 std::string comparison(const Study& study, const Problem& problem, bool censored) {
   std::vector<std::pair<const FamilyResult*, const CandidateResult*>> winners;
   for (const FamilyResult& family : study.families) {
@@ -112,9 +136,9 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   const Metrics& best = winners.front().second->cv;
   const bool has_classes = problem.task == Task::classification;
   rows.push_back(shown.row("baseline", study.baseline.cv, study.baseline_test,
-                           has_classes                   ? "predicts the classes' shares"
-                           : is_missing(best["pinball"]) ? "predicts the mean"
-                                                         : "predicts the quantile"));
+                           has_classes                          ? "predicts the classes' shares"
+                           : study.ranked_by->name != "pinball" ? "predicts the mean"
+                                                                : "predicts the quantile"));
   for (const FamilyResult& family : study.families) {
     if (!family.winner) rows.push_back({family.family->name, "failed"});
   }

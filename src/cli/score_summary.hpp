@@ -2,11 +2,15 @@
 #pragma once
 
 #include "wearcast/selection/study.hpp"
+#include "wearcast/selection/tool_errors.hpp"
 
 namespace wearcast::cli {
 
 /// With classes, also each one's figures and the confusion matrix.
 std::string metrics_summary(const Metrics& metrics, const Problem& problem);
+
+/// There is at least one.
+std::string tools_summary(std::vector<ToolErrors> tools);
 
 /// Each family's winner beside the baseline, best first.
 std::string comparison(const Study& study, const Problem& problem, bool censored);

@@ -7,6 +7,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/selection/final_fit.hpp"
 #include "wearcast/selection/results.hpp"
 
 namespace wearcast::cli {
@@ -14,14 +15,11 @@ namespace {
 
 Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate) {
   Progress progress(world, "Training");
-  return fit_pipeline(world, data, data.labels.present, candidate,
-                      {true, [&](std::int64_t done, std::int64_t limit) {
-                         // An optimiser usually stops long before its limit, so only trees tell the time
-                         // left.
-                         if (candidate.trees() > 0)
-                           progress.update(static_cast<double>(done) / static_cast<double>(limit));
-                         return true;
-                       }});
+  return fit_final(world, data, candidate, [&](std::int64_t done, std::int64_t limit) {
+    // An optimiser usually stops long before its limit, so only trees tell the time left.
+    if (candidate.trees() > 0) progress.update(static_cast<double>(done) / static_cast<double>(limit));
+    return true;
+  });
 }
 
 /// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
@@ -32,8 +30,8 @@ Metrics training_error(const Communicator& world, const Dataset& data, const Pip
   const Labels labels = read_labels(world, sample, data.problem);
   const Parameters& parameters = pipeline.candidate.parameters;
   const Scoring scoring{.quantile = predicted_quantile(parameters)};
-  return measure_errors(world, data.problem, labels, predict(pipeline, sample), parameters, labels.present,
-                        scoring)
+  return measure_errors(world, {data.problem, sample, labels}, predict(pipeline, sample), parameters,
+                        labels.present, scoring)
       .metrics(scoring);
 }
 
@@ -53,10 +51,11 @@ void train(const Communicator& world, const Arguments& arguments) {
   const Dataset data = training.dataset();
   const Candidate candidate = settle_grid({asked}, data.problem, insisted_on(arguments, fixed, {})).front();
   folder.protect(data.table);
-  training.announce(world, {&family, 1});
+  training.announce(world, {&candidate, 1});
   folder.end_phase("read");
   const Pipeline pipeline = fit_showing_progress(world, data, candidate);
   tell_each(world, pipeline.notes);
+  tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.present));
   folder.end_phase("fit");
   const Metrics error = training_error(world, data, pipeline);
   folder.end_phase("score");

@@ -6,6 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/input.hpp"
+#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/screening.hpp"
 
@@ -22,15 +23,35 @@ std::string class_list(const Communicator& world, const Variable& classes, const
   return list_names(texts);
 }
 
+/// Files stand for tools only where the split takes them so too.
+void check_series(const Arguments& arguments, const Problem& problem, const Table& table) {
+  const Roles& roles = problem.roles;
+  if (problem.resample > 0 && (roles.order.empty() || !follows_tools({.terms = problem.terms}, false)))
+    throw input_error("--resample needs --order, and history terms in the formula.");
+  const bool by_file = table.files.size() > 1 &&
+                       lower_case(arguments.text("split-by").value_or("file")) == "file" &&
+                       !arguments.text("fold-column");
+  if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || by_file) return;
+  throw input_error(
+      "History terms, remaining() and --per-group need to know each row's tool. Name the tools' column with "
+      "--group, or write "
+      "--group none if all rows are one series.");
+}
+
 }  // namespace
 
 OptionGroup problem_options() {
   return {"Columns",
           {{"formula", "F",
             "LABEL ~ FEATURES, as in R. A dot stands for all columns but the label's and those named below"},
-           {"group", "A[,B]", "the columns that identify one tool's run [machine,tool, where present]", true},
+           {"group", "A[,B]",
+            "the columns that identify one tool's run, or none for one series [machine,tool, where present]",
+            true},
            {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
            {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
+           remaining_option(),
+           {"resample", "STEP",
+            "history terms see a row at each such step of --order, which holds the latest values"},
            {"weight", "COLUMN", "how much each row counts, in training and in scores"},
            {"task", "WORD",
             "regression or classification [classification if the label is text, a category, a comparison or "
@@ -44,26 +65,30 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   const std::string formula = arguments.required("formula");
   const DataFiles files = open_data(world, arguments);
   const std::vector<std::string> fold_column = arguments.all("fold-column");
+  std::vector<std::string> reserved = fold_column;
   const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
+  if (find_name(files.column_names(), name_of_column("remaining")))
+    reserved.push_back(name_of_column("remaining"));
   problem_ = define_problem(
       files, formula,
       {arguments.list("group"), name_of_column("order"), name_of_column("event"), name_of_column("weight")},
-      fold_column);
+      reserved);
+  problem_.resample =
+      std::get<double>(arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
 
   std::vector<ColumnRequest> columns = training_columns(problem_);
   if (extra != ExtraColumns::none) request_row_names(columns, {problem_.roles.group}, true);
   if (extra == ExtraColumns::validation) {
-    if (arguments.is_on("save-predictions")) request_row_names(columns, problem_.roles, true);
+    if (arguments.is_on("save-predictions") || lower_case(name_of_column("split-by")) == "time")
+      request_row_names(columns, problem_.roles, true);
     for (const std::string& name : fold_column) {
       request_column(
           columns, {resolve_column(files.column_names(), name, files.first_path()), ColumnKind::identifier});
     }
-  } else if (arguments.text("where")) {
-    // So that a filter on them means what it does in tune.
-    request_row_names(columns, {problem_.roles.group}, true);
   }
-  problem_.where = read_filter(arguments, files, columns);
-  table_ = files.read(columns);
+  table_ = read_rows(arguments, files, columns, true, problem_);
+  check_series(arguments, problem_, table_);
+  notes_ = prepare_training_rows(world, life_left(arguments, files, problem_), problem_, table_);
   settle_problem(world, table_, choice, problem_);
   labels_ = read_labels(world, table_, problem_);
   check_features_defined(world, table_, problem_, labels_.present);
@@ -71,7 +96,7 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
                            problem_.roles.order);
 }
 
-void TrainingData::announce(const Communicator& world, std::span<const Family* const> families) const {
+void TrainingData::announce(const Communicator& world, std::span<const Candidate> candidates) const {
   const Terms& terms = problem_.terms;
   tell(world, fmt::format("Read {} from {}.", counted(table_.share.total_rows, "row"),
                           counted(std::ssize(table_.files), "file")));
@@ -89,26 +114,40 @@ void TrainingData::announce(const Communicator& world, std::span<const Family* c
     tell(world, fmt::format("results.json has all {} warnings.", warnings_.size()));
   }
 
+  tell_each(world, notes_);
   tell_label_counts(world, problem_, labels_.counts);
   if (problem_.classes)
     tell(world, fmt::format("Classes: {}.", class_list(world, *problem_.classes, labels_)));
   std::vector<std::string> without_censored;
-  for (const Family* family : families) {
-    if (!family->models_lives) without_censored.push_back(family->name);
+  bool any_lives = false;
+  for (const Candidate& candidate : candidates) {
+    any_lives = any_lives || candidate.models_lives();
+    std::string name = candidate.family->name;
+    if (name == "gbt" && candidate.parameters.has("loss"))
+      name += " with the " + candidate.parameters.text("loss") + " loss";
+    if (!candidate.models_lives() && !candidate.parameters.is("censored", "failed") &&
+        !find_name(without_censored, name))
+      without_censored.push_back(name);
   }
-  if (problem_.roles.event.empty() && without_censored.size() < families.size()) {
+  if (any_lives && !problem_.has_events() && problem_.remaining() == nullptr) {
     tell(world, fmt::format("Without --event, aft takes {} as failed and 0 as censored.",
                             counted(labels_.counts.failed, "row")));
   }
   if (labels_.counts.censored > 0 && !without_censored.empty()) {
-    tell(world, fmt::format("Only aft can learn from censored rows. They are left out of {}.",
-                            list_names(without_censored)));
+    tell(world, fmt::format("Only aft and boosting's aft loss can learn from censored rows. The {} with an "
+                            "unknown label are left out of {}.",
+                            counted(labels_.counts.censored, "row"), list_names(without_censored)));
   }
 }
 
 void tell_label_counts(const Communicator& world, const Problem& problem, const RowCounts& counts) {
-  const bool has_events = !problem.roles.event.empty();
-  if (problem.where) tell(world, fmt::format("--where left out {}.", counted(counts.filtered, "row")));
+  const bool has_events = problem.has_events();
+  if (problem.where || !problem.per_group.empty()) {
+    const char* options = problem.per_group.empty() ? "--where"
+                          : problem.where           ? "--where and --per-group"
+                                                    : "--per-group";
+    tell(world, fmt::format("{} left out {}.", options, counted(counts.filtered, "row")));
+  }
   if (counts.unlabelled > 0) {
     tell(world,
          fmt::format("Left out {} with no label{}{}{}.", counted(counts.unlabelled, "row"),

@@ -31,13 +31,14 @@ class TrainingData {
   /// About features that should perhaps not be there.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// Says what was read, which features it gives, and which rows `families` will not learn from.
-  void announce(const Communicator& world, std::span<const Family* const> families) const;
+  /// Says what was read, which features it gives, and which rows `candidates` will not learn from.
+  void announce(const Communicator& world, std::span<const Candidate> candidates) const;
 
  private:
   Problem problem_;
   Table table_;
   Labels labels_;
+  std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
 };
 

@@ -132,16 +132,25 @@ void tune(const Communicator& world, const Arguments& arguments) {
   const SplitOptions validation = split_options(arguments);
   StudyOptions options{.bytes_per_rank = 1e6 * std::get<double>(arguments.value(memory_budget()))};
   if (const auto metric = arguments.text("metric")) options.metric = &metric_named(*metric);
+  for (const std::string& axis : axes) {
+    const bool by_class = options.metric != nullptr && !options.metric->name.ends_with("auc") &&
+                          options.metric->name != "log_loss";
+    if (parse_axis(axis).name.starts_with("threshold") && !by_class)
+      throw input_error("--grid {} needs a --metric that depends on it: accuracy, precision, recall or f1.",
+                        axis);
+  }
   RunFolder folder(world, arguments);
 
   const TrainingData training(world, arguments, choice, ExtraColumns::validation);
   const Dataset data = training.dataset();
   const std::vector<const Family*> chosen = named.empty() ? usual_families(data.problem.task) : named;
   const std::vector<Candidate> candidates =
-      settle_grid(expand_grid(chosen, fixed, axes), data.problem, insisted_on(arguments, fixed, axes));
+      settle_grid(expand_grid(chosen, fixed, axes,
+                              data.labels.counts.censored > 0 && data.problem.task == Task::regression),
+                  data.problem, insisted_on(arguments, fixed, axes));
   folder.protect(data.table);
   const Split split = make_split(world, data, validation);
-  training.announce(world, chosen);
+  training.announce(world, candidates);
   announce_split(world, split, data.problem.roles);
   tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
                           counted(world.size(), "rank")));

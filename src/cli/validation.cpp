@@ -16,6 +16,7 @@ std::optional<double> fraction(const Arguments& arguments, const std::string& na
 std::string way_of(const Split& split, const Roles& roles) {
   if (split.by == "group") return fmt::format("by tool ({})", list_names(roles.group));
   if (split.by == "file") return "by file";
+  if (split.forward()) return "by time, each fold after its training rows,";
   if (split.by == "column") return "by the fold column";
   return split.by == "rows" ? "by shuffled rows" : "by contiguous blocks of rows";
 }
@@ -36,12 +37,13 @@ OptionGroup validation_options() {
         "the share held out from every choice and scored once [0.2 from ten tools up, else 0]", false, test},
        {"test-groups", "A,B", "hold out these tools or files instead. Machine 1's tool 2 is 1/2", true, test},
        {"split-by", "WORD",
-        "what stays together: group, file, blocks (of neighbouring rows) or rows (nothing) [the first of "
-        "these that the data allows]"}}};
+        "what stays together: group, file, blocks (of neighbouring rows) or rows (nothing), or time to train "
+        "on the past alone [the first of these that the data allows]"}}};
 }
 
 SplitOptions split_options(const Arguments& arguments) {
-  const Parameter by{.name = "split-by", .default_value = "", .choices = {"group", "file", "blocks", "rows"}};
+  const Parameter by{
+      .name = "split-by", .default_value = "", .choices = {"group", "file", "time", "blocks", "rows"}};
   SplitOptions options{
       .by = std::get<std::string>(arguments.value(by)),
       .train_ratio = fraction(arguments, "train-ratio", true),
@@ -58,7 +60,7 @@ SplitOptions split_options(const Arguments& arguments) {
         "--fold-column fixes the split, so --split-by and --test-fraction have nothing to decide. "
         "For a test set, use --test-groups.");
   }
-  if (options.leave_one_out && (options.by == "rows" || options.by == "blocks")) {
+  if (options.leave_one_out && !options.by.empty() && options.by != "group" && options.by != "file") {
     throw input_error("--folds groups leaves out whole tools or files, which --split-by {} does not.",
                       options.by);
   }

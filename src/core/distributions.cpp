@@ -2,6 +2,22 @@
 
 namespace wearcast {
 
+const Parameter& distribution_parameter() {
+  static const Parameter parameter{
+      .name = "distribution",
+      .default_value = "weibull",
+      .help = "of a life, given its features",
+      .choices = {"weibull", "lognormal", "loglogistic"},
+      .synonyms = {{"log-normal", "lognormal"}, {"log-logistic", "loglogistic"}}};
+  return parameter;
+}
+
+Distribution distribution_of(const Parameters& parameters) {
+  const std::string& name = parameters.text("distribution");
+  if (name == "weibull") return Distribution::extreme;
+  return name == "lognormal" ? Distribution::normal : Distribution::logistic;
+}
+
 double probability_below(Distribution distribution, double z) {
   return portable_exp(-with_distribution(distribution, [=](auto known) { return known.below(z).value; }));
 }

@@ -177,11 +177,11 @@ Buffer<double> call(const Expression& expression, const Table& table) {
 }
 
 Buffer<double> compute(const Expression& expression, const Table& table) {
+  if (expression.is_stored()) {
+    const std::span<const double> values = numbers_of(table.column(expression.column_name()));
+    return {values.begin(), values.end()};
+  }
   switch (expression.kind) {
-    case Kind::column: {
-      const std::span<const double> values = numbers_of(table.column(expression.name));
-      return {values.begin(), values.end()};
-    }
     case Kind::negation:
       return map(compute(expression.arguments.front(), table), [](double x) { return -x; });
     case Kind::sum:
@@ -202,7 +202,7 @@ Buffer<double> compute(const Expression& expression, const Table& table) {
 
 std::span<const double> evaluate(const Expression& expression, const Table& table,
                                  ComputedColumns& computed) {
-  if (expression.is_column()) return numbers_of(table.column(expression.name));
+  if (expression.is_stored()) return numbers_of(table.column(expression.column_name()));
   return keep(map(compute(expression, table), [](double x) { return std::isfinite(x) ? x : kMissing; }),
               computed);
 }
@@ -241,11 +241,11 @@ RowMask rows_where(const Expression& condition, const Table& table) {
 
 RowMask undefined_rows(const Expression& expression, const Table& table) {
   RowMask rows(table.share.rows);
-  if (expression.is_column()) return rows;
+  if (expression.is_stored()) return rows;
   std::ranges::transform(compute(expression, table), rows.begin(),
                          [](double value) { return !std::isfinite(value); });
   std::vector<std::string> names;
-  expression.collect_columns(names);
+  expression.collect_stored(names);
   for (const std::string& name : names) {
     const Buffer<double>& cells = table.column(name).values;
     for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = is_missing(cells[row]) ? 0 : rows[row];

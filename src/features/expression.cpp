@@ -13,7 +13,7 @@ using Kind = Expression::Kind;
 
 std::string quoted(const std::string& name) {
   if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_letter) &&
-      !value_of_word(name))
+      !value_of_word(name) && name != "NA")
     return name;
   std::string text = "`";
   for (const char letter : name) text.append(letter == '`' ? 2 : 1, letter);
@@ -75,6 +75,10 @@ bool Expression::is_logical() const {
          (kind == Kind::operation && precedence_of(*this) <= Precedence::comparison);
 }
 
+bool Expression::is_history() const { return kind == Kind::call && function_named(name)->is_history; }
+
+std::string Expression::column_name() const { return is_column() ? name : '\n' + to_string(); }
+
 const Expression* Expression::argument(std::string_view parameter) const {
   const auto named = [&](std::string_view wanted) {
     return std::ranges::find(arguments, wanted, &Expression::keyword);
@@ -116,6 +120,20 @@ std::string Expression::to_string() const {
       return name + "(" + text + ")";
   }
   return text;
+}
+
+void Expression::collect_stored(std::vector<std::string>& names) const {
+  if (!is_stored()) {
+    for (const Expression& part : arguments) part.collect_stored(names);
+  } else if (std::ranges::find(names, column_name()) == names.end()) {
+    names.push_back(column_name());
+  }
+}
+
+std::optional<double> cap_of(const Expression& expression) {
+  if (!expression.is_call("pmin") || expression.arguments.size() != 2) return std::nullopt;
+  const auto constant = std::ranges::find(expression.arguments, Kind::number, &Expression::kind);
+  return constant == expression.arguments.end() ? std::nullopt : std::optional(constant->number);
 }
 
 void Expression::collect_columns(std::vector<std::string>& names) const {

@@ -77,20 +77,29 @@ double median(const Training& on, const BlockReader& column) {
   return is_missing(middle) ? 0 : middle;
 }
 
-/// For the numbers that are multiplied before they become features.
+/// For the numbers that go into a computation before they become features. Its own mean would not go with the
+/// row's other cells, as that of `I(x * z)` shows.
 void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& terms) {
   std::map<std::string, double> fills;
+  const auto fill_for = [&](const Expression& input) {
+    const auto [entry, is_new] =
+        fills.try_emplace(input.is_stored() ? input.column_name() : input.to_string());
+    if (is_new) {
+      ComputedColumns computed;
+      const std::span<const double> values = evaluate(input, on.table, computed);
+      entry->second = by_median ? median(on, read_from(values)) : moments(on.comm, values, on.rows).mean;
+    }
+    return entry->second;
+  };
   for (FittedTerm& term : terms) {
     for (TermPart& part : term.parts) {
-      if (part.is_category() || (term.parts.size() == 1 && part.variable.kind == Variable::Kind::number))
-        continue;
-      const auto [entry, is_new] = fills.try_emplace(part.variable.input().to_string());
-      if (is_new) {
-        ComputedColumns computed;
-        const std::span<const double> values = evaluate(part.variable.input(), on.table, computed);
-        entry->second = by_median ? median(on, read_from(values)) : moments(on.comm, values, on.rows).mean;
-      }
-      part.fill = entry->second;
+      if (part.is_category()) continue;
+      const Expression& input = part.variable.input();
+      if (term.parts.size() > 1 || part.variable.kind != Variable::Kind::number) part.fill = fill_for(input);
+      std::vector<std::string> columns;
+      if (!input.is_stored()) input.collect_stored(columns);
+      for (const std::string& name : columns)
+        part.cell_fills.push_back(on.table.column(name).is_text ? kMissing : fill_for({.name = name}));
     }
   }
 }

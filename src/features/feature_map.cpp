@@ -113,6 +113,28 @@ Design FeatureMap::apply(const Table& table) const {
   return design;
 }
 
+std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
+                                                               const FeatureMap& map, const Table& table,
+                                                               const RowMask& rows) {
+  std::vector<std::string> columns;
+  for (const FittedTerm& term : map.terms) {
+    if (!term.steps.empty() && !is_missing(term.steps[0].fill)) term.expression().collect_stored(columns);
+  }
+  // A history term has gaps at the start of every tool, which is no news.
+  std::erase_if(columns, [](const std::string& name) { return name.starts_with('\n'); });
+  std::vector<std::int64_t> counts(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Buffer<double>& cells = table.column(columns[i]).values;
+    for (std::size_t row = 0; row < rows.size(); ++row) counts[i] += is_missing(cells[row]) ? rows[row] : 0;
+  }
+  comm.sum(counts);
+  std::vector<std::pair<std::string, std::int64_t>> filled;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (counts[i] > 0) filled.emplace_back(columns[i], counts[i]);
+  }
+  return filled;
+}
+
 std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap& map, const Table& table,
                                      const RowMask& rows) {
   std::vector<Unusable> all;
@@ -123,7 +145,7 @@ std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap&
       if (!counted.insert(variable.expression.to_string()).second) continue;
       if (part.is_category())
         all.push_back({variable.expression.title(), true, count_unseen(variable, table, rows)});
-      if (variable.input().is_column()) continue;
+      if (variable.input().is_stored()) continue;
       const RowMask undefined = undefined_rows(variable.input(), table);
       std::int64_t& count = all.emplace_back(Unusable{variable.input().title()}).rows;
       for (std::size_t row = 0; row < rows.size(); ++row) count += undefined[row] & rows[row];

@@ -79,6 +79,7 @@ class Expansion {
 
   const Expression& variable(std::size_t index) const { return variables_[index]; }
   bool intercept() const { return intercept_; }
+  const std::set<std::string>& for_numbers_only() const { return for_numbers_only_; }
 
   TermList expand(const Expression& expression) {
     TermList terms;
@@ -88,6 +89,8 @@ class Expansion {
       for (const Expression& part : expression.arguments) add_or_remove(part, terms);
     } else if (expression.kind == Kind::number || expression.kind == Kind::negation) {
       add_or_remove(expression, terms);
+    } else if (expression.is_call("history") || (expression.is_history() && has_dot(expression))) {
+      terms = for_each_input(expression);
     } else if (expression.is_operation("^")) {
       terms = power(expression);
     } else if (joins_terms(expression)) {
@@ -124,6 +127,24 @@ class Expansion {
     const auto [entry, is_new] = indices_.try_emplace(expression.to_string(), variables_.size());
     if (is_new) variables_.push_back(expression);
     return {entry->second};
+  }
+
+  /// One such call for each variable among the terms in its first argument.
+  TermList for_each_input(const Expression& call) {
+    const auto place = static_cast<std::size_t>(call.argument("x") - call.arguments.data());
+    Expression inner = call.arguments[place];
+    inner.keyword.clear();
+    TermList terms;
+    const TermList inputs = operand(inner);
+    for (const Term& input : inputs.all()) {
+      if (input.size() > 1 || variables_[*input.begin()].is_call("history")) refuse(call);
+      Expression own = call;
+      own.arguments[place] = variables_[*input.begin()];
+      own.arguments[place].keyword = call.arguments[place].keyword;
+      for_numbers_only_.insert(own.to_string());
+      terms.add(single(own));
+    }
+    return terms;
   }
 
   TermList operand(const Expression& expression) {
@@ -180,15 +201,32 @@ class Expansion {
   }
 
   std::vector<Expression> dot_;
+  std::set<std::string> for_numbers_only_;
   std::vector<Expression> variables_;
   std::map<std::string, std::size_t> indices_;
   bool intercept_ = true;
 };
 
+/// `in_history` is whether the part is inside a history term.
+void check_no_leak(const Expression& part, const Expression& label, bool in_history = false) {
+  if (part.is_call("remaining"))
+    throw input_error("{} looks into the future, so it can be the label but no feature.", part.to_string());
+  if (in_history && part.is_column() && label.is_column() && part.name == label.name) {
+    throw input_error(
+        "A history term of the label, {0}, holds the very value to predict. For earlier rows alone, write "
+        "lag({0}) in it.",
+        label.to_string());
+  }
+  if (part.is_call("lag")) return check_no_leak(*part.argument("x"), {.kind = Kind::dot});
+  for (const Expression& inner : part.arguments)
+    check_no_leak(inner, label, in_history || part.is_history() || part.is_call("history"));
+}
+
 void list_terms(const Expression& right, std::vector<Expression> dot, Terms& terms) {
   Expansion expansion(std::move(dot));
   std::vector<Term> all = expansion.expand(right).all();
   terms.intercept = expansion.intercept();
+  terms.for_numbers_only = expansion.for_numbers_only();
   std::ranges::stable_sort(all, {}, &Term::size);
   const std::string label = terms.label.to_string();
   for (const Term& term : all) {
@@ -197,7 +235,8 @@ void list_terms(const Expression& right, std::vector<Expression> dot, Terms& ter
       const Expression& variable = interaction.arguments.emplace_back(expansion.variable(index));
       if (variable.to_string() == label)
         throw input_error("The label, {}, cannot be a feature too.", terms.label.title());
-      if (variable.is_call("offset") && term.size() > 1)
+      check_no_leak(variable, terms.label);
+      if ((variable.is_call("offset") || variable.is_call("history")) && term.size() > 1)
         throw input_error("{} cannot be part of an interaction.", variable.to_string());
     }
     const Expression& first = interaction.arguments.front();
@@ -228,6 +267,11 @@ std::span<const Expression> variables_of(const Expression& term) {
   return term.is_operation(":") ? std::span(term.arguments) : std::span(&term, 1);
 }
 
+const Expression& innermost_input(const Expression& variable) {
+  return variable.is_history() || variable.is_call("history") ? innermost_input(*variable.argument("x"))
+                                                              : variable;
+}
+
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
                      std::span<const std::string> reserved, std::string_view source) {
   Terms terms{.label = formula.label};
@@ -251,7 +295,8 @@ Terms expand_formula(const Formula& formula, std::span<const std::string> column
   std::set<std::string> taken;
   for (const Expression& term : terms.features) {
     for (const Expression& variable : variables_of(term)) {
-      if (variable.is_column()) taken.insert(variable.name);
+      const Expression& input = innermost_input(variable);
+      if (input.is_column()) taken.insert(input.name);
     }
   }
   for (const std::string& name : columns) {

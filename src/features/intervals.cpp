@@ -79,6 +79,8 @@ std::vector<std::string> given_names(const Expression& call, const Expression& l
 bool switch_of(const Expression& call, std::string_view parameter, bool otherwise) {
   const Expression* given = call.argument(parameter);
   if (given == nullptr) return otherwise;
+  if (given->is_column() && given->keyword.empty())
+    throw input_error("{} takes one variable. For several, cross their terms with *.", call.to_string());
   if (given->name != "TRUE" && given->name != "FALSE")
     throw input_error("In {}, {} must be TRUE or FALSE.", call.to_string(), parameter);
   return given->number != 0;

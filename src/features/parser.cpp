@@ -175,7 +175,10 @@ class Parser {
     const std::string_view name = next_word();
     if (name.empty()) fail("expected a column, a number or a function");
     if (name == ".") {
-      if (!allow_dot_) fail("\".\" stands for terms, so it belongs after \"~\" and outside functions");
+      if (!allow_dot_)
+        fail(
+            "\".\" stands for terms, so it belongs after \"~\" and outside functions other than history "
+            "terms");
       ++position_;
       return {.kind = Kind::dot};
     }
@@ -186,6 +189,7 @@ class Parser {
       position_ += static_cast<std::size_t>(end - name.data());
       return number;
     }
+    if (name == "NA") fail("nothing compares with NA; write is.na(x), or `NA` for a column of that name");
     const std::size_t start = position_;
     position_ += name.size();
     if (const auto value = value_of_word(name)) return {Kind::number, std::string(name), *value};
@@ -200,7 +204,8 @@ class Parser {
       fail_at(start, fmt::format("there is no function \"{}\" (there are {})", name,
                                  list_names(known, known.size())));
     }
-    const bool allowed_dot = std::exchange(allow_dot_, false);
+    const bool allowed_dot =
+        std::exchange(allow_dot_, allow_dot_ && (name == "history" || function->is_history));
     Expression result{.kind = Kind::call, .name = std::string(name)};
     do {
       std::string keyword = argument_name(*function, result);

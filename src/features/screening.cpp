@@ -98,7 +98,7 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
       continue;
     ComputedColumns computed;
     const std::span<const double> values = evaluate(term, table, computed);
-    if (term.title() != order && counts_rows(comm, values)) {
+    if (term.title() != order && !term.is_history() && counts_rows(comm, values)) {
       warn("looks like a row counter. Unless it is the tool's age");
     }
     const double r = correlation(gather_rows(comm, values, sample), sampled_labels);

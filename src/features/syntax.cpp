@@ -67,6 +67,11 @@ const Operator& operator_for(std::string_view symbol) {
 }
 
 std::span<const Function> functions() {
+  const auto history = [](std::string_view name, std::vector<std::string_view> parameters,
+                          std::size_t required) {
+    return Function{
+        .name = name, .parameters = std::move(parameters), .required = required, .is_history = true};
+  };
   static const std::vector<Function> all{
       {"I", {"x"}, 1, [](double x) { return x; }},
       {"log", {"x", "base"}, 1, [](double x) { return portable_log(x); }, log_to_base},
@@ -89,7 +94,20 @@ std::span<const Function> functions() {
       {"poly", {"x", "degree", "raw"}, 2},
       {"cut", {"x", "breaks", "labels", "include.lowest", "right"}, 2},
       {"qcut", {"x", "q", "labels", "right"}, 2},
-      {"offset", {"x"}}};
+      {"offset", {"x"}},
+      history("roll_mean", {"x", "n"}, 2),
+      history("roll_sd", {"x", "n"}, 2),
+      history("roll_min", {"x", "n"}, 2),
+      history("roll_max", {"x", "n"}, 2),
+      history("roll_rms", {"x", "n"}, 2),
+      history("roll_slope", {"x", "n"}, 2),
+      history("ewm", {"x", "span"}, 2),
+      history("lag", {"x", "n"}, 1),
+      history("diff", {"x", "n"}, 1),
+      history("cumsum", {"x"}, 1),
+      history("drift", {"x", "n"}, 2),
+      {"history", {"x", "n"}},
+      {"remaining", {"t", "until"}}};
   return all;
 }
 

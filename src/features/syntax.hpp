@@ -48,6 +48,7 @@ struct Function {
   /// have code of their own.
   Unary map = nullptr;
   Binary fold = nullptr;
+  bool is_history = false;
 };
 
 std::span<const Function> functions();

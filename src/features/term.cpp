@@ -1,6 +1,7 @@
 #include "features/term.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -18,7 +19,36 @@ std::vector<std::size_t> choices_of(const FittedTerm& term, std::size_t feature)
   return choices;
 }
 
+/// `is.na` still sees the gaps.
+void fill_cells(Expression& part, const std::vector<std::string>& columns, std::span<const double> fills) {
+  using Kind = Expression::Kind;
+  if (part.is_call("is.na")) return;
+  if (!part.is_stored()) {
+    for (Expression& inner : part.arguments) fill_cells(inner, columns, fills);
+    return;
+  }
+  const double fill =
+      fills[static_cast<std::size_t>(std::ranges::find(columns, part.column_name()) - columns.begin())];
+  if (is_missing(fill)) return;
+  std::string keyword = std::exchange(part.keyword, "");
+  part = {.kind = Kind::call,
+          .name = "ifelse",
+          .arguments = {{.kind = Kind::call, .name = "is.na", .arguments = {part}},
+                        {.kind = Kind::number, .number = fill},
+                        part},
+          .keyword = std::move(keyword)};
+}
+
 }  // namespace
+
+Expression TermPart::filled_input() const {
+  Expression input = variable.input();
+  input.keyword.clear();
+  std::vector<std::string> columns;
+  input.collect_stored(columns);
+  if (cell_fills.size() == columns.size()) fill_cells(input, columns, cell_fills);
+  return input;
+}
 
 std::size_t TermPart::width() const {
   if (!is_category()) return variable.degree();
@@ -113,7 +143,7 @@ const TermColumns::Columns& TermColumns::columns_of(const TermPart& part) {
   if (!is_new) return columns;
   if (part.is_category()) return columns = {keep(variable.codes(table_), computed_)};
 
-  std::span<const double> input = evaluate(variable.input(), table_, computed_);
+  std::span<const double> input = evaluate(part.filled_input(), table_, computed_);
   if (!is_missing(part.fill) && std::ranges::any_of(input, is_missing)) {
     Buffer<double> filled(input.size());
     std::ranges::replace_copy_if(input, filled.begin(), is_missing, part.fill);

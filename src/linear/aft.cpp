@@ -16,12 +16,6 @@ namespace {
 /// Enough to settle the other coefficients while one runs off.
 constexpr std::int64_t kMostRunawaySteps = 120;
 
-Distribution distribution_of(const Parameters& parameters) {
-  const std::string& name = parameters.text("distribution");
-  if (name == "weibull") return Distribution::extreme;
-  return name == "lognormal" ? Distribution::normal : Distribution::logistic;
-}
-
 /// The standard deviation of z on a row that is not censored.
 double spread_of(Distribution distribution) {
   return with_distribution(distribution, [](auto known) { return known.kSpread; });
@@ -141,29 +135,23 @@ LinearFit fit_lives(const Columns& columns, const ObservedLives& lives, Paramete
 }  // namespace linear
 
 const std::vector<Parameter>& aft_parameters() {
-  static const std::vector<Parameter> parameters = linear::with_shared_parameters(
-      {{.name = "distribution",
-        .default_value = "weibull",
-        .help = "of a life, given its features",
-        .choices = {"weibull", "lognormal", "loglogistic"},
-        .synonyms = {{"log-normal", "lognormal"}, {"log-logistic", "loglogistic"}}}},
-      false);
+  static const std::vector<Parameter> parameters =
+      linear::with_shared_parameters({distribution_parameter()}, false);
   return parameters;
 }
 
-LinearFit fit_aft(const Communicator& comm, const Examples& examples, const RowMask& failed,
-                  const Parameters& parameters, const LinearOptions& options) {
-  const linear::ObservedLives lives = linear::observe_lives(comm, examples, failed);
+LinearFit fit_aft(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                  const LinearOptions& options) {
+  const linear::ObservedLives lives = linear::observe_lives(comm, examples, *examples.failed);
   const linear::Columns columns(comm, {examples.design, examples.labels, lives.informative, examples.weights},
                                 linear::less_offsets(lives.log_times, examples.design),
                                 linear::has_intercept(parameters));
   return linear::fit_lives(columns, lives, parameters, options);
 }
 
-Buffer<double> life_quantile(const LinearFit& fit, const Design& design, const Parameters& parameters,
-                             double probability) {
+Buffer<double> median_life(const LinearFit& fit, const Design& design, const Parameters& parameters) {
   Buffer<double> lives = fit.predictors[0].values(design);
-  const double shift = fit.scale.value_or(0) * quantile_of(linear::distribution_of(parameters), probability);
+  const double shift = fit.scale.value_or(0) * quantile_of(distribution_of(parameters), 0.5);
   for (double& log_life : lives) log_life += shift;
   linear::exp_in_place(lives);
   return lives;

@@ -107,7 +107,10 @@ void note_status(const Solution& solution, LinearFit& fit) {
     case Status::converged:
       break;
     case Status::iteration_limit:
-      fit.notes.push_back(fmt::format("The fit did not converge in {}. Raise --max-iter.", steps));
+      fit.notes.push_back(
+          fmt::format("The fit did not converge in {}. Raise --max-iter or, if the features all but fit the "
+                      "labels, the penalty.",
+                      steps));
       break;
     case Status::stopped:
       fit.notes.push_back(fmt::format("The fit was stopped after {}, short of convergence.", steps));

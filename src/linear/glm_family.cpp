@@ -7,6 +7,7 @@
 #include "linear/inference.hpp"
 #include "linear/kernels.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/linear/glm.hpp"
 
 namespace wearcast {
@@ -106,9 +107,9 @@ double GlmFamily::aic(const Columns& columns, std::span<const double> coefficien
 const std::vector<Parameter>& glm_parameters() {
   static const std::vector<Parameter> parameters = linear::with_shared_parameters(
       {{.name = "family",
-        .default_value = "gaussian",
-        .help = "the label's distribution",
-        .choices = {"gaussian", "binomial", "poisson", "gamma", "tweedie"}},
+        .default_value = "auto",
+        .help = "the label's distribution. With auto, it is binomial for classes and else gaussian",
+        .choices = {"auto", "gaussian", "binomial", "poisson", "gamma", "tweedie"}},
        {.name = "link",
         .default_value = "auto",
         .help = "the function of the mean that is linear. With auto, it is the family's canonical one",
@@ -138,6 +139,7 @@ void settle_link(Parameters& parameters) {
                                                             {"poisson", "log"},
                                                             {"gamma", "inverse"},
                                                             {"tweedie", "auto"}};
+  if (parameters.is("family", "auto")) parameters.set("family", "gaussian");
   const std::string family = parameters.text("family");
   const std::string link = parameters.is("link", "auto") ? canonical.at(family) : parameters.text("link");
   parameters.set("link", link);
@@ -177,6 +179,25 @@ LabelRange glm_label_range(const Parameters& parameters) {
       .least = 0,
       .excludes_least = true,
       .reason = subject + " takes only labels above 0. For zeros, use --family tweedie --variance-power 1.5"};
+}
+
+bool glm_has_edge(const Parameters& parameters) {
+  const linear::GlmShape shape = linear::GlmFamily::of(parameters).shape;
+  return !shape.binomial && shape.link_power != 0 &&
+         (shape.variance_power > 0 || std::abs(shape.link_power) != 1);
+}
+
+std::string glm_range_note(const Communicator& comm, const LinearFit& fit, const Design& design,
+                           const RowMask& rows) {
+  const Buffer<double> predictors = fit.predictors[0].values(design);
+  std::int64_t count = 0;
+  for (std::size_t row = 0; row < rows.size(); ++row) count += predictors[row] <= 0 ? rows[row] : 0;
+  count = comm.sum(count);
+  if (count == 0) return {};
+  return fmt::format(
+      "Warning: in {} the linear predictor is not positive, where this link has no meaningful mean. --link "
+      "log has one everywhere.",
+      counted(count, "row"));
 }
 
 Buffer<double> glm_means(const LinearFit& fit, const Design& design, const Parameters& parameters) {

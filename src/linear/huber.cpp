@@ -87,6 +87,9 @@ LinearFit fit_huber(const Columns& columns, const Parameters& parameters, const 
                 .scale = whitening.fits_exactly() ? 0 : 1 / (solution.coefficients.back() * factor)};
   note_left_out(columns, whitening.dependent(), fit);
   note_status(solution, fit);
+  if (solution.coefficients.back() > 1e9)
+    fit.notes.emplace_back(
+        "The scale went to 0, since the fit meets most rows exactly. It takes all others for outliers.");
   return fit;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "wearcast/core/special.hpp"
 #include "wearcast/features/variable.hpp"
@@ -106,6 +107,27 @@ FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, 
   return sums;
 }
 
+/// The sandwich needs several clusters to speak for a term. One cluster's residuals add up to 0 along a term
+/// of its own, which would look like certainty.
+void drop_lone_terms(const Columns& columns, const Column& clusters, Inference& inference) {
+  const std::vector<Feature>& features = columns.design().features;
+  // For each feature, its least cluster and minus its largest.
+  std::vector<double> ends(2 * features.size(), std::numeric_limits<double>::infinity());
+  for (std::size_t j = 0; j < features.size(); ++j) {
+    for (std::size_t row = 0; features[j].indicates && row < columns.rows().size(); ++row) {
+      if (columns.rows()[row] == 0 || features[j].source[row] != features[j].indicates) continue;
+      ends[2 * j] = std::min(ends[2 * j], clusters.values[row]);
+      ends[2 * j + 1] = std::min(ends[2 * j + 1], -clusters.values[row]);
+    }
+  }
+  columns.comm().min(ends);
+  for (std::size_t i = 0; i <= features.size(); ++i) {
+    const bool is_lone = i > 0 && ends[2 * i - 2] == -ends[2 * i - 1];
+    if (is_lone || inference.clustered_errors[i] < 1e-6 * inference.errors[i])
+      inference.clustered_errors[i] = kMissing;
+  }
+}
+
 void add_clustered(const Columns& columns, const Estimate& estimate, const Column& clusters,
                    Inference& inference) {
   const auto sizes = count_codes(columns.comm(), clusters.values, columns.rows(), clusters.levels.size());
@@ -127,6 +149,7 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Colum
   }
   const auto count = static_cast<double>(inference.clusters);
   inference.clustered_errors = variances.errors(estimate.adjustment * count / (count - 1));
+  drop_lone_terms(columns, clusters, inference);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace wearcast {
 namespace {
 
 bool holds(const Condition& condition, const Parameters& parameters, const Problem& problem) {
+  if (condition.name == "event") return problem.has_events();
   std::string value =
       condition.name == "task" ? name_of(problem.task) : std::to_string(problem.class_count());
   if (condition.name != "task" && condition.name != "classes") {
@@ -84,7 +85,8 @@ Candidate Candidate::settled(const Problem& problem) const {
   decide("loss", has_classes ? "logistic" : "squared");
   decide("impurity", has_classes ? "gini" : "variance");
   decide("feature-subset-strategy", family->name == "gbt" ? "all" : has_classes ? "sqrt" : "onethird");
-  decide("family", problem.class_count() > 2 ? "multinomial" : "binomial");
+  if (has_classes)
+    decide("family", problem.class_count() > 2 && family->name == "logistic" ? "multinomial" : "binomial");
   if (values.has("link")) settle_link(values);
   if (values.has("fit-intercept") && !problem.terms.intercept) values.set("fit-intercept", "false");
   for (const Parameter& parameter : family->parameters) {
@@ -98,7 +100,7 @@ Candidate Candidate::settled(const Problem& problem) const {
 }
 
 LabelRange Candidate::label_range() const {
-  if (family->models_lives) return {.least = 0, .reason = "aft models a time, which cannot be negative"};
+  if (models_lives()) return {.least = 0, .reason = "aft models a time, which cannot be negative"};
   return parameters.has("link") ? glm_label_range(parameters) : LabelRange();
 }
 

@@ -32,7 +32,8 @@ Task task_for_numbers(const Communicator& comm, const Table& table, const RowMas
   if (!choice.task) {
     const bool binary = !first([](double y) { return y != 0 && y != 1; }) &&
                         first([](double y) { return y == 0; }) && first([](double y) { return y == 1; });
-    return binary && problem.roles.event.empty() ? Task::classification : Task::regression;
+    return binary && !problem.has_events() && problem.remaining() == nullptr ? Task::classification
+                                                                             : Task::regression;
   }
   if (const auto fraction = first([](double y) { return y != std::floor(y); })) {
     throw input_error(
@@ -43,13 +44,21 @@ Task task_for_numbers(const Communicator& comm, const Table& table, const RowMas
   return Task::classification;
 }
 
+/// The reader takes a column of TRUE and FALSE for 1 and 0.
+std::optional<std::size_t> find_class(std::span<const std::string> classes, const std::string& name) {
+  if (const auto position = find_name(classes, name)) return position;
+  const std::string word = lower_case(name);
+  return word == "true" || word == "false" ? find_name(classes, word == "true" ? "1" : "0") : std::nullopt;
+}
+
 void put_positive_last(const Communicator& comm, const Table& table, const RowMask& rows,
                        const std::string& named, Variable& classes) {
   std::vector<std::string>& levels = classes.levels;
-  if (!named.empty() && (levels.size() != 2 || !find_name(levels, named)))
+  if (!named.empty() && (levels.size() != 2 || !find_class(levels, named)))
     throw input_error("--positive names one of two classes, but the classes are {}.", list_names(levels));
   const bool is_text = classes.input().is_column() && table.column(classes.input().name).is_text;
-  std::optional<std::size_t> positive = find_name(levels, named.empty() ? "yes" : named);
+  std::optional<std::size_t> positive = find_class(levels, named.empty() ? "yes" : named);
+  if (!positive && find_name(levels, "n")) positive = find_name(levels, "y");
   if (levels.size() == 2 && !positive && is_text) {
     const auto counts = count_codes(comm, classes.codes(table), rows, 2);
     positive = counts[0] < counts[1] ? 0 : 1;
@@ -76,7 +85,7 @@ std::vector<double> by_class(const Parameters& parameters, const char* name,
     const bool named = equals != std::string::npos;
     const bool is_whole = pieces.size() == classes.size() || (pieces.size() == 1 && classes.size() == 2);
     const auto position =
-        named ? find_name(classes, pieces[i].substr(0, equals)) : classes.size() - pieces.size() + i;
+        named ? find_class(classes, pieces[i].substr(0, equals)) : classes.size() - pieces.size() + i;
     const double value = number_in(std::string_view(pieces[i]).substr(named ? equals + 1 : 0)).value_or(0);
     if (!position || !(named || is_whole) || !(value >= 1e-9 && value <= 1e9)) {
       throw input_error(
@@ -99,7 +108,7 @@ void settle_problem(const Communicator& comm, const Table& table, const TaskChoi
   for (const ColumnRequest& request : training_columns(problem)) {
     if (table.column(request.name).is_text) problem.text_columns.push_back(request.name);
   }
-  const RowMask rows = rows_kept(comm, table, problem.where);
+  const RowMask rows = rows_kept(comm, table, problem);
   Expression label = problem.terms.label;
   const bool has_levels = is_category(label, table);
   problem.task = has_levels ? choice.task.value_or(Task::classification)

@@ -83,6 +83,7 @@ void describe_ensemble(const Pipeline& pipeline, const Ensemble& ensemble, Json&
   for (const Tree& tree : ensemble.trees) leaves += (tree.nodes.size() + 1) / 2;
   json["trees"] = ensemble.trees.size();
   json["leaves"] = leaves;
+  if (ensemble.life_distribution) json["scale"] = ensemble.scales.back();
   std::vector<double> importances = ensemble.importances();
   importances.insert(importances.begin(), 0);
   json["importances"] = TermNames{pipeline.features.features(), false}(importances);

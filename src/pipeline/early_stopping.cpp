@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/pipeline/stratify.hpp"
 #include "wearcast/pipeline/units.hpp"
 
 namespace wearcast {
@@ -15,9 +16,16 @@ std::int64_t share_of(double fraction, std::int64_t count) {
       std::max<std::int64_t>(1, std::llround(fraction * static_cast<double>(count))), count - 1);
 }
 
-HeldOut hold_out_units(const Column& units, double fraction, std::uint32_t seed) {
-  std::vector<std::size_t> chosen = shuffled_units(units, {seed, Purpose::early_stopping});
-  chosen.resize(static_cast<std::size_t>(share_of(fraction, std::ssize(chosen))));
+HeldOut hold_out_units(const Communicator& comm, const Dataset& data, const Column& units, double fraction,
+                       std::uint32_t seed) {
+  const std::vector<std::size_t> line = shuffled_units(units, {seed, Purpose::early_stopping});
+  std::vector<double> is_held(line.size());
+  std::fill_n(is_held.begin(), share_of(fraction, std::ssize(line)), -1);
+  if (data.problem.class_count() > 0) balance_classes(comm, data, units, line, is_held);
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (is_held[i] != 0) chosen.push_back(line[i]);
+  }
   std::ranges::sort(chosen);
   HeldOut held_out{RowMask(units.values.size())};
   for (const std::size_t unit : chosen) held_out.names.push_back(units.levels[unit]);
@@ -51,12 +59,23 @@ HeldOut hold_out(const Communicator& comm, const Dataset& data, const Parameters
   const Column units = group.empty() ? units_by_file(comm, data.table, training)
                                      : units_by_columns(comm, data.table, training, group);
   const double fraction = parameters.real("validation-fraction");
-  HeldOut held_out =
-      units.levels.size() > 1
-          ? hold_out_units(units, fraction, static_cast<std::uint32_t>(parameters.integer("seed")))
-          : hold_out_last_rows(comm, data, training, fraction);
+  HeldOut held_out = units.levels.size() > 1
+                         ? hold_out_units(comm, data, units, fraction,
+                                          static_cast<std::uint32_t>(parameters.integer("seed")))
+                         : hold_out_last_rows(comm, data, training, fraction);
   for (std::size_t row = 0; row < training.size(); ++row)
     training[row] = held_out.rows[row] != 0 ? 0 : training[row];
+  const std::span<const std::string> classes = data.problem.class_names();
+  if (classes.empty()) return held_out;
+  const auto watched = count_codes(comm, data.labels.values, held_out.rows, classes.size());
+  const auto trained = count_codes(comm, data.labels.values, training, classes.size());
+  for (std::size_t k = 0; k < classes.size(); ++k) {
+    if ((watched[k] == 0) == (trained[k] == 0)) continue;
+    throw input_error(
+        "Early stopping needs the class {} both in training and held out, and too few tools or rows have it. "
+        "Leave out --early-stopping-rounds.",
+        classes[k]);
+  }
   return held_out;
 }
 

@@ -8,6 +8,7 @@
 #include "wearcast/linear/gaussian.hpp"
 #include "wearcast/linear/glm.hpp"
 #include "wearcast/pipeline/classes.hpp"
+#include "wearcast/pipeline/interval.hpp"
 #include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
@@ -15,6 +16,7 @@ namespace {
 
 std::vector<Parameter> with_features(std::vector<Parameter> parameters, bool classifies) {
   if (classifies) parameters.insert(parameters.end(), class_parameters().begin(), class_parameters().end());
+  parameters.insert(parameters.end(), label_parameters().begin(), label_parameters().end());
   parameters.insert(parameters.end(), feature_parameters().begin(), feature_parameters().end());
   return parameters;
 }
@@ -38,6 +40,18 @@ Learned learn_boosting(const LearnerInput& in) {
 }
 
 }  // namespace
+
+const std::vector<Parameter>& label_parameters() {
+  static const std::vector<Parameter> parameters{
+      interval_parameter(),
+      {.name = "censored",
+       .default_value = "auto",
+       .help = "with auto, AFT learns from censored rows and other models leave them out. With failed, all "
+               "train as if those tools had failed, for comparison",
+       .choices = {"auto", "failed"},
+       .needs = {{"event"}}}};
+  return parameters;
+}
 
 const Parameter* Family::parameter(std::string_view wanted) const {
   const auto found = std::ranges::find(parameters, wanted, &Parameter::name);
@@ -106,13 +120,12 @@ std::span<const Family> families() {
        .default_grid = {"reg-param=0,0.01,0.1,1"},
        .encoding = Encoding::indicators,
        .only_task = Task::regression,
-       .models_lives = true,
        .learn = [](const LearnerInput& in) -> Learned {
-         return fit_aft(in.comm, in.examples, in.labels.failed, in.parameters, in.options);
+         return fit_aft(in.comm, in.examples, in.parameters, in.options);
        },
        .predict =
            [](const LinearFit& fit, const Design& design, const Parameters& parameters) {
-             return one_output(life_quantile(fit, design, parameters, 0.5));
+             return one_output(median_life(fit, design, parameters));
            }}};
   return all;
 }

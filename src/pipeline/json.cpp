@@ -56,12 +56,16 @@ Json json_of(const Problem& problem) {
   Json json{{"formula", problem.formula},
             {"label", problem.terms.label.to_string()},
             {"task", name_of(problem.task)}};
+  if (problem.roles.one_series) json["one_series"] = true;
+  if (problem.resample > 0) json["resample"] = problem.resample;
+  if (problem.latest_start) json["latest_start"] = *problem.latest_start;
   if (problem.classes) json["classes"] = problem.classes->levels;
   json.update({{"group", problem.roles.group},
                {"order", name_or_null(problem.roles.order)},
                {"event", name_or_null(problem.roles.event)},
                {"weight", name_or_null(problem.roles.weight)},
                {"where", name_or_null(problem.where ? problem.where->to_string() : "")},
+               {"per_group", name_or_null(problem.per_group)},
                {"dot_took", problem.terms.dot_took},
                {"dot_left_out", problem.terms.dot_left_out}});
   return json;

@@ -6,6 +6,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/preparation.hpp"
 
 namespace wearcast {
 namespace {
@@ -17,9 +18,10 @@ constexpr double kLargestWeight = 1e30;
 /// "x is 0 and y is 2"
 std::string cells_of(const Expression& expression, const Table& table, std::size_t row) {
   std::vector<std::string> names;
-  expression.collect_columns(names);
+  expression.collect_stored(names);
   for (std::string& name : names) {
     const Column& column = table.column(name);
+    std::erase(name, '\n');
     name += " is " + column.spell(column.values[row]);
   }
   return list_names(names);
@@ -27,7 +29,7 @@ std::string cells_of(const Expression& expression, const Table& table, std::size
 
 void check_defined(const Communicator& comm, const Table& table, const Expression& expression,
                    const RowMask& rows) {
-  if (expression.is_column()) return;
+  if (expression.is_stored()) return;
   const RowMask undefined = both(undefined_rows(expression, table), rows);
   comm.together([&] {
     const auto row = static_cast<std::size_t>(std::ranges::find(undefined, 1) - undefined.begin());
@@ -58,12 +60,7 @@ std::span<const double> class_labels(const Communicator& comm, const Table& tabl
 
 void check_row(const Table& table, const Roles& roles, std::size_t row, double label, double event,
                double weight) {
-  if (event != 0 && event != 1) {
-    throw input_error(
-        "{}, column \"{}\": the event is {}. It must be 1 where the failure was seen and 0 where the "
-        "tool was still working; recode a column of 1 and 2.",
-        table.locate(row), roles.event, event);
-  }
+  check_event(table, roles, row, event);
   if (std::abs(label) > kLargestLabel)
     throw input_error("{}: the label {} is past the limit of {}.", table.locate(row), label, kLargestLabel);
   if (weight != 0 && !(weight >= 1 / kLargestWeight && weight <= kLargestWeight)) {
@@ -72,18 +69,81 @@ void check_row(const Table& table, const Roles& roles, std::size_t row, double l
   }
 }
 
+/// Whether the label stays the same beyond some life: it is capped, compared or cut into intervals.
+bool levels_off(const Expression& label) {
+  if (label.is_call("I") || label.is_call("factor")) return levels_off(label.arguments.front());
+  const bool by_order = label.is_operation("<") || label.is_operation("<=") || label.is_operation(">") ||
+                        label.is_operation(">=");
+  return by_order || cap_of(label) || label.is_call("cut") || label.is_call("qcut");
+}
+
+/// The label of a tool that lasts for ever, or missing. A censored row that has it would keep it.
+double label_for_ever(const Table& table, const Problem& problem) {
+  std::vector<std::string> inputs;
+  problem.terms.label.collect_stored(inputs);
+  if (!levels_off(problem.terms.label) || inputs.size() != 1 || table.column(inputs[0]).is_text)
+    return kMissing;
+  const Table endless{.share = {.rows = 1}, .columns = {{inputs[0], {1e300}}}};
+  ComputedColumns computed;
+  return problem.classes ? problem.classes->codes(endless)[0]
+                         : evaluate(problem.terms.label, endless, computed)[0];
+}
+
+std::optional<Course> course_of(const Table& table, const Problem& problem) {
+  const Expression& label = problem.terms.label;
+  const auto is_life = [](const Expression& part) { return part.is_call("remaining"); };
+  if (problem.classes ||
+      !(is_life(label) || (cap_of(label) && std::ranges::any_of(label.arguments, is_life))))
+    return std::nullopt;
+  return Course{table.column(derived::kTool).values, table.column(derived::kAge).values,
+                table.column(problem.remaining()->column_name()).values,
+                table.column(derived::kEvent).values};
+}
+
+/// Those inside history terms too, unless they are of other history terms, whose columns are gone.
+void check_inputs_defined(const Communicator& comm, const Table& table, const Expression& part,
+                          const RowMask& rows) {
+  for (const Expression& inner : part.arguments) check_inputs_defined(comm, table, inner, rows);
+  if (!part.is_history()) return;
+  std::vector<std::string> inputs;
+  part.argument("x")->collect_stored(inputs);
+  if (std::ranges::none_of(inputs, [](const std::string& name) { return name.starts_with('\n'); }))
+    check_defined(comm, table, *part.argument("x"), rows);
+}
+
 }  // namespace
 
-RowMask rows_kept(const Communicator& comm, const Table& table, const std::optional<Expression>& where) {
-  RowMask rows = where ? rows_where(*where, table) : RowMask(table.share.rows, 1);
-  if (where && count_rows(comm, rows) == 0)
-    throw input_error("--where: {} holds in no row.", where->to_string());
+void check_event(const Table& table, const Roles& roles, std::size_t row, double event) {
+  if (event != 0 && event != 1) {
+    throw input_error(
+        "{}, column \"{}\": the event is {}. It must be 1 where the failure was seen and 0 where the "
+        "tool was still working; recode a column of 1 and 2.",
+        table.locate(row), roles.event, event);
+  }
+}
+
+RowMask rows_kept(const Communicator& comm, const Table& table, const Problem& problem) {
+  if (!problem.where && problem.per_group.empty()) return RowMask(table.share.rows, 1);
+  const Column* kept = problem.per_group.empty() ? nullptr : &table.column(derived::kKept);
+  RowMask rows =
+      kept != nullptr ? RowMask(kept->values.begin(), kept->values.end()) : rows_where(*problem.where, table);
+  if (problem.where && count_rows(comm, rows) == 0)
+    throw input_error("--where: {} holds in no row.", problem.where->to_string());
   return rows;
 }
 
 Labels read_labels(const Communicator& comm, const Table& table, const Problem& problem) {
-  Labels labels{.present = rows_kept(comm, table, problem.where), .failed = RowMask(table.share.rows)};
-  const std::int64_t kept = problem.where ? count_rows(comm, labels.present) : table.share.total_rows;
+  Labels labels{.present = rows_kept(comm, table, problem),
+                .failed = RowMask(table.share.rows),
+                .course = course_of(table, problem)};
+  const std::int64_t kept = count_rows(comm, labels.present);
+  const Roles& roles = problem.roles;
+  if (const Column* weights = roles.weight.empty() ? nullptr : table.find(roles.weight)) {
+    labels.weights = weights->values;
+    // Their labels may be anything, such as 0 successes over 0 trials.
+    for (std::size_t row = 0; row < table.share.rows; ++row)
+      labels.present[row] = weights->values[row] == 0 ? 0 : labels.present[row];
+  }
   if (problem.classes) {
     labels.values = class_labels(comm, table, *problem.classes, labels.present, labels.computed);
   } else {
@@ -97,10 +157,9 @@ Labels read_labels(const Communicator& comm, const Table& table, const Problem& 
         evaluate(offset, table, scratch), labels.present, labels.present.begin(),
         [](double value, std::uint8_t present) { return is_missing(value) ? 0 : present; });
   }
-  const Roles& roles = problem.roles;
-  const double* events = roles.event.empty() ? nullptr : table.column(roles.event).values.data();
-  if (const Column* weights = roles.weight.empty() ? nullptr : table.find(roles.weight))
-    labels.weights = weights->values;
+  const std::string event_name = problem.remaining() != nullptr ? derived::kEvent : roles.event;
+  const double* events = event_name.empty() ? nullptr : table.column(event_name).values.data();
+  const double for_ever = event_name.empty() ? kMissing : label_for_ever(table, problem);
   comm.together([&] {
     for (std::size_t row = 0; row < table.share.rows; ++row) {
       const double event = events == nullptr ? 1 : events[row];
@@ -108,8 +167,7 @@ Labels read_labels(const Communicator& comm, const Table& table, const Problem& 
       if (is_missing(labels.values[row]) || is_missing(event) || is_missing(weight)) labels.present[row] = 0;
       if (labels.present[row] == 0) continue;
       check_row(table, roles, row, labels.values[row], event, weight);
-      labels.present[row] = weight > 0 ? 1 : 0;
-      labels.failed[row] = weight > 0 && event == 1 ? 1 : 0;
+      labels.failed[row] = event == 1 || labels.values[row] == for_ever ? 1 : 0;
     }
   });
   const std::int64_t present = count_rows(comm, labels.present);
@@ -141,6 +199,7 @@ void check_features_defined(const Communicator& comm, const Table& table, const 
     for (const Expression& expression : variables_of(term)) {
       if (expression.is_column() || !checked.insert(expression.to_string()).second) continue;
       check_defined(comm, table, Variable{expression}.input(), rows);
+      check_inputs_defined(comm, table, expression, rows);
     }
   }
 }

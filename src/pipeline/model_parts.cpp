@@ -9,6 +9,8 @@ using Numbers = std::vector<double>;
 
 TermPart read_part(const Json& json, Encoding encoding) {
   TermPart part{read_variable(json), json.value("first_level", false), json.value("input_fill", kMissing)};
+  for (const Json& fill : optional_list<Json>(json, "cell_fills"))
+    part.cell_fills.push_back(number_or_missing(fill));
   require(part.variable.levels.size() <=
               (encoding == Encoding::categories ? kMostCategories : kMostIndicatorLevels),
           "a term has too many levels");
@@ -92,6 +94,11 @@ Ensemble read_ensemble(const Json& json, const std::vector<Feature>& features, c
                            json["out_of_bag"].at("error").get<double>()};
   const std::size_t limit = pipeline.candidate.trees();
   const std::size_t rounds = ensemble.held_out_errors.empty() ? limit : ensemble.rounds_within(limit);
+  if (pipeline.candidate.models_lives()) {
+    require(!ensemble.averaged, "it averages lives");
+    ensemble.life_distribution = distribution_of(pipeline.candidate.parameters);
+    ensemble.scales = list_at(json, "scales", rounds).get<Numbers>();
+  }
   for (const Json& tree : list_at(json, "trees", rounds * ensemble.trees_per_round()))
     ensemble.trees.push_back(read_tree(tree, features, ensemble.averaged && outputs > 1 ? outputs : 0));
   return ensemble;
@@ -108,7 +115,7 @@ Inference read_inference(const Json& json, std::size_t count) {
 
 LinearFit read_linear(const Json& json, std::size_t features, const Pipeline& pipeline) {
   const Parameters& parameters = pipeline.candidate.parameters;
-  const bool has_lives = pipeline.candidate.family->models_lives;
+  const bool has_lives = pipeline.candidate.models_lives();
   LinearFit fit{.converged = json.at("converged").get<bool>(), .iterations = count_of(json.at("iterations"))};
   const std::size_t count = parameters.is("family", "multinomial") ? pipeline.problem.class_count() : 1;
   const Json intercepts = entries_at(json, "intercept", count);
@@ -167,6 +174,17 @@ FeatureMap read_features(const Json& json, const Candidate& candidate) {
       std::ranges::all_of(map.components.loadings, [&](const Numbers& row) { return row.size() == inputs; }),
       "a component has the wrong length");
   return map;
+}
+
+Interval read_interval(const Json& json, double level) {
+  Interval interval{level, count_of(json.at("tools")), list_at(json, "predictions").get<Numbers>()};
+  require(!interval.predictions.empty() && std::ranges::is_sorted(interval.predictions),
+          "its interval is out of order");
+  interval.below = list_at(json, "below", interval.predictions.size()).get<Numbers>();
+  interval.above = list_at(json, "above", interval.predictions.size()).get<Numbers>();
+  if (!json.at("least").is_null()) interval.least = json["least"].get<double>();
+  if (!json.at("most").is_null()) interval.most = json["most"].get<double>();
+  return interval;
 }
 
 Learned read_learned(const Json& json, const Pipeline& pipeline) {

@@ -15,15 +15,21 @@ std::string optional_name(const Json& json, const char* key) {
 }
 
 Problem read_problem(const Json& json) {
-  Problem problem{.formula = json.at("formula").get<std::string>(),
-                  .terms = {.label = parse_expression(json.at("label").get<std::string>()),
-                            .dot_took = json.at("dot_took").get<Texts>(),
-                            .dot_left_out = json.at("dot_left_out").get<Texts>()},
-                  .roles = {json.at("group").get<Texts>(), optional_name(json, "order"),
-                            optional_name(json, "event"), optional_name(json, "weight")},
-                  .text_columns = optional_list<std::string>(json, "text_columns")};
+  Problem problem{
+      .formula = json.at("formula").get<std::string>(),
+      .terms = {.label = parse_expression(json.at("label").get<std::string>()),
+                .dot_took = json.at("dot_took").get<Texts>(),
+                .dot_left_out = json.at("dot_left_out").get<Texts>()},
+      .roles = {json.at("group").get<Texts>(), optional_name(json, "order"), optional_name(json, "event"),
+                optional_name(json, "weight"), json.value("one_series", false)},
+      .per_group = optional_name(json, "per_group"),
+      .resample = json.value("resample", 0.0),
+      .text_columns = optional_list<std::string>(json, "text_columns")};
   if (const std::string where = optional_name(json, "where"); !where.empty())
     problem.where = parse_expression(where);
+  require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),
+          "it resamples without an order");
+  if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
   if (json.contains("libsvm")) {
     problem.libsvm = {integer_in(json["libsvm"].at("base"), 0, 2, "LIBSVM's base"),
                       integer_in(json["libsvm"].at("width"), 0, kMostLibsvmFeatures + 1, "LIBSVM's width")};
@@ -66,6 +72,10 @@ Pipeline read_pipeline(const Json& json) {
     if (!json.contains("text_columns") && term.parts[0].is_category())
       problem.text_columns.push_back(expression.name);
   }
+  if (json.contains("interval"))
+    pipeline.interval = read_interval(json["interval"], pipeline.candidate.parameters.has("interval")
+                                                            ? pipeline.candidate.parameters.real("interval")
+                                                            : 0);
   pipeline.learned = read_learned(json, pipeline);
   return pipeline;
 }

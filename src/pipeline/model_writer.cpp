@@ -16,6 +16,7 @@ Json variable_json(const Variable& variable) {
 Json part_json(const TermPart& part) {
   Json json = variable_json(part.variable);
   if (part.first_level) json["first_level"] = true;
+  if (!part.cell_fills.empty()) json["cell_fills"] = part.cell_fills;
   if (!is_missing(part.fill)) json["input_fill"] = part.fill;
   return json;
 }
@@ -77,6 +78,7 @@ void add_learned(const Ensemble& ensemble, Json& json) {
   json["base"] = one_or_all(ensemble.bases);
   json["averaged"] = ensemble.averaged;
   json["gains"] = ensemble.gains;
+  if (ensemble.life_distribution) json["scales"] = ensemble.scales;
   if (!ensemble.held_out_errors.empty()) json["held_out_errors"] = ensemble.held_out_errors;
   if (const auto& bag = ensemble.out_of_bag)
     json["out_of_bag"] = {{"rows", bag->rows}, {"error", bag->error}};
@@ -120,6 +122,11 @@ std::string model_text(const Pipeline& pipeline) {
   json["training_rows"] = pipeline.training_rows;
   json["notes"] = pipeline.notes;
   if (!pipeline.held_out.empty()) json["held_out"] = pipeline.held_out;
+  if (const auto& interval = pipeline.interval) {
+    json["interval"] = {{"tools", interval->tools}, {"predictions", interval->predictions},
+                        {"below", interval->below}, {"above", interval->above},
+                        {"least", interval->least}, {"most", interval->most}};
+  }
   add_features(pipeline.features, json);
   std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
   return to_text(json);

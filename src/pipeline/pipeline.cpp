@@ -6,6 +6,7 @@
 #include "pipeline/early_stopping.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/linear/glm.hpp"
 #include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/units.hpp"
 
@@ -24,7 +25,8 @@ bool Pipeline::converged() const {
 }
 
 bool needs_groups(const Candidate& candidate) {
-  return candidate.trees() == 0 || stops_early(candidate.parameters);
+  return candidate.trees() == 0 || stops_early(candidate.parameters) ||
+         candidate.parameters.real("interval") > 0;
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
@@ -34,7 +36,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   Pipeline pipeline{.problem = problem, .candidate = candidate.settled(problem)};
   const Parameters& parameters = pipeline.candidate.parameters;
   check_range(comm, data.table, data.labels, pipeline.candidate.label_range());
-  RowMask training = both(rows, family.models_lives ? data.labels.present : data.labels.failed);
+  const RowMask& failed = parameters.is("censored", "failed") ? data.labels.present : data.labels.failed;
+  RowMask training = both(rows, candidate.models_lives() ? data.labels.present : failed);
   if (count_rows(comm, training) == 0)
     throw input_error("{} has no row to learn from: all are censored or have no label.", family.name);
 
@@ -51,12 +54,12 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   if (options.summarize && candidate.trees() == 0 && !problem.roles.group.empty())
     tools = units_by_columns(comm, data.table, training, problem.roles.group, true);
 
-  pipeline.learned = family.learn({comm,
-                                   {design, data.labels.values, training, weights, problem.class_count()},
-                                   data.labels,
-                                   parameters,
-                                   {options.summarize, tools ? &*tools : nullptr, options.observer},
-                                   held_out ? &held_out->rows : nullptr});
+  pipeline.learned =
+      family.learn({comm,
+                    {design, data.labels.values, training, weights, problem.class_count(), &failed},
+                    parameters,
+                    {options.summarize, tools ? &*tools : nullptr, options.observer},
+                    held_out ? &held_out->rows : nullptr});
   if (auto* fit = std::get_if<LinearFit>(&pipeline.learned)) pipeline.notes = std::move(fit->notes);
   if (held_out) {
     pipeline.held_out = held_out->names;
@@ -96,6 +99,13 @@ std::vector<Column> prediction_columns(const Problem& problem, const Parameters&
   return columns;
 }
 
+std::string range_note(const Communicator& comm, const Pipeline& pipeline, const Table& table,
+                       const RowMask& rows) {
+  const Parameters& parameters = pipeline.candidate.parameters;
+  if (!parameters.has("link") || !glm_has_edge(parameters)) return {};
+  return glm_range_note(comm, std::get<LinearFit>(pipeline.learned), pipeline.features.apply(table), rows);
+}
+
 std::vector<std::string> unusable_notes(const Communicator& comm, const Pipeline& pipeline,
                                         const Table& table, const RowMask& rows) {
   std::vector<std::string> notes;
@@ -104,6 +114,12 @@ std::vector<std::string> unusable_notes(const Communicator& comm, const Pipeline
         fmt::format("\"{}\": {} with {}, scored as missing.", found.variable, counted(found.rows, "row"),
                     found.is_level ? "a category unseen or too rare in training" : "no finite value"));
   }
+  std::vector<std::string> filled;
+  for (const auto& [name, count] : count_filled(comm, pipeline.features, table, rows))
+    filled.push_back(fmt::format("{} ({})", name, counted(count, "row")));
+  if (!filled.empty()) notes.push_back(fmt::format("Filled the gaps in {}.", list_names(filled)));
+  if (std::string note = range_note(comm, pipeline, table, rows); !note.empty())
+    notes.push_back(std::move(note));
   return notes;
 }
 

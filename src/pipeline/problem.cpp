@@ -7,11 +7,49 @@
 
 namespace wearcast {
 
+namespace {
+
+/// `found` is the call so far, since a label may repeat it but not have another.
+const Expression* find_remaining(const Expression& part, const Expression* found, bool in_history = false) {
+  if (part.is_call("remaining") &&
+      (in_history || (found != nullptr && found->to_string() != part.to_string())))
+    throw input_error("A label takes one remaining(), outside any history term.");
+  if (part.is_call("remaining")) return &part;
+  for (const Expression& inner : part.arguments)
+    found = find_remaining(inner, found, in_history || part.is_history());
+  return found;
+}
+
+}  // namespace
+
 const char* name_of(Task task) { return task == Task::classification ? "classification" : "regression"; }
 
 std::span<const std::string> Problem::class_names() const {
   return task == Task::classification && classes ? std::span(classes->levels)
                                                  : std::span<const std::string>();
+}
+
+const Expression* Problem::remaining() const { return find_remaining(terms.label, nullptr); }
+
+bool Problem::has_events() const {
+  return !roles.event.empty() || (remaining() != nullptr && remaining()->argument("until") != nullptr);
+}
+
+std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
+  const std::vector<std::string>& columns = files.column_names();
+  if (roles.group.size() == 1 && lower_case(roles.group[0]) == "none" && !find_name(columns, "none")) {
+    roles.group.clear();
+    roles.one_series = true;
+  }
+  std::vector<std::string> names;
+  const auto resolve = [&](std::string& name) {
+    name = names.emplace_back(resolve_column(columns, name, files.first_path()));
+  };
+  std::ranges::for_each(roles.group, resolve);
+  for (std::string* name : {&roles.order, &roles.event, &roles.weight}) {
+    if (!name->empty()) resolve(*name);
+  }
+  return names;
 }
 
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
@@ -22,15 +60,9 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
       if (find_name(columns, name)) roles.group.emplace_back(name);
     }
   }
-  std::vector<std::string> reserved;
-  const auto reserve = [&](const std::string& name) {
-    return reserved.emplace_back(resolve_column(columns, name, files.first_path()));
-  };
-  for (std::string& name : roles.group) name = reserve(name);
-  for (std::string* name : {&roles.order, &roles.event, &roles.weight}) {
-    if (!name->empty()) *name = reserve(*name);
-  }
-  std::ranges::for_each(also_reserved, reserve);
+  std::vector<std::string> reserved = resolve_roles(files, roles);
+  for (const std::string& name : also_reserved)
+    reserved.push_back(resolve_column(columns, name, files.first_path()));
 
   const Formula parsed = parse_formula(formula);
   Terms terms = expand_formula(parsed, columns, reserved, files.first_path());
@@ -83,7 +115,7 @@ std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_lab
   std::vector<ColumnRequest> requests;
   if (with_labels) request_inputs(requests, problem.terms.label, ColumnKind::number);
   if (with_labels && !problem.roles.event.empty())
-    request_column(requests, {problem.roles.event, ColumnKind::number});
+    request_column(requests, {problem.roles.event, ColumnKind::number, problem.remaining() == nullptr});
   for (const auto* list : {&problem.terms.features, &problem.terms.offsets}) {
     for (const Expression& term : *list) request_inputs(requests, term, ColumnKind::number);
   }

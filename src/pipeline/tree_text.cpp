@@ -47,7 +47,8 @@ class Words {
     const std::string rows = counted(node.rows, "row");
     if (!ensemble_.averaged) {
       const std::string target =
-          classes.empty()
+          ensemble_.life_distribution ? " to the log life"
+          : classes.empty()
               ? ""
               : " to the log odds of " + classes[classes.size() == 2 ? 1 : index_ % classes.size()];
       return fmt::format("add {:.6g}{} ({})", node.value, target, rows);

@@ -50,7 +50,7 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
     std::string name;
     for (const Column* key : keys) {
       if (is_missing(key->values[row]) && !allows_gaps) {
-        throw input_error("{}, column \"{}\": the cell is empty, so the row's fold cannot be told.",
+        throw input_error("{}, column \"{}\": the cell is empty, so the row's tool or fold cannot be told.",
                           table.locate(row), key->name);
       }
       if (key != keys.front()) name += '/';

@@ -9,14 +9,40 @@ constexpr std::int64_t kCensoringSample = 100000;
 // The longest lives rest on few rows, and unbounded weights would let one of them decide.
 constexpr double kLargestWeight = 20;
 
+/// The times at which all were last seen, and those of the censored ones.
+using Sightings = std::pair<std::vector<double>, std::vector<double>>;
+
+Sightings of_rows(const Communicator& comm, const Share& share, const Labels& labels, const RowMask& rows) {
+  std::vector<std::size_t> sample = sample_rows(comm, share, rows, kCensoringSample);
+  std::vector<double> all = gather_rows(comm, labels.values, sample);
+  std::erase_if(sample, [&](std::size_t row) { return labels.failed[row] != 0; });
+  return {std::move(all), gather_rows(comm, labels.values, sample)};
+}
+
+Sightings of_tools(const Communicator& comm, const Course& course, const RowMask& rows) {
+  const auto count =
+      static_cast<std::size_t>(comm.max(course.tools.empty() ? 0 : std::ranges::max(course.tools))) + 1;
+  Sightings found{std::vector<double>(count, -1), std::vector<double>(count, -1)};
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] == 0) continue;
+    const auto tool = static_cast<std::size_t>(course.tools[row]);
+    found.first[tool] = std::max(found.first[tool], course.ages[row] + course.lives[row]);
+    if (course.events[row] == 0) found.second[tool] = found.first[tool];
+  }
+  for (std::vector<double>* times : {&found.first, &found.second}) {
+    comm.max(*times);
+    std::erase(*times, -1);
+  }
+  return found;
+}
+
 }  // namespace
 
 CensoringWeights::CensoringWeights(const Communicator& comm, const Share& share, const Labels& labels,
                                    const RowMask& rows) {
-  std::vector<std::size_t> sample = sample_rows(comm, share, both(rows, labels.present), kCensoringSample);
-  std::vector<double> all = gather_rows(comm, labels.values, sample);
-  std::erase_if(sample, [&](std::size_t row) { return labels.failed[row] != 0; });
-  std::vector<double> censored = gather_rows(comm, labels.values, sample);
+  const RowMask labelled = both(rows, labels.present);
+  auto [all, censored] =
+      labels.course ? of_tools(comm, *labels.course, labelled) : of_rows(comm, share, labels, labelled);
   sort_present(all);
   sort_present(censored);
 

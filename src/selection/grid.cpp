@@ -24,8 +24,8 @@ namespace {
 }
 
 /// An axis that names the family replaces one for all families.
-std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given,
-                          const FixedParameters& fixed) {
+std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given, const FixedParameters& fixed,
+                          bool censored) {
   std::vector<Axis> axes;
   for (const Axis& axis : given) {
     if (!axis.applies_to(family)) continue;
@@ -40,6 +40,7 @@ std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given,
   }
   if (!axes.empty()) return axes;
   std::ranges::transform(family.default_grid, std::back_inserter(axes), parse_axis);
+  if (censored && family.name == "gbt") axes.push_back(parse_axis("loss=squared,aft"));
   std::erase_if(axes, [&](const Axis& axis) { return fixed.contains(axis.name); });
   return axes;
 }
@@ -123,7 +124,7 @@ void check_used(std::span<const Family* const> families, const FixedParameters& 
 }
 
 std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
-                                   std::span<const std::string> axes) {
+                                   std::span<const std::string> axes, bool censored) {
   check_used(families, fixed);
   std::vector<Axis> given;
   for (const std::string& text : axes) {
@@ -140,7 +141,7 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
   std::vector<Candidate> all;
   for (const Family* family : families) {
     std::vector<Candidate> candidates{make_candidate(*family, fixed, families)};
-    for (const Axis& axis : axes_of(*family, given, fixed)) {
+    for (const Axis& axis : axes_of(*family, given, fixed, censored)) {
       candidates = cross(candidates, axis, axis.family == nullptr ? families : families.first(0),
                          kMostCandidates - std::min(kMostCandidates, all.size()));
     }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "selection/class_errors.hpp"
+#include "selection/concordance.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/portable_math.hpp"
@@ -82,11 +83,16 @@ void add_regression(const RowSums& sum, std::span<const double> predictions, con
   sums.absolute = sum.of([&](std::size_t row) { return std::abs(error(row)); });
   if (scoring.quantile)
     sums.pinball = sums.absolute / 2 + (0.5 - *scoring.quantile) * sums.error.mean * sums.error.weight;
+  if (scoring.phm08) {
+    // Saxena, Goebel, Simon and Eklund's score, in which a late prediction costs more than an early one.
+    sums.phm08 =
+        sum.of([&](std::size_t row) { return portable_exp(error(row) / (error(row) > 0 ? 10 : -13)) - 1; });
+  }
   if (!scoring.censoring) return;
   const CensoringWeights& weights = *scoring.censoring;
-  sums.censoring_weights = sum.of([&](std::size_t row) { return weights.of(label(row)); });
+  sums.censoring_weights = sum.of([&](std::size_t row) { return weights.of(sum.labels, row); });
   sums.censoring_squares =
-      sum.of([&](std::size_t row) { return weights.of(label(row)) * error(row) * error(row); });
+      sum.of([&](std::size_t row) { return weights.of(sum.labels, row) * error(row) * error(row); });
 }
 
 }  // namespace
@@ -100,6 +106,8 @@ std::span<const Metric> all_metrics() {
                                        {"explained_variance", regression, true},
                                        {"weighted_rmse", regression, false},
                                        {"pinball", regression, false},
+                                       {"concordance", regression, true},
+                                       {"phm08", regression, false},
                                        {"accuracy", classification, true},
                                        {"precision", classification, true, "weightedPrecision"},
                                        {"recall", classification, true, "weightedRecall"},
@@ -141,9 +149,10 @@ Errors& Errors::operator+=(const Errors& other) {
   sums.rows += other.sums.rows;
   pool(sums.label, other.sums.label);
   pool(sums.error, other.sums.error);
-  for (const auto sum :
-       {&Sums::absolute, &Sums::pinball, &Sums::censoring_weights, &Sums::censoring_squares, &Sums::log_loss})
+  for (const auto sum : {&Sums::absolute, &Sums::pinball, &Sums::censoring_weights, &Sums::censoring_squares,
+                         &Sums::log_loss, &Sums::phm08})
     sums.*sum += other.sums.*sum;
+  lives.insert(lives.end(), other.lives.begin(), other.lives.end());
   confusion.resize(other.confusion.size());
   std::ranges::transform(confusion, other.confusion, confusion.begin(), std::plus());
   curves.resize(other.curves.size());
@@ -169,17 +178,28 @@ Metrics Errors::metrics(const Scoring& scoring) const {
   if (scoring.censoring)
     scores.values.emplace_back("weighted_rmse", std::sqrt(sums.censoring_squares / sums.censoring_weights));
   if (scoring.quantile) scores.values.emplace_back("pinball", sums.pinball / weight);
+  if (scoring.concordance_rows > 0) scores.values.emplace_back("concordance", concordance(lives));
+  if (scoring.phm08) scores.values.emplace_back("phm08", sums.phm08);
   return {sums.rows, std::move(scores)};
 }
 
-Errors measure_errors(const Communicator& comm, const Problem& problem, const Labels& labels,
-                      const Predictions& predictions, const Parameters& parameters, const RowMask& rows,
-                      const Scoring& scoring) {
+Errors measure_errors(const Communicator& comm, const Dataset& data, const Predictions& predictions,
+                      const Parameters& parameters, const RowMask& rows, const Scoring& scoring) {
+  const Problem& problem = data.problem;
+  const Labels& labels = data.labels;
   const RowMask known = both(rows, labels.failed);
   const RowSums sum{comm, labels, known};
   Errors errors{{.rows = count_rows(comm, known), .label = {.weight = sum.weight()}}};
   if (problem.class_count() == 0) {
     add_regression(sum, predictions[0], scoring, errors.sums);
+    if (scoring.concordance_rows == 0) return errors;
+    for (const std::size_t row :
+         sample_rows(comm, data.table.share, both(rows, labels.present), scoring.concordance_rows)) {
+      if (is_missing(predictions[0][row])) continue;
+      errors.lives.push_back({labels.values[row], static_cast<double>(labels.failed[row]),
+                              predictions[0][row], labels.weights ? (*labels.weights)[row] : 1});
+    }
+    errors.lives = comm.concatenate(errors.lives);
     return errors;
   }
   errors.sums.log_loss = sum.of([&](std::size_t row) {

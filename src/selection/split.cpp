@@ -6,16 +6,16 @@
 #include <limits>
 #include <numeric>
 
-#include "selection/stratify.hpp"
+#include "selection/time_split.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/stratify.hpp"
 #include "wearcast/pipeline/units.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr std::int64_t kUsualFolds = 5;
-constexpr std::int64_t kMostFolds = 1000;
 constexpr std::int64_t kFewestUnitsForTest = 10;
 constexpr double kUsualTestFraction = 0.2;
 
@@ -246,6 +246,8 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
       rest[row] = split.parts[row] == Split::kTest ? 0 : rest[row];
     if (split.by == "column") {
       split_by_column(comm, data.table, rest, options, split);
+    } else if (split.forward()) {
+      split_by_time(comm, data, rest, options, split);
     } else {
       split_rows(comm, data, rest, options, split);
     }
@@ -265,10 +267,11 @@ RowMask held_out_rows(std::span<const double> parts, double part) {
   return rows;
 }
 
-RowMask training_rows(std::span<const double> parts, double part) {
+RowMask training_rows(std::span<const double> parts, double part, bool forward) {
   RowMask rows(parts.size());
-  std::ranges::transform(parts, rows.begin(),
-                         [=](double own) { return !is_missing(own) && own != part && own != Split::kTest; });
+  std::ranges::transform(parts, rows.begin(), [=](double own) {
+    return !is_missing(own) && own != part && own != Split::kTest && !(forward && part >= 0 && own > part);
+  });
   return rows;
 }
 

@@ -79,20 +79,27 @@ Candidate pick_best(const Communicator& world, const Study& study) {
   throw input_error("No candidate could be fitted. {}", reason);
 }
 
-Errors baseline_errors(const Bench& bench, double part) {
+Errors baseline_errors(const Bench& bench, const Metric& metric, double part) {
   const auto& [problem, table, labels] = bench.data;
   Predictions predictions;
   for (const double value :
-       baseline_prediction(bench.comm, problem, labels, training_rows(bench.parts, part), bench.scoring))
+       baseline_prediction(bench.comm, problem, labels, training_rows(bench.parts, part, bench.forward),
+                           metric.name == "pinball" ? bench.scoring : Scoring()))
     predictions.emplace_back(bench.parts.size(), value);
-  return measure_errors(bench.comm, problem, labels, predictions, {}, held_out_rows(bench.parts, part),
-                        bench.scoring);
+  Errors errors = measure_errors(bench.comm, bench.data, predictions, {}, held_out_rows(bench.parts, part),
+                                 bench.scoring);
+  // A constant ranks nothing. That it is lowest in the folds with most of a class must not count against it.
+  for (auto& curve : errors.curves) {
+    for (CurvePoint& point : curve) point.probability = 0;
+  }
+  for (LifePoint& life : errors.lives) life.prediction = 0;
+  return errors;
 }
 
 void score_baseline(const Bench& bench, const Split& split, Study& study) {
   std::vector<Errors> folds(split.folds.size());
   for (std::size_t fold = 0; fold < folds.size(); ++fold)
-    folds[fold] = baseline_errors(bench, static_cast<double>(fold));
+    folds[fold] = baseline_errors(bench, *study.ranked_by, static_cast<double>(fold));
   set_scores(folds, bench.scoring, study.baseline);
   if (study.baseline.cv.rows == 0)
     throw input_error("Every validation row is censored, so there is no error to rank the models by.");
@@ -106,7 +113,7 @@ void score_baseline(const Bench& bench, const Split& split, Study& study) {
                           : "The validation rows have only one class.");
   }
   if (split.test.rows == 0) return;
-  const Errors test = baseline_errors(bench, Split::kTest);
+  const Errors test = baseline_errors(bench, *study.ranked_by, Split::kTest);
   if (test.sums.rows > 0) study.baseline_test = test.metrics(bench.scoring);
 }
 
@@ -133,10 +140,17 @@ const Metric& usual_metric(const Problem& problem, const Scoring& scoring,
 
 Study run_study(const Communicator& world, const Dataset& data, const Split& split,
                 const std::vector<Candidate>& candidates, const StudyOptions& options) {
-  Scoring scoring{.quantile = common_quantile(candidates)};
+  // Enough for three digits, at little cost beside a fit.
+  constexpr std::int64_t kConcordanceRows = 10000;
+  const auto is_asked = [&](const char* name) { return options.metric == &metric_named(name); };
+  const bool of_lives =
+      data.problem.has_events() || data.problem.remaining() != nullptr || is_asked("concordance");
+  Scoring scoring{.quantile = common_quantile(candidates),
+                  .phm08 = is_asked("phm08"),
+                  .concordance_rows = of_lives ? kConcordanceRows : 0};
   if (data.labels.counts.censored > 0 && data.problem.task == Task::regression)
     scoring.censoring.emplace(world, data.table.share, data.labels, training_rows(split.parts, Split::kTest));
-  const Bench spread{world, data, split.parts, scoring};
+  const Bench spread{world, data, split.parts, scoring, split.forward()};
   Study study{.ranked_by = options.metric != nullptr ? options.metric
                                                      : &usual_metric(data.problem, scoring, candidates)};
   score_baseline(spread, split, study);
@@ -154,12 +168,14 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 }
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate) {
+                                 const Candidate& candidate, const Observer& observer) {
   Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
   const auto fill = [&](double part) {
     const RowMask held_out = held_out_rows(split.parts, part);
     const Predictions predictions =
-        predict(fit_pipeline(comm, data, training_rows(split.parts, part), candidate), data.table, &held_out);
+        predict(fit_pipeline(comm, data, training_rows(split.parts, part, split.forward()), candidate,
+                             {.observer = observer}),
+                data.table, &held_out);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (std::size_t row = 0; row < held_out.size(); ++row)
         all[k][row] = held_out[row] != 0 ? predictions[k][row] : all[k][row];

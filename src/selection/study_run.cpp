@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "wearcast/selection/final_fit.hpp"
+
 namespace wearcast {
 namespace {
 
-/// What rank 0 may hold of the candidates' ROC and PR curves before it reduces them to areas.
+/// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
 Job validation_task(const std::vector<Candidate>& series, double part) {
@@ -54,7 +56,8 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
   for (FamilyResult& family : families) {
     if (!family.winner) continue;
     CandidateResult& winner = family.candidates[*family.winner];
-    tasks.push_back({cost_of(winner.candidate), [&](const Bench& bench, const Observer& observer) {
+    tasks.push_back({cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
+                     [&](const Bench& bench, const Observer& observer) {
                        return refit(bench, winner.candidate, observer);
                      }});
     if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
@@ -87,7 +90,9 @@ double StudyRun::curve_bytes() const {
   for (const Fold& fold : split_.folds)
     points += static_cast<double>(std::min(fold.rows, bench_.scoring.exact_points) *
                                   static_cast<std::int64_t>(outputs_for(classes)));
-  return classes > 0 ? points * sizeof(CurvePoint) : 0;
+  return classes > 0 ? points * sizeof(CurvePoint)
+                     : static_cast<double>(bench_.scoring.concordance_rows * std::ssize(split_.folds)) *
+                           sizeof(LifePoint);
 }
 
 void StudyRun::validate_batch(std::span<const Series> batch, double& later,

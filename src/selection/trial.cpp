@@ -5,6 +5,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/selection/final_fit.hpp"
 
 namespace wearcast {
 namespace {
@@ -53,6 +54,7 @@ std::string Trial::to_bytes() const {
   for (const Errors& stage : errors) {
     put<Errors::Sums>(bytes, {&stage.sums, 1});
     put<double>(bytes, stage.confusion);
+    put<LifePoint>(bytes, stage.lives);
     for (const auto& curve : stage.curves) put<CurvePoint>(bytes, curve);
   }
   put<char>(bytes, model);
@@ -69,6 +71,7 @@ Trial Trial::from_bytes(std::string_view bytes) {
   for (Errors& stage : trial.errors) {
     stage.sums = take<std::vector<Errors::Sums>>(bytes).at(0);
     stage.confusion = take<std::vector<double>>(bytes);
+    stage.lives = take<std::vector<LifePoint>>(bytes);
     stage.curves.resize(static_cast<std::size_t>(numbers.at(3)));
     for (auto& curve : stage.curves) curve = take<std::vector<CurvePoint>>(bytes);
   }
@@ -80,18 +83,23 @@ Trial Trial::from_bytes(std::string_view bytes) {
 Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer) {
   return attempt([&] {
     const Table& table = bench.data.table;
-    const Pipeline pipeline = fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part),
-                                           series.back(), {.observer = observer});
+    const Pipeline pipeline =
+        fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part, bench.forward), series.back(),
+                     {.observer = observer});
     const RowMask held_out = held_out_rows(bench.parts, part);
     Trial trial = trial_of(pipeline);
     for (const Unusable& found : count_unusable(bench.comm, pipeline.features, table, held_out))
       trial.unseen_categories += found.rows;
 
+    const std::string out_of_range = range_note(bench.comm, pipeline, table, held_out);
+    if (!out_of_range.empty()) trial.notes.push_back(out_of_range);
+
     const auto score = [&](const Predictions& predictions) {
-      trial.errors.push_back(measure_errors(bench.comm, bench.data.problem, bench.data.labels, predictions,
+      trial.errors.push_back(measure_errors(bench.comm, bench.data, predictions,
                                             pipeline.candidate.parameters, held_out, bench.scoring));
       if (!trial.errors.back().finite())
-        throw input_error("Its predictions for held-out rows overflow, or have no value.");
+        throw input_error("Its predictions for held-out rows overflow, or have no value.{}{}",
+                          out_of_range.empty() ? "" : " ", out_of_range);
     };
     if (series.size() == 1) {
       score(predict(pipeline, table, &held_out));
@@ -107,8 +115,7 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
 
 Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer) {
   return attempt([&] {
-    const Pipeline pipeline =
-        fit_pipeline(bench.comm, bench.data, bench.data.labels.present, candidate, {true, observer});
+    const Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, observer);
     Trial trial = trial_of(pipeline);
     if (bench.comm.is_root()) trial.model = model_text(pipeline);
     return trial;

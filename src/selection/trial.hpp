@@ -15,6 +15,8 @@ struct Bench {
   /// See `Split::parts`.
   std::span<const double> parts;
   const Scoring& scoring;
+  /// See `Split::forward`.
+  bool forward = false;
 };
 
 /// The outcome of one fit, on its way to rank 0.

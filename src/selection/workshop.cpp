@@ -70,7 +70,7 @@ std::vector<Trial> Workshop::run(const std::vector<Job>& jobs, double later) {
   }
 
   const Dataset data{spread_.data.problem, copy_.table, copy_.labels};
-  const Bench own{groups_.mine, data, copy_.parts, spread_.scoring};
+  const Bench own{groups_.mine, data, copy_.parts, spread_.scoring, spread_.forward};
   std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared)) {
     tasks.push_back({jobs[job].cost,

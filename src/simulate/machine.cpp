@@ -38,10 +38,13 @@ constexpr std::array<ColumnDescription, 15> kColumns{{{"voltage", 0.5},
 /// In per cent, with the three stages of flank wear: quick running-in, a steady stretch, and a quick end.
 double flank_wear(double life_used) { return 100 * life_used * (2 - life_used * (3 - 2 * life_used)); }
 
-/// Dividing gives the double nearest to the decimal, which prints as 0.3; multiplying by 0.1 does not.
-double seconds(std::int64_t samples) { return static_cast<double>(samples) / kSamplesPerSecond; }
-
-void append_run(Table& table, Plant plant, const ToolRun& run, std::int64_t machine, std::int64_t tool) {
+void append_run(Table& table, const MachineConstants& constants, const ToolRun& run, std::int64_t machine,
+                std::int64_t tool) {
+  const double rate = kSamplesPerSecond * run.oversampling;
+  // Dividing gives the double nearest to the decimal, which prints as 0.3; multiplying by 0.1 does not.
+  const auto seconds = [=](std::int64_t samples) { return static_cast<double>(samples) / rate; };
+  // The machine stops for a tool change, so every run starts from rest.
+  Plant plant(constants, rate);
   const std::int64_t last = run.rows - 1;
   for (std::int64_t sample = 0; sample <= last; ++sample) {
     const double life_used = run.life_used * (static_cast<double>(sample) / static_cast<double>(last));
@@ -92,10 +95,9 @@ Table simulate_machine(const Parameters& fleet, std::int64_t machine) {
     table.columns.push_back({.name = column.name});
     table.columns.back().values.reserve(table.share.rows);
   }
-  // The machine stops for a tool change, so every run starts from rest.
-  const Plant at_rest(machine_constants(seed, machine));
+  const MachineConstants constants = machine_constants(seed, machine);
   std::int64_t tool = 0;
-  for (const ToolRun& run : runs) append_run(table, at_rest, run, machine, ++tool);
+  for (const ToolRun& run : runs) append_run(table, constants, run, machine, ++tool);
   add_sensor_noise(table, Random(seed, Purpose::sensor_noise), machine, fleet.real("noise"));
   return table;
 }

@@ -15,7 +15,6 @@ enum StateIndex : std::uint8_t { kCurrent, kSpeed, kErrorIntegral, kPosition, kV
 
 // A fixed step, because step-size control calls pow, whose last bits differ between CPUs.
 constexpr int kStepsPerSample = 5;
-constexpr double kStep = 1.0 / (kSamplesPerSecond * kStepsPerSample);
 
 // The spindle. Its gains, drag and rotor inertia were fitted to the samples printed in the thesis.
 constexpr double kTargetSpeed = 210;
@@ -36,10 +35,11 @@ constexpr double kMeanCuttingForce = 3;
 constexpr double kCuttingForceRipple = 0.058;
 constexpr double kContactResistance = 0.37;
 
-// In samples. A cycle opens with its cut, so that a tool that lasts only seconds still meets the work piece.
-constexpr std::int64_t kCycle = 1000;
-constexpr std::int64_t kCut = 894;
-constexpr std::int64_t kRipplePeriod = 74;
+// In tenths of a second. A cycle opens with its cut, so that a tool that lasts only seconds still meets the
+// work piece.
+constexpr double kCycle = 1000;
+constexpr double kCut = 894;
+constexpr double kRipplePeriod = 74;
 
 /// What is held constant from one sample to the next.
 struct Inputs {
@@ -47,10 +47,11 @@ struct Inputs {
   double cutting_force;
 };
 
-Inputs inputs_at(std::int64_t sample) {
-  const double phase = static_cast<double>(sample % kRipplePeriod) / kRipplePeriod;
+Inputs inputs_at(std::int64_t sample, double samples_per_second) {
+  const double tenths = static_cast<double>(sample) * (kSamplesPerSecond / samples_per_second);
+  const double phase = std::fmod(tenths, kRipplePeriod) / kRipplePeriod;
   const double triangle = 4 * std::abs(phase - 0.5) - 1;
-  return {.target_position = sample % kCycle < kCut ? kCuttingPosition : 0,
+  return {.target_position = std::fmod(tenths, kCycle) < kCut ? kCuttingPosition : 0,
           .cutting_force = kMeanCuttingForce + kCuttingForceRipple * triangle};
 }
 
@@ -92,7 +93,7 @@ MachineConstants machine_constants(std::uint32_t seed, std::int64_t machine) {
 }
 
 Signals Plant::signals() const {
-  const Inputs inputs = inputs_at(sample_);
+  const Inputs inputs = inputs_at(sample_, samples_per_second_);
   return {.voltage = voltage(state_),
           .current = state_[kCurrent],
           .contact = contact(state_),
@@ -104,7 +105,7 @@ Signals Plant::signals() const {
 }
 
 void Plant::advance(double beta) {
-  const Inputs inputs = inputs_at(sample_++);
+  const Inputs inputs = inputs_at(sample_++, samples_per_second_);
   const double inertia = machine_.mass * machine_.radius * machine_.radius / 2 + kRotorInertia;
   const double cutting_drag = kContactDrag + kDragPerFriction * beta;
   const auto equations = [&](const State& state, State& rate, double /*time*/) {
@@ -118,7 +119,8 @@ void Plant::advance(double beta) {
     rate[kVelocity] = (feed_force(state, inputs) - load) / machine_.mass;
   };
   boost::numeric::odeint::runge_kutta4_classic<State> stepper;
-  for (int step = 0; step < kStepsPerSample; ++step) stepper.do_step(equations, state_, 0.0, kStep);
+  const double length = 1 / (samples_per_second_ * kStepsPerSample);
+  for (int step = 0; step < kStepsPerSample; ++step) stepper.do_step(equations, state_, 0.0, length);
 }
 
 }  // namespace wearcast

@@ -36,7 +36,8 @@ struct Signals {
 /// A machine's spindle and feed axis with their controllers, at rest with a tool just mounted.
 class Plant {
  public:
-  explicit Plant(const MachineConstants& machine) : machine_(machine) {}
+  explicit Plant(const MachineConstants& machine, double samples_per_second = kSamplesPerSecond)
+      : machine_(machine), samples_per_second_(samples_per_second) {}
 
   Signals signals() const;
   /// Moves on by one sample, with the contact friction `beta`.
@@ -44,6 +45,7 @@ class Plant {
 
  private:
   MachineConstants machine_;
+  double samples_per_second_;
   /// Current, angular velocity, integral of the speed error, position and linear velocity.
   std::array<double, 5> state_{0, 0.1, 0, 0, 0};
   std::int64_t sample_ = 0;

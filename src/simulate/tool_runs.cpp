@@ -51,11 +51,13 @@ std::vector<ToolRun> plan_tool_runs(const Parameters& fleet, std::int64_t machin
   std::vector<ToolRun> runs(static_cast<std::size_t>(fleet.integer("tools")));
   std::vector<double> ends(runs.size());
   double clock = 0;
+  double lives = 0;
   for (std::size_t tool = 0; tool < runs.size(); ++tool) {
     const double life = kShortestLife + (kLongestLife - kShortestLife) * wear.uniform(stream, tool);
     const double in_service = std::min(life, window * retirement.uniform(stream, tool));
     runs[tool].life_used = in_service / life;
     clock += in_service;
+    lives += life;
     ends[tool] = clock;
   }
 
@@ -65,6 +67,7 @@ std::vector<ToolRun> plan_tool_runs(const Parameters& fleet, std::int64_t machin
   for (std::size_t tool = 0; tool < runs.size(); ++tool) {
     const std::int64_t end = std::llround(spare_rows * (ends[tool] / clock));
     runs[tool].rows = kFewestRows + end - given;
+    runs[tool].oversampling = lives / clock;
     given = end;
   }
   return runs;

@@ -12,6 +12,8 @@ struct ToolRun {
   std::int64_t rows = 0;
   /// The share of its life that is used up on its last row.
   double life_used = 1;
+  /// How many times as often as usual the machine is read, so that shortened runs still fill its rows.
+  double oversampling = 1;
 
   bool failed() const { return life_used == 1; }
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "trees/life_loss.hpp"
 #include "trees/loss.hpp"
 #include "trees/tile_tree.hpp"
 #include "wearcast/core/portable_math.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 std::unique_ptr<Loss> loss_for(const BoostingStart& start) {
   if (start.examples.classes > 0) return logistic_loss(start);
+  if (start.parameters.is("loss", "aft")) return life_loss(start);
   const bool squared = start.parameters.is("loss", "auto") || start.parameters.is("loss", "squared");
   return squared && !start.examples.weights ? plain_squared_loss(start) : regression_loss(start);
 }
@@ -91,6 +93,7 @@ Predictions BoostingStart::totals() const {
 
 std::string held_out_error_name(const Parameters& parameters) {
   if (parameters.is("loss", "logistic")) return "log_loss";
+  if (parameters.is("loss", "aft")) return "minus the log-likelihood";
   if (parameters.is("loss", "quantile")) return "pinball";
   // Huber's loss changes with each round, so it could not be compared.
   return parameters.is("loss", "absolute") || parameters.is("loss", "huber") ? "mae" : "rmse";
@@ -109,7 +112,11 @@ Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Exampl
   Ensemble ensemble;
   Boosting boosting(comm, examples, parameters, ensemble);
   const BinnedRows binned(examples.design, held_out, boosting.bins());
-  const KeptRows rows(comm, {examples.design, examples.labels, held_out, examples.weights});
+  const Examples watched{examples.design,  examples.labels,  held_out,
+                         examples.weights, examples.classes, examples.failed};
+  const KeptRows rows(comm, watched);
+  std::optional<KeptLives> lives;
+  if (ensemble.life_distribution) lives.emplace(comm, watched, *ensemble.life_distribution);
   Predictions totals;
   for (const double base : ensemble.bases) totals.emplace_back(binned.rows(), base);
 
@@ -122,12 +129,14 @@ Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Exampl
     const auto added = std::span(ensemble.trees).last(totals.size());
     for (std::size_t k = 0; k < added.size(); ++k)
       TileTree(added[k], boosting.bins()).add_outputs(binned, totals, k);
-    errors.push_back(held_out_error(comm, rows, totals, examples.classes > 0, parameters));
+    errors.push_back(lives ? lives->mean_loss(comm, totals[0], ensemble.scales.back())
+                           : held_out_error(comm, rows, totals, examples.classes > 0, parameters));
     if (best > 0 && !(errors.back() < errors[best - 1])) continue;
     best = errors.size();
     best_gains = ensemble.gains;
   }
   ensemble.trees.resize(best * totals.size());
+  if (lives) ensemble.scales.resize(best);
   ensemble.gains = std::move(best_gains);
   return ensemble;
 }

@@ -96,6 +96,10 @@ void predict_stages(const Ensemble& ensemble, const Design& design, const RowMas
                              [=, base = ensemble.bases[k]](double total) { return base + total / divisor; });
     }
     if (ensemble.log_odds) softmax(predictions);
+    if (ensemble.life_distribution) {
+      const double to_median = ensemble.scales[count - 1] * quantile_of(*ensemble.life_distribution, 0.5);
+      for (double& value : predictions[0]) value = portable_exp(value + to_median);
+    }
     visit(std::move(predictions));
   }
 }

@@ -39,5 +39,6 @@ std::unique_ptr<Loss> plain_squared_loss(const BoostingStart& start);
 /// With weights, and the absolute, quantile and Huber losses.
 std::unique_ptr<Loss> regression_loss(const BoostingStart& start);
 std::unique_ptr<Loss> logistic_loss(const BoostingStart& start);
+std::unique_ptr<Loss> life_loss(const BoostingStart& start);
 
 }  // namespace wearcast

@@ -82,7 +82,7 @@ const std::vector<Parameter>& boosting_parameters() {
          {.name = "loss",
           .default_value = "auto",
           .help = "what the fit minimises. With auto, it is logistic for classes and else squared",
-          .choices = {"auto", "squared", "absolute", "huber", "quantile", "logistic"},
+          .choices = {"auto", "squared", "absolute", "huber", "quantile", "logistic", "aft"},
           .synonyms = {{"squaredError", "squared"}}},
          {.name = "alpha",
           .default_value = 0.9,
@@ -100,6 +100,7 @@ const std::vector<Parameter>& boosting_parameters() {
           .maximum = 0.9,
           .excludes_minimum = true,
           .needs = {{"early-stopping-rounds"}}}});
+    all.emplace_back(distribution_parameter()).needs = {{"loss", {"aft"}}};
     return all;
   }();
   return parameters;

@@ -84,6 +84,8 @@ TEST_CASE("a gap is filled before it is multiplied or raised to a power") {
   };
   CHECK(last_row("a:b", "mean") == 40);
   CHECK(last_row("a:b", "median") == 20);
+  CHECK(last_row("I(a * b)", "mean") == 40);
+  CHECK(last_row("I(log(x = a, 2) + is.na(a) * (t == 'z'))", "median") == 2);
   CHECK(last_row("a:t", "median") == 2);
   CHECK(last_row("poly(a, 2, raw = TRUE)", "mean") == 16);
 }

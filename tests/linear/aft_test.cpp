@@ -40,7 +40,7 @@ TEST_CASE("the median life is that of the Weibull distribution") {
   const Problem problem{.features = {{0, 1}}, .labels = {0, 0}};
   const LinearFit fit{.predictors = {{std::log(100.0), {std::log(3.0)}}}, .scale = 0.5};
   const Buffer<double> lives =
-      life_quantile(fit, problem.design(Communicator::self()), Parameters(aft_parameters()), 0.5);
+      median_life(fit, problem.design(Communicator::self()), Parameters(aft_parameters()));
   const Values medians(lives.begin(), lives.end());
   check_close(medians, {83.25546111576977, 3 * 83.25546111576977}, 1e-14);
 }

@@ -190,9 +190,7 @@ TEST_CASE("a row's prediction has the same bits wherever it stands") {
   const Problem problem = aft_problem(777, 4);
   const Communicator self = Communicator::self();
   const LinearFit fit = problem.fit(self);
-  const auto predict = [&](const Design& design) {
-    return life_quantile(fit, design, problem.parameters, 0.5);
-  };
+  const auto predict = [&](const Design& design) { return median_life(fit, design, problem.parameters); };
   const Buffer<double> together = predict(problem.design(self));
   on_each_simd_target([&](const std::string& target) {
     CAPTURE(target);

@@ -41,8 +41,9 @@ LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const
   const Design my_design = design(comm);
   const Values my_labels = share_of(labels, comm);
   const Values my_weights = share_of(weights, comm);
+  const RowMask my_failed = share_of(failed, comm);
   const Examples examples{my_design, my_labels, rows, weights.empty() ? OptionalColumn() : my_weights,
-                          classes};
+                          classes,   &my_failed};
   // Rows take turns in short runs, so that every cluster is on several ranks.
   Buffer<double> cluster_of_row(labels.size());
   for (std::size_t row = 0; row < labels.size(); ++row)
@@ -52,7 +53,7 @@ LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const
   if (!failed.empty()) {
     const Parameters own =
         parameters.has("distribution") ? parameters : Parameters(parameters).set("distribution", "weibull");
-    return fit_aft(comm, examples, share_of(failed, comm), own, options);
+    return fit_aft(comm, examples, own, options);
   }
   return (classes > 0              ? fit_logistic
           : parameters.has("link") ? fit_glm

@@ -95,7 +95,7 @@ TEST_CASE("pooled areas are those of counting all pairs, and bins change them li
   for (const std::size_t fold : {0U, 1U}) {
     const RowMask rows =
         generate(kRows, [=](std::size_t row) -> std::uint8_t { return (row < 700 ? 0 : 1) == fold; });
-    pooled += measure_errors(world, example.problem, example.labels, {share_of(chances.values, world)}, {},
+    pooled += measure_errors(world, example.data(), {share_of(chances.values, world)}, {},
                              share_of(rows, world), scoring);
   }
   const Metrics metrics = pooled.metrics(scoring);

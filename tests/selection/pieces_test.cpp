@@ -23,7 +23,7 @@ Example lives(const Values& life, const Values& failed) {
 Errors errors_of(const Values& truth, const Values& predictions, const RowMask& rows) {
   const Communicator world = Communicator::world();
   const Example example = lives(truth, Values(truth.size(), 1));
-  return measure_errors(world, example.problem, example.labels,
+  return measure_errors(world, example.data(),
                         {share_of(Buffer<double>(predictions.begin(), predictions.end()), world)}, {},
                         share_of(rows, world), {});
 }
@@ -79,9 +79,9 @@ TEST_CASE("censoring weights are one over Kaplan and Meier's chance of staying u
   CHECK_THAT(weights.of(3), WithinRel(5.0 / 4, 1e-15));
   CHECK_THAT(weights.of(5), WithinRel(15.0 / 8, 1e-15));
 
-  const Metrics metrics = measure_errors(world, example.problem, example.labels,
-                                         {Buffer<double>(all.size(), 0)}, {}, all, scoring)
-                              .metrics(scoring);
+  const Metrics metrics =
+      measure_errors(world, example.data(), {Buffer<double>(all.size(), 0)}, {}, all, scoring)
+          .metrics(scoring);
   CHECK(metrics.rows == 1000);
   CHECK_THAT(metrics["mse"], WithinRel((1 + 4 + 9 + 25 + 36) / 5.0, 1e-14));
   CHECK_THAT(metrics["weighted_rmse"],

@@ -87,11 +87,28 @@ TEST_CASE("about the share of tools asked for is retired") {
   CHECK_THAT(1 - failed / 20'000, WithinAbs(fraction, 0.01));
 }
 
+TEST_CASE("a tool that wears out lasts as long whether or not others are retired") {
+  const auto lives = [](double fraction) {
+    const Table table = simulate_machine(fleet_of(8000, 8, fraction), 1);
+    std::array<double, 8> seconds{};
+    for (std::size_t row = 0; row < 8000; ++row)
+      seconds.at(static_cast<std::size_t>(table.column("tool").values[row]) - 1) =
+          table.column("time").values[row] * table.column("failed").values[row];
+    return seconds;
+  };
+  const auto whole = lives(0);
+  const auto some = lives(0.5);
+  REQUIRE(std::ranges::count(some, 0) < 7);
+  for (std::size_t tool = 0; tool < 8; ++tool)
+    CHECK((some[tool] == 0 || std::abs(some[tool] - whole[tool]) < 0.3));
+}
+
 TEST_CASE("retirement is independent of wear, so Kaplan-Meier recovers the lives") {
-  // Rows scaled as docs/simulator.md says, for a mean life of 1,000 rows.
-  std::vector<ToolRun> runs = plan_tool_runs(fleet_of(14'733'000, 20'000, 0.5), 1);
+  // Without retirement, a mean life of 1,000 rows.
+  std::vector<ToolRun> runs = plan_tool_runs(fleet_of(20'000'000, 20'000, 0.5), 1);
   std::ranges::sort(runs, {}, &ToolRun::rows);
-  const auto surviving = [&](std::int64_t rows) {
+  const auto surviving = [&](double life) {
+    const auto rows = static_cast<std::int64_t>(life * runs[0].oversampling);
     double share = 1;
     for (std::size_t gone = 0; gone < runs.size() && runs[gone].rows <= rows; ++gone) {
       if (runs[gone].failed()) share *= 1 - 1 / static_cast<double>(runs.size() - gone);

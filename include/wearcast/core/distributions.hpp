@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "wearcast/core/parameters.hpp"
 #include "wearcast/core/special.hpp"
 
 namespace wearcast {
@@ -89,6 +90,10 @@ template <class Visit>
   if (distribution == Distribution::extreme) return visit(ExtremeValue());
   return distribution == Distribution::normal ? visit(Normal()) : visit(Logistic());
 }
+
+/// `distribution`, which names them after the lives that they give.
+const Parameter& distribution_parameter();
+Distribution distribution_of(const Parameters& parameters);
 
 /// The chance of a value up to z.
 double probability_below(Distribution distribution, double z);

@@ -15,7 +15,7 @@ namespace wearcast {
 using ParameterValue = std::variant<std::int64_t, double, std::string>;
 
 /// Holds if another parameter, the "task" or the number of "classes" has one of some values or, given none,
-/// if it is not 0.
+/// if it is not 0. The "event" holds if rows can be censored.
 struct Condition {
   std::string name;
   std::vector<std::string> values;

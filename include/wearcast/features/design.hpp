@@ -62,6 +62,9 @@ struct Examples {
   OptionalColumn weights;
   /// If positive, the labels are classes numbered from 0.
   std::size_t classes = 0;
+  /// For models of lives: 1 where the failure was seen at the label's time, and 0 where the tool was still
+  /// working.
+  const RowMask* failed = nullptr;
 };
 
 /// A column of rows for each output of a model. With two classes there is one, the second class's

@@ -27,6 +27,12 @@ struct Expression {
   bool is_call(std::string_view function) const { return kind == Kind::call && name == function; }
   /// Whether its values are TRUE and FALSE, which count as 1 and 0.
   bool is_logical() const;
+  /// Whether it is a call such as `roll_mean`, which depends on a tool's earlier rows.
+  bool is_history() const;
+  /// Whether its values are a column of the table: a file's, or that of a history term or of `remaining`.
+  bool is_stored() const { return is_column() || is_history() || is_call("remaining"); }
+  /// Of that column. Computed ones start with a line feed, which no file's can.
+  std::string column_name() const;
   /// A call's argument for the function's parameter of that name, or null.
   const Expression* argument(std::string_view parameter) const;
 
@@ -36,6 +42,8 @@ struct Expression {
   std::string title() const { return is_column() ? name : to_string(); }
   /// Adds the columns that it reads and `names` lacks.
   void collect_columns(std::vector<std::string>& names) const;
+  /// The same for the outermost parts that are stored.
+  void collect_stored(std::vector<std::string>& names) const;
 };
 
 /// The expression's number for each row of the share: the table's own column, or one added to `computed`.
@@ -44,6 +52,9 @@ std::span<const double> evaluate(const Expression& expression, const Table& tabl
 
 /// The value of an expression without columns, or the values of `c(...)`. They may be infinite.
 std::vector<double> constants_of(const Expression& expression);
+
+/// The constant of `pmin(x, constant)`.
+std::optional<double> cap_of(const Expression& expression);
 
 /// The rows in which a comparison holds. Throws an input error if the expression is no comparison.
 RowMask rows_where(const Expression& condition, const Table& table);

@@ -38,7 +38,12 @@ struct TermPart {
   bool first_level = false;
   /// Stands in for a missing number before it is multiplied.
   double fill = kMissing;
+  /// If the number is computed, what stands in for a gap in each of its columns, in the order of
+  /// `collect_stored`. It is missing for text.
+  std::vector<double> cell_fills;
 
+  /// The variable's input, with those.
+  Expression filled_input() const;
   bool is_category() const { return variable.kind == Variable::Kind::category; }
   /// Its indicators or powers.
   std::size_t width() const;
@@ -90,6 +95,11 @@ struct Unusable {
 /// Collective. For each variable that has any among the masked rows.
 std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap& map, const Table& table,
                                      const RowMask& rows);
+
+/// Collective. The columns whose gaps are filled, each with the number of masked rows that have one.
+std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
+                                                               const FeatureMap& map, const Table& table,
+                                                               const RowMask& rows);
 
 /// `impute`, `scaler` and `pca`.
 const std::vector<Parameter>& feature_parameters();

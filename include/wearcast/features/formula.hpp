@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,10 +33,16 @@ struct Terms {
   /// The columns that `.` brought in, and those that it did not. Both are empty without a `.`.
   std::vector<std::string> dot_took;
   std::vector<std::string> dot_left_out;
+  /// The history terms that stand for several columns, as text. They pass over those that turn out to be
+  /// text.
+  std::set<std::string> for_numbers_only;
 };
 
 /// The term itself, unless it is an interaction.
 std::span<const Expression> variables_of(const Expression& term);
+
+/// What a history term, or several nested ones, are of; otherwise the variable itself.
+const Expression& innermost_input(const Expression& variable);
 
 /// `.` stands for the `columns` that are neither `reserved` nor part of the label or of an offset.
 /// `source` names the data in the message about an unknown column.

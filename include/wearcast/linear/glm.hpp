@@ -17,6 +17,13 @@ LinearFit fit_glm(const Communicator& comm, const Examples& examples, const Para
 /// The mean on the label's scale. It is missing where the link has no mean for the linear predictor.
 Buffer<double> glm_means(const LinearFit& fit, const Design& design, const Parameters& parameters);
 
+/// Collective. A sentence on the masked rows whose linear predictor is not positive although the family needs
+/// that, or nothing.
+std::string glm_range_note(const Communicator& comm, const LinearFit& fit, const Design& design,
+                           const RowMask& rows);
+/// Whether there can be such rows.
+bool glm_has_edge(const Parameters& parameters);
+
 /// Binomial or multinomial regression of the examples' classes.
 LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const Parameters& parameters,
                        const LinearOptions& options = {});

@@ -19,7 +19,6 @@ using Learned = std::variant<Ensemble, LinearFit>;
 struct LearnerInput {
   const Communicator& comm;
   const Examples& examples;
-  const Labels& labels;
   const Parameters& parameters;
   const LinearOptions& options;
   /// The rows that early stopping watches, or null.
@@ -39,8 +38,6 @@ struct Family {
   std::optional<Task> only_task;
   /// Whether `tune` tries it unasked.
   bool is_usual = true;
-  /// Whether the label is a life, which may be censored. Other families leave censored rows out.
-  bool models_lives = false;
   Learned (*learn)(const LearnerInput&) = nullptr;
   /// For linear models.
   Predictions (*predict)(const LinearFit&, const Design&, const Parameters&) = nullptr;
@@ -52,6 +49,9 @@ struct Family {
 std::span<const Family> families();
 /// Throws an input error that lists the families.
 const Family& family_named(std::string_view name);
+
+/// Those that all families have, beside the features'.
+const std::vector<Parameter>& label_parameters();
 
 /// The task that a parameter's value makes sense in, if there is only one.
 std::optional<Task> task_implied(const std::string& name, std::string_view value);
@@ -68,6 +68,8 @@ struct Candidate {
   /// With each "auto" that the problem decides replaced, and without the parameters that have no effect.
   /// Throws an input error if it cannot solve the problem.
   Candidate settled(const Problem& problem) const;
+  /// Whether it takes the label for a life, which may be censored. Others leave censored rows out.
+  bool models_lives() const { return family->name == "aft" || parameters.is("loss", "aft"); }
   /// Of a settled candidate.
   LabelRange label_range() const;
 

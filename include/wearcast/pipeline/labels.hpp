@@ -10,7 +10,7 @@ namespace wearcast {
 
 /// Rows over all ranks.
 struct RowCounts {
-  /// Those that `--where` left out.
+  /// Those that `where` and `per_group` left out.
   std::int64_t filtered = 0;
   /// Those without a label, an event, an offset or a positive weight.
   std::int64_t unlabelled = 0;
@@ -19,24 +19,37 @@ struct RowCounts {
   std::int64_t censored = 0;
 };
 
+/// By row, where the label is the time that a tool has left, with or without a cap.
+struct Course {
+  /// Numbered from 0.
+  std::span<const double> tools;
+  std::span<const double> ages;
+  /// Without the cap.
+  std::span<const double> lives;
+  std::span<const double> events;
+};
+
 /// The labels of a share's rows. They may refer to the table.
 struct Labels {
   std::span<const double> values;
   OptionalColumn weights;
   /// The rows that are neither filtered nor unlabelled.
   RowMask present;
-  /// Those of them that are not censored, so that the label is the true value.
+  /// Those of them whose label is the true value: they are not censored, or only beyond the label's cap.
   RowMask failed;
+  std::optional<Course> course;
   RowCounts counts;
   ComputedColumns computed;
 };
 
-/// The rows that the problem's `where` keeps. Throws an input error if there are none.
-RowMask rows_kept(const Communicator& comm, const Table& table, const std::optional<Expression>& where);
+/// The rows that the problem's `where` and `per_group` keep. Throws an input error if there are none.
+RowMask rows_kept(const Communicator& comm, const Table& table, const Problem& problem);
 
 /// Throws an input error, with the row's place, for a label that is not finite, too large to square or none
 /// of the classes, for an event other than 0 or 1, and for a negative weight.
 Labels read_labels(const Communicator& comm, const Table& table, const Problem& problem);
+
+void check_event(const Table& table, const Roles& roles, std::size_t row, double event);
 
 // Both throw an input error with the place of the first labelled row that is at fault.
 void check_range(const Communicator& comm, const Table& table, const Labels& labels, const LabelRange& range);

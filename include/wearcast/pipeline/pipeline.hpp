@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wearcast/pipeline/family.hpp"
+#include "wearcast/pipeline/interval.hpp"
 
 namespace wearcast {
 
@@ -28,6 +29,7 @@ struct Pipeline {
   std::vector<std::string> notes;
   /// The tools or files that early stopping held out.
   std::vector<std::string> held_out;
+  std::optional<Interval> interval;
 
   /// Trees are not iterated to an optimum, so they always count as converged.
   bool converged() const;
@@ -54,8 +56,12 @@ Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask*
 std::vector<Column> prediction_columns(const Problem& problem, const Parameters& parameters,
                                        Predictions predictions);
 
-/// A sentence for each variable with levels that the model does not know or values that are not finite,
-/// saying how they are scored.
+/// Collective. A sentence on the masked rows for which a GLM's link has no meaningful mean, or nothing.
+std::string range_note(const Communicator& comm, const Pipeline& pipeline, const Table& table,
+                       const RowMask& rows);
+
+/// Collective. That, and sentences on the rows with unknown levels, values that are not finite, or gaps that
+/// are filled.
 std::vector<std::string> unusable_notes(const Communicator& comm, const Pipeline& pipeline,
                                         const Table& table, const RowMask& rows);
 

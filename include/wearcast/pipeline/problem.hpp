@@ -18,6 +18,8 @@ struct Roles {
   std::string order;
   std::string event;
   std::string weight;
+  /// Without a group: whether all files are one tool's, rather than one each.
+  bool one_series = false;
 };
 
 enum class Task { regression, classification };
@@ -32,7 +34,15 @@ struct Problem {
   Roles roles;
   /// Only the rows in which this holds have labels.
   std::optional<Expression> where;
+  /// "first" or "last", to keep one of those rows for each tool.
+  std::string per_group;
+  /// If positive, the step in the order column at which history terms see rows.
+  double resample = 0;
   std::optional<LibsvmLayout> libsvm;
+
+  /// `prepare_training_rows` sets it if the order column is a tool's age: a tool first seen later is in
+  /// mid-life.
+  std::optional<double> latest_start;
 
   // `settle_problem` sets these from the rows.
   Task task = Task::regression;
@@ -44,12 +54,19 @@ struct Problem {
   /// 0 for regression, which may still take two classes as 0 and 1.
   std::size_t class_count() const { return class_names().size(); }
   std::span<const std::string> class_names() const;
+  /// The label's `remaining` call, or null.
+  const Expression* remaining() const;
+  /// Whether a row may be censored.
+  bool has_events() const;
 };
 
 /// Matches the formula and the roles to the data's columns. With no group, `machine` and `tool` serve, where
-/// present. `.` leaves out the roles and `also_reserved`.
+/// present, unless it is "none". `.` leaves out the roles and `also_reserved`.
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
                        std::span<const std::string> also_reserved = {});
+
+/// The same for the roles alone. Returns their columns.
+std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
 
 /// The text of `--where`, matched to the data's columns.
 Expression define_filter(const DataFiles& files, const std::string& text);

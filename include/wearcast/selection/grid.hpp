@@ -39,9 +39,9 @@ struct Axis {
 Axis parse_axis(const std::string& text);
 
 /// Every combination for each family. A family that none of the `axes` applies to
-/// has its default grid, less what is `fixed`.
+/// has its default grid, less what is `fixed`. With `censored` rows, boosting's also tries the AFT loss.
 std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
-                                   std::span<const std::string> axes);
+                                   std::span<const std::string> axes, bool censored = false);
 
 /// Settles the candidates for the problem, and drops those that then repeat. One that cannot be settled
 /// stays, to be listed as failed. Throws an input error if none can, or if a parameter in `given` has no

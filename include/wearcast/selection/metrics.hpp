@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "wearcast/pipeline/labels.hpp"
+#include "wearcast/pipeline/pipeline.hpp"
 
 namespace wearcast {
 
@@ -52,6 +52,11 @@ class CensoringWeights {
   CensoringWeights(const Communicator& comm, const Share& share, const Labels& labels, const RowMask& rows);
 
   double of(double life) const;
+  /// Of a row whose label is known. A remaining life counts from the tool's first row, so that late rows,
+  /// which few tools reach, get their due too.
+  double of(const Labels& labels, std::size_t row) const {
+    return of(labels.values[row] + (labels.course ? labels.course->ages[row] : 0));
+  }
 
  private:
   /// Lives above `times_[i]` have `weights_[i]`.
@@ -65,6 +70,10 @@ struct Scoring {
   std::optional<CensoringWeights> censoring;
   /// Adds "pinball", the loss of predicting this quantile.
   std::optional<double> quantile;
+  /// Adds "phm08".
+  bool phm08 = false;
+  /// If positive, adds the "concordance" of about this many rows.
+  std::int64_t concordance_rows = 0;
   /// Up to this many probabilities, the ROC and PR curves are exact. More are put into fine bins.
   std::int64_t exact_points = 1 << 17;
 };
@@ -87,6 +96,13 @@ struct CurvePoint {
   double others;
 };
 
+struct LifePoint {
+  double label;
+  double failed;
+  double prediction;
+  double weight;
+};
+
 /// The errors of some predictions, in a form that pools over folds.
 struct Errors {
   struct Sums {
@@ -98,6 +114,7 @@ struct Errors {
     double censoring_weights = 0;
     double censoring_squares = 0;
     double log_loss = 0;
+    double phm08 = 0;
   };
 
   Sums sums;
@@ -105,6 +122,8 @@ struct Errors {
   std::vector<double> confusion;
   /// With classes: by output.
   std::vector<std::vector<CurvePoint>> curves;
+  /// For the concordance, censored rows too.
+  std::vector<LifePoint> lives;
 
   /// Rounds, so pool in a fixed order.
   Errors& operator+=(const Errors& other);
@@ -114,9 +133,8 @@ struct Errors {
 
 /// Of the masked rows that failed, with the rows' weights. A censored row has no known error. `parameters`
 /// holds the thresholds for classes.
-Errors measure_errors(const Communicator& comm, const Problem& problem, const Labels& labels,
-                      const Predictions& predictions, const Parameters& parameters, const RowMask& rows,
-                      const Scoring& scoring);
+Errors measure_errors(const Communicator& comm, const Dataset& data, const Predictions& predictions,
+                      const Parameters& parameters, const RowMask& rows, const Scoring& scoring);
 
 /// What a model without features predicts from the masked rows: the mean or the quantile, or the classes'
 /// shares.

@@ -10,9 +10,11 @@
 
 namespace wearcast {
 
+inline constexpr std::int64_t kMostFolds = 1000;
+
 /// What is not set takes its default from the data.
 struct SplitOptions {
-  /// group, file, blocks or rows.
+  /// group, file, time, blocks or rows.
   std::string by;
   std::optional<std::int64_t> folds;
   bool leave_one_out = false;
@@ -46,12 +48,15 @@ struct Split {
   Fold test{.name = "test"};
   /// For each row of the share.
   Buffer<double> parts;
+
+  /// Whether a fold's model is fitted on earlier folds alone.
+  bool forward() const { return by == "time"; }
 };
 
 Split make_split(const Communicator& comm, const Dataset& data, const SplitOptions& options);
 
 /// The rows that are scored for `part`, a fold or the test set, and the rows that their model is fitted on.
 RowMask held_out_rows(std::span<const double> parts, double part);
-RowMask training_rows(std::span<const double> parts, double part);
+RowMask training_rows(std::span<const double> parts, double part, bool forward = false);
 
 }  // namespace wearcast

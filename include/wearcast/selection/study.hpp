@@ -68,6 +68,6 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate);
+                                 const Candidate& candidate, const Observer& observer = keep_going);
 
 }  // namespace wearcast

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "wearcast/core/distributions.hpp"
 #include "wearcast/features/design.hpp"
 
 namespace wearcast {
@@ -64,6 +65,10 @@ struct Ensemble {
   bool averaged = false;
   /// Whether the totals are log odds of classes.
   bool log_odds = false;
+  /// If set, the totals are the locations of log lives with such errors, whose scale after each round is in
+  /// `scales`.
+  std::optional<Distribution> life_distribution;
+  std::vector<double> scales;
   std::vector<Tree> trees;
   /// By feature, the loss that its splits removed. Averaged trees each count for 1 in all.
   std::vector<double> gains;

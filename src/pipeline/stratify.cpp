@@ -1,4 +1,4 @@
-#include "selection/stratify.hpp"
+#include "wearcast/pipeline/stratify.hpp"
 
 #include <algorithm>
 #include <map>

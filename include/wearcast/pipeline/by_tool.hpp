@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "wearcast/table/table.hpp"
+
+namespace wearcast {
+
+inline constexpr double kNever = std::numeric_limits<double>::infinity();
+
+/// Collective. For each tool, the least `value_of(row)` that is not missing, or `kNever`.
+template <class ValueOf>
+std::vector<double> least_by_tool(const Communicator& comm, const Column& tools, ValueOf value_of) {
+  std::vector<double> least(tools.levels.size(), kNever);
+  for (std::size_t row = 0; row < tools.values.size(); ++row) {
+    if (is_missing(tools.values[row])) continue;
+    double& own = least[static_cast<std::size_t>(tools.values[row])];
+    own = std::min(own, static_cast<double>(value_of(row)));
+  }
+  comm.min(least);
+  return least;
+}
+
+/// The same for the largest, or `-kNever`.
+template <class ValueOf>
+std::vector<double> most_by_tool(const Communicator& comm, const Column& tools, ValueOf value_of) {
+  std::vector<double> most =
+      least_by_tool(comm, tools, [&](std::size_t row) { return -static_cast<double>(value_of(row)); });
+  for (double& value : most) value = 0 - value;
+  return most;
+}
+
+/// A row's own among values by tool.
+inline double of_row(const std::vector<double>& by_tool, const Column& tools, std::size_t row) {
+  return by_tool[static_cast<std::size_t>(tools.values[row])];
+}
+
+}  // namespace wearcast

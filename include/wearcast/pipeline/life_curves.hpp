@@ -1,0 +1,22 @@
+#pragma once
+
+#include "wearcast/core/distributions.hpp"
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+/// The distribution that an AFT model gives a life, around the median that it predicts.
+struct LifeCurves {
+  Distribution distribution;
+  double scale;
+
+  /// For a pipeline whose candidate `models_lives`.
+  static LifeCurves of(const Pipeline& pipeline);
+
+  // Both are of the life that is left at `age`, given survival so far.
+  double quantile(double median, double age, double probability) const;
+  /// Infinite for log-logistic lives of scale 1 and above.
+  double mean(double median, double age) const;
+};
+
+}  // namespace wearcast

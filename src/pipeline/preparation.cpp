@@ -1,0 +1,171 @@
+#include "wearcast/pipeline/preparation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pipeline/remaining.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/features/history.hpp"
+#include "wearcast/pipeline/by_tool.hpp"
+#include "wearcast/pipeline/units.hpp"
+
+namespace wearcast {
+namespace {
+
+std::vector<Expression> expressions_of(const Problem& problem, bool with_labels) {
+  std::vector<Expression> all = problem.terms.features;
+  all.insert(all.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
+  if (with_labels) all.push_back(problem.terms.label);
+  if (problem.where) all.push_back(*problem.where);
+  return all;
+}
+
+bool looks_beyond_row(const Expression& expression) {
+  return expression.is_history() || expression.is_call("history") || expression.is_call("remaining") ||
+         std::ranges::any_of(expression.arguments, looks_beyond_row);
+}
+
+OptionalColumn order_of(const Communicator& comm, const Table& table, const Problem& problem) {
+  if (problem.roles.order.empty()) return std::nullopt;
+  ComputedColumns none;
+  const std::span<const double> order = evaluate({.name = problem.roles.order}, table, none);
+  comm.together([&] {
+    const auto gap = static_cast<std::size_t>(std::ranges::find_if(order, is_missing) - order.begin());
+    if (gap == order.size()) return;
+    throw input_error("{}, column \"{}\": the cell is empty, so the row has no place in its tool's history.",
+                      table.locate(gap), problem.roles.order);
+  });
+  return order;
+}
+
+/// The order column is an age if nearly all tools begin together, and no later than a tool lasts.
+std::optional<double> latest_new_start(const Communicator& comm, const Column& tools,
+                                       std::span<const double> order) {
+  const auto order_at = [&](std::size_t row) { return order[row]; };
+  std::vector<double> starts = least_by_tool(comm, tools, order_at);
+  std::vector<double> spans = most_by_tool(comm, tools, order_at);
+  std::ranges::transform(spans, starts, spans.begin(), std::minus());
+  std::ranges::sort(starts);
+  std::ranges::sort(spans);
+  const double span = spans[spans.size() / 2];
+  const double late = starts[starts.size() - 1 - starts.size() / 10];
+  if (late - starts[starts.size() / 10] > span / 4 || std::abs(late) > span) return std::nullopt;
+  return late + span / 20;
+}
+
+std::vector<std::string> mark_partial(const Communicator& comm, const Problem& problem,
+                                      const Timeline& timeline, Table& table) {
+  if (!problem.latest_start || !timeline.order ||
+      std::ranges::none_of(problem.terms.features, counts_from_start))
+    return {};
+  const std::vector<double> starts =
+      least_by_tool(comm, timeline.tools, [&](std::size_t row) { return (*timeline.order)[row]; });
+  Column partial{derived::kPartial, Buffer<double>(table.share.rows)};
+  for (std::size_t row = 0; row < table.share.rows; ++row)
+    partial.values[row] = of_row(starts, timeline.tools, row) > *problem.latest_start ? 1 : 0;
+  table.columns.push_back(std::move(partial));
+  std::vector<std::string> late;
+  for (std::size_t tool = 0; tool < starts.size(); ++tool) {
+    if (starts[tool] > *problem.latest_start) late.push_back(timeline.tools.levels[tool]);
+  }
+  if (late.empty()) return {};
+  return {fmt::format(
+      "Warning: partial_history for {} first seen after {} {:g}: {}. drift and cumsum take those first rows "
+      "as new, "
+      "so such a tool looks healthier than it is.",
+      counted(std::ssize(late), "tool"), problem.roles.order, *problem.latest_start, list_names(late))};
+}
+
+/// Leaves each tool its first or last row among those kept.
+void keep_one_each(const Communicator& comm, const Timeline& timeline, const Share& share, bool last,
+                   RowMask& kept) {
+  const auto narrow = [&](auto key_of) {
+    const auto signed_key = [&](std::size_t row) {
+      return kept[row] == 0 ? kMissing : last ? -key_of(row) : key_of(row);
+    };
+    const std::vector<double> best = least_by_tool(comm, timeline.tools, signed_key);
+    for (std::size_t row = 0; row < kept.size(); ++row)
+      kept[row] = signed_key(row) == of_row(best, timeline.tools, row) ? 1 : 0;
+  };
+  if (timeline.order) narrow([&](std::size_t row) { return (*timeline.order)[row]; });
+  narrow(
+      [&](std::size_t row) { return static_cast<double>(share.first_row + static_cast<std::int64_t>(row)); });
+}
+
+void add_kept(const Communicator& comm, const Problem& problem, const Timeline& timeline, Table& table) {
+  RowMask kept = problem.where ? rows_where(*problem.where, table) : RowMask(table.share.rows, 1);
+  if (const Column* lives =
+          problem.remaining() == nullptr ? nullptr : table.find(problem.remaining()->column_name())) {
+    for (std::size_t row = 0; row < kept.size(); ++row)
+      kept[row] = is_missing(lives->values[row]) ? 0 : kept[row];
+  }
+  keep_one_each(comm, timeline, table.share, problem.per_group == "last", kept);
+  table.columns.push_back({derived::kKept, {kept.begin(), kept.end()}});
+}
+
+void add_lives(const Communicator& comm, const Problem& problem, const Expression& expression,
+               const Column& tools, const LifeLeft& left, Table& table, std::vector<std::string>& notes) {
+  if (!expression.is_call("remaining")) {
+    for (const Expression& part : expression.arguments)
+      add_lives(comm, problem, part, tools, left, table, notes);
+  } else if (table.find(expression.column_name()) == nullptr) {
+    std::ranges::move(add_remaining(comm, problem, expression, tools, left, table),
+                      std::back_inserter(notes));
+  }
+}
+
+std::vector<std::string> prepare(const Communicator& comm, const Problem& problem, const Timeline& timeline,
+                                 bool with_labels, const LifeLeft& left, Table& table) {
+  const std::vector<Expression> expressions = expressions_of(problem, with_labels);
+  add_history(comm, timeline, expressions, table);
+  std::vector<std::string> notes = mark_partial(comm, problem, timeline, table);
+  for (const Expression& expression : expressions)
+    add_lives(comm, problem, expression, timeline.tools, left, table, notes);
+  if (!problem.per_group.empty()) add_kept(comm, problem, timeline, table);
+  return notes;
+}
+
+}  // namespace
+
+bool follows_tools(const Problem& problem, bool with_labels) {
+  return !problem.per_group.empty() ||
+         std::ranges::any_of(expressions_of(problem, with_labels), looks_beyond_row);
+}
+
+Column tools_of(const Communicator& comm, const Table& table, const Problem& problem) {
+  const RowMask all(table.share.rows, 1);
+  if (problem.roles.one_series)
+    return {.values = Buffer<double>(all.size(), 0.0), .is_text = true, .levels = {"all rows"}};
+  return problem.roles.group.empty() ? units_by_file(comm, table, all)
+                                     : units_by_columns(comm, table, all, problem.roles.group);
+}
+
+std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,
+                                               Problem& problem, Table& table) {
+  if (!follows_tools(problem, true)) return {};
+  expand_history(table, problem.terms);
+  const Column tools = tools_of(comm, table, problem);
+  const Timeline timeline{tools, order_of(comm, table, problem), problem.resample};
+  if (timeline.order) problem.latest_start = latest_new_start(comm, tools, *timeline.order);
+  std::vector<std::string> notes = prepare(comm, problem, timeline, true, left, table);
+  if (!problem.latest_start && std::ranges::any_of(problem.terms.features, counts_from_start)) {
+    notes.push_back(fmt::format(
+        "drift and cumsum take a tool's first rows as new. {}, so a tool that is first seen in mid-life "
+        "cannot be told.",
+        timeline.order
+            ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
+            : "There is no --order with the tool's age"));
+  }
+  return notes;
+}
+
+std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
+                                      const LifeLeft& left, Table& table) {
+  if (!follows_tools(problem, with_labels)) return {};
+  const Column tools = tools_of(comm, table, problem);
+  return prepare(comm, problem, {tools, order_of(comm, table, problem), problem.resample}, with_labels, left,
+                 table);
+}
+
+}  // namespace wearcast

@@ -1,0 +1,161 @@
+#include "wearcast/selection/final_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/selection/study.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr std::int64_t kFolds = 5;
+constexpr std::int64_t kMostRows = 200000;
+constexpr std::size_t kMostBands = 20;
+constexpr std::size_t kFewestBandRows = 200;
+
+struct Outcome {
+  double prediction;
+  double label;
+  double weight;
+
+  double error() const { return label - prediction; }
+};
+
+double level_of(const Candidate& candidate) {
+  return candidate.parameters.has("interval") ? candidate.parameters.real("interval") : 0;
+}
+
+/// Of rows whose label is known, by ascending prediction.
+std::vector<Outcome> outcomes_of(const Communicator& comm, const Dataset& data,
+                                 std::span<const double> predictions) {
+  const Labels& labels = data.labels;
+  const CensoringWeights censoring = labels.counts.censored > 0
+                                         ? CensoringWeights(comm, data.table.share, labels, labels.present)
+                                         : CensoringWeights();
+  std::vector<Outcome> outcomes;
+  for (const std::size_t row : sample_rows(comm, data.table.share, labels.failed, kMostRows))
+    outcomes.push_back({predictions[row], labels.values[row],
+                        censoring.of(labels, row) * (labels.weights ? (*labels.weights)[row] : 1)});
+  outcomes = comm.concatenate(outcomes);
+  if (outcomes.empty() ||
+      !std::ranges::all_of(outcomes, [](const Outcome& outcome) { return std::isfinite(outcome.error()); }))
+    throw input_error(
+        "--interval has no errors to go by: the labels are all censored, or held-out predictions overflow.");
+  std::ranges::stable_sort(outcomes, {}, &Outcome::prediction);
+  return outcomes;
+}
+
+template <class Holds>
+double share_where(std::span<const Outcome> outcomes, Holds holds) {
+  double part = 0;
+  double whole = 0;
+  for (const Outcome& outcome : outcomes) {
+    part += holds(outcome) ? outcome.weight : 0;
+    whole += outcome.weight;
+  }
+  return part / whole;
+}
+
+/// The error that at most `share` of the weight is beyond, upwards for a `sign` of 1 and downwards for -1.
+double reach(std::span<const Outcome> band, double sign, double share) {
+  std::vector<Outcome> sorted(band.begin(), band.end());
+  std::ranges::stable_sort(sorted, std::greater(),
+                           [=](const Outcome& outcome) { return sign * outcome.error(); });
+  double allowed = 0;
+  for (const Outcome& outcome : sorted) allowed += share * outcome.weight;
+  const auto edge = std::find_if(sorted.begin(), sorted.end() - 1,
+                                 [&](const Outcome& outcome) { return (allowed -= outcome.weight) < 0; });
+  return std::max(0.0, sign * edge->error());
+}
+
+/// Each side may miss half of what is allowed. Where so many labels sit on a bound that its side misses
+/// none, the other side may miss it all.
+void add_band(std::span<const Outcome> band, double misses, Interval& interval) {
+  const auto piles_up = [&](double bound) {
+    return share_where(band, [=](const Outcome& outcome) { return outcome.label == bound; }) > misses / 2;
+  };
+  const bool at_least = piles_up(interval.least);
+  const bool at_most = piles_up(interval.most);
+  const double tail = at_least || at_most ? misses : misses / 2;
+  interval.predictions.push_back(band[band.size() / 2].prediction);
+  interval.below.push_back(at_least ? std::max(0.0, 2 * (band.back().prediction - interval.least))
+                                    : reach(band, -1, tail));
+  interval.above.push_back(at_most ? std::max(0.0, 2 * (interval.most - band.front().prediction))
+                                   : reach(band, 1, tail));
+}
+
+/// Interpolating moves the coverage a little, so all widths are stretched until it is as wanted.
+void stretch(std::span<const Outcome> outcomes, double wanted, Interval& interval) {
+  const auto stretched = [&](double factor) {
+    Interval result = interval;
+    for (auto* reaches : {&result.below, &result.above}) {
+      for (double& value : *reaches) value *= factor;
+    }
+    return result;
+  };
+  double low = 0.5;
+  double high = 4;
+  for (int halving = 0; halving < 16; ++halving) {
+    const Interval tried = stretched((low + high) / 2);
+    const double covered = share_where(outcomes, [&](const Outcome& outcome) {
+      const auto [lower, upper] = tried.around(outcome.prediction);
+      return lower <= outcome.label && outcome.label <= upper;
+    });
+    (covered >= wanted ? high : low) = (low + high) / 2;
+  }
+  interval = stretched(high);
+}
+
+Interval calibrate(const Communicator& comm, const Dataset& data, const Candidate& candidate,
+                   const Observer& observer) {
+  const Split split = make_split(comm, data, {.test_fraction = 0});
+  Interval interval{.level = level_of(candidate)};
+  for (const Fold& fold : split.folds) interval.tools += std::ssize(fold.members);
+  if (moments(comm, data.labels.values, data.labels.present).minimum >= 0) interval.least = 0;
+  interval.most = cap_of(data.problem.terms.label).value_or(interval.most);
+  const std::vector<Outcome> outcomes =
+      outcomes_of(comm, data, held_out_predictions(comm, data, split, candidate, observer)[0]);
+
+  // A tool's errors go together, so conformal prediction's allowance for the new case counts tools.
+  const auto count = static_cast<double>(interval.tools > 0 ? interval.tools : std::ssize(outcomes));
+  const double wanted = std::min(1.0, interval.level * (count + 1) / count);
+  const std::size_t bands = std::clamp<std::size_t>(
+      std::min(outcomes.size() / kFewestBandRows, static_cast<std::size_t>(count / 2)), 1, kMostBands);
+  for (std::size_t band = 1, first = 0; first < outcomes.size(); ++band) {
+    // Equal predictions stay in one band.
+    const double last =
+        outcomes[std::max(first, outcomes.size() * std::min(band, bands) / bands - 1)].prediction;
+    const auto end = static_cast<std::size_t>(
+        std::ranges::upper_bound(outcomes, last, {}, &Outcome::prediction) - outcomes.begin());
+    if (end - first < outcomes.size() / bands / 2 && end < outcomes.size()) continue;
+    add_band(std::span(outcomes).subspan(first, end - first), 1 - wanted, interval);
+    first = end;
+  }
+  stretch(outcomes, wanted, interval);
+  return interval;
+}
+
+}  // namespace
+
+std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
+
+Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
+                   const Observer& observer) {
+  // Each fit counts its rounds from the start, and the observer sees them as one.
+  std::int64_t fits_done = 0;
+  std::int64_t latest = 0;
+  const Observer over_all_fits = [&](std::int64_t done, std::int64_t limit) {
+    if (done < std::exchange(latest, done)) ++fits_done;
+    return observer(fits_done * limit + done, final_fit_count(candidate) * limit);
+  };
+  Pipeline pipeline = fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits});
+  if (level_of(pipeline.candidate) == 0) return pipeline;
+  const std::string caveat =
+      pipeline.interval.emplace(calibrate(comm, data, candidate, over_all_fits)).caveat();
+  if (!caveat.empty()) pipeline.notes.push_back(caveat);
+  return pipeline;
+}
+
+}  // namespace wearcast
