@@ -1,4 +1,4 @@
-"""The benchmark's seeded tables: features x1, x2, ..., the label y, and for some `failed`, `fold` or `tool`."""
+"""Seeded tables: features x1, x2, ..., the label y, and for some `failed`, `fold` or `tool`."""
 
 import subprocess
 from collections.abc import Callable

@@ -8,6 +8,7 @@ import unittest
 
 from harness import REPOSITORY, ProgramTest
 
+JOBS = REPOSITORY / "jobs"
 HEADER = ["tool", "t", "VB", "failed", "left"]
 # Tool 10 wears out at t = 3 and is measured once more. Tool 9 comes off early, and tool 2 breaks.
 CUTS = [
@@ -102,6 +103,35 @@ class Life(ProgramTest):
             )
             self.assertAlmostEqual(float(row["mean"]), area, places=5)
 
+    def test_boosting_on_two_kinds_of_tool_reaches_afts_estimate(self):
+        draw = random.Random(6)
+        lives = [(draw.weibullvariate(50 + i % 2 * 70, 1.5), draw.uniform(0, 200)) for i in range(400)]
+        self.write(
+            "tools.csv",
+            [
+                ["x", "life", "failed"],
+                *([i % 2, int(min(pair)), int(pair[0] < pair[1])] for i, pair in enumerate(lives)),
+            ],
+        )
+        for distribution in ["weibull", "lognormal", "loglogistic"]:
+            found = []
+            for model in ["aft", "gbt --loss aft --step-size 0.5"]:
+                fit = [
+                    "--formula",
+                    "life ~ x",
+                    "--event",
+                    "failed",
+                    "--distribution",
+                    distribution,
+                    "--model",
+                    *model.split(),
+                ]
+                self.succeed("train", "tools.csv", *fit, "--out", "run", "--force")
+                self.succeed("predict", "run", "tools.csv", "--quantiles", 0.1, "--out", "life.csv")
+                found.append([float(cell) for row in self.read_csv("life.csv")[:2] for cell in row.values()])
+            for linear, boosted in zip(*found, strict=True):
+                self.assertAlmostEqual(boosted / linear, 1, places=6)
+
     def test_concordance_counts_the_pairs_whose_order_is_known(self):
         draw = random.Random(4)
         rows = [[x, x + draw.randint(1, 9), int(draw.random() < 0.6)] for x in draw.choices(range(6), k=80)]
@@ -152,16 +182,41 @@ class Life(ProgramTest):
 
 class SimulatedFleets(ProgramTest):
     def simulate(self, name, *options):
-        self.succeed("simulate", "--machines", 5, "--tools", 40, "--rows", 8000, *options, "--out", name)
+        self.succeed("simulate", "--tools", 40, "--rows", 20000, *options, "--out", name)
 
     def setUp(self):
         super().setUp()
         self.simulate("unseen", "--seed", 2)
-        self.config = ["--config", REPOSITORY / "jobs" / "life.ini"]
+
+    def test_censored_models_win_and_tune_can_tell(self):
+        self.simulate("fleet", "--retire-fraction", 0.5)
+        estimated, true = {}, {}
+        for censored in ["auto", "failed"]:
+            self.succeed(
+                "tune",
+                "fleet",
+                "--config",
+                JOBS / "retired.ini",
+                "--censored",
+                censored,
+                "--out",
+                censored,
+                ranks=2,
+            )
+            for model, found in self.read_json(f"{censored}/results.json")["models"].items():
+                estimated[model, censored] = found["cv"]["weighted_rmse"]
+                true[model, censored] = self.ask("evaluate", f"{censored}/models/{model}.json", "unseen")[
+                    "rmse"
+                ]
+        for model in ["aft", "gbt"]:
+            self.assertLess(true[model, "auto"], true[model, "failed"])
+        self.assertEqual(sorted(estimated, key=estimated.get), sorted(true, key=true.get))
 
     def test_intervals_hold_on_unseen_tools(self):
         self.simulate("fleet")
-        self.succeed("train", "fleet", *self.config, "--model", "gbt", "--out", "run", ranks=2)
+        self.succeed(
+            "train", "fleet", "--config", JOBS / "life.ini", "--model", "gbt", "--out", "run", ranks=2
+        )
         scores = self.ask("evaluate", "run", "unseen")
         self.assertTrue(0.87 <= scores["coverage"] <= 0.93, scores["coverage"])
 

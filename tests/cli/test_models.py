@@ -1,5 +1,6 @@
 """Classification, filters and what `inspect` prints, as a user meets them."""
 
+import math
 import shutil
 import subprocess
 import unittest
@@ -128,6 +129,50 @@ class Models(ProgramTest):
             drawn = subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True, text=True, check=True)
             self.assertIn("a&quot;\\N&amp;lt;", drawn.stdout)
 
+    def test_a_term_that_rests_on_one_tool_has_no_clustered_test(self):
+        self.train("y ~ x1 + I(tool == 3)", "--model", "linear")
+        self.assertEqual(
+            [p is None for p in self.ask("inspect", "run")["p_values"].values()], [False, False, True]
+        )
+
+    def test_early_stopping_holds_out_tools_of_every_class(self):
+        self.write(
+            "few.csv",
+            [["tool", "x", "y"], *([i // 5, i % 7, "bad" if i < 10 else "good"] for i in range(100))],
+        )
+        options = ["--model", "gbt", "--early-stopping-rounds", 2, "--validation-fraction", 0.4]
+        for seed in range(4):
+            self.train("y ~ x", *options, "--seed", seed, data="few.csv")
+            self.assertEqual(
+                len({"0", "1"} & set(self.ask("inspect", "run")["early_stopping"]["held_out"])), 1
+            )
+        self.refuse(
+            "train",
+            "few.csv",
+            "--formula",
+            "y ~ x",
+            *options,
+            "--where",
+            "tool > 0",
+            "--out",
+            "new",
+            mentions=["class bad"],
+        )
+
+    def test_a_row_of_no_weight_may_have_any_label(self):
+        self.write("lots.csv", [["x", "bad", "parts"], [0, 1, 4], [0, 0, 0], [1, 3, 4]])
+        self.train(
+            "I(bad / parts) ~ x",
+            "--model",
+            "glm",
+            "--family",
+            "binomial",
+            "--weight",
+            "parts",
+            data="lots.csv",
+        )
+        self.assertAlmostEqual(self.ask("inspect", "run")["coefficients"]["x"], math.log(9))
+
     def test_options_that_cannot_work_are_refused(self):
         for formula, options, words in [
             ("y ~ x1", "--model glm --family gamma --link logit", "cannot have the logit link"),
@@ -141,6 +186,7 @@ class Models(ProgramTest):
             ("stage ~ x1", "--model gbt --class-weight old=2", "classes new, used, worn"),
             ("stage ~ x1", "--model gbt --loss absolute --class-weight balanced", "is for regression"),
             ("y ~ log(x3)", "--model linear", "log(x3) has no finite value where x3 is -"),
+            ("y ~ x1", "--model tree --where x1!=NA", "is.na(x)"),
             ("y ~ x1 + offset(x2)", "--model tree", "no offset"),
             ("y ~ x1", "--model tree --where mat==iron", "goes in quotes"),
             ("y ~ x1", "--model tree --where x1>99", "holds in no row"),

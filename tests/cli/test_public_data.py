@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import ProgramTest
+from harness import REPOSITORY, ProgramTest
 
 DATA = os.environ.get("WEARCAST_DATA")
 SKIPPED = 77
@@ -26,6 +26,24 @@ class PublicData(ProgramTest):
         )
         self.assertLess(errors["forest"], 1.1 * 19.6)
         self.assertLess(errors["gbt"], 1.1 * 19.0)
+
+    def test_phm2010_with_history_on_cutters_that_have_no_part_in_any_choice(self):
+        errors = []
+        for cutter in ["c1", "c4", "c6"]:
+            self.tune(
+                "phm2010", "--config", REPOSITORY / "jobs" / "phm2010.ini", "--test-groups", cutter, "--force"
+            )
+            errors.append(self.read_json("run/results.json")["models"]["gbt"]["test"]["mse"])
+        self.assertLessEqual(sum(errors) / 3, 18.0**2)
+
+    def test_the_tutorial(self):
+        self.tune("cmapss/train_FD001.txt", "--config", REPOSITORY / "jobs" / "cmapss.ini")
+        folder = Path(DATA).resolve() / "cmapss"
+        evaluate = ["evaluate", "run", folder / "test_FD001.txt", "--remaining", folder / "RUL_FD001.txt"]
+        last = self.ask(*evaluate, "--per-group", "last")
+        self.assertEqual(last["rows"], 100)
+        self.assertLessEqual(last["rmse"], 11.5)
+        self.assertAlmostEqual(self.ask(*evaluate)["coverage"], 0.9, delta=0.03)
 
     def test_uniwear(self):
         formula = "tool_wear ~ timestamp + force_z + vibration_x + vibration_y"

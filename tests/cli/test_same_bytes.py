@@ -107,6 +107,31 @@ class SameBytes(ProgramTest):
                 self.assert_same([*tune, "--memory-budget", 0.01], [(1, best), (2, other)])
                 self.assert_same(tune, [(1, other), (3, best)])
 
+    def test_history_censoring_and_intervals(self):
+        header, *rows = fleet_rows(machines=4, rows=150)
+        self.write_fleet([header, *sorted(rows, key=lambda row: -row[2])])
+        best, other = self.settings()[0][1], self.settings()[-1][1]
+        formula = "pmin(remaining(time), 60) ~ history(heat) + roll_sd(load, 20) + ewm(diff(load), 5)"
+        tune = [
+            "tune",
+            "fleet",
+            "--formula",
+            formula,
+            *COLUMNS[2:],
+            "--model",
+            "gbt,aft",
+            "--num-trees",
+            4,
+            "--folds",
+            2,
+            "--interval",
+            0.8,
+        ]
+        self.assert_same(tune, [(1, best), (2, other), (7, best)])
+        self.assert_same(
+            [*tune, "--split-by", "time", "--resample", 0.7, "--memory-budget", 0.01], [(1, best), (3, other)]
+        )
+
     def test_three_rows_on_eight_ranks(self):
         self.write("fleet/few.csv", [["x", "y"], [1, 3], [2, 4], [4, 9]])
         best = self.settings()[0][1]

@@ -27,7 +27,7 @@ struct Kind {
   }
 };
 
-constexpr std::array<Kind, 11> kKinds{{{Learner::tree, 0, "impurity", "variance"},
+constexpr std::array<Kind, 12> kKinds{{{Learner::tree, 0, "impurity", "variance"},
                                        {Learner::tree, 2, "impurity", "entropy"},
                                        {Learner::tree, 4, "impurity", "gini"},
                                        {Learner::forest, 0, "impurity", "variance"},
@@ -36,6 +36,7 @@ constexpr std::array<Kind, 11> kKinds{{{Learner::tree, 0, "impurity", "variance"
                                        {Learner::boosting, 0, "loss", "absolute"},
                                        {Learner::boosting, 0, "loss", "huber"},
                                        {Learner::boosting, 0, "loss", "quantile"},
+                                       {Learner::boosting, 0, "loss", "aft"},
                                        {Learner::boosting, 2, "loss", "logistic"},
                                        {Learner::boosting, 3, "loss", "logistic"}}};
 
@@ -46,6 +47,9 @@ Sample sample_for(const Kind& kind, std::size_t rows, std::size_t features = 9) 
     if (kind.classes > 0)
       label = std::fmod(std::floor(std::abs(label) / 2), static_cast<double>(kind.classes));
   }
+  if (kind.value == nullptr || std::string_view(kind.value) != "aft") return sample;
+  for (double& label : sample.labels) label = std::max(0.0, label + 3);
+  sample.failed = generate(rows, [](std::size_t row) { return static_cast<std::uint8_t>(row % 4 != 1); });
   return sample;
 }
 
@@ -91,6 +95,7 @@ TEST_CASE("a whole weight counts as that many rows") {
       weighted.weights[row] = 2;
       repeated.labels.push_back(weighted.labels[row]);
       repeated.mask.push_back(1);
+      if (!weighted.failed.empty()) repeated.failed.push_back(weighted.failed[row]);
       for (auto& column : repeated.columns) column.push_back(column[row]);
     }
     const Parameters parameters = kind.parameters().set("max-depth", std::int64_t{2});

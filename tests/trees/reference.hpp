@@ -21,6 +21,8 @@ struct Sample {
   /// If empty, there are none.
   std::vector<double> weights;
   std::size_t classes = 0;
+  /// For the AFT loss.
+  RowMask failed;
 
   /// This rank's share.
   Design design(const Communicator& comm) const;

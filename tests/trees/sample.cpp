@@ -38,8 +38,9 @@ Ensemble Sample::fit(Learner learner, const Parameters& parameters, const Observ
   const std::vector<double> my_labels = share_of(labels, world);
   const RowMask my_mask = share_of(mask, world);
   const std::vector<double> my_weights = share_of(weights, world);
+  const RowMask my_failed = share_of(failed, world);
   const Examples examples{my_design, my_labels, my_mask, weights.empty() ? OptionalColumn() : my_weights,
-                          classes};
+                          classes,   &my_failed};
   if (learner == Learner::tree) return fit_tree(world, examples, parameters);
   const auto fit_ensemble = learner == Learner::forest ? fit_forest : fit_boosting;
   return fit_ensemble(world, examples, parameters, observer, std::move(partial));
