@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds build/wearcast, simulates a fleet into out/fleet and runs the study of it
-# into out/study. With WEARCAST_NO_INSTALL=1 it installs nothing.
+# into out/study. Where it cannot use apt, it uses conda if that is there.
+# With WEARCAST_NO_INSTALL=1 it installs nothing.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
@@ -10,12 +11,14 @@ if (($# > 0)); then
   exit 2
 fi
 
-require_packages "${BUILD_PACKAGES[@]}"
+source scripts/lib/conda.sh
+if wants_conda "${BUILD_PACKAGES[@]}"; then run_in_conda scripts/quickstart.sh; fi
+in_conda || require_packages "${BUILD_PACKAGES[@]}"
 source scripts/lib/mpi.sh
 
 # The tests are not built here, but a folder that can have them keeps them.
 tests=ON
-for package in "${TEST_PACKAGES[@]}"; do is_provided "$package" || tests=OFF; done
+for package in "${TEST_PACKAGES[@]}"; do is_provided "$package" && ! in_conda || tests=OFF; done
 
 say "Building build/wearcast"
 configure --preset release -DWEARCAST_BUILD_TESTS="$tests"

@@ -18,7 +18,7 @@ declare -A PROGRAMS=(
 )
 declare -A HEADERS=(
   [libeigen3-dev]="eigen3/Eigen/Core Eigen/Core"
-  [libhdf5-openmpi-dev]="hdf5.h hdf5/openmpi/hdf5.h"
+  [libhdf5-openmpi-dev]="hdf5.h hdf5/openmpi/hdf5.h hdf5/serial/hdf5.h"
   [libboost-program-options-dev]=boost/program_options.hpp
   [libboost-dev]=boost/numeric/odeint.hpp
   [libhwy-dev]=hwy/highway.h

@@ -99,7 +99,7 @@ void bench(const Communicator& world, const Arguments& given) {
   const ScalingPlan plan = plan_of(world, given);
   Arguments arguments = given;
   arguments.options.insert({"out", {"bench"}});
-  const OutputFolder folder(world, arguments, {"scaling.json", "scaling.csv", "scaling.svg"});
+  OutputFolder folder(world, arguments, {"scaling.json", "scaling.csv", "scaling.svg"});
 
   const std::vector<Measurement> measurements = measure_scaling(world, plan, [&](const Measurement& found) {
     tell(world, fmt::format("{}, {} scaling, {}: {:.3f} s", found.work, found.scaling(),

@@ -73,6 +73,10 @@ void tell_differences(const Communicator& world, const Pipeline& pipeline, const
     tell(world, fmt::format("The model was trained where {}. Without --where, these scores are of all rows.",
                             pipeline.problem.where->to_string()));
   }
+  if (pipeline.problem.per_group != problem.per_group && problem.per_group.empty())
+    tell(world,
+         fmt::format("The model was trained with --per-group {}. Without it, these scores are of all rows.",
+                     pipeline.problem.per_group));
   if (!problem.roles.weight.empty() && !data.labels.weights)
     tell(world, fmt::format("There is no column \"{}\", so all rows weigh the same.", problem.roles.weight));
   tell_label_counts(world, problem, data.labels.counts);

@@ -42,9 +42,9 @@ Examples:
   mpirun -n 4 wearcast tune fleet --formula 'rul ~ . + time - beta - usurage - failed' --out study
   wearcast predict study/model.json fleet/machine1.h5 --out life.csv
 
-Exit status: 0 done, 1 failed, 2 wrong usage or bad input.
+Exit status: {}
 )",
-                     text_table(rows, "ll"));
+                     text_table(rows, "ll"), kExitStatuses);
 }
 
 std::string command_help(const Command& command) {

@@ -98,6 +98,9 @@ Problem problem_for_scoring(const Pipeline& pipeline, const Arguments& arguments
   Problem problem = pipeline.problem;
   if (arguments.text("group"))
     std::tie(problem.roles.group, problem.roles.one_series) = std::tie(given.group, given.one_series);
+  // Its training files were one tool each, and these need not be.
+  if (problem.roles.group.empty() && !problem.roles.one_series && follows_tools(problem, true))
+    problem.roles.group = usual_group(files);
   if (!given.order.empty()) problem.roles.order = given.order;
   if (!given.event.empty()) problem.roles.event = given.event;
   return problem;

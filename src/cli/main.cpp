@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include "cli/arguments.hpp"
@@ -7,6 +9,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"
+#include "wearcast/parallel/job.hpp"
 #include "wearcast/parallel/launch.hpp"
 
 namespace wearcast::cli {
@@ -44,6 +47,16 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }  // namespace wearcast::cli
 
 int main(int argc, char** argv) {
+  // The build asks for these, on login nodes where MPI may not start.
+  if (const std::string_view word = argc == 2 ? argv[1] : "";
+      word == "--manual-page" || word == "--bash-completion")
+    return std::fputs(
+               (word == "--manual-page" ? wearcast::cli::manual_page() : wearcast::cli::bash_completion())
+                   .c_str(),
+               stdout) < 0
+               ? 1
+               : 0;
+  wearcast::catch_signal(SIGUSR1);
   return wearcast::run_with_mpi([&](const wearcast::Communicator& world) {
     wearcast::cli::dispatch(world, {argv, argv + argc});
     return 0;

@@ -16,14 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The folder, if it does not exist, and then its parents that do not.
-std::vector<fs::path> missing_folders(const fs::path& folder) {
-  std::vector<fs::path> missing;
-  for (fs::path path = fs::absolute(folder); !is_there(path); path = path.parent_path())
-    missing.push_back(path);
-  return missing;
-}
-
 void check_writable(const fs::path& folder) {
   const std::vector<fs::path> missing = missing_folders(folder);
   const fs::path nearest = missing.empty() ? folder : missing.back().parent_path();
@@ -36,20 +28,17 @@ void check_writable(const fs::path& folder) {
   }
 }
 
-/// Puts the new folders at the front of `made`, the deepest first.
-void make_folder(const fs::path& folder, std::vector<fs::path>& made) {
-  const std::vector<fs::path> missing = missing_folders(folder);
-  made.insert(made.begin(), missing.begin(), missing.end());
-  std::error_code problem;
-  fs::create_directories(folder, problem);
-  if (problem) throw run_error("Cannot make the folder {}: {}.", folder.string(), problem.message());
-}
-
 }  // namespace
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
+std::map<std::string, std::string> deciding_options(const Arguments& arguments) {
+  const std::set<std::string> others{"out",        "force",         "config",           "checkpoint-interval",
+                                     "time-limit", "memory-budget", "save-predictions", "dry-run",
+                                     "json"};
+  std::map<std::string, std::string> deciding{{"the command", arguments.command_line.at(1)}};
+  for (const auto& [name, values] : arguments.options) {
+    if (!others.contains(name)) deciding["--" + name] = list_names(values, values.size());
+  }
+  return deciding;
 }
 
 void check_not_input(const Communicator& world, const fs::path& output, const Table& input) {
@@ -64,10 +53,21 @@ void check_not_input(const Communicator& world, const fs::path& output, const Ta
 }
 
 OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::vector<std::string> names)
-    : world_(std::move(world)), path_(arguments.required("out")) {
+    : world_(std::move(world)),
+      path_(arguments.is_on("dry-run") ? arguments.text("out").value_or("") : arguments.required("out")) {
+  command_ = list_names(arguments.data, arguments.data.size());
+  for (const auto& [name, value] : deciding_options(arguments))
+    command_ += fmt::format("\n{} {}", name, value);
   world_.together([&] {
-    if (!world_.is_root()) return;
+    if (!world_.is_root() || path_.empty()) return;
     check_writable(path_);
+    if (!arguments.is_on("dry-run")) {
+      if (!lock_.emplace(path_).is_held())
+        tell(world_,
+             fmt::format("Warning: the file system of {} has no locks, so give no other job this folder.",
+                         path_.string()));
+      if (lock_->note() == command_) return remove_abandoned_files(path_ / "models");
+    }
     std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
     if (names.empty() || arguments.is_on("force")) return;
     throw input_error("{} already holds results ({}). Add --force to replace them, or choose another --out.",
@@ -75,12 +75,14 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
   });
 }
 
-void OutputFolder::save(const std::vector<OutputFile>& files, const std::function<void()>& finish) const {
+void OutputFolder::save(const std::vector<OutputFile>& files, const std::function<void()>& finish) {
   std::vector<fs::path> made;
+  const std::string earlier_note = lock_ ? lock_->note() : "";
   try {
     std::list<PendingFile> pending;
     world_.together([&] {
-      if (!world_.is_root()) return;
+      if (!lock_) return;
+      lock_->set_note(command_);
       for (const auto& [name, text] : files) {
         make_folder((path_ / name).parent_path(), made);
         pending.emplace_back(path_ / name).append(text);
@@ -89,8 +91,10 @@ void OutputFolder::save(const std::vector<OutputFile>& files, const std::functio
     finish();
     world_.together([&] {
       for (PendingFile& file : pending) file.commit();
+      if (lock_) lock_->drop_note();
     });
   } catch (const Error&) {
+    if (lock_ && earlier_note.empty()) lock_->drop_note();
     std::error_code ignored;
     for (const fs::path& folder : made) fs::remove(folder, ignored);
     throw;

@@ -19,7 +19,7 @@ bool holds_just_predictions(const std::string& path, const DataFiles& input) {
     const std::vector<std::string> columns = DataFiles(Communicator::self(), {path}).column_names();
     const auto results = std::ranges::find(columns, "prediction");
     const auto is_input = [&](const std::string& name) {
-      return find_name(input.column_names(), name).has_value();
+      return name == "file" || find_name(input.column_names(), name).has_value();
     };
     return results != columns.end() && std::all_of(columns.begin(), results, is_input) &&
            std::all_of(results + 1, columns.end(), is_further_result);
@@ -59,6 +59,12 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
   const std::vector<std::string> notes = prepare_rows(world, problem, false, {}, table);
   const RowMask kept = rows_kept(world, table, problem);
   check_ages(world, table, extras, kept);
+  const bool files_are_tools = follows_tools(problem, false) && problem.roles.group.empty() &&
+                               !problem.roles.one_series && table.files.size() > 1;
+  if (files_are_tools && table.find("file") == nullptr) {
+    table.columns.push_back(tools_of(world, table, problem));
+    problem.roles.group = {table.columns.back().name = "file"};
+  }
   if (problem.where || !problem.per_group.empty()) table = rows_of(world, table, kept);
 
   std::vector<Column> results = result_columns(pipeline, table, extras);
@@ -66,6 +72,9 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
   write_table(world, with_row_names(table, problem.roles, std::move(results)), out);
 
   tell_each(world, notes);
+  if (!extras.age.empty() && problem.remaining() != nullptr)
+    tell(world, fmt::format("The model's lives count from each tool's first row, so {} must be 0 there.",
+                            extras.age));
   if (pipeline.interval && !extras.age.empty())
     tell(world, "The interval is for whole lives, so it is left out. With --age, use --quantiles.");
   if (pipeline.interval && extras.age.empty() && !pipeline.interval->caveat().empty())

@@ -65,7 +65,8 @@ double peak_megabytes() {
 OptionGroup RunFolder::options() {
   return {"Output",
           {{"out", "DIR", "the folder for model.json, results.json and run.json"},
-           {"force", "", "replace the results of an earlier run"}}};
+           {"force", "",
+            "replace the results of an earlier run, or its checkpoint if that had other options or data"}}};
 }
 
 RunFolder::RunFolder(const Communicator& world, const Arguments& arguments)

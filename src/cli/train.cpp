@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 #include "cli/input.hpp"
+#include "cli/job_options.hpp"
 #include "cli/model_options.hpp"
 #include "cli/model_summary.hpp"
 #include "cli/run_folder.hpp"
@@ -13,13 +14,21 @@
 namespace wearcast::cli {
 namespace {
 
-Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate) {
+Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate,
+                              Checkpoint& checkpoint) {
   Progress progress(world, "Training");
-  return fit_final(world, data, candidate, [&](std::int64_t done, std::int64_t limit) {
+  std::int64_t resumed = -1;
+  const Observer show = [&](std::int64_t done, std::int64_t limit) {
+    if (resumed < 0) resumed = done;
     // An optimiser usually stops long before its limit, so only trees tell the time left.
-    if (candidate.trees() > 0) progress.update(static_cast<double>(done) / static_cast<double>(limit));
+    if (candidate.trees() > 0 && done > resumed)
+      progress.update(static_cast<double>(done - resumed) / static_cast<double>(limit - resumed));
     return true;
-  });
+  };
+  Pipeline pipeline;
+  checkpoint.run(world, "all rows", show,
+                 [&](const FitOptions& options) { pipeline = fit_final(world, data, candidate, options); });
+  return pipeline;
 }
 
 /// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
@@ -44,6 +53,7 @@ void train(const Communicator& world, const Arguments& arguments) {
   check_used({&family, 1}, fixed);
   const Candidate asked = make_candidate(*family, fixed);
   const TaskChoice choice = choose_task(arguments, {&family, 1}, fixed, {});
+  const auto saving = checkpoint_options(world, arguments);
   RunFolder folder(world, arguments);
 
   const TrainingData training(world, arguments, choice,
@@ -52,8 +62,11 @@ void train(const Communicator& world, const Arguments& arguments) {
   const Candidate candidate = settle_grid({asked}, data.problem, insisted_on(arguments, fixed, {})).front();
   folder.protect(data.table);
   training.announce(world, {&candidate, 1});
+  if (!plan_run(world, arguments, {data, {&candidate, 1}})) return;
+  Checkpoint checkpoint =
+      open_checkpoint(world, data.table, candidate.parameters.has("num-trees") ? saving : std::nullopt);
   folder.end_phase("read");
-  const Pipeline pipeline = fit_showing_progress(world, data, candidate);
+  const Pipeline pipeline = fit_showing_progress(world, data, candidate, checkpoint);
   tell_each(world, pipeline.notes);
   tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.present));
   folder.end_phase("fit");
@@ -68,6 +81,7 @@ void train(const Communicator& world, const Arguments& arguments) {
                   {"training", json_of(error, data.problem)},
                   {"warnings", training.warnings()}});
   folder.save({.model = world.is_root() ? model_text(pipeline) : "", .results = to_text(results)});
+  checkpoint.remove();
   print(world, model_summary(results, 20) +
                    fmt::format("\n{} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
                                error.by_class.empty()
@@ -91,7 +105,8 @@ Command train_command() {
                  input_options(),
                  {"Model", {{"model", "M", family_summaries(), true}}},
                  parameter_options(),
-                 RunFolder::options()},
+                 RunFolder::options(),
+                 job_options()},
       .examples = {"wearcast train fleet --formula 'usurage ~ voltage + current' --model linear --out wear",
                    "wearcast train fleet --config jobs/fleet.ini --model gbt --num-trees 200 --out life",
                    "wearcast train cuts.csv --formula 'wear ~ force * speed' --model glm --family gamma "

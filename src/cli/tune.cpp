@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/input.hpp"
+#include "cli/job_options.hpp"
 #include "cli/model_options.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/score_summary.hpp"
@@ -105,7 +106,7 @@ void tell_troubles(const Communicator& world, const FamilyResult& family) {
 }
 
 Table predictions_table(const Communicator& world, const Dataset& data, const Split& split,
-                        const Candidate& best) {
+                        const Candidate& best, const FitOptions& options) {
   Column folds{.name = "fold", .values = split.parts, .is_text = true};
   for (const Fold& fold : split.folds) folds.levels.push_back(fold.name);
   folds.levels.insert(folds.levels.end(), {"train", split.test.name});
@@ -115,9 +116,9 @@ Table predictions_table(const Communicator& world, const Dataset& data, const Sp
   std::vector<Column> columns{std::move(folds)};
   columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
                                                    : Column{"label", std::move(labels)});
-  std::ranges::move(
-      prediction_columns(data.problem, best.parameters, held_out_predictions(world, data, split, best)),
-      std::back_inserter(columns));
+  std::ranges::move(prediction_columns(data.problem, best.parameters,
+                                       held_out_predictions(world, data, split, best, options)),
+                    std::back_inserter(columns));
   return with_row_names(data.table, data.problem.roles, std::move(columns));
 }
 
@@ -139,6 +140,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
       throw input_error("--grid {} needs a --metric that depends on it: accuracy, precision, recall or f1.",
                         axis);
   }
+  const auto saving = checkpoint_options(world, arguments);
   RunFolder folder(world, arguments);
 
   const TrainingData training(world, arguments, choice, ExtraColumns::validation);
@@ -152,6 +154,12 @@ void tune(const Communicator& world, const Arguments& arguments) {
   const Split split = make_split(world, data, validation);
   training.announce(world, candidates);
   announce_split(world, split, data.problem.roles);
+  const auto limit =
+      plan_run(world, arguments, {data, candidates, split.folds.size(), options.bytes_per_rank});
+  if (!limit) return;
+  Checkpoint checkpoint = open_checkpoint(world, data.table, saving);
+  options.memory_limit = limit->bytes_per_rank;
+  options.checkpoint = &checkpoint;
   tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
                           counted(world.size(), "rank")));
   folder.end_phase("read");
@@ -165,7 +173,9 @@ void tune(const Communicator& world, const Arguments& arguments) {
 
   RunFiles files{.details = {{"rank_groups", study.rank_groups}}};
   if (arguments.is_on("save-predictions")) {
-    files.predictions = predictions_table(world, data, split, study.best);
+    checkpoint.run(world, "predictions", keep_going, [&](const FitOptions& fit) {
+      files.predictions = predictions_table(world, data, split, study.best, fit);
+    });
     folder.end_phase("predict");
   }
   std::string table;
@@ -183,6 +193,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
     table = comparison(study, data.problem, data.labels.counts.censored > 0);
   }
   folder.save(files);
+  checkpoint.remove();
   print(world, table);
 }
 
@@ -220,7 +231,7 @@ Command tune_command() {
       .usage = "DATA... --formula F --out DIR [OPTIONS]",
       .takes_data = true,
       .groups = {problem_options(), input_options(), search_options(), validation_options(),
-                 parameter_options(), output},
+                 parameter_options(), output, job_options()},
       .examples =
           {"mpirun -n 4 wearcast tune fleet --config jobs/fleet.ini --out study",
            "wearcast tune cuts.csv --formula 'pmax(flute_1, flute_2) ~ . - cut' --group cutter --out study",

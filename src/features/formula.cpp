@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -78,6 +79,7 @@ class Expansion {
   explicit Expansion(std::vector<Expression> dot) : dot_(std::move(dot)) {}
 
   const Expression& variable(std::size_t index) const { return variables_[index]; }
+  const std::set<std::string>& removed() const { return removed_; }
   bool intercept() const { return intercept_; }
   const std::set<std::string>& for_numbers_only() const { return for_numbers_only_; }
 
@@ -134,8 +136,14 @@ class Expansion {
     const auto place = static_cast<std::size_t>(call.argument("x") - call.arguments.data());
     Expression inner = call.arguments[place];
     inner.keyword.clear();
+    const auto is_negation = [](const Expression& part) { return part.kind == Kind::negation; };
+    if (!has_dot(inner) && std::ranges::any_of(inner.arguments, is_negation) && inner.kind == Kind::sum)
+      refuse(inner);
     TermList terms;
+    // What is taken out in here stays in the other terms.
+    std::set<std::string> outer = std::exchange(removed_, {});
     const TermList inputs = operand(inner);
+    removed_ = std::move(outer);
     for (const Term& input : inputs.all()) {
       if (input.size() > 1 || variables_[*input.begin()].is_call("history")) refuse(call);
       Expression own = call;
@@ -143,6 +151,7 @@ class Expansion {
       own.arguments[place].keyword = call.arguments[place].keyword;
       for_numbers_only_.insert(own.to_string());
       terms.add(single(own));
+      if (has_dot(inner)) of_dot_[*single(own).begin()] = innermost_input(own).to_string();
     }
     return terms;
   }
@@ -164,7 +173,15 @@ class Expansion {
       throw input_error("The formula's \"{}\" has nothing to be taken from. Did you mean \". {}\"?",
                         part.to_string(), part.to_string());
     } else {
-      terms.remove(expand(subject));
+      TermList gone = expand(subject);
+      for (const Term& term : gone.all()) {
+        if (term.size() == 1) removed_.insert(variables_[*term.begin()].to_string());
+      }
+      // A column takes with it the history terms that "." gave it.
+      for (const auto& [index, column] : of_dot_) {
+        if (removed_.contains(column)) gone.add(Term{index});
+      }
+      terms.remove(gone);
     }
   }
 
@@ -202,30 +219,49 @@ class Expansion {
 
   std::vector<Expression> dot_;
   std::set<std::string> for_numbers_only_;
+  std::set<std::string> removed_;
+  /// By variable, the column of each history term that "." stood in.
+  std::map<std::size_t, std::string> of_dot_;
   std::vector<Expression> variables_;
   std::map<std::string, std::size_t> indices_;
   bool intercept_ = true;
 };
 
-/// `in_history` is whether the part is inside a history term.
-void check_no_leak(const Expression& part, const Expression& label, bool in_history = false) {
-  if (part.is_call("remaining"))
-    throw input_error("{} looks into the future, so it can be the label but no feature.", part.to_string());
-  if (in_history && part.is_column() && label.is_column() && part.name == label.name) {
-    throw input_error(
-        "A history term of the label, {0}, holds the very value to predict. For earlier rows alone, write "
-        "lag({0}) in it.",
-        label.to_string());
-  }
-  if (part.is_call("lag")) return check_no_leak(*part.argument("x"), {.kind = Kind::dot});
+/// The columns whose present value the label is made of. A remaining life is made of none.
+void collect_label_columns(const Expression& part, std::set<std::string>& names, bool in_history = false) {
+  if (part.is_call("remaining") && in_history)
+    throw input_error("{} cannot be inside a history term.", part.to_string());
+  if (part.is_call("remaining")) return;
+  if (part.is_column()) names.insert(part.name);
   for (const Expression& inner : part.arguments)
-    check_no_leak(inner, label, in_history || part.is_history() || part.is_call("history"));
+    collect_label_columns(inner, names, in_history || part.is_history());
 }
 
-void list_terms(const Expression& right, std::vector<Expression> dot, Terms& terms) {
+/// `in_history` is whether the part is inside a history term.
+void check_no_leak(const Expression& part, const std::set<std::string>& labels, bool in_history = false) {
+  if (part.is_call("remaining"))
+    throw input_error("{} looks into the future, so it can be the label but no feature.", part.to_string());
+  if (in_history && part.is_column() && labels.contains(part.name)) {
+    throw input_error(
+        "A history term of the label's {0} holds the very value to predict. For earlier rows alone, write "
+        "lag({0}) in it.",
+        part.to_string());
+  }
+  if (part.is_call("lag")) return check_no_leak(*part.argument("x"), {});
+  for (const Expression& inner : part.arguments)
+    check_no_leak(inner, labels, in_history || part.is_history() || part.is_call("history"));
+}
+
+void list_terms(const Expression& right, std::vector<Expression> dot, std::span<const std::string> reserved,
+                Terms& terms) {
+  std::set<std::string> label_columns;
+  collect_label_columns(terms.label, label_columns);
+  // Such as the order column, which is known when predicting.
+  for (const std::string& name : reserved) label_columns.erase(name);
   Expansion expansion(std::move(dot));
   std::vector<Term> all = expansion.expand(right).all();
   terms.intercept = expansion.intercept();
+  terms.removed = expansion.removed();
   terms.for_numbers_only = expansion.for_numbers_only();
   std::ranges::stable_sort(all, {}, &Term::size);
   const std::string label = terms.label.to_string();
@@ -235,7 +271,7 @@ void list_terms(const Expression& right, std::vector<Expression> dot, Terms& ter
       const Expression& variable = interaction.arguments.emplace_back(expansion.variable(index));
       if (variable.to_string() == label)
         throw input_error("The label, {}, cannot be a feature too.", terms.label.title());
-      check_no_leak(variable, terms.label);
+      check_no_leak(variable, label_columns);
       if ((variable.is_call("offset") || variable.is_call("history")) && term.size() > 1)
         throw input_error("{} cannot be part of an interaction.", variable.to_string());
     }
@@ -289,7 +325,7 @@ Terms expand_formula(const Formula& formula, std::span<const std::string> column
   for (const std::string& name : columns) {
     if (!excluded.contains(name)) dot.push_back({.name = name});
   }
-  list_terms(right, std::move(dot), terms);
+  list_terms(right, std::move(dot), reserved, terms);
   if (!has_dot(right)) return terms;
 
   std::set<std::string> taken;

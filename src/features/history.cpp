@@ -86,6 +86,7 @@ void expand_history(const Table& table, Terms& terms) {
         table.column(input.name).is_text)
       continue;
     for (Expression& feature : term.is_call("history") ? standard_terms(term) : std::vector{term}) {
+      if (term.is_call("history") && terms.removed.contains(feature.to_string())) continue;
       if (known.insert(feature.to_string()).second) features.push_back(std::move(feature));
     }
   }

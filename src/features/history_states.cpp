@@ -44,7 +44,8 @@ class StateOf final : public RowState {
 
  private:
   static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
-  static constexpr std::size_t kEntry = sizeof(typename decltype(Term::tail)::value_type) / sizeof(double);
+  static constexpr std::size_t kEntryBytes = sizeof(typename decltype(Term::tail)::value_type);
+  static constexpr std::size_t kEntry = kEntryBytes / sizeof(double);
 
   Term term_;
 };

@@ -226,7 +226,7 @@ class Parser {
 
   /// Empty if the next argument has none.
   std::string argument_name(const Function& function, const Expression& call) {
-    const std::string name(next_word());
+    std::string name(next_word());
     const std::size_t start = position_;
     position_ += name.size();
     if (name.empty() || next_operator() != nullptr || !accept('=')) {

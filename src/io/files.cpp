@@ -67,6 +67,14 @@ void PendingFile::commit() {
   path_.clear();
 }
 
+void remove_abandoned_files(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(".wearcast-") && name.ends_with(".part")) std::filesystem::remove(entry, ignored);
+  }
+}
+
 std::string read_file(const std::filesystem::path& path) {
   constexpr std::size_t kStep = std::size_t{1} << 16;
   io::InputFile file(path.string());

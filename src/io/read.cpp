@@ -8,6 +8,7 @@
 #include "io/matching.hpp"
 #include "io/readers.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/parallel/job.hpp"
 
 namespace wearcast {
 namespace io {
@@ -120,6 +121,8 @@ Table DataFiles::read(const std::vector<ColumnRequest>& columns) const {
   std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, columns);
   const std::vector<io::RowIndex> indices = io::index_rows(comm_, *sources_);
   Table table = io::place_rows(comm_, *sources_, indices);
+  const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
+  memory_limit(comm_).require(cells * sizeof(double) / comm_.size(), "The data alone");
 
   std::vector<io::PendingColumn> pending;
   pending.reserve(matches.size());

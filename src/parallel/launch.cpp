@@ -2,8 +2,6 @@
 
 #include <mpi.h>
 
-#include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -16,19 +14,44 @@
 namespace wearcast {
 namespace {
 
+bool is_set(const char* name) { return std::getenv(name) != nullptr; }
+
+bool has_launcher() { return is_set("PMIX_RANK") || is_set("PMI_RANK") || is_set("OMPI_COMM_WORLD_SIZE"); }
+
+/// Whether srun started several of this process. The shell of `srun --pty` and what mpirun starts inherit its
+/// variables.
+bool is_one_of_sruns() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  return tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1 && !is_set("SLURM_PTY_PORT") &&
+         !is_set("OMPI_COMM_WORLD_SIZE");
+}
+
+int refuse_separate_ranks() {
+  if (const char* task = std::getenv("SLURM_PROCID"); task == nullptr || std::string_view(task) == "0") {
+    std::fputs(
+        "wearcast: srun started separate programs of one rank each, which would all write the same files. "
+        "Use srun --mpi=pmix, or mpirun.\n",
+        stderr);
+  }
+  return static_cast<int>(ExitStatus::bad_input);
+}
+
 /// False where that cannot be told before MPI starts.
 bool runs_on_one_machine() {
   const char* ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
   const char* local_ranks = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
   if (ranks != nullptr && local_ranks != nullptr) return std::string_view(ranks) == local_ranks;
-  return std::ranges::none_of(std::array{"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"},
-                              [](const char* name) { return std::getenv(name) != nullptr; });
+  return !has_launcher();
 }
 
 /// The user's own variables win.
 void set_open_mpi_defaults() {
   // Without a launcher, Open MPI would start a daemon that only spawning needs.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Open MPI 4 takes any process in a job step for one of srun's ranks, and aborts if it finds no PMIx.
+  if (!has_launcher()) {
+    for (const char* name : {"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_NODELIST"}) unsetenv(name);
+  }
   if (!runs_on_one_machine()) return;
   // Shared memory is enough. Probing for networks takes longer than many fits, and opens ports.
   setenv("OMPI_MCA_pml", "ob1", 0);
@@ -61,6 +84,7 @@ int fail(const Error& error, const Communicator& world, MPI_Comm failures) {
 }  // namespace
 
 int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
+  if (is_one_of_sruns() && !has_launcher()) return refuse_separate_ranks();
   set_open_mpi_defaults();
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;
@@ -69,11 +93,12 @@ int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
   const Communicator world = Communicator::world();
   int status = 0;
   try {
-    status = program(world);
+    status = world.size() == 1 && is_one_of_sruns() ? refuse_separate_ranks() : program(world);
   } catch (const Error& error) {
     status = fail(error, world, failures);
   } catch (const std::bad_alloc&) {
-    status = fail(run_error("Out of memory. Ask for more memory or more nodes."), world, failures);
+    status = fail(run_error("Out of memory on rank {}. Ask for more memory or more nodes.", world.rank()),
+                  world, failures);
   } catch (const std::exception& error) {
     status = fail(run_error("Internal error: {}", error.what()), world, failures);
   }

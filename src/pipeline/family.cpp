@@ -27,17 +27,27 @@ Predictions one_output(Buffer<double> values) {
   return predictions;
 }
 
+Ensemble grow(const LearnerInput& in, decltype(grow_forest) add_rounds) {
+  Ensemble ensemble = in.record != nullptr ? in.record->begin() : Ensemble();
+  const Observer observer = [&](std::int64_t done, std::int64_t limit) {
+    if (in.record != nullptr) in.record->note(ensemble);
+    return in.options.observer(done, limit);
+  };
+  if (in.held_out == nullptr) {
+    add_rounds(in.comm, in.examples, in.parameters, observer, ensemble);
+  } else {
+    grow_boosting_with_early_stopping(in.comm, in.examples, *in.held_out, in.parameters, observer, ensemble);
+  }
+  return ensemble;
+}
+
 Learned learn_forest(const LearnerInput& in) {
-  Ensemble forest = fit_forest(in.comm, in.examples, in.parameters, in.options.observer);
+  Ensemble forest = grow(in, grow_forest);
   if (in.options.summarize) forest.out_of_bag = out_of_bag(in.comm, in.examples, in.parameters, forest);
   return forest;
 }
 
-Learned learn_boosting(const LearnerInput& in) {
-  if (in.held_out == nullptr) return fit_boosting(in.comm, in.examples, in.parameters, in.options.observer);
-  return fit_boosting_with_early_stopping(in.comm, in.examples, *in.held_out, in.parameters,
-                                          in.options.observer);
-}
+Learned learn_boosting(const LearnerInput& in) { return grow(in, grow_boosting); }
 
 }  // namespace
 

@@ -18,13 +18,14 @@ std::pair<double, double> Interval::around(double prediction) const {
   const double share =
       low == high ? 0 : (prediction - predictions[low]) / (predictions[high] - predictions[low]);
   const auto reach = [&](const std::vector<double>& at) { return at[low] + share * (at[high] - at[low]); };
-  return {std::min(prediction, std::max(least, prediction - reach(below))),
-          std::max(prediction, std::min(most, prediction + reach(above)))};
+  return {std::min(prediction, std::clamp(prediction - reach(below), least, most)),
+          std::max(prediction, std::clamp(prediction + reach(above), least, most))};
 }
 
 std::string Interval::caveat() const {
   if (tools == 0) {
-    return "Warning: the interval was calibrated on blocks of rows, so it may not hold on unseen tools. For "
+    return "Warning: the interval was calibrated on blocks of rows, so if a tool has several, it may not "
+           "hold on unseen tools. For "
            "that, name the tools' "
            "column with --group.";
   }

@@ -38,10 +38,14 @@ std::vector<double> read_lives_left(const Communicator& comm, const std::string&
   const std::vector<std::string>& group = problem.roles.group;
   std::vector<std::string> others = file.column_names();
   const bool by_name = others.size() > 1;
-  std::erase_if(others, [&](const std::string& name) { return by_name && find_name(group, name); });
+  // A file without a header has V1, whatever the group's column is called.
+  if (by_name || others[0] != "V1")
+    std::erase_if(others, [&](const std::string& name) { return find_name(group, name).has_value(); });
   if (others.size() != 1 || (by_name && file.column_names().size() != group.size() + 1)) {
-    throw input_error("--remaining: {} has the columns {}. It needs one column of lives, alone or beside {}.",
-                      path, list_names(file.column_names()), group.empty() ? "nothing" : list_names(group));
+    throw input_error(
+        "--remaining: {} has the columns {}. It needs one column of lives, alone or under a header beside "
+        "{}.",
+        path, list_names(file.column_names()), group.empty() ? "nothing" : list_names(group));
   }
   std::vector<ColumnRequest> requests{{others[0], ColumnKind::number}};
   if (by_name) request_row_names(requests, {group}, true);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "pipeline/model_parts.hpp"
+#include "wearcast/features/history.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -9,6 +10,12 @@ namespace wearcast {
 namespace {
 
 using namespace model_parts;
+
+void check_feature(const Expression& part) {
+  require(!part.is_call("remaining") && !part.is_call("history"), "a term is no feature");
+  if (part.is_history()) history_state(part);
+  for (const Expression& inner : part.arguments) check_feature(inner);
+}
 
 std::string optional_name(const Json& json, const char* key) {
   return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
@@ -76,6 +83,15 @@ Pipeline read_pipeline(const Json& json) {
     pipeline.interval = read_interval(json["interval"], pipeline.candidate.parameters.has("interval")
                                                             ? pipeline.candidate.parameters.real("interval")
                                                             : 0);
+  require(pipeline.interval || !pipeline.candidate.parameters.has("interval") ||
+              pipeline.candidate.parameters.real("interval") == 0,
+          "the interval is missing");
+  if (const auto& interval = pipeline.interval) {
+    require(interval->least <= interval->most && std::ranges::min(interval->below) >= 0 &&
+                std::ranges::min(interval->above) >= 0,
+            "the interval is upside down");
+  }
+  for (const Expression& term : problem.terms.features) check_feature(term);
   pipeline.learned = read_learned(json, pipeline);
   return pipeline;
 }

@@ -59,7 +59,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                     {design, data.labels.values, training, weights, problem.class_count(), &failed},
                     parameters,
                     {options.summarize, tools ? &*tools : nullptr, options.observer},
-                    held_out ? &held_out->rows : nullptr});
+                    held_out ? &held_out->rows : nullptr,
+                    options.record});
   if (auto* fit = std::get_if<LinearFit>(&pipeline.learned)) pipeline.notes = std::move(fit->notes);
   if (held_out) {
     pipeline.held_out = held_out->names;

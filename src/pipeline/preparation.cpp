@@ -1,6 +1,7 @@
 #include "wearcast/pipeline/preparation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "pipeline/remaining.hpp"
@@ -28,6 +29,8 @@ bool looks_beyond_row(const Expression& expression) {
 
 OptionalColumn order_of(const Communicator& comm, const Table& table, const Problem& problem) {
   if (problem.roles.order.empty()) return std::nullopt;
+  if (table.column(problem.roles.order).is_text)
+    throw input_error("--order {} holds text, and needs numbers, such as seconds.", problem.roles.order);
   ComputedColumns none;
   const std::span<const double> order = evaluate({.name = problem.roles.order}, table, none);
   comm.together([&] {
@@ -39,7 +42,7 @@ OptionalColumn order_of(const Communicator& comm, const Table& table, const Prob
   return order;
 }
 
-/// The order column is an age if nearly all tools begin together, and no later than a tool lasts.
+/// The order column is an age if most tools begin together, and no later than a tool lasts.
 std::optional<double> latest_new_start(const Communicator& comm, const Column& tools,
                                        std::span<const double> order) {
   const auto order_at = [&](std::size_t row) { return order[row]; };
@@ -49,9 +52,36 @@ std::optional<double> latest_new_start(const Communicator& comm, const Column& t
   std::ranges::sort(starts);
   std::ranges::sort(spans);
   const double span = spans[spans.size() / 2];
-  const double late = starts[starts.size() - 1 - starts.size() / 10];
-  if (late - starts[starts.size() / 10] > span / 4 || std::abs(late) > span) return std::nullopt;
+  const double late = starts[starts.size() - 1 - starts.size() / 4];
+  if (late - starts[starts.size() / 4] > span / 4 || std::abs(late) > span) return std::nullopt;
   return late + span / 20;
+}
+
+bool has_history(const Expression& expression) {
+  return expression.is_history() || std::ranges::any_of(expression.arguments, has_history);
+}
+
+/// In a log with the newest rows first, the input's order would give each row its own future.
+void check_time_runs_forward(const Communicator& comm, const Problem& problem, const Timeline& timeline,
+                             Table& table) {
+  if (timeline.order || problem.remaining() == nullptr ||
+      std::ranges::none_of(problem.terms.features, has_history))
+    return;
+  Expression time = *problem.remaining()->argument("t");
+  time.keyword.clear();
+  add_history(comm, timeline,
+              std::array{Expression{.kind = Expression::Kind::call, .name = "diff", .arguments = {time}}},
+              table);
+  const Buffer<double> steps = std::move(table.columns.back().values);
+  table.columns.pop_back();
+  comm.together([&] {
+    const auto back = std::ranges::find_if(steps, [](double step) { return step < 0; });
+    if (back == steps.end()) return;
+    throw input_error(
+        "{0}: {1} is less than in its tool's row before, so history terms would see the future. Add --order "
+        "{1}, and check --group.",
+        table.locate(static_cast<std::size_t>(back - steps.begin())), time.to_string());
+  });
 }
 
 std::vector<std::string> mark_partial(const Communicator& comm, const Problem& problem,
@@ -147,6 +177,7 @@ std::vector<std::string> prepare_training_rows(const Communicator& comm, const L
   expand_history(table, problem.terms);
   const Column tools = tools_of(comm, table, problem);
   const Timeline timeline{tools, order_of(comm, table, problem), problem.resample};
+  check_time_runs_forward(comm, problem, timeline, table);
   if (timeline.order) problem.latest_start = latest_new_start(comm, tools, *timeline.order);
   std::vector<std::string> notes = prepare(comm, problem, timeline, true, left, table);
   if (!problem.latest_start && std::ranges::any_of(problem.terms.features, counts_from_start)) {

@@ -52,14 +52,19 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
   return names;
 }
 
+std::vector<std::string> usual_group(const DataFiles& files) {
+  std::vector<std::string> group;
+  for (const char* name : {"machine", "tool"}) {
+    if (const auto position = find_name(files.column_names(), name))
+      group.push_back(files.column_names()[*position]);
+  }
+  return group;
+}
+
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
                        std::span<const std::string> also_reserved) {
   const std::vector<std::string>& columns = files.column_names();
-  if (roles.group.empty()) {
-    for (const char* name : {"machine", "tool"}) {
-      if (find_name(columns, name)) roles.group.emplace_back(name);
-    }
-  }
+  if (roles.group.empty()) roles.group = usual_group(files);
   std::vector<std::string> reserved = resolve_roles(files, roles);
   for (const std::string& name : also_reserved)
     reserved.push_back(resolve_column(columns, name, files.first_path()));

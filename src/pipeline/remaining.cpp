@@ -40,7 +40,7 @@ std::vector<double> events_by_tool(const Communicator& comm, const Table& table,
     }
   });
   std::vector<double> by_tool = most_by_tool(comm, tools, [&](std::size_t row) { return events[row]; });
-  std::ranges::replace(by_tool, -kNever, kMissing);
+  std::ranges::replace(by_tool, -kNever, 0);
   return by_tool;
 }
 
@@ -56,7 +56,8 @@ std::string how_tools_ended(const Problem& problem, const Expression* limit, con
   }
   if (left.given()) return fmt::format("Took all {} as failing when --remaining says.", all);
   if (problem.roles.event.empty())
-    return fmt::format("Without --event, took all {} as failed at their last row.", all);
+    return fmt::format("Without --event, took {} as failed at the last row.",
+                       failed.size() == 1 ? "the tool" : "all " + all);
   return fmt::format("{} failed, and {} came off still working.", ends, censored);
 }
 

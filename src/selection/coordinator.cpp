@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <utility>
+
+#include "wearcast/core/error.hpp"
 
 namespace wearcast {
 namespace {
@@ -11,54 +15,85 @@ int group_of(int rank, int ranks, int groups) {
   return static_cast<int>(std::int64_t{rank} * groups / ranks);
 }
 
-/// Rank 0's books. Tasks are known by their turn: group g starts on turn g unasked, and a turn past the
-/// last task tells a group to stop.
+constexpr std::size_t kNoTask = std::numeric_limits<std::size_t>::max();
+
+/// Rank 0's books. Group g starts on task g unasked. For each task, its first rank gets one message with the
+/// next, or `kNoTask`. That is the answer to its report, or comes early to ask for a stop.
 class Dispatcher {
  public:
   Dispatcher(const RankGroups& groups, const std::vector<GroupTask>& tasks,
-             const std::vector<std::size_t>& order)
+             const std::function<void(std::size_t, std::string_view)>& on_result)
       : groups_(groups),
         tasks_(tasks),
-        order_(order),
-        results_(tasks.size()),
-        turns_(static_cast<std::size_t>(groups.count)),
-        next_turn_(turns_.size()) {
-    std::iota(turns_.begin(), turns_.end(), std::size_t{0});
+        on_result_(on_result),
+        running_(std::min(tasks.size(), static_cast<std::size_t>(groups.count))),
+        next_(running_.size()) {
+    std::iota(running_.begin(), running_.end(), std::size_t{0});
   }
 
-  /// Files a group's result and returns its next turn.
-  std::size_t finish(int group, std::string result) {
-    std::size_t& turn = turns_[static_cast<std::size_t>(group)];
-    results_[order_[turn]] = std::move(result);
-    cost_done_ += tasks_[order_[turn]].cost;
-    ++finished_;
-    return turn = next_turn_++;
+  /// Files a group's report, which is empty if it stopped, and returns its next task.
+  std::size_t finish(int group, std::string_view report) {
+    std::size_t& task = running_[static_cast<std::size_t>(group)];
+    if (report.empty()) {
+      stop();
+    } else {
+      on_result_(task, report.substr(0, report.size() - 1));
+      cost_done_ += tasks_[task].cost;
+      ++finished_;
+    }
+    return task = stopping_ || next_ == tasks_.size() ? kNoTask : next_++;
   }
 
-  void answer(Message message) {
-    const int group = group_of(message.source, groups_.world.size(), groups_.count);
-    groups_.world.send(message.source, std::to_string(finish(group, std::move(message.bytes))));
+  void answer_all() {
+    while (const auto message = groups_.world.try_receive()) {
+      const std::size_t next =
+          finish(group_of(message->source, groups_.world.size(), groups_.count), message->bytes);
+      if (!stopping_) groups_.world.send(message->source, std::to_string(next));
+    }
   }
 
+  void stop() {
+    if (std::exchange(stopping_, true)) return;
+    for (int rank = 1; rank < groups_.world.size(); ++rank) {
+      const auto group = static_cast<std::size_t>(group_of(rank, groups_.world.size(), groups_.count));
+      const bool is_first =
+          group != static_cast<std::size_t>(group_of(rank - 1, groups_.world.size(), groups_.count));
+      if (is_first && group < running_.size() && running_[group] != kNoTask)
+        groups_.world.send(rank, std::to_string(kNoTask));
+    }
+  }
+
+  bool is_stopping() const { return stopping_; }
+  bool all_idle() const { return std::ranges::count(running_, kNoTask) == std::ssize(running_); }
   bool all_finished() const { return finished_ == tasks_.size(); }
-  double cost_done() const { return cost_done_; }
-  double cost_running() const {
-    double cost = 0;
-    for (const std::size_t turn : turns_) cost += turn < order_.size() ? tasks_[order_[turn]].cost : 0;
+  /// If each running task is `share` done.
+  double cost_done(double share) const {
+    double cost = cost_done_;
+    for (const std::size_t task : running_) cost += task == kNoTask ? 0 : share * tasks_[task].cost;
     return cost;
   }
-  std::vector<std::string> take_results() { return std::move(results_); }
 
  private:
   const RankGroups& groups_;
   const std::vector<GroupTask>& tasks_;
-  const std::vector<std::size_t>& order_;
-  std::vector<std::string> results_;
-  std::vector<std::size_t> turns_;
-  std::size_t next_turn_;
+  const std::function<void(std::size_t, std::string_view)>& on_result_;
+  /// By group.
+  std::vector<std::size_t> running_;
+  std::size_t next_;
   std::size_t finished_ = 0;
   double cost_done_ = 0;
+  bool stopping_ = false;
 };
+
+/// The result and one more byte, or nothing if the task stopped.
+std::string report_of(const GroupTask& task, const Observer& observer) {
+  try {
+    return task.run(observer) + '.';
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::stopped) throw;
+    return {};
+  }
+}
 
 }  // namespace
 
@@ -93,43 +128,40 @@ std::size_t count_shared_tasks(std::span<const double> costs, int groups, double
   return static_cast<std::size_t>(std::ranges::min_element(times) - times.begin());
 }
 
-std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
-                                   const std::function<void(double)>& progress) {
+bool run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
+               const std::function<void(std::size_t, std::string_view)>& on_result,
+               const std::function<bool(double)>& on_progress) {
   const Communicator& world = groups.world;
-  std::vector<std::size_t> order(tasks.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t task) { return tasks[task].cost; });
-  Dispatcher dispatcher(groups, tasks, order);
+  Dispatcher dispatcher(groups, tasks, on_result);
+  const Observer serve = [&](std::int64_t done, std::int64_t limit) {
+    dispatcher.answer_all();
+    // The other groups are taken to be as far with their tasks as this one.
+    if (!on_progress(dispatcher.cost_done(static_cast<double>(done) / static_cast<double>(limit))))
+      dispatcher.stop();
+    return !dispatcher.is_stopping();
+  };
+  std::optional<Message> answer;
+  const Observer listen = [&](std::int64_t /*done*/, std::int64_t /*limit*/) {
+    if (!answer && groups.mine.is_root()) answer = world.try_receive();
+    return !answer;
+  };
 
-  for (auto turn = static_cast<std::size_t>(groups.index); turn < tasks.size();) {
-    const GroupTask& task = tasks[order[turn]];
-    const Observer serve = [&](std::int64_t done, std::int64_t limit) {
-      while (auto message = world.try_receive()) dispatcher.answer(std::move(*message));
-      // The other groups are taken to be as far with their tasks as this one.
-      progress(dispatcher.cost_done() +
-               dispatcher.cost_running() * static_cast<double>(done) / static_cast<double>(limit));
-      return true;
-    };
-    std::string result = task.run(world.is_root() ? serve : keep_going);
+  for (auto task = static_cast<std::size_t>(groups.index); task < tasks.size();) {
+    const std::string report = report_of(tasks[task], world.is_root() ? serve : listen);
     std::string next;
     if (world.is_root()) {
       serve(0, 1);
-      next = std::to_string(dispatcher.finish(0, std::move(result)));
-      progress(dispatcher.cost_done());
+      next = std::to_string(dispatcher.finish(0, report));
     } else if (groups.mine.is_root()) {
-      world.send(0, result);
-      next = world.receive(0).bytes;
+      world.send(0, report);
+      next = answer ? answer->bytes : world.receive(0).bytes;
     }
     groups.mine.broadcast(next);
-    turn = std::stoul(next);
+    task = std::stoul(next);
   }
-  while (world.is_root() && !dispatcher.all_finished()) {
-    dispatcher.answer(world.receive());
-    progress(dispatcher.cost_done());
-  }
-  // Or a group's first result of the next round could reach this round's dispatcher.
-  world.barrier();
-  return dispatcher.take_results();
+  for (bool waits = world.is_root(); waits; waits = !dispatcher.all_idle()) serve(0, 1);
+  // This also keeps a group's first report of the next round from this round's dispatcher.
+  return world.sum(std::int64_t{world.is_root() && !dispatcher.all_finished() ? 1 : 0}) == 0;
 }
 
 }  // namespace wearcast

@@ -109,14 +109,14 @@ void stretch(std::span<const Outcome> outcomes, double wanted, Interval& interva
 }
 
 Interval calibrate(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const Observer& observer) {
+                   const FitOptions& options) {
   const Split split = make_split(comm, data, {.test_fraction = 0});
   Interval interval{.level = level_of(candidate)};
   for (const Fold& fold : split.folds) interval.tools += std::ssize(fold.members);
   if (moments(comm, data.labels.values, data.labels.present).minimum >= 0) interval.least = 0;
   interval.most = cap_of(data.problem.terms.label).value_or(interval.most);
   const std::vector<Outcome> outcomes =
-      outcomes_of(comm, data, held_out_predictions(comm, data, split, candidate, observer)[0]);
+      outcomes_of(comm, data, held_out_predictions(comm, data, split, candidate, options)[0]);
 
   // A tool's errors go together, so conformal prediction's allowance for the new case counts tools.
   const auto count = static_cast<double>(interval.tools > 0 ? interval.tools : std::ssize(outcomes));
@@ -142,18 +142,20 @@ Interval calibrate(const Communicator& comm, const Dataset& data, const Candidat
 std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
 
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const Observer& observer) {
+                   const FitOptions& options) {
   // Each fit counts its rounds from the start, and the observer sees them as one.
   std::int64_t fits_done = 0;
   std::int64_t latest = 0;
   const Observer over_all_fits = [&](std::int64_t done, std::int64_t limit) {
     if (done < std::exchange(latest, done)) ++fits_done;
-    return observer(fits_done * limit + done, final_fit_count(candidate) * limit);
+    return options.observer(fits_done * limit + done, final_fit_count(candidate) * limit);
   };
-  Pipeline pipeline = fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits});
+  Pipeline pipeline =
+      fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.record});
   if (level_of(pipeline.candidate) == 0) return pipeline;
   const std::string caveat =
-      pipeline.interval.emplace(calibrate(comm, data, candidate, over_all_fits)).caveat();
+      pipeline.interval.emplace(calibrate(comm, data, candidate, {false, over_all_fits, options.record}))
+          .caveat();
   if (!caveat.empty()) pipeline.notes.push_back(caveat);
   return pipeline;
 }

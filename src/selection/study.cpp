@@ -7,6 +7,7 @@
 #include "selection/study_run.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/selection/grid.hpp"
+#include "wearcast/selection/sizing.hpp"
 
 namespace wearcast {
 namespace {
@@ -156,8 +157,8 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   score_baseline(spread, split, study);
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
-  const std::size_t tasks = group_into_series(candidates).size() * split.folds.size();
-  Workshop workshop(spread, tasks, options);
+  const Workload work{data, candidates, split.folds.size(), options.bytes_per_rank};
+  Workshop workshop(spread, size_run(work, world.size(), options.memory_limit).groups, options);
   study.rank_groups = workshop.group_count();
   StudyRun run(workshop, spread, split);
   run.validate_all(candidates, results);
@@ -168,14 +169,13 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 }
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const Observer& observer) {
+                                 const Candidate& candidate, const FitOptions& options) {
   Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
   const auto fill = [&](double part) {
     const RowMask held_out = held_out_rows(split.parts, part);
-    const Predictions predictions =
-        predict(fit_pipeline(comm, data, training_rows(split.parts, part, split.forward()), candidate,
-                             {.observer = observer}),
-                data.table, &held_out);
+    const Predictions predictions = predict(
+        fit_pipeline(comm, data, training_rows(split.parts, part, split.forward()), candidate, options),
+        data.table, &held_out);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (std::size_t row = 0; row < held_out.size(); ++row)
         all[k][row] = held_out[row] != 0 ? predictions[k][row] : all[k][row];

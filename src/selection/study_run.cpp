@@ -13,10 +13,18 @@ namespace {
 /// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
+std::string job_name(std::span<const Candidate> series, const std::string& purpose) {
+  std::string name = series.back().family->name;
+  for (const auto& [parameter, value] : series.back().parameters.values())
+    name += fmt::format(" {}={}", parameter, to_string(value));
+  for (const Candidate& stage : series) name += fmt::format(" {}", stage.trees());
+  return name + ' ' + purpose;
+}
+
 Job validation_task(const std::vector<Candidate>& series, double part) {
-  return {cost_of(series.back()), [=](const Bench& bench, const Observer& observer) {
-            return validate(bench, series, part, observer);
-          }};
+  return {
+      job_name(series, fmt::format("fold {}", part)), cost_of(series.back()),
+      [=](const Bench& bench, const FitOptions& options) { return validate(bench, series, part, options); }};
 }
 
 }  // namespace
@@ -56,9 +64,10 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
   for (FamilyResult& family : families) {
     if (!family.winner) continue;
     CandidateResult& winner = family.candidates[*family.winner];
-    tasks.push_back({cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
-                     [&](const Bench& bench, const Observer& observer) {
-                       return refit(bench, winner.candidate, observer);
+    tasks.push_back({job_name({&winner.candidate, 1}, "all rows"),
+                     cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
+                     [&](const Bench& bench, const FitOptions& options) {
+                       return refit(bench, winner.candidate, options);
                      }});
     if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
     owners.resize(tasks.size(), {&family, &winner});

@@ -16,7 +16,8 @@ Buffer<double> times_of(const Communicator& comm, const Dataset& data) {
   const auto& [problem, table, labels] = data;
   Buffer<double> times(table.share.rows);
   const bool by_tool = problem.remaining() != nullptr;
-  if (problem.roles.order.empty() || (by_tool && problem.latest_start)) {
+  const bool by_place = problem.roles.order.empty() || (by_tool && problem.latest_start);
+  if (by_place) {
     for (std::size_t row = 0; row < times.size(); ++row)
       times[row] = static_cast<double>(table.share.first_row + static_cast<std::int64_t>(row));
   } else {
@@ -25,7 +26,10 @@ Buffer<double> times_of(const Communicator& comm, const Dataset& data) {
   }
   if (!by_tool) return times;
   const Column tools = tools_of(comm, table, problem);
-  const std::vector<double> ends = most_by_tool(comm, tools, [&](std::size_t row) { return times[row]; });
+  // Of tools that are sorted by age, the last rows stand in the order of the lives.
+  const auto time_of = [&](std::size_t row) { return times[row]; };
+  const std::vector<double> ends =
+      by_place ? least_by_tool(comm, tools, time_of) : most_by_tool(comm, tools, time_of);
   for (std::size_t row = 0; row < times.size(); ++row) times[row] = of_row(ends, tools, row);
   return times;
 }

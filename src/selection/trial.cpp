@@ -1,33 +1,13 @@
 #include "selection/trial.hpp"
 
 #include <algorithm>
-#include <cstring>
 
-#include "wearcast/core/error.hpp"
+#include "selection/bytes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
 namespace wearcast {
 namespace {
-
-template <class T>
-void put(std::string& bytes, std::span<const T> values) {
-  const std::size_t count = values.size();
-  bytes.append(reinterpret_cast<const char*>(&count), sizeof count);
-  if (count > 0) bytes.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-}
-
-template <class Vector>
-Vector take(std::string_view& bytes) {
-  std::size_t count = 0;
-  std::memcpy(&count, bytes.data(), sizeof count);
-  Vector values;
-  values.resize(count);
-  const std::size_t size = count * sizeof(typename Vector::value_type);
-  if (count > 0) std::memcpy(values.data(), bytes.data() + sizeof count, size);
-  bytes.remove_prefix(sizeof count + size);
-  return values;
-}
 
 /// Bad input ends the candidate rather than the study. Learners throw it on all ranks of the group together.
 template <class Work>
@@ -80,12 +60,12 @@ Trial Trial::from_bytes(std::string_view bytes) {
   return trial;
 }
 
-Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer) {
+Trial validate(const Bench& bench, std::span<const Candidate> series, double part,
+               const FitOptions& options) {
   return attempt([&] {
     const Table& table = bench.data.table;
-    const Pipeline pipeline =
-        fit_pipeline(bench.comm, bench.data, training_rows(bench.parts, part, bench.forward), series.back(),
-                     {.observer = observer});
+    const Pipeline pipeline = fit_pipeline(
+        bench.comm, bench.data, training_rows(bench.parts, part, bench.forward), series.back(), options);
     const RowMask held_out = held_out_rows(bench.parts, part);
     Trial trial = trial_of(pipeline);
     for (const Unusable& found : count_unusable(bench.comm, pipeline.features, table, held_out))
@@ -113,9 +93,9 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
   });
 }
 
-Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer) {
+Trial refit(const Bench& bench, const Candidate& candidate, const FitOptions& options) {
   return attempt([&] {
-    const Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, observer);
+    const Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, options);
     Trial trial = trial_of(pipeline);
     if (bench.comm.is_root()) trial.model = model_text(pipeline);
     return trial;

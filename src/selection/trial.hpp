@@ -36,10 +36,10 @@ struct Trial {
 };
 
 /// Fits the last of a series without `part`, and scores each of them on that part.
-Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const Observer& observer);
+Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const FitOptions& options);
 
 /// Fits on all rows, as `train` does.
-Trial refit(const Bench& bench, const Candidate& candidate, const Observer& observer);
+Trial refit(const Bench& bench, const Candidate& candidate, const FitOptions& options);
 
 /// Roughly how long a fit takes, in passes over the rows.
 double cost_of(const Candidate& candidate);

@@ -8,15 +8,17 @@ namespace wearcast {
 
 /// A fit that gives the same result on any ranks.
 struct Job {
+  /// What a checkpoint knows it by.
+  std::string name;
   double cost = 1;
-  std::function<Trial(const Bench&, const Observer&)> run;
+  std::function<Trial(const Bench&, const FitOptions&)> run;
 };
 
 /// Decides where a study's fits run: on a group of ranks with its own copy of the data, or on all ranks.
 class Workshop {
  public:
-  /// Collective. `spread` is the data as all ranks share it. There are no more groups than `most_jobs`.
-  Workshop(const Bench& spread, std::size_t most_jobs, const StudyOptions& options);
+  /// Collective. `spread` is the data as all ranks share it.
+  Workshop(const Bench& spread, int groups, const StudyOptions& options);
 
   int group_count() const { return groups_.count; }
 
@@ -31,8 +33,14 @@ class Workshop {
     Labels labels;
   };
 
+  /// The positions of the jobs that the checkpoint has no result of, the costliest first. Rank 0 gets the
+  /// others'.
+  std::vector<std::size_t> unfinished(const std::vector<Job>& jobs, std::vector<Trial>& trials);
+
   const Bench& spread_;
   const StudyOptions& options_;
+  Checkpoint off_;
+  Checkpoint& checkpoint_;
   RankGroups groups_;
   /// Empty if there is one group.
   Copy copy_;

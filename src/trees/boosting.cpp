@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "trees/life_loss.hpp"
 #include "trees/loss.hpp"
@@ -99,17 +100,15 @@ std::string held_out_error_name(const Parameters& parameters) {
   return parameters.is("loss", "absolute") || parameters.is("loss", "huber") ? "mae" : "rmse";
 }
 
-Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                      const Observer& observer, Ensemble partial) {
-  Boosting boosting(comm, examples, parameters, partial);
-  while (wants_more(partial, parameters, observer)) boosting.add_round();
-  return partial;
+void grow_boosting(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                   const Observer& observer, Ensemble& ensemble) {
+  Boosting boosting(comm, examples, parameters, ensemble);
+  while (wants_more(ensemble, parameters, observer)) boosting.add_round();
 }
 
-Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Examples& examples,
-                                          const RowMask& held_out, const Parameters& parameters,
-                                          const Observer& observer) {
-  Ensemble ensemble;
+void grow_boosting_with_early_stopping(const Communicator& comm, const Examples& examples,
+                                       const RowMask& held_out, const Parameters& parameters,
+                                       const Observer& observer, Ensemble& ensemble) {
   Boosting boosting(comm, examples, parameters, ensemble);
   const BinnedRows binned(examples.design, held_out, boosting.bins());
   const Examples watched{examples.design,  examples.labels,  held_out,
@@ -123,22 +122,22 @@ Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Exampl
   std::vector<double>& errors = ensemble.held_out_errors;
   const auto patience = static_cast<std::size_t>(parameters.integer("early-stopping-rounds"));
   std::size_t best = 0;
-  std::vector<double> best_gains;
-  while (errors.size() < best + patience && wants_more(ensemble, parameters, observer)) {
+  for (std::size_t round = 0; round < errors.size(); ++round)
+    best = best == 0 || errors[round] < errors[best - 1] ? round + 1 : best;
+  for (std::size_t scored = 0;
+       wants_more(ensemble, parameters, observer) && errors.size() < best + patience;) {
     boosting.add_round();
-    const auto added = std::span(ensemble.trees).last(totals.size());
-    for (std::size_t k = 0; k < added.size(); ++k)
-      TileTree(added[k], boosting.bins()).add_outputs(binned, totals, k);
+    for (; scored < ensemble.trees.size(); ++scored)
+      TileTree(ensemble.trees[scored], boosting.bins()).add_outputs(binned, totals, scored % totals.size());
     errors.push_back(lives ? lives->mean_loss(comm, totals[0], ensemble.scales.back())
                            : held_out_error(comm, rows, totals, examples.classes > 0, parameters));
     if (best > 0 && !(errors.back() < errors[best - 1])) continue;
     best = errors.size();
-    best_gains = ensemble.gains;
+    ensemble.best_gains = ensemble.gains;
   }
   ensemble.trees.resize(best * totals.size());
   if (lives) ensemble.scales.resize(best);
-  ensemble.gains = std::move(best_gains);
-  return ensemble;
+  ensemble.gains = std::exchange(ensemble.best_gains, {});
 }
 
 }  // namespace wearcast

@@ -85,8 +85,8 @@ Ensemble fit_tree(const Communicator& comm, const Examples& examples, const Para
   return ensemble;
 }
 
-Ensemble fit_forest(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                    const Observer& observer, Ensemble partial) {
+void grow_forest(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                 const Observer& observer, Ensemble& ensemble) {
   const TrainingSet set = TrainingSet::of(comm, examples, parameters);
   EncodedLabels labels = encode_labels(comm, examples, parameters, set.bulk, kEnsembleBits);
   Grower grower(comm, set.rows, set.bins,
@@ -94,7 +94,6 @@ Ensemble fit_forest(const Communicator& comm, const Examples& examples, const Pa
                 false);
   Bagging bagging = bagging_of(parameters);
 
-  Ensemble ensemble = std::move(partial);
   ensemble.bases = labels.bases;
   ensemble.averaged = true;
   while (wants_more(ensemble, parameters, observer)) {
@@ -102,7 +101,6 @@ Ensemble fit_forest(const Communicator& comm, const Examples& examples, const Pa
     labels.targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
     append(grower.grow(labels.targets, *labels.criterion, tree), set.bins, *labels.criterion, ensemble);
   }
-  return ensemble;
 }
 
 std::optional<OutOfBag> out_of_bag(const Communicator& comm, const Examples& examples,

@@ -90,5 +90,5 @@ class ProgramTest(unittest.TestCase):
     def read_json(self, name):
         return json.loads((self.folder / name).read_text())
 
-    def ask(self, *arguments):
-        return json.loads(self.succeed(*arguments, "--json").stdout)
+    def ask(self, *arguments, **options):
+        return json.loads(self.succeed(*arguments, "--json", **options).stdout)

@@ -55,6 +55,29 @@ class History(ProgramTest):
             list(found), ["ewm(drift(load, 3), 2)", "ewm(drift(heat, 3), 2)", "lag(n = 2, x = heat)"]
         )
 
+    def test_a_minus_reaches_into_the_shorthands(self):
+        self.write("cuts.csv", [["tool", "cut", "x", "y"], [1, 1, 5, 1], [1, 2, 7, 3]])
+        for terms, expected in {
+            "lag(.) + ewm(drift(., 2), 3) - cut": ["lag(x)", "ewm(drift(x, 2), 3)"],
+            "lag(. - cut) + . + diff(cut) - x": ["cut", "diff(cut)"],
+            "history(., 2) - cut - roll_mean(x, 1) - roll_mean(x, 6)": [
+                "roll_slope(x, 6)",
+                "roll_mean(drift(x, 4), 2)",
+            ],
+        }.items():
+            self.assertEqual(list(self.features("cuts.csv", f"y ~ {terms}")), expected)
+
+    def test_the_future_and_the_label_cannot_leak_in(self):
+        self.write("cuts.csv", [["tool", "t", "x", "y"], [1, 2, 5, 1], [1, 1, 7, 3]])
+        for formula, words in [
+            ("remaining(t) ~ cumsum(x)", "--order t"),
+            ("y > 2 ~ diff(y)", "lag(y)"),
+            ("lag(remaining(t)) ~ x", "inside"),
+        ]:
+            self.refuse(
+                "train", "cuts.csv", "--formula", formula, "--model", "tree", "--out", "run", mentions=[words]
+            )
+
     def test_history_comes_before_filters_and_unlabelled_rows(self):
         self.write("cuts.csv", [["x", "y"], [1, ""], [2, 3], [4, 7], [8, -1], [16, 31]])
         fit = ["--formula", "y ~ cumsum(x)", "--group", "none", "--where", "x != 8", "--model", "linear"]
@@ -69,6 +92,16 @@ class History(ProgramTest):
         self.write("cuts/a.csv", [["x", "y"], [1, 0], [2, 0]])
         self.write("cuts/b.csv", [["x", "y"], [4, 0], [8, 1]])
         self.assertEqual(self.features("cuts", "y ~ cumsum(x)"), {"cumsum(x)": ["1", "3", "4", "12"]})
+        self.assertEqual([row["file"][-5] for row in self.read_csv("run/features.csv")], list("aabb"))
+        self.succeed(
+            "predict",
+            "run",
+            self.write("both.csv", [["tool", "x"], [1, 1], [2, 4]]),
+            "--features",
+            "--out",
+            "y.csv",
+        )
+        self.assertEqual([row["feature_cumsum(x)"] for row in self.read_csv("y.csv")], ["1", "4"])
         self.assertEqual(
             self.features("cuts", "y ~ cumsum(x)", "--group", "none"), {"cumsum(x)": ["1", "3", "7", "15"]}
         )
@@ -126,6 +159,7 @@ class History(ProgramTest):
             ("roll_sd(x, 2.5)", [], "whole"),
             ("roll_max(x, 1e9)", [], "1 to 1000000"),
             ("ewm(x, 0.5)", [], "span"),
+            ("history(x - t)", [], "I()"),
             ("cumsum(kind)", [], "kind"),
             ("cumsum(x)", ["--resample", 1], "--order"),
             ("cumsum(x)", ["--order", "t", "--resample", 1], "--resample"),

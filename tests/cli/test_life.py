@@ -13,7 +13,7 @@ HEADER = ["tool", "t", "VB", "failed", "left"]
 # Tool 10 wears out at t = 3 and is measured once more. Tool 9 comes off early, and tool 2 breaks.
 CUTS = [
     *([10, t, vb, int(t == 4), 0] for t, vb in [(1, 0.2), (2, ""), (3, 0.6), (4, 0.5)]),
-    *([9, t, t / 10, 0, 8 - t] for t in (1, 2, 3)),
+    *([9, t, t / 10, "", 8 - t] for t in (1, 2, 3)),
     *([2, t, t / 20, int(t == 5), 1] for t in (1, 5)),
 ]
 
@@ -77,6 +77,7 @@ class Life(ProgramTest):
         self.assertEqual(self.ask("evaluate", "run", "cuts.csv", "--event", "failed")["censored"], 3)
         for rows, words in [
             ([[1], [2]], "2 values"),
+            ([["tool"], [2], [9], [10]], "one column of lives"),
             ([[1], [-2], [3]], "negative"),
             ([["tool", "life"], [9, 1], [2, 1]], "tool 10"),
         ]:

@@ -179,7 +179,12 @@ TEST_CASE("every task runs exactly once, on all ranks of one group", "[ranks]") 
                          }};
       });
       double done = 0;
-      const Texts results = run_tasks(groups, tasks, [&](double cost) { done = cost; });
+      Texts results(tasks.size());
+      const auto keep = [&](std::size_t task, std::string_view result) { results[task] = result; };
+      CHECK(run_tasks(groups, tasks, keep, [&](double cost) {
+        done = cost;
+        return true;
+      }));
       world.sum(runs);
       CHECK(runs == std::vector<std::int64_t>(task_count, 1));
       if (!world.is_root()) continue;

@@ -42,8 +42,9 @@ Ensemble Sample::fit(Learner learner, const Parameters& parameters, const Observ
   const Examples examples{my_design, my_labels, my_mask, weights.empty() ? OptionalColumn() : my_weights,
                           classes,   &my_failed};
   if (learner == Learner::tree) return fit_tree(world, examples, parameters);
-  const auto fit_ensemble = learner == Learner::forest ? fit_forest : fit_boosting;
-  return fit_ensemble(world, examples, parameters, observer, std::move(partial));
+  const auto grow = learner == Learner::forest ? grow_forest : grow_boosting;
+  grow(world, examples, parameters, observer, partial);
+  return partial;
 }
 
 Sample awkward_sample(std::uint32_t seed, std::size_t rows, std::size_t features) {

@@ -8,7 +8,7 @@
 
 namespace wearcast {
 
-enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2, stopped = 75 };
 
 /// A failure with a message for the user. Throw it on every rank at once, or inside `Communicator::together`.
 class Error : public std::runtime_error {

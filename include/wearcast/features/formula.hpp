@@ -36,6 +36,8 @@ struct Terms {
   /// The history terms that stand for several columns, as text. They pass over those that turn out to be
   /// text.
   std::set<std::string> for_numbers_only;
+  /// What follows a minus, as text, so that `history` can leave it out too.
+  std::set<std::string> removed;
 };
 
 /// The term itself, unless it is an interaction.

@@ -33,6 +33,9 @@ class PendingFile {
   std::int64_t end_ = 0;
 };
 
+/// Removes what a killed process's `PendingFile`s left in the folder.
+void remove_abandoned_files(const std::filesystem::path& folder);
+
 /// Throws an input error that names the file and the cause.
 std::string read_file(const std::filesystem::path& path);
 /// Collective. Rank 0 reads it for all.

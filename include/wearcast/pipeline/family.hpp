@@ -23,6 +23,7 @@ struct LearnerInput {
   const LinearOptions& options;
   /// The rows that early stopping watches, or null.
   const RowMask* held_out;
+  GrowthRecord* record;
 };
 
 /// A value of `--model`.

@@ -39,6 +39,7 @@ struct FitOptions {
   /// Whether to work out what only `inspect` shows: standard errors, deviances and the out-of-bag error.
   bool summarize = false;
   Observer observer = keep_going;
+  GrowthRecord* record = nullptr;
 };
 
 /// Whether a fit looks at the group columns.

@@ -28,16 +28,19 @@ int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tas
 std::size_t count_shared_tasks(std::span<const double> costs, int groups, double speed_up);
 
 struct GroupTask {
-  /// Relative to the others. Costly tasks start first, so that none is left running alone at the end.
+  /// Relative to the others.
   double cost = 1;
-  /// Collective over a group. It must call the observer often, since rank 0 hands out tasks from there.
-  /// The result of the group's first rank counts.
+  /// Collective over a group. It must call the observer often, since rank 0 hands out tasks from there. The
+  /// result of the group's first rank counts. On that rank alone, the observer may ask for a stop. To stop,
+  /// all ranks of the group throw an `Error` of that status.
   std::function<std::string(const Observer&)> run;
 };
 
-/// Collective over the world. Rank 0 hands out the tasks, works too, and alone gets the results.
-/// It calls `progress` with the cost of the work done so far.
-std::vector<std::string> run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
-                                   const std::function<void(double)>& progress);
+/// Collective over the world. Rank 0 hands out the tasks in order, and works too. It calls `on_result` for
+/// each, and often `on_progress` with the cost of the work so far. If that returns false or a task stops, all
+/// groups are asked to. Returns whether every task was finished.
+bool run_tasks(const RankGroups& groups, const std::vector<GroupTask>& tasks,
+               const std::function<void(std::size_t, std::string_view)>& on_result,
+               const std::function<bool(double)>& on_progress);
 
 }  // namespace wearcast

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/selection/checkpoint.hpp"
 #include "wearcast/selection/metrics.hpp"
 #include "wearcast/selection/split.hpp"
 
@@ -54,6 +55,9 @@ struct Study {
 struct StudyOptions {
   /// What a rank may hold of its group's copy of the data, with the learners' own arrays.
   double bytes_per_rank = 1e9;
+  /// What a rank may hold in all.
+  double memory_limit = std::numeric_limits<double>::infinity();
+  Checkpoint* checkpoint = nullptr;
   /// Called on rank 0 with the share of the work that is done.
   std::function<void(double)> progress = [](double /*done*/) {};
   /// By default the log loss for classes, the pinball loss if all candidates predict one quantile, the
@@ -68,6 +72,6 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const Observer& observer = keep_going);
+                                 const Candidate& candidate, const FitOptions& options = {});
 
 }  // namespace wearcast

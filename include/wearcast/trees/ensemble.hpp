@@ -74,6 +74,8 @@ struct Ensemble {
   std::vector<double> gains;
   /// With early stopping, the error after each round that was tried. The trees end at the least of them.
   std::vector<double> held_out_errors;
+  /// While such a fit runs: `gains` as of its best round.
+  std::vector<double> best_gains;
   std::optional<OutOfBag> out_of_bag;
 
   std::size_t trees_per_round() const { return averaged ? 1 : bases.size(); }
@@ -84,6 +86,20 @@ struct Ensemble {
   std::vector<double> importances() const;
 
   bool operator==(const Ensemble&) const = default;
+};
+
+/// Follows ensembles as they grow, so that their fits can be taken up again.
+class GrowthRecord {
+ public:
+  GrowthRecord() = default;
+  GrowthRecord(const GrowthRecord&) = delete;
+  GrowthRecord& operator=(const GrowthRecord&) = delete;
+  virtual ~GrowthRecord() = default;
+
+  /// What the next fit goes on from.
+  virtual Ensemble begin() = 0;
+  /// After each of its rounds.
+  virtual void note(const Ensemble& ensemble) = 0;
 };
 
 /// Adds the outputs of whole rounds of trees for each row to `totals`, one tree after another. Given

@@ -15,16 +15,16 @@ const std::vector<Parameter>& boosting_parameters();
 
 Ensemble fit_tree(const Communicator& comm, const Examples& examples, const Parameters& parameters);
 
-// Both go on from `partial`, the result of the same call with fewer trees, and end as an unbroken fit would.
-Ensemble fit_forest(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                    const Observer& observer = keep_going, Ensemble partial = {});
-Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                      const Observer& observer = keep_going, Ensemble partial = {});
-
-/// Boosting that watches its error on the `held_out` rows, which have labels and are not among the examples'.
-Ensemble fit_boosting_with_early_stopping(const Communicator& comm, const Examples& examples,
-                                          const RowMask& held_out, const Parameters& parameters,
-                                          const Observer& observer = keep_going);
+// These add rounds to `ensemble`, which is empty or as the observer saw it in the same call, and end as an
+// unbroken fit would.
+void grow_forest(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                 const Observer& observer, Ensemble& ensemble);
+void grow_boosting(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                   const Observer& observer, Ensemble& ensemble);
+/// Watches its error on the `held_out` rows, which have labels and are not among the examples'.
+void grow_boosting_with_early_stopping(const Communicator& comm, const Examples& examples,
+                                       const RowMask& held_out, const Parameters& parameters,
+                                       const Observer& observer, Ensemble& ensemble);
 /// What that error is called.
 std::string held_out_error_name(const Parameters& parameters);
 

@@ -1,0 +1,23 @@
+# What the libraries link to. Projects that use them include this too.
+find_package(MPI REQUIRED COMPONENTS C)
+target_compile_definitions(MPI::MPI_C INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+option(HDF5_PREFER_PARALLEL "Use the HDF5 that was built for MPI, if there are both kinds" ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+function(wearcast_find_headers target header)
+  string(MAKE_C_IDENTIFIER "${target}_DIR" folder)
+  find_path(${folder} ${header} REQUIRED)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${folder}})
+endfunction()
+
+# Older Highway packages have no CMake files.
+wearcast_find_headers(Highway::hwy hwy/highway.h)
+find_library(HIGHWAY_LIBRARY hwy REQUIRED)
+find_library(HIGHWAY_CONTRIB_LIBRARY hwy_contrib REQUIRED)
+target_link_libraries(Highway::hwy INTERFACE ${HIGHWAY_LIBRARY})
+add_library(Highway::contrib INTERFACE IMPORTED)
+target_link_libraries(Highway::contrib INTERFACE ${HIGHWAY_CONTRIB_LIBRARY} Highway::hwy)

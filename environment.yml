@@ -1,0 +1,20 @@
+# All that building and running wearcast needs, for an account without root. See cluster.md.
+name: wearcast
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake>=3.22
+  - ninja
+  - pkg-config
+  - openmpi
+  - hdf5=*=nompi*
+  - libboost-devel>=1.74
+  - eigen<4
+  - fmt
+  - nlohmann_json>=3.10
+  - libhwy>=1.0
+  - fast_float
+  - random123

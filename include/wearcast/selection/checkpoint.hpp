@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+struct CheckpointOptions {
+  /// No other run may be using it.
+  std::filesystem::path folder;
+  /// All that decides the results, beside the table.
+  std::map<std::string, std::string> settings;
+  /// Whether to discard the work of a run with other settings or data, which is otherwise an input error.
+  bool replace = false;
+  /// In seconds. It grows if saving would take over 2.5% of the time.
+  double interval = 30;
+  /// When to stop, by `seconds_since_start`.
+  double deadline = std::numeric_limits<double>::infinity();
+};
+
+/// Keeps a run's work on disk, and stops the run at its deadline or on a signal. The work consists of jobs,
+/// each of which has its own name and gives the same result on any ranks.
+class Checkpoint {
+ public:
+  /// One that saves nothing and never stops.
+  Checkpoint();
+  /// Collective. Takes up the work in the folder.
+  Checkpoint(const Communicator& world, const Table& table, CheckpointOptions options);
+  Checkpoint(Checkpoint&&) noexcept;
+  ~Checkpoint();
+
+  /// On rank 0: what was found, in sentences for the user.
+  std::vector<std::string> notes() const;
+
+  /// Collective over `comm`. The fits that `work` makes with its argument go on from their saved trees. They
+  /// call `observer`, which may ask for a stop on any one rank. A stop is an `Error` on all of `comm`; unless
+  /// that is the whole world, `stop` must follow.
+  void run(const Communicator& comm, const std::string& job, const Observer& observer,
+           const std::function<void(const FitOptions&)>& work);
+
+  // These three are for rank 0.
+  std::optional<std::string> take_result(const std::string& job);
+  void keep_result(const std::string& job, std::string_view result);
+  /// Saves the results if it is time to. Returns false to ask for a stop.
+  bool tick();
+
+  /// Collective. Saves the results, and throws the error that ends the run.
+  [[noreturn]] void stop();
+  /// Once the run's own results are saved.
+  void remove();
+
+ private:
+  struct State;
+  /// Null if it is off.
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wearcast

@@ -1,0 +1,36 @@
+#pragma once
+
+// How a run uses its ranks, and the memory that this takes.
+
+#include <limits>
+
+#include "wearcast/selection/split.hpp"
+
+namespace wearcast {
+
+struct Workload {
+  const Dataset& data;
+  std::span<const Candidate> candidates;
+  /// 0 for `train`.
+  std::size_t folds = 0;
+  /// What a rank may hold of its group's copy of the data.
+  double budget = 1e9;
+
+  /// The validation fits, or 1.
+  std::size_t jobs() const;
+};
+
+struct Sizing {
+  int ranks = 1;
+  int groups = 1;
+  /// The largest rank's peak, estimated.
+  double bytes_per_rank = 0;
+};
+
+/// With as many groups of ranks as the budget and the `limit` on a rank's bytes allow.
+Sizing size_run(const Workload& work, int ranks, double limit = std::numeric_limits<double>::infinity());
+
+/// Ranks that have about a minute's work each, and need no more memory than clusters usually have for a core.
+Sizing suggest_size(const Workload& work);
+
+}  // namespace wearcast

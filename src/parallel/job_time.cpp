@@ -1,0 +1,54 @@
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+#include <fmt/core.h>
+
+#include "wearcast/parallel/job.hpp"
+
+namespace wearcast {
+namespace {
+
+volatile std::sig_atomic_t signalled = 0;
+const auto start = std::chrono::steady_clock::now();
+
+/// Slurm sets SLURM_JOB_END_TIME only from version 23.02.
+std::optional<double> end_by_squeue(long long job) {
+  FILE* answer = popen(
+      fmt::format("SLURM_TIME_FORMAT=%s squeue --noheader --jobs={} --format=%e 2>/dev/null", job).c_str(),
+      "r");
+  if (answer == nullptr) return std::nullopt;
+  double end = 0;
+  const bool known = std::fscanf(answer, "%lf", &end) == 1;
+  pclose(answer);
+  return known ? std::optional(end) : std::nullopt;
+}
+
+}  // namespace
+
+void catch_signal(int signal) {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { signalled = 1; };
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+bool was_signalled() { return signalled != 0; }
+
+double seconds_since_start() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::optional<double> slurm_seconds_left() {
+  const char* job = std::getenv("SLURM_JOB_ID");
+  const char* given = std::getenv("SLURM_JOB_END_TIME");
+  const auto now = static_cast<double>(std::time(nullptr));
+  // A time in the past is from before the limit was raised.
+  double end = given == nullptr ? 0 : std::strtod(given, nullptr);
+  if (end <= now && job != nullptr) end = end_by_squeue(std::strtoll(job, nullptr, 10)).value_or(0);
+  return end > now ? std::optional(end - now) : std::nullopt;
+}
+
+}  // namespace wearcast

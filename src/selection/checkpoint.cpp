@@ -1,0 +1,205 @@
+#include "wearcast/selection/checkpoint.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "selection/bytes.hpp"
+#include "selection/run_identity.hpp"
+#include "selection/saved_trees.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/io/files.hpp"
+#include "wearcast/parallel/job.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr const char* kRunFile = "run";
+constexpr double kWorkPerSaving = 40;
+
+std::string owner_of(const std::string& file) { return file.substr(0, file.rfind('-') + 1); }
+
+}  // namespace
+
+struct Checkpoint::State {
+  Communicator world;
+  CheckpointOptions options;
+  CheckpointFiles files;
+  std::vector<std::string> notes;
+  bool has_trees = false;
+  /// Whether this rank has added to the work. Until then the deadline waits, so that every run gets on.
+  bool progressed = false;
+  /// Why this rank could not save.
+  std::string failure;
+
+  // Rank 0's: the results found, and those to be saved with the owners of the trees that they replace.
+  std::map<std::string, std::string> results;
+  std::string unsaved;
+  std::set<std::string> outdated;
+  double results_due = seconds_since_start() + options.interval;
+
+  bool holds_work() const {
+    return std::ranges::any_of(files.names(), [](const std::string& name) { return name != kRunFile; });
+  }
+  bool wants_stop() const {
+    return !failure.empty() || was_signalled() || (progressed && seconds_since_start() >= options.deadline);
+  }
+
+  /// Returns when the next is due. An error waits until all ranks can end together.
+  double attempt(const std::function<void()>& save) {
+    const double start = seconds_since_start();
+    try {
+      save();
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+    const double end = seconds_since_start();
+    return end + (options.interval > 0 ? std::max(options.interval, kWorkPerSaving * (end - start)) : 0);
+  }
+
+  void save_results() {
+    if (unsaved.empty()) return;
+    results_due = attempt([&] {
+      files.write(fmt::format("results-{:016x}", checksum(unsaved)), unsaved);
+      unsaved.clear();
+      for (const std::string& name : files.names()) {
+        if (outdated.contains(owner_of(name))) files.remove(name);
+      }
+      outdated.clear();
+    });
+  }
+
+  void open(const std::string& identity) {
+    const CheckpointFiles shared{options.folder};
+    const std::optional<std::string> saved = holds_work() ? shared.read(kRunFile) : std::nullopt;
+    const std::string difference = saved ? difference_between(*saved, identity) : "";
+    if (!difference.empty()) {
+      const std::string finding =
+          fmt::format("{} holds another run's work: {}.", files.folder.string(), difference);
+      if (!options.replace)
+        throw input_error(
+            "{} Run that command again to resume it, add --force to discard it, or choose another --out.",
+            finding);
+      notes.push_back(finding + " Discarded it, because of --force.");
+      files.remove_all();
+    }
+    // The other files' checksums still tell whose they are.
+    if (!saved && holds_work())
+      notes.push_back(fmt::format("Warning: {} is missing or damaged.", files.path_of(kRunFile).string()));
+    std::error_code problem;
+    std::filesystem::create_directory(files.folder, problem);
+    if (problem) throw run_error("Cannot make the folder {}: {}.", files.folder.string(), problem.message());
+    remove_abandoned_files(files.folder);
+    if (!saved || !difference.empty()) shared.write(kRunFile, identity);
+    load();
+  }
+
+  void load() {
+    std::set<std::string> under_way;
+    for (const std::string& name : files.names()) {
+      if (name == kRunFile) continue;
+      const std::optional<std::string> bytes = files.read(name);
+      if (!bytes) {
+        notes.push_back(
+            fmt::format("Warning: {} is damaged, so its work is done again.", files.path_of(name).string()));
+        files.remove(name);
+      } else if (!name.starts_with("results-")) {
+        under_way.insert(owner_of(name));
+      } else {
+        for (std::string_view rest = *bytes; !rest.empty();) {
+          std::string& result = results[take<std::string>(rest)];
+          result = take<std::string>(rest);
+        }
+      }
+    }
+    has_trees = !under_way.empty();
+    if (results.empty() && !has_trees) return;
+    notes.push_back(fmt::format("Resuming from {}: {} finished, and {} under way.", files.folder.string(),
+                                counted(std::ssize(results), "fit"), under_way.size()));
+  }
+};
+
+Checkpoint::Checkpoint() = default;
+Checkpoint::Checkpoint(Checkpoint&&) noexcept = default;
+
+Checkpoint::Checkpoint(const Communicator& world, const Table& table, CheckpointOptions options)
+    : state_(std::make_unique<State>(State{world, std::move(options)})) {
+  const std::string identity = identity_of(world, table, state_->options.settings);
+  state_->files = {state_->options.folder, std::to_string(checksum(identity))};
+  world.together([&] {
+    try {
+      if (world.is_root()) state_->open(identity);
+    } catch (const Error&) {
+      if (!state_->holds_work()) state_->files.remove_all();
+      throw;
+    }
+  });
+  state_->has_trees = world.sum(std::int64_t{state_->has_trees ? 1 : 0}) > 0;
+}
+
+Checkpoint::~Checkpoint() {
+  if (state_ && state_->world.is_root() && !state_->holds_work()) remove();
+}
+
+std::vector<std::string> Checkpoint::notes() const {
+  return state_ ? state_->notes : std::vector<std::string>();
+}
+
+void Checkpoint::run(const Communicator& comm, const std::string& job, const Observer& observer,
+                     const std::function<void(const FitOptions&)>& work) {
+  if (!state_) return work({.observer = observer});
+  State& state = *state_;
+  SavedTrees trees(comm, state.files, job, state.has_trees);
+  double due = seconds_since_start() + state.options.interval;
+  const auto save_or_stop = [&](bool goes_on) {
+    state.progressed = state.progressed || trees.has_grown();
+    if (seconds_since_start() >= due) due = state.attempt([&] { trees.save(); });
+    if (comm.sum(std::int64_t{tick() && goes_on ? 0 : 1}) == 0) return true;
+    state.attempt([&] { trees.save(); });
+    if (comm.size() == state.world.size()) stop();
+    throw Error(ExitStatus::stopped, job);
+  };
+  save_or_stop(true);
+  work(
+      {.observer = [&](std::int64_t done, std::int64_t limit) { return save_or_stop(observer(done, limit)); },
+       .record = &trees});
+  state.progressed = true;
+}
+
+std::optional<std::string> Checkpoint::take_result(const std::string& job) {
+  if (!state_ || !state_->results.contains(job)) return std::nullopt;
+  return std::move(state_->results.extract(job).mapped());
+}
+
+void Checkpoint::keep_result(const std::string& job, std::string_view result) {
+  if (!state_) return;
+  put<char>(state_->unsaved, job);
+  put<char>(state_->unsaved, result);
+  state_->outdated.insert(SavedTrees::prefix_of(job));
+  state_->progressed = true;
+  tick();
+}
+
+bool Checkpoint::tick() {
+  if (!state_) return true;
+  if (seconds_since_start() >= state_->results_due && state_->failure.empty()) state_->save_results();
+  return !state_->wants_stop();
+}
+
+void Checkpoint::stop() {
+  State& state = *state_;
+  state.save_results();
+  state.world.together([&] {
+    if (!state.failure.empty())
+      throw run_error("{} The same command resumes from the last checkpoint.", state.failure);
+  });
+  const bool signalled = state.world.sum(std::int64_t{was_signalled() ? 1 : 0}) > 0;
+  throw Error(ExitStatus::stopped,
+              fmt::format("Stopped {}. The work so far is in {}, and the same command resumes it.",
+                          signalled ? "on a signal" : "for the time limit", state.files.folder.string()));
+}
+
+void Checkpoint::remove() {
+  if (state_ && state_->world.is_root()) state_->files.remove_all();
+}
+
+}  // namespace wearcast

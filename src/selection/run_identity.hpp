@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "wearcast/table/table.hpp"
+
+namespace wearcast {
+
+/// Collective. JSON of all that a run's results depend on: its settings, and a digest of each column that is
+/// the same on any ranks.
+std::string identity_of(const Communicator& comm, const Table& table,
+                        const std::map<std::string, std::string>& settings);
+
+/// In words. Empty if there is none.
+std::string difference_between(const std::string& saved, const std::string& present);
+
+}  // namespace wearcast
