@@ -15,7 +15,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Parts.cmake)
 
 # Each part may use only those above it.
-wearcast_part(core PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Random123::headers> Highway::hwy)
+wearcast_part(core PUBLIC fmt::fmt PRIVATE Highway::hwy)
 wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C)
 wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table PRIVATE HDF5::HDF5 MPI::MPI_C $<BUILD_INTERFACE:FastFloat::headers>)

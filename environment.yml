@@ -17,4 +17,3 @@ dependencies:
   - nlohmann_json>=3.10
   - libhwy>=1.0
   - fast_float
-  - random123

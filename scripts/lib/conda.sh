@@ -6,7 +6,7 @@ conda_program() { command -v micromamba mamba conda | sed -n 1p; }
 conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/wearcast/conda
 
 # Also true in an environment that the user made from environment.yml.
-in_conda() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/Random123 && -x $CONDA_PREFIX/bin/mpirun ]]; }
+in_conda() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/hwy && -x $CONDA_PREFIX/bin/mpirun ]]; }
 
 # Whether a package is missing that apt cannot install, or build/ already stands on the environment.
 wants_conda() {
@@ -30,7 +30,7 @@ run_in_conda() {
     [[ -z ${WEARCAST_NO_INSTALL:-} ]] || die "Not found: a conda environment of environment.yml in $conda_prefix."
     say "Installing environment.yml from conda-forge into $conda_prefix"
     rm -rf -- "$conda_prefix"
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet --prefix "$conda_prefix" --file environment.yml >&2
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --prefix "$conda_prefix" --file environment.yml >&2
     cp environment.yml "$conda_prefix"
   fi
   # CMake would stay with another compiler's libraries.

@@ -1,7 +1,5 @@
 #include "wearcast/core/random.hpp"
 
-#include <Random123/philox.h>
-
 #include <cmath>
 
 #include "wearcast/core/portable_math.hpp"
@@ -17,10 +15,16 @@ double to_unit(std::uint64_t bits) { return (static_cast<double>(bits >> 12) + 0
 }  // namespace
 
 std::array<std::uint32_t, 4> Random::words(std::uint64_t stream, std::uint64_t index) const {
-  const r123::Philox4x32::ctr_type counter{{low(index), high(index), low(stream), high(stream)}};
-  const r123::Philox4x32::key_type key{{seed_, static_cast<std::uint32_t>(purpose_)}};
-  const auto result = r123::Philox4x32()(counter, key);
-  return {result[0], result[1], result[2], result[3]};
+  // Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011). Their library, Random123, is not on conda-forge.
+  std::array<std::uint32_t, 4> state{low(index), high(index), low(stream), high(stream)};
+  for (std::uint32_t round = 0; round < 10; ++round) {
+    const std::uint64_t first = std::uint64_t{0xD2511F53} * state[0];
+    const std::uint64_t second = std::uint64_t{0xCD9E8D57} * state[2];
+    state = {high(second) ^ state[1] ^ (seed_ + round * 0x9E3779B9U), low(second),
+             high(first) ^ state[3] ^ (static_cast<std::uint32_t>(purpose_) + round * 0xBB67AE85U),
+             low(first)};
+  }
+  return state;
 }
 
 std::uint64_t Random::bits(std::uint64_t stream, std::uint64_t index) const {

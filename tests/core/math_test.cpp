@@ -34,6 +34,9 @@ TEST_CASE("random words are Philox's") {
   // The known answer for a zero counter and key, from Salmon et al.'s test vectors.
   const std::array<std::uint32_t, 4> expected{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
   CHECK(Random(0, Purpose{}).words(0, 0) == expected);
+  // From their library, Random123 1.14.
+  const std::array<std::uint32_t, 4> mixed{0x7c65a453, 0x2242a655, 0x4f6415e0, 0xe012011f};
+  CHECK(Random(0xa4093822, static_cast<Purpose>(3)).words(0x0370734413198a2e, 0x85a308d3243f6a88) == mixed);
 }
 
 TEST_CASE("normal draws have a normal's moments") {
