@@ -1,5 +1,5 @@
 // Prints the largest prediction of a saved regression model: [mpirun -n N] predict_wear MODEL DATA
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <limits>

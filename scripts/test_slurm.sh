@@ -73,6 +73,7 @@ wait_for is_idle
 say "Started $(sinfo --version)"
 
 SLURM_JOB_ID=none source scripts/lib/mpi.sh
+export OMPI_MCA_oob_tcp_if_include=lo PRTE_MCA_prte_if_include=lo
 # The node has more CPUs than the machine.
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONPATH=$PWD/tests/cli
 (($# > 0)) || set -- python3 -B tests/slurm/test_jobs.py

@@ -1,5 +1,5 @@
 // The manual page and bash's completion, from the commands' own declarations.
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include "cli/help.hpp"
 #include "wearcast/pipeline/family.hpp"

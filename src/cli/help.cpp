@@ -1,6 +1,6 @@
 #include "cli/help.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "cli/model_summary.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "cli/score_summary.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"

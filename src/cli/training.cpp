@@ -1,6 +1,6 @@
 #include "cli/training.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "wearcast/core/names.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "wearcast/features/screening.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <array>
 #include <cmath>

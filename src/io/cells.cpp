@@ -1,7 +1,7 @@
 #include "io/cells.hpp"
 
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <initializer_list>

@@ -1,6 +1,6 @@
 #include "io/column_builder.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include "wearcast/parallel/job.hpp"
 

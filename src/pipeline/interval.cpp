@@ -1,6 +1,6 @@
 #include "wearcast/pipeline/interval.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <cmath>

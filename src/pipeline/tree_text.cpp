@@ -1,6 +1,6 @@
 #include "wearcast/pipeline/tree_text.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/classes.hpp"

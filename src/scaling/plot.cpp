@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "wearcast/scaling/records.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <cmath>
 

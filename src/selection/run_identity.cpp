@@ -1,6 +1,6 @@
 #include "selection/run_identity.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <bit>
 #include <filesystem>

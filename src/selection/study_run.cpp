@@ -1,6 +1,6 @@
 #include "selection/study_run.hpp"
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include "wearcast/core/format.hpp"
 
 #include <cmath>
 #include <string>
