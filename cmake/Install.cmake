@@ -1,9 +1,12 @@
 include(CMakePackageConfigHelpers)
 
-add_custom_command(TARGET wearcast POST_BUILD
-                   COMMAND wearcast --manual-page > wearcast.1
-                   COMMAND wearcast --bash-completion > wearcast.bash
-                   BYPRODUCTS wearcast.1 wearcast.bash)
+# Not while building, since a program built for SimGrid cannot be started alone.
+function(wearcast_generate option file)
+  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:wearcast>]] ${option}
+                                OUTPUT_FILE [[${PROJECT_BINARY_DIR}/${file}]] COMMAND_ERROR_IS_FATAL ANY)")
+endfunction()
+wearcast_generate(--manual-page wearcast.1)
+wearcast_generate(--bash-completion wearcast.bash)
 
 # So that the installed program finds the libraries of modules or of a conda environment by itself.
 set_target_properties(wearcast PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -106,8 +106,9 @@ Checkpoint open_checkpoint(const Communicator& world, const Table& table,
   return checkpoint;
 }
 
-std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& arguments,
-                                    const Workload& work) {
+std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& arguments, Workload work) {
+  work.reading_peak = world.max(peak_memory_bytes());
+  work.reading_ranks = world.size();
   MemoryLimit limit = memory_limit(world);
   const Sizing size = size_run(work, world.size(), limit.bytes_per_rank);
   if (arguments.is_on("dry-run")) {

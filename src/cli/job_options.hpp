@@ -18,7 +18,6 @@ Checkpoint open_checkpoint(const Communicator& world, const Table& table,
 
 /// Collective. Throws an error if the work cannot fit the memory, and otherwise returns the limit. With
 /// `--dry-run`, it prints the plan and returns nothing.
-std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& arguments,
-                                    const Workload& work);
+std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& arguments, Workload work);
 
 }  // namespace wearcast::cli

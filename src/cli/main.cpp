@@ -47,7 +47,7 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }  // namespace wearcast::cli
 
 int main(int argc, char** argv) {
-  // The build asks for these, on login nodes where MPI may not start.
+  // Installing asks for these, on login nodes where MPI may not start.
   if (const std::string_view word = argc == 2 ? argv[1] : "";
       word == "--manual-page" || word == "--bash-completion")
     return std::fputs(

@@ -1,6 +1,5 @@
 #include "cli/run_folder.hpp"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "wearcast/core/simd.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/io/write.hpp"
+#include "wearcast/parallel/job.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -54,12 +54,6 @@ std::string host_name() {
   return name.data();
 }
 
-double peak_megabytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return std::round(static_cast<double>(usage.ru_maxrss) * 1024 / 1e6);
-}
-
 }  // namespace
 
 OptionGroup RunFolder::options() {
@@ -83,7 +77,7 @@ void RunFolder::end_phase(const std::string& name) {
 }
 
 Json RunFolder::run_record(const RunFiles& files) const {
-  const std::vector<double> peaks = world_.all_gather(peak_megabytes());
+  const std::vector<double> peaks = world_.all_gather(std::round(peak_memory_bytes() / 1e6));
   Json record{
       {"version", WEARCAST_VERSION},
       {"command_line", arguments_.command_line},

@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,6 +49,12 @@ double control_group_bytes() {
 }
 
 }  // namespace
+
+double peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) * 1024;
+}
 
 void MemoryLimit::require(double bytes, std::string_view purpose) const {
   if (bytes <= bytes_per_rank) return;

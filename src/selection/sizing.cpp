@@ -54,10 +54,12 @@ double tree_bytes(const Shape& shape, const Candidate& candidate, bool weighted,
                       (plain    ? 14
                        : boosts ? 30 + 20 * shape.outputs
                                 : 14 + 6 * shape.outputs);
-  const double leaves = std::min(
-      std::exp2(depth), shape.rows / (2 * static_cast<double>(parameters.integer("min-instances-per-node"))));
-  const double histograms = std::min(leaves, 128.0) * shape.features * 256 * 24;
-  const double nodes = 1.5 * leaves * static_cast<double>(candidate.trees()) * (boosts ? shape.outputs : 1);
+  const double leaves =
+      std::min(std::exp2(depth),
+               shape.rows / (1.6 * static_cast<double>(parameters.integer("min-instances-per-node"))));
+  const bool tries_few = candidate.family->name == "forest" && shape.features > 16;
+  const double histograms = std::min(leaves, 128.0) * shape.features * (tries_few ? 256 * 8 : 256 * 24);
+  const double nodes = 1.75 * leaves * static_cast<double>(candidate.trees()) * (boosts ? shape.outputs : 1);
   // The model's text is made after the rows' arrays are freed.
   return nodes * 50 + std::max(rows * each + histograms + std::min(shape.rows, 131072.0) * 150, nodes * 130);
 }
@@ -67,14 +69,16 @@ double estimate(const Workload& work, const Shape& shape, int ranks, int groups)
   const double each = 8 * shape.columns + (work.folds > 0 ? 24 : 4);
   const double own_rows = shape.rows / ranks;
   const double group_rows = shape.rows / std::floor(static_cast<double>(ranks) / groups);
-  double fit = 0;
+  // `train` scores a copy of up to this many rows.
+  double fit = work.folds > 0 ? 0 : std::min(shape.rows, 131072.0) / ranks * (8 * shape.columns + 50);
   for (const Candidate& candidate : work.candidates) {
     fit = std::max(fit, candidate.trees() == 0
                             ? linear_bytes(shape, candidate, group_rows)
                             : tree_bytes(shape, candidate, work.data.labels.weights.has_value(), group_rows));
   }
-  return kProgram + own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed +
-         fit;
+  const double fitting =
+      own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed + fit;
+  return kProgram + std::max(fitting, (work.reading_peak - kProgram) * work.reading_ranks / ranks);
 }
 
 }  // namespace

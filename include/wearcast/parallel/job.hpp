@@ -19,6 +19,9 @@ double seconds_since_start();
 /// Until Slurm's time limit, inside a job that has one. It may ask `squeue`, so one rank should call it.
 std::optional<double> slurm_seconds_left();
 
+/// This rank's, so far.
+double peak_memory_bytes();
+
 struct MemoryLimit {
   double bytes_per_rank = 0;
   /// Who sets it, such as "the Slurm job".

@@ -15,6 +15,9 @@ struct Workload {
   std::size_t folds = 0;
   /// What a rank may hold of its group's copy of the data.
   double budget = 1e9;
+  /// The largest rank's bytes while the data was read and sorted, and on how many ranks.
+  double reading_peak = 0;
+  int reading_ranks = 1;
 
   /// The validation fits, or 1.
   std::size_t jobs() const;
