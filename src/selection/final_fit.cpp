@@ -118,9 +118,11 @@ Interval calibrate(const Communicator& comm, const Dataset& data, const Candidat
   const std::vector<Outcome> outcomes =
       outcomes_of(comm, data, held_out_predictions(comm, data, split, candidate, options)[0]);
 
-  // A tool's errors go together, so conformal prediction's allowance for the new case counts tools.
+  // A tool's errors go together, so conformal prediction's allowance for the new case counts tools. Half of
+  // it is enough, since the folds' models have fewer tools than the final one, and so larger errors.
   const auto count = static_cast<double>(interval.tools > 0 ? interval.tools : std::ssize(outcomes));
-  const double wanted = std::min(1.0, interval.level * (count + 1) / count);
+  const double wanted =
+      interval.level * (count + 1) > count + 1e-9 ? 1 : interval.level * (count + 0.5) / count;
   const std::size_t bands = std::clamp<std::size_t>(
       std::min(outcomes.size() / kFewestBandRows, static_cast<std::size_t>(count / 2)), 1, kMostBands);
   for (std::size_t band = 1, first = 0; first < outcomes.size(); ++band) {

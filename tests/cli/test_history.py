@@ -1,6 +1,7 @@
 """Terms over a tool's earlier rows."""
 
 import csv
+import math
 import random
 import unittest
 from pathlib import Path
@@ -146,6 +147,20 @@ class History(ProgramTest):
             row[2] = 1.7e9 + index
         done = self.succeed("train", self.write("clock.csv", [header, *rows]), *fit, "--out", "clocked")
         self.assertIn("seems to be a clock", done.stderr)
+
+    def test_a_model_of_format_1_scores_as_worked_out_from_its_file(self):
+        # It stands for those that users have saved; never change it. The feature is 11, 8, 19 and 12.
+        self.write("cuts.csv", [["tool", "t", "x"], [1, 1, 1], [1, 2, 6], [1, 4, 0], [2, 2, 2]])
+        self.succeed("predict", REFERENCE / "history-v1.json", "cuts.csv", "--out", "life.csv")
+        for row, location, partial in zip(self.read_csv("life.csv"), [3, 2, 3, 3], "0001", strict=True):
+            median = math.exp(location) * math.log(2) ** 0.5
+            for name, value in {
+                "prediction": median,
+                "lower": 0.9 * median - 1,
+                "upper": min(median + 2, 18),
+            }.items():
+                self.assertAlmostEqual(float(row[name]), value)
+            self.assertEqual(row["partial_history"], partial)
 
     def test_mistakes(self):
         self.write(
