@@ -17,7 +17,8 @@ namespace {
 double parse_seconds(const std::string& name, const std::string& text) {
   const Parameter part{.name = name, .default_value = 0.0};
   const auto colons = std::ranges::count(text, ':');
-  if ((colons != 0 && colons != 2) || text.ends_with(':'))
+  if ((colons != 0 && colons != 2) || text.ends_with(':') ||
+      text.find_first_not_of("0123456789.:e") != std::string::npos)
     throw input_error("--{} takes seconds or HOURS:MINUTES:SECONDS, not \"{}\".", name, text);
   double seconds = 0;
   std::istringstream parts(text);
@@ -51,7 +52,7 @@ void print_plan(const Communicator& world, const Arguments& arguments, const Wor
                   {"memory_limit_mb", whole(limit.bytes_per_rank / 1e6)},
                   {"suggested", fmt::format("--ntasks={} --mem-per-cpu={}M", suggested.ranks, mebibytes)}};
   if (size.bytes_per_rank > limit.bytes_per_rank)
-    tell(world, fmt::format("Warning: on these ranks it does not fit the memory of {}.", limit.source));
+    tell(world, fmt::format("Warning: on these ranks it may not fit the memory of {}.", limit.source));
   if (arguments.is_on("json")) return print(world, to_text(plan));
   std::vector<std::vector<std::string>> rows;
   for (const auto& entry : plan.items()) {
@@ -116,7 +117,8 @@ std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& 
     return std::nullopt;
   }
   // The estimate may be 30% too high.
-  if (size.bytes_per_rank > 1.3 * limit.bytes_per_rank) limit.require(size.bytes_per_rank, "This run");
+  if (size.least_bytes_per_rank > 1.3 * limit.bytes_per_rank)
+    limit.require(size.least_bytes_per_rank, "This run");
   if (size.bytes_per_rank > 0.9 * limit.bytes_per_rank) {
     tell(world, fmt::format("Warning: this run needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. "
                             "It may run out of memory.",

@@ -31,12 +31,16 @@ void check_writable(const fs::path& folder) {
 }  // namespace
 
 std::map<std::string, std::string> deciding_options(const Arguments& arguments) {
+  // What --remaining says shows in the labels, wherever its file is.
   const std::set<std::string> others{"out",        "force",         "config",           "checkpoint-interval",
                                      "time-limit", "memory-budget", "save-predictions", "dry-run",
-                                     "json"};
+                                     "remaining",  "json"};
   std::map<std::string, std::string> deciding{{"the command", arguments.command_line.at(1)}};
   for (const auto& [name, values] : arguments.options) {
-    if (!others.contains(name)) deciding["--" + name] = list_names(values, values.size());
+    if (others.contains(name)) continue;
+    const std::vector<std::string> pieces =
+        name == "group" || name == "model" ? arguments.list(name) : values;
+    deciding["--" + name] = list_names(pieces, pieces.size());
   }
   return deciding;
 }
@@ -70,6 +74,12 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
     }
     std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
     if (names.empty() || arguments.is_on("force")) return;
+    if (is_there(path_ / "checkpoint" / "wearcast.ckpt")) {
+      throw input_error(
+          "{} holds results, and a later run's checkpoint. To resume that and replace them, run its command "
+          "again with --force.",
+          path_.string());
+    }
     throw input_error("{} already holds results ({}). Add --force to replace them, or choose another --out.",
                       path_.string(), list_names(names, 3));
   });

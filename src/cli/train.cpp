@@ -63,8 +63,10 @@ void train(const Communicator& world, const Arguments& arguments) {
   folder.protect(data.table);
   training.announce(world, {&candidate, 1});
   if (!plan_run(world, arguments, {data, {&candidate, 1}})) return;
-  Checkpoint checkpoint =
-      open_checkpoint(world, data.table, candidate.parameters.has("num-trees") ? saving : std::nullopt);
+  // Other models have nothing to save, but must not take the folder of another run's work.
+  const bool is_taken = world.sum(std::int64_t{saving && is_there(saving->folder) ? 1 : 0}) > 0;
+  Checkpoint checkpoint = open_checkpoint(
+      world, data.table, candidate.parameters.has("num-trees") || is_taken ? saving : std::nullopt);
   folder.end_phase("read");
   const Pipeline pipeline = fit_showing_progress(world, data, candidate, checkpoint);
   tell_each(world, pipeline.notes);

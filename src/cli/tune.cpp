@@ -173,7 +173,10 @@ void tune(const Communicator& world, const Arguments& arguments) {
 
   RunFiles files{.details = {{"rank_groups", study.rank_groups}}};
   if (arguments.is_on("save-predictions")) {
-    checkpoint.run(world, "predictions", keep_going, [&](const FitOptions& fit) {
+    std::string job = "predictions of " + study.best.family->name;
+    for (const auto& [name, value] : study.best.parameters.values())
+      job += fmt::format(" {}={}", name, to_string(value));
+    checkpoint.run(world, job, keep_going, [&](const FitOptions& fit) {
       files.predictions = predictions_table(world, data, split, study.best, fit);
     });
     folder.end_phase("predict");

@@ -13,7 +13,7 @@
 namespace wearcast {
 namespace {
 
-constexpr const char* kRunFile = "run";
+constexpr const char* kRunFile = "wearcast";
 constexpr double kWorkPerSaving = 40;
 
 std::string owner_of(const std::string& file) { return file.substr(0, file.rfind('-') + 1); }

@@ -14,6 +14,13 @@ namespace fs = std::filesystem;
 constexpr const char* kExtension = ".ckpt";
 constexpr int kFormatVersion = 1;
 
+/// Other programs keep their `checkpoint/*.ckpt` too.
+bool is_ours(const std::string& name) {
+  const std::size_t kind = name.starts_with("results-") ? 8 : name.starts_with("trees-") ? 6 : 0;
+  return name == "wearcast" || (kind > 0 && name.size() >= kind + 16 &&
+                                name.find_first_not_of("0123456789abcdef-", kind) == std::string::npos);
+}
+
 std::string first_line(int version, const std::string& owner, std::string_view bytes) {
   return fmt::format("wearcast checkpoint {} {:016x}\n", version,
                      checksum(fmt::format("{} {} {}", version, owner, checksum(bytes))));
@@ -34,7 +41,8 @@ std::vector<std::string> CheckpointFiles::names() const {
   std::vector<std::string> found;
   std::error_code missing;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-    if (entry.path().extension() == kExtension) found.push_back(entry.path().stem());
+    if (entry.path().extension() == kExtension && is_ours(entry.path().stem()))
+      found.push_back(entry.path().stem());
   }
   std::ranges::sort(found);
   return found;

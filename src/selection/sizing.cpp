@@ -45,7 +45,7 @@ double linear_bytes(const Shape& shape, const Candidate& candidate, double rows)
   return rows * each + 64 * shape.indicators * shape.indicators * shape.outputs;
 }
 
-double tree_bytes(const Shape& shape, const Candidate& candidate, bool weighted, double rows) {
+double tree_bytes(const Shape& shape, const Candidate& candidate, bool weighted, double rows, bool full) {
   const Parameters& parameters = candidate.parameters;
   const auto depth = static_cast<double>(parameters.integer("max-depth"));
   const bool boosts = parameters.has("loss");
@@ -55,8 +55,10 @@ double tree_bytes(const Shape& shape, const Candidate& candidate, bool weighted,
                        : boosts ? 30 + 20 * shape.outputs
                                 : 14 + 6 * shape.outputs);
   const double leaves =
-      std::min(std::exp2(depth),
-               shape.rows / (1.6 * static_cast<double>(parameters.integer("min-instances-per-node"))));
+      !full
+          ? 1
+          : std::min(std::exp2(depth),
+                     shape.rows / (1.6 * static_cast<double>(parameters.integer("min-instances-per-node"))));
   const bool tries_few = candidate.family->name == "forest" && shape.features > 16;
   const double histograms = std::min(leaves, 128.0) * shape.features * (tries_few ? 256 * 8 : 256 * 24);
   const double nodes = 1.75 * leaves * static_cast<double>(candidate.trees()) * (boosts ? shape.outputs : 1);
@@ -64,7 +66,7 @@ double tree_bytes(const Shape& shape, const Candidate& candidate, bool weighted,
   return nodes * 50 + std::max(rows * each + histograms + std::min(shape.rows, 131072.0) * 150, nodes * 130);
 }
 
-double estimate(const Workload& work, const Shape& shape, int ranks, int groups) {
+double estimate(const Workload& work, const Shape& shape, int ranks, int groups, bool full_trees = true) {
   constexpr double kProgram = 22e6;
   const double each = 8 * shape.columns + (work.folds > 0 ? 24 : 4);
   const double own_rows = shape.rows / ranks;
@@ -74,7 +76,8 @@ double estimate(const Workload& work, const Shape& shape, int ranks, int groups)
   for (const Candidate& candidate : work.candidates) {
     fit = std::max(fit, candidate.trees() == 0
                             ? linear_bytes(shape, candidate, group_rows)
-                            : tree_bytes(shape, candidate, work.data.labels.weights.has_value(), group_rows));
+                            : tree_bytes(shape, candidate, work.data.labels.weights.has_value(), group_rows,
+                                         full_trees));
   }
   const double fitting =
       own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed + fit;
@@ -98,7 +101,7 @@ Sizing size_run(const Workload& work, int ranks, double limit) {
       work.jobs());
   while (groups > 1 && estimate(work, shape, ranks, groups) > 0.8 * limit)
     groups = std::max(1, ranks / (ranks / groups + 1));
-  return {ranks, groups, estimate(work, shape, ranks, groups)};
+  return {ranks, groups, estimate(work, shape, ranks, groups), estimate(work, shape, ranks, groups, false)};
 }
 
 Sizing suggest_size(const Workload& work) {

@@ -109,13 +109,22 @@ class Checkpoints(InterruptedTest):
         self.assertNotIn("Resuming", told)
         self.assert_results("run", self.unbroken(SMALL_STUDY))
 
+    def test_other_runs_and_other_programs_files_are_left_alone(self):
+        self.stop_at_once(*SMALL_STUDY)
+        self.write("run/checkpoint/epoch3.ckpt", [["weights"]])
+        self.refuse("train", *PROBLEM, "--model", "linear", "--out", "run", mentions=["another run's work"])
+        self.assertNotIn("damaged", self.succeed(*SMALL_STUDY, "--out", "run").stderr)
+        self.assertEqual(list(self.contents("run/checkpoint")), ["epoch3.ckpt"])
+        self.stop_at_once(*SMALL_STUDY, "--force")
+        self.refuse(*SMALL_STUDY, "--out", "run", mentions=["To resume that"])
+
     def test_damage_is_reported_and_its_work_redone(self):
         expected = self.unbroken(SMALL_STUDY)
         for _ in range(6):
             self.stop_at_once(*SMALL_STUDY)
         (self.folder / "run").rename(self.folder / "stopped")
         names = sorted(path.name for path in (self.folder / "stopped" / "checkpoint").iterdir())
-        self.assertEqual({name[:3] for name in names}, {"res", "run", "tre"})
+        self.assertEqual({name[:3] for name in names}, {"res", "tre", "wea"})
         for name in names:
             for damage in [lambda old: old[:-9], lambda old: old[:-20] + bytes([old[-20] ^ 1]) + old[-19:]]:
                 shutil.copytree(self.folder / "stopped", self.folder / "run")

@@ -114,6 +114,23 @@ class Faults(InterruptedTest):
             )
             self.assertFalse((self.folder / "new").exists())
 
+    @unittest.skipIf(SANITIZED, "The sanitizer takes memory of its own.")
+    def test_trees_that_may_stay_small_are_not_refused(self):
+        forest = [
+            "train",
+            "fleet.csv",
+            "--formula",
+            "machine ~ load",
+            "--model",
+            "forest",
+            "--num-trees",
+            1500,
+        ]
+        self.assertIn(
+            "may run out",
+            self.succeed(*forest, "--out", "run", environment={"SLURM_MEM_PER_CPU": "100"}).stderr,
+        )
+
     def test_srun_without_pmix(self):
         step = {"SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
         self.assert_ends(self.launch(*FIT, "--out", "run", environment=step), 2, "--mpi=pmix")

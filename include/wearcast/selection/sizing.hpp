@@ -28,6 +28,8 @@ struct Sizing {
   int groups = 1;
   /// The largest rank's peak, estimated.
   double bytes_per_rank = 0;
+  /// The same if the trees turn out small, as they do for labels that are easy to fit.
+  double least_bytes_per_rank = 0;
 };
 
 /// With as many groups of ranks as the budget and the `limit` on a rank's bytes allow.
