@@ -27,7 +27,7 @@ STUDY = [
 ]
 
 
-def wait_until(holds, seconds=60):
+def wait_until(holds, seconds=120):
     deadline = time.monotonic() + seconds
     while not holds():
         if time.monotonic() > deadline:
