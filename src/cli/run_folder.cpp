@@ -1,9 +1,6 @@
 #include "cli/run_folder.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "wearcast/core/simd.hpp"
@@ -46,12 +43,6 @@ std::vector<std::string> stale_files(const fs::path& folder, const Json& written
   std::erase_if(
       names, [&](const std::string& name) { return !lists(earlier["files"], name) || lists(written, name); });
   return names;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace

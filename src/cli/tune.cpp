@@ -173,9 +173,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
 
   RunFiles files{.details = {{"rank_groups", study.rank_groups}}};
   if (arguments.is_on("save-predictions")) {
-    std::string job = "predictions of " + study.best.family->name;
-    for (const auto& [name, value] : study.best.parameters.values())
-      job += fmt::format(" {}={}", name, to_string(value));
+    const std::string job = job_name({&study.best, 1}, "predictions");
     checkpoint.run(world, job, keep_going, [&](const FitOptions& fit) {
       files.predictions = predictions_table(world, data, split, study.best, fit);
     });

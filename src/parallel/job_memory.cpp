@@ -50,6 +50,12 @@ double control_group_bytes() {
 
 }  // namespace
 
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 double peak_memory_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -65,9 +71,7 @@ void MemoryLimit::require(double bytes, std::string_view purpose) const {
 }
 
 MemoryLimit memory_limit(const Communicator& comm) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  const std::size_t node = std::hash<std::string_view>()(host.data());
+  const std::size_t node = std::hash<std::string>()(host_name());
   const auto local_ranks = static_cast<double>(std::ranges::count(comm.all_gather(node), node));
   const double machine =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));

@@ -184,6 +184,9 @@ Interval read_interval(const Json& json, double level) {
   interval.above = list_at(json, "above", interval.predictions.size()).get<Numbers>();
   if (!json.at("least").is_null()) interval.least = json["least"].get<double>();
   if (!json.at("most").is_null()) interval.most = json["most"].get<double>();
+  require(interval.least <= interval.most && std::ranges::min(interval.below) >= 0 &&
+              std::ranges::min(interval.above) >= 0,
+          "the interval is upside down");
   return interval;
 }
 

@@ -79,18 +79,10 @@ Pipeline read_pipeline(const Json& json) {
     if (!json.contains("text_columns") && term.parts[0].is_category())
       problem.text_columns.push_back(expression.name);
   }
-  if (json.contains("interval"))
-    pipeline.interval = read_interval(json["interval"], pipeline.candidate.parameters.has("interval")
-                                                            ? pipeline.candidate.parameters.real("interval")
-                                                            : 0);
-  require(pipeline.interval || !pipeline.candidate.parameters.has("interval") ||
-              pipeline.candidate.parameters.real("interval") == 0,
-          "the interval is missing");
-  if (const auto& interval = pipeline.interval) {
-    require(interval->least <= interval->most && std::ranges::min(interval->below) >= 0 &&
-                std::ranges::min(interval->above) >= 0,
-            "the interval is upside down");
-  }
+  const Parameters& parameters = pipeline.candidate.parameters;
+  const double level = parameters.has("interval") ? parameters.real("interval") : 0;
+  if (json.contains("interval")) pipeline.interval = read_interval(json["interval"], level);
+  require(pipeline.interval || level == 0, "the interval is missing");
   for (const Expression& term : problem.terms.features) check_feature(term);
   pipeline.learned = read_learned(json, pipeline);
   return pipeline;

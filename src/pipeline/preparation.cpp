@@ -57,15 +57,11 @@ std::optional<double> latest_new_start(const Communicator& comm, const Column& t
   return late + span / 20;
 }
 
-bool has_history(const Expression& expression) {
-  return expression.is_history() || std::ranges::any_of(expression.arguments, has_history);
-}
-
 /// In a log with the newest rows first, the input's order would give each row its own future.
 void check_time_runs_forward(const Communicator& comm, const Problem& problem, const Timeline& timeline,
                              Table& table) {
   if (timeline.order || problem.remaining() == nullptr ||
-      std::ranges::none_of(problem.terms.features, has_history))
+      std::ranges::none_of(problem.terms.features, looks_beyond_row))
     return;
   Expression time = *problem.remaining()->argument("t");
   time.keyword.clear();

@@ -20,6 +20,14 @@ std::string owner_of(const std::string& file) { return file.substr(0, file.rfind
 
 }  // namespace
 
+std::string job_name(std::span<const Candidate> series, const std::string& purpose) {
+  std::string name = series.back().family->name;
+  for (const auto& [parameter, value] : series.back().parameters.values())
+    name += fmt::format(" {}={}", parameter, to_string(value));
+  for (const Candidate& stage : series) name += fmt::format(" {}", stage.trees());
+  return name + ' ' + purpose;
+}
+
 struct Checkpoint::State {
   Communicator world;
   CheckpointOptions options;

@@ -13,14 +13,6 @@ namespace {
 /// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
-std::string job_name(std::span<const Candidate> series, const std::string& purpose) {
-  std::string name = series.back().family->name;
-  for (const auto& [parameter, value] : series.back().parameters.values())
-    name += fmt::format(" {}={}", parameter, to_string(value));
-  for (const Candidate& stage : series) name += fmt::format(" {}", stage.trees());
-  return name + ' ' + purpose;
-}
-
 Job validation_task(const std::vector<Candidate>& series, double part) {
   return {
       job_name(series, fmt::format("fold {}", part)), cost_of(series.back()),

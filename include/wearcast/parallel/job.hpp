@@ -19,6 +19,8 @@ double seconds_since_start();
 /// Until Slurm's time limit, inside a job that has one. It may ask `squeue`, so one rank should call it.
 std::optional<double> slurm_seconds_left();
 
+std::string host_name();
+
 /// This rank's, so far.
 double peak_memory_bytes();
 

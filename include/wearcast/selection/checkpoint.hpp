@@ -24,6 +24,9 @@ struct CheckpointOptions {
   double deadline = std::numeric_limits<double>::infinity();
 };
 
+/// For a fit of the last of `series`. It holds every parameter, so that no other fit's work passes for it.
+std::string job_name(std::span<const Candidate> series, const std::string& purpose);
+
 /// Keeps a run's work on disk, and stops the run at its deadline or on a signal. The work consists of jobs,
 /// each of which has its own name and gives the same result on any ranks.
 class Checkpoint {
