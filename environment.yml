@@ -17,3 +17,4 @@ dependencies:
   - nlohmann_json>=3.10
   - libhwy>=1.0
   - fast_float
+  - zlib

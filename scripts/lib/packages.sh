@@ -5,6 +5,7 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libeigen3-dev libhdf5-openmpi-dev
   libboost-program-options-dev libboost-dev libhwy-dev libfmt-dev nlohmann-json3-dev libfast-float-dev
+  zlib1g-dev
 )
 TEST_PACKAGES=(catch2 python3)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck mypy)
@@ -24,6 +25,7 @@ declare -A HEADERS=(
   [libfmt-dev]=fmt/core.h
   [nlohmann-json3-dev]=nlohmann/json.hpp
   [libfast-float-dev]=fast_float/fast_float.h
+  [zlib1g-dev]=zlib.h
   [catch2]="catch2/catch_test_macros.hpp catch2/catch.hpp"
 )
 

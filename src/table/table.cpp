@@ -12,6 +12,7 @@ namespace wearcast {
 
 std::string Column::spell(double value) const {
   if (is_missing(value)) return {};
+  if (time) return spell_time(value, time);
   return is_text ? levels[static_cast<std::size_t>(value)] : fmt::format("{}", value + 0.0);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "wearcast/core/buffer.hpp"
+#include "wearcast/core/timestamps.hpp"
 #include "wearcast/table/share.hpp"
 
 namespace wearcast {
@@ -22,11 +23,15 @@ struct Column {
   bool is_text = false;
   /// The distinct texts of all ranks' rows in byte order, the same on every rank.
   std::vector<std::string> levels;
+  /// Set for timestamps, whose values are seconds.
+  TimeFormat time;
 
   /// One of `values` as users write it; empty if it is missing.
   std::string spell(double value) const;
   /// The same column with other rows.
-  Column with(Buffer<double> other_values) const { return {name, std::move(other_values), is_text, levels}; }
+  Column with(Buffer<double> other_values) const {
+    return {name, std::move(other_values), is_text, levels, time};
+  }
 };
 
 /// Turns a text column whose `levels` are this rank's own, in any order, into one with the shared levels.
