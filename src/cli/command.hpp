@@ -76,6 +76,7 @@ Command evaluate_command();
 Command inspect_command();
 Command parameters_command();
 Command bench_command();
+Command import_command();
 
 std::span<const Command> commands();
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cli/console.hpp"
+#include "cli/file_options.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/classes.hpp"
@@ -11,32 +13,34 @@
 namespace wearcast::cli {
 namespace {
 
-const Parameter& skip_parameter() {
-  static const Parameter parameter{.name = "skip",
-                                   .default_value = std::int64_t{0},
-                                   .help = "lines to pass over at the start of each text file"};
-  return parameter;
-}
-
 /// The last two.
 std::span<const Parameter> threshold_parameters() { return std::span(class_parameters()).last(2); }
 
 }  // namespace
 
 OptionGroup input_options() {
-  return {"Rows",
-          {{"where", "CONDITION",
-            "take only the rows in which this holds, as in 'tool != 3 & material == \"steel\"'"},
-           {"per-group", "WORD",
-            "then take just the first or the last row of each tool. History terms still see all rows"},
-           option_of(skip_parameter())}};
+  OptionGroup group{
+      "Input",
+      {{"where", "CONDITION",
+        "take only the rows in which this holds, as in 'tool != 3 & material == \"steel\"'"},
+       {"per-group", "WORD",
+        "then take just the first or the last row of each tool. History terms still see all rows"}}};
+  std::ranges::move(file_options().options, std::back_inserter(group.options));
+  return group;
 }
 
 DataFiles open_data(const Communicator& world, const Arguments& arguments, const Problem* trained) {
-  return {world,
-          arguments.data,
-          {std::get<std::int64_t>(arguments.value(skip_parameter())),
-           trained != nullptr ? trained->libsvm : std::nullopt}};
+  ReadOptions options = read_options(arguments);
+  options.remark = [world](const std::string& text) { tell(world, text); };
+  if (trained == nullptr) return {world, arguments.data, options};
+  options.libsvm = trained->libsvm;
+  if (options.missing.empty()) options.missing = trained->missing;
+  DataFiles files(world, arguments.data, options);
+  if (trained->file_column.empty() || !options.file_column.empty() ||
+      find_name(files.column_names(), trained->file_column))
+    return files;
+  options.file_column = trained->file_column;
+  return {world, arguments.data, options};
 }
 
 Option remaining_option() {

@@ -10,6 +10,24 @@ namespace {
 
 bool same_letter(char a, char b) { return lower_letter(a) == lower_letter(b); }
 
+/// For the characters that take two bytes. The C library's tables depend on which locales a node has.
+unsigned lower_code(unsigned code) {
+  if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3A9) ||
+      (code >= 0x410 && code <= 0x42F))
+    return code + 0x20;
+  if (code >= 0x400 && code <= 0x40F) return code + 0x50;
+  if ((code >= 0x100 && code <= 0x137) || (code >= 0x14A && code <= 0x177)) return code | 1;
+  if ((code >= 0x139 && code <= 0x148) || (code >= 0x179 && code <= 0x17E)) return code + (code & 1);
+  // The micro sign and its capital are Greek mu.
+  return code == 0xB5 ? 0x3BC : code;
+}
+
+std::string_view without_spaces(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), std::size_t{0});
@@ -32,10 +50,25 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::string fold_name(std::string_view name) {
+  std::string folded = lower_case(without_spaces(name));
+  for (std::size_t at = 0; at + 1 < folded.size(); ++at) {
+    if ((folded[at] & 0xE0) != 0xC0 || (folded[at + 1] & 0xC0) != 0x80) continue;
+    const unsigned code = lower_code((folded[at] & 0x1FU) << 6 | (folded[at + 1] & 0x3FU));
+    folded[at] = static_cast<char>(0xC0 | code >> 6);
+    folded[++at] = static_cast<char>(0x80 | (code & 0x3F));
+  }
+  return folded;
+}
+
+bool same_name(std::string_view one, std::string_view other) {
+  return without_spaces(one).size() == without_spaces(other).size() && fold_name(one) == fold_name(other);
+}
+
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted) {
   const auto exact = std::ranges::find(names, wanted);
   if (exact != names.end()) return static_cast<std::size_t>(exact - names.begin());
-  const auto alike = [&](const std::string& name) { return std::ranges::equal(name, wanted, same_letter); };
+  const auto alike = [&](const std::string& name) { return same_name(name, wanted); };
   if (std::ranges::count_if(names, alike) != 1) return std::nullopt;
   return static_cast<std::size_t>(std::ranges::find_if(names, alike) - names.begin());
 }
@@ -67,10 +100,7 @@ std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> pieces;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
-    std::string_view piece = text.substr(start, end - start);
-    while (piece.starts_with(' ')) piece.remove_prefix(1);
-    while (piece.ends_with(' ')) piece.remove_suffix(1);
-    pieces.emplace_back(piece);
+    pieces.emplace_back(without_spaces(text.substr(start, end - start)));
     start = end + 1;
   }
   return pieces;

@@ -1,11 +1,25 @@
 #include "io/cell_cursor.hpp"
 
+#include <utility>
+
 namespace wearcast::io {
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
+bool ends_inside_quotes(std::string_view line, bool inside, char separator) {
+  bool at_cell_start = !inside;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    if (letter != '"') {
+      if (!inside)
+        at_cell_start = letter == separator || (is_blank(letter) && (at_cell_start || separator == ' '));
+    } else if (!inside) {
+      inside = std::exchange(at_cell_start, false);
+    } else if (at + 1 < line.size() && line[at + 1] == '"') {
+      ++at;
+    } else {
+      inside = false;
+    }
+  }
+  return inside;
 }
 
 std::string_view CellCursor::take() {
@@ -15,7 +29,9 @@ std::string_view CellCursor::take() {
   while (next_ != end_ && !at_separator()) ++next_;
   const std::string_view bare = trim({first, next_});
   if (quoted && !bare.empty()) {
-    quote_problem_ = "text follows a closing quote. Write a quote inside a cell as two quotes";
+    quote_problem_ =
+        "text follows a closing quote. Close each quote that starts a cell, and write a quote inside it as "
+        "two";
   }
   pass_separator();
   return quoted ? trim(inside) : bare;
@@ -27,7 +43,7 @@ std::string_view CellCursor::take_quoted() {
     const char* quote = std::find(++next_, end_, '"');
     unquoted_.append(next_, quote);
     if (quote == end_) {
-      quote_problem_ = "a quote is not closed on this line. Close it, or remove the line break from the cell";
+      quote_problem_ = "a quote is not closed. Close it, or remove it";
       next_ = end_;
       return unquoted_;
     }

@@ -7,18 +7,23 @@
 #include <string>
 #include <string_view>
 
+#include "io/cells.hpp"
+
 namespace wearcast::io {
 
 inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
 /// Such a line is no row.
 inline bool is_empty_line(std::string_view line, char separator) {
-  return std::ranges::all_of(line, [&](char letter) { return letter == separator || is_blank(letter); });
+  // DOS ended files with Ctrl-Z.
+  return std::ranges::all_of(
+      line, [&](char letter) { return letter == separator || is_blank(letter) || letter == '\x1A'; });
 }
 
-std::string_view trim(std::string_view text);
+/// Whether a quoted cell goes on in the next line. `inside` is the same of the line before.
+bool ends_inside_quotes(std::string_view line, bool inside, char separator);
 
-/// Walks through the cells of one line.
+/// Walks through the cells of one row. Line breaks inside quotes are LF.
 class CellCursor {
  public:
   CellCursor(std::string_view line, char separator)
@@ -27,15 +32,19 @@ class CellCursor {
   }
 
   bool done() const { return done_; }
+  /// From the next cell on.
+  std::string_view rest() const { return {next_, end_}; }
 
   /// The cell without its quotes and the spaces around it. Valid until the next call.
   std::string_view take();
 
-  /// Takes the cell only if it is a bare finite number. Most cells are, and this reads their bytes once.
+  /// Takes the cell only if it is a bare number with no digits that a double drops. Most cells are, and this
+  /// reads their bytes once.
   bool take_number(char decimal_mark, double& value) {
     const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
     const auto [stop, failure] = fast_float::from_chars_advanced(next_, end_, value, options);
-    if (failure != std::errc() || !std::isfinite(value) || (stop != end_ && *stop != separator_))
+    if (failure != std::errc() || !(std::abs(value) < kExactIntegers) ||
+        (stop != end_ && *stop != separator_))
       return false;
     next_ = stop;
     pass_separator();

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <optional>
 
+#include "io/units.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
@@ -41,6 +42,25 @@ std::optional<double> parse_number(std::string_view text, char mark) {
   return value;
 }
 
+/// With thousands separators, or a typesetter's minus: 1,234.5, 1 234,5, 1'234.
+std::optional<double> parse_grouped(std::string_view text, char mark) {
+  const std::string_view sign = take(text, {"-", "\u2212", "+"});
+  std::string plain(sign.empty() || sign == "+" ? "" : "-");
+  const std::size_t digits = count_digits(text);
+  if (digits == 0) return std::nullopt;
+  plain += text.substr(0, digits);
+  const bool may_group = digits <= 3 && text[0] != '0';
+  text.remove_prefix(digits);
+  std::string_view rest = text;
+  const std::string_view gap = take(rest, {mark == ',' ? "." : ",", " ", "'", "\u2019", "\u00a0", "\u202f"});
+  while (may_group && !gap.empty() && text.starts_with(gap) && count_digits(text.substr(gap.size())) == 3) {
+    plain += text.substr(gap.size(), 3);
+    text.remove_prefix(gap.size() + 3);
+  }
+  const auto value = parse_number(plain += text, mark);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
 /// As a spreadsheet displays numbers: 1,234.5, 1 234,5, (12), $5, 12%. Dates and versions do not match.
 bool is_formatted_number(std::string_view text) {
   const Spellings ornaments = {"-", "+", "\u2212", "(", ")", "$", "\u20ac", "\u00a3", "%", " ", "\u00a0"};
@@ -68,10 +88,7 @@ bool is_formatted_number(std::string_view text) {
 bool is_quantity(std::string_view text) {
   const std::size_t space = text.rfind(' ');
   return space != std::string_view::npos && is_formatted_number(text.substr(0, space)) &&
-         is_one_of(text.substr(space + 1),
-                   {"mm",  "um", "\u00b5m", "m",   "mm/min", "m/min", "mm/rev", "rpm", "ms",     "s",
-                    "min", "h",  "hz",      "khz", "a",      "ma",    "v",      "mv",  "w",      "kw",
-                    "n",   "kn", "nm",      "g",   "kg",     "bar",   "db",     "k",   "\u00b0c"});
+         is_unit(text.substr(space + 1));
 }
 
 /// The length of the character that `text` starts with, or 0 if it is not well formed.
@@ -93,7 +110,9 @@ std::size_t character_bytes(std::string_view text) {
 }  // namespace
 
 bool spells_missing(std::string_view text) {
-  return text.empty() || is_one_of(text, {"na", "nan", "-nan", "n/a", "#n/a", "#na", "<na>", "null"});
+  return text.empty() || is_one_of(text, {"na", "nan", "-nan", "nat", "n/a", "n.a.", "#n/a", "#na", "#nv",
+                                          "<na>", "null", "\\n", "<missing>", "<undefined>", "#n/a n/a",
+                                          "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"});
 }
 
 bool spells_summary(std::string_view text) {
@@ -108,22 +127,56 @@ bool has_ambiguous_mark(std::string_view text) {
          (text[digits] == ',' || text[digits] == '.') && count_digits(text.substr(digits + 1)) == 3;
 }
 
-Cell parse_cell(std::string_view text, Decimal decimal) {
+Cell parse_cell(std::string_view text, Decimal decimal, bool grouped) {
   if (spells_missing(text)) return {CellType::missing};
   if (decimal == Decimal::unsettled) {
     if (has_ambiguous_mark(text)) return {CellType::formatted_number};
-    decimal = text.find(',') == std::string_view::npos ? Decimal::point : Decimal::comma;
+    decimal = notation_of(text).decimal;
   }
-  if (const auto value = parse_number(text, decimal == Decimal::comma ? ',' : '.')) {
+  const char mark = decimal == Decimal::comma ? ',' : '.';
+  if (const auto value = parse_number(text, mark)) {
     if (std::isfinite(*value)) return {CellType::number, *value};
-    return {is_missing(*value) ? CellType::missing : CellType::infinite};
+    return is_missing(*value) ? Cell{CellType::missing} : Cell{CellType::infinite, *value};
   }
-  if (is_one_of(text, {"true"})) return {CellType::truth, 1};
-  if (is_one_of(text, {"false"})) return {CellType::truth, 0};
-  if (is_one_of(text, {"-", "--", "?", ".", "none"})) return {CellType::placeholder};
+  if (is_one_of(text, {"true", "wahr", "vrai", "verdadero", "vero", "prawda"})) return {CellType::truth, 1};
+  if (is_one_of(text, {"false", "falsch", "faux", "falso", "fa\u0142sz", "fa\u0141sz"}))
+    return {CellType::truth, 0};
+  if (is_one_of(text, {"-", "--", "---", "\u2013", "\u2014", "?", ".", "none", "nil", "missing"}))
+    return {CellType::placeholder};
+  if (const auto value = parse_grouped(text, mark); value && (grouped || !has_ambiguous_mark(text)))
+    return {CellType::number, *value};
   if (is_quantity(text)) return {CellType::quantity};
-  const bool has_other_mark = parse_number(text, decimal == Decimal::comma ? '.' : ',').has_value();
+  const bool has_other_mark = parse_number(text, mark == ',' ? '.' : ',').has_value();
   return {has_other_mark || is_formatted_number(text) ? CellType::formatted_number : CellType::word};
+}
+
+Notation notation_of(std::string_view text) {
+  if (text.find_first_of(".,") == std::string_view::npos || has_ambiguous_mark(text))
+    return {Decimal::unsettled};
+  for (const char mark : {'.', ','}) {
+    if (!parse_number(text, mark) && !parse_grouped(text, mark)) continue;
+    return {mark == '.' ? Decimal::point : Decimal::comma,
+            text.find(mark == '.' ? ',' : '.') != std::string_view::npos};
+  }
+  return {Decimal::unsettled};
+}
+
+std::optional<TruthWord> find_truth_word(std::string_view text) {
+  for (std::size_t pair = 0; pair < kTruthPairs.size(); ++pair) {
+    const auto [no, yes] = kTruthPairs[pair];
+    if (is_one_of(text, {no, yes})) return TruthWord{pair, is_one_of(text, {yes}) ? 1.0 : 0.0};
+  }
+  return std::nullopt;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(kNoBreakSpace)))
+    text.remove_prefix(is_space(text.front()) ? 1 : kNoBreakSpace.size());
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(kNoBreakSpace)))
+    text.remove_suffix(is_space(text.back()) ? 1 : kNoBreakSpace.size());
+  return text;
 }
 
 bool is_valid_text(std::string_view text) {
@@ -145,6 +198,12 @@ std::string in_quotes(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return fmt::format("\"{}{}\"", shown, text.empty() ? "" : "...");
+}
+
+std::size_t count_decimals(std::string_view text) {
+  const std::size_t mark = text.find_last_not_of("0123456789");
+  return mark != std::string_view::npos && (text[mark] == '.' || text[mark] == ',') ? text.size() - mark - 1
+                                                                                    : 0;
 }
 
 std::size_t count_digits(std::string_view text) {

@@ -1,82 +1,97 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
-#include <string>
 #include <string_view>
-#include <unordered_map>
 
-#include "io/cells.hpp"
+#include "io/levels.hpp"
+#include "io/time_cells.hpp"
+#include "wearcast/io/gaps.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
 
-/// The earliest thing wrong in a rank's rows. Reading goes on past it: what is wrong in a column depends on
-/// all of its cells, and that must not vary with where the shares are cut.
-struct Fault {
-  static constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
-
-  std::size_t row = kNone;
-  /// The message from the end of the row's place on.
-  std::string text;
-
-  explicit operator bool() const { return row != kNone; }
-  /// Keeps the earlier of the two.
-  void merge(const Fault& other) {
-    if (other.row < row) *this = other;
-  }
-};
-
-/// Fills one column of a share, and finds out whether it is numbers or text.
+/// Fills one column of a share, and finds out whether it is numbers, times or text.
 class ColumnBuilder {
  public:
-  ColumnBuilder(const ColumnRequest& request, std::size_t rows);
+  ColumnBuilder(const ColumnRequest& request, std::size_t rows, const GapMarks& gaps,
+                std::optional<DateOrder> date_order);
 
   /// If so, numbers have to come as their spelling, through `set_cell`.
   bool reads_text() const { return kind_ == ColumnKind::text || kind_ == ColumnKind::identifier; }
+  /// The same for one cell of a column that does not read text. `cell` may run on past its end.
+  bool needs_spelling(std::string_view cell) const { return keep_.leading_zeros && has_leading_zero(cell); }
 
-  void set_number(std::size_t row, double finite_value) {
-    column_.values[row] = finite_value;
-    ++numbers_;
+  void start_file(std::size_t file) {
+    file_ = file;
+    levels_.forget_last();
   }
-  void set_cell(std::size_t row, std::string_view text, Decimal decimal);
+  void set_number(std::size_t row, double finite_value) {
+    if (is_watchful_) [[unlikely]]
+      return set_watched_number(row, finite_value);
+    column_.values[row] = finite_value;
+    ++counts_[kNumbers];
+  }
+  void set_cell(std::size_t row, std::string_view text, Notation notation = {});
   /// `fill` writes numbers straight into the column. NaN is a missing value.
-  void set_numbers(RowRange rows, const std::function<void(std::span<double>)>& fill);
-  void refuse_infinity(std::size_t row);
+  void set_numbers(RowRange rows, bool are_integers, const std::function<void(std::span<double>)>& fill);
+  void set_time(std::size_t row, double seconds, Clock clock);
+  void set_infinite(std::size_t row, double infinity);
 
-  /// Collective, after all rows are set. Decides between numbers and text. Returns true if this rank took
-  /// some cells of a text column for numbers, and so has to set its rows once more.
-  bool settle(const Communicator& comm);
-  const Fault& fault() const { return fault_; }
+  /// Collective, after all rows are set. Decides on the column's kind. Returns true if this rank took some
+  /// cells for another kind, and so has to set its rows once more.
+  bool settle(const Communicator& comm, std::size_t files);
+  Fault fault() const;
+  /// Whether it is text only so that its digits are kept.
+  bool is_spelled_numbers() const { return is_spelled_numbers_; }
   /// Collective.
   Column finish(const Communicator& comm) &&;
 
  private:
-  struct TextHash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+  /// The first four add up to the filled cells. Truth words are among the words, and the rest among numbers.
+  enum Count {
+    kNumbers,
+    kWords,
+    kTimes,
+    kPlaceholders,
+    kTruthWords,
+    kTruths,
+    kMalformed,
+    kDigitRuns,
+    kCounts
   };
+  using Counts = std::array<std::int64_t, kCounts>;
 
-  double level_of(std::size_t row, std::string_view text);
-  void note(Fault& fault, std::size_t row, std::string_view text, std::string_view complaint) const;
+  void set_watched_number(std::size_t row, double value);
+  double text_value(std::size_t row, std::string_view text, Notation notation);
+  double word_value(std::size_t row, std::string_view text, Notation notation);
+  void note_non_number(std::size_t row, std::string_view text, CellType type, Notation notation);
+  /// Collective.
+  bool has_one_truth_pair(const Communicator& comm) const;
+  bool any_value(const Communicator& comm, bool (*holds)(double)) const;
+  bool settle_numbers(const Communicator& comm, const Counts& totals, bool was_inferred);
 
   ColumnKind kind_;
+  KeepAsText keep_;
+  const GapMarks* gaps_;
   Column column_;
-  std::unordered_map<std::string, std::size_t, TextHash, std::equal_to<>> level_positions_;
-  std::size_t last_level_ = 0;
-
-  std::int64_t numbers_ = 0;
-  std::int64_t words_ = 0;
-  std::int64_t truths_ = 0;
-  std::int64_t placeholders_ = 0;
+  Levels levels_;
+  TimeCells times_;
+  std::size_t file_ = 0;
+  /// Whether a number may be a gap, or out of place.
+  bool is_watchful_;
+  bool follows_time_ = false;
+  /// Which of `kTruthPairs` are there.
+  std::array<std::int64_t, 2 * kTruthPairs.size()> truth_words_{};
+  bool is_spelled_numbers_ = false;
+  Counts counts_{};
 
   Fault fault_;
-  // Which of these count depends on what the column turns out to be.
   Fault first_non_number_;
-  Fault first_truth_;
-  Fault first_invalid_text_;
+  FirstCell first_non_time_;
+  FirstCell first_truth_;
 };
 
 /// A column of one file, and where its cells go.

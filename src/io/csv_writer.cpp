@@ -34,22 +34,21 @@ std::string header_line(const Table& table) {
   return line + '\n';
 }
 
-void quote_levels(Table& table) {
-  for (Column& column : table.columns) {
-    for (std::string& level : column.levels) level = csv_cell(std::move(level));
-  }
-}
-
-void append_row(const Table& table, std::size_t row, std::string& text) {
-  const auto is_absent = [&](const Column& column) { return is_missing(column.values[row]); };
+/// `rows` has the values, and `table` the levels.
+void append_row(const Table& table, const std::vector<Buffer<double>>& rows, std::size_t row,
+                std::string& text) {
+  const auto is_absent = [&](const Buffer<double>& values) { return is_missing(values[row]); };
   // Readers skip a line that has nothing but separators.
-  if (std::ranges::all_of(table.columns, is_absent)) text += "\"\"";
-  for (const Column& column : table.columns) {
-    if (&column != &table.columns.front()) text += ',';
-    const double value = column.values[row];
+  if (std::ranges::all_of(rows, is_absent)) text += "\"\"";
+  for (std::size_t position = 0; position < rows.size(); ++position) {
+    const Column& column = table.columns[position];
+    if (position > 0) text += ',';
+    const double value = rows[position][row];
     if (is_missing(value)) continue;
     if (column.is_text) {
-      text += column.levels[static_cast<std::size_t>(value)];
+      text += csv_cell(column.levels[static_cast<std::size_t>(value)]);
+    } else if (column.time) {
+      text += column.spell(value);
     } else {
       std::array<char, kNumberBytes> digits;
       const char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value + 0.0);
@@ -62,9 +61,9 @@ void append_row(const Table& table, std::size_t row, std::string& text) {
 std::int64_t rows_per_piece(const Table& table) {
   std::size_t row_bytes = 1;
   for (const Column& column : table.columns) {
-    std::size_t widest = kNumberBytes;
-    for (const std::string& level : column.levels) widest = std::max(widest, level.size());
-    row_bytes += widest;
+    std::size_t bytes = 0;
+    for (const std::string& level : column.levels) bytes += level.size();
+    row_bytes += kNumberBytes + bytes / std::max<std::size_t>(1, column.levels.size());
   }
   return static_cast<std::int64_t>(kPieceBytes / row_bytes) + 1;
 }
@@ -83,10 +82,12 @@ void write_csv(const Communicator& comm, const Table& table, PendingFile* file) 
   for (std::int64_t done = 0; done < total; done += piece_rows * comm.size()) {
     const std::int64_t first = std::min(total, done + piece_rows * comm.rank());
     const auto rows = static_cast<std::size_t>(std::min(piece_rows, total - first));
-    Table piece = fetch_share(comm, table, {total, first, rows});
-    quote_levels(piece);
+    std::vector<Buffer<double>> piece;
+    piece.reserve(table.columns.size());
+    for (const Column& column : table.columns)
+      piece.push_back(fetch_share(comm, column.values, table.share, {total, first, rows}));
     text.clear();
-    for (std::size_t row = 0; row < rows; ++row) append_row(piece, row, text);
+    for (std::size_t row = 0; row < rows; ++row) append_row(table, piece, row, text);
     collect(comm, text, [&](int /*rank*/, std::string_view bytes) { file->append(bytes); });
   }
 }

@@ -2,119 +2,141 @@
 #include <filesystem>
 #include <optional>
 
-#include "io/cell_cursor.hpp"
 #include "io/header.hpp"
-#include "io/input_file.hpp"
 #include "io/libsvm.hpp"
+#include "io/separators.hpp"
 #include "io/source.hpp"
+#include "io/units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
 
-/// The start of a file, from which its dialect is judged.
-struct Sample {
-  std::vector<SampleLine> lines;
-  /// The last of the comments above `lines`, without its #.
-  std::string comment;
-  /// From Excel's sep= line.
-  std::optional<char> stated_separator;
-};
+using Lines = std::span<const SampleLine>;
 
-/// "#7" is more likely a tool than a comment.
-bool is_comment(std::string_view line) { return line.starts_with('#') && count_digits(line.substr(1)) == 0; }
-
-std::optional<char> stated_separator(std::string_view line) {
-  if (line.size() > 2 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, line.size() - 2);
-  if (line.size() == 5 && lower_case(line).starts_with("sep=")) return line[4];
-  return std::nullopt;
-}
-
-Sample read_sample(const std::string& path, std::int64_t first_byte, std::int64_t skip) {
-  constexpr std::size_t kMostLines = 1000;
-  constexpr std::size_t kLeastLines = 20;
-  constexpr std::int64_t kEnoughBytes = 1 << 17;
-  Sample sample;
-  LineReader reader(path, first_byte, first_byte);
-  for (std::int64_t number = 1; sample.lines.size() < kMostLines; ++number) {
-    const std::int64_t offset = reader.offset();
-    if (offset > kEnoughBytes && sample.lines.size() >= kLeastLines) break;
-    const auto line = reader.next();
-    if (reader.met_overlong_line()) throw overlong_line_error(path, number);
-    if (!line && number <= skip + 1 && skip > 0)
-      throw input_error("{} has {}, so --skip {} leaves none.", path, counted(number - 1, "line"), skip);
-    if (!line) break;
-    if (number == 1 && line->find('\r') != std::string_view::npos && reader.lacked_line_ending()) {
-      throw input_error("{}, line 1: lines end in a carriage return alone. Save it with LF or CRLF endings.",
-                        path);
-    }
-    if (number <= skip || trim(*line).empty()) continue;
-    if (sample.lines.empty() && is_comment(*line)) {
-      sample.comment = line->substr(1);
-    } else if (sample.lines.empty() && stated_separator(*line)) {
-      sample.stated_separator = stated_separator(*line);
-    } else {
-      sample.lines.push_back({number, offset, reader.offset(), std::string(*line)});
-    }
-  }
-  return sample;
-}
-
-std::vector<SampleLine> split_lines(std::span<const SampleLine> whole, char separator) {
-  std::vector<SampleLine> lines;
-  for (const SampleLine& original : whole) {
-    if (is_empty_line(original.text, separator)) continue;
-    SampleLine& line = lines.emplace_back(original);
-    CellCursor cursor(original.text, separator);
-    while (!cursor.done()) line.cells.emplace_back(cursor.take());
-    line.quote_problem = cursor.quote_problem();
-  }
-  return lines;
-}
-
-bool splits_most_lines(std::span<const SampleLine> lines) {
-  const auto is_split = [](const SampleLine& line) {
-    // In "1, 2" the space is only padding.
-    return line.cells.size() > 1 && !line.cells[0].ends_with(',') && !line.cells[0].ends_with(';');
-  };
-  return 2 * std::ranges::count_if(lines, is_split) > std::ssize(lines);
-}
-
-/// Likeliest first. A comma comes late because it may be a decimal mark, and after a space in "1,5 2,5".
-std::string_view separators_to_try(const SampleLine& last) {
-  const auto is_number = [](const std::string& cell) {
-    return parse_cell(cell, Decimal::comma).type == CellType::number && !cell.starts_with(',');
-  };
-  return std::ranges::all_of(split_lines({&last, 1}, ' ')[0].cells, is_number) ? "\t; ,|" : "\t;,| ";
-}
-
-Decimal find_decimal_mark(std::span<const SampleLine> rows, char separator) {
-  if (separator == ',') return Decimal::point;
-  std::int64_t points = 0;
-  std::int64_t commas = 0;
+Notation find_notation(Lines rows, char separator, const ReadOptions& options) {
+  if (options.decimal_mark) return {*options.decimal_mark == ',' ? Decimal::comma : Decimal::point, true};
+  std::array<std::int64_t, 3> votes{};
+  std::array<bool, 3> grouped{};
   for (const SampleLine& row : rows) {
     for (const std::string& cell : row.cells) {
-      if (parse_cell(cell, Decimal::unsettled).type != CellType::number) continue;
-      points += std::ranges::count(cell, '.');
-      commas += std::ranges::count(cell, ',');
+      const Notation notation = notation_of(cell);
+      const auto kind = static_cast<std::size_t>(notation.decimal);
+      ++votes[kind];
+      grouped[kind] = grouped[kind] || notation.grouped;
     }
   }
-  if (commas > points) return Decimal::comma;
-  // Semicolons come from the locales in which 1.500 may be a whole number.
-  return points == 0 && separator == ';' ? Decimal::unsettled : Decimal::point;
+  const auto [points, commas, others] = votes;
+  if (points == 0 && commas == 0 && separator != ',') return {Decimal::unsettled};
+  return {commas > points ? Decimal::comma : Decimal::point, grouped[commas > points ? 1 : 0]};
+}
+
+/// A logger writes each number with the same digits, so fewer in the last line show a cut.
+std::size_t find_last_decimals(Lines rows) {
+  constexpr std::size_t kLeastRows = 10;
+  if (rows.size() <= kLeastRows) return 0;
+  const std::size_t decimals = count_decimals(rows[0].cells.back());
+  const auto agrees = [&](const SampleLine& row) { return count_decimals(row.cells.back()) == decimals; };
+  return std::ranges::all_of(rows.first(rows.size() - 1), agrees) ? decimals : 0;
 }
 
 /// NumPy writes the header as a comment.
-std::vector<std::string> names_from_comment(const std::string& comment, char separator, std::size_t columns) {
-  const SampleLine whole{.text = comment};
-  const std::vector<SampleLine> lines = split_lines({&whole, 1}, separator);
+std::optional<SampleLine> header_among(std::vector<SampleLine> comments, char separator,
+                                       std::size_t columns) {
   const auto is_name = [](const std::string& cell) {
     return cell.empty() || parse_cell(cell, Decimal::unsettled).type == CellType::word;
   };
-  if (lines.empty() || lines[0].cells.size() != columns || !std::ranges::all_of(lines[0].cells, is_name))
-    return {};
-  return lines[0].cells;
+  std::optional<SampleLine> header;
+  for (SampleLine& line : comments) {
+    split_line(line, separator);
+    if (header && has_mostly_units(line)) break;
+    header.reset();
+    if (line.cells.size() == columns && std::ranges::all_of(line.cells, is_name)) header = line;
+  }
+  return header;
+}
+
+/// R's write.table has no header cell for its row names.
+void name_row_names(std::vector<SampleLine>& lines) {
+  const auto is_quoted = [](const SampleLine& line) { return line.text.starts_with('"'); };
+  const auto is_longer = [&](const SampleLine& line) {
+    return line.cells.size() == lines[0].cells.size() + 1;
+  };
+  if (lines.size() > 1 && lines[0].cells.size() > 1 && lines[1].cells[0] == "1" &&
+      !lines[1].cells.back().empty() && std::ranges::all_of(lines, is_quoted) &&
+      std::all_of(lines.begin() + 1, lines.end(), is_longer))
+    lines[0].cells.insert(lines[0].cells.begin(), "");
+}
+
+void hide_gaps(std::vector<SampleLine>& lines, const std::vector<std::string>& missing) {
+  for (const std::string& word : missing) {
+    if (word.empty() || parse_cell(word, Decimal::point).type != CellType::word) continue;
+    for (SampleLine& line : lines) {
+      std::ranges::replace_if(
+          line.cells, [&](const std::string& cell) { return same_name(cell, word); }, "NA");
+    }
+  }
+}
+
+std::string separator_name(char separator) {
+  constexpr std::array<std::pair<char, const char*>, 4> kNames{
+      {{',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {' ', "spaces"}}};
+  const auto known = std::ranges::find(kNames, separator, &std::pair<char, const char*>::first);
+  return known == kNames.end() ? in_quotes({&separator, 1}) : known->second;
+}
+
+void set_heading(Source& source, Lines heading) {
+  source.names = heading[0].cells;
+  source.dialect.header_line = heading[0].number;
+  source.description += fmt::format(", header in line {}", heading[0].number);
+  for (const SampleLine& line : heading) {
+    // In one column, a line like the header may be a value.
+    if (line.cells.size() > 1) source.heading.push_back(line.text);
+  }
+  if (heading.size() == 1) return;
+  for (const std::string& cell : heading[1].cells) source.units.emplace_back(without_brackets(cell));
+  source.description += fmt::format(", units in line {}", heading[1].number);
+}
+
+Source describe(Source source, const Sample& sample, char separator, const ReadOptions& options) {
+  std::vector<SampleLine> lines = sample.split(separator);
+  if (lines.empty()) throw input_error("{} has no header and no rows.", source.path);
+  name_row_names(lines);
+  hide_gaps(lines, options.missing);
+  // The header may be the last comment, and then all of these are rows.
+  const std::size_t width = lines.back().cells.size();
+  const auto comment =
+      options.header == Header::absent ? std::nullopt : header_among(sample.comments, separator, width);
+  const bool may_lack_header = comment && options.header && options.skip < comment->number;
+  const TableStart start = find_table(source.path, lines, may_lack_header ? std::nullopt : options.header);
+  check_column_count(fmt::format("{}, line {}", source.path, lines[start.line].number), start.columns);
+
+  const Lines rows = Lines(lines).subspan(start.first_row());
+  Dialect& dialect = source.dialect;
+  dialect.separator = separator;
+  dialect.notation = find_notation(rows, separator, options);
+  dialect.spare_cells = start.spare_cells;
+  dialect.last_decimals = find_last_decimals(rows);
+  source.description = start.columns == 1 ? "text" : "text separated by " + separator_name(separator);
+  if (start.header != Header::absent) {
+    const Lines heading = Lines(lines).subspan(start.line, start.first_row() - start.line);
+    set_heading(source, heading);
+    dialect.first_byte = heading.back().end_byte;
+    dialect.first_line = heading.back().end_number;
+  } else {
+    dialect.first_byte = rows[0].first_byte;
+    dialect.first_line = rows[0].number;
+    if (comment) {
+      set_heading(source, {&*comment, 1});
+    } else {
+      source.description += ", no header";
+    }
+  }
+  source.names.resize(start.columns);
+  source.declared_text.resize(start.columns);
+  if (!source.units.empty()) source.units.resize(start.columns);
+  return source;
 }
 
 std::int64_t size_of(const std::string& path) {
@@ -124,58 +146,35 @@ std::int64_t size_of(const std::string& path) {
   return bytes;
 }
 
-std::optional<Source> describe_libsvm(const std::string& path, std::span<const SampleLine> lines) {
-  std::vector<std::string_view> texts(lines.size());
-  std::ranges::transform(lines, texts.begin(), &SampleLine::text);
-  if (!looks_like_libsvm(texts)) return std::nullopt;
-  return Source{.path = path,
-                .names = {"label"},
-                .format = Format::libsvm,
-                .dialect = {.separator = ' ',
-                            .first_byte = lines[0].first_byte,
-                            .first_line = lines[0].number,
-                            .end_byte = size_of(path)},
-                .declared_text = {0}};
-}
-
-Source describe(const std::string& path, const Sample& sample, std::span<const SampleLine> lines,
-                char separator) {
-  if (lines.empty()) throw input_error("{} has no header and no rows.", path);
-  const TableStart start = find_table(path, lines);
-  const SampleLine& line = lines[start.line];
-  Source source{.path = path};
-  source.names = start.has_header ? line.cells : names_from_comment(sample.comment, separator, start.columns);
-  source.names.resize(start.columns);
-  source.declared_text.resize(start.columns);
-  source.dialect = {.separator = separator,
-                    .decimal = find_decimal_mark(lines.subspan(start.line + start.has_header), separator),
-                    .spare_cells = start.spare_cells,
-                    .first_byte = start.has_header ? line.end_byte : line.first_byte,
-                    .first_line = line.number + start.has_header,
-                    .end_byte = size_of(path)};
+Source describe_libsvm(Source source, const SampleLine& first) {
+  source.names = {"label"};
+  source.format = Format::libsvm;
+  source.dialect.separator = ' ';
+  source.dialect.first_byte = first.first_byte;
+  source.dialect.first_line = first.number;
+  source.declared_text = {0};
   return source;
 }
 
 }  // namespace
 
-Source inspect_text(const std::string& path, std::int64_t first_byte, std::int64_t skip) {
-  const Sample sample = read_sample(path, first_byte, skip);
-  if (auto libsvm = describe_libsvm(path, sample.lines)) return std::move(*libsvm);
-  if (!sample.stated_separator && !sample.lines.empty()) {
-    std::optional<Error> first_doubt;
-    for (const char separator : separators_to_try(sample.lines.back())) {
-      const std::vector<SampleLine> lines = split_lines(sample.lines, separator);
-      if (!splits_most_lines(lines)) continue;
-      try {
-        return describe(path, sample, lines, separator);
-      } catch (const Error& doubt) {
-        if (!first_doubt) first_doubt = doubt;
-      }
+Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
+                    const ReadOptions& options) {
+  const Sample sample = read_sample(path, coding, first_byte, options.skip);
+  const Source blank{.path = path, .dialect = {.end_byte = size_of(path)}, .coding = coding};
+  std::vector<std::string_view> texts(sample.lines.size());
+  std::ranges::transform(sample.lines, texts.begin(), &SampleLine::text);
+  if (!options.separator && looks_like_libsvm(texts)) return describe_libsvm(blank, sample.lines[0]);
+
+  std::optional<Error> first_doubt;
+  for (const char separator : possible_separators(path, sample, options)) {
+    try {
+      return describe(blank, sample, separator, options);
+    } catch (const Error& doubt) {
+      if (!first_doubt) first_doubt = doubt;
     }
-    if (first_doubt) throw Error(*first_doubt);
   }
-  const char separator = sample.stated_separator.value_or(',');
-  return describe(path, sample, split_lines(sample.lines, separator), separator);
+  throw Error(*first_doubt);
 }
 
 }  // namespace wearcast::io

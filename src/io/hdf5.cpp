@@ -25,8 +25,6 @@ Hdf5Handle hdf5_access() {
 
 Hdf5Handle open_hdf5(const std::string& path) {
   const Hdf5Handle access = hdf5_access();
-  // Text is read a slab at a time, and a compressed chunk should be unpacked only once.
-  H5Pset_cache(*access, 0, 521, std::size_t{32} << 20, 1.0);
   Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
   if (!file) throw damaged_hdf5_error(path);
   return file;
@@ -34,6 +32,15 @@ Hdf5Handle open_hdf5(const std::string& path) {
 
 Error damaged_hdf5_error(const std::string& path) {
   return input_error("{} is damaged, cut off or not HDF5. Copy or export it again.", path);
+}
+
+bool is_bool(hid_t type) {
+  return H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 &&
+         H5Tget_member_index(type, "FALSE") == 0 && H5Tget_member_index(type, "TRUE") == 1;
+}
+
+Hdf5Handle element_type(hid_t type) {
+  return Hdf5Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
 }
 
 std::string dataset_name(std::string column) { return replace_all(std::move(column), "/", kDivisionSlash); }

@@ -12,6 +12,8 @@ namespace wearcast::io {
 /// Written as the root attribute `format_version`. Files with a higher one are refused.
 inline constexpr int kFormatVersion = 1;
 inline constexpr const char* kVersionAttribute = "format_version";
+/// Marks strings that keep the digits of numbers. They are read as the same cells of a text file would be.
+inline constexpr const char* kSpelledNumbersAttribute = "spelled_numbers";
 
 /// Owns an HDF5 identifier of any kind. One that a failed call returned is false, and makes every call that
 /// takes it fail too, so a chain of calls needs one check.
@@ -35,6 +37,11 @@ Hdf5Handle hdf5_access();
 /// For reading. Throws an input error.
 Hdf5Handle open_hdf5(const std::string& path);
 Error damaged_hdf5_error(const std::string& path);
+
+/// As h5py writes NumPy's bool.
+bool is_bool(hid_t type);
+/// That of an array's elements, or any other type itself.
+Hdf5Handle element_type(hid_t type);
 
 /// In HDF5 a slash separates groups, so "mm/min" is stored with a division slash (U+2215).
 std::string dataset_name(std::string column);

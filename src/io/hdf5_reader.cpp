@@ -1,149 +1,123 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <list>
+#include <map>
 
-#include "io/cell_cursor.hpp"
-#include "io/hdf5.hpp"
+#include "io/hdf5_column.hpp"
 #include "io/readers.hpp"
 
 namespace wearcast::io {
 namespace {
 
-constexpr std::size_t kSlabBytes = std::size_t{1} << 20;
+// Small enough to stay in the cache while its columns are picked out.
+constexpr hsize_t kSlabBytes = hsize_t{256} << 10;
 
-template <class Visit>
-void for_each_slab(FileRows rows, std::size_t value_bytes, Visit visit) {
-  const std::size_t step = kSlabBytes / value_bytes + 1;
-  for (std::size_t done = 0; done < rows.in_share.count; done += step) {
-    visit(FileRows{rows.first + static_cast<std::int64_t>(done),
-                   {rows.in_share.first + done, std::min(step, rows.in_share.count - done)}});
-  }
-}
-
-/// As h5py writes NumPy's bool.
-bool is_bool(const Hdf5Handle& type) {
-  return H5Tget_class(*type) == H5T_ENUM && H5Tget_nmembers(*type) == 2 &&
-         H5Tget_member_index(*type, "FALSE") == 0 && H5Tget_member_index(*type, "TRUE") == 1;
-}
-
-/// Moves rows of one data set into a column.
+/// Reads rows of one data set once, for all the columns that lie in it.
 class DatasetReader {
  public:
-  DatasetReader(const Hdf5Handle& file, const Source& source, const Target& target)
-      : path_(source.path),
-        name_(source.names[target.position]),
-        builder_(*target.builder),
-        dataset_(H5Dopen2(*file, dataset_name(name_).c_str(), H5P_DEFAULT)),
-        type_(H5Dget_type(*dataset_)) {
-    if (!type_) throw damaged_hdf5_error(path_);
+  DatasetReader(hid_t file, const Source& source, std::list<Hdf5ColumnReader>& columns)
+      : source_(source),
+        columns_(columns),
+        dataset_(file, columns.front().column().place.dataset),
+        type_(dataset_.type()),
+        creation_(H5Dget_create_plist(*dataset_)),
+        shape_(dataset_.shape()),
+        axis_(columns.front().column().place.transposed ? 1 : 0) {
+    if (!type_ || shape_.size() <= axis_ || shape_.size() > 2) throw damaged_hdf5_error(source.path);
   }
 
   void read(FileRows rows) {
-    const H5T_class_t kind = H5Tget_class(*type_);
-    if (kind == H5T_STRING) return H5Tis_variable_str(*type_) > 0 ? read_strings(rows) : read_padded(rows);
-    if (kind != H5T_FLOAT && kind != H5T_INTEGER && !is_bool(type_)) {
-      throw input_error(
-          "{}, column \"{}\": its type is not numbers, booleans or strings. Save it as one of them.", path_,
-          name_);
+    if (columns_.front().column().content == Hdf5Content::pickled) return read_pickle(rows);
+    const hsize_t width = shape_.size() == 2 ? shape_[1 - axis_] : 1;
+    const auto start = static_cast<hsize_t>(rows.first);
+    const hsize_t end = start + rows.in_share.count;
+    const hsize_t step = slab_rows(width);
+    for (hsize_t first = start; first < end; first = (first / step + 1) * step) {
+      std::vector<hsize_t> offset(shape_.size());
+      std::vector<hsize_t> count = shape_;
+      offset[axis_] = first;
+      count[axis_] = std::min(end, (first / step + 1) * step) - first;
+      Hdf5Values values(*type_, count);
+      fetch(offset, count, values);
+      for (Hdf5ColumnReader& column : columns_)
+        column.take({values.data(), *type_, count[axis_], width, column.column().place},
+                    rows.in_share.first + (first - start), width);
     }
-    if (!builder_.reads_text()) {
-      return builder_.set_numbers(
-          rows.in_share, [&](std::span<double> values) { fetch(rows, H5T_NATIVE_DOUBLE, values.data()); });
-    }
-    // Each type is spelled as itself, so that a 64-bit integer keeps its digits and 0.1f gains none.
-    if (kind == H5T_FLOAT && H5Tget_size(*type_) <= sizeof(float))
-      return spell<float>(rows, H5T_NATIVE_FLOAT);
-    if (kind == H5T_FLOAT) return spell<double>(rows, H5T_NATIVE_DOUBLE);
-    if (H5Tget_sign(*type_) == H5T_SGN_NONE) return spell<std::uint64_t>(rows, H5T_NATIVE_UINT64);
-    spell<std::int64_t>(rows, H5T_NATIVE_INT64);
   }
 
  private:
-  void fetch(FileRows rows, hid_t memory_type, void* values) const {
-    const auto first = static_cast<hsize_t>(rows.first);
-    const hsize_t count = rows.in_share.count;
+  /// Whole chunks, so that each is unpacked once.
+  hsize_t slab_rows(hsize_t width) const {
+    constexpr hsize_t kWidestRow = hsize_t{16} << 20;
+    if (width > kWidestRow / std::max<hsize_t>(1, H5Tget_size(*type_)))
+      throw input_error("{}: a row is longer than the limit of {} MB.", columns_.front().subject(),
+                        kWidestRow >> 20);
+    std::array<hsize_t, 2> chunk{1, 1};
+    H5Pget_chunk(*creation_, 2, chunk.data());
+    // Each column costs some calls for each slab.
+    constexpr hsize_t kLeastRows = 128;
+    const hsize_t row_bytes = std::max<hsize_t>(1, width * H5Tget_size(*type_));
+    const hsize_t rows = std::max(kSlabBytes / row_bytes, std::min(kLeastRows, kWidestRow / row_bytes));
+    return (rows / std::max<hsize_t>(1, chunk[axis_]) + 1) * std::max<hsize_t>(1, chunk[axis_]);
+  }
+
+  void fetch(const std::vector<hsize_t>& offset, const std::vector<hsize_t>& count,
+             Hdf5Values& values) const {
     const Hdf5Handle in_file(H5Dget_space(*dataset_));
-    const Hdf5Handle in_memory(H5Screate_simple(1, &count, nullptr));
-    if (H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, &first, nullptr, &count, nullptr) < 0 ||
-        H5Dread(*dataset_, memory_type, *in_memory, *in_file, H5P_DEFAULT, values) < 0) {
+    if (H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, offset.data(), nullptr, count.data(), nullptr) < 0 ||
+        H5Dread(*dataset_, *type_, values.space(), *in_file, H5P_DEFAULT, values.data()) < 0) {
       throw read_failure();
     }
   }
 
+  void read_pickle(FileRows rows) {
+    if (shape_.size() != 1 || H5Tget_size(*Hdf5Handle(H5Tget_super(*type_))) != 1)
+      throw damaged_hdf5_error(source_.path);
+    Hdf5Values values(*type_, {1});
+    fetch({0}, {1}, values);
+    hvl_t bytes{};
+    std::memcpy(&bytes, values.data(), sizeof bytes);
+    const Pickle block = scan_pickle({static_cast<const char*>(bytes.p), bytes.len});
+    for (Hdf5ColumnReader& column : columns_) column.take(block, source_.rows, rows);
+  }
+
   Error read_failure() const {
-    const Hdf5Handle creation(H5Dget_create_plist(*dataset_));
-    for (int position = 0; position < H5Pget_nfilters(*creation); ++position) {
+    for (int position = 0; position < H5Pget_nfilters(*creation_); ++position) {
       std::array<char, 64> name{};
-      const H5Z_filter_t filter = H5Pget_filter2(*creation, static_cast<unsigned>(position), nullptr, nullptr,
-                                                 nullptr, name.size() - 1, name.data(), nullptr);
+      const H5Z_filter_t filter = H5Pget_filter2(*creation_, static_cast<unsigned>(position), nullptr,
+                                                 nullptr, nullptr, name.size() - 1, name.data(), nullptr);
       if (filter < 0 || H5Zfilter_avail(filter) > 0) continue;
       return input_error(
-          "{}, column \"{}\": this HDF5 library lacks compression filter {} ({}). Save the file with gzip "
-          "compression or none.",
-          path_, name_, filter, in_quotes(name.data()));
+          "{}: this HDF5 library lacks compression filter {} ({}). Save the file with gzip (in pandas, "
+          "complib=\"zlib\") or without compression.",
+          columns_.front().subject(), filter, in_quotes(name.data()));
     }
-    return damaged_hdf5_error(path_);
+    return damaged_hdf5_error(source_.path);
   }
 
-  template <class Number>
-  void spell(FileRows rows, hid_t memory_type) {
-    std::vector<Number> numbers;
-    std::string spelling;
-    for_each_slab(rows, sizeof(Number), [&](FileRows slab) {
-      numbers.resize(slab.in_share.count);
-      fetch(slab, memory_type, numbers.data());
-      for (std::size_t row = 0; row < numbers.size(); ++row) {
-        if (std::isinf(numbers[row])) builder_.refuse_infinity(slab.in_share.first + row);
-        // Adding 0 turns -0 into 0.
-        if (row == 0 || numbers[row] != numbers[row - 1]) spelling = fmt::format("{}", numbers[row] + 0);
-        builder_.set_cell(slab.in_share.first + row, spelling, Decimal::point);
-      }
-    });
-  }
-
-  void read_padded(FileRows rows) {
-    const std::size_t width = H5Tget_size(*type_);
-    if (width == 0) throw damaged_hdf5_error(path_);
-    std::string bytes;
-    for_each_slab(rows, width, [&](FileRows slab) {
-      bytes.resize(slab.in_share.count * width);
-      fetch(slab, *type_, bytes.data());
-      for (std::size_t row = 0; row < slab.in_share.count; ++row) {
-        const std::string_view padded(&bytes[row * width], width);
-        builder_.set_cell(slab.in_share.first + row, trim(padded.substr(0, padded.find('\0'))),
-                          Decimal::point);
-      }
-    });
-  }
-
-  void read_strings(FileRows rows) {
-    constexpr std::size_t kUsualBytes = 64;
-    std::vector<char*> texts;
-    for_each_slab(rows, kUsualBytes, [&](FileRows slab) {
-      texts.assign(slab.in_share.count, nullptr);
-      fetch(slab, *type_, texts.data());
-      for (std::size_t row = 0; row < texts.size(); ++row) {
-        builder_.set_cell(slab.in_share.first + row, trim(texts[row] == nullptr ? "" : texts[row]),
-                          Decimal::point);
-        H5free_memory(texts[row]);
-      }
-    });
-  }
-
-  const std::string& path_;
-  const std::string& name_;
-  ColumnBuilder& builder_;
-  Hdf5Handle dataset_;
+  const Source& source_;
+  std::list<Hdf5ColumnReader>& columns_;
+  Hdf5Object dataset_;
   Hdf5Handle type_;
+  Hdf5Handle creation_;
+  std::vector<hsize_t> shape_;
+  std::size_t axis_;
 };
 
 }  // namespace
 
 void read_hdf5_rows(const Source& source, FileRows rows, std::span<const Target> targets) {
   const Hdf5Handle file = open_hdf5(source.path);
-  for (const Target& target : targets) DatasetReader(file, source, target).read(rows);
+  const Hdf5Table table = open_tables(*file, source.path, source.datasets);
+  if (table.columns.size() != source.names.size() || table.rows != source.rows)
+    throw input_error("{} changed while it was being read. Work on a copy.", source.path);
+  std::map<std::string, std::list<Hdf5ColumnReader>> by_dataset;
+  for (const auto& [position, builder] : targets) {
+    const Hdf5Column& column = table.columns[position];
+    by_dataset[column.place.dataset].emplace_back(
+        *file, column, *builder, fmt::format("{}, column \"{}\"", source.path, source.names[position]));
+  }
+  for (auto& [dataset, columns] : by_dataset) DatasetReader(*file, source, columns).read(rows);
 }
 
 }  // namespace wearcast::io

@@ -1,92 +1,15 @@
 #include "io/header.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "io/cells.hpp"
+#include "io/profile.hpp"
+#include "io/units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
-
-using Lines = std::span<const SampleLine>;
-
-enum class Look { absent, number, word };
-
-Look look_of(const SampleLine& line, std::size_t column) {
-  if (column >= line.cells.size()) return Look::absent;
-  const CellType type = parse_cell(line.cells[column], Decimal::unsettled).type;
-  if (type == CellType::missing || type == CellType::placeholder) return Look::absent;
-  return type == CellType::word || type == CellType::quantity ? Look::word : Look::number;
-}
-
-/// The number of cells up to the last that is not empty.
-std::size_t extent(const SampleLine& line) {
-  std::size_t count = line.cells.size();
-  while (count > 0 && line.cells[count - 1].empty()) --count;
-  return count;
-}
-
-/// The commonest number of cells, and the largest of those that tie.
-std::size_t usual_width(Lines lines) {
-  std::map<std::size_t, int, std::greater<>> counts;
-  for (const SampleLine& line : lines) ++counts[line.cells.size()];
-  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
-/// What the first line has in the columns that are not text below it. Only those tell names from values.
-struct Evidence {
-  std::size_t numbers = 0;
-  std::size_t words = 0;
-  std::size_t first_word = 0;
-
-  bool of_header() const { return words > numbers; }
-};
-
-Evidence weigh_first_line(Lines lines) {
-  constexpr std::size_t kLinesCompared = 50;
-  const Lines below = lines.subspan(1, std::min(kLinesCompared, lines.size() - 1));
-  Evidence evidence;
-  for (std::size_t column = 0; column < lines[0].cells.size(); ++column) {
-    const auto count = [&](Look look) {
-      return std::ranges::count(below, look, [&](const SampleLine& line) { return look_of(line, column); });
-    };
-    const auto numbers = count(Look::number);
-    if (count(Look::word) > numbers) continue;
-    const Look look = look_of(lines[0], column);
-    if (look == Look::number) ++evidence.numbers;
-    // A column that is empty below may as well be text.
-    if (look == Look::word && numbers > 0 && evidence.words++ == 0) evidence.first_word = column;
-  }
-  return evidence;
-}
-
-/// The header and the rows need not agree on trailing separators.
-struct Shape {
-  std::size_t width = 0;
-  /// Without the cells at the end that are always empty.
-  std::size_t filled = 0;
-
-  bool fits(const SampleLine& line) const { return line.cells.size() >= filled && extent(line) <= width; }
-  bool is_mostly_filled(const SampleLine& line) const { return fits(line) && 2 * extent(line) > filled; }
-};
-
-Shape usual_shape(Lines lines) {
-  Shape shape{usual_width(lines)};
-  for (const SampleLine& line : lines) {
-    if (line.cells.size() == shape.width) shape.filled = std::max(shape.filled, extent(line));
-  }
-  return shape;
-}
-
-/// A spreadsheet fills a title's line up with separators.
-bool is_padded_title(Lines lines, const Shape& shape) {
-  const auto header =
-      std::ranges::find_if(lines, [&](const auto& line) { return shape.is_mostly_filled(line); });
-  return header != lines.begin() && header != lines.end() &&
-         weigh_first_line({header, lines.end()}).of_header();
-}
 
 /// Whether the cells from `first` on are 0, 1, 2 ..., as pandas names the columns of a plain array.
 bool counts_from_zero(const SampleLine& line, std::size_t first) {
@@ -96,49 +19,158 @@ bool counts_from_zero(const SampleLine& line, std::size_t first) {
   return line.cells.size() >= 3;
 }
 
-bool starts_with_header(const std::string& path, Lines lines, const Evidence& evidence) {
-  const SampleLine& line = lines[0];
-  if (evidence.of_header() || (line.cells[0].empty() && counts_from_zero(line, 1))) return true;
-  if (evidence.words > 0) {
-    throw input_error(
-        "{}, line {}, column {}: {} is not a number, and the line has too many numbers for a header. Correct "
-        "the cell, or start the columns' names with a letter.",
-        path, line.number, evidence.first_word + 1, in_quotes(line.cells[evidence.first_word]));
-  }
-  if (counts_from_zero(line, 0)) {
-    throw input_error("{}, line {}: 0, 1, 2 ... could be a header or a row. Give the columns names.", path,
-                      line.number);
-  }
-  return evidence.numbers == 0;
-}
+class HeaderSearch {
+ public:
+  HeaderSearch(const std::string& path, std::span<const SampleLine> lines)
+      : path_(path), lines_(lines), profile_(lines) {}
 
-void check_quotes(const std::string& path, const SampleLine& line) {
-  if (line.quote_problem != nullptr) {
-    throw input_error("{}, line {}: {}.", path, line.number, line.quote_problem);
+  TableStart judge() const {
+    if (!profile_.has_values()) return above_text();
+    std::vector<std::size_t> heads = lines_of_names();
+    if (heads.empty()) return without_names();
+    const std::size_t last = heads.back();
+    const bool has_units = heads.size() > 1 && heads[heads.size() - 2] == last - 1 && !follows_gap(last) &&
+                           reaches_as_far(last - 1, last) && profile_.weigh(lines_[last]).of_units();
+    if (has_units) heads.pop_back();
+    const std::size_t header = heads.back();
+    const auto rival =
+        std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, header); });
+    if (*rival != header && !follows_gap(header)) throw two_headers_error(*rival, header);
+    return start_at(header, has_units ? Header::names_and_units : Header::names);
   }
-}
+
+  /// Titles are passed over only where the header is plain to see.
+  TableStart follow(Header stated) const {
+    if (stated == Header::absent) return start_at(0, stated);
+    const std::vector<std::size_t> heads = lines_of_names();
+    const auto first =
+        std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, heads.back()); });
+    const std::size_t header = first == heads.end() ? 0 : *first;
+    if (!profile_.fits(lines_[header])) throw misfit_error();
+    return start_at(header, header + 1 < lines_.size() ? stated : Header::names);
+  }
+
+ private:
+  /// The lines above the first clear row that have words where the rows have values.
+  std::vector<std::size_t> lines_of_names() const {
+    std::vector<std::size_t> heads;
+    // A title's line may hold just a date or a number.
+    int short_rows_left = 3;
+    for (std::size_t line = 0; line < lines_.size(); ++line) {
+      if (!profile_.fits(lines_[line])) continue;
+      const Evidence evidence = profile_.weigh(lines_[line]);
+      const bool is_full = profile_.is_mostly_filled(lines_[line]);
+      if (evidence.of_row() && (is_full || short_rows_left-- == 0)) break;
+      if (!evidence.of_header()) continue;
+      heads.push_back(line);
+      if (is_full) short_rows_left = 0;
+    }
+    return heads;
+  }
+
+  bool reaches_as_far(std::size_t line, std::size_t other) const {
+    return extent(lines_[line]) >= std::min(extent(lines_[other]), profile_.filled());
+  }
+
+  /// Whether empty lines set it apart from what is above, but not from what is below.
+  bool follows_gap(std::size_t line) const {
+    const auto has_gap_above = [&](std::size_t one) {
+      return one > 0 && one < lines_.size() && lines_[one].number > lines_[one - 1].end_number;
+    };
+    return has_gap_above(line) && !has_gap_above(line + 1);
+  }
+
+  TableStart above_text() const {
+    std::size_t header = 0;
+    while (header + 1 < lines_.size() && extent(lines_[header]) <= 1 &&
+           !profile_.is_mostly_filled(lines_[header]))
+      ++header;
+    if (!profile_.fits(lines_[header])) throw misfit_error();
+    return start_at(header, Header::names);
+  }
+
+  TableStart without_names() const {
+    const SampleLine& line = lines_[0];
+    // Only above a clear header is a line a title. Otherwise it may be a header or a row of the wrong length.
+    if (!profile_.fits(line)) throw misfit_error();
+    if (line.cells[0].empty() && counts_from_zero(line, 1)) return start_at(0, Header::names);
+    const Evidence evidence = profile_.weigh(line);
+    const char* const choice = "Add --header yes or --header no";
+    if (evidence.words > 0) {
+      throw input_error(
+          "{}, line {}, column {}: {} is not a number, and the line has too many numbers for a header. "
+          "Correct "
+          "the cell, or add --header yes if it is the header, or --skip if the table starts further down.",
+          path_, line.number, evidence.first_word + 1, in_quotes(line.cells[evidence.first_word]));
+    }
+    if (counts_from_zero(line, 0))
+      throw input_error("{}, line {}: 0, 1, 2 ... could be a header or a row. {}.", path_, line.number,
+                        choice);
+    if (evidence.values == 0 && evidence.texts > 0) {
+      throw input_error(
+          "{}, line {}: it has no numbers, and no names for them, so it could be a header or a row. {}.",
+          path_, line.number, choice);
+    }
+    return start_at(0, Header::absent);
+  }
+
+  TableStart start_at(std::size_t line, Header header) const {
+    // An open quote in a title may have swallowed the header.
+    for (std::size_t above = 0; above < line; ++above) {
+      if (lines_[above].end_number > lines_[above].number + 1) check_quotes(lines_[above]);
+    }
+    check_quotes(lines_[line]);
+    const std::size_t columns =
+        std::max({profile_.filled(), std::min(extent(lines_[line]), profile_.width()), std::size_t{1}});
+    return {line, header, columns, profile_.width() - columns};
+  }
+
+  void check_quotes(const SampleLine& line) const {
+    if (line.quote_problem != nullptr)
+      throw input_error("{}, line {}: {}.", path_, line.number, line.quote_problem);
+  }
+
+  Error misfit_error() const {
+    check_quotes(lines_[0]);
+    const SampleLine& row = *std::ranges::find_if(lines_, [&](auto& line) { return profile_.fits(line); });
+    return input_error(
+        "{}, line {}: {}, but line {} has {}. If the table starts here, add --skip {}. Otherwise give every "
+        "line "
+        "the same number of cells, or name the --separator.",
+        path_, row.number, counted(std::ssize(row.cells), "cell"), lines_[0].number, lines_[0].cells.size(),
+        row.number - 1);
+  }
+
+  Error two_headers_error(std::size_t upper, std::size_t lower) const {
+    const SampleLine& line = lines_[lower];
+    const std::size_t column = profile_.weigh(line).first_word;
+    const std::vector<std::string>& names = lines_[upper].cells;
+    return input_error(
+        "{}, line {}, column {}: {} is not a number. Correct it, or add --header units if the line holds "
+        "units, "
+        "--skip {} if it is the header, or --header yes if it is a row.",
+        path_, line.number, in_quotes(column < names.size() ? names[column] : ""),
+        in_quotes(line.cells[column]), line.number - 1);
+  }
+
+  const std::string& path_;
+  std::span<const SampleLine> lines_;
+  Profile profile_;
+};
 
 }  // namespace
 
-TableStart find_table(const std::string& path, Lines lines) {
-  const Shape shape = usual_shape(lines);
-  std::size_t first = 0;
-  while (!shape.fits(lines[first]) || is_padded_title(lines.subspan(first), shape)) {
-    if (std::ranges::count(lines[first].text, '"') % 2 != 0) check_quotes(path, lines[first]);
-    ++first;
-  }
-  const SampleLine& start = lines[first];
-  check_quotes(path, start);
+TableStart find_table(const std::string& path, std::span<const SampleLine> lines,
+                      std::optional<Header> stated) {
+  const HeaderSearch search(path, lines);
+  return stated ? search.follow(*stated) : search.judge();
+}
 
-  const Evidence evidence = weigh_first_line(lines.subspan(first));
-  // Only above a clear header is a line a title. Otherwise it may be a header or a row of the wrong length.
-  if (first > 0 && !evidence.of_header()) {
-    throw input_error("{}, line {}: {}, but line {} has {}. Give every line the same number of cells.", path,
-                      start.number, counted(std::ssize(start.cells), "cell"), lines[0].number,
-                      lines[0].cells.size());
-  }
-  const std::size_t columns = std::max({shape.filled, extent(start), std::size_t{1}});
-  return {first, starts_with_header(path, lines.subspan(first), evidence), columns, shape.width - columns};
+bool has_mostly_units(const SampleLine& line) {
+  const auto is_a_unit = [](const std::string& cell) {
+    return without_brackets(cell) != cell || is_unit(cell);
+  };
+  return 2 * static_cast<std::size_t>(std::ranges::count_if(line.cells, is_a_unit)) > extent(line);
 }
 
 }  // namespace wearcast::io

@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "io/cell_cursor.hpp"
-#include "io/input_file.hpp"
+#include "io/line_reader.hpp"
+#include "io/pieces.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -38,13 +39,10 @@ std::string_view for_each_pair(std::string_view line, Visit visit) {
 
 bool is_number(std::string_view text) { return parse_cell(text, Decimal::point).type == CellType::number; }
 
-/// The largest index, and whether any is 0, in this rank's part of the file.
-void scan(const Communicator& comm, const Source& source, std::array<std::int64_t, 2>& found) {
-  const Dialect& dialect = source.dialect;
-  const std::int64_t bytes = (dialect.end_byte - dialect.first_byte) / comm.size() + 1;
-  const std::int64_t first = dialect.first_byte + bytes * comm.rank();
-  LineReader reader(source.path, first, dialect.first_byte);
-  while (reader.offset() < first + bytes) {
+/// The largest index, and whether any is 0.
+void scan(const Source& source, const Piece& piece, std::array<std::int64_t, 2>& found) {
+  LineReader reader(source.path, source.coding, piece.first_byte, source.dialect.first_byte);
+  while (reader.offset() < piece.end_byte) {
     const auto line = reader.next();
     if (!line) break;
     for_each_pair(*line, [&](std::int64_t index, std::string_view /*value*/) {
@@ -76,8 +74,8 @@ std::optional<LibsvmLayout> settle_libsvm(const Communicator& comm, std::span<So
   if (first == sources.end()) return std::nullopt;
   std::array<std::int64_t, 2> found{};
   comm.together([&] {
-    for (const Source& source : sources) {
-      if (source.format == Format::libsvm) scan(comm, source, found);
+    for (const Piece& piece : own_pieces(comm, sources)) {
+      if (sources[piece.file].format == Format::libsvm) scan(sources[piece.file], piece, found);
     }
   });
   comm.max(found);
@@ -121,7 +119,7 @@ std::string LibsvmParser::parse(std::string_view line, std::size_t row) {
     if (cells_[position].empty() && !builder->reads_text()) {
       builder->set_number(row, 0);
     } else {
-      builder->set_cell(row, cells_[position].empty() ? "0" : cells_[position], Decimal::point);
+      builder->set_cell(row, cells_[position].empty() ? "0" : cells_[position]);
     }
   }
   return problem;

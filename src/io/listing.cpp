@@ -12,14 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_data_file(const fs::path& name) {
-  if (name.string().starts_with('.')) return false;
-  const std::string extension = extension_of(name);
-  // Listed so that it is refused, rather than left out unnoticed.
-  if (extension == ".gz") return is_data_file(name.stem());
-  return has_hdf5_extension(name) || extension == ".csv" || extension == ".tsv" || extension == ".txt" ||
-         extension == ".dat" || extension == ".libsvm" || extension == ".svm";
-}
+constexpr std::string_view kOtherExtensions[] = {".csv",    ".tsv", ".txt", ".dat",
+                                                 ".libsvm", ".svm", ".hdf", ".mat"};
 
 /// Sorts machine2 before machine10: numbers are padded to the longest that a file's name can hold.
 std::string natural_key(std::string_view name) {
@@ -48,15 +42,22 @@ std::vector<std::string> list_folder(const std::string& folder) {
   if (failure) throw input_error("Cannot read the folder {}: {}.", folder, failure.message());
   if (found.empty()) {
     throw input_error(
-        "The folder {} has no data files (.csv, .tsv, .txt, .dat, .libsvm, .svm, .h5 or .hdf5). Folders "
-        "inside it are not "
-        "searched.",
+        "The folder {} has no data files (.csv, .tsv, .txt, .dat, .libsvm, .svm, .h5, .hdf5, .hdf or .mat). "
+        "Folders inside it are not searched.",
         folder);
   }
   std::ranges::sort(found);
   std::vector<std::string> files;
   files.reserve(found.size());
-  for (auto& [key, path] : found) files.push_back(std::move(path));
+  for (auto& [key, path] : found) {
+    const fs::path unpacked = fs::path(path).replace_extension();
+    if (extension_of(path) == ".gz" && fs::exists(unpacked, failure)) {
+      throw input_error(
+          "The folder has both {} and {}, so their rows would count twice. Move one away, or name the files.",
+          unpacked.string(), path);
+    }
+    files.push_back(std::move(path));
+  }
   return files;
 }
 
@@ -77,6 +78,14 @@ std::string extension_of(const fs::path& path) { return lower_case(path.extensio
 bool has_hdf5_extension(const fs::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".h5" || extension == ".hdf5";
+}
+
+bool is_data_file(const fs::path& name) {
+  // Office marks an open file with the latter.
+  if (name.string().starts_with('.') || name.string().starts_with("~$")) return false;
+  const std::string extension = extension_of(name);
+  if (extension == ".gz") return is_data_file(name.stem());
+  return has_hdf5_extension(name) || std::ranges::count(kOtherExtensions, extension) > 0;
 }
 
 std::vector<std::string> list_data_files(const std::vector<std::string>& paths) {

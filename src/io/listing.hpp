@@ -9,6 +9,8 @@ namespace wearcast::io {
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);
 bool has_hdf5_extension(const std::filesystem::path& path);
+/// Whether a folder stands for a file of this name.
+bool is_data_file(const std::filesystem::path& name);
 
 /// Replaces each folder by its data files, in natural order.
 std::vector<std::string> list_data_files(const std::vector<std::string>& paths);

@@ -2,28 +2,66 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
+#include <unordered_map>
 
+#include "io/units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
 
-bool contains(std::span<const std::string> names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
+/// Finds names as `find_name` does, in a time that does not grow with their number.
+class NameIndex {
+ public:
+  explicit NameIndex(std::span<const std::string> names = {}) {
+    for (const std::string& name : names) add(name);
+  }
+
+  void add(const std::string& name) {
+    const std::size_t position = exact_.size();
+    exact_.emplace(name, position);
+    const auto [entry, is_new] = folded_.try_emplace(fold_name(name), position);
+    if (!is_new) entry->second.reset();
+  }
+
+  /// `twins` are the folded names that some file has twice, as with t for time and T for temperature.
+  std::optional<std::size_t> find(const std::string& name, const std::set<std::string>& twins) const {
+    if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
+    const auto folded = folded_.find(fold_name(name));
+    return folded == folded_.end() || twins.contains(folded->first) ? std::nullopt : folded->second;
+  }
+
+  void add_twins_to(std::set<std::string>& twins) const {
+    for (const auto& [name, position] : folded_) {
+      if (!position) twins.insert(name);
+    }
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> exact_;
+  /// Nothing where several names fold alike.
+  std::unordered_map<std::string, std::optional<std::size_t>> folded_;
+};
+
+/// Most files have the header of the one before.
+template <class Visit>
+void for_each_header(std::span<const Source> sources, Visit visit) {
+  NameIndex index;
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    const bool is_new = file == 0 || sources[file].names != sources[file - 1].names;
+    if (is_new) index = NameIndex(sources[file].names);
+    visit(sources[file], index, is_new);
+  }
 }
 
-/// Whether some file has both, as with t for time and T for temperature.
-bool are_distinct(std::span<const Source> sources, const std::string& one, const std::string& other) {
-  return one != other && std::ranges::any_of(sources, [&](const Source& source) {
-           return contains(source.names, one) && contains(source.names, other);
-         });
-}
-
-std::optional<std::size_t> find_column(std::span<const Source> sources, std::span<const std::string> names,
-                                       const std::string& wanted) {
-  const auto position = find_name(names, wanted);
-  return position && !are_distinct(sources, wanted, names[*position]) ? position : std::nullopt;
+std::set<std::string> find_twins(std::span<const Source> sources) {
+  std::set<std::string> twins;
+  for_each_header(sources, [&](const Source& /*source*/, const NameIndex& index, bool is_new) {
+    if (is_new) index.add_twins_to(twins);
+  });
+  return twins;
 }
 
 Error absent_column_error(const Source& source, const std::string& name) {
@@ -35,37 +73,64 @@ Error absent_column_error(const Source& source, const std::string& name) {
 }  // namespace
 
 std::vector<std::string> all_column_names(std::span<const Source> sources) {
-  std::vector<std::string> names = sources[0].names;
-  for (const Source& source : sources) {
-    if (source.names == sources[0].names) continue;
+  const std::set<std::string> twins = find_twins(sources);
+  std::vector<std::string> names;
+  NameIndex known;
+  for_each_header(sources, [&](const Source& source, const NameIndex& /*index*/, bool is_new) {
+    if (!is_new) return;
     for (const std::string& name : source.names) {
-      if (!find_column(sources, names, name)) names.push_back(name);
+      if (!known.find(name, twins)) known.add(names.emplace_back(name));
     }
-  }
+    check_column_count("The files up to " + source.path, names.size());
+  });
   return names;
 }
 
 std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
                                          std::span<const ColumnRequest> requests) {
-  std::vector<MatchedColumn> matches;
-  for (const ColumnRequest& request : requests) {
-    MatchedColumn match{request};
+  const std::set<std::string> twins = find_twins(sources);
+  struct Search {
+    std::vector<std::size_t> positions;
     const Source* lacking = nullptr;
     bool declared_text = true;
-    for (const Source& source : sources) {
-      if (const auto position = find_column(sources, source.names, request.name)) {
-        match.positions.push_back(*position);
-        declared_text = declared_text && source.declared_text[*position] != 0;
-      } else if (lacking == nullptr) {
-        lacking = &source;
+  };
+  std::vector<Search> searches(requests.size());
+  for_each_header(sources, [&](const Source& source, const NameIndex& index, bool /*is_new*/) {
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      Search& search = searches[i];
+      if (const auto position = index.find(requests[i].name, twins)) {
+        search.positions.push_back(*position);
+        search.declared_text = search.declared_text && source.declared_text[*position] != 0;
+      } else if (search.lacking == nullptr) {
+        search.lacking = &source;
       }
     }
-    if (match.positions.empty() && !request.required) continue;
-    if (lacking != nullptr) throw absent_column_error(*lacking, request.name);
-    if (declared_text && request.kind == ColumnKind::inferred) match.request.kind = ColumnKind::text;
-    matches.push_back(std::move(match));
+  });
+  std::vector<MatchedColumn> matches;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    auto& [positions, lacking, declared_text] = searches[i];
+    if (positions.empty() && !requests[i].required) continue;
+    if (lacking != nullptr) throw absent_column_error(*lacking, requests[i].name);
+    matches.push_back({requests[i], std::move(positions)});
+    matches.back().request.keep.numbers = declared_text;
   }
   return matches;
+}
+
+void check_units(std::span<const Source> sources, const MatchedColumn& column) {
+  std::optional<std::size_t> first;
+  const auto unit_in = [&](std::size_t file) {
+    return sources[file].units.empty() ? "" : sources[file].units[column.positions[file]];
+  };
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    if (!is_unit(unit_in(file))) continue;
+    if (!first) first = file;
+    if (is_same_unit(unit_in(file), unit_in(*first))) continue;
+    throw input_error(
+        "{}, line {}, column \"{}\": the unit is {}, but {} has {}. Convert one, or spell them alike.",
+        sources[file].path, sources[file].dialect.first_line - 1, column.request.name,
+        in_quotes(unit_in(file)), sources[*first].path, in_quotes(unit_in(*first)));
+  }
 }
 
 }  // namespace wearcast::io

@@ -22,4 +22,7 @@ struct MatchedColumn {
 std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
                                          std::span<const ColumnRequest> requests);
 
+/// Throws an input error if the files' rows of units disagree on the column.
+void check_units(std::span<const Source> sources, const MatchedColumn& column);
+
 }  // namespace wearcast::io

@@ -3,55 +3,31 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/descriptions.hpp"
+#include "io/file_column.hpp"
 #include "io/libsvm.hpp"
-#include "io/listing.hpp"
 #include "io/matching.hpp"
 #include "io/readers.hpp"
+#include "io/recoder.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast {
 namespace io {
 namespace {
 
-/// Gives every rank the sources that only rank 0 has.
-std::vector<Source> broadcast(const Communicator& comm, const std::vector<Source>& originals) {
-  struct Fixed {
-    std::ptrdiff_t columns;
-    Format format;
-    Dialect dialect;
-    std::int64_t rows;
-  };
-  std::vector<Fixed> fixed;
-  std::vector<std::string> texts;
-  std::vector<std::uint8_t> flags;
-  for (const Source& source : originals) {
-    fixed.push_back({std::ssize(source.names), source.format, source.dialect, source.rows});
-    texts.push_back(source.path);
-    texts.insert(texts.end(), source.names.begin(), source.names.end());
-    flags.insert(flags.end(), source.declared_text.begin(), source.declared_text.end());
-  }
-  texts = comm.concatenate(texts);
-  flags = comm.concatenate(flags);
-
-  std::vector<Source> sources;
-  auto text = texts.begin();
-  auto flag = flags.begin();
-  for (const auto& [columns, format, dialect, rows] : comm.concatenate(fixed)) {
-    sources.push_back({*text, {text + 1, text + 1 + columns}, format, dialect, rows, {flag, flag + columns}});
-    text += 1 + columns;
-    flag += columns;
-  }
-  return sources;
-}
-
 /// The table without its columns.
 Table place_rows(const Communicator& comm, std::span<const Source> sources,
                  std::span<const RowIndex> indices) {
+  constexpr std::int64_t kMostRows = 1'000'000'000'000;
   Table table;
   std::int64_t total = 0;
   for (std::size_t file = 0; file < sources.size(); ++file) {
     table.files.push_back({sources[file].path, total});
+    if (indices[file].rows > kMostRows - total)
+      throw input_error("With {}, the data has more than the limit of {}.", sources[file].path,
+                        counted(kMostRows, "row"));
     total += indices[file].rows;
   }
   if (total == 0) {
@@ -84,6 +60,7 @@ Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indi
         {static_cast<std::size_t>(first - table.share.first_row), static_cast<std::size_t>(end - first)}};
     std::vector<Target> targets;
     for (PendingColumn& column : columns) {
+      column.builder.start_file(file);
       if (column.needs_rows) targets.push_back({column.positions[file], &column.builder});
     }
     if (sources[file].format == Format::hdf5) {
@@ -97,50 +74,96 @@ Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indi
   return fault;
 }
 
+/// Collective. Fills the table's columns, and returns those that are text only to keep their digits.
+std::vector<std::string> read_columns(const Communicator& comm, std::span<const Source> sources,
+                                      std::span<const RowIndex> indices, std::vector<MatchedColumn> matches,
+                                      const ReadOptions& options, Table& table) {
+  const GapMarks gaps(options.missing);
+  std::vector<PendingColumn> pending;
+  pending.reserve(matches.size());
+  for (auto& [request, positions] : matches)
+    pending.push_back({std::move(positions), {request, table.share.rows, gaps, options.date_order}});
+  Fault fault;
+  comm.together([&] { fault = read_share(sources, indices, pending, table); });
+  for (PendingColumn& column : pending) column.needs_rows = column.builder.settle(comm, sources.size());
+  comm.together([&] {
+    if (std::ranges::any_of(pending, &PendingColumn::needs_rows))
+      read_share(sources, indices, pending, table);
+    for (const PendingColumn& column : pending) fault.merge(column.builder.fault());
+    if (fault) throw input_error("{}{}", table.locate(fault.row), fault.text);
+  });
+  std::vector<std::string> spelled_numbers;
+  for (PendingColumn& column : pending) {
+    const bool is_spelled = column.builder.is_spelled_numbers();
+    table.columns.push_back(std::move(column.builder).finish(comm));
+    if (is_spelled) spelled_numbers.push_back(table.columns.back().name);
+  }
+  return spelled_numbers;
+}
+
 }  // namespace
 }  // namespace io
 
-DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths,
-                     const ReadOptions& options)
-    : comm_(comm) {
-  std::vector<io::Source> sources;
+DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths, ReadOptions options)
+    : comm_(comm), options_(std::move(options)) {
+  if (same_name(options_.encoding, "utf-8") || same_name(options_.encoding, "utf8"))
+    options_.encoding.clear();
   comm.together([&] {
-    if (!comm.is_root()) return;
-    for (const std::string& path : io::list_data_files(paths))
-      sources.push_back(io::inspect_file(path, options.skip));
+    if (!options_.encoding.empty()) const io::Recoder known(options_.encoding);
   });
-  sources = io::broadcast(comm, sources);
-  libsvm_ = io::settle_libsvm(comm, sources, options.libsvm);
+  std::vector<io::Source> sources = io::inspect_files(comm, paths, options_);
+  libsvm_ = io::settle_libsvm(comm, sources, options_.libsvm);
   sources_ = std::make_shared<const std::vector<io::Source>>(std::move(sources));
   column_names_ = io::all_column_names(*sources_);
+
+  if (const std::string& name = options_.file_column; !name.empty()) {
+    if (std::ranges::any_of(column_names_, [&](const std::string& other) { return same_name(name, other); }))
+      throw input_error("--file-column: the data has a column \"{}\" already. Choose another name.", name);
+    column_names_.push_back(name);
+  }
+  for (std::string& name : options_.text) {
+    const auto position = find_name(column_names_, name);
+    if (!position)
+      throw input_error("--text: no column \"{}\" in {}.{}", name, first_path(),
+                        suggestion(column_names_, name));
+    name = column_names_[*position];
+  }
 }
 
 const std::string& DataFiles::first_path() const { return sources_->front().path; }
 
-Table DataFiles::read(const std::vector<ColumnRequest>& columns) const {
-  std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, columns);
+Table DataFiles::read(const std::vector<ColumnRequest>& columns, ReadingReport* report) const {
+  const auto is_of_files = [&](const ColumnRequest& request) {
+    return !options_.file_column.empty() && same_name(request.name, options_.file_column);
+  };
+  std::vector<ColumnRequest> requests = columns;
+  for (ColumnRequest& request : requests) {
+    if (request.kind == ColumnKind::inferred && std::ranges::count(options_.text, request.name) > 0)
+      request.kind = ColumnKind::text;
+  }
+  std::vector<ColumnRequest> in_files;
+  std::ranges::remove_copy_if(requests, std::back_inserter(in_files), is_of_files);
+  std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, in_files);
+  for (const io::MatchedColumn& match : matches) io::check_units(*sources_, match);
+
   const std::vector<io::RowIndex> indices = io::index_rows(comm_, *sources_);
   Table table = io::place_rows(comm_, *sources_, indices);
   const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
   memory_limit(comm_).require(cells * sizeof(double) / comm_.size(), "The data alone");
-
-  std::vector<io::PendingColumn> pending;
-  pending.reserve(matches.size());
-  for (auto& [request, positions] : matches)
-    pending.push_back({std::move(positions), {request, table.share.rows}});
-  io::Fault fault;
-  comm_.together([&] { fault = io::read_share(*sources_, indices, pending, table); });
-  for (io::PendingColumn& column : pending) {
-    column.needs_rows = column.builder.settle(comm_);
-    fault.merge(column.builder.fault());
+  std::vector<std::string> spelled =
+      io::read_columns(comm_, *sources_, indices, std::move(matches), options_, table);
+  for (std::size_t position = 0; position < requests.size(); ++position) {
+    if (!is_of_files(requests[position])) continue;
+    const auto place = static_cast<std::ptrdiff_t>(std::min(position, table.columns.size()));
+    table.columns.insert(table.columns.begin() + place, io::file_column(table, requests[position]));
   }
-  comm_.together([&] {
-    if (fault) throw input_error("{}{}", table.locate(fault.row), fault.text);
-    if (std::ranges::any_of(pending, &io::PendingColumn::needs_rows)) {
-      io::read_share(*sources_, indices, pending, table);
-    }
-  });
-  for (io::PendingColumn& column : pending) table.columns.push_back(std::move(column.builder).finish(comm_));
+
+  std::ranges::for_each(io::remarks_on(*sources_, indices), options_.remark);
+  if (report != nullptr) {
+    report->spelled_numbers = std::move(spelled);
+    report->formats.resize(indices.size());
+    std::ranges::transform(*sources_, indices, report->formats.begin(), io::describe_format);
+  }
   return table;
 }
 

@@ -1,74 +1,105 @@
 #include "io/row_index.hpp"
 
 #include <algorithm>
+#include <array>
 
-#include "io/cell_cursor.hpp"
-#include "io/input_file.hpp"
+#include "io/line_reader.hpp"
+#include "io/pieces.hpp"
+#include "io/rows.hpp"
 
 namespace wearcast::io {
 namespace {
 
-/// A rank passes over at most one piece on the way to its first row.
-constexpr std::int64_t kPiecesPerRank = 32;
-constexpr std::int64_t kLeastPieceBytes = 1024;
-
-/// The lines of a file that start in a run of bytes.
-struct Piece {
-  std::size_t file = 0;
-  std::int64_t first_byte = 0;
-  std::int64_t end_byte = 0;
-  std::int64_t lines = 0;
+/// What a piece's lines come to, if it starts inside quotes or if it does not.
+struct Count {
   std::int64_t rows = 0;
-  bool ends_at_overlong_line = false;
+  bool inside_quotes = false;
+  bool has_line_breaks = false;
+  Notation notation{Decimal::unsettled};
 };
 
-std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> sources) {
-  std::int64_t total = 0;
-  for (const Source& source : sources) total += source.dialect.end_byte - source.dialect.first_byte;
-  const std::int64_t step = std::max(kLeastPieceBytes, total / (kPiecesPerRank * comm.size()));
-  const std::int64_t per_rank = total / comm.size() + 1;
-  std::vector<Piece> pieces;
-  std::int64_t passed = 0;
-  for (std::size_t file = 0; file < sources.size(); ++file) {
-    const Dialect& dialect = sources[file].dialect;
-    for (std::int64_t first = dialect.first_byte; first < dialect.end_byte; first += step) {
-      const std::int64_t end = std::min(first + step, dialect.end_byte);
-      if (passed / per_rank == comm.rank()) pieces.push_back({file, first, end});
-      passed += end - first;
-    }
-  }
-  return pieces;
+/// Whether a piece starts inside quotes depends on all before it, so it is counted both ways.
+struct PieceCounts {
+  Piece piece;
+  std::array<Count, 2> counts{{{}, {.inside_quotes = true}}};
+  std::int64_t lines = 0;
+  bool ends_at_overlong_line = false;
+  bool ends_in_open_row = false;
+};
+
+Notation first_notation_in(std::string_view line, char separator) {
+  Notation notation{Decimal::unsettled};
+  if (line.find('.') == std::string_view::npos && line.find(',') == std::string_view::npos) return notation;
+  for (CellCursor cursor(line, separator); !cursor.done() && notation.decimal == Decimal::unsettled;)
+    notation = notation_of(cursor.take());
+  return notation;
 }
 
-void count_lines(const Source& source, Piece& piece) {
-  LineReader reader(source.path, piece.first_byte, source.dialect.first_byte);
-  while (!reader.met_overlong_line() && reader.offset() < piece.end_byte) {
+PieceCounts count_lines(const Source& source, const Piece& piece) {
+  const Dialect& dialect = source.dialect;
+  const bool seeks_mark = dialect.notation.decimal == Decimal::unsettled;
+  PieceCounts found{piece};
+  LineReader reader(source.path, source.coding, piece.first_byte, dialect.first_byte);
+  bool is_row = false;
+  while (reader.offset() < piece.end_byte) {
     const auto line = reader.next();
     if (!line) break;
-    ++piece.lines;
-    if (!is_empty_line(*line, source.dialect.separator)) ++piece.rows;
+    ++found.lines;
+    is_row = starts_row(*line, source);
+    // By the state before the line. Both counts soon have the same.
+    std::array<std::optional<bool>, 2> after;
+    for (Count& count : found.counts) {
+      if (!count.inside_quotes) {
+        if (!is_row) continue;
+        ++count.rows;
+        if (seeks_mark && count.notation.decimal == Decimal::unsettled)
+          count.notation = first_notation_in(*line, dialect.separator);
+      }
+      if (!reader.has_quote() || source.format != Format::text) continue;
+      std::optional<bool>& inside = after[count.inside_quotes ? 1 : 0];
+      if (!inside) inside = ends_inside_quotes(*line, count.inside_quotes, dialect.separator);
+      count.inside_quotes = *inside;
+      count.has_line_breaks = count.has_line_breaks || *inside;
+    }
   }
-  piece.ends_at_overlong_line = reader.met_overlong_line();
+  found.ends_at_overlong_line = reader.met_overlong_line();
+  found.ends_in_open_row = is_row && reader.lacked_line_ending();
+  return found;
 }
 
 }  // namespace
 
 std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Source> sources) {
-  std::vector<Piece> pieces = own_pieces(comm, sources);
+  std::vector<PieceCounts> counted;
   comm.together([&] {
-    for (Piece& piece : pieces) count_lines(sources[piece.file], piece);
+    for (const Piece& piece : own_pieces(comm, sources)) {
+      if (counted.emplace_back(count_lines(sources[piece.file], piece)).ends_at_overlong_line) break;
+    }
   });
 
   std::vector<RowIndex> indices;
-  for (const Source& source : sources) indices.push_back({.rows = source.rows});
+  for (const Source& source : sources)
+    indices.push_back({.rows = source.rows, .notation = source.dialect.notation});
   std::int64_t line = 0;
-  for (const Piece& piece : comm.concatenate(pieces)) {
-    RowIndex& index = indices[piece.file];
-    if (index.bookmarks.empty()) line = sources[piece.file].dialect.first_line;
-    index.bookmarks.push_back({piece.first_byte, index.rows, line});
-    index.rows += piece.rows;
-    line += piece.lines;
-    if (piece.ends_at_overlong_line) throw overlong_line_error(sources[piece.file].path, line);
+  bool inside_quotes = false;
+  for (const PieceCounts& found : comm.concatenate(counted)) {
+    const Source& source = sources[found.piece.file];
+    RowIndex& index = indices[found.piece.file];
+    if (index.bookmarks.empty()) std::tie(line, inside_quotes) = std::pair(source.dialect.first_line, false);
+    index.bookmarks.push_back({found.piece.first_byte, index.rows, line, inside_quotes});
+    const Count& count = found.counts[inside_quotes ? 1 : 0];
+    index.rows += count.rows;
+    index.has_line_breaks = index.has_line_breaks || count.has_line_breaks;
+    if (index.notation.decimal == Decimal::unsettled) index.notation.decimal = count.notation.decimal;
+    inside_quotes = count.inside_quotes;
+    line += found.lines;
+    if (found.ends_in_open_row) index.open_line = line - 1;
+    if (found.ends_at_overlong_line) throw overlong_line_error(source.path, line);
+  }
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    // Semicolons come from the locales in which 1.500 may be a whole number.
+    Decimal& decimal = indices[file].notation.decimal;
+    if (decimal == Decimal::unsettled && sources[file].dialect.separator != ';') decimal = Decimal::point;
   }
   return indices;
 }

@@ -1,30 +1,40 @@
 #include "io/source.hpp"
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
-#include "io/input_file.hpp"
 #include "io/listing.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
 
 using namespace std::string_view_literals;
 
-struct ForeignFormat {
-  std::string_view signature;
-  std::string_view advice;
+struct Signature {
+  std::string_view bytes;
+  std::string_view meaning;
 };
 
-constexpr std::array<ForeignFormat, 6> kForeignFormats{{
-    {"\x1F\x8B", "is compressed with gzip. Unpack it first"},
-    {"\xFF\xFE", "is UTF-16 text. Save it as UTF-8"},
-    {"\xFE\xFF", "is UTF-16 text. Save it as UTF-8"},
+constexpr std::array<Signature, 8> kForeignFormats{{
     {"PK\x03\x04", "is an Excel workbook or a zip archive. Save the table as CSV"},
     {"\xD0\xCF\x11\xE0", "is an Excel workbook. Save the table as CSV"},
     {"PAR1\x15", "is a Parquet file. Save the table as CSV or HDF5"},
+    {"MATLAB 5.0 MAT-file", "is in MATLAB's older format. Save it with the option '-v7.3'"},
+    {"BZh91AY", "is compressed with bzip2. Unpack it, or use gzip"},
+    {"\xFD\x37zXZ", "is compressed with xz. Unpack it, or use gzip"},
+    {"\x28\xB5\x2F\xFD", "is compressed with zstd. Unpack it, or use gzip"},
+    {"\x1F\x8B", "is compressed twice. Unpack it"},
 }};
+
+constexpr std::array<Signature, 5> kByteOrderMarks{{{kByteOrderMark, ""},
+                                                    {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                                    {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                                    {"\xFF\xFE", "UTF-16LE"},
+                                                    {"\xFE\xFF", "UTF-16BE"}}};
 
 bool has_hdf5_signature(std::string_view head) {
   // It may follow a block of the writer's own, as in MATLAB's files.
@@ -34,41 +44,148 @@ bool has_hdf5_signature(std::string_view head) {
   return false;
 }
 
-Source inspect_by_format(const std::string& path, std::int64_t skip) {
+std::string head_of(const std::string& path, const Coding& coding) {
   std::string head(8192, '\0');
-  head.resize(InputFile(path).read(head));
+  head.resize(open_text(path, coding)->read(head));
+  return head;
+}
+
+Source inspect_by_format(const std::string& path, const ReadOptions& options) {
+  Coding coding;
+  std::string head = head_of(path, coding);
+  coding.gzip = head.starts_with("\x1F\x8B");
+  if (coding.gzip) head = head_of(path, coding);
   if (head.empty()) throw input_error("{} is empty.", path);
-  if (has_hdf5_signature(head) || has_hdf5_extension(path)) return inspect_hdf5(path);
   for (const auto& [signature, advice] : kForeignFormats) {
     if (head.starts_with(signature)) throw input_error("{} {}.", path, advice);
   }
-  if (head.find('\0') != std::string::npos) {
-    throw input_error("{} has zero bytes in it, so it is binary, UTF-16 or damaged. Save it as UTF-8 CSV.",
-                      path);
+  if (has_hdf5_signature(head) || has_hdf5_extension(path)) {
+    if (coding.gzip)
+      throw input_error("{} is HDF5 inside gzip, which cannot be read in parts. Unpack it.", path);
+    return inspect_hdf5(path, options);
   }
-  constexpr auto kByteOrderMark = "\xEF\xBB\xBF"sv;
-  return inspect_text(path, head.starts_with(kByteOrderMark) ? std::ssize(kByteOrderMark) : 0, skip);
+  const auto mark =
+      std::ranges::find_if(kByteOrderMarks, [&](auto& one) { return head.starts_with(one.bytes); });
+  coding.encoding = mark == kByteOrderMarks.end() ? options.encoding : mark->meaning;
+  if (!coding.encoding.empty()) head = head_of(path, coding);
+  if (head.find('\0') != std::string::npos) {
+    throw input_error(
+        "{} has zero bytes in it, so it is binary, damaged, or UTF-16 without a byte-order mark. For the "
+        "last, "
+        "add --encoding utf-16le.",
+        path);
+  }
+  return inspect_text(path, coding, head.starts_with(kByteOrderMark) ? std::ssize(kByteOrderMark) : 0,
+                      options);
+}
+
+/// Gives each column a name of its own. A repeated x becomes x.1, as in pandas and R.
+void settle_names(Source& source) {
+  const std::string place = source.dialect.header_line > 0
+                                ? fmt::format("{}, line {}", source.path, source.dialect.header_line)
+                                : source.path;
+  for (std::string& name : source.names) {
+    std::ranges::replace(name, '\n', ' ');
+    name = std::string(trim(name));
+    if (is_valid_text(name)) continue;
+    throw input_error("{}: the column name {} {}.", place, in_quotes(name), kNotUtf8);
+  }
+  std::set<std::string> taken(source.names.begin(), source.names.end());
+  std::map<std::string, int> uses;
+  std::vector<std::string> renamed;
+  for (std::size_t position = 0; position < source.names.size(); ++position) {
+    std::string& name = source.names[position];
+    const bool is_named = !name.empty();
+    if (is_named && uses.try_emplace(name, 0).second) continue;
+    const std::string stem = is_named ? name : fmt::format("V{}", position + 1);
+    int suffix = is_named ? uses[stem] : 0;
+    for (name = stem; !taken.insert(name).second;) name = fmt::format("{}.{}", stem, ++suffix);
+    if (!is_named) continue;
+    uses[stem] = suffix;
+    renamed.push_back(in_quotes(name));
+  }
+  if (renamed.empty()) return;
+  source.remarks.push_back(
+      fmt::format("{}: the header repeats a name, so later columns of that name are called {}.", place,
+                  list_names(renamed, 5)));
+}
+
+/// The parts of a source that have a fixed size, and the sizes of the others.
+struct Outline {
+  Format format;
+  Dialect dialect;
+  bool gzip;
+  std::int64_t rows;
+  std::array<std::ptrdiff_t, 5> list_sizes;
+};
+
+auto lists_of(Source& source) {
+  return std::array{&source.names, &source.heading, &source.units, &source.datasets, &source.remarks};
+}
+
+/// All ranks' sources, in rank order.
+std::vector<Source> concatenate(const Communicator& comm, std::vector<Source> own) {
+  std::vector<Outline> outlines;
+  std::vector<std::string> texts;
+  for (Source& source : own) {
+    Outline outline{source.format, source.dialect, source.coding.gzip, source.rows, {}};
+    texts.insert(texts.end(), {source.path, source.coding.encoding, source.description,
+                               std::string(source.declared_text.begin(), source.declared_text.end())});
+    auto size = outline.list_sizes.begin();
+    for (std::vector<std::string>* list : lists_of(source)) {
+      *size++ = std::ssize(*list);
+      std::ranges::move(*list, std::back_inserter(texts));
+    }
+    outlines.push_back(outline);
+  }
+  texts = comm.concatenate(texts);
+
+  std::vector<Source> sources;
+  auto text = texts.begin();
+  for (const Outline& outline : comm.concatenate(outlines)) {
+    Source source{.path = text[0],
+                  .format = outline.format,
+                  .dialect = outline.dialect,
+                  .coding = {outline.gzip, text[1]},
+                  .rows = outline.rows,
+                  .declared_text = {text[3].begin(), text[3].end()},
+                  .description = text[2]};
+    text += 4;
+    auto size = outline.list_sizes.begin();
+    for (std::vector<std::string>* list : lists_of(source)) {
+      list->assign(text, text + *size);
+      text += *size++;
+    }
+    sources.push_back(std::move(source));
+  }
+  return sources;
 }
 
 }  // namespace
 
-Source inspect_file(const std::string& path, std::int64_t skip) {
-  Source source = inspect_by_format(path, skip);
-  const std::string place =
-      source.format == Format::text ? fmt::format("{}, line {}", path, source.dialect.first_line - 1) : path;
-  std::set<std::string_view> seen;
-  for (std::size_t position = 0; position < source.names.size(); ++position) {
-    std::string& name = source.names[position];
-    if (name.empty()) name = fmt::format("V{}", position + 1);
-    if (!is_valid_text(name)) {
-      throw input_error("{}: the column name {} is not UTF-8. Save the file as UTF-8.", place,
-                        in_quotes(name));
-    }
-    if (!seen.insert(name).second) {
-      throw input_error("{}: two columns are named {}. Rename one of them.", place, in_quotes(name));
-    }
-  }
-  return source;
+std::vector<Source> inspect_files(const Communicator& comm, const std::vector<std::string>& paths,
+                                  const ReadOptions& options) {
+  std::vector<std::string> files;
+  comm.together([&] {
+    if (comm.is_root()) files = list_data_files(paths);
+  });
+  files = comm.concatenate(files);
+  const auto start_of = [&](int rank) {
+    return files.size() * static_cast<std::size_t>(rank) / static_cast<std::size_t>(comm.size());
+  };
+  std::vector<Source> own;
+  comm.together([&] {
+    for (std::size_t file = start_of(comm.rank()); file < start_of(comm.rank() + 1); ++file)
+      settle_names(own.emplace_back(inspect_by_format(files[file], options)));
+  });
+  return concatenate(comm, std::move(own));
+}
+
+void check_column_count(const std::string& place, std::size_t columns) {
+  if (columns <= kMostColumns) return;
+  throw input_error(
+      "{}: there are more than the limit of {}. If each row is a signal, save the table transposed.", place,
+      counted(kMostColumns, "column"));
 }
 
 }  // namespace wearcast::io

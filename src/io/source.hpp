@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "io/cells.hpp"
+#include "io/text_stream.hpp"
+#include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
 
@@ -12,12 +14,17 @@ namespace wearcast::io {
 struct Dialect {
   /// A space stands for any run of spaces and tabs.
   char separator = ',';
-  Decimal decimal = Decimal::point;
+  Notation notation;
   /// Empty cells that a line may have after the last column.
   std::size_t spare_cells = 0;
+  /// The digits after the decimal mark in a line's last cell, if all sampled rows agree on them.
+  std::size_t last_decimals = 0;
+  /// 0 if there is none.
+  std::int64_t header_line = 0;
   /// The first byte and the first line after the header.
   std::int64_t first_byte = 0;
   std::int64_t first_line = 1;
+  /// The size of the file as it is stored.
   std::int64_t end_byte = 0;
   /// For LIBSVM.
   std::int64_t index_base = 1;
@@ -32,16 +39,31 @@ struct Source {
   Format format = Format::text;
   /// For text and LIBSVM.
   Dialect dialect;
+  Coding coding;
+  /// The lines of the header and units, which loggers write again when they restart.
+  std::vector<std::string> heading;
+  /// For each column, or none.
+  std::vector<std::string> units;
   /// For HDF5. A text file's rows have to be counted.
   std::int64_t rows = 0;
+  std::vector<std::string> datasets;
   /// For each column, 1 if the file itself says that it is text.
   std::vector<std::uint8_t> declared_text;
+  /// Of the format, for users.
+  std::string description;
+  std::vector<std::string> remarks;
 };
 
-/// `skip` is the lines to pass over in a text file. A LIBSVM file has only its label's name yet.
-Source inspect_file(const std::string& path, std::int64_t skip);
-Source inspect_hdf5(const std::string& path);
+/// Collective. The ranks share the work. A LIBSVM file has only its label's name yet.
+std::vector<Source> inspect_files(const Communicator& comm, const std::vector<std::string>& paths,
+                                  const ReadOptions& options);
+
+Source inspect_hdf5(const std::string& path, const ReadOptions& options);
 /// `first_byte` is past the byte-order mark.
-Source inspect_text(const std::string& path, std::int64_t first_byte, std::int64_t skip);
+Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
+                    const ReadOptions& options);
+
+/// Throws an input error past `kMostColumns`. `place` starts the message.
+void check_column_count(const std::string& place, std::size_t columns);
 
 }  // namespace wearcast::io

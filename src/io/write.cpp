@@ -43,11 +43,12 @@ void check_table_path(const Communicator& comm, const std::filesystem::path& pat
   start_file(comm, path, trial);
 }
 
-void write_table(const Communicator& comm, const Table& table, const std::filesystem::path& path) {
+void write_table(const Communicator& comm, const Table& table, const std::filesystem::path& path,
+                 std::span<const std::string> spelled_numbers) {
   std::optional<PendingFile> file;
   start_file(comm, path, file);
   if (io::has_hdf5_extension(path)) {
-    io::write_hdf5(comm, table, file ? &*file : nullptr, path);
+    io::write_hdf5(comm, table, file ? &*file : nullptr, path, spelled_numbers);
   } else {
     io::write_csv(comm, table, file ? &*file : nullptr);
   }

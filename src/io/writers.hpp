@@ -19,6 +19,6 @@ void collect(const Communicator& comm, std::string_view bytes,
 // Collective. Only rank 0 has the file.
 void write_csv(const Communicator& comm, const Table& table, PendingFile* file);
 void write_hdf5(const Communicator& comm, const Table& table, PendingFile* file,
-                const std::filesystem::path& target);
+                const std::filesystem::path& target, std::span<const std::string> spelled_numbers);
 
 }  // namespace wearcast::io

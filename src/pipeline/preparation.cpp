@@ -30,7 +30,8 @@ bool looks_beyond_row(const Expression& expression) {
 OptionalColumn order_of(const Communicator& comm, const Table& table, const Problem& problem) {
   if (problem.roles.order.empty()) return std::nullopt;
   if (table.column(problem.roles.order).is_text)
-    throw input_error("--order {} holds text, and needs numbers, such as seconds.", problem.roles.order);
+    throw input_error("--order {} holds text, and needs numbers, or timestamps such as 2024-01-31 08:00:00.",
+                      problem.roles.order);
   ComputedColumns none;
   const std::span<const double> order = evaluate({.name = problem.roles.order}, table, none);
   comm.together([&] {
@@ -57,6 +58,22 @@ std::optional<double> latest_new_start(const Communicator& comm, const Column& t
   return late + span / 20;
 }
 
+/// Collective. Throws `refuse(place)` for the first row whose `time` is less than in its tool's row before,
+/// in the input's order.
+template <class Refuse>
+void check_rising(const Communicator& comm, const Column& tools, const Expression& time, Table& table,
+                  Refuse refuse) {
+  add_history(comm, {tools},
+              std::array{Expression{.kind = Expression::Kind::call, .name = "diff", .arguments = {time}}},
+              table);
+  const Buffer<double> steps = std::move(table.columns.back().values);
+  table.columns.pop_back();
+  comm.together([&] {
+    const auto back = std::ranges::find_if(steps, [](double step) { return step < 0; });
+    if (back != steps.end()) throw refuse(table.locate(static_cast<std::size_t>(back - steps.begin())));
+  });
+}
+
 /// In a log with the newest rows first, the input's order would give each row its own future.
 void check_time_runs_forward(const Communicator& comm, const Problem& problem, const Timeline& timeline,
                              Table& table) {
@@ -65,19 +82,30 @@ void check_time_runs_forward(const Communicator& comm, const Problem& problem, c
     return;
   Expression time = *problem.remaining()->argument("t");
   time.keyword.clear();
-  add_history(comm, timeline,
-              std::array{Expression{.kind = Expression::Kind::call, .name = "diff", .arguments = {time}}},
-              table);
-  const Buffer<double> steps = std::move(table.columns.back().values);
-  table.columns.pop_back();
-  comm.together([&] {
-    const auto back = std::ranges::find_if(steps, [](double step) { return step < 0; });
-    if (back == steps.end()) return;
-    throw input_error(
+  check_rising(comm, timeline.tools, time, table, [&](const std::string& place) {
+    return input_error(
         "{0}: {1} is less than in its tool's row before, so history terms would see the future. Add --order "
         "{1}, and check --group.",
-        table.locate(static_cast<std::size_t>(back - steps.begin())), time.to_string());
+        place, time.to_string());
   });
+}
+
+/// Sorting by the time of day would mix the days of a log.
+void check_times_of_day(const Communicator& comm, const Problem& problem, const Column& tools, Table& table) {
+  std::vector<std::string> names{problem.roles.order};
+  if (problem.remaining() != nullptr) problem.remaining()->argument("t")->collect_columns(names);
+  for (const std::string& name : names) {
+    if (const Column* column = table.find(name);
+        column == nullptr || column->time.clock != Clock::time_of_day)
+      continue;
+    check_rising(comm, tools, {.name = name}, table, [&](const std::string& place) {
+      return input_error(
+          "{}, column \"{}\": the time is earlier than in its tool's row before, and has no date to tell a "
+          "new day by. "
+          "Save date and time in one column, or give the date's column as --order.",
+          place, name);
+    });
+  }
 }
 
 std::vector<std::string> mark_partial(const Communicator& comm, const Problem& problem,
@@ -169,13 +197,18 @@ Column tools_of(const Communicator& comm, const Table& table, const Problem& pro
 
 std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,
                                                Problem& problem, Table& table) {
-  if (!follows_tools(problem, true)) return {};
+  std::vector<std::string> notes = leave_out_timestamps(table, problem);
+  for (const ColumnRequest& request : training_columns(problem)) {
+    if (table.column(request.name).time) problem.time_columns.push_back(request.name);
+  }
+  if (!follows_tools(problem, true)) return notes;
   expand_history(table, problem.terms);
   const Column tools = tools_of(comm, table, problem);
+  check_times_of_day(comm, problem, tools, table);
   const Timeline timeline{tools, order_of(comm, table, problem), problem.resample};
   check_time_runs_forward(comm, problem, timeline, table);
   if (timeline.order) problem.latest_start = latest_new_start(comm, tools, *timeline.order);
-  std::vector<std::string> notes = prepare(comm, problem, timeline, true, left, table);
+  std::ranges::move(prepare(comm, problem, timeline, true, left, table), std::back_inserter(notes));
   if (!problem.latest_start && std::ranges::any_of(problem.terms.features, counts_from_start)) {
     notes.push_back(fmt::format(
         "drift and cumsum take a tool's first rows as new. {}, so a tool that is first seen in mid-life "
@@ -191,6 +224,7 @@ std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& p
                                       const LifeLeft& left, Table& table) {
   if (!follows_tools(problem, with_labels)) return {};
   const Column tools = tools_of(comm, table, problem);
+  check_times_of_day(comm, problem, tools, table);
   return prepare(comm, problem, {tools, order_of(comm, table, problem), problem.resample}, with_labels, left,
                  table);
 }

@@ -1,6 +1,7 @@
 #include "wearcast/pipeline/problem.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -18,6 +19,19 @@ const Expression* find_remaining(const Expression& part, const Expression* found
   for (const Expression& inner : part.arguments)
     found = find_remaining(inner, found, in_history || part.is_history());
   return found;
+}
+
+/// Adds the columns that it treats as text: those of a category, or of a comparison with a text.
+void collect_worded(const Expression& part, std::vector<std::string>& names) {
+  const auto has_text = [](const Expression& one) {
+    const auto is_text = [](const Expression& inner) { return inner.kind == Expression::Kind::text; };
+    return is_text(one) || (one.is_call("c") && std::ranges::any_of(one.arguments, is_text));
+  };
+  const bool is_worded = part.is_call("factor") || std::ranges::any_of(part.arguments, has_text);
+  for (const Expression& inner : part.arguments) {
+    if (is_worded && inner.is_column()) names.push_back(inner.name);
+    collect_worded(inner, names);
+  }
 }
 
 }  // namespace
@@ -58,6 +72,9 @@ std::vector<std::string> usual_group(const DataFiles& files) {
     if (const auto position = find_name(files.column_names(), name))
       group.push_back(files.column_names()[*position]);
   }
+  const std::string& of_files = files.options().file_column;
+  if (!of_files.empty() && !find_name(files.column_names(), "tool") && !find_name(group, of_files))
+    group.push_back(of_files);
   return group;
 }
 
@@ -75,7 +92,47 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
       terms.intercept && (!terms.offsets.empty() || parsed.terms.kind == Expression::Kind::number);
   if (terms.features.empty() && !means_none)
     throw input_error("The formula \"{}\" leaves no feature to learn from.", formula);
-  return {.formula = formula, .terms = std::move(terms), .roles = std::move(roles), .libsvm = files.libsvm()};
+  return {.formula = formula,
+          .terms = std::move(terms),
+          .roles = std::move(roles),
+          .libsvm = files.libsvm(),
+          .missing = files.options().missing,
+          .file_column = files.options().file_column};
+}
+
+std::vector<std::string> leave_out_timestamps(const Table& table, Problem& problem) {
+  std::vector<std::string> times;
+  for (const Column& column : table.columns) {
+    if (column.time) times.push_back(column.name);
+  }
+  const auto is_time = [&](const std::string& name) { return std::ranges::count(times, name) > 0; };
+  Terms& terms = problem.terms;
+  if (std::ranges::any_of(terms.dot_took, is_time)) {
+    std::vector<std::string> columns = terms.dot_took;
+    std::vector<std::string> reserved = times;
+    std::set<std::string> listed(columns.begin(), columns.end());
+    for (const auto& others : {terms.dot_left_out, table.names()}) {
+      for (const std::string& name : others) {
+        if (!listed.insert(name).second) continue;
+        columns.push_back(name);
+        reserved.push_back(name);
+      }
+    }
+    terms = expand_formula(parse_formula(problem.formula), columns, reserved, "the data");
+    if (terms.features.empty() && terms.offsets.empty())
+      throw input_error("Without timestamps, the formula \"{}\" leaves no feature to learn from.",
+                        problem.formula);
+  }
+  std::vector<std::string> notes;
+  for (const Expression& term : terms.features) {
+    if (!term.is_column() || !is_time(term.name) || table.column(term.name).time.clock == Clock::time_of_day)
+      continue;
+    notes.push_back(
+        fmt::format("Warning: \"{}\" counts as seconds since 1970, which later tools will all exceed. A "
+                    "tool's age is cumsum(diff({})).",
+                    term.name, term.to_string()));
+  }
+  return notes;
 }
 
 Expression define_filter(const DataFiles& files, const std::string& text) {
@@ -89,21 +146,29 @@ Expression define_filter(const DataFiles& files, const std::string& text) {
 }
 
 void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request) {
-  if (std::ranges::find(requests, request.name, &ColumnRequest::name) == requests.end()) {
-    requests.push_back(std::move(request));
-  }
+  const auto known = std::ranges::find(requests, request.name, &ColumnRequest::name);
+  if (known == requests.end()) return requests.push_back(std::move(request));
+  known->keep.yes_and_no = known->keep.yes_and_no || request.keep.yes_and_no;
+  known->keep.timestamps = known->keep.timestamps || request.keep.timestamps;
 }
 
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind) {
   std::vector<std::string> names;
+  std::vector<std::string> worded;
   expression.collect_columns(names);
-  for (const std::string& name : names) request_column(requests, {name, kind});
+  collect_worded(expression, worded);
+  for (const std::string& name : names) {
+    const bool is_worded = std::ranges::count(worded, name) > 0;
+    request_column(requests, {.name = name, .kind = kind, .keep = {is_worded, is_worded}});
+  }
 }
 
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required) {
   for (const std::string& name : roles.group)
     request_column(requests, {name, ColumnKind::identifier, required});
-  if (!roles.order.empty()) request_column(requests, {roles.order, ColumnKind::inferred, required});
+  // Long digits may be nanoseconds since 1970.
+  if (!roles.order.empty())
+    request_column(requests, {roles.order, ColumnKind::inferred, required, {.long_digits = false}});
 }
 
 std::vector<ColumnRequest> training_columns(const Problem& problem) {
@@ -112,6 +177,11 @@ std::vector<ColumnRequest> training_columns(const Problem& problem) {
     request.required = true;
     if (request.name != problem.roles.event && request.name != problem.roles.weight)
       request.kind = ColumnKind::inferred;
+    // Predictions spell classes as the label does.
+    if (problem.terms.label.is_column() && request.name == problem.terms.label.name)
+      request.keep.yes_and_no = true;
+    if (request.name == problem.roles.order || request.name == problem.terms.label.name)
+      request.keep.long_digits = false;
   }
   return requests;
 }
@@ -128,6 +198,7 @@ std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_lab
     request_column(requests, {problem.roles.weight, ColumnKind::number, false});
   for (ColumnRequest& request : requests) {
     if (std::ranges::count(problem.text_columns, request.name) > 0) request.kind = ColumnKind::text;
+    if (std::ranges::count(problem.time_columns, request.name) > 0) request.kind = ColumnKind::time;
   }
   return requests;
 }

@@ -16,8 +16,11 @@ inline char lower_letter(char letter) {
 }
 std::string lower_case(std::string_view text);
 
-/// The position of `wanted`: its exact spelling, or else the only name that differs from it just in letter
-/// case.
+/// Without the spaces around it, and with Latin, Greek and Cyrillic letters in lower case.
+std::string fold_name(std::string_view name);
+bool same_name(std::string_view one, std::string_view other);
+
+/// The position of `wanted`: its exact spelling, or else the only name that folds alike.
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted);
 
 /// ` Did you mean "voltage"?` if a name is close to `wanted`, or else nothing.

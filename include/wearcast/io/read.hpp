@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,13 +14,25 @@ struct Source;
 }
 
 enum class ColumnKind {
-  /// Numbers or text, whichever most cells are. A word among numbers is an error.
+  /// Numbers, times or text, whichever most cells are. Any other cell among numbers or times is an error.
   inferred,
   number,
+  time,
   /// Numbers are read as their spelling.
   text,
   /// Names a machine or tool: numbers if every cell is one that a double keeps whole, and text otherwise.
   identifier,
+};
+
+/// What makes an inferred column text although it could be numbers.
+struct KeepAsText {
+  bool yes_and_no = false;
+  bool timestamps = false;
+  /// Whole numbers that a double would round.
+  bool long_digits = true;
+  bool leading_zeros = false;
+  /// Any numbers. The reader sets it where the files say that they hold strings.
+  bool numbers = false;
 };
 
 struct ColumnRequest {
@@ -28,9 +41,12 @@ struct ColumnRequest {
   ColumnKind kind = ColumnKind::inferred;
   /// If not, a column that no file has is left out of the table.
   bool required = true;
+  KeepAsText keep;
 };
 
+inline constexpr std::size_t kMostColumns = 20000;
 inline constexpr std::int64_t kMostLibsvmFeatures = 10000;
+inline constexpr std::size_t kMostDistinctTexts = 10'000'000;
 
 /// What a LIBSVM file does not say of itself.
 struct LibsvmLayout {
@@ -39,32 +55,62 @@ struct LibsvmLayout {
   std::int64_t width = 0;
 };
 
+enum class Header { absent, names, names_and_units };
+
+/// What is left unset is judged from each file.
 struct ReadOptions {
   /// Lines at the start of each text file.
   std::int64_t skip = 0;
   /// That of the training data.
   std::optional<LibsvmLayout> libsvm;
+  /// A space stands for any run of spaces and tabs.
+  std::optional<char> separator;
+  std::optional<char> decimal_mark;
+  std::optional<Header> header;
+  /// As iconv names it. For files without a byte-order mark; empty for UTF-8.
+  std::string encoding;
+  /// Further words and numbers that mark a gap. An empty one turns the usual spellings off.
+  std::vector<std::string> missing;
+  std::optional<DateOrder> date_order;
+  /// Columns that are text whatever they hold.
+  std::vector<std::string> text;
+  /// The tables of an HDF5 file to set side by side.
+  std::vector<std::string> datasets;
+  /// The name of a further column, which holds each row's file.
+  std::string file_column;
+  /// Takes what users should know of how their files were read. It is called on all ranks.
+  std::function<void(const std::string&)> remark = [](const std::string& /*text*/) {};
+};
+
+/// What reading found out beside the values.
+struct ReadingReport {
+  /// For each file, in words: its format and dialect.
+  std::vector<std::string> formats;
+  /// The columns that are text only so that their digits are kept.
+  std::vector<std::string> spelled_numbers;
 };
 
 /// The files to concatenate, with their formats and headers. No rows have been read yet.
 class DataFiles {
  public:
   /// Collective. A folder stands for its data files, in natural order.
-  DataFiles(const Communicator& comm, const std::vector<std::string>& paths, const ReadOptions& options = {});
+  DataFiles(const Communicator& comm, const std::vector<std::string>& paths, ReadOptions options = {});
 
   /// The columns of all files, in order of first appearance.
   const std::vector<std::string>& column_names() const { return column_names_; }
   /// Stands for the data in messages.
   const std::string& first_path() const;
+  const ReadOptions& options() const { return options_; }
 
   /// If any of the files is LIBSVM.
   const std::optional<LibsvmLayout>& libsvm() const { return libsvm_; }
 
   /// Collective. Reads this rank's share of the columns asked for, in that order.
-  Table read(const std::vector<ColumnRequest>& columns) const;
+  Table read(const std::vector<ColumnRequest>& columns, ReadingReport* report = nullptr) const;
 
  private:
   Communicator comm_;
+  ReadOptions options_;
   std::shared_ptr<const std::vector<io::Source>> sources_;
   std::vector<std::string> column_names_;
   std::optional<LibsvmLayout> libsvm_;

@@ -38,7 +38,10 @@ struct Problem {
   std::string per_group;
   /// If positive, the step in the order column at which history terms see rows.
   double resample = 0;
+  // How the training files were read, as far as it holds for other files too.
   std::optional<LibsvmLayout> libsvm;
+  std::vector<std::string> missing;
+  std::string file_column;
 
   /// `prepare_training_rows` sets it if the order column is a tool's age: a tool first seen later is in
   /// mid-life.
@@ -50,6 +53,8 @@ struct Problem {
   std::optional<Variable> classes;
   /// Those of the label's and the features' columns that hold text.
   std::vector<std::string> text_columns;
+  /// The same for timestamps. `prepare_training_rows` sets it.
+  std::vector<std::string> time_columns;
 
   /// 0 for regression, which may still take two classes as 0 and 1.
   std::size_t class_count() const { return class_names().size(); }
@@ -68,6 +73,10 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
 /// The same for the roles alone. Returns their columns.
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
 
+/// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Returns a note on any
+/// that is a feature by name.
+std::vector<std::string> leave_out_timestamps(const Table& table, Problem& problem);
+
 /// The text of `--where`, matched to the data's columns.
 Expression define_filter(const DataFiles& files, const std::string& text);
 
@@ -79,7 +88,7 @@ void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles,
 
 /// The columns of the label, the features, the event and the weight.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
-/// The columns `machine` and `tool`, where present.
+/// The columns `machine` and `tool`, where present. That of the files' names stands in for `tool`.
 std::vector<std::string> usual_group(const DataFiles& files);
 
 /// Those of the features, as the types that they had in training. `with_labels` adds the others, of which

@@ -1,0 +1,96 @@
+#include "cli/file_options.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+const Parameter& skip_parameter() {
+  static const Parameter parameter{.name = "skip",
+                                   .default_value = std::int64_t{0},
+                                   .help = "lines to pass over at the start of each text file"};
+  return parameter;
+}
+
+template <class Value>
+using Words = std::initializer_list<std::pair<std::string_view, Value>>;
+
+template <class Value>
+std::optional<Value> meaning_of(const std::string& text, Words<Value> words) {
+  const auto word = std::ranges::find(words, lower_case(text), &Words<Value>::value_type::first);
+  return word == words.end() ? std::nullopt : std::optional(word->second);
+}
+
+template <class Value>
+std::optional<Value> choice(const Arguments& arguments, const char* name, const char* allowed,
+                            Words<Value> words) {
+  const auto text = arguments.text(name);
+  if (!text) return std::nullopt;
+  if (const auto value = meaning_of(*text, words)) return value;
+  throw input_error("--{} takes {}, and not \"{}\".", name, allowed, *text);
+}
+
+std::optional<char> separator_of(const Arguments& arguments) {
+  const std::string text = arguments.text("separator").value_or("");
+  const bool is_mark = text.size() == 1 && std::ispunct(static_cast<unsigned char>(text[0])) != 0;
+  if (is_mark && text.find_first_of("\".-+") == std::string::npos) return text[0];
+  return choice<char>(arguments, "separator",
+                      "comma, semicolon, tab, space, or one mark that no number has, such as |",
+                      {{"comma", ','},
+                       {"semicolon", ';'},
+                       {"tab", '\t'},
+                       {"\\t", '\t'},
+                       {"\t", '\t'},
+                       {"space", ' '},
+                       {"spaces", ' '},
+                       {"whitespace", ' '},
+                       {" ", ' '}});
+}
+
+}  // namespace
+
+OptionGroup file_options() {
+  return {"Input",
+          {{"file-column", "NAME", "add a column with each row's file name, for one file per tool"},
+           {"missing", "A[,B]", "further words or numbers that mark a gap, as in ERR,-999", true},
+           {"text", "A[,B]", "columns that are text, whatever they hold", true},
+           {"separator", "WORD", "comma, semicolon, tab, space or a mark such as | [as each file shows]"},
+           {"decimal", "WORD", "point or comma [as each file shows]"},
+           {"header", "WORD", "yes, no, or units for names above a row of units [as each file shows]"},
+           option_of(skip_parameter()),
+           {"date-order", "WORD", "dmy, mdy or ymd, for dates such as 01/02/2024 [as the dates show]"},
+           {"encoding", "NAME", "of text files without a byte-order mark, as in windows-1252 [utf-8]"},
+           {"dataset", "A[,B]",
+            "the table to read in an HDF5 file. Several are set side by side [the only one]", true}}};
+}
+
+ReadOptions read_options(const Arguments& arguments) {
+  using enum Header;
+  return {
+      .skip = std::get<std::int64_t>(arguments.value(skip_parameter())),
+      .separator = separator_of(arguments),
+      .decimal_mark = choice<char>(arguments, "decimal", "point or comma",
+                                   {{"point", '.'}, {"dot", '.'}, {".", '.'}, {"comma", ','}, {",", ','}}),
+      .header = choice<Header>(arguments, "header", "yes, no or units",
+                               {{"yes", names},
+                                {"true", names},
+                                {"no", absent},
+                                {"false", absent},
+                                {"none", absent},
+                                {"units", names_and_units}}),
+      .encoding = arguments.text("encoding").value_or(""),
+      .missing = arguments.list("missing"),
+      .date_order =
+          choice<DateOrder>(arguments, "date-order", "dmy, mdy or ymd",
+                            {{"dmy", DateOrder::dmy}, {"mdy", DateOrder::mdy}, {"ymd", DateOrder::ymd}}),
+      .text = arguments.list("text"),
+      .datasets = arguments.list("dataset"),
+      .file_column = arguments.text("file-column").value_or("")};
+}
+
+}  // namespace wearcast::cli

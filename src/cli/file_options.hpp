@@ -1,0 +1,12 @@
+// The options that say how files are written.
+#pragma once
+
+#include "cli/command.hpp"
+#include "wearcast/io/read.hpp"
+
+namespace wearcast::cli {
+
+OptionGroup file_options();
+ReadOptions read_options(const Arguments& arguments);
+
+}  // namespace wearcast::cli

@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/console.hpp"
+#include "cli/file_options.hpp"
+#include "cli/input.hpp"
+#include "cli/output_folder.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/io/write.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_target(const Communicator& world, const Arguments& arguments, const fs::path& out) {
+  check_table_path(world, out);
+  world.together([&] {
+    if (!world.is_root()) return;
+    std::error_code ignored;
+    for (const std::string& data : arguments.data) {
+      if (!fs::equivalent(data, fs::absolute(out, ignored).parent_path(), ignored)) continue;
+      throw input_error(
+          "{} would lie in the folder {}, whose rows would then count twice. Choose another --out.",
+          out.string(), data);
+    }
+    if (fs::exists(out, ignored) && !arguments.is_on("force"))
+      throw input_error("{} exists. Add --force to replace it, or choose another --out.", out.string());
+  });
+}
+
+/// Any column may turn out to be a tool's name or a time, so none may lose digits.
+std::vector<ColumnRequest> all_columns(const DataFiles& files) {
+  const std::vector<std::string> group = usual_group(files);
+  std::vector<ColumnRequest> requests;
+  for (const std::string& name : files.column_names()) {
+    const bool is_identifier =
+        std::ranges::count(group, name) > 0 && std::ranges::count(files.options().text, name) == 0;
+    requests.push_back({.name = name,
+                        .kind = is_identifier ? ColumnKind::identifier : ColumnKind::inferred,
+                        .keep = {.yes_and_no = true, .leading_zeros = true}});
+  }
+  return requests;
+}
+
+/// Runs of files with the same format share a line.
+std::string describe_files(const Table& table, const std::vector<std::string>& formats) {
+  std::string text;
+  for (std::size_t first = 0, end = 0; first < formats.size(); first = end) {
+    while (end < formats.size() && formats[end] == formats[first]) ++end;
+    const std::int64_t end_row = end < formats.size() ? table.files[end].first_row : table.share.total_rows;
+    const auto others = static_cast<std::int64_t>(end - first - 1);
+    text += fmt::format("{}{}: {}, {}\n", table.files[first].path,
+                        others > 0 ? " and " + counted(others, "more file") : "",
+                        counted(end_row - table.files[first].first_row, "row"), formats[first]);
+  }
+  return text;
+}
+
+std::string type_of(const Column& column, const ReadingReport& report) {
+  if (column.time) return column.time.clock == Clock::time_of_day ? "time of day" : "timestamp";
+  if (std::ranges::count(report.spelled_numbers, column.name) > 0) return "digits";
+  return column.is_text ? "text" : "number";
+}
+
+/// Collective.
+std::string describe_columns(const Communicator& world, const Table& table, const ReadingReport& report) {
+  std::vector<std::int64_t> gaps;
+  std::vector<double> least;
+  std::vector<double> most;
+  for (const Column& column : table.columns) {
+    gaps.push_back(std::ranges::count_if(column.values, is_missing));
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    // Both keep their first argument against NaN.
+    for (const double value : column.values) low = std::min(low, value), high = std::max(high, value);
+    least.push_back(low);
+    most.push_back(high);
+  }
+  world.sum(gaps);
+  world.min(least);
+  world.max(most);
+  std::vector<std::vector<std::string>> rows{{"column", "type", "gaps", "values"}};
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    const std::string values = gaps[i] == table.share.total_rows ? "none"
+                               : column.is_text ? fmt::format("{} distinct", column.levels.size())
+                                                : column.spell(least[i]) + " to " + column.spell(most[i]);
+    rows.push_back({column.name, type_of(column, report), std::to_string(gaps[i]), values});
+  }
+  return text_table(rows, "llrl");
+}
+
+void import_files(const Communicator& world, const Arguments& arguments) {
+  const std::string out = arguments.required("out");
+  check_target(world, arguments, out);
+  const DataFiles files = open_data(world, arguments);
+  ReadingReport report;
+  const Table table = files.read(all_columns(files), &report);
+  check_not_input(world, out, table);
+  write_table(world, table, out, report.spelled_numbers);
+  print(world, describe_files(table, report.formats) + '\n' + describe_columns(world, table, report));
+  tell(world, fmt::format("Wrote {} and {} to {}.", counted(table.share.total_rows, "row"),
+                          counted(std::ssize(table.columns), "column"), out));
+}
+
+}  // namespace
+
+Command import_command() {
+  return {.name = "import",
+          .summary = "Join data files into one HDF5 table, and say what was found in them",
+          .usage = "DATA... --out FILE.h5",
+          .takes_data = true,
+          .groups = {file_options(),
+                     {"Output",
+                      {{"out", "FILE", "a .h5 file, or .csv for plain text"},
+                       {"force", "", "replace the file"}}}},
+          .examples = {"wearcast import export.csv --encoding windows-1252 --missing ERR --out cuts.h5",
+                       "mpirun -n 4 wearcast import logs --file-column tool --out fleet.h5"},
+          .run = import_files};
+}
+
+}  // namespace wearcast::cli

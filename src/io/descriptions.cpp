@@ -1,0 +1,50 @@
+#include "io/descriptions.hpp"
+
+#include <optional>
+
+#include "wearcast/core/format.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::io {
+
+std::string describe_format(const Source& source, const RowIndex& index) {
+  if (source.format == Format::hdf5) return source.description;
+  std::string text = source.format == Format::libsvm
+                         ? fmt::format("LIBSVM, counted from {}", source.dialect.index_base)
+                         : source.description;
+  if (index.notation.decimal == Decimal::comma) text += ", decimal commas";
+  if (!source.coding.encoding.empty()) text += ", " + source.coding.encoding;
+  return source.coding.gzip ? text + ", gzip" : text;
+}
+
+std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<const RowIndex> indices) {
+  std::vector<std::string> remarks;
+  const auto add = [&](auto remark_on) {
+    std::vector<std::string> all;
+    for (std::size_t file = 0; file < sources.size(); ++file) {
+      if (std::string remark = remark_on(sources[file], indices[file]); !remark.empty())
+        all.push_back(std::move(remark));
+    }
+    if (all.size() > 1)
+      all[0] += fmt::format(" The same holds for {}.", counted(std::ssize(all) - 1, "other file"));
+    if (!all.empty()) remarks.push_back(all[0]);
+  };
+  add([](const Source& source, const RowIndex& /*index*/) {
+    return source.remarks.empty() ? "" : source.remarks[0];
+  });
+  add([](const Source& source, const RowIndex& /*index*/) {
+    return source.units.empty() ? ""
+                                : fmt::format("{}, line {}: took it as a row of units.", source.path,
+                                              source.dialect.first_line - 1);
+  });
+  add([](const Source& source, const RowIndex& index) {
+    if (index.open_line == 0) return std::string();
+    return fmt::format(
+        "Warning: {}, line {}: the last line has no line break. If its writer was stopped, the last value "
+        "may be cut short.",
+        source.path, index.open_line);
+  });
+  return remarks;
+}
+
+}  // namespace wearcast::io

@@ -1,0 +1,27 @@
+#include "wearcast/io/gaps.hpp"
+
+#include <limits>
+
+#include "io/cells.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+
+GapMarks::GapMarks(const std::vector<std::string>& further) : words_(further) {
+  for (const std::string& word : further) {
+    if (word.empty()) has_usual_ = false;
+    const io::Cell cell = io::parse_cell(word, io::Decimal::point);
+    if (cell.type != io::CellType::number && cell.type != io::CellType::infinite) continue;
+    numbers_.push_back(cell.value);
+    // As a file of single precision holds it.
+    if (std::abs(cell.value) <= std::numeric_limits<float>::max())
+      numbers_.push_back(static_cast<float>(cell.value));
+  }
+}
+
+bool GapMarks::marks(std::string_view text) const {
+  return (has_usual_ && io::spells_missing(text)) ||
+         std::ranges::any_of(words_, [&](const std::string& word) { return same_name(word, text); });
+}
+
+}  // namespace wearcast

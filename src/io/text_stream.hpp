@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace wearcast::io {
+
+/// What stands between a file's bytes and its UTF-8 text.
+struct Coding {
+  bool gzip = false;
+  /// Empty for UTF-8.
+  std::string encoding;
+
+  /// Only then can reading start in the middle without passing through all before it.
+  bool is_plain() const { return !gzip && encoding.empty(); }
+};
+
+/// A file's text, unpacked and in UTF-8. Failures are input errors that name the file and the cause.
+class TextStream {
+ public:
+  virtual ~TextStream() = default;
+  /// Returns the number of bytes read, which is less than `room` only at the end of the text.
+  virtual std::size_t read(std::span<char> room) = 0;
+};
+
+/// `offset` counts bytes of the text.
+std::unique_ptr<TextStream> open_text(const std::string& path, const Coding& coding, std::int64_t offset = 0);
+
+}  // namespace wearcast::io
