@@ -4,6 +4,7 @@ project(wearcast VERSION 0.1.0 LANGUAGES C CXX)
 option(WEARCAST_BUILD_TESTS "Build the tests" ON)
 option(WEARCAST_WERROR "Treat compiler warnings as errors" OFF)
 option(WEARCAST_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(WEARCAST_FUZZ "Instrument for libFuzzer, which needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -20,6 +20,10 @@ if(WEARCAST_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(WEARCAST_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # GCC 12 sees an overlap in every "text" + std::string (its bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)

@@ -29,6 +29,16 @@ foreach(part IN LISTS parts)
   endforeach()
 endforeach()
 
+target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
+
+# scripts/fuzz.sh builds and runs these.
+foreach(parser csv libsvm pickle formula model)
+  add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
+  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz_${parser} PRIVATE wearcast_pipeline MPI::MPI_C)
+  target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+endforeach()
+
 # The program as users run it, under real mpirun.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)

@@ -141,7 +141,8 @@ void add_config(const Communicator& world, const Command& command, const std::st
                 Arguments& arguments) {
   Arguments configured;
   std::vector<std::string> unused;
-  for (const Setting& setting : parse_config(broadcast_file(world, path), path)) {
+  constexpr std::uintmax_t kMostBytes = 1 << 20;
+  for (const Setting& setting : parse_config(broadcast_file(world, path, kMostBytes), path)) {
     try {
       add_setting(configured, command, setting, unused);
     } catch (const Error& error) {

@@ -26,7 +26,10 @@ Expression node(Kind kind, std::string_view name, Expression first) {
 class Parser {
  public:
   /// `subject` names the text in messages.
-  Parser(std::string_view text, std::string_view subject) : text_(text), subject_(subject) {}
+  Parser(std::string_view text, std::string_view subject) : text_(text), subject_(subject) {
+    if (text.size() > kLongest)
+      throw input_error("In {}, the text goes past the limit of {}.", subject, counted(kLongest, "byte"));
+  }
 
   Expression whole(bool allow_dot) {
     allow_dot_ = allow_dot;
@@ -49,6 +52,7 @@ class Parser {
 
  private:
   static constexpr int kDeepest = 100;
+  static constexpr std::size_t kLongest = 250'000;
 
   char peek() {
     while (position_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[position_])) != 0)

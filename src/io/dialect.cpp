@@ -71,7 +71,7 @@ void name_row_names(std::vector<SampleLine>& lines) {
 
 void hide_gaps(std::vector<SampleLine>& lines, const std::vector<std::string>& missing) {
   for (const std::string& word : missing) {
-    if (word.empty() || parse_cell(word, Decimal::point).type != CellType::word) continue;
+    if (word.empty()) continue;
     for (SampleLine& line : lines) {
       std::ranges::replace_if(
           line.cells, [&](const std::string& cell) { return same_name(cell, word); }, "NA");

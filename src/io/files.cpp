@@ -75,11 +75,17 @@ void remove_abandoned_files(const std::filesystem::path& folder) {
   }
 }
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   constexpr std::size_t kStep = std::size_t{1} << 16;
   io::InputFile file(path.string());
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   std::string bytes;
   for (std::size_t got = kStep; got == kStep;) {
+    if (std::max<std::uintmax_t>(no_size ? 0 : size, bytes.size()) > most_bytes) {
+      throw input_error("{} is larger than the limit of {} MB for its kind. Check that it is the right file.",
+                        path.string(), most_bytes >> 20);
+    }
     const std::size_t before = bytes.size();
     bytes.resize(before + kStep);
     got = file.read({&bytes[before], kStep});
@@ -88,10 +94,11 @@ std::string read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
-std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path) {
+std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path,
+                           std::uintmax_t most_bytes) {
   std::string bytes;
   comm.together([&] {
-    if (comm.is_root()) bytes = read_file(path);
+    if (comm.is_root()) bytes = read_file(path, most_bytes);
   });
   comm.broadcast(bytes);
   return bytes;

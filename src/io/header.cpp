@@ -54,16 +54,19 @@ class HeaderSearch {
   /// The lines above the first clear row that have words where the rows have values.
   std::vector<std::size_t> lines_of_names() const {
     std::vector<std::size_t> heads;
-    // A title's line may hold just a date or a number.
-    int short_rows_left = 3;
+    // A line of a preamble may hold a date or a number, and look like a row that ends in gaps.
+    constexpr int kMostShortRows = 50;
+    int short_rows = 0;
+    bool has_full_header = false;
     for (std::size_t line = 0; line < lines_.size(); ++line) {
       if (!profile_.fits(lines_[line])) continue;
       const Evidence evidence = profile_.weigh(lines_[line]);
-      const bool is_full = profile_.is_mostly_filled(lines_[line]);
-      if (evidence.of_row() && (is_full || short_rows_left-- == 0)) break;
-      if (!evidence.of_header()) continue;
+      const bool is_full = extent(lines_[line]) >= profile_.filled();
+      if (evidence.of_row() && (is_full || has_full_header || ++short_rows > kMostShortRows)) break;
+      // Below those, one word is as likely a stray one.
+      if (!evidence.of_header() || (short_rows > 0 && evidence.words < 2)) continue;
       heads.push_back(line);
-      if (is_full) short_rows_left = 0;
+      has_full_header = has_full_header || is_full;
     }
     return heads;
   }

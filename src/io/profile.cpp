@@ -76,7 +76,7 @@ Evidence Profile::weigh(const SampleLine& line) const {
     const Look look = is_bracketed ? Look::word : look_of(cell);
     const bool unit = look == Look::word && (is_bracketed || is_unit(cell));
     if (!holds_values_[column]) {
-      evidence.texts += look != Look::absent && !unit ? 1 : 0;
+      evidence.texts += look != Look::absent && !is_bracketed ? 1 : 0;
     } else if (look == Look::value) {
       ++evidence.values;
     } else if (look == Look::word) {

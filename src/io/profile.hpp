@@ -17,7 +17,7 @@ struct Evidence {
   std::size_t first_word = 0;
   /// Among the words.
   std::size_t units = 0;
-  /// In the other columns, and no units.
+  /// In the other columns, and not in brackets.
   std::size_t texts = 0;
 
   bool of_header() const { return words > values; }

@@ -17,9 +17,10 @@ bool is_comma_number(std::string_view text) {
 
 bool splits_most(std::span<const SampleLine> lines, char separator) {
   const auto is_split = [&](const SampleLine& line) {
-    // In "1, 2" the space is only padding.
+    // In "1, 2" the space is only padding, and a timestamp has one of its own.
     return line.cells.size() > 1 &&
-           (separator != ' ' || (!line.cells[0].ends_with(',') && !line.cells[0].ends_with(';')));
+           (separator != ' ' || (!line.cells[0].ends_with(',') && !line.cells[0].ends_with(';') &&
+                                 !parse_timestamp(trim(line.text))));
   };
   return 2 * std::ranges::count_if(lines, is_split) > std::ssize(lines);
 }
@@ -30,7 +31,7 @@ std::string_view usual_order(SampleLine last) {
   return std::ranges::count_if(last.cells, is_comma_number) > 1 &&
                  std::ranges::none_of(last.cells,
                                       [](auto& cell) { return has(cell, ',') && !is_comma_number(cell); })
-             ? "\t; ,|"
+             ? "\t;| ,"
              : "\t;,| ";
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -12,8 +13,9 @@ namespace wearcast::test {
 
 using Texts = std::vector<std::string>;
 
-inline Table read_all(const Texts& paths, ColumnKind kind = ColumnKind::inferred) {
-  const DataFiles files(Communicator::world(), paths);
+inline Table read_all(const Texts& paths, ColumnKind kind = ColumnKind::inferred,
+                      const ReadOptions& options = {}) {
+  const DataFiles files(Communicator::world(), paths, options);
   std::vector<ColumnRequest> requests;
   for (const std::string& name : files.column_names()) requests.push_back({name, kind});
   return files.read(requests);
@@ -51,8 +53,30 @@ std::string failure_of(Work work, ExitStatus status = ExitStatus::bad_input) {
   return "no error";
 }
 
-inline std::string refusal(const Texts& paths, ColumnKind kind = ColumnKind::inferred) {
-  return failure_of([&] { read_all(paths, kind); });
+inline std::string refusal(const Texts& paths, ColumnKind kind = ColumnKind::inferred,
+                           const ReadOptions& options = {}) {
+  return failure_of([&] { read_all(paths, kind, options); });
+}
+
+/// A file's content, and what `show` gives for it or what its refusal mentions.
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+inline void check_tables(const Cases& cases, ColumnKind kind = ColumnKind::inferred,
+                         const ReadOptions& options = {}) {
+  const ScratchFolder folder;
+  for (const auto& [content, expected] : cases) {
+    CAPTURE(content);
+    CHECK(show(read_all({folder.write("t.csv", content)}, kind, options)) == expected);
+  }
+}
+
+inline void check_refusals(const Cases& cases, ColumnKind kind = ColumnKind::inferred,
+                           const ReadOptions& options = {}) {
+  const ScratchFolder folder;
+  for (const auto& [content, expected] : cases) {
+    CAPTURE(content.substr(0, 100));
+    CHECK_THAT(refusal({folder.write("t.csv", content)}, kind, options), mentions(expected));
+  }
 }
 
 inline std::string fixture(const std::string& name) { return WEARCAST_TESTS_DIR "/io/fixtures/" + name; }

@@ -1,11 +1,8 @@
 #include <fmt/format.h>
 
-#include <array>
-#include <cstdio>
 #include <map>
 
 #include "io/reading.hpp"
-#include "wearcast/core/random.hpp"
 
 namespace wearcast::test {
 namespace {
@@ -19,56 +16,14 @@ std::string long_file(const std::map<int, std::string>& replaced) {
   return content;
 }
 
-TEST_CASE("Random tables in random dialects read back with their line numbers", "[ranks]") {
-  const Communicator world = Communicator::world();
-  const ScratchFolder folder;
-  for (std::uint32_t seed = 0; seed < 8; ++seed) {
-    CAPTURE(seed);
-    const Random random(seed, Purpose::row_sample);
-    std::uint64_t draws = 0;
-    const auto below = [&](std::uint64_t bound) { return random.below(bound, 0, draws++); };
-    Texts paths, tools, places;
-    std::vector<double> numbers;
-    for (int file = 0; file < 3; ++file) {
-      const char separator = ",;\t "[below(4)];
-      const bool decimal_comma = separator != ',' && below(2) == 0;
-      const bool swapped = below(2) == 0;
-      const std::string ending = below(2) == 0 ? "\n" : "\r\n";
-      const auto join = [&](const std::string& x, const std::string& tool) {
-        return fmt::format("{}{}{}{}", swapped ? tool : x, separator, swapped ? x : tool, ending);
-      };
-      const std::string name = fmt::format("m{}.csv", file);
-      std::string content = join("x", "tool");
-      int line = 1;
-      for (std::uint64_t rows = file == 1 ? below(3) + 2 : 1000 + below(500); rows > 0; --rows) {
-        for (; below(20) == 0; ++line) content += ending;
-        numbers.push_back(std::ldexp(random.normal(1, draws++), static_cast<int>(below(200)) - 100));
-        std::array<char, 40> digits{};
-        std::snprintf(digits.data(), digits.size(), "%.17g", numbers.back());
-        if (decimal_comma) std::ranges::replace(digits, '.', ',');
-        const std::uint64_t tool = below(300);
-        tools.push_back(fmt::format("<T \"{}\">", tool));
-        content += join(digits.data(), fmt::format("\"T \"\"{}\"\"\"", tool));
-        places.push_back(fmt::format("{}, line {}", (folder.path() / name).string(), ++line));
-      }
-      paths.push_back(folder.write(name, content));
-    }
-    const Table table = DataFiles(world, paths).read({{"x"}, {"tool"}});
-    CHECK(table.share.rows > 0);
-    CHECK(std::ranges::equal(table.columns[0].values, share_of(numbers, world)));
-    CHECK(cells_of(table.columns[1]) == tools);
-    CHECK(generate(table.share.rows, [&](std::size_t row) { return table.locate(row); }) ==
-          share_of(places, world));
-  }
-}
-
 TEST_CASE("Every rank reports the earliest bad row, wherever it is", "[ranks]") {
   const ScratchFolder folder;
   const auto message = [&](const std::map<int, std::string>& replaced) {
     return refusal({folder.write("m.csv", long_file(replaced))});
   };
   const std::string path = (folder.path() / "m.csv").string();
-  CHECK(message({{2999, "1,12 A,T1"}}) == path + ", line 3001, column \"x\": \"12 A\" is not a number.");
+  CHECK_THAT(message({{2999, "1,12 A,T1"}}),
+             mentions(path + ", line 3001, column \"x\": \"12 A\" is not a number."));
   CHECK_THAT(message({{1500, "1,oops,T1"}, {1501, "bad,1,T1"}, {2900, "1,2"}}),
              mentions("line 1502, column \"x\""));
   CHECK_THAT(message({{1500, "1,oops"}, {2900, "bad,1,T1"}}), mentions("line 1502: 2 cells"));
@@ -112,6 +67,29 @@ TEST_CASE("t does not stand in for T when a file has both") {
              mentions("No column \"T\" in"));
 }
 
+TEST_CASE("Names match in any letter case, and units must agree") {
+  const ScratchFolder folder;
+  const std::string first = folder.write("a.csv", "Zużycie,Сила\nµm,N\n1,2\n");
+  CHECK(show(read_all({first, folder.write("b.csv", "СИЛА,ZUŻYCIE\n[N],[um]\n4,3\n")})) ==
+        "Zużycie: 1 3 | Сила: 2 4");
+  CHECK_THAT(refusal({first, folder.write("c.csv", "Zużycie,Сила\nmm,N\n1,2\n")}),
+             mentions("c.csv, line 2, column \"Zużycie\": the unit is \"mm\""));
+}
+
+TEST_CASE("A file's name becomes a column, with its folder if it needs that", "[ranks]") {
+  const ScratchFolder folder;
+  const ScratchFolder other;
+  const auto shown = [](const Texts& paths) {
+    return show(read_all(paths, ColumnKind::inferred, {.file_column = "tool"}));
+  };
+  const std::string first = folder.write("T1.2.csv", "x\n1\n2\n");
+  CHECK(shown({first, folder.write("T1.3.txt", "x\n3\n")}) == "x: 1 2 3 | tool: <T1.2> <T1.2> <T1.3>");
+  CHECK_THAT(shown({first, other.write("T1.2.csv", "x\n3\n")}),
+             mentions("/T1.2> <" + other.path().filename().string() + "/T1.2>"));
+  CHECK_THAT(refusal({first}, ColumnKind::inferred, {.file_column = "X"}),
+             mentions("has a column \"X\" already"));
+}
+
 TEST_CASE("A folder stands for its data files in natural order", "[ranks]") {
   const ScratchFolder folder;
   const std::string path = folder.path().string();
@@ -122,6 +100,8 @@ TEST_CASE("A folder stands for its data files in natural order", "[ranks]") {
   folder.write("Machine2.CSV", "x\n2\n");
   folder.write("machine1.txt", "x\n1\n");
   CHECK(show(read_all({path})) == "x: 1 2 10");
+  folder.write("machine10.csv.gz", "");
+  CHECK_THAT(refusal({path}), mentions("would count twice"));
   CHECK_THAT(refusal({path + "/machine4.csv"}), mentions("machine4.csv: No such file"));
 }
 

@@ -1,27 +1,9 @@
-#include <utility>
-
 #include "io/reading.hpp"
 
 namespace wearcast::test {
 namespace {
 
-using Cases = std::vector<std::pair<std::string, std::string>>;
-
-void check_tables(const Cases& cases, ColumnKind kind = ColumnKind::inferred) {
-  const ScratchFolder folder;
-  for (const auto& [content, expected] : cases) {
-    CAPTURE(content);
-    CHECK(show(read_all({folder.write("t.csv", content)}, kind)) == expected);
-  }
-}
-
-void check_refusals(const Cases& cases, ColumnKind kind = ColumnKind::inferred) {
-  const ScratchFolder folder;
-  for (const auto& [content, expected] : cases) {
-    CAPTURE(content.substr(0, 100));
-    CHECK_THAT(refusal({folder.write("t.csv", content)}, kind), mentions(expected));
-  }
-}
+constexpr ColumnKind kInferred = ColumnKind::inferred;
 
 TEST_CASE("Three rows read the same in every dialect", "[ranks]") {
   Cases cases;
@@ -43,6 +25,17 @@ TEST_CASE("Three rows read the same in every dialect", "[ranks]") {
            "Wear study, May\n\nid,x,y\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
            "Wear study,,\nMay,,\n,,\nid,x,y\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
            "# one, two, three\n# more\nid,x,y\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
+           "id,x,y\rA,1.5,-2\rB,0.25,3\rA,1e3,4\r",
+           "id,x,y\r\r\nA,1.5,-2\rB,0.25,3\nA,1e3,4\r\n\x1A",
+           "id,x,y\n,mm,kN\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
+           "Wear study;;\nid;x;y\n[-];[furlong];(m/s^2)\n\nA;1,5;-2\nB;0,25;3\nA;1 000;4\n",
+           "Operator;Ann;\nMachine;5;\nid;x;y\nA;1,5;\xE2\x88\x92"
+           "2\nB;0,25;3\nA;1.000,0;4\n",
+           "A;1\nB;2\nC;3\nD;4\nE;5\n\nid;x;y\nA;1,5;-2\nB;0,25;3\nA;1000;4\n",
+           "id,x,y\nA,\"1,5\",-2\nB,\"0,25\",3\nA,1000,4\n",
+           "id,x,y\nA,1.5,-2\n# restarted\n\xEF\xBB\xBFid,x,y\nB,0.25,3\nid,x,y\nA,\"1,000.0\",4\n",
+           "# id x y\n# - mm N\nA 1.5 -2\nB 0.25 3\nA 1e3 4\n",
+           "id\xC2\xA0,x,y\nA,1.5\xC2\xA0,-2\nB,0.25,3\nA,1e3,4\n",
            "# id,x,y\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
        }) {
     cases.emplace_back(content, "id: <A> <B> <A> | x: 1.5 0.25 1000 | y: -2 3 4");
@@ -58,6 +51,8 @@ TEST_CASE("A column with no name is called by its position") {
       {"1, 2\n3, 4\n", "V1: 1 3 | V2: 2 4"},
       {"112 \n98 \n", "V1: 112 98"},
       {"#1,NA,2\n#2,5,3\n", "V1: <#1> <#2> | V2: _ 5 | V3: 2 3"},
+      {"\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8\n", "V1: 1 2 | x: 5 7 | y: 6 8"},
+      {"x,x,x.1,,V4\n1,2,3,4,5\n", "x: 1 | x.2: 2 | x.1: 3 | V4.1: 4 | V4: 5"},
       {",x\n0,7\n1,8\n", "V1: 0 1 | x: 7 8"},
       {",0,1\n0,7,8\n", "V1: 0 | 0: 7 | 1: 8"},
   });
@@ -72,7 +67,16 @@ TEST_CASE("Cells take their usual meanings", "[ranks]") {
        "i: 1 2 3 4 5 | coolant: <none> <mist> _ <flood> <07>"},
       {"i,x\n1,\"a, \"\"b\"\"\"\n2,5\" mill\n3,\xC2\xB5m\n",
        "i: 1 2 3 | x: <a, \"b\"> <5\" mill> <\xC2\xB5m>"},
-      {"i,day\n1,01.02.2024\n2,2024-02-02 10:00\n", "i: 1 2 | day: <01.02.2024> <2024-02-02 10:00>"},
+      {"i,day\n1,01.02.2024\n2,2024-02-02 10:00\n", "i: 1 2 | day: 2024-02-01 00:00:00 2024-02-02 10:00:00"},
+      {"a,b,c,d,e\nYes,WAHR,on,Y,N\nno,falsch,0,Y,T\nYES,1,1,Y,F\n",
+       "a: 1 0 1 | b: 1 0 1 | c: 1 0 1 | d: <Y> <Y> <Y> | e: <N> <T> <F>"},
+      {"i,x\n1,\"a\r\n\r\n2,b\"\n3,c\n", "i: 1 3 | x: <a\n\n2,b> <c>"},
+      {"\"Force\n[N]\",x\n1,2\n", "Force [N]: 1 | x: 2"},
+      {"id,x\n12345678901234567890,1e20\n12345678901234567891,007\n",
+       "id: <12345678901234567890> <12345678901234567891> | x: 1e+20 7"},
+      {"wear\n1,5\n2\n3,25\n", "wear: 1.5 2 3.25"},
+      {"Wear study\n\nwear\n1\n2\n", "wear: 1 2"},
+      {"wear\nmm\n1\n2\n", "wear: 1 2"},
       {"i,x\n1,4 flutes\n2,5A\n", "i: 1 2 | x: <4 flutes> <5A>"},
       {"x;y\n1,500;0,5\n", "x: 1.5 | y: 0.5"},
       {"Tool wear\n1\n\"\"\n2\n", "Tool wear: 1 _ 2"},
@@ -98,11 +102,15 @@ TEST_CASE("Distinct identifiers stay distinct", "[ranks]") {
 TEST_CASE("A doubtful cell is refused with its place", "[ranks]") {
   check_refusals({
       {"x,y\n1,oops\n2,3\n4,5\n", "t.csv, line 2, column \"y\": \"oops\" is not a number."},
+      {"tool,y\nA,oops\nB,3\nC,5\n", "line 2, column \"y\": \"oops\" is not a number."},
+      {"tool,y\nA,m\nB,3\nC,5\n", "line 2, column \"y\": \"m\" is not a number."},
+      {"x,y\n1,2.5\n2,no\n4,5\n", "line 3, column \"y\": \"no\" is not a number."},
+      {"x,y\n1,2.5\n2,01.05.2024\n4,5\n", "line 3, column \"y\": \"01.05.2024\" is not a number."},
+      {"t,y\n\"a\nb\nc\",1\nd,2\ne,oops\n", "line 6, column \"y\""},
       {"1,oops\n2,3\n4,5\n", "t.csv, line 1, column 2: \"oops\" is not a number"},
       {"x,y\n1,2\n\n2,true\n4,5\n", "line 4, column \"y\": \"true\" is not a number"},
       {"x,y\n1,2\n2,-Inf\n", "line 3, column \"y\": \"-Inf\" is infinite"},
       {"x,y\n1,1e999\n", "line 2, column \"y\": \"1e999\" is infinite"},
-      {"x,y\n1,\"1,234.5\"\n2,\"2,000.25\"\n", "line 2, column \"y\": \"1,234.5\" is not a plain number"},
       {"x,y\n1,5%\n2,6%\n", "line 2, column \"y\": \"5%\" is not a plain number"},
       {"x;y\n1;12,4 A\n2;13 A\n", "line 2, column \"y\": \"12,4 A\" is not a number."},
       {"x;y\n0,5;1.234\n", "line 2, column \"y\": \"1.234\" could have a thousands separator"},
@@ -121,21 +129,78 @@ TEST_CASE("A doubtful file is refused with its cause", "[ranks]") {
       {"x,y\n1,2\n3,4\n5", "line 4: 1 cell, but the table has 2 columns. The last line seems cut off"},
       {"x,y\n1,2,3\n4,5,6\n", "line 2: 3 cells, but line 1 has 2"},
       {"1,2\n1,2,3\n4,5,6\n", "line 2: 3 cells, but line 1 has 2"},
-      {"wear\n1,5\n2,5\n", "line 2: 2 cells, but line 1 has 1"},
+      {"wear\n1,5\n2,5\n", "line 2: \"1,5\" could be one number or two. Add --decimal comma"},
+      {"x,y\nfirst,second\n1,2\n",
+       "add --header units if the line holds units, --skip 1 if it is the header"},
+      {"A,,\nB,1,2\n", "line 1: it has no numbers, and no names for them"},
       {"x,y\na,1\nb,2\nTotal,3\n\n", "line 4: the last row starts with \"Total\""},
       {"0,1,2\n5,6,7\n", "line 1: 0, 1, 2 ... could be a header or a row"},
-      {"x,y\n1,a\n2,\"b\nc\"\n3,d\n", "line 3: a quote is not closed"},
+      {"x,y\n1,a\n2,\"b\n3,d\n", "line 3: a quote is not closed"},
       {"x,y\n1,\"a\"b\n", "line 2: text follows a closing quote"},
-      {"# note\nx,y,x\n1,2,3\n", "line 2: two columns are named \"x\""},
       {"x,\xB5m\n1,2\n", "line 1: the column name \"\\xB5m\" is not UTF-8"},
-      {"x,y\r1,2\r", "carriage return"},
-      {"\xFF\xFEx", "UTF-16"},
+      {"MATLAB 5.0 MAT-file, Platform", "-v7.3"},
+      {"\xFF\xFEx", "line 1: the text is cut off in a character of UTF-16LE"},
       {"\x1F\x8B\x08", "gzip"},
       {std::string("x\0y", 3), "binary"},
       {"", "t.csv is empty"},
       {"\n# note\n", "no header and no rows"},
       {"x,y\n\n", "no rows"},
   });
+}
+
+TEST_CASE("Options settle what a file leaves open", "[ranks]") {
+  check_tables({{"wear\n1,5\n2,5\n", "wear: 1.5 2.5"}, {"x;y\n1.500;2,000\n", "x: 1500 | y: 2"}}, kInferred,
+               {.decimal_mark = ','});
+  check_tables({{"x;y\n1.500;2,000\n", "x: 1.5 | y: 2000"}}, kInferred, {.decimal_mark = '.'});
+  check_tables({{"x:y,z\n1:a,b\n", "x: 1 | y,z: <a,b>"}}, kInferred, {.separator = ':'});
+  check_tables({{"0,1,2\n5,6,7\n", "0: 5 | 1: 6 | 2: 7"},
+                {"Title\nx,y\n1,2\n3,4\n", "x: 1 3 | y: 2 4"},
+                {"# x,y\n1,2\n", "x: 1 | y: 2"}},
+               kInferred, {.header = Header::names});
+  check_tables({{"0,1,2\n5,6,7\n", "V1: 0 5 | V2: 1 6 | V3: 2 7"}, {"a\nb\n", "V1: <a> <b>"}}, kInferred,
+               {.header = Header::absent});
+  check_tables({{"x,y\nfirst,second\n1,2\n", "x: 1 | y: 2"}}, kInferred, {.header = Header::names_and_units});
+  check_tables({{"t,y\nA,err\n-999,-999.0\nB,inf\nNA,2\n", "t: <A> _ <B> _ | y: _ _ _ 2"}}, kInferred,
+               {.missing = {"ERR", "-999", "inf"}});
+  check_tables({{"t,y\nNA,1\nEU,\n", "t: <NA> <EU> | y: 1 _"}}, kInferred, {.missing = {""}});
+  check_tables({{"t,y\n1,1\n2,2\n2b,3\n", "t: <1> <2> <2b> | y: 1 2 3"}}, kInferred, {.text = {" T "}});
+  check_tables({{"\xB5m,y\n\x80,1\n", "\xC2\xB5m: <\xE2\x82\xAC> | y: 1"},
+                {"\xEF\xBB\xBF\xC2\xB5m\n1\n", "\xC2\xB5m: 1"}},
+               kInferred, {.encoding = "windows-1252"});
+  check_refusals({{"x\n1\n\x81\n", "line 3: the text is not valid windows-1252"}}, kInferred,
+                 {.encoding = "windows-1252"});
+  check_refusals({{"x\n1\n", "There is no encoding \"klingon\""}}, kInferred, {.encoding = "klingon"});
+}
+
+TEST_CASE("A decimal comma far down settles the rows above it", "[ranks]") {
+  const ScratchFolder folder;
+  for (const char separator : {';', '\t'}) {
+    std::string content = fmt::format("x{0}y\n1,500{0}1\n", separator);
+    for (int row = 0; row < 3000; ++row) content += fmt::format("2{}3\n", separator);
+    CHECK(cells_of(read_all({folder.write("t.csv", content + fmt::format("2{}0,25\n", separator))})
+                       .columns[0])[0] == "1.5");
+  }
+}
+
+TEST_CASE("A last line that a logger cut short is reported", "[ranks]") {
+  std::string content = "i,x\n";
+  for (int row = 0; row < 20; ++row) content += "1,2.500\n";
+  check_refusals({{content + "2,2.5", "line 22: it ends in \"2.5\", where other lines have 3 decimals"},
+                  {content + "2,", "seems cut off"}});
+  const ScratchFolder folder;
+  Texts remarks;
+  const ReadOptions options{.remark = [&](const std::string& text) { remarks.push_back(text); }};
+  read_all({folder.write("whole.csv", content + "2,2.5\n")}, kInferred, options);
+  CHECK(remarks.empty());
+  read_all({folder.write("open.csv", "i,x\n1,25\n2,2")}, kInferred, options);
+  REQUIRE(remarks.size() == 1);
+  CHECK_THAT(remarks[0], mentions("open.csv, line 3: the last line has no line break"));
+}
+
+TEST_CASE("Too many columns are refused") {
+  std::string line;
+  for (std::size_t column = 0; column < kMostColumns; ++column) line += "1,";
+  check_refusals({{line + "1\n", "line 1: there are more than the limit of 20,000 columns"}});
 }
 
 TEST_CASE("An overlong line is refused with its number", "[ranks]") {

@@ -37,8 +37,9 @@ class PendingFile {
 void remove_abandoned_files(const std::filesystem::path& folder);
 
 /// Throws an input error that names the file and the cause.
-std::string read_file(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes = UINTMAX_MAX);
 /// Collective. Rank 0 reads it for all.
-std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path);
+std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path,
+                           std::uintmax_t most_bytes = UINTMAX_MAX);
 
 }  // namespace wearcast

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs libFuzzer, with the address and undefined-behaviour sanitizers, on each parser or on those named.
+# What it learns stays in build-fuzz/corpus, and an input that fails is saved in build-fuzz/findings.
+set -euo pipefail
+# shellcheck source=scripts/lib/common.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
+
+seconds=${1:-600}
+parsers=("${@:2}")
+((${#parsers[@]} > 0)) || parsers=(csv libsvm pickle formula model)
+for parser in "${parsers[@]}"; do
+  if [[ ! $seconds =~ ^[1-9][0-9]*$ || ! -f tests/fuzz/$parser.cpp ]]; then
+    echo "Usage: scripts/fuzz.sh [SECONDS [csv|libsvm|pickle|formula|model]...]" >&2
+    exit 2
+  fi
+done
+
+require_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang libclang-rt-dev
+source scripts/lib/mpi.sh
+configure --preset fuzz
+cmake --build build-fuzz --parallel "$(build_jobs)" --target "${parsers[@]/#/fuzz_}"
+
+for parser in "${parsers[@]}"; do
+  say "Fuzzing $parser for $seconds s"
+  folders=("build-fuzz/corpus/$parser")
+  mkdir -p "${folders[0]}" build-fuzz/findings
+  if [[ -d tests/fuzz/seeds/$parser ]]; then folders+=("tests/fuzz/seeds/$parser"); fi
+  if [[ $parser == model ]]; then folders+=(tests/pipeline/data); fi
+  # Open MPI leaks at exit.
+  ASAN_OPTIONS=detect_leaks=0 "build-fuzz/tests/fuzz_$parser" -max_total_time="$seconds" -timeout=20 -verbosity=0 \
+    -print_final_stats=1 -artifact_prefix="build-fuzz/findings/$parser-" "${folders[@]}"
+done
