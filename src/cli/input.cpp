@@ -85,7 +85,9 @@ LifeLeft life_left(const Arguments& arguments, const DataFiles& files, const Pro
   const Parameter life{
       .name = "remaining", .default_value = 0.0, .minimum = -std::numeric_limits<double>::infinity()};
   if (const auto number = life.try_parse(*text)) return {.number = std::get<double>(*number)};
-  return {.file = *text};
+  // The same locale wrote it, but its layout is its own.
+  return {.file = *text,
+          .options = {.decimal_mark = files.options().decimal_mark, .encoding = files.options().encoding}};
 }
 
 OptionGroup role_options() {

@@ -129,11 +129,14 @@ void ColumnBuilder::set_numbers(RowRange rows, bool are_integers,
                                 const std::function<void(std::span<double>)>& fill) {
   const auto values = std::span(column_.values).subspan(rows.first, rows.count);
   fill(values);
+  const auto is_ordinary = [](double value) { return std::abs(value) < kExactIntegers; };
+  if (!is_watchful_ && std::ranges::all_of(values, is_ordinary)) {
+    counts_[kNumbers] += std::ssize(values);
+    return;
+  }
   for (std::size_t row = 0; row < values.size(); ++row) {
     const double value = values[row];
-    if (std::abs(value) < kExactIntegers && !is_watchful_) [[likely]] {
-      ++counts_[kNumbers];
-    } else if (std::isfinite(value)) {
+    if (std::isfinite(value)) {
       counts_[kDigitRuns] +=
           are_integers && keep_.long_digits && value >= kExactIntegers && !gaps_->marks(value) ? 1 : 0;
       set_number(rows.first + row, value);

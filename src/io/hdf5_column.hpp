@@ -16,6 +16,7 @@ class Hdf5ColumnReader {
   Hdf5ColumnReader(hid_t file, const Hdf5Column& column, ColumnBuilder& builder, std::string subject);
 
   const Hdf5Column& column() const { return column_; }
+  ColumnBuilder& builder() const { return builder_; }
   const std::string& subject() const { return subject_; }
 
   /// `first` is the row of the share. `width` counts the values in a row of the data set.

@@ -50,7 +50,6 @@ class Hdf5Values {
   Hdf5Values& operator=(const Hdf5Values&) = delete;
   ~Hdf5Values();
 
-  hid_t space() const { return *space_; }
   char* data() { return bytes_.data(); }
 
  private:

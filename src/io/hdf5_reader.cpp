@@ -28,6 +28,7 @@ class DatasetReader {
 
   void read(FileRows rows) {
     if (columns_.front().column().content == Hdf5Content::pickled) return read_pickle(rows);
+    if (read_straight(rows)) return;
     const hsize_t width = shape_.size() == 2 ? shape_[1 - axis_] : 1;
     const auto start = static_cast<hsize_t>(rows.first);
     const hsize_t end = start + rows.in_share.count;
@@ -38,7 +39,7 @@ class DatasetReader {
       offset[axis_] = first;
       count[axis_] = std::min(end, (first / step + 1) * step) - first;
       Hdf5Values values(*type_, count);
-      fetch(offset, count, values);
+      fetch(offset, count, *type_, values.data());
       for (Hdf5ColumnReader& column : columns_)
         column.take({values.data(), *type_, count[axis_], width, column.column().place},
                     rows.in_share.first + (first - start), width);
@@ -46,6 +47,19 @@ class DatasetReader {
   }
 
  private:
+  /// A plain column of numbers needs no copy in between. Returns whether it is one.
+  bool read_straight(FileRows rows) {
+    const H5T_class_t kind = H5Tget_class(*type_);
+    ColumnBuilder& builder = columns_.front().builder();
+    if (shape_.size() > 1 || columns_.size() > 1 || (kind != H5T_FLOAT && kind != H5T_INTEGER) ||
+        columns_.front().column().content != Hdf5Content::plain || builder.reads_text())
+      return false;
+    builder.set_numbers(rows.in_share, kind == H5T_INTEGER, [&](std::span<double> values) {
+      fetch({static_cast<hsize_t>(rows.first)}, {values.size()}, H5T_NATIVE_DOUBLE, values.data());
+    });
+    return true;
+  }
+
   /// Whole chunks, so that each is unpacked once.
   hsize_t slab_rows(hsize_t width) const {
     constexpr hsize_t kWidestRow = hsize_t{16} << 20;
@@ -61,11 +75,12 @@ class DatasetReader {
     return (rows / std::max<hsize_t>(1, chunk[axis_]) + 1) * std::max<hsize_t>(1, chunk[axis_]);
   }
 
-  void fetch(const std::vector<hsize_t>& offset, const std::vector<hsize_t>& count,
-             Hdf5Values& values) const {
+  void fetch(const std::vector<hsize_t>& offset, const std::vector<hsize_t>& count, hid_t type,
+             void* values) const {
+    const Hdf5Handle in_memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
     const Hdf5Handle in_file(H5Dget_space(*dataset_));
     if (H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, offset.data(), nullptr, count.data(), nullptr) < 0 ||
-        H5Dread(*dataset_, *type_, values.space(), *in_file, H5P_DEFAULT, values.data()) < 0) {
+        H5Dread(*dataset_, type, *in_memory, *in_file, H5P_DEFAULT, values) < 0) {
       throw read_failure();
     }
   }
@@ -74,7 +89,7 @@ class DatasetReader {
     if (shape_.size() != 1 || H5Tget_size(*Hdf5Handle(H5Tget_super(*type_))) != 1)
       throw damaged_hdf5_error(source_.path);
     Hdf5Values values(*type_, {1});
-    fetch({0}, {1}, values);
+    fetch({0}, {1}, *type_, values.data());
     hvl_t bytes{};
     std::memcpy(&bytes, values.data(), sizeof bytes);
     const Pickle block = scan_pickle({static_cast<const char*>(bytes.p), bytes.len});

@@ -36,7 +36,7 @@ class HeaderSearch {
     const auto rival =
         std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, header); });
     if (*rival != header && !follows_gap(header)) throw two_headers_error(*rival, header);
-    return start_at(header, has_units ? Header::names_and_units : Header::names);
+    return start_at(header, has_units || is_underlined(header) ? Header::names_and_units : Header::names);
   }
 
   /// Titles are passed over only where the header is plain to see.
@@ -69,6 +69,12 @@ class HeaderSearch {
       has_full_header = has_full_header || is_full;
     }
     return heads;
+  }
+
+  /// Dashes below the names are a rule, or say that no column has a unit.
+  bool is_underlined(std::size_t line) const {
+    return line + 1 < lines_.size() && lines_[line + 1].cells.size() > 1 && extent(lines_[line + 1]) > 0 &&
+           std::ranges::all_of(lines_[line + 1].cells, is_dashes);
   }
 
   bool reaches_as_far(std::size_t line, std::size_t other) const {

@@ -12,6 +12,7 @@ namespace {
 enum class Look { absent, value, word };
 
 Look look_of(const std::string& cell) {
+  if (is_dashes(cell)) return Look::absent;
   const CellType type = parse_cell(cell, Decimal::unsettled).type;
   if (type == CellType::missing || type == CellType::placeholder) return Look::absent;
   if (type == CellType::word) return parse_timestamp(cell) ? Look::value : Look::word;
@@ -34,6 +35,8 @@ std::size_t usual_width(std::span<const SampleLine> lines) {
 }
 
 }  // namespace
+
+bool is_dashes(const std::string& cell) { return cell.find_first_not_of("-=") == std::string::npos; }
 
 std::size_t extent(const SampleLine& line) {
   std::size_t count = line.cells.size();

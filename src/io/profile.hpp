@@ -7,6 +7,8 @@
 
 namespace wearcast::io {
 
+/// Also if it is empty.
+bool is_dashes(const std::string& cell);
 /// The number of cells up to the last that is not empty.
 std::size_t extent(const SampleLine& line);
 

@@ -32,9 +32,10 @@ std::vector<std::size_t> tools_in_order(const Communicator& comm, const Problem&
 
 }  // namespace
 
-std::vector<double> read_lives_left(const Communicator& comm, const std::string& path, const Problem& problem,
+std::vector<double> read_lives_left(const Communicator& comm, const LifeLeft& left, const Problem& problem,
                                     const Table& table, const Column& tools) {
-  const DataFiles file(comm, {path});
+  const std::string& path = left.file;
+  const DataFiles file(comm, {path}, left.options);
   const std::vector<std::string>& group = problem.roles.group;
   std::vector<std::string> others = file.column_names();
   const bool by_name = others.size() > 1;

@@ -15,7 +15,7 @@ std::vector<double> lives_left(const Communicator& comm, const Problem& problem,
                                const Column& tools, const LifeLeft& left, std::span<const double> times,
                                const std::vector<double>& ends) {
   std::vector<double> lives(ends.size(), left.number.value_or(0));
-  if (!left.file.empty()) lives = read_lives_left(comm, left.file, problem, table, tools);
+  if (!left.file.empty()) lives = read_lives_left(comm, left, problem, table, tools);
   if (!left.column.empty()) {
     const Buffer<double>& cells = table.column(left.column).values;
     lives = least_by_tool(comm, tools, [&](std::size_t row) {

@@ -15,7 +15,7 @@ std::vector<std::string> add_remaining(const Communicator& comm, const Problem& 
 
 /// Collective. By tool, from a file that has the group's columns and one more, or else one number for each
 /// tool: in ascending order if their names are numbers, and otherwise in the order of their first rows.
-std::vector<double> read_lives_left(const Communicator& comm, const std::string& path, const Problem& problem,
+std::vector<double> read_lives_left(const Communicator& comm, const LifeLeft& left, const Problem& problem,
                                     const Table& table, const Column& tools);
 
 }  // namespace wearcast

@@ -27,6 +27,8 @@ TEST_CASE("Three rows read the same in every dialect", "[ranks]") {
            "# one, two, three\n# more\nid,x,y\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
            "id,x,y\rA,1.5,-2\rB,0.25,3\rA,1e3,4\r",
            "id,x,y\r\r\nA,1.5,-2\rB,0.25,3\nA,1e3,4\r\n\x1A",
+           "id,x,y\n,-,-\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
+           "id x y\n== ---- -\nA 1.5 -2\nB 0.25 3\nA 1e3 4\n",
            "id,x,y\n,mm,kN\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
            "Wear study;;\nid;x;y\n[-];[furlong];(m/s^2)\n\nA;1,5;-2\nB;0,25;3\nA;1 000;4\n",
            "Operator;Ann;\nMachine;5;\nid;x;y\nA;1,5;\xE2\x88\x92"

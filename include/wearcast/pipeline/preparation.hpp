@@ -30,6 +30,8 @@ struct LifeLeft {
   std::optional<double> number;
   std::string column;
   std::string file;
+  /// For that file.
+  ReadOptions options;
 
   bool given() const { return number || !column.empty() || !file.empty(); }
 };
