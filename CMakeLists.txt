@@ -34,6 +34,7 @@ target_include_directories(wearcast PRIVATE src)
 target_link_libraries(wearcast PRIVATE wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
+include(cmake/Stream.cmake)
 include(cmake/Install.cmake)
 
 if(WEARCAST_BUILD_TESTS)

@@ -74,6 +74,8 @@ Command tune_command();
 Command predict_command();
 Command evaluate_command();
 Command inspect_command();
+Command stream_command();
+Command replay_command();
 Command parameters_command();
 Command bench_command();
 
