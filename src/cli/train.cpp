@@ -56,8 +56,7 @@ void train(const Communicator& world, const Arguments& arguments) {
   const auto saving = checkpoint_options(world, arguments);
   RunFolder folder(world, arguments);
 
-  const TrainingData training(world, arguments, choice,
-                              needs_groups(asked) ? ExtraColumns::groups : ExtraColumns::none);
+  const TrainingData training(world, arguments, choice, ExtraColumns::groups);
   const Dataset data = training.dataset();
   const Candidate candidate = settle_grid({asked}, data.problem, insisted_on(arguments, fixed, {})).front();
   folder.protect(data.table);
