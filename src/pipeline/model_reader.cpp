@@ -64,6 +64,17 @@ Candidate read_candidate(const Json& json) {
   return candidate;
 }
 
+std::vector<InputRange> read_ranges(const Json& list) {
+  std::vector<InputRange> ranges;
+  for (const Json& json : list) {
+    ranges.push_back({json.at("column").get<std::string>(), json.at("least").get<double>(),
+                      json.at("most").get<double>(), count_of(json.at("gaps")),
+                      count_of(json.at("longest_run"))});
+    require(ranges.back().least <= ranges.back().most, "an input's range is upside down");
+  }
+  return ranges;
+}
+
 Pipeline read_pipeline(const Json& json) {
   Pipeline pipeline{.problem = read_problem(json),
                     .training_rows = count_of(json.at("training_rows")),
@@ -83,6 +94,7 @@ Pipeline read_pipeline(const Json& json) {
   const double level = parameters.has("interval") ? parameters.real("interval") : 0;
   if (json.contains("interval")) pipeline.interval = read_interval(json["interval"], level);
   require(pipeline.interval || level == 0, "the interval is missing");
+  if (json.contains("inputs")) pipeline.input_ranges = read_ranges(list_at(json, "inputs"));
   for (const Expression& term : problem.terms.features) check_feature(term);
   pipeline.learned = read_learned(json, pipeline);
   return pipeline;

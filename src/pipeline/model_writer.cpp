@@ -127,6 +127,16 @@ std::string model_text(const Pipeline& pipeline) {
                         {"below", interval->below}, {"above", interval->above},
                         {"least", interval->least}, {"most", interval->most}};
   }
+  if (const auto& ranges = pipeline.input_ranges) {
+    json["inputs"] = Json::array();
+    for (const InputRange& range : *ranges) {
+      json["inputs"].push_back({{"column", range.column},
+                                {"least", range.least},
+                                {"most", range.most},
+                                {"gaps", range.gaps},
+                                {"longest_run", range.longest_run}});
+    }
+  }
   add_features(pipeline.features, json);
   std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
   return to_text(json);

@@ -9,6 +9,7 @@
 #include "wearcast/linear/glm.hpp"
 #include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/units.hpp"
+#include "wearcast/trees/scoring.hpp"
 
 namespace wearcast {
 namespace {
@@ -22,11 +23,6 @@ bool stops_early(const Parameters& parameters) {
 bool Pipeline::converged() const {
   const auto* fit = std::get_if<LinearFit>(&learned);
   return fit == nullptr || fit->converged;
-}
-
-bool needs_groups(const Candidate& candidate) {
-  return candidate.trees() == 0 || stops_early(candidate.parameters) ||
-         candidate.parameters.real("interval") > 0;
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
@@ -49,6 +45,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   pipeline.training_rows = count_rows(comm, training);
   pipeline.features = fit_features(comm, data.table, problem.terms, training, family.encoding, parameters,
                                    !parameters.is("fit-intercept", "false"));
+  if (options.summarize)
+    pipeline.input_ranges = input_ranges(comm, problem, data.table, both(rows, data.labels.present));
   const Design design = pipeline.features.apply(data.table);
   std::optional<Column> tools;
   if (options.summarize && candidate.trees() == 0 && !problem.roles.group.empty())
@@ -77,6 +75,19 @@ Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask*
   predict_stages(std::get<Ensemble>(pipeline.learned), design, wanted, std::array{pipeline.candidate.trees()},
                  [&](Predictions stage) { predictions = std::move(stage); });
   return predictions;
+}
+
+std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline) {
+  const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
+  if (ensemble == nullptr) return [&pipeline](const Table& table) { return predict(pipeline, table); };
+  const std::size_t count = ensemble->rounds_within(pipeline.candidate.trees()) * ensemble->trees_per_round();
+  return [&pipeline, ensemble, count,
+          add = output_adder(std::span(ensemble->trees).first(count),
+                             {.features = pipeline.features.features()})](const Table& table) {
+    Predictions totals(ensemble->bases.size(), Buffer<double>(table.share.rows, 0.0));
+    add(pipeline.features.apply(table), totals, nullptr);
+    return predictions_of(*ensemble, count, totals);
+  };
 }
 
 std::vector<Column> prediction_columns(const Problem& problem, const Parameters& parameters,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wearcast/pipeline/family.hpp"
+#include "wearcast/pipeline/input_ranges.hpp"
 #include "wearcast/pipeline/interval.hpp"
 
 namespace wearcast {
@@ -30,20 +31,20 @@ struct Pipeline {
   /// The tools or files that early stopping held out.
   std::vector<std::string> held_out;
   std::optional<Interval> interval;
+  /// Absent from the fits of folds, and from older files.
+  std::optional<std::vector<InputRange>> input_ranges;
 
   /// Trees are not iterated to an optimum, so they always count as converged.
   bool converged() const;
 };
 
 struct FitOptions {
-  /// Whether to work out what only `inspect` shows: standard errors, deviances and the out-of-bag error.
+  /// Whether to work out what predictions do not need: standard errors, deviances, the out-of-bag error and
+  /// the inputs' ranges.
   bool summarize = false;
   Observer observer = keep_going;
   GrowthRecord* record = nullptr;
 };
-
-/// Whether a fit looks at the group columns.
-bool needs_groups(const Candidate& candidate);
 
 /// Fits every step on the masked rows that have a label. Throws an input error on all ranks if no model can
 /// be had.
@@ -52,6 +53,9 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
 
 /// For each row of the share. Given `wanted`, the other rows' are meaningless.
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);
+
+/// The same for one table after another, with the trees laid out just once. It refers to `pipeline`.
+std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline);
 
 /// `prediction` and, for classes, `probability_CLASS` for each. They are missing where they are not finite.
 std::vector<Column> prediction_columns(const Problem& problem, const Parameters& parameters,

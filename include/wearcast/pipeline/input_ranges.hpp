@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "wearcast/pipeline/problem.hpp"
+
+namespace wearcast {
+
+/// How a numeric column behaved in training, which is what a broken sensor departs from.
+struct InputRange {
+  std::string column;
+  double least = 0;
+  double most = 0;
+  std::int64_t gaps = 0;
+  /// The most rows of one tool that had the same value, one after another in the input. It is 0 for a
+  /// setting, which no tool ever changed.
+  std::int64_t longest_run = 0;
+
+  bool operator==(const InputRange&) const = default;
+};
+
+/// Collective. For each numeric column that the features read and the masked rows have a value of. Runs are
+/// counted in all rows, since a filter would cut them short.
+std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
+                                     const RowMask& rows);
+
+}  // namespace wearcast

@@ -1,0 +1,27 @@
+#pragma once
+
+// The columns that scoring gives after the group and order columns.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+/// What was asked for beside the prediction.
+struct Extras {
+  std::vector<double> quantiles;
+  /// The column of the tools' ages.
+  std::string age;
+  bool features = false;
+};
+
+/// `prediction` is the first. `predictions` are the table's, if they are known already.
+std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
+                                   std::optional<Predictions> predictions = {});
+/// Whether one of the others may have this name.
+bool is_further_result(const std::string& name);
+
+}  // namespace wearcast

@@ -1,0 +1,75 @@
+#include "wearcast/pipeline/result_columns.hpp"
+
+#include <cmath>
+
+#include "wearcast/core/format.hpp"
+#include "wearcast/pipeline/life_curves.hpp"
+#include "wearcast/pipeline/preparation.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr const char* kFeaturePrefix = "feature_";
+
+template <class ValueOf>
+Column column_of(std::string name, const Table& table, ValueOf value_of) {
+  Column column{std::move(name), Buffer<double>(table.share.rows)};
+  for (std::size_t row = 0; row < table.share.rows; ++row) {
+    const double value = value_of(row);
+    column.values[row] = std::isfinite(value) ? value : kMissing;
+  }
+  return column;
+}
+
+void add_lives(const Pipeline& pipeline, const Table& table, const Extras& extras,
+               std::vector<Column>& columns) {
+  const LifeCurves curves = LifeCurves::of(pipeline);
+  const Buffer<double> medians = columns[0].values;
+  const Buffer<double> ages =
+      extras.age.empty() ? Buffer<double>(medians.size(), 0.0) : table.column(extras.age).values;
+  const auto quantiles = [&](const std::string& name, double probability) {
+    return column_of(name, table,
+                     [&](std::size_t row) { return curves.quantile(medians[row], ages[row], probability); });
+  };
+  if (!extras.age.empty()) {
+    columns[0] = quantiles(columns[0].name, 0.5);
+    columns.push_back(
+        column_of("mean", table, [&](std::size_t row) { return curves.mean(medians[row], ages[row]); }));
+  }
+  for (const double probability : extras.quantiles)
+    columns.push_back(quantiles(fmt::format("quantile_{}", probability), probability));
+}
+
+void add_features(const Pipeline& pipeline, const Table& table, std::vector<Column>& columns) {
+  const Design design = pipeline.features.apply(table);
+  for (const Feature& feature : design.features)
+    columns.push_back(
+        column_of(kFeaturePrefix + feature.name, table, [&](std::size_t row) { return feature.at(row); }));
+}
+
+}  // namespace
+
+std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
+                                   std::optional<Predictions> predictions) {
+  std::vector<Column> columns =
+      prediction_columns(pipeline.problem, pipeline.candidate.parameters,
+                         predictions ? std::move(*predictions) : predict(pipeline, table));
+  if (pipeline.interval && extras.age.empty()) {
+    const auto ends = [&](std::size_t row) { return pipeline.interval->around(columns[0].values[row]); };
+    columns.push_back(column_of("lower", table, [&](std::size_t row) { return ends(row).first; }));
+    columns.push_back(column_of("upper", table, [&](std::size_t row) { return ends(row).second; }));
+  }
+  if (!extras.quantiles.empty() || !extras.age.empty()) add_lives(pipeline, table, extras, columns);
+  if (const Column* partial = table.find(derived::kPartial))
+    columns.push_back({"partial_history", partial->values});
+  if (extras.features) add_features(pipeline, table, columns);
+  return columns;
+}
+
+bool is_further_result(const std::string& name) {
+  return name == "lower" || name == "upper" || name == "mean" || name == "partial_history" ||
+         name.starts_with("probability_") || name.starts_with("quantile_") ||
+         name.starts_with(kFeaturePrefix);
+}
+
+}  // namespace wearcast
