@@ -1,0 +1,24 @@
+# The part that scores live records. Only src/stream/kafka needs librdkafka.
+option(WEARCAST_KAFKA "Read and write Kafka topics, if librdkafka is installed" ON)
+
+wearcast_part(stream PUBLIC wearcast_pipeline PRIVATE $<BUILD_INTERFACE:FastFloat::headers>)
+target_link_libraries(wearcast PRIVATE wearcast_stream)
+
+if(WEARCAST_KAFKA)
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND)
+    # It remembers what it found, and not that it found nothing, so installing the library later is enough.
+    pkg_check_modules(RDKAFKA QUIET rdkafka>=1.9)
+  endif()
+endif()
+
+if(WEARCAST_KAFKA AND RDKAFKA_FOUND)
+  file(GLOB kafka_sources CONFIGURE_DEPENDS src/stream/kafka/*.cpp)
+  target_sources(wearcast_stream PRIVATE ${kafka_sources})
+  target_compile_definitions(wearcast_stream PRIVATE WEARCAST_KAFKA)
+  target_include_directories(wearcast_stream SYSTEM PRIVATE ${RDKAFKA_INCLUDE_DIRS})
+  # By its path, so that projects which use the installed parts need not look for it.
+  target_link_libraries(wearcast_stream PRIVATE ${RDKAFKA_LINK_LIBRARIES})
+else()
+  message(STATUS "Building without librdkafka: stream and replay will work with pipes alone")
+endif()

@@ -40,18 +40,23 @@ Buffer<double> lagged(const Series& series, Buffer<double> values) {
 
 }  // namespace
 
+GridPlace grid_place(double order, double start, double step) {
+  // 0.3 is three steps of 0.1, although the doubles do not say so.
+  const double slack = 1e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(order) / step;
+  const double position = (order - start) / step;
+  const double steps = std::floor(position + std::min(slack, 0.25));
+  return {steps, position <= steps + slack};
+}
+
 GridRows::GridRows(const Communicator& comm, const Series& series, const Timeline& timeline)
     : series_(series),
       passed_(series.arrange(timeline.order.value_or(std::span<const double>()))),
       on_step_(series.rows()) {
   const Buffer<double> starts = scanned(series, Hold(true), passed_);
   for (std::size_t row = 0; row < passed_.size(); ++row) {
-    // 0.3 is three steps of 0.1, although the doubles do not say so.
-    const double slack =
-        1e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(passed_[row]) / timeline.step;
-    const double position = (passed_[row] - starts[row]) / timeline.step;
-    passed_[row] = std::floor(position + std::min(slack, 0.25));
-    on_step_[row] = position <= passed_[row] + slack ? 1 : 0;
+    const GridPlace place = grid_place(passed_[row], starts[row], timeline.step);
+    passed_[row] = place.steps;
+    on_step_[row] = place.on_step ? 1 : 0;
   }
   const Buffer<double> before = lagged(series, passed_);
   ExactSum total;

@@ -21,6 +21,11 @@ void collect_outermost(const Expression& expression, std::set<std::string>& know
   }
 }
 
+void collect_all(const Expression& expression, std::set<std::string>& known, std::vector<Expression>& calls) {
+  for (const Expression& part : expression.arguments) collect_all(part, known, calls);
+  if (expression.is_history() && known.insert(expression.column_name()).second) calls.push_back(expression);
+}
+
 /// The columns of the terms inside it are there only meanwhile.
 Buffer<double> values_of(const Series& series, const Expression& call, Table& table) {
   const std::unique_ptr<RowState> state = history_state(call);
@@ -93,6 +98,13 @@ void expand_history(const Table& table, Terms& terms) {
   if (features.empty() && !terms.features.empty())
     throw input_error("The history terms have no numeric column to work on.");
   terms.features = std::move(features);
+}
+
+std::vector<Expression> history_calls(std::span<const Expression> expressions) {
+  std::set<std::string> known;
+  std::vector<Expression> calls;
+  for (const Expression& expression : expressions) collect_all(expression, known, calls);
+  return calls;
 }
 
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,

@@ -35,14 +35,22 @@ class StateOf final : public RowState {
     term_.head = {};
     term_.tail.clear();
     if (saved.empty()) return;
+    if (saved.size() < kHead || (saved.size() - kHead) % kEntry != 0) throw misfit();
     std::memcpy(static_cast<void*>(&term_.head), saved.data(), sizeof term_.head);
     term_.tail.resize((saved.size() - kHead) / kEntry);
     if (saved.size() > kHead)
       std::memcpy(static_cast<void*>(term_.tail.data()), &saved[kHead],
                   (saved.size() - kHead) * sizeof(double));
+    if constexpr (requires { term_.head.place; }) {
+      const auto last = static_cast<double>(std::min(term_.tail.size(), term_.length - 1));
+      if (term_.tail.size() > term_.length || !(term_.head.place >= 0 && term_.head.place <= last))
+        throw misfit();
+    }
   }
 
  private:
+  static Error misfit() { return run_error("A saved window does not suit its term."); }
+
   static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
   static constexpr std::size_t kEntryBytes = sizeof(typename decltype(Term::tail)::value_type);
   static constexpr std::size_t kEntry = kEntryBytes / sizeof(double);

@@ -34,6 +34,16 @@ struct Timeline {
   double step = 0;
 };
 
+/// The latest step at or before a row, counted from 0 at its tool's `start`, and whether the row is on it.
+struct GridPlace {
+  double steps;
+  bool on_step;
+};
+GridPlace grid_place(double order, double start, double step);
+
+/// Every history term in the expressions, once, and after those inside it.
+std::vector<Expression> history_calls(std::span<const Expression> expressions);
+
 /// Collective. Adds the column of each history term in the expressions that is not inside another.
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,
                  Table& table);

@@ -1,0 +1,29 @@
+#pragma once
+
+// Sends a table's rows as live records. The calling rank holds them all.
+
+#include "wearcast/stream/options.hpp"
+
+namespace wearcast::stream {
+
+struct Replay {
+  const Table& table;
+  /// In the order of sending.
+  std::vector<std::size_t> rows;
+  /// Names each row's tool.
+  const Column& tools;
+  /// Records a second; 0 for as fast as they are taken.
+  double rate = 0;
+  bool csv = false;
+};
+
+/// Both return the number of records sent, which is less than all after a stop.
+std::int64_t replay_to_output(const Replay& replay, const Console& console);
+/// Returns once the brokers have confirmed them. Throws an input error in a build without librdkafka.
+std::int64_t replay_to_topic(const Replay& replay, const KafkaOptions& kafka, const std::string& topic,
+                             const Console& console);
+
+/// The columns' names as a line of CSV.
+std::string csv_header(const Table& table);
+
+}  // namespace wearcast::stream

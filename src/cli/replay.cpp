@@ -1,0 +1,97 @@
+#include "wearcast/stream/replay.hpp"
+
+#include <algorithm>
+
+#include "cli/input.hpp"
+#include "cli/live.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/labels.hpp"
+
+namespace wearcast::cli {
+namespace {
+
+const std::vector<Parameter>& replay_parameters() {
+  static const std::vector<Parameter> all{
+      {.name = "rate", .default_value = 0.0, .help = "records a second; 0 is as fast as they are taken"},
+      {.name = "format", .default_value = "json", .help = "of the records", .choices = {"json", "csv"}}};
+  return all;
+}
+
+OptionGroup topic_options() {
+  return kafka_options({{"topic", "TOPIC", "where the records go, keyed by tool"}});
+}
+
+std::vector<std::size_t> rows_to_send(const Table& table, const RowMask& kept,
+                                      const std::string& order_name) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    if (kept[row] != 0) rows.push_back(row);
+  }
+  if (order_name.empty()) return rows;
+  const Column& order = table.column(order_name);
+  if (order.is_text) throw input_error("--order {} holds text, and needs numbers or times.", order_name);
+  for (const std::size_t row : rows) {
+    if (is_missing(order.values[row]))
+      throw input_error("{}, column \"{}\": the cell is empty, so the row has no place in the order.",
+                        table.locate(row), order_name);
+  }
+  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return order.values[row]; });
+  return rows;
+}
+
+void send_rows(const Arguments& arguments, const Communicator& alone, const stream::Console& console) {
+  const Parameters parameters = arguments.values(replay_parameters());
+  const auto kafka = kafka_wanted(arguments, topic_options());
+  const std::string topic = kafka ? topic_named(arguments, "topic") : "";
+  const DataFiles files = open_data(alone, arguments);
+  Problem problem{.roles = {arguments.list("group"), arguments.text("order").value_or("")}};
+  if (problem.roles.group.empty()) problem.roles.group = usual_group(files);
+  resolve_roles(files, problem.roles);
+  std::vector<ColumnRequest> columns;
+  for (const std::string& name : files.column_names())
+    columns.push_back({name, std::ranges::count(problem.roles.group, name) > 0 ? ColumnKind::identifier
+                                                                               : ColumnKind::inferred});
+  Table table = read_rows(arguments, files, columns, false, problem);
+  prepare_rows(alone, problem, false, {}, table);
+  const RowMask kept = rows_kept(alone, table, problem);
+  table.columns.resize(columns.size());
+  name_files_as_tools(alone, problem, table);
+  const Column tools = tools_of(alone, table, problem);
+
+  const stream::Replay replay{table, rows_to_send(table, kept, problem.roles.order), tools,
+                              parameters.real("rate"), parameters.is("format", "csv")};
+  if (kafka && replay.csv)
+    console.tell("The records have no header. Give stream --columns " + stream::csv_header(table));
+  const std::int64_t sent = kafka ? stream::replay_to_topic(replay, *kafka, topic, console)
+                                  : stream::replay_to_output(replay, console);
+  console.tell(fmt::format("{} {}{}.", sent < std::ssize(replay.rows) ? "Stopped after" : "Sent",
+                           counted(sent, "record"), kafka ? " to " + topic : ""));
+}
+
+void replay(const Communicator& world, const Arguments& arguments) {
+  run_live(world, std::bind_front(send_rows, std::cref(arguments)));
+}
+
+}  // namespace
+
+Command replay_command() {
+  OptionGroup records{
+      "Records",
+      {{"group", "A[,B]",
+        "the columns that identify a tool, and make a record's key [machine and tool, or else the file]",
+        true},
+       {"order", "COLUMN", "send the rows in this order, which interleaves the tools [the input's order]"}}};
+  for (const Parameter& parameter : replay_parameters()) records.options.push_back(option_of(parameter));
+  return {.name = "replay",
+          .summary = "Send a table's rows as live records, to a Kafka topic or to standard output",
+          .usage = "DATA... [--brokers LIST --topic TOPIC] [--rate N]",
+          .takes_data = true,
+          .groups = {records, topic_options(), input_options()},
+          .examples =
+              {"wearcast replay new_cuts.csv --rate 10 | wearcast stream study --alert-below 600",
+               "wearcast replay fleet --order time --rate 10000 --brokers localhost:9092 --topic readings"},
+          .run = replay};
+}
+
+}  // namespace wearcast::cli

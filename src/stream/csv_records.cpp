@@ -1,0 +1,158 @@
+#include "stream/csv_records.hpp"
+
+#include <algorithm>
+
+#include "io/cell_cursor.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::stream {
+namespace {
+
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  for (io::CellCursor cursor(line, separator); !cursor.done();) cells.emplace_back(cursor.take());
+  return cells;
+}
+
+/// As files name a column that has no name.
+std::string name_at(std::size_t position) { return fmt::format("V{}", position + 1); }
+
+bool is_positional(const Field& field) {
+  return !field.required || (field.name.size() > 1 && field.name[0] == 'V' &&
+                             field.name.find_first_not_of("0123456789", 1) == std::string::npos);
+}
+
+/// By the first number whose mark cannot be a thousands separator.
+io::Decimal decimal_of(std::string_view line, char separator) {
+  for (const std::string& cell : cells_of(line, separator)) {
+    if (io::parse_cell(cell, io::Decimal::unsettled).type != io::CellType::number) continue;
+    if (cell.find(',') != std::string::npos) return io::Decimal::comma;
+    if (cell.find('.') != std::string::npos) return io::Decimal::point;
+  }
+  return io::Decimal::unsettled;
+}
+
+}  // namespace
+
+CsvRecords::CsvRecords(const Schema& schema, RecordFormat format)
+    : schema_(schema), format_(std::move(format)) {
+  CsvLayout given{format_.columns};
+  match(given);
+  if (!given.fault.empty()) throw input_error("--columns: {}", given.fault);
+}
+
+std::string_view CsvRecords::separators() const {
+  // With decimal commas, a line of semicolons has commas too.
+  return format_.separator ? std::string_view(&*format_.separator, 1) : ";\t|, ";
+}
+
+void CsvRecords::match(CsvLayout& layout) const {
+  layout.fields.assign(layout.columns.size(), std::nullopt);
+  layout.fault.clear();
+  for (std::size_t i = 0; i < schema_.fields().size() && !layout.columns.empty() && layout.fault.empty();
+       ++i) {
+    const Field& field = schema_.fields()[i];
+    const auto column = find_name(layout.columns, field.name);
+    if (column) layout.fields[*column] = i;
+    if (column && std::ranges::count(layout.columns, layout.columns[*column]) > 1) {
+      layout.fault = fmt::format("The header has \"{}\" twice.", field.name);
+    } else if (!column && field.required) {
+      layout.fault = fmt::format("The header has no column \"{}\".{}", field.name,
+                                 suggestion(layout.columns, field.name));
+    }
+  }
+}
+
+void CsvRecords::begin_layout(std::vector<std::string> columns, char separator, CsvLayout& layout) const {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].empty()) columns[i] = name_at(i);
+  }
+  layout = {std::move(columns), separator,
+            format_.decimal_comma.value_or(false)       ? io::Decimal::comma
+            : format_.decimal_comma || separator == ',' ? io::Decimal::point
+                                                        : io::Decimal::unsettled};
+  match(layout);
+}
+
+bool CsvRecords::take_header(std::string_view line, CsvLayout& layout) const {
+  const std::vector<Field>& fields = schema_.fields();
+  std::ptrdiff_t most = 0;
+  char best = 0;
+  for (const char separator : separators()) {
+    const std::vector<std::string> names = cells_of(line, separator);
+    const auto named = std::ranges::count_if(
+        fields, [&](const Field& field) { return field.required && find_name(names, field.name); });
+    // A sentence may well name some of them.
+    const bool counts = separator != ' ' || named == std::ranges::count_if(fields, &Field::required);
+    if (counts && named > most) std::tie(most, best) = std::pair(named, separator);
+  }
+  if (most == 0 || 2 * most < std::ranges::count_if(fields, &Field::required)) return false;
+  // A header of one column has no separator to go by.
+  if (line.find(best) == std::string_view::npos) best = format_.separator.value_or(';');
+  begin_layout(cells_of(line, best), best, layout);
+  return true;
+}
+
+/// Returns whether the line is a record.
+bool CsvRecords::start(std::string_view line, CsvLayout& layout) const {
+  if (line.starts_with('#') && !take_header(line, layout)) return false;
+  if (line.starts_with("sep=") || take_header(line, layout)) return false;
+  const bool is_named = !format_.columns.empty();
+  if (is_named || std::ranges::all_of(schema_.fields(), is_positional)) {
+    for (const char separator : separators()) {
+      const std::size_t count = cells_of(line, separator).size();
+      if (is_named ? count != format_.columns.size() : count < 2) continue;
+      CsvLayout found;
+      begin_layout(is_named ? format_.columns : std::vector<std::string>(count), separator, found);
+      if (!found.fault.empty()) continue;
+      layout = std::move(found);
+      return true;
+    }
+  }
+  if (is_named)
+    throw input_error("The line does not have the {} of --columns.",
+                      counted(std::ssize(format_.columns), "cell"));
+  std::vector<std::string> needed;
+  for (const Field& field : schema_.fields()) {
+    if (field.required) needed.push_back(field.name);
+  }
+  throw input_error(
+      "The record is neither a JSON object nor a header with {}. For CSV without a header, add --columns.",
+      list_names(needed));
+}
+
+bool CsvRecords::read(std::string_view line, CsvLayout& layout, std::span<Cell> cells) const {
+  if (line.find_first_not_of(" \t,;|") == std::string_view::npos) return false;
+  if (layout.columns.empty() && !start(line, layout)) return false;
+  if (!layout.fault.empty()) throw input_error("{}", layout.fault);
+  if (layout.decimal == io::Decimal::unsettled) layout.decimal = decimal_of(line, layout.separator);
+  for (Cell& cell : cells) cell.present = cell.quoted = false;
+  io::CellCursor cursor(line, layout.separator);
+  std::size_t count = 0;
+  // Spreadsheets pad lines with empty cells.
+  std::size_t filled = 0;
+  bool repeats_header = true;
+  for (; !cursor.done(); ++count) {
+    const std::string_view text = cursor.take();
+    if (!text.empty()) filled = count + 1;
+    if (count >= layout.fields.size()) continue;
+    if (const auto field = layout.fields[count]) {
+      cells[*field].present = true;
+      cells[*field].text = text;
+      repeats_header = repeats_header && text == layout.columns[count];
+    }
+  }
+  if (cursor.quote_problem() != nullptr) throw input_error("In this line, {}.", cursor.quote_problem());
+  // A header may end in a separator that the rows lack.
+  const bool is_short =
+      count < layout.columns.size() &&
+      (layout.fields[count] || count + 1 < layout.columns.size() || layout.columns[count] != name_at(count));
+  if (is_short || filled > layout.columns.size()) {
+    throw input_error("The line has {}, and the header {}.",
+                      counted(static_cast<std::int64_t>(count), "cell"), layout.columns.size());
+  }
+  return !repeats_header || std::ranges::none_of(cells, &Cell::present);
+}
+
+}  // namespace wearcast::stream

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stream/schema.hpp"
+
+namespace wearcast::stream {
+
+/// What one source's lines have told of themselves so far.
+struct CsvLayout {
+  /// Empty until there is a header.
+  std::vector<std::string> columns;
+  char separator = ',';
+  io::Decimal decimal = io::Decimal::point;
+  /// Why the header is of no use, if so.
+  std::string fault;
+  /// By column.
+  std::vector<std::optional<std::size_t>> fields;
+};
+
+/// Picks the fields out of lines of CSV.
+class CsvRecords {
+ public:
+  /// Throws an input error if the format's columns lack a required one.
+  CsvRecords(const Schema& schema, RecordFormat format);
+
+  /// Sets the layout's `fields` and `fault` from its columns.
+  void match(CsvLayout& layout) const;
+  /// Takes the line for the header if it names at least half of the required fields.
+  bool take_header(std::string_view line, CsvLayout& layout) const;
+  /// Returns false, and no cells, for a header or a line without cells. Throws an input error for a line that
+  /// does not fit the layout.
+  bool read(std::string_view line, CsvLayout& layout, std::span<Cell> cells) const;
+
+ private:
+  bool start(std::string_view line, CsvLayout& layout) const;
+  void begin_layout(std::vector<std::string> columns, char separator, CsvLayout& layout) const;
+  std::string_view separators() const;
+
+  const Schema& schema_;
+  RecordFormat format_;
+};
+
+}  // namespace wearcast::stream

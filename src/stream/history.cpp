@@ -1,0 +1,91 @@
+#include "stream/history.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "wearcast/core/format.hpp"
+
+namespace wearcast::stream {
+
+History::History(const Problem& problem, const Schema& schema)
+    : resample_(problem.resample), step_rows_(schema) {
+  std::vector<Expression> terms = problem.terms.features;
+  terms.insert(terms.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
+  calls_ = history_calls(terms);
+  by_row_.resize(calls_.size());
+  // Resampling keeps a whole reading.
+  if (resample_ > 0) signature_ = fmt::format("{} {}", resample_, schema.signature());
+  for (const Expression& call : calls_) signature_ += call.column_name();
+}
+
+std::shared_ptr<Windows> History::new_windows() const {
+  auto windows = std::make_shared<Windows>();
+  for (const Expression& call : calls_) windows->terms.push_back(history_state(call));
+  return windows;
+}
+
+bool History::add(const std::shared_ptr<Windows>& windows, const Record& record) {
+  if (empty()) return true;
+  if (resample_ == 0) {
+    steps_.push_back({windows});
+    return true;
+  }
+  if (is_missing(windows->start)) windows->start = record.order;
+  const GridPlace place = grid_place(record.order, windows->start, resample_);
+  const double due = place.steps - std::exchange(windows->step, place.steps);
+  // After a gap that is too long to take, the windows go on as if there had been none.
+  const bool fits = due >= 0 && due <= kMostStepsPerGap;
+  const auto count = fits ? static_cast<std::int64_t>(due) : 1;
+  for (std::int64_t i = 1; i < count; ++i) add_step(windows->latest, {windows, true, false});
+  add_step(place.on_step || !fits ? record.reading : windows->latest, {windows, count > 0, true});
+  windows->latest = record.reading;
+  return fits;
+}
+
+void History::add_step(const Reading& reading, Step step) {
+  step_rows_.add(reading);
+  steps_.push_back(std::move(step));
+  if (steps_.size() == kBatchRows) take_steps();
+}
+
+void History::add_terms(Table& table) {
+  for (std::size_t term = 0; term < calls_.size(); ++term) {
+    ComputedColumns computed;
+    const std::span<const double> input = evaluate(*calls_[term].argument("x"), table, computed);
+    Buffer<double> values(input.begin(), input.end());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (steps_[i].advances) steps_[i].windows->terms[term]->take({&values[i], 1});
+      if (!std::isfinite(values[i])) values[i] = kMissing;
+    }
+    table.columns.push_back({calls_[term].column_name(), std::move(values)});
+  }
+}
+
+void History::take_steps() {
+  Table table = step_rows_.take();
+  add_terms(table);
+  const std::span<const Column> terms = std::span(table.columns).last(calls_.size());
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    if (!steps_[i].ends_row) continue;
+    std::vector<double>& values = steps_[i].windows->values;
+    values.resize(terms.size());
+    for (std::size_t term = 0; term < terms.size(); ++term) {
+      if (steps_[i].advances) values[term] = terms[term].values[i];
+      by_row_[term].push_back(values[term]);
+    }
+  }
+  steps_.clear();
+}
+
+void History::finish(Table& table) {
+  if (resample_ == 0) {
+    add_terms(table);
+    steps_.clear();
+    return;
+  }
+  take_steps();
+  for (std::size_t term = 0; term < calls_.size(); ++term)
+    table.columns.push_back({calls_[term].column_name(), std::exchange(by_row_[term], {})});
+}
+
+}  // namespace wearcast::stream

@@ -1,0 +1,62 @@
+#pragma once
+
+// History terms for rows of many tools that arrive interleaved.
+
+#include <memory>
+
+#include "stream/rows.hpp"
+#include "wearcast/features/history.hpp"
+
+namespace wearcast::stream {
+
+/// With resampling, no more steps than this are taken for one gap between two records.
+inline constexpr double kMostStepsPerGap = 1e7;
+
+/// What one tool's later rows depend on.
+struct Windows {
+  std::vector<std::unique_ptr<RowState>> terms;
+  // With resampling: the order of the first row, the latest step, the latest row, and the terms' values at
+  // that step.
+  double start = kMissing;
+  double step = -1;
+  Reading latest;
+  std::vector<double> values;
+};
+
+class History {
+ public:
+  History(const Problem& problem, const Schema& schema);
+
+  bool empty() const { return calls_.empty(); }
+  /// Differs between models whose windows do.
+  const std::string& signature() const { return signature_; }
+  std::shared_ptr<Windows> new_windows() const;
+
+  /// For the next row of the table. Returns false if steps had to be left out.
+  bool add(const std::shared_ptr<Windows>& windows, const Record& record);
+  /// Takes the rows through their windows, and adds a column for each term.
+  void finish(Table& table);
+
+ private:
+  struct Step {
+    std::shared_ptr<Windows> windows;
+    /// If not, it only fetches the values of the step before.
+    bool advances = true;
+    /// Whether the next row of the table gets its values.
+    bool ends_row = true;
+  };
+
+  void add_terms(Table& table);
+  void add_step(const Reading& reading, Step step);
+  void take_steps();
+
+  std::vector<Expression> calls_;
+  double resample_;
+  std::string signature_;
+  std::vector<Step> steps_;
+  Rows step_rows_;
+  /// With resampling, by term and row.
+  std::vector<Buffer<double>> by_row_;
+};
+
+}  // namespace wearcast::stream

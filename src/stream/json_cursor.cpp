@@ -1,0 +1,127 @@
+#include "stream/json_cursor.hpp"
+
+#include <charconv>
+
+#include "io/cells.hpp"
+#include "wearcast/core/error.hpp"
+
+namespace wearcast::stream {
+namespace {
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+void append_utf8(std::string& text, char32_t code) {
+  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  text += static_cast<char>((trailing == 0 ? 0 : 0xFF80U >> trailing) | code >> (6 * trailing));
+  for (int i = trailing; i-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+}
+
+}  // namespace
+
+void JsonCursor::refuse() const {
+  if (next_ >= text_.size())
+    throw input_error("The JSON is cut short. Each record must be one whole object.");
+  throw input_error("The record stops being one JSON object at byte {}: {}.", next_ + 1,
+                    io::in_quotes(text_.substr(next_, 20)));
+}
+
+void JsonCursor::expect_end() {
+  peek();
+  if (next_ < text_.size()) refuse();
+}
+
+std::string_view JsonCursor::take_string() {
+  expect('"');
+  unescaped_.clear();
+  for (std::size_t first = next_;;) {
+    if (next_ == text_.size() || static_cast<unsigned char>(text_[next_]) < ' ') refuse();
+    const char letter = text_[next_++];
+    if (letter != '"' && letter != '\\') continue;
+    const std::string_view plain = text_.substr(first, next_ - 1 - first);
+    if (letter == '"') return unescaped_.empty() ? plain : unescaped_.append(plain);
+    unescaped_ += plain;
+    take_escape();
+    first = next_;
+  }
+}
+
+void JsonCursor::take_escape() {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  if (skip_one_of(kLetters)) {
+    unescaped_ += kMeanings[kLetters.find(text_[next_ - 1])];
+    return;
+  }
+  char32_t code = take_code_unit();
+  if (code >= 0xD800 && code < 0xDC00) {
+    if (!skip_one_of("\\")) refuse();
+    const char32_t low = take_code_unit();
+    if (low < 0xDC00 || low > 0xDFFF) refuse();
+    code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
+  }
+  append_utf8(unescaped_, code);
+}
+
+char32_t JsonCursor::take_code_unit() {
+  if (!skip_one_of("u") || text_.size() - next_ < 4) refuse();
+  unsigned code = 0;
+  const char* first = text_.data() + next_;
+  if (std::from_chars(first, first + 4, code, 16).ptr != first + 4) refuse();
+  next_ += 4;
+  return code;
+}
+
+bool JsonCursor::skip_one_of(std::string_view letters) {
+  for (const char letter : letters) {
+    if (next_ < text_.size() && text_[next_] == letter) return ++next_ > 0;
+  }
+  return false;
+}
+
+void JsonCursor::skip_digits() {
+  const std::size_t first = next_;
+  while (next_ < text_.size() && is_digit(text_[next_])) ++next_;
+  if (next_ == first) refuse();
+}
+
+std::string_view JsonCursor::take_word() {
+  const bool starts_with_digit = is_digit(peek());
+  const std::size_t first = next_;
+  if (!starts_with_digit) {
+    for (const std::string_view word : {"null", "true", "false", "NaN", "Infinity", "-Infinity"}) {
+      if (!text_.substr(first).starts_with(word)) continue;
+      next_ += word.size();
+      return word;
+    }
+    skip_one_of("-");
+  }
+  if (!skip_one_of("0")) skip_digits();
+  if (skip_one_of(".")) skip_digits();
+  if (skip_one_of("eE")) {
+    skip_one_of("+-");
+    skip_digits();
+  }
+  return text_.substr(first, next_ - first);
+}
+
+void JsonCursor::skip_value(int depth) {
+  const char first = peek();
+  if (first != '{' && first != '[') {
+    first == '"' ? take_string() : take_word();
+    return;
+  }
+  if (depth == kDeepestJson) throw input_error("The JSON is nested more than {} deep.", kDeepestJson);
+  const char closing = first == '{' ? '}' : ']';
+  ++next_;
+  if (take(closing)) return;
+  do {
+    if (first == '{') {
+      take_string();
+      expect(':');
+    }
+    skip_value(depth + 1);
+  } while (take(','));
+  expect(closing);
+}
+
+}  // namespace wearcast::stream

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wearcast::stream {
+
+inline constexpr int kDeepestJson = 32;
+
+/// Walks through JSON text. Every call skips the white space before its token, and throws an input error at
+/// anything that is not JSON.
+class JsonCursor {
+ public:
+  explicit JsonCursor(std::string_view text) : text_(text) {}
+
+  /// The next byte, or 0 at the end.
+  char peek() {
+    while (next_ < text_.size() && is_space(text_[next_])) ++next_;
+    return next_ < text_.size() ? text_[next_] : '\0';
+  }
+  bool take(char wanted) { return peek() == wanted && ++next_ > 0; }
+  void expect(char wanted) {
+    if (!take(wanted)) refuse();
+  }
+  void expect_end();
+
+  /// Without its quotes and escapes. Valid until the next call.
+  std::string_view take_string();
+  /// A number, true, false or null, or the NaN and Infinity that Python writes.
+  std::string_view take_word();
+  /// Any value, inside `depth` objects and lists.
+  void skip_value(int depth);
+
+ private:
+  static bool is_space(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
+  }
+
+  [[noreturn]] void refuse() const;
+  bool skip_one_of(std::string_view letters);
+  void skip_digits();
+  void take_escape();
+  char32_t take_code_unit();
+
+  std::string_view text_;
+  std::size_t next_ = 0;
+  std::string unescaped_;
+};
+
+}  // namespace wearcast::stream

@@ -1,0 +1,77 @@
+#include "stream/json_records.hpp"
+
+#include "io/cell_cursor.hpp"
+#include "stream/json_cursor.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::stream {
+
+JsonRecords::JsonRecords(const Schema& schema) : schema_(schema) {
+  for (const Field& field : schema.fields()) {
+    by_lower_case_.emplace(lower_case(field.name), by_name_.size());
+    by_name_.emplace(field.name, by_name_.size());
+  }
+}
+
+JsonRecords::Match JsonRecords::match(std::size_t position, std::string_view name) {
+  if (position < names_.size() && names_[position] == name) return matches_[position];
+  if (position == names_.size()) {
+    names_.emplace_back();
+    matches_.emplace_back();
+  }
+  // Not assigned in place, which would keep the room of the longest name ever seen.
+  std::string(name).swap(names_[position]);
+  if (const auto exact = by_name_.find(names_[position]); exact != by_name_.end())
+    return matches_[position] = {exact->second, true};
+  const auto alike = by_lower_case_.find(lower_case(name));
+  return matches_[position] = alike == by_lower_case_.end() ? Match() : Match{alike->second};
+}
+
+void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
+  const std::vector<Field>& fields = schema_.fields();
+  for (Cell& cell : cells) cell.present = false;
+  is_exact_.assign(fields.size(), 0);
+  JsonCursor cursor(text);
+  cursor.expect('{');
+  std::size_t members = 0;
+  for (bool more = cursor.peek() != '}'; more; more = cursor.take(',')) {
+    const auto [field, exact] = match(members++, cursor.take_string());
+    cursor.expect(':');
+    if (!field || (is_exact_[*field] != 0 && !exact)) {
+      cursor.skip_value(1);
+      continue;
+    }
+    Cell& cell = cells[*field];
+    const std::string& name = fields[*field].name;
+    if (cell.present && (is_exact_[*field] != 0) == exact)
+      throw input_error("The record has \"{}\" twice.", name);
+    const char first = cursor.peek();
+    if (first == '{' || first == '[')
+      throw input_error("Column \"{}\" holds {}, and needs one value.", name,
+                        first == '{' ? "an object" : "a list");
+    is_exact_[*field] = exact ? 1 : 0;
+    cell.present = true;
+    cell.quoted = first == '"';
+    cell.text = cell.quoted ? io::trim(cursor.take_string()) : cursor.take_word();
+  }
+  cursor.expect('}');
+  cursor.expect_end();
+  names_.resize(members);
+  matches_.resize(members);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].required && !cells[i].present) refuse_without(fields[i]);
+  }
+}
+
+void JsonRecords::refuse_without(const Field& field) const {
+  std::vector<std::string> unused;
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (!matches_[i].field) unused.push_back(names_[i]);
+  }
+  const std::string hint = suggestion(unused, field.name);
+  throw input_error("The record has no \"{}\".{}", field.name,
+                    hint.empty() ? " Write null for a reading that is missing." : hint);
+}
+
+}  // namespace wearcast::stream

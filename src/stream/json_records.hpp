@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "stream/schema.hpp"
+
+namespace wearcast::stream {
+
+/// Picks the fields out of JSON objects. Other members are checked and passed over, without building them.
+class JsonRecords {
+ public:
+  explicit JsonRecords(const Schema& schema);
+
+  /// Throws an input error if `text` is not one object, or lacks a required field.
+  void read(std::string_view text, std::span<Cell> cells);
+
+ private:
+  struct Match {
+    std::optional<std::size_t> field;
+    /// Rather than in another letter case.
+    bool exact = false;
+  };
+
+  Match match(std::size_t position, std::string_view name);
+  [[noreturn]] void refuse_without(const Field& field) const;
+
+  const Schema& schema_;
+  std::unordered_map<std::string, std::size_t> by_name_;
+  std::unordered_map<std::string, std::size_t> by_lower_case_;
+  /// By position in the last object, since the next most likely has the same members.
+  std::vector<std::string> names_;
+  std::vector<Match> matches_;
+  std::vector<std::uint8_t> is_exact_;
+};
+
+}  // namespace wearcast::stream

@@ -1,0 +1,156 @@
+#include "stream/kafka/cluster.hpp"
+
+#include <array>
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/io/files.hpp"
+#include "wearcast/parallel/job.hpp"
+
+namespace wearcast::stream {
+namespace {
+
+constexpr double kQuietSeconds = 30;
+constexpr std::size_t kMostWarnings = 1000;
+constexpr int kMetadataMilliseconds = 2000;
+constexpr int kDebugLevel = 7;
+
+// The log callback's only argument is the client, whose opaque pointer the producer needs. It may also be
+// called by a client that had to be abandoned.
+std::recursive_mutex log_mutex;
+const Cluster* logging_cluster = nullptr;
+
+/// librdkafka's own complaints quote the name and the value, and either may be a secret on the wrong line.
+void set_property(rd_kafka_conf_t* conf, const Property& property, const KafkaSettings& settings) {
+  std::array<char, 512> complaint{};
+  const rd_kafka_conf_res_t result = rd_kafka_conf_set(conf, property.name.c_str(), property.value.c_str(),
+                                                       complaint.data(), complaint.size());
+  if (result == RD_KAFKA_CONF_OK) return;
+  if (property.line == 0) throw run_error("librdkafka: {}", settings.redact(complaint.data()));
+  if (result == RD_KAFKA_CONF_UNKNOWN)
+    throw input_error("{}: librdkafka {} has no property of that name. Its CONFIGURATION.md lists them.",
+                      settings.locate(property), rd_kafka_version_str());
+  const bool is_java = property.name == "sasl.jaas.config" || property.name.starts_with("ssl.truststore");
+  throw input_error(
+      "{}: librdkafka {} does not take that value of {}.{}", settings.locate(property),
+      rd_kafka_version_str(), property.name,
+      is_java ? " In place of Java's properties, use sasl.username, sasl.password and ssl.ca.location." : "");
+}
+
+}  // namespace
+
+void destroy_client(rd_kafka_t* client) {
+  rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+Partitions partition_list(const std::string& topic, const Offsets& offsets) {
+  Partitions list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())));
+  for (const auto& [partition, offset] : offsets)
+    rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = offset;
+  return list;
+}
+
+Cluster::Cluster(const KafkaOptions& options, Console console)
+    : options_(options), console_(std::move(console)) {
+  if (options.brokers.find('@') != std::string::npos)
+    throw input_error(
+        "--brokers takes HOST:PORT,... Put a user and a password in the file of --kafka-config.");
+  if (!options.settings_path.empty()) settings_ = {read_file(options.settings_path), options.settings_path};
+  const std::lock_guard lock(log_mutex);
+  logging_cluster = this;
+}
+
+Cluster::~Cluster() {
+  const std::lock_guard lock(log_mutex);
+  logging_cluster = nullptr;
+}
+
+void Cluster::log(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
+  // One file serves producers and consumers.
+  if (std::string_view(text).find("will be ignored by this") != std::string_view::npos) return;
+  const std::lock_guard lock(log_mutex);
+  if (logging_cluster == nullptr) return;
+  if (level < kDebugLevel) return logging_cluster->warn(text);
+  logging_cluster->console_.tell(
+      logging_cluster->settings_.redact(fmt::format("Kafka: {}: {}", facility, text)));
+}
+
+void Cluster::warn(const std::string& text) const {
+  const std::lock_guard lock(log_mutex);
+  if (warned_.size() > kMostWarnings) warned_.clear();
+  const double now = seconds_since_start();
+  const auto [entry, is_new] = warned_.try_emplace(text.substr(0, text.find(" (after ")), now);
+  if (!is_new && now < entry->second + kQuietSeconds) return;
+  entry->second = now;
+  console_.tell("Kafka: " + settings_.redact(text));
+}
+
+Client Cluster::connect(rd_kafka_type_t type, const std::vector<Property>& defaults,
+                        const std::vector<Property>& fixed,
+                        const std::function<void(rd_kafka_conf_t*)>& adjust) const {
+  const std::vector<Property> usual{{"client.id", "wearcast"},
+                                    {"socket.nagle.disable", "true"},
+                                    {"socket.keepalive.enable", "true"},
+                                    {"reconnect.backoff.max.ms", "2000"},
+                                    {"log.thread.name", "false"}};
+  const std::vector<Property> brokers{{"bootstrap.servers", options_.brokers}};
+  Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  for (const auto* properties : {&usual, &defaults, &settings_.properties(), &fixed, &brokers}) {
+    for (const Property& property : *properties) set_property(conf.get(), property, settings_);
+  }
+  rd_kafka_conf_set_log_cb(conf.get(), log);
+  if (adjust) adjust(conf.get());
+  std::array<char, 512> complaint{};
+  rd_kafka_conf_t* given = conf.release();
+  Client client(rd_kafka_new(type, given, complaint.data(), complaint.size()));
+  if (client) return client;
+  conf.reset(given);
+  throw input_error("librdkafka cannot start with these settings: {}", settings_.redact(complaint.data()));
+}
+
+Topic Cluster::open_topic(rd_kafka_t* client, const std::string& name) const {
+  Topic topic(rd_kafka_topic_new(client, name.c_str(), nullptr));
+  if (!topic)
+    throw input_error("Topic {} cannot be used: {}.", name, rd_kafka_err2str(rd_kafka_last_error()));
+  return topic;
+}
+
+std::int32_t Cluster::await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic) {
+  const std::string name = rd_kafka_topic_name(topic);
+  for (const double deadline = seconds_since_start() + options_.connect_seconds; !wants_stop();) {
+    const rd_kafka_metadata_t* answer = nullptr;
+    const bool answered =
+        rd_kafka_metadata(client, 0, topic, &answer, kMetadataMilliseconds) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answered ? answer : nullptr);
+    const bool is_late = seconds_since_start() > deadline;
+    if (!answered && is_late) {
+      throw run_error(
+          "No broker at {} answered within {:g} s. Check the address, and any TLS and SASL settings in "
+          "--kafka-config.",
+          options_.brokers, options_.connect_seconds);
+    }
+    if (answered && metadata->topic_cnt > 0) {
+      const rd_kafka_metadata_topic_t& found = metadata->topics[0];
+      if (found.err == RD_KAFKA_RESP_ERR_NO_ERROR && found.partition_cnt > 0) return found.partition_cnt;
+      if (is_late || found.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
+        throw input_error("Topic {} cannot be used: {}. Create it or get access to it, or name another.",
+                          name, rd_kafka_err2str(found.err));
+      warn(fmt::format("Waiting for topic {}: {}.", name, rd_kafka_err2str(found.err)));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  return 0;
+}
+
+bool Cluster::wants_stop() {
+  if (!stopped_at_ && console_.wants_stop()) stopped_at_ = seconds_since_start();
+  return stopped_at_.has_value();
+}
+
+bool Cluster::is_out_of_time() {
+  return wants_stop() && seconds_since_start() > stopped_at_.value_or(0) + kDrainSeconds;
+}
+
+}  // namespace wearcast::stream

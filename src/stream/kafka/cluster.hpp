@@ -1,0 +1,75 @@
+#pragma once
+
+// What all clients of a run share, and librdkafka's objects as owners.
+
+#include <librdkafka/rdkafka.h>
+
+#include <map>
+#include <memory>
+
+#include "stream/kafka_settings.hpp"
+#include "wearcast/stream/options.hpp"
+
+namespace wearcast::stream {
+
+template <auto kDestroy>
+struct Destroyer {
+  void operator()(auto* object) const { kDestroy(object); }
+};
+template <class T, auto kDestroy>
+using Owned = std::unique_ptr<T, Destroyer<kDestroy>>;
+
+/// Without leaving a group, which has no time limit.
+void destroy_client(rd_kafka_t* client);
+
+using Client = Owned<rd_kafka_t, destroy_client>;
+using Topic = Owned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
+using Queue = Owned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+using Event = Owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+using Partitions = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+using Offsets = std::map<std::int32_t, std::int64_t>;
+Partitions partition_list(const std::string& topic, const Offsets& offsets);
+
+inline std::string_view key_of(const rd_kafka_message_t& message) {
+  return {static_cast<const char*>(message.key), message.key_len};
+}
+inline std::string_view value_of(const rd_kafka_message_t& message) {
+  return {static_cast<const char*>(message.payload), message.len};
+}
+
+class Cluster {
+ public:
+  Cluster(const KafkaOptions& options, Console console);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  ~Cluster();
+
+  /// The user's settings come after `defaults` and before `fixed`. `adjust` sees the configuration last.
+  Client connect(rd_kafka_type_t type, const std::vector<Property>& defaults,
+                 const std::vector<Property>& fixed,
+                 const std::function<void(rd_kafka_conf_t*)>& adjust = {}) const;
+  Topic open_topic(rd_kafka_t* client, const std::string& name) const;
+  /// Waits for the brokers and for the topic, and returns its number of partitions, or 0 after a stop.
+  std::int32_t await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic);
+
+  const KafkaSettings& settings() const { return settings_; }
+  /// Without secrets, and unless it was said a moment ago.
+  void warn(const std::string& text) const;
+
+  bool wants_stop();
+  /// Whether a stop was asked for so long ago that waiting for the brokers must end.
+  bool is_out_of_time();
+
+ private:
+  static void log(const rd_kafka_t* client, int level, const char* facility, const char* text);
+
+  KafkaOptions options_;
+  Console console_;
+  KafkaSettings settings_;
+  std::optional<double> stopped_at_;
+  /// When each warning was last given.
+  mutable std::map<std::string, double> warned_;
+};
+
+}  // namespace wearcast::stream

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <array>
+
+#include "stream/kafka/checkpoints.hpp"
+#include "stream/status.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/parallel/job.hpp"
+#include "wearcast/stream/score.hpp"
+
+namespace wearcast::stream {
+namespace {
+
+/// A crash repeats the alerts since the last checkpoint, so one follows an alert this soon.
+constexpr double kSecondsAfterAlert = 0.2;
+
+std::string list_numbers(const std::vector<std::int32_t>& partitions) {
+  std::vector<std::string> names;
+  for (const std::int32_t partition : partitions) names.push_back(std::to_string(partition));
+  return list_names(names, 32);
+}
+
+/// One member of a consumer group.
+class Member {
+ public:
+  Member(const Pipeline& pipeline, const ScoringOptions& options, const KafkaOptions& kafka,
+         const GroupOptions& group, const Console& console)
+      : options_(group),
+        console_(console),
+        scorer_(
+            pipeline, options,
+            [this](Output kind, std::string_view key, std::string_view json) {
+              producer_.send(outputs_[static_cast<std::size_t>(kind)], key, json);
+            },
+            console.tell),
+        cluster_(kafka, console),
+        group_(!group.group.empty()
+                   ? group.group
+                   : cluster_.settings().find("group.id").value_or("wearcast-" + group.topics.predictions)),
+        producer_(cluster_),
+        consumer_(cluster_, group.topics.input, group_),
+        outputs_{producer_.open(group.topics.predictions), producer_.open(group.topics.alerts),
+                 producer_.open(group.topics.rejects)},
+        state_(producer_.open(group.topics.state)),
+        checkpoints_(scorer_, producer_, consumer_, state_,
+                     {group.topics.state, state_.partitions, group.topics.input, group_}),
+        status_(scorer_, options.report_seconds, console) {}
+
+  void run() {
+    const Consumer::Handlers handlers{
+        std::bind_front(&Member::take, this), std::bind_front(&Member::reach_end, this),
+        std::bind_front(&Member::take_over, this), std::bind_front(&Member::hand_over, this)};
+    consumer_.subscribe();
+    console_.tell(fmt::format("Joining group {} on topic {}.", group_, options_.topics.input));
+    while (!cluster_.wants_stop() && !is_done()) {
+      int wait = checkpoints_.is_under_way() ? 5 : 50;
+      for (std::size_t events = 0; events < kBatchRows && consumer_.poll(wait, handlers); ++events) wait = 0;
+      scorer_.flush();
+      producer_.poll(0);
+      save_when_due();
+      if (status_.is_due()) status_.report(lag());
+    }
+    if (!checkpoints_.finish([&] { return cluster_.is_out_of_time(); })) {
+      throw run_error(
+          "The brokers did not confirm the last outputs within {:g} s. Their records are not committed, and "
+          "the next scorer will score them again.",
+          kDrainSeconds);
+    }
+    status_.finish();
+  }
+
+ private:
+  bool is_done() const {
+    return options_.stop_at_end && is_assigned_ &&
+           std::ranges::all_of(at_end_, [](const auto& entry) { return entry.second; });
+  }
+
+  void take(const rd_kafka_message_t& message) {
+    if (arrive(message.partition, message.offset, false))
+      scorer_.take({message.partition, message.offset}, key_of(message), value_of(message));
+  }
+
+  void reach_end(std::int32_t partition, std::int64_t offset) {
+    if (arrive(partition, offset, true)) scorer_.skip_to(partition, offset);
+  }
+
+  /// Returns whether the partition is this member's.
+  bool arrive(std::int32_t partition, std::int64_t offset, bool at_end) {
+    const auto held = at_end_.find(partition);
+    if (held == at_end_.end()) return false;
+    held->second = at_end;
+    // Transactions and compaction leave harmless gaps between offsets.
+    const std::int64_t expected = scorer_.source(partition).next_offset.value_or(offset);
+    if (offset < expected || (offset > expected && consumer_.bounds(partition).first > expected)) {
+      console_.tell(
+          fmt::format("Warning: partition {} no longer has offset {}, and goes on at {}. Records may be "
+                      "lost, so its tools are marked partial_history.",
+                      partition, expected, offset));
+      scorer_.mark_all_partial(partition);
+    }
+    return true;
+  }
+
+  Offsets take_over(const std::vector<std::int32_t>& partitions) {
+    const auto states = read_states(cluster_, checkpoints_.topic(), partitions);
+    Offsets starts;
+    if (!states) return starts;
+    for (const std::int32_t partition : partitions) {
+      const auto state = states->find(partition);
+      if (state != states->end()) scorer_.restore(partition, state->second.saved);
+      checkpoints_.add(partition, state != states->end() ? state->second.generation : 0);
+      if (const auto offset = scorer_.source(partition).next_offset) starts[partition] = *offset;
+      at_end_[partition] = false;
+    }
+    // A cooperative member is first given nothing, and then what the others have let go of.
+    is_assigned_ = !at_end_.empty() || !consumer_.is_cooperative();
+    console_.tell(partitions.empty() ? "Was given no partition."
+                                     : fmt::format("Took over partitions {}, {} with a saved state.",
+                                                   list_numbers(partitions), states->size()));
+    return starts;
+  }
+
+  void hand_over(const std::vector<std::int32_t>& partitions, bool lost) {
+    const double deadline = seconds_since_start() + kDrainSeconds;
+    const bool saved = !lost && checkpoints_.finish([&] {
+      return cluster_.is_out_of_time() || seconds_since_start() > deadline;
+    });
+    for (const std::int32_t partition : partitions) {
+      scorer_.forget(partition);
+      checkpoints_.remove(partition);
+      at_end_.erase(partition);
+    }
+    is_assigned_ = false;
+    if (!partitions.empty())
+      console_.tell(
+          fmt::format("{} partitions {}.", saved ? "Handed over" : "Lost", list_numbers(partitions)));
+  }
+
+  void save_when_due() {
+    const double waited = seconds_since_start() - saved_second_;
+    const bool has_alerted = scorer_.counts().alerts > saved_alerts_;
+    if (!checkpoints_.is_under_way() &&
+        (waited >= options_.commit_seconds || (has_alerted && waited >= kSecondsAfterAlert))) {
+      checkpoints_.begin();
+      saved_second_ = seconds_since_start();
+      saved_alerts_ = scorer_.counts().alerts;
+    }
+    checkpoints_.advance();
+  }
+
+  std::optional<std::int64_t> lag() {
+    std::int64_t total = 0;
+    for (const auto& entry : at_end_) {
+      const std::int64_t end = consumer_.bounds(entry.first).second;
+      const std::optional<std::int64_t> next = scorer_.source(entry.first).next_offset;
+      if (end < 0 || !next) return std::nullopt;
+      total += std::max<std::int64_t>(0, end - *next);
+    }
+    return at_end_.empty() ? std::nullopt : std::optional(total);
+  }
+
+  const GroupOptions& options_;
+  const Console& console_;
+  Scorer scorer_;
+  Cluster cluster_;
+  std::string group_;
+  Producer producer_;
+  Consumer consumer_;
+  /// By `Output`.
+  std::array<Producer::Destination, 3> outputs_;
+  Producer::Destination state_;
+  Checkpoints checkpoints_;
+  Status status_;
+
+  /// Has this member's partitions.
+  std::map<std::int32_t, bool> at_end_;
+  bool is_assigned_ = false;
+  double saved_second_ = 0;
+  std::int64_t saved_alerts_ = 0;
+};
+
+}  // namespace
+
+void score_topics(const Pipeline& pipeline, const ScoringOptions& options, const KafkaOptions& kafka,
+                  const GroupOptions& group, const Console& console) {
+  Member(pipeline, options, kafka, group, console).run();
+}
+
+}  // namespace wearcast::stream

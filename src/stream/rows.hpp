@@ -1,0 +1,33 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "stream/schema.hpp"
+
+namespace wearcast::stream {
+
+/// Records are scored together when they arrive together, up to this many.
+inline constexpr std::size_t kBatchRows = 1024;
+
+/// Gathers readings into a table, so that the code of `predict` serves them too.
+class Rows {
+ public:
+  explicit Rows(const Schema& schema);
+
+  void add(const Reading& reading);
+  std::size_t size() const { return size_; }
+  /// Leaves no rows.
+  Table take();
+
+ private:
+  struct Input {
+    std::size_t field;
+    Column column;
+    std::unordered_map<std::string, double> levels;
+  };
+
+  std::vector<Input> inputs_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace wearcast::stream

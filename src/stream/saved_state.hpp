@@ -1,0 +1,46 @@
+#pragma once
+
+#include "stream/csv_records.hpp"
+#include "stream/fleet.hpp"
+
+namespace wearcast::stream {
+
+/// All that is known of one partition, or of standard input.
+struct Source {
+  explicit Source(std::size_t most_tools) : fleet(most_tools) {}
+
+  Fleet fleet;
+  CsvLayout csv;
+  /// The offset of the next record, once one is known.
+  std::optional<std::int64_t> next_offset;
+};
+
+/// Turns sources into bytes and back. What another model saved is used as far as it means the same.
+class StateCodec {
+ public:
+  StateCodec(const Problem& problem, const Schema& schema, const History& history);
+
+  /// With all tools, or those that have changed since the last call. No row may be waiting to be scored.
+  std::string save(Source& source, bool all) const;
+  /// Takes what `save` gave, in the same order. Returns a sentence on what had to be left out, or nothing.
+  std::string restore(std::string_view saved, Source& source) const;
+
+  std::shared_ptr<Windows> copy(const Windows& windows) const;
+
+ private:
+  struct Signatures {
+    /// Of what a tool's name, order and alerts mean.
+    std::uint64_t tools;
+    std::uint64_t readings;
+    std::uint64_t windows;
+  };
+
+  std::shared_ptr<Windows> read_windows(std::string_view saved) const;
+  void read_readings(std::string_view saved, Tool& tool) const;
+
+  const History& history_;
+  std::size_t fields_;
+  Signatures signatures_;
+};
+
+}  // namespace wearcast::stream

@@ -1,0 +1,51 @@
+#include "stream/sequence.hpp"
+
+#include <utility>
+
+namespace wearcast::stream {
+
+void Sequence::advance(double order, std::uint64_t fingerprint) {
+  if (is_missing(order)) return;
+  if (++records == 1) {
+    first = second = order;
+    first_fingerprint = fingerprint;
+  } else if (order - latest > leap_to - leap_from) {
+    leap_from = latest;
+    leap_to = order;
+  }
+  if (records == 2) second = order;
+  latest = order;
+  latest_fingerprint = fingerprint;
+  disorder /= 2;
+  last_late = kMissing;
+  inside_leap = may_start_again = 0;
+}
+
+Verdict Sequence::judge(double order, std::uint64_t fingerprint) {
+  if (order == latest && fingerprint == latest_fingerprint) return Verdict::duplicate;
+  if (!(order < latest)) {
+    advance(order, fingerprint);
+    return Verdict::in_order;
+  }
+  const double before = std::exchange(last_late, order);
+  if (may_start_again != 0 && order == before) return Verdict::late;
+  if (std::exchange(may_start_again, 0) != 0 && order > before && order <= first + (latest - first) / 2)
+    return Verdict::second;
+
+  // A backlog fills a gap too, but not one that dwarfs the whole run before it.
+  const bool is_wild = leap_to - leap_from > kConvincingRecords * (leap_from - first);
+  inside_leap = !is_wild || order <= leap_from || order >= leap_to ? 0 : order < before ? 1 : inside_leap + 1;
+  if (inside_leap == kConvincingRecords) {
+    latest = leap_to = leap_from = order;
+    advance(order, fingerprint);
+    return Verdict::after_wrong_leap;
+  }
+  if (order == first && fingerprint == first_fingerprint) {
+    ++disorder;
+    return Verdict::duplicate;
+  }
+  may_start_again = disorder++ == 0 && (order <= first || order < second) ? 1 : 0;
+  return may_start_again != 0 ? Verdict::perhaps_first : Verdict::late;
+}
+
+}  // namespace wearcast::stream

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "wearcast/table/table.hpp"
+
+namespace wearcast::stream {
+
+/// A tool counts as established after this many records, and a leap as wrong after as many that ignore it.
+inline constexpr std::int64_t kConvincingRecords = 10;
+
+enum class Verdict {
+  in_order,
+  duplicate,
+  late,
+  /// Late, unless the next record shows it to be the first of a new tool with the same name.
+  perhaps_first,
+  /// That next record.
+  second,
+  /// In order, but for a leap ahead before it that turned out to be wrong.
+  after_wrong_leap,
+};
+
+/// Where a tool's records have got to in the order column. Saved states hold these bytes.
+struct Sequence {
+  /// Of the records in order.
+  std::int64_t records = 0;
+  double first = kMissing;
+  double second = kMissing;
+  double latest = kMissing;
+  std::uint64_t first_fingerprint = 0;
+  std::uint64_t latest_fingerprint = 0;
+  /// The ends of the longest step. No record between them has been taken, so none there is a repeat.
+  double leap_from = 0;
+  double leap_to = 0;
+  /// Rises with each late record, and halves with each in order.
+  std::int64_t disorder = 0;
+  /// The order of the last record if it was late, and how many such in a row have risen inside the leap.
+  double last_late = kMissing;
+  std::int64_t inside_leap = 0;
+  std::int64_t may_start_again = 0;
+
+  /// Takes the record, unless the verdict is `second`. A missing `order` is always in order.
+  Verdict judge(double order, std::uint64_t fingerprint);
+  /// Takes it as in order.
+  void advance(double order, std::uint64_t fingerprint);
+};
+
+}  // namespace wearcast::stream
