@@ -70,10 +70,10 @@ void Scorer::start_windows(Tool& tool, const Record& record) {
     tool.windows = history_.new_windows();
     tool.partial |= primed_.find(tool.name) != nullptr || starts_late(pipeline_.problem, record);
   }
-  for (const auto& [partition, source] : sources_) {
+  for (auto& [partition, source] : sources_) {
     const Tool* twin = source.fleet.find(tool.name);
     if (twin == nullptr || twin == &tool) continue;
-    tool.partial = true;
+    tool.partial = source.fleet.touch(tool.name, twin->dropped).partial = true;
     if (std::exchange(told_of_keys_, true)) continue;
     tell_(
         fmt::format("Warning: the records of tool {} are in several partitions, and each sees a part of its "

@@ -1,0 +1,34 @@
+#include "wearcast/pipeline/input_ranges.hpp"
+
+#include "pipeline/example.hpp"
+#include "support/catch.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+
+namespace wearcast::test {
+namespace {
+
+TEST_CASE("runs are counted by tool, across ranks, and saved with the ranges", "[ranks]") {
+  constexpr std::size_t kRows = 3000;
+  const bool interleaved = GENERATE(false, true);
+  const auto tool = [&](std::size_t row) { return interleaved ? row % 2 : row / (kRows / 2); };
+  const auto age = [&](std::size_t row) { return interleaved ? row / 2 : row % (kRows / 2); };
+  const Example example(
+      {numbers("life", kRows,
+               [&](std::size_t row) { return age(row) == 0 ? kMissing : static_cast<double>(row); }),
+       numbers("tool", kRows, tool), numbers("feed", kRows, tool),
+       // Where one tool ends and the next begins, the value is the same for longer.
+       numbers("level", kRows,
+               [&](std::size_t row) { return (age(row) < 1100) == (tool(row) == 0) ? 1 : 2; }),
+       numbers("load", kRows,
+               [&](std::size_t row) { return age(row) == 7 ? kMissing : static_cast<double>(age(row)); })},
+      "life ~ feed + level + load", {{"tool"}});
+  const std::vector<InputRange> expected{
+      {"feed", 0, 1, 0, 0}, {"level", 1, 2, 0, 1100}, {"load", 1, 1499, 2, 1}};
+  const Family& tree = family_named("tree");
+  const Pipeline pipeline = fit_pipeline(Communicator::world(), example.data(), example.labels.present,
+                                         {&tree, Parameters(tree.parameters)}, {.summarize = true});
+  CHECK((parse_model(model_text(pipeline), "").input_ranges == expected));
+}
+
+}  // namespace
+}  // namespace wearcast::test

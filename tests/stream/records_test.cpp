@@ -1,0 +1,91 @@
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "stream/scoring.hpp"
+#include "support/catch.hpp"
+#include "wearcast/core/error.hpp"
+
+namespace wearcast::test {
+namespace {
+
+using namespace stream;
+using nlohmann::json;
+
+TEST_CASE("records are JSON just where another parser says so, and every answer is JSON") {
+  const Pipeline pipeline = sum_of({"load"});
+  Scoring run(pipeline);
+  const std::string whole =
+      R"( {"a":[1,-2.5e+3,{"b":null},[],{}],"tool":"x\u00e9\ud83d\udd27\"\\","load":-10.25E-1,"c":"\t\/","d":true} )";
+  const std::string letters = "{}[]\",:\\u019-+.eEtfn \t\x01";
+  std::mt19937 draw(1);
+  int scored = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string text = whole;
+    const std::size_t at = 2 + draw() % (text.size() - 2);
+    text.replace(at, draw() % 3, draw() % 2, letters[draw() % letters.size()]);
+    CAPTURE(text);
+    const json answer = json::parse(run.answer(text));
+    const json record = json::parse(text, nullptr, false);
+    if (record.is_discarded()) {
+      // Half a surrogate pair matters only in a column that is used.
+      if (text.find(R"(\ud83d\udd27)") != std::string::npos) REQUIRE(answer.contains("rejected"));
+    } else if (record.contains("load") && record.contains("tool")) {
+      REQUIRE(answer.at("prediction") == record["load"]);
+      const std::string tool = record["tool"];
+      if (tool.front() != ' ' && tool.back() != ' ') REQUIRE(answer.at("tool") == tool);
+      ++scored;
+    }
+  }
+  CHECK(scored > 2000);
+}
+
+TEST_CASE("any bytes get one answer that is JSON") {
+  const Pipeline pipeline = sum_of({"cumsum(load)"});
+  Scoring run(pipeline, {.format = {.columns = {"tool", "time", "load"}}});
+  std::mt19937 draw(2);
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string text = fmt::format("\"t{}\",0,5.5", trial);
+    text[draw() % text.size()] = static_cast<char>(11 + draw() % 255 % 254);
+    CAPTURE(text);
+    run.messages.clear();
+    run.take(text);
+    run.scorer.flush();
+    REQUIRE(!run.messages.empty());
+    for (const std::string& message : run.messages) REQUIRE(json::accept(message));
+  }
+}
+
+TEST_CASE("a mark that could separate thousands waits for one that cannot") {
+  const Pipeline pipeline = sum_of({"load"});
+  Scoring run(pipeline);
+  CHECK_THAT(run.answer("tool;load\n1;1,500"), mentions("--decimal"));
+  CHECK_THAT(run.answer("1;2,5"), mentions(R"("prediction":2.5,)"));
+  CHECK_THAT(run.answer("1;1,500"), mentions(R"("prediction":1.5,)"));
+  CHECK_THAT(run.answer("1;1.500"), mentions("unreadable"));
+  Scoring told(pipeline, {.format = {.decimal_comma = true}});
+  CHECK_THAT(told.answer("tool;load\n1;1,500"), mentions(R"("prediction":1.5,)"));
+}
+
+TEST_CASE("a tool whose records are in two partitions is not passed off as whole") {
+  const Pipeline pipeline = sum_of({"cumsum(load)"});
+  Scoring run(pipeline);
+  run.take(record_of(1, 0, 1));
+  run.scorer.take({1, 0}, "", record_of(1, 1, 1));
+  CHECK_THAT(run.answer(record_of(1, 2, 1)), mentions(R"("partial_history":true)"));
+  CHECK_THAT(run.notes.at(0), mentions("Key the records by tool"));
+}
+
+TEST_CASE("the tools that are held and remembered are bounded") {
+  Fleet fleet(10);
+  const std::size_t count = Fleet::kLeastRemembered + 15;
+  for (std::size_t tool = 0; tool < count; ++tool) {
+    fleet.touch(std::to_string(tool));
+    fleet.trim();
+  }
+  CHECK(fleet.size() == 10);
+  CHECK(fleet.find("4") == nullptr);
+  CHECK(fleet.find("5")->dropped);
+}
+
+}  // namespace
+}  // namespace wearcast::test
