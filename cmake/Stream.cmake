@@ -8,7 +8,7 @@ if(WEARCAST_KAFKA)
   find_package(PkgConfig QUIET)
   if(PkgConfig_FOUND)
     # It remembers what it found, and not that it found nothing, so installing the library later is enough.
-    pkg_check_modules(RDKAFKA QUIET rdkafka>=1.9)
+    pkg_check_modules(RDKAFKA QUIET rdkafka>=2.0)
   endif()
 endif()
 

@@ -54,7 +54,7 @@ std::optional<std::string> choice_of(const Arguments& arguments, const std::stri
 }
 
 stream::RecordFormat record_format(const Arguments& arguments) {
-  stream::RecordFormat format;
+  stream::RecordFormat format{.missing = arguments.list("missing")};
   for (const std::string& names : arguments.all("columns"))
     std::ranges::move(split_list(names), std::back_inserter(format.columns));
   if (const auto text = arguments.text("separator"); text && text->size() == 1) {

@@ -19,40 +19,39 @@ struct Run {
   bool goes_on_in(const Run& later) const { return tool == later.tool && value == later.value; }
 };
 
-/// Of one rank's rows.
+/// Of one rank's masked rows, or of several ranks' in a row.
 struct Runs {
   Run first;
   Run last;
-  std::int64_t longest = 0;
   std::int64_t rows = 0;
-  std::int64_t count = 0;
+  std::int64_t longest = 0;
+  bool changes_in_a_tool = false;
+
+  void append(const Runs& later) {
+    const bool joins = last.goes_on_in(later.first);
+    const std::int64_t joined = later.first.rows + (joins ? last.rows : 0);
+    changes_in_a_tool |= later.changes_in_a_tool || (!joins && last.tool == later.first.tool);
+    longest = std::max({longest, later.longest, joined});
+    if (rows == 0 || (joins && first.rows == rows)) first = {later.first.tool, later.first.value, joined};
+    last = later.last;
+    if (later.last.rows == later.rows) last.rows = joined;
+    rows += later.rows;
+  }
 };
 
-Runs find_runs(std::span<const double> tools, std::span<const double> values) {
-  Runs runs{.rows = std::ssize(values)};
+/// `tools` is missing in the rows that are not masked.
+std::int64_t longest_run(const Communicator& comm, std::span<const double> tools,
+                         std::span<const double> values) {
+  Runs own;
   for (std::size_t row = 0; row < values.size(); ++row) {
-    const Run next{tools[row], values[row], 1};
-    runs.last = {next.tool, next.value, runs.last.goes_on_in(next) ? runs.last.rows + 1 : 1};
-    if (runs.last.rows == static_cast<std::int64_t>(row) + 1) runs.first = runs.last;
-    runs.longest = std::max(runs.longest, runs.last.rows);
-    runs.count += runs.last.rows == 1 ? 1 : 0;
+    const Run run{tools[row], values[row], 1};
+    if (!is_missing(run.tool) && !is_missing(run.value)) own.append({run, run, 1});
   }
-  return runs;
-}
-
-std::int64_t longest_of(const std::vector<Runs>& by_rank, std::int64_t tools) {
-  std::int64_t count = 0;
-  std::int64_t longest = 0;
-  Run open;
-  for (const Runs& runs : by_rank) {
-    if (runs.rows == 0) continue;
-    const std::int64_t carried = open.goes_on_in(runs.first) ? open.rows : 0;
-    longest = std::max({longest, runs.longest, carried + runs.first.rows});
-    count += runs.count - (carried > 0 ? 1 : 0);
-    open = runs.last;
-    if (runs.last.rows == runs.rows) open.rows += carried;
+  Runs all;
+  for (const Runs& runs : comm.all_gather(own)) {
+    if (runs.rows > 0) all.append(runs);
   }
-  return count > tools ? longest : 0;
+  return all.changes_in_a_tool ? all.longest : 0;
 }
 
 InputRange range_of(const Communicator& comm, const Column& column, const RowMask& rows) {
@@ -74,8 +73,10 @@ InputRange range_of(const Communicator& comm, const Column& column, const RowMas
 
 std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
                                      const RowMask& rows) {
-  const Column tools = units_by_columns(comm, table, RowMask(rows.size(), 1), problem.roles.group, true);
+  Column tools = units_by_columns(comm, table, RowMask(rows.size(), 1), problem.roles.group, true);
   const Series series(comm, tools.values, tools.levels.size(), std::nullopt);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    tools.values[row] = rows[row] != 0 ? tools.values[row] : kMissing;
   const Buffer<double> tool_of = series.arrange(tools.values);
   std::vector<InputRange> ranges;
   for (const ColumnRequest& input : scoring_columns(problem, false)) {
@@ -83,8 +84,7 @@ std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& pr
     if (column.is_text) continue;
     InputRange range = range_of(comm, column, rows);
     if (range.least > range.most) continue;
-    range.longest_run = longest_of(comm.all_gather(find_runs(tool_of, series.arrange(column.values))),
-                                   std::ssize(tools.levels));
+    range.longest_run = longest_run(comm, tool_of, series.arrange(column.values));
     ranges.push_back(std::move(range));
   }
   return ranges;

@@ -88,6 +88,11 @@ bool CsvRecords::take_header(std::string_view line, CsvLayout& layout) const {
     if (counts && named > most) std::tie(most, best) = std::pair(named, separator);
   }
   if (most == 0 || 2 * most < std::ranges::count_if(fields, &Field::required)) return false;
+  // A bad record whose text happens to be a column's name must not spoil those that follow.
+  const auto is_number = [](const std::string& cell) {
+    return io::parse_cell(cell, io::Decimal::unsettled).type == io::CellType::number;
+  };
+  if (!layout.columns.empty() && std::ranges::any_of(cells_of(line, best), is_number)) return false;
   // A header of one column has no separator to go by.
   if (line.find(best) == std::string_view::npos) best = format_.separator.value_or(';');
   begin_layout(cells_of(line, best), best, layout);

@@ -10,6 +10,8 @@ namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' '; }
+
 void append_utf8(std::string& text, char32_t code) {
   const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   text += static_cast<char>((trailing == 0 ? 0 : 0xFF80U >> trailing) | code >> (6 * trailing));
@@ -34,9 +36,9 @@ std::string_view JsonCursor::take_string() {
   expect('"');
   unescaped_.clear();
   for (std::size_t first = next_;;) {
-    if (next_ == text_.size() || static_cast<unsigned char>(text_[next_]) < ' ') refuse();
+    skip_while([](char letter) { return letter != '"' && letter != '\\' && !is_control(letter); });
+    if (next_ == text_.size() || is_control(text_[next_])) refuse();
     const char letter = text_[next_++];
-    if (letter != '"' && letter != '\\') continue;
     const std::string_view plain = text_.substr(first, next_ - 1 - first);
     if (letter == '"') return unescaped_.empty() ? plain : unescaped_.append(plain);
     unescaped_ += plain;
@@ -80,7 +82,7 @@ bool JsonCursor::skip_one_of(std::string_view letters) {
 
 void JsonCursor::skip_digits() {
   const std::size_t first = next_;
-  while (next_ < text_.size() && is_digit(text_[next_])) ++next_;
+  skip_while(is_digit);
   if (next_ == first) refuse();
 }
 

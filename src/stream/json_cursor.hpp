@@ -15,7 +15,7 @@ class JsonCursor {
 
   /// The next byte, or 0 at the end.
   char peek() {
-    while (next_ < text_.size() && is_space(text_[next_])) ++next_;
+    skip_while(is_space);
     return next_ < text_.size() ? text_[next_] : '\0';
   }
   bool take(char wanted) { return peek() == wanted && ++next_ > 0; }
@@ -34,6 +34,13 @@ class JsonCursor {
  private:
   static bool is_space(char letter) {
     return letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
+  }
+
+  void skip_while(auto holds) {
+    // A copy, since the compiler must assume that the text's bytes overlap the member.
+    std::size_t next = next_;
+    while (next < text_.size() && holds(text_[next])) ++next;
+    next_ = next;
   }
 
   [[noreturn]] void refuse() const;

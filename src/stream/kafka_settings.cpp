@@ -1,6 +1,7 @@
 #include "stream/kafka_settings.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "io/cell_cursor.hpp"
 #include "wearcast/core/error.hpp"
@@ -10,10 +11,10 @@ namespace wearcast::stream {
 namespace {
 
 bool is_secret(std::string_view name) {
-  return std::ranges::any_of(
-      std::initializer_list<const char*>{"password", "passphrase", "secret", "username", "key.pem",
-                                         "client.id", "oauthbearer.config", "extensions", "jaas"},
-      [&](const char* word) { return name != "client.id" && name.find(word) != std::string_view::npos; });
+  constexpr std::array kSigns{"password",           "passphrase", "secret", "key.pem",
+                              "oauthbearer.config", "extensions", "jaas"};
+  return std::ranges::any_of(kSigns,
+                             [&](const char* sign) { return name.find(sign) != std::string_view::npos; });
 }
 
 bool is_false(const std::string& value) { return value == "false" || value == "f" || value == "0"; }

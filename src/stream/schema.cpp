@@ -1,5 +1,7 @@
 #include "stream/schema.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -17,10 +19,25 @@ Error bad_cell(const Field& field, const Cell& cell, std::string_view complaint)
   return input_error("Column \"{}\": {} {}.", field.name, io::in_quotes(cell.text), complaint);
 }
 
+/// Most cells are plain numbers, which need none of the other rules.
+io::Cell parse(std::string_view text, io::Decimal decimal) {
+  double value = 0;
+  if (decimal == io::Decimal::point) {
+    const auto [stop, failure] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+    if (failure == std::errc() && stop == text.data() + text.size() && std::isfinite(value))
+      return {io::CellType::number, value};
+  }
+  return io::parse_cell(text, decimal);
+}
+
 /// The number's own spelling, if that is all the cell says. As in files, 3 and 3.0 are one tool and 03
 /// another.
 std::optional<std::string> as_identifier(std::string_view text) {
-  const io::Cell cell = io::parse_cell(text, io::Decimal::point);
+  constexpr std::size_t kExactDigits = 15;
+  if (!text.empty() && text.size() <= kExactDigits && text[0] != '0' &&
+      std::ranges::all_of(text, [](char letter) { return letter >= '0' && letter <= '9'; }))
+    return std::string(text);
+  const io::Cell cell = parse(text, io::Decimal::point);
   if (cell.type != io::CellType::number) return std::nullopt;
   std::string spelling;
   append_number(spelling, cell.value);
@@ -39,6 +56,8 @@ Schema::Schema(const Problem& problem, const ScoringOptions& options, std::span<
       needs_order_(!history_calls(problem.terms.features).empty() ||
                    !history_calls(problem.terms.offsets).empty()),
       date_order_(options.format.date_order) {
+  for (const std::string& mark : options.format.missing)
+    gap_marks_.emplace_back(lower_case(mark), parse(mark, io::Decimal::point).value);
   needs_tool_ = needs_order_ || options.alerts.below || options.alerts.above;
   for (const ColumnRequest& input : scoring_columns(problem, false)) {
     Field& field = fields_[add_field(input.name, true)];
@@ -86,15 +105,17 @@ void Schema::convert(std::span<const Cell> cells, io::Decimal decimal, std::stri
     if (!cell.present) continue;
     if (cell.text.size() > kLongestCell)
       throw bad_cell(field, cell, "is longer than the limit of " + counted(kLongestCell, "byte"));
+    const bool is_gap = !gap_marks_.empty() && marks_gap(cell.text, decimal);
     if (field.is_number) {
-      const double value = reading.numbers[i] = number_in(field, cell, decimal, i == order_);
+      const double value = reading.numbers[i] =
+          is_gap ? kMissing : number_in(field, cell, decimal, i == order_);
       if (field.is_age && !(value >= 0))
         throw bad_cell(field, cell, "is no age, which is a number from 0 up");
       record.fingerprint = mixed(record.fingerprint, std::bit_cast<std::uint64_t>(value + 0.0));
     } else if (!io::is_valid_text(cell.text)) {
       throw bad_cell(field, cell, "is not UTF-8");
     } else if (field.is_text) {
-      reading.texts[i] = io::spells_missing(cell.text) ? std::string_view() : cell.text;
+      reading.texts[i] = is_gap || io::spells_missing(cell.text) ? std::string_view() : cell.text;
       record.fingerprint = mixed(record.fingerprint, hash_text(reading.texts[i]));
     }
   }
@@ -104,8 +125,15 @@ void Schema::convert(std::span<const Cell> cells, io::Decimal decimal, std::stri
   if (order_ && cells[*order_].present) read_order(cells[*order_], decimal, record);
 }
 
+bool Schema::marks_gap(std::string_view text, io::Decimal decimal) const {
+  const std::string word = lower_case(text);
+  const double number = parse(text, decimal).value;
+  return std::ranges::any_of(gap_marks_,
+                             [&](const auto& mark) { return mark.first == word || mark.second == number; });
+}
+
 double Schema::number_in(const Field& field, const Cell& cell, io::Decimal decimal, bool takes_time) const {
-  const io::Cell parsed = io::parse_cell(cell.text, decimal);
+  const io::Cell parsed = parse(cell.text, decimal);
   switch (parsed.type) {
     case io::CellType::number:
     case io::CellType::truth:
@@ -152,10 +180,10 @@ void Schema::name_tool(std::span<const Cell> cells, std::string_view key, Record
   for (const std::size_t i : group) {
     const Cell& cell = cells[i];
     if (!cell.present) continue;
-    const bool is_empty = io::spells_missing(cell.text);
+    const std::optional<std::string> number = as_identifier(cell.text);
+    const bool is_empty = !number && io::spells_missing(cell.text);
     if (is_empty && needs_tool_)
       throw input_error("Column \"{}\" is empty, so the record's tool cannot be told.", fields_[i].name);
-    const std::optional<std::string> number = as_identifier(cell.text);
     const std::string& name = number ? *number : cell.text;
     if (!record.names.empty()) record.tool += '/';
     for (const char letter : name) {
@@ -174,9 +202,8 @@ void Schema::name_tool(std::span<const Cell> cells, std::string_view key, Record
 
 void Schema::read_order(const Cell& cell, io::Decimal decimal, Record& record) const {
   const Field& field = fields_[order_.value_or(0)];
-  const io::Cell plain = io::parse_cell(cell.text, decimal);
-  record.order = plain.value;
-  const bool is_text = is_missing(plain.value) && !io::spells_missing(cell.text);
+  record.order = parse(cell.text, decimal).value;
+  const bool is_text = is_missing(record.order) && !io::spells_missing(cell.text);
   if (is_text && needs_order_) {
     record.order = number_in(field, cell, decimal, true);
   } else if (const auto stamp = is_text ? parse_timestamp(cell.text) : std::nullopt) {

@@ -66,6 +66,7 @@ class Schema {
 
  private:
   std::size_t add_field(const std::string& name, bool required);
+  bool marks_gap(std::string_view text, io::Decimal decimal) const;
   void name_tool(std::span<const Cell> cells, std::string_view key, Record& record) const;
   void read_order(const Cell& cell, io::Decimal decimal, Record& record) const;
   double number_in(const Field& field, const Cell& cell, io::Decimal decimal, bool takes_time) const;
@@ -79,6 +80,8 @@ class Schema {
   bool needs_tool_;
   bool needs_order_;
   std::optional<DateOrder> date_order_;
+  /// Each with its number, if it is one.
+  std::vector<std::pair<std::string, double>> gap_marks_;
 };
 
 }  // namespace wearcast::stream

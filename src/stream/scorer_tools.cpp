@@ -14,6 +14,12 @@ bool starts_late(const Problem& problem, const Record& record) {
   return problem.latest_start && record.order > *problem.latest_start;
 }
 
+/// Whether records seem to be missing between the end of `--history` and this one.
+bool skips_ahead(const Sequence& primed, const Record& record) {
+  return primed.records >= kConvincingRecords &&
+         record.order - primed.latest > kConvincingRecords * (primed.leap_to - primed.leap_from);
+}
+
 }  // namespace
 
 void Scorer::admit(Source& source, Place place, std::string_view text) {
@@ -65,7 +71,7 @@ void Scorer::start_windows(Tool& tool, const Record& record) {
     tool.windows = codec_.copy(*primed->windows);
     tool.sequence = primed->sequence;
     tool.repeats = primed->repeats;
-    tool.partial = primed->partial;
+    tool.partial = primed->partial || (pipeline_.problem.latest_start && skips_ahead(tool.sequence, record));
   } else {
     tool.windows = history_.new_windows();
     tool.partial |= primed_.find(tool.name) != nullptr || starts_late(pipeline_.problem, record);

@@ -9,7 +9,7 @@ namespace {
 
 Error lacks_kafka() {
   return input_error(
-      "This wearcast was built without librdkafka, which --brokers needs. Install librdkafka 1.9 or later "
+      "This wearcast was built without librdkafka, which --brokers needs. Install librdkafka 2.0 or later "
       "(Debian's librdkafka-dev, or "
       "conda-forge's librdkafka), then configure and build again. Pipes work without it.");
 }

@@ -53,7 +53,8 @@ class Faults(KafkaTest):
                 feed = self.replay(parts.pop(0), size)
                 time.sleep(0.5)
                 self.cluster.set_down()
-                time.sleep(2)
+                # Shorter or longer than a session.
+                time.sleep(5 if seed % 2 == 0 else 1)
                 self.cluster.set_up()
                 self.ends(feed)
             if kill == KILLS // 2:

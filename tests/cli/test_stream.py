@@ -175,6 +175,9 @@ class Tools(LiveTest):
         predictions, _ = self.pipe(later, "--history", "before.csv")
         self.assert_as_batch(predictions, expected)
         self.assertEqual(alerts_in(predictions), [])
+        # The history ends long before these begin.
+        predictions, _ = self.pipe([as_json(row) for row in ROWS if row[2] >= 80], "--history", "before.csv")
+        self.assertEqual({line["partial_history"] for line in predictions}, {True})
 
     def test_a_dropped_tool_is_marked_and_keeps_its_alert(self):
         lines = [

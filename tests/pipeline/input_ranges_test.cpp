@@ -23,7 +23,7 @@ TEST_CASE("runs are counted by tool, across ranks, and saved with the ranges", "
                [&](std::size_t row) { return age(row) == 7 ? kMissing : static_cast<double>(age(row)); })},
       "life ~ feed + level + load", {{"tool"}});
   const std::vector<InputRange> expected{
-      {"feed", 0, 1, 0, 0}, {"level", 1, 2, 0, 1100}, {"load", 1, 1499, 2, 1}};
+      {"feed", 0, 1, 0, 0}, {"level", 1, 2, 0, 1099}, {"load", 1, 1499, 2, 1}};
   const Family& tree = family_named("tree");
   const Pipeline pipeline = fit_pipeline(Communicator::world(), example.data(), example.labels.present,
                                          {&tree, Parameters(tree.parameters)}, {.summarize = true});

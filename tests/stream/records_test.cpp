@@ -66,6 +66,15 @@ TEST_CASE("a mark that could separate thousands waits for one that cannot") {
   CHECK_THAT(told.answer("tool;load\n1;1,500"), mentions(R"("prediction":1.5,)"));
 }
 
+TEST_CASE("named marks are gaps, and a record with a column's name in it is no header") {
+  const Pipeline pipeline = sum_of({"load"});
+  Scoring run(pipeline, {.format = {.missing = {"ERR", "-999"}}});
+  for (const char* record : {"tool,load\n1,err", "1,-999.0", R"({"load":-999})"})
+    CHECK_THAT(run.answer(record), mentions(R"("prediction":0,"flags":["missing:load"])"));
+  CHECK_THAT(run.answer("load,2,3"), mentions("unreadable"));
+  CHECK_THAT(run.answer("1,2"), mentions(R"("prediction":2,)"));
+}
+
 TEST_CASE("a tool whose records are in two partitions is not passed off as whole") {
   const Pipeline pipeline = sum_of({"cumsum(load)"});
   Scoring run(pipeline);

@@ -21,8 +21,7 @@ struct InputRange {
   bool operator==(const InputRange&) const = default;
 };
 
-/// Collective. For each numeric column that the features read and the masked rows have a value of. Runs are
-/// counted in all rows, since a filter would cut them short.
+/// Collective. For each numeric column that the features read and the masked rows have a value of.
 std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
                                      const RowMask& rows);
 

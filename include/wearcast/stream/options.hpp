@@ -17,6 +17,8 @@ struct RecordFormat {
   std::optional<char> separator;
   std::optional<bool> decimal_comma;
   std::optional<DateOrder> date_order;
+  /// Further words or numbers that mark a gap.
+  std::vector<std::string> missing;
 };
 
 struct AlertOptions {

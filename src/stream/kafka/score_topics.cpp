@@ -51,7 +51,8 @@ class Member {
         std::bind_front(&Member::take, this), std::bind_front(&Member::reach_end, this),
         std::bind_front(&Member::take_over, this), std::bind_front(&Member::hand_over, this)};
     consumer_.subscribe();
-    console_.tell(fmt::format("Joining group {} on topic {}.", group_, options_.topics.input));
+    if (!cluster_.wants_stop())
+      console_.tell(fmt::format("Joining group {} on topic {}.", group_, options_.topics.input));
     while (!cluster_.wants_stop() && !is_done()) {
       int wait = checkpoints_.is_under_way() ? 5 : 50;
       for (std::size_t events = 0; events < kBatchRows && consumer_.poll(wait, handlers); ++events) wait = 0;
