@@ -174,7 +174,7 @@ void Schema::name_tool(std::span<const Cell> cells, std::string_view key, Record
     const bool has_key = !one_series_ && !key.empty();
     if (has_key && key.size() > kLongestCell)
       throw input_error("The key is longer than the limit of {}.", counted(kLongestCell, "byte"));
-    record.tool = has_key ? key : "all rows";
+    record.tool = has_key ? key : kOnlyTool;
     return;
   }
   for (const std::size_t i : group) {

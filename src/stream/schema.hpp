@@ -12,6 +12,8 @@ namespace wearcast::stream {
 
 inline constexpr std::size_t kLongestRecord = std::size_t{1} << 20;
 inline constexpr std::size_t kLongestCell = 1000;
+/// The tool of records that name none.
+inline constexpr std::string_view kOnlyTool = "all rows";
 
 /// A column of the records. It may have several uses.
 struct Field {
@@ -59,6 +61,8 @@ class Schema {
   const std::vector<Field>& fields() const { return fields_; }
   /// Differs between schemas whose readings do.
   std::string signature() const;
+  /// Whether windows or alerts depend on it.
+  bool needs_tool() const { return needs_tool_; }
 
   /// `cells` are by field, and `key` names the tool if no column does. Throws an input error with the reason
   /// if the record cannot be scored.

@@ -76,6 +76,10 @@ void Scorer::start_windows(Tool& tool, const Record& record) {
     tool.windows = history_.new_windows();
     tool.partial |= primed_.find(tool.name) != nullptr || starts_late(pipeline_.problem, record);
   }
+  if (tool.name == kOnlyTool && schema_.needs_tool() && !pipeline_.problem.roles.one_series)
+    tell_(
+        "Warning: records that name no tool count as one tool's, with one history and one alert. To tell "
+        "tools apart, add --group.");
   for (auto& [partition, source] : sources_) {
     const Tool* twin = source.fleet.find(tool.name);
     if (twin == nullptr || twin == &tool) continue;
