@@ -51,6 +51,8 @@ void set_open_mpi_defaults() {
   // Open MPI 4 takes any process in a job step for one of srun's ranks, and aborts if it finds no PMIx.
   if (!has_launcher()) {
     for (const char* name : {"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_NODELIST"}) unsetenv(name);
+    // Such processes would all share one folder, and one that ends removes it under another that is starting.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   if (!runs_on_one_machine()) return;
   // Shared memory is enough. Probing for networks takes longer than many fits, and opens ports.
