@@ -22,7 +22,7 @@ run simulate --out "$out/unseen" --rows 6500 --tools 2 --seed 2 --force
 run train "$out/fleet" --config jobs/life.ini --model gbt --out "$out/model" --force
 
 # The cluster ends with this script, which holds its standard input.
-coproc CLUSTER { exec python3 -B scripts/streaming/mock_cluster.py; }
+coproc CLUSTER { exec python3 -B scripts/streaming/mock_cluster.py readings predictions alerts; }
 read -r brokers <&"${CLUSTER[0]}"
 say "The mock cluster is at $brokers"
 
@@ -41,15 +41,16 @@ printer=$!
 run replay "$out/unseen" --order time --rate 5000 --brokers "$brokers" --topic readings
 
 messages_in() { kcat -b "$brokers" -C -t "$1" -e -q -X fetch.wait.max.ms=10 | wc -l; }
-records=$(messages_in readings)
-until (($(messages_in predictions) >= records)); do
-  kill -0 "$scorer" 2>/dev/null || die "The scorer has stopped early."
+pause_for() {
+  kill -0 "$1" 2>/dev/null || die "$2 has stopped early."
   sleep 0.2
-done
+}
+records=$(messages_in readings)
+until (($(messages_in predictions) >= records)); do pause_for "$scorer" "The scorer"; done
 kill -TERM "$scorer"
 wait "$scorer"
 alerts=$(messages_in alerts)
-until (($(wc -l <"$out/alerts.jsonl") >= alerts)); do sleep 0.1; done
+until (($(wc -l <"$out/alerts.jsonl") >= alerts)); do pause_for "$watcher" kcat; done
 kill "$watcher"
 wait "$watcher" "$printer" || true
 say "$alerts alerts, each when a tool may have had under 30 s left. They are in $out/alerts.jsonl"

@@ -71,6 +71,7 @@ def scoring(program: str, *options: str) -> Iterator[Scorer]:
 def scoring_topic(program: str) -> Iterator[tuple[Scorer, str]]:
     cluster = MockCluster()
     cluster.create_topic("in", PARTITIONS)
+    cluster.create_topic("in-predictions", 4)
     with scoring(program, "--brokers", cluster.address, "--input-topic", "in") as scorer:
         scorer.wait(words=b"Took over")
         yield scorer, cluster.address

@@ -1,6 +1,6 @@
 """librdkafka's mock cluster, which speaks Kafka's protocol on loopback and keeps 5 MB of each partition.
 
-Run alone, it prints its address and serves until its standard input closes.
+Run alone, it creates the topics that it is given, prints its address and serves until standard input closes.
 """
 
 import sys
@@ -82,6 +82,8 @@ class MockCluster:
 
 if __name__ == "__main__":
     mock = MockCluster()
+    for topic in sys.argv[1:]:
+        mock.create_topic(topic, 4)
     print(mock.address, flush=True)
     sys.stdin.read()
     mock.close()

@@ -8,6 +8,7 @@ import sys
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from harness import PROGRAM, REPOSITORY
 from live import LiveTest, place_of
@@ -117,7 +118,10 @@ class KafkaTest(LiveTest):
 
 
 def main(module):
-    """The tests mostly wait, so they all run at once."""
+    """The tests mostly wait, so they all run at once.
+
+    Each has its own process, since a broker cannot open its port again while a child is being started.
+    """
     # An address that is refused before any connection is made.
     probe = [
         PROGRAM,
@@ -135,18 +139,16 @@ def main(module):
         print("Skipped: these tests need kcat, and a build with librdkafka.")
         sys.exit(77)
     tests = [test for suite in unittest.defaultTestLoader.loadTestsFromModule(module) for test in suite]
-    chosen = [test for test in tests if all(word in test.id() for word in sys.argv[1:])]
+    names = [test.id().replace("__main__", Path(module.__file__).stem) for test in tests]
+    chosen = [name for name in names if all(word in name for word in sys.argv[1:])]
 
-    def run(test):
-        result, start = unittest.TestResult(), time.monotonic()
-        test.run(result)
-        print(
-            f"{'ok' if result.wasSuccessful() else 'FAILED'} after {time.monotonic() - start:.0f} s: {test.id()}",
-            flush=True,
-        )
-        for _, trace in result.failures + result.errors:
-            print(trace, flush=True)
-        return result.wasSuccessful()
+    def run(name):
+        start = time.monotonic()
+        command = [sys.executable, "-B", "-m", "unittest", name]
+        done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+        verdict = "ok" if done.returncode == 0 else f"FAILED\n{done.stderr}"
+        print(f"{name}, {time.monotonic() - start:.0f} s: {verdict}", flush=True)
+        return done.returncode
 
     with ThreadPoolExecutor(len(chosen)) as pool:
-        sys.exit(0 if all(list(pool.map(run, chosen))) else 1)
+        sys.exit(max(pool.map(run, chosen)))
