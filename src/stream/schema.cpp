@@ -8,7 +8,6 @@
 #include "stream/json_text.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/random.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/stream/score.hpp"
 
@@ -42,11 +41,6 @@ std::optional<std::string> as_identifier(std::string_view text) {
   std::string spelling;
   append_number(spelling, cell.value);
   return text == spelling || text == spelling + ".0" ? std::optional(spelling) : std::nullopt;
-}
-
-std::uint64_t mixed(std::uint64_t hash, std::uint64_t bits) {
-  hash = (hash ^ bits) * 0x9E3779B97F4A7C15;
-  return hash ^ (hash >> 32);
 }
 
 }  // namespace
@@ -98,7 +92,7 @@ void Schema::convert(std::span<const Cell> cells, io::Decimal decimal, std::stri
   Reading& reading = record.reading;
   reading.numbers.assign(fields_.size(), kMissing);
   reading.texts.resize(fields_.size());
-  record.fingerprint = 0;
+  std::uint64_t hash = 0;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
     const Cell& cell = cells[i];
@@ -111,14 +105,15 @@ void Schema::convert(std::span<const Cell> cells, io::Decimal decimal, std::stri
           is_gap ? kMissing : number_in(field, cell, decimal, i == order_);
       if (field.is_age && !(value >= 0))
         throw bad_cell(field, cell, "is no age, which is a number from 0 up");
-      record.fingerprint = mixed(record.fingerprint, std::bit_cast<std::uint64_t>(value + 0.0));
+      hash = mixed(hash, std::bit_cast<std::uint64_t>(value + 0.0));
     } else if (!io::is_valid_text(cell.text)) {
       throw bad_cell(field, cell, "is not UTF-8");
     } else if (field.is_text) {
       reading.texts[i] = is_gap || io::spells_missing(cell.text) ? std::string_view() : cell.text;
-      record.fingerprint = mixed(record.fingerprint, hash_text(reading.texts[i]));
+      hash = mixed(hash, hash_bytes(reading.texts[i]));
     }
   }
+  record.fingerprint = {hash, hash};
   record.names.clear();
   name_tool(cells, key, record);
   record.order = kMissing;

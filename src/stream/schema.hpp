@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/cells.hpp"
+#include "stream/sequence.hpp"
 #include "wearcast/stream/options.hpp"
 
 namespace wearcast::stream {
@@ -49,8 +50,7 @@ struct Record {
   double order = kMissing;
   /// The group and order columns as JSON members, each with a comma after it.
   std::string names;
-  /// Of the reading.
-  std::uint64_t fingerprint = 0;
+  Fingerprint fingerprint;
 };
 
 class Schema {

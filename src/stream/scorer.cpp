@@ -105,6 +105,7 @@ bool Scorer::read(Source& source, std::string_view key, std::string_view text) {
     return false;
   }
   schema_.convert(cells_, json ? io::Decimal::point : source.csv.decimal, key, record_);
+  record_.fingerprint.bytes = hash_bytes(without_padding(text));
   return true;
 }
 

@@ -46,9 +46,8 @@ void Scorer::admit(Source& source, Place place, std::string_view text) {
   if (in_order || history_.empty()) return enqueue(tool, record_, place, in_order);
   const std::string& order = pipeline_.problem.roles.order;
   if (verdict == Verdict::duplicate) {
-    messages_.reject(
-        place, tool.name, text, "duplicate",
-        fmt::format("Tool {} already has a record with this {} and these readings.", tool.name, order));
+    messages_.reject(place, tool.name, text, "duplicate",
+                     fmt::format("Tool {} already has this record, at the same {}.", tool.name, order));
   } else {
     messages_.reject(place, tool.name, text, "late",
                      fmt::format("Tool {} is already at {} {}, and its history cannot go back to {}.",

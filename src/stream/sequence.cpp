@@ -1,28 +1,46 @@
 #include "stream/sequence.hpp"
 
+#include <cstring>
 #include <utility>
 
 namespace wearcast::stream {
 
-void Sequence::advance(double order, std::uint64_t fingerprint) {
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t bits) {
+  hash = (hash ^ bits) * 0x9E3779B97F4A7C15;
+  return hash ^ (hash >> 32);
+}
+
+std::uint64_t hash_bytes(std::string_view bytes) {
+  std::uint64_t hash = bytes.size();
+  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    hash = mixed(hash, word);
+  }
+  for (const char byte : bytes) hash = mixed(hash, static_cast<unsigned char>(byte));
+  return hash;
+}
+
+void Sequence::advance(double order, Fingerprint fingerprint) {
   if (is_missing(order)) return;
   if (++records == 1) {
     first = second = order;
-    first_fingerprint = fingerprint;
+    first_fingerprint = fingerprint.reading;
   } else if (order - latest > leap_to - leap_from) {
     leap_from = latest;
     leap_to = order;
   }
   if (records == 2) second = order;
   latest = order;
-  latest_fingerprint = fingerprint;
+  latest_fingerprint = fingerprint.bytes;
   disorder /= 2;
   last_late = kMissing;
   inside_leap = may_start_again = 0;
 }
 
-Verdict Sequence::judge(double order, std::uint64_t fingerprint) {
-  if (order == latest && fingerprint == latest_fingerprint) return Verdict::duplicate;
+Verdict Sequence::judge(double order, Fingerprint fingerprint) {
+  if (order == latest &&
+      (fingerprint.bytes == latest_fingerprint || fingerprint.reading == latest_fingerprint))
+    return Verdict::duplicate;
   if (!(order < latest)) {
     advance(order, fingerprint);
     return Verdict::in_order;
@@ -40,7 +58,7 @@ Verdict Sequence::judge(double order, std::uint64_t fingerprint) {
     advance(order, fingerprint);
     return Verdict::after_wrong_leap;
   }
-  if (order == first && fingerprint == first_fingerprint) {
+  if (order == first && fingerprint.reading == first_fingerprint) {
     ++disorder;
     return Verdict::duplicate;
   }

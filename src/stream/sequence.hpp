@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "wearcast/table/table.hpp"
 
@@ -20,6 +21,19 @@ enum class Verdict {
   /// In order, but for a leap ahead before it that turned out to be wrong.
   after_wrong_leap,
 };
+
+/// Tells a record from others.
+struct Fingerprint {
+  /// Of the model's inputs.
+  std::uint64_t reading = 0;
+  /// Of all its bytes, since with a coarse order two records may well have the same reading. For a table's
+  /// row it is the reading's.
+  std::uint64_t bytes = 0;
+};
+
+/// Saved states hold the results of both.
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t bits);
+std::uint64_t hash_bytes(std::string_view bytes);
 
 /// Where a tool's records have got to in the order column. Saved states hold these bytes.
 struct Sequence {
@@ -41,9 +55,9 @@ struct Sequence {
   std::int64_t may_start_again = 0;
 
   /// Takes the record, unless the verdict is `second`. A missing `order` is always in order.
-  Verdict judge(double order, std::uint64_t fingerprint);
+  Verdict judge(double order, Fingerprint fingerprint);
   /// Takes it as in order.
-  void advance(double order, std::uint64_t fingerprint);
+  void advance(double order, Fingerprint fingerprint);
 };
 
 }  // namespace wearcast::stream

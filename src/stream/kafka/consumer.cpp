@@ -13,14 +13,13 @@ constexpr double kLeavingSeconds = 3;
 
 using KafkaError = Owned<rd_kafka_error_t, rd_kafka_error_destroy>;
 
-std::vector<Property> consumer_defaults() {
-  std::vector<Property> defaults{
-      {"auto.offset.reset", "earliest"},
-      // The shortest that brokers allow by default: nobody watches a dead scorer's tools for this long.
-      {"session.timeout.ms", "6000"},
-      {"heartbeat.interval.ms", "1000"},
-      // The mock cluster sits out the whole wait even if records arrive.
-      {"fetch.wait.max.ms", "10"}};
+std::vector<Property> consumer_defaults(const KafkaSettings& settings) {
+  // The mock cluster sits out a fetch's whole wait even if records arrive.
+  std::vector<Property> defaults{{"auto.offset.reset", "earliest"}, {"fetch.wait.max.ms", "10"}};
+  // Nobody watches a dead scorer's tools for a session, so it is the shortest that brokers allow by default.
+  // In Kafka 4's protocol the brokers set it.
+  if (settings.find("group.protocol") != "consumer")
+    defaults.insert(defaults.end(), {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "1000"}});
   // A full queue stops fetching for a second, which only 2.2 can shorten. Before that, it must hold a
   // second's work.
   constexpr int kVersionWithBackoff = 0x02020000;
@@ -53,9 +52,9 @@ Consumer::Consumer(Cluster& cluster, std::string topic, const std::string& group
                              {"enable.auto.commit", "false"},
                              {"enable.auto.offset.store", "false"},
                              {"enable.partition.eof", "true"}});
-  client_ = cluster.connect(RD_KAFKA_CONSUMER, consumer_defaults(), fixed, [](rd_kafka_conf_t* conf) {
-    rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_REBALANCE);
-  });
+  client_ = cluster.connect(
+      RD_KAFKA_CONSUMER, consumer_defaults(cluster.settings()), fixed,
+      [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_REBALANCE); });
   rd_kafka_poll_set_consumer(client_.get());
   events_.reset(rd_kafka_queue_get_consumer(client_.get()));
   commits_.reset(rd_kafka_queue_new(client_.get()));

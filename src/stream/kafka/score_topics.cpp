@@ -116,7 +116,7 @@ class Member {
     // A cooperative member is first given nothing, and then what the others have let go of.
     is_assigned_ = !at_end_.empty() || !consumer_.is_cooperative();
     console_.tell(partitions.empty() ? "Was given no partition."
-                                     : fmt::format("Took over partitions {}, {} with a saved state.",
+                                     : fmt::format("Took over partitions {} ({} with a saved state).",
                                                    list_numbers(partitions), states->size()));
     return starts;
   }
