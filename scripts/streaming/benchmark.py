@@ -88,20 +88,8 @@ def prepare(program: str) -> list[bytes]:
     run("simulate", "--out", "fleet", *size)
     run("simulate", "--out", "unseen", *size, "--seed", "2")
     config = str(Path(__file__).resolve().parents[2] / "jobs" / "life.ini")
-    run(
-        "train",
-        "fleet",
-        "--config",
-        config,
-        "--model",
-        "gbt",
-        "--num-trees",
-        "100",
-        "--max-depth",
-        "6",
-        "--out",
-        "model",
-    )
+    model = ["--model", "gbt", "--num-trees", "100", "--max-depth", "6"]
+    run("train", "fleet", "--config", config, *model, "--out", "model")
     return run("replay", "unseen", "--order", "time").splitlines(keepends=True)
 
 
@@ -123,8 +111,9 @@ def feed(title: str, scorer: Scorer, to: "subprocess.Popen[bytes]", lines: list[
     scorer.wait(total)
     seconds, cpu = time.monotonic() - start, scorer.cpu_seconds() - cpu
     print(
-        f"{title}: {total:,} records at {total / seconds:,.0f} a second, and {total / cpu:,.0f} for each second "
-        f"of the scorer's CPU time. Its MB after each fifth: {', '.join(memory)}; at most {scorer.megabytes('VmHWM'):.0f}.",
+        f"{title}: {total:,} records at {total / seconds:,.0f} a second, "
+        f"and {total / cpu:,.0f} for each second of the scorer's CPU time. "
+        f"Its MB after each fifth: {', '.join(memory)}; at most {scorer.megabytes('VmHWM'):.0f}.",
         flush=True,
     )
 
@@ -143,19 +132,8 @@ def measure_latency(program: str, rate: int, seconds: int) -> None:
     total = rate * seconds
     with scoring_topic(program) as (_, address):
         kcat = ["kcat", "-b", address, "-C", "-u", "-q", "-X", "fetch.wait.max.ms=5"]
-        replay = [
-            program,
-            "replay",
-            "unseen",
-            "--order",
-            "time",
-            "--rate",
-            str(rate),
-            "--brokers",
-            address,
-            "--topic",
-            "in",
-        ]
+        replay = [program, "replay", "unseen", "--order", "time", "--rate", str(rate)]
+        replay += ["--brokers", address, "--topic", "in"]
         with subprocess.Popen(
             [*kcat, "-t", "in-predictions", "-o", "beginning"], stdout=subprocess.PIPE
         ) as watcher:
@@ -171,10 +149,8 @@ def measure_latency(program: str, rate: int, seconds: int) -> None:
             capture_output=True,
             check=True,
         )
-    sent = dict(line.split() for line in stamps.stdout.splitlines())
-    delays = sorted(
-        1000 * at - int(sent[line[line.index(b'"partition"') :].strip()]) for line, at in arrivals
-    )
+    sent = {place: int(stamp) for place, stamp in map(bytes.split, stamps.stdout.splitlines())}
+    delays = sorted(1000 * at - sent[line[line.index(b'"partition"') :].strip()] for line, at in arrivals)
     print(
         f"Kafka at {rate:,} a second, {total:,} records: median {delays[total // 2]:.1f} ms, "
         f"99% within {delays[total * 99 // 100]:.1f} ms, all within {delays[-1]:.1f} ms.",

@@ -11,17 +11,24 @@
 namespace wearcast::cli {
 namespace {
 
-const Parameter kMostTools{
-    .name = "max-tools",
-    .default_value = static_cast<std::int64_t>(stream::ScoringOptions().most_tools),
-    .help = "tools held for each partition; past it, the one silent longest loses its windows",
-    .minimum = 1};
-const Parameter kReportEvery{.name = "report-every",
-                             .default_value = stream::ScoringOptions().report_seconds,
-                             .help = "seconds between lines of rate, lag, rejects and alerts; 0 is off"};
-const Parameter kCommitEvery{.name = "commit-every",
-                             .default_value = stream::GroupOptions().commit_seconds,
-                             .help = "seconds between saves of the state and commits of its offsets"};
+Parameter most_tools() {
+  return {.name = "max-tools",
+          .default_value = static_cast<std::int64_t>(stream::ScoringOptions().most_tools),
+          .help = "tools held for each partition; past it, the one silent longest loses its windows",
+          .minimum = 1};
+}
+
+Parameter report_every() {
+  return {.name = "report-every",
+          .default_value = stream::ScoringOptions().report_seconds,
+          .help = "seconds between lines of rate, lag, rejects and alerts; 0 is off"};
+}
+
+Parameter commit_every() {
+  return {.name = "commit-every",
+          .default_value = stream::GroupOptions().commit_seconds,
+          .help = "seconds between saves of the state and commits of its offsets"};
+}
 
 OptionGroup topic_options() {
   return kafka_options(
@@ -31,7 +38,7 @@ OptionGroup topic_options() {
        {"rejects-topic", "TOPIC", "records that were not scored, with the reason [INPUT-rejects]"},
        {"state-topic", "TOPIC", "each partition's windows and alerts, with their offset [INPUT-state]"},
        {"consumer-group", "NAME", "scorers of one group share the partitions [wearcast-PREDICTIONS]"},
-       option_of(kCommitEvery),
+       option_of(commit_every()),
        {"stop-at-end", "", "exit once all records that are there have been scored"}});
 }
 
@@ -95,7 +102,7 @@ stream::GroupOptions group_wanted(const Arguments& arguments) {
   if (std::ranges::count(all, topics.state) > 1)
     throw input_error("Topic {} cannot hold both the state and other messages.", topics.state);
   return {topics, arguments.text("consumer-group").value_or(""),
-          std::get<double>(arguments.value(kCommitEvery)), arguments.is_on("stop-at-end")};
+          std::get<double>(arguments.value(commit_every())), arguments.is_on("stop-at-end")};
 }
 
 /// There are no files to match the names to yet.
@@ -125,8 +132,8 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
       .format = record_format(arguments),
       .extras = extras_wanted(arguments, pipeline),
       .alerts = alerts_wanted(arguments),
-      .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(kMostTools))),
-      .report_seconds = std::get<double>(arguments.value(kReportEvery))};
+      .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(most_tools()))),
+      .report_seconds = std::get<double>(arguments.value(report_every()))};
   Table history;
   if (arguments.text("history"))
     options.history = &(history = read_history(alone, arguments, pipeline.problem, options));
@@ -160,7 +167,7 @@ Command stream_command() {
            role_options(),
            threshold_options(),
            extra_options(),
-           {"Running", {option_of(kMostTools), option_of(kReportEvery)}}},
+           {"Running", {option_of(most_tools()), option_of(report_every())}}},
       .examples = {"wearcast stream study --alert-below 600 < new_cuts.csv",
                    "wearcast stream study --brokers localhost:9092 --input-topic readings --alert-below 600 "
                    "--alert-on interval"},

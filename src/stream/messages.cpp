@@ -57,7 +57,7 @@ Messages::Messages(std::span<const Column> results, const Problem& problem, cons
     Rule rule{fmt::format("{}:{}", kind, *threshold),
               fmt::format(R"("alert":"{}","threshold":{},"alert_on":)", kind, *threshold),
               alert_column(results, problem, alerts.on, below), *threshold, below};
-    if (results[rule.column].name.starts_with("probability_") && !(*threshold > 0 && *threshold < 1))
+    if (results[rule.column].name.starts_with("probability_") && (*threshold <= 0 || *threshold >= 1))
       throw input_error("--alert-{} {} goes by {}, so it must be between 0 and 1.", kind, *threshold,
                         results[rule.column].name);
     append_string(rule.members, results[rule.column].name);

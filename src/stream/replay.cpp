@@ -67,6 +67,7 @@ std::int64_t send_paced(const Replay& replay, const Console& console,
                         const std::function<void(std::string_view, std::string_view)>& send,
                         const std::function<void()>& pause) {
   std::vector<std::string> member_starts;
+  member_starts.reserve(replay.table.columns.size());
   for (const Column& column : replay.table.columns) member_starts.push_back(member_start(column.name));
   const double start = seconds_since_start();
   std::string record;

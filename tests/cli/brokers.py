@@ -17,9 +17,13 @@ sys.path.insert(0, str(REPOSITORY / "scripts" / "streaming"))
 from mock_cluster import MockCluster
 
 GROUP = "wearcast-in-predictions"
-# The mock cluster takes about a session for each rebalance. It keeps a group's first member waiting for 3 s, and
-# forgets a member whose session is shorter.
-QUICK = "session.timeout.ms=3200\nheartbeat.interval.ms=200\nmax.poll.interval.ms=15000\nreconnect.backoff.max.ms=200\n"
+# The mock cluster takes about a session for each rebalance. It keeps a group's first member waiting for 3 s,
+# and forgets a member whose session is shorter.
+QUICK = """session.timeout.ms=3200
+heartbeat.interval.ms=200
+max.poll.interval.ms=15000
+reconnect.backoff.max.ms=200
+"""
 PATIENCE = 120
 
 

@@ -1,7 +1,7 @@
 """`stream` and `replay` with brokers that fail, and scorers that come, go and are killed.
 
-Words on the command line choose among the tests. A kill takes six seconds, so five seeded runs have four each.
-WEARCAST_KILLS=20 gives each that many.
+Words on the command line choose among the tests. A kill takes six seconds, so five seeded runs have four
+each. WEARCAST_KILLS=20 gives each that many.
 """
 
 import json
@@ -214,9 +214,9 @@ class Clients(KafkaTest):
     def test_settings_pass_through_and_secrets_stay_hidden(self):
         self.train()
         secret = "s3cr3t.w0rd"
-        sasl = f"security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=me\nsasl.password={secret}\n"
+        sasl = "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=me\n"
         for settings, status, words in (
-            (sasl + "debug=all", 1, "SASL"),
+            (f"{sasl}sasl.password={secret}\ndebug=all", 1, "SASL"),
             (
                 f"security.protocol=ssl\nssl.key.password={secret}\nssl.ca.location={secret}",
                 2,

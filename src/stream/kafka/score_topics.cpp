@@ -16,6 +16,7 @@ constexpr double kSecondsAfterAlert = 0.2;
 
 std::string list_numbers(const std::vector<std::int32_t>& partitions) {
   std::vector<std::string> names;
+  names.reserve(partitions.size());
   for (const std::int32_t partition : partitions) names.push_back(std::to_string(partition));
   return list_names(names, 32);
 }
