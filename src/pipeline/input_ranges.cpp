@@ -1,0 +1,93 @@
+#include "wearcast/pipeline/input_ranges.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "wearcast/pipeline/units.hpp"
+#include "wearcast/table/series.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+struct Run {
+  double tool = kMissing;
+  double value = kMissing;
+  std::int64_t rows = 0;
+
+  bool goes_on_in(const Run& later) const { return tool == later.tool && value == later.value; }
+};
+
+/// Of one rank's masked rows, or of several ranks' in a row.
+struct Runs {
+  Run first;
+  Run last;
+  std::int64_t rows = 0;
+  std::int64_t longest = 0;
+  bool changes_in_a_tool = false;
+
+  void append(const Runs& later) {
+    const bool joins = last.goes_on_in(later.first);
+    const std::int64_t joined = later.first.rows + (joins ? last.rows : 0);
+    changes_in_a_tool |= later.changes_in_a_tool || (!joins && last.tool == later.first.tool);
+    longest = std::max({longest, later.longest, joined});
+    if (rows == 0 || (joins && first.rows == rows)) first = {later.first.tool, later.first.value, joined};
+    last = later.last;
+    if (later.last.rows == later.rows) last.rows = joined;
+    rows += later.rows;
+  }
+};
+
+/// `tools` is missing in the rows that are not masked.
+std::int64_t longest_run(const Communicator& comm, std::span<const double> tools,
+                         std::span<const double> values) {
+  Runs own;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const Run run{tools[row], values[row], 1};
+    if (!is_missing(run.tool) && !is_missing(run.value)) own.append({run, run, 1});
+  }
+  Runs all;
+  for (const Runs& runs : comm.all_gather(own)) {
+    if (runs.rows > 0) all.append(runs);
+  }
+  return all.changes_in_a_tool ? all.longest : 0;
+}
+
+InputRange range_of(const Communicator& comm, const Column& column, const RowMask& rows) {
+  InputRange range{column.name, kInfinity, -kInfinity};
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] == 0) continue;
+    const double value = column.values[row];
+    range.gaps += is_missing(value) ? 1 : 0;
+    range.least = std::min(range.least, value);
+    range.most = std::max(range.most, value);
+  }
+  comm.min({&range.least, 1});
+  comm.max({&range.most, 1});
+  range.gaps = comm.sum(range.gaps);
+  return range;
+}
+
+}  // namespace
+
+std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
+                                     const RowMask& rows) {
+  Column tools = units_by_columns(comm, table, RowMask(rows.size(), 1), problem.roles.group, true);
+  const Series series(comm, tools.values, tools.levels.size(), std::nullopt);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    tools.values[row] = rows[row] != 0 ? tools.values[row] : kMissing;
+  const Buffer<double> tool_of = series.arrange(tools.values);
+  std::vector<InputRange> ranges;
+  for (const ColumnRequest& input : scoring_columns(problem, false)) {
+    const Column& column = table.column(input.name);
+    if (column.is_text) continue;
+    InputRange range = range_of(comm, column, rows);
+    if (range.least > range.most) continue;
+    range.longest_run = longest_run(comm, tool_of, series.arrange(column.values));
+    ranges.push_back(std::move(range));
+  }
+  return ranges;
+}
+
+}  // namespace wearcast
