@@ -26,7 +26,7 @@ wearcast_part(linear PUBLIC wearcast_features PRIVATE $<BUILD_INTERFACE:Eigen3::
 wearcast_part(pipeline PUBLIC wearcast_io wearcast_trees wearcast_linear nlohmann_json::nlohmann_json)
 wearcast_part(selection PUBLIC wearcast_pipeline PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 wearcast_part(simulate PUBLIC wearcast_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
-wearcast_part(scaling PUBLIC wearcast_selection)
+include(cmake/Reports.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(wearcast ${cli_sources})

@@ -71,9 +71,9 @@ const OptionGroup& general_options() {
 }
 
 std::span<const Command> commands() {
-  static const std::vector<Command> all{simulate_command(),   train_command(),    tune_command(),
-                                        predict_command(),    evaluate_command(), inspect_command(),
-                                        parameters_command(), bench_command()};
+  static const std::vector<Command> all{simulate_command(), explore_command(),    train_command(),
+                                        tune_command(),     predict_command(),    evaluate_command(),
+                                        inspect_command(),  parameters_command(), bench_command()};
   return all;
 }
 

@@ -69,6 +69,7 @@ struct Command {
 const OptionGroup& general_options();
 
 Command simulate_command();
+Command explore_command();
 Command train_command();
 Command tune_command();
 Command predict_command();
