@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
+#include <charconv>
 #include <sstream>
 
+#include "wearcast/chart/text.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -34,6 +36,20 @@ std::string unquoted(const std::string& value) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
+/// With a byte for each % and two hexadecimal digits.
+std::string decoded(const std::string& value) {
+  std::string bytes;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    const char* digits = value.data() + i + 1;
+    unsigned char byte = 0;
+    const bool is_code = value[i] == '%' && i + 2 < value.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    bytes += is_code ? static_cast<char>(byte) : value[i];
+    i += is_code ? 2 : 0;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::vector<Setting> parse_config(std::string text, const std::string& path) {
@@ -50,7 +66,8 @@ std::vector<Setting> parse_config(std::string text, const std::string& path) {
     line = boost::trim_copy(without_comment(line));
     if (line.empty() || line.starts_with(';')) continue;
     const std::size_t equals = line.find('=');
-    std::string name = lower_case(boost::trim_copy(line.substr(0, equals)));
+    const bool is_encoded = equals != std::string::npos && equals > 0 && line[equals - 1] == '%';
+    std::string name = lower_case(boost::trim_copy(line.substr(0, is_encoded ? equals - 1 : equals)));
     name.erase(0, name.find_first_not_of('-'));
     std::ranges::replace(name, '_', '-');
     if (name.empty() || name.size() > 40 ||
@@ -60,8 +77,24 @@ std::vector<Setting> parse_config(std::string text, const std::string& path) {
     }
     Setting& setting = settings.emplace_back(Setting{.name = name, .line = number});
     if (equals != std::string::npos) setting.value = unquoted(boost::trim_copy(line.substr(equals + 1)));
+    if (is_encoded) setting.value = decoded(*setting.value);
   }
   return settings;
+}
+
+std::string config_line(const std::string& name, const std::string& value) {
+  for (const char* quote : {"", "'", "\""}) {
+    const std::string line = fmt::format("{0} = {1}{2}{1}\n", name, quote, value);
+    if (chart::is_legible(value) && parse_config(line, "").front().value == value) return line;
+  }
+  std::string line = name + " %= ";
+  for (const char letter : value) {
+    const auto byte = static_cast<unsigned char>(letter);
+    line += byte > ' ' && byte < 0x7f && std::string_view("%#'\"").find(letter) == std::string::npos
+                ? std::string(1, letter)
+                : fmt::format("%{:02X}", byte);
+  }
+  return line + '\n';
 }
 
 std::string switch_value(const Setting& setting) {

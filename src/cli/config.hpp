@@ -17,6 +17,9 @@ struct Setting {
 /// The `NAME = VALUE` lines of a configuration file. `path` is for messages.
 std::vector<Setting> parse_config(std::string text, const std::string& path);
 
+/// A line that `parse_config` reads back as exactly this.
+std::string config_line(const std::string& name, const std::string& value);
+
 /// "true" or "false", from any usual spelling.
 std::string switch_value(const Setting& setting);
 

@@ -70,7 +70,10 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
         tell(world_,
              fmt::format("Warning: the file system of {} has no locks, so give no other job this folder.",
                          path_.string()));
-      if (lock_->note() == command_) return remove_abandoned_files(path_ / "models");
+      if (lock_->note() == command_) {
+        for (const char* inner : {"models", "figures"}) remove_abandoned_files(path_ / inner);
+        return;
+      }
     }
     std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
     if (names.empty() || arguments.is_on("force")) return;

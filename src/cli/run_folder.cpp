@@ -1,8 +1,11 @@
 #include "cli/run_folder.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "wearcast/core/error.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/io/write.hpp"
@@ -14,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kPredictions = "predictions.csv";
+constexpr const char* kSuggestion = "suggested.ini";
+constexpr const char* kFigures = "figures";
 
 std::string family_file(const std::string& family) { return "models/" + family + ".json"; }
 
@@ -24,11 +29,18 @@ std::vector<std::string> optional_files() {
   return names;
 }
 
-std::vector<std::string> files_in_the_way(const Arguments& arguments) {
+std::vector<std::string> files_in_the_way(const Arguments& arguments, RunFolder::Kind kind) {
   std::vector<std::string> names = optional_files();
   if (!arguments.is_on("save-predictions")) std::erase(names, kPredictions);
-  names.insert(names.begin(), {"results.json", "model.json", "run.json"});
+  const bool explores = kind == RunFolder::Kind::exploration;
+  names.insert(names.begin(),
+               {"results.json", explores ? kSuggestion : "model.json", "run.json", "report.html", kFigures});
   return names;
+}
+
+bool is_figure(const std::string& name) {
+  const fs::path path = name;
+  return path.parent_path() == kFigures && path.extension() == ".svg";
 }
 
 /// What the earlier run wrote and this one does not. A user's own file of such a name is not among them.
@@ -36,26 +48,52 @@ std::vector<std::string> stale_files(const fs::path& folder, const Json& written
   if (!is_there(folder / "run.json")) return {};
   const Json earlier = Json::parse(read_file(folder / "run.json"), nullptr, false);
   if (!earlier.contains("files")) return {};
-  const auto lists = [](const Json& list, const std::string& name) {
-    return std::find(list.begin(), list.end(), name) != list.end();
-  };
-  std::vector<std::string> names = optional_files();
-  std::erase_if(
-      names, [&](const std::string& name) { return !lists(earlier["files"], name) || lists(written, name); });
+  const std::vector<std::string> optional = optional_files();
+  std::vector<std::string> names;
+  for (const Json& entry : earlier["files"]) {
+    if (!entry.is_string() || std::find(written.begin(), written.end(), entry) != written.end()) continue;
+    const auto& name = entry.get_ref<const std::string&>();
+    if (is_figure(name) || std::ranges::count(optional, name) > 0) names.push_back(name);
+  }
   return names;
+}
+
+/// Now, rather than when the work is done.
+void check_report_fits(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::path figures = folder / kFigures;
+  if (is_there(figures) && (!fs::is_directory(figures, ignored) || access(figures.c_str(), W_OK | X_OK) != 0))
+    throw input_error(
+        "{} is not a folder that can be written, and the report needs it. Choose another --out.",
+        figures.string());
+  if (fs::is_directory(folder / "report.html", ignored))
+    throw input_error("{} is a folder. Choose another --out.", (folder / "report.html").string());
 }
 
 }  // namespace
 
 OptionGroup RunFolder::options() {
   return {"Output",
-          {{"out", "DIR", "the folder for model.json, results.json and run.json"},
+          {{"out", "DIR", "the folder for model.json, results.json, report.html and run.json"},
            {"force", "",
             "replace the results of an earlier run, or its checkpoint if that had other options or data"}}};
 }
 
-RunFolder::RunFolder(const Communicator& world, const Arguments& arguments)
-    : world_(world), arguments_(arguments), folder_(world, arguments, files_in_the_way(arguments)) {}
+RunFolder::RunFolder(const Communicator& world, const Arguments& arguments, Kind kind)
+    : world_(world),
+      arguments_(arguments),
+      kind_(kind),
+      folder_(world, arguments, files_in_the_way(arguments, kind)) {
+  world.together([&] {
+    if (!world.is_root() || folder_.path().empty()) return;
+    check_report_fits(folder_.path());
+    if (kind == Kind::exploration && is_there(folder_.path() / "model.json")) {
+      throw input_error(
+          "{} holds a model, whose results and report explore would replace. Choose another --out.",
+          folder_.path().string());
+    }
+  });
+}
 
 void RunFolder::protect(const Table& input) const {
   check_not_input(world_, folder_.path() / kPredictions, input);
@@ -67,7 +105,7 @@ void RunFolder::end_phase(const std::string& name) {
   seconds_[name] = std::round(taken.count()) / 1000;
 }
 
-Json RunFolder::run_record(const RunFiles& files) const {
+Json RunFolder::run_record(const RunFiles& files, std::span<const OutputFile> outputs) const {
   const std::vector<double> peaks = world_.all_gather(std::round(peak_memory_bytes() / 1e6));
   Json record{
       {"version", WEARCAST_VERSION},
@@ -81,21 +119,22 @@ Json RunFolder::run_record(const RunFiles& files) const {
       {"peak_memory_mb",
        {{"largest_rank", std::ranges::max(peaks)}, {"all_ranks", std::reduce(peaks.begin(), peaks.end())}}}};
   record.update(files.details);
-  Json& names = record["files"] = {"model.json", "results.json", "run.json"};
-  for (const auto& entry : files.family_models) names.push_back(family_file(entry.first));
+  Json& names = record["files"] = {"results.json", "run.json"};
+  for (const OutputFile& file : outputs) names.push_back(file.name);
   if (files.predictions) names.push_back(kPredictions);
   return record;
 }
 
 void RunFolder::save(const RunFiles& files) {
-  const Json record = run_record(files);
-  const std::string record_text = to_text(record);
-  std::vector<OutputFile> outputs;
-  outputs.reserve(record["files"].size());
+  std::vector<OutputFile> outputs{{"report.html", files.report.page}};
+  for (const auto& [name, text] : files.report.figures) outputs.push_back({fs::path(kFigures) / name, text});
   for (const auto& [family, text] : files.family_models) outputs.push_back({family_file(family), text});
+  outputs.push_back(kind_ == Kind::fit ? OutputFile{"model.json", files.model}
+                                       : OutputFile{kSuggestion, files.suggestion});
+  const Json record = run_record(files, outputs);
+  const std::string record_text = to_text(record);
   // The last marks a finished run.
-  outputs.insert(outputs.end(),
-                 {{"model.json", files.model}, {"run.json", record_text}, {"results.json", files.results}});
+  outputs.insert(outputs.end(), {{"run.json", record_text}, {"results.json", files.results}});
   folder_.save(outputs, [&] {
     if (files.predictions) write_table(world_, *files.predictions, folder_.path() / kPredictions);
     world_.together([&] {
@@ -103,9 +142,11 @@ void RunFolder::save(const RunFiles& files) {
       std::error_code ignored;
       for (const std::string& name : stale_files(folder_.path(), record["files"]))
         fs::remove(folder_.path() / name, ignored);
-      // This fails unless it is empty.
-      if (fs::is_directory(fs::symlink_status(folder_.path() / "models", ignored)))
-        fs::remove(folder_.path() / "models", ignored);
+      // This fails unless they are empty.
+      for (const char* name : {"models", kFigures}) {
+        if (fs::is_directory(fs::symlink_status(folder_.path() / name, ignored)))
+          fs::remove(folder_.path() / name, ignored);
+      }
     });
   });
 }

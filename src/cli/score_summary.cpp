@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/console.hpp"
+#include "wearcast/selection/comparison.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -121,19 +122,16 @@ std::string tools_summary(std::vector<ToolErrors> tools) {
 }
 
 std::string comparison(const Study& study, const Problem& problem, bool censored) {
-  std::vector<std::pair<const FamilyResult*, const CandidateResult*>> winners;
-  for (const FamilyResult& family : study.families) {
-    if (family.winner) winners.emplace_back(&family, &family.candidates[*family.winner]);
-  }
-  std::ranges::stable_sort(winners, {}, [&](const auto& entry) { return study.rank_of(*entry.second); });
+  const std::vector<const FamilyResult*> families = ranked_families(study);
   const Shown shown(study, problem);
   Rows rows{shown.heading()};
-  for (const auto& [family, winner] : winners) {
+  for (const FamilyResult* family : families) {
+    const CandidateResult* winner = &family->best();
     rows.push_back(shown.row(family->family->name, winner->cv, family->test,
                              chosen_parameters(*family, winner->candidate) +
                                  (winner->converged && family->converged ? "" : "(not converged)")));
   }
-  const Metrics& best = winners.front().second->cv;
+  const Metrics& best = families.front()->best().cv;
   const bool has_classes = problem.task == Task::classification;
   rows.push_back(shown.row("baseline", study.baseline.cv, study.baseline_test,
                            has_classes                          ? "predicts the classes' shares"

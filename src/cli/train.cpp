@@ -3,11 +3,13 @@
 #include "cli/job_options.hpp"
 #include "cli/model_options.hpp"
 #include "cli/model_summary.hpp"
+#include "cli/recipe.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/final_fit.hpp"
 #include "wearcast/selection/results.hpp"
 
@@ -29,19 +31,6 @@ Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, co
   checkpoint.run(world, "all rows", show,
                  [&](const FitOptions& options) { pipeline = fit_final(world, data, candidate, options); });
   return pipeline;
-}
-
-/// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
-Metrics training_error(const Communicator& world, const Dataset& data, const Pipeline& pipeline) {
-  constexpr std::int64_t kMostRows = 131072;
-  const Table sample =
-      take_rows(world, data.table, sample_rows(world, data.table.share, data.labels.failed, kMostRows));
-  const Labels labels = read_labels(world, sample, data.problem);
-  const Parameters& parameters = pipeline.candidate.parameters;
-  const Scoring scoring{.quantile = predicted_quantile(parameters)};
-  return measure_errors(world, {data.problem, sample, labels}, predict(pipeline, sample), parameters,
-                        labels.present, scoring)
-      .metrics(scoring);
 }
 
 void train(const Communicator& world, const Arguments& arguments) {
@@ -72,7 +61,8 @@ void train(const Communicator& world, const Arguments& arguments) {
   tell_each(world, pipeline.notes);
   tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.present));
   folder.end_phase("fit");
-  const Metrics error = training_error(world, data, pipeline);
+  const TrainingFit fit = assess_training(world, data, training.row_names(world), pipeline);
+  const Metrics& error = fit.metrics;
   folder.end_phase("score");
 
   const bool censored = data.labels.counts.censored > 0;
@@ -82,7 +72,15 @@ void train(const Communicator& world, const Arguments& arguments) {
                   {"scored_rows", scored_rows(data.labels.counts)},
                   {"training", json_of(error, data.problem)},
                   {"warnings", training.warnings()}});
-  folder.save({.model = world.is_root() ? model_text(pipeline) : "", .results = to_text(results)});
+  Report report = draw_report(world, [&] {
+    return training_report(
+        pipeline, fit,
+        {data.problem, data.labels.counts, training.warnings(), recipe_of(arguments, data.table)});
+  });
+  folder.end_phase("report");
+  folder.save({.model = world.is_root() ? model_text(pipeline) : "",
+               .results = to_text(results),
+               .report = std::move(report)});
   checkpoint.remove();
   print(world, model_summary(results, 20) +
                    fmt::format("\n{} on {}{}. For the error on unseen tools, use tune or evaluate.\n",

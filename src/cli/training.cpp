@@ -9,6 +9,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/screening.hpp"
+#include "wearcast/pipeline/units.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -38,6 +39,40 @@ void check_series(const Arguments& arguments, const Problem& problem, const Tabl
       "--group none if all rows are one series.");
 }
 
+/// `read_rows`, and into `names` the group and order columns that this would not have read.
+Table read_with_names(const Arguments& arguments, const DataFiles& files, std::vector<ColumnRequest> columns,
+                      Problem& problem, std::vector<Column>& names) {
+  std::vector<ColumnRequest> extra;
+  if (!follows_tools(problem, true) && !arguments.text("where") && !arguments.text("per-group"))
+    request_row_names(extra, problem.roles, false);
+  if (const auto filter = arguments.text("where");
+      filter && !follows_tools(problem, true) && !arguments.text("per-group")) {
+    std::vector<std::string> compared;
+    define_filter(files, *filter).collect_columns(compared);
+    if (!find_name(compared, problem.roles.order))
+      request_row_names(extra, {.order = problem.roles.order}, false);
+  }
+  std::erase_if(extra, [&](const ColumnRequest& request) {
+    return std::ranges::count(columns, request.name, &ColumnRequest::name) > 0;
+  });
+  if (extra.empty()) return read_rows(arguments, files, columns, true, problem);
+  try {
+    extra.insert(extra.begin(), columns.begin(), columns.end());
+    Table table = read_rows(arguments, files, extra, true, problem);
+    for (const ColumnRequest& request : std::span(extra).subspan(columns.size())) {
+      const auto column = std::ranges::find(table.columns, request.name, &Column::name);
+      if (column == table.columns.end()) continue;
+      names.push_back(std::move(*column));
+      table.columns.erase(column);
+    }
+    return table;
+  } catch (const Error& error) {
+    // The fault may be in a column that the fit can do without.
+    if (error.status() != ExitStatus::bad_input) throw;
+    return read_rows(arguments, files, columns, true, problem);
+  }
+}
+
 }  // namespace
 
 OptionGroup problem_options() {
@@ -60,33 +95,39 @@ OptionGroup problem_options() {
             "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
 }
 
+Roles given_roles(const Arguments& arguments) {
+  const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
+  return {arguments.list("group"), name_of_column("order"), name_of_column("event"),
+          name_of_column("weight")};
+}
+
+std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files) {
+  const auto name = arguments.text("remaining");
+  return name && find_name(files.column_names(), *name) ? std::vector{*name} : std::vector<std::string>();
+}
+
 TrainingData::TrainingData(const Communicator& world, const Arguments& arguments, const TaskChoice& choice,
                            ExtraColumns extra) {
   const std::string formula = arguments.required("formula");
   const DataFiles files = open_data(world, arguments);
   const std::vector<std::string> fold_column = arguments.all("fold-column");
-  std::vector<std::string> reserved = fold_column;
-  const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
-  if (find_name(files.column_names(), name_of_column("remaining")))
-    reserved.push_back(name_of_column("remaining"));
-  problem_ = define_problem(
-      files, formula,
-      {arguments.list("group"), name_of_column("order"), name_of_column("event"), name_of_column("weight")},
-      reserved);
+  std::vector<std::string> reserved = remaining_column(arguments, files);
+  reserved.insert(reserved.begin(), fold_column.begin(), fold_column.end());
+  problem_ = define_problem(files, formula, given_roles(arguments), reserved);
   problem_.resample =
       std::get<double>(arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
 
   std::vector<ColumnRequest> columns = training_columns(problem_);
   if (extra != ExtraColumns::none) request_row_names(columns, {problem_.roles.group}, true);
   if (extra == ExtraColumns::validation) {
-    if (arguments.is_on("save-predictions") || lower_case(name_of_column("split-by")) == "time")
+    if (arguments.is_on("save-predictions") || lower_case(arguments.text("split-by").value_or("")) == "time")
       request_row_names(columns, problem_.roles, true);
     for (const std::string& name : fold_column) {
       request_column(
           columns, {resolve_column(files.column_names(), name, files.first_path()), ColumnKind::identifier});
     }
   }
-  table_ = read_rows(arguments, files, columns, true, problem_);
+  table_ = read_with_names(arguments, files, columns, problem_, for_report_);
   check_series(arguments, problem_, table_);
   notes_ = prepare_training_rows(world, life_left(arguments, files, problem_), problem_, table_);
   settle_problem(world, table_, choice, problem_);
@@ -94,6 +135,25 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   check_features_defined(world, table_, problem_, labels_.present);
   warnings_ = screen_terms(world, table_, problem_.terms.features, labels_.values, labels_.present,
                            problem_.roles.order);
+}
+
+RowNames TrainingData::row_names(const Communicator& world) const {
+  const auto find = [&](const std::string& name) {
+    const auto own = std::ranges::find(for_report_, name, &Column::name);
+    return own != for_report_.end() ? &*own : name.empty() ? nullptr : table_.find(name);
+  };
+  const std::vector<std::string>& group = problem_.roles.group;
+  Table keys{.share = table_.share};
+  for (const std::string& name : group) {
+    if (const Column* column = find(name)) keys.columns.push_back(*column);
+  }
+  RowNames names{!group.empty() && keys.columns.size() == group.size()
+                     ? units_by_columns(world, keys, labels_.present, group, true)
+                 : problem_.roles.one_series ? tools_of(world, table_, problem_)
+                                             : units_by_file(world, table_, labels_.present)};
+  if (const Column* order = find(problem_.roles.order); order != nullptr && !order->is_text)
+    names.order = *order;
+  return names;
 }
 
 void TrainingData::announce(const Communicator& world, std::span<const Candidate> candidates) const {

@@ -3,11 +3,15 @@
 
 #include "cli/command.hpp"
 #include "wearcast/pipeline/classes.hpp"
-#include "wearcast/pipeline/pipeline.hpp"
+#include "wearcast/selection/evidence.hpp"
 
 namespace wearcast::cli {
 
 OptionGroup problem_options();
+/// As typed.
+Roles given_roles(const Arguments& arguments);
+/// The column that `--remaining` names, if it does.
+std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files);
 
 /// Which columns to read beside the model's own.
 enum class ExtraColumns {
@@ -31,12 +35,18 @@ class TrainingData {
   /// About features that should perhaps not be there.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// Collective. For a report.
+  RowNames row_names(const Communicator& world) const;
+
   /// Says what was read, which features it gives, and which rows `candidates` will not learn from.
   void announce(const Communicator& world, std::span<const Candidate> candidates) const;
 
  private:
   Problem problem_;
   Table table_;
+  /// The group and order columns that the report alone needs. No fit copies them, and no checkpoint knows
+  /// them.
+  std::vector<Column> for_report_;
   Labels labels_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;

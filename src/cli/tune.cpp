@@ -4,12 +4,14 @@
 #include "cli/input.hpp"
 #include "cli/job_options.hpp"
 #include "cli/model_options.hpp"
+#include "cli/recipe.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/score_summary.hpp"
 #include "cli/training.hpp"
 #include "cli/validation.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/results.hpp"
 
 namespace wearcast::cli {
@@ -160,6 +162,8 @@ void tune(const Communicator& world, const Arguments& arguments) {
   Checkpoint checkpoint = open_checkpoint(world, data.table, saving);
   options.memory_limit = limit->bytes_per_rank;
   options.checkpoint = &checkpoint;
+  const RowNames names = training.row_names(world);
+  options.names = &names;
   tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
                           counted(world.size(), "rank")));
   folder.end_phase("read");
@@ -193,6 +197,12 @@ void tune(const Communicator& world, const Arguments& arguments) {
     files.results = to_text(results);
     table = comparison(study, data.problem, data.labels.counts.censored > 0);
   }
+  files.report = draw_report(world, [&] {
+    return study_report(
+        study, split,
+        {data.problem, data.labels.counts, training.warnings(), recipe_of(arguments, data.table)});
+  });
+  folder.end_phase("report");
   folder.save(files);
   checkpoint.remove();
   print(world, table);

@@ -29,13 +29,13 @@ double level_of(const Candidate& candidate) {
 
 /// Of rows whose label is known, by ascending prediction.
 std::vector<Outcome> outcomes_of(const Communicator& comm, const Dataset& data,
-                                 std::span<const double> predictions) {
+                                 std::span<const double> predictions, const RowMask& rows) {
   const Labels& labels = data.labels;
   const CensoringWeights censoring = labels.counts.censored > 0
                                          ? CensoringWeights(comm, data.table.share, labels, labels.present)
                                          : CensoringWeights();
   std::vector<Outcome> outcomes;
-  for (const std::size_t row : sample_rows(comm, data.table.share, labels.failed, kMostRows))
+  for (const std::size_t row : sample_rows(comm, data.table.share, both(labels.failed, rows), kMostRows))
     outcomes.push_back({predictions[row], labels.values[row],
                         censoring.of(labels, row) * (labels.weights ? (*labels.weights)[row] : 1)});
   outcomes = comm.concatenate(outcomes);
@@ -111,12 +111,20 @@ void stretch(std::span<const Outcome> outcomes, double wanted, Interval& interva
 Interval calibrate(const Communicator& comm, const Dataset& data, const Candidate& candidate,
                    const FitOptions& options) {
   const Split split = make_split(comm, data, {.test_fraction = 0});
-  Interval interval{.level = level_of(candidate)};
-  for (const Fold& fold : split.folds) interval.tools += std::ssize(fold.members);
+  std::int64_t tools = 0;
+  for (const Fold& fold : split.folds) tools += std::ssize(fold.members);
+  return fit_interval(comm, data, held_out_predictions(comm, data, split, candidate, options)[0],
+                      data.labels.present, level_of(candidate), tools);
+}
+
+}  // namespace
+
+Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<const double> predictions,
+                      const RowMask& rows, double level, std::int64_t tools) {
+  Interval interval{level, tools};
   if (moments(comm, data.labels.values, data.labels.present).minimum >= 0) interval.least = 0;
   interval.most = cap_of(data.problem.terms.label).value_or(interval.most);
-  const std::vector<Outcome> outcomes =
-      outcomes_of(comm, data, held_out_predictions(comm, data, split, candidate, options)[0]);
+  const std::vector<Outcome> outcomes = outcomes_of(comm, data, predictions, rows);
 
   // A tool's errors go together, so conformal prediction's allowance for the new case counts tools. Half of
   // it is enough, since the folds' models have fewer tools than the final one, and so larger errors.
@@ -138,8 +146,6 @@ Interval calibrate(const Communicator& comm, const Dataset& data, const Candidat
   stretch(outcomes, wanted, interval);
   return interval;
 }
-
-}  // namespace
 
 std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
 

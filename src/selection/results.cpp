@@ -1,5 +1,7 @@
 #include "wearcast/selection/results.hpp"
 
+#include "wearcast/selection/comparison.hpp"
+
 namespace wearcast {
 namespace {
 
@@ -59,6 +61,18 @@ Json family_json(const FamilyResult& family, const Context& context) {
   return json;
 }
 
+Json runner_up_json(const Study& study) {
+  const CandidateResult* second = runner_up(study);
+  if (second == nullptr) return nullptr;
+  const Comparison comparison = compare(ranked_families(study).front()->best(), *second, *study.ranked_by);
+  return {{"model", second->candidate.family->name},
+          {"parameters", wearcast::json_of(second->candidate.parameters)},
+          {"mean_shortfall", comparison.shortfall.mean},
+          {"folds_worse", comparison.folds_worse},
+          {"p_value", comparison.p_value},
+          {"really_worse", comparison.is_really_worse()}};
+}
+
 Json split_json(const Split& split) {
   const auto fold_json = [&](const Fold& fold) {
     return Json{
@@ -95,6 +109,7 @@ Json study_results(const Study& study, const Dataset& data, const Split& split) 
   json.update(json_of(data.problem));
   json["rows"] = json_of(data.labels.counts);
   json["validation"] = split_json(split);
+  json["runner_up"] = runner_up_json(study);
   json["baseline"] = context.validation(study.baseline);
   json["baseline"]["test"] = context.scores(study.baseline_test);
   for (const FamilyResult& family : study.families)

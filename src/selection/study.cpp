@@ -151,9 +151,14 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
                   .concordance_rows = of_lives ? kConcordanceRows : 0};
   if (data.labels.counts.censored > 0 && data.problem.task == Task::regression)
     scoring.censoring.emplace(world, data.table.share, data.labels, training_rows(split.parts, Split::kTest));
-  const Bench spread{world, data, split.parts, scoring, split.forward()};
+
   Study study{.ranked_by = options.metric != nullptr ? options.metric
                                                      : &usual_metric(data.problem, scoring, candidates)};
+  Bench spread{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
+  if (options.names != nullptr) {
+    spread.probe = &study.probe.emplace(make_probe(world, data, *options.names, split.parts));
+    spread.tools = options.names->tools.values;
+  }
   score_baseline(spread, split, study);
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
@@ -164,6 +169,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);
+  run.complete_evidence(study.families);
   study.best = pick_best(world, study);
   return study;
 }

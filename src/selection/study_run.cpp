@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "wearcast/selection/comparison.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
 namespace wearcast {
@@ -13,9 +15,9 @@ namespace {
 /// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
-Job validation_task(const std::vector<Candidate>& series, double part) {
+Job validation_task(const std::vector<Candidate>& series, double part, const char* purpose = "fold") {
   return {
-      job_name(series, fmt::format("fold {}", part)), cost_of(series.back()),
+      job_name(series, fmt::format("{} {}", purpose, part)), cost_of(series.back()),
       [=](const Bench& bench, const FitOptions& options) { return validate(bench, series, part, options); }};
 }
 
@@ -28,6 +30,7 @@ void set_scores(std::span<const Errors> folds, const Scoring& scoring, Candidate
     result.folds.push_back(fold.metrics(scoring).scores);
   }
   result.cv = pooled.metrics(scoring);
+  if (result.evidence) result.evidence->curves = std::move(pooled.curves);
 }
 
 void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results) {
@@ -46,6 +49,7 @@ void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vecto
     for (double bytes = 0; count < rest.size() && bytes < kMostCurveBytes; ++count)
       bytes += curve_bytes() * static_cast<double>(rest[count].size());
     validate_batch(rest.first(count), later, results);
+    drop_evidence(results);
     rest = rest.subspan(count);
   }
 }
@@ -74,14 +78,69 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
       family->winner.reset();
     } else if (is_refit) {
       family->model = std::move(trial.model);
+      family->outline = std::move(trial.outline);
       family->notes = std::move(trial.notes);
       family->converged = trial.converged;
     } else if (!trial.failure.empty()) {
       // The test set must not change the choice, even by a failure.
       family->notes.push_back("No test score: " + trial.failure);
-    } else if (trial.errors.front().sums.rows > 0) {
-      family->test = trial.errors.front().metrics(bench_.scoring);
+    } else {
+      if (trial.errors.front().sums.rows > 0) family->test = trial.errors.front().metrics(bench_.scoring);
+      record_test(trial, *winner);
     }
+  }
+}
+
+void StudyRun::complete_evidence(std::vector<FamilyResult>& families) {
+  for (FamilyResult& family : families) {
+    const bool lacks =
+        bench_.comm.is_root() && bench_.probe != nullptr && family.winner && !family.best().evidence;
+    if (bench_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
+    CandidateResult& winner = family.candidates[*family.winner];
+    std::vector<Job> tasks;
+    for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
+      tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "glimpse of fold"));
+    if (split_.test.rows > 0)
+      tasks.push_back(validation_task({winner.candidate}, Split::kTest, "glimpse of fold"));
+    std::vector<Trial> trials = workshop_.run(tasks, 0);
+    if (trials.empty()) continue;
+    CandidateResult again{winner.candidate};
+    record(std::span(trials).first(split_.folds.size()), 0, again);
+    if (split_.test.rows > 0 && trials.back().failure.empty()) record_test(trials.back(), again);
+    winner.training_score = again.training_score;
+    winner.evidence = std::move(again.evidence);
+  }
+}
+
+void StudyRun::record_glimpses(std::span<const Trial> folds, std::size_t stage,
+                               CandidateResult& result) const {
+  if (std::ranges::any_of(folds, [](const Trial& trial) { return trial.glimpses.empty(); })) return;
+  Evidence& evidence = result.evidence.emplace();
+  std::vector<double> scores;
+  for (const Trial& trial : folds) {
+    add_glimpse(trial.glimpses[stage], held_out_rows(bench_.probe->parts, static_cast<double>(scores.size())),
+                evidence);
+    scores.push_back(trial.glimpses[stage].training_score);
+  }
+  result.training_score = spread_of(scores).mean;
+}
+
+void StudyRun::record_test(const Trial& trial, CandidateResult& winner) const {
+  if (trial.glimpses.empty()) winner.evidence.reset();
+  if (winner.evidence)
+    add_predictions(trial.glimpses.front(), held_out_rows(bench_.probe->parts, Split::kTest),
+                    *winner.evidence);
+}
+
+void StudyRun::drop_evidence(std::vector<CandidateResult>& results) const {
+  const Study ranking{.ranked_by = bench_.metric};
+  std::map<const Family*, CandidateResult*> leaders;
+  for (CandidateResult& result : results) {
+    if (!result.evidence) continue;
+    const auto [leader, is_first] = leaders.try_emplace(result.candidate.family, &result);
+    if (is_first) continue;
+    const bool leads = ranking.rank_of(result) < ranking.rank_of(*leader->second);
+    (leads ? std::exchange(leader->second, &result) : &result)->evidence.reset();
   }
 }
 
@@ -91,9 +150,13 @@ double StudyRun::curve_bytes() const {
   for (const Fold& fold : split_.folds)
     points += static_cast<double>(std::min(fold.rows, bench_.scoring.exact_points) *
                                   static_cast<std::int64_t>(outputs_for(classes)));
-  return classes > 0 ? points * sizeof(CurvePoint)
-                     : static_cast<double>(bench_.scoring.concordance_rows * std::ssize(split_.folds)) *
-                           sizeof(LifePoint);
+  const double lives = static_cast<double>(bench_.scoring.concordance_rows * std::ssize(split_.folds));
+  double bytes = classes > 0 ? points * sizeof(CurvePoint) : lives * sizeof(LifePoint);
+  if (const Probe* probe = bench_.probe) {
+    bytes += static_cast<double>(probe->parts.size() * sizeof(double) +
+                                 std::min(probe->tools.levels.size(), kMostScoredTools) * sizeof(ToolSums));
+  }
+  return bytes;
 }
 
 void StudyRun::validate_batch(std::span<const Series> batch, double& later,
@@ -126,6 +189,7 @@ void StudyRun::record(std::span<Trial> folds, std::size_t stage, CandidateResult
     result.unseen_categories += trial.unseen_categories;
     for (const std::string& note : trial.notes) result.notes.push_back(fmt::format("{}: {}", place, note));
   }
+  record_glimpses(folds, stage, result);
   set_scores(errors, bench_.scoring, result);
 }
 

@@ -18,6 +18,8 @@ class StudyRun {
   void validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results);
   /// Scores each family's winner on the test set, and refits it on all rows.
   void finish(std::vector<FamilyResult>& families);
+  /// Fits a winner on the folds again if a checkpoint had its scores, but no glimpses.
+  void complete_evidence(std::vector<FamilyResult>& families);
 
  private:
   /// Of one candidate, at most.
@@ -25,6 +27,11 @@ class StudyRun {
   /// Takes the batch's cost off `later`.
   void validate_batch(std::span<const Series> batch, double& later, std::vector<CandidateResult>& results);
   void record(std::span<Trial> folds, std::size_t stage, CandidateResult& result) const;
+  /// Sets the result's training score and evidence, if every fold has a glimpse.
+  void record_glimpses(std::span<const Trial> folds, std::size_t stage, CandidateResult& result) const;
+  void record_test(const Trial& trial, CandidateResult& winner) const;
+  /// Keeps that of each family's best so far.
+  void drop_evidence(std::vector<CandidateResult>& results) const;
 
   Workshop& workshop_;
   const Bench& bench_;

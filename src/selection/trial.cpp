@@ -24,13 +24,24 @@ Trial trial_of(const Pipeline& pipeline) {
   return {.converged = pipeline.converged(), .notes = pipeline.notes};
 }
 
+std::string outline_of(Pipeline pipeline) {
+  if (pipeline.candidate.trees() < 2) return "";
+  auto& ensemble = std::get<Ensemble>(pipeline.learned);
+  ensemble.trees.resize(ensemble.trees_per_round());
+  if (!ensemble.scales.empty()) ensemble.scales = {ensemble.scales.back()};
+  ensemble.held_out_errors.clear();
+  pipeline.candidate.parameters.set("num-trees", std::int64_t{1});
+  return model_text(pipeline);
+}
+
 }  // namespace
 
 std::string Trial::to_bytes() const {
   std::string bytes;
   put<char>(bytes, failure);
   put<std::int64_t>(bytes, std::vector<std::int64_t>{converged ? 1 : 0, unseen_categories, std::ssize(errors),
-                                                     errors.empty() ? 0 : std::ssize(errors[0].curves)});
+                                                     errors.empty() ? 0 : std::ssize(errors[0].curves),
+                                                     std::ssize(glimpses)});
   for (const Errors& stage : errors) {
     put<Errors::Sums>(bytes, {&stage.sums, 1});
     put<double>(bytes, stage.confusion);
@@ -38,6 +49,8 @@ std::string Trial::to_bytes() const {
     for (const auto& curve : stage.curves) put<CurvePoint>(bytes, curve);
   }
   put<char>(bytes, model);
+  put<char>(bytes, outline);
+  for (const Glimpse& glimpse : glimpses) glimpse.append_to(bytes);
   for (const std::string& note : notes) put<char>(bytes, note);
   return bytes;
 }
@@ -56,6 +69,10 @@ Trial Trial::from_bytes(std::string_view bytes) {
     for (auto& curve : stage.curves) curve = take<std::vector<CurvePoint>>(bytes);
   }
   trial.model = take<std::string>(bytes);
+  if (numbers.size() > 4) {
+    trial.outline = take<std::string>(bytes);
+    while (std::ssize(trial.glimpses) < numbers[4]) trial.glimpses.push_back(Glimpse::take_from(bytes));
+  }
   while (!bytes.empty()) trial.notes.push_back(take<std::string>(bytes));
   return trial;
 }
@@ -74,18 +91,27 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
     const std::string out_of_range = range_note(bench.comm, pipeline, table, held_out);
     if (!out_of_range.empty()) trial.notes.push_back(out_of_range);
 
+    std::vector<std::size_t> tree_counts(series.size());
+    std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
+    if (const Probe* probe = bench.probe) {
+      trial.glimpses = glimpse_probe(
+          *probe, {training_rows(probe->parts, part, bench.forward), held_out_rows(probe->parts, part)},
+          pipeline, tree_counts, bench.scoring, bench.metric);
+    }
     const auto score = [&](const Predictions& predictions) {
       trial.errors.push_back(measure_errors(bench.comm, bench.data, predictions,
                                             pipeline.candidate.parameters, held_out, bench.scoring));
       if (!trial.errors.back().finite())
         throw input_error("Its predictions for held-out rows overflow, or have no value.{}{}",
                           out_of_range.empty() ? "" : " ", out_of_range);
+      if (bench.probe == nullptr) return;
+      glimpse_rows(bench.comm, {bench.data, held_out, bench.tools, bench.probe->tools.levels.size()},
+                   predictions, pipeline.candidate.parameters, trial.errors.back(),
+                   trial.glimpses[trial.errors.size() - 1]);
     };
     if (series.size() == 1) {
       score(predict(pipeline, table, &held_out));
     } else {
-      std::vector<std::size_t> tree_counts(series.size());
-      std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
       predict_stages(std::get<Ensemble>(pipeline.learned), pipeline.features.apply(table), &held_out,
                      tree_counts, score);
     }
@@ -95,9 +121,11 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
 
 Trial refit(const Bench& bench, const Candidate& candidate, const FitOptions& options) {
   return attempt([&] {
-    const Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, options);
+    Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, options);
     Trial trial = trial_of(pipeline);
-    if (bench.comm.is_root()) trial.model = model_text(pipeline);
+    if (!bench.comm.is_root()) return trial;
+    trial.model = model_text(pipeline);
+    if (bench.probe != nullptr) trial.outline = outline_of(std::move(pipeline));
     return trial;
   });
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/selection/metrics.hpp"
+#include "selection/glimpse.hpp"
 #include "wearcast/selection/split.hpp"
 
 namespace wearcast {
@@ -17,6 +17,10 @@ struct Bench {
   const Scoring& scoring;
   /// See `Split::forward`.
   bool forward = false;
+  /// If set, fits leave glimpses. Those take the study's metric, and each row's tool.
+  const Probe* probe = nullptr;
+  const Metric* metric = nullptr;
+  std::span<const double> tools;
 };
 
 /// The outcome of one fit, on its way to rank 0.
@@ -30,6 +34,10 @@ struct Trial {
   std::vector<Errors> errors;
   /// The text of a model file.
   std::string model;
+  /// See `FamilyResult`.
+  std::string outline;
+  /// One for each of `errors`, or none. Checkpoints from before there were reports have none.
+  std::vector<Glimpse> glimpses;
 
   std::string to_bytes() const;
   static Trial from_bytes(std::string_view bytes);

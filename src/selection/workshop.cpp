@@ -24,6 +24,7 @@ Workshop::Workshop(const Bench& spread, int groups, const StudyOptions& options)
   const Share share = Share::of(table.share.total_rows, groups_.mine);
   copy_.table = fetch_share(spread.comm, table, share);
   copy_.parts = fetch_share(spread.comm, spread.parts, table.share, share);
+  if (spread.probe != nullptr) copy_.tools = fetch_share(spread.comm, spread.tools, table.share, share);
   copy_.labels = read_labels(groups_.mine, copy_.table, spread.data.problem);
 }
 
@@ -77,7 +78,8 @@ std::vector<Trial> Workshop::run(const std::vector<Job>& jobs, double later) {
   }
 
   const Dataset data{spread_.data.problem, copy_.table, copy_.labels};
-  const Bench own{groups_.mine, data, copy_.parts, spread_.scoring, spread_.forward};
+  const Bench own{groups_.mine,    data,          copy_.parts,    spread_.scoring,
+                  spread_.forward, spread_.probe, spread_.metric, copy_.tools};
   std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared))
     tasks.push_back(

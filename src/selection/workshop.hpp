@@ -30,6 +30,7 @@ class Workshop {
   struct Copy {
     Table table;
     Buffer<double> parts;
+    Buffer<double> tools;
     Labels labels;
   };
 

@@ -9,7 +9,13 @@ namespace wearcast {
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
                    const FitOptions& options = {});
 
-/// How many fits that takes.
+/// Collective. The interval of that `level` for the errors of the masked rows with a known label. Those are
+/// of so many `tools`, or 0 if that is not known. Throws an input error if there are none, or one is not
+/// finite.
+Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<const double> predictions,
+                      const RowMask& rows, double level, std::int64_t tools);
+
+/// How many fits `fit_final` takes.
 std::int64_t final_fit_count(const Candidate& candidate);
 
 }  // namespace wearcast

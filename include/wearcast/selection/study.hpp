@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wearcast/selection/checkpoint.hpp"
-#include "wearcast/selection/metrics.hpp"
+#include "wearcast/selection/evidence.hpp"
 #include "wearcast/selection/split.hpp"
 
 namespace wearcast {
@@ -22,6 +22,10 @@ struct CandidateResult {
   /// Held-out rows with a category that their model had not seen.
   std::int64_t unseen_categories = 0;
   std::vector<std::string> notes;
+  /// With a probe: the folds' mean score on its training rows, by the study's metric.
+  double training_score = kMissing;
+  /// With a probe, for a family's winner.
+  std::optional<Evidence> evidence;
 };
 
 struct FamilyResult {
@@ -34,6 +38,10 @@ struct FamilyResult {
   std::string model;
   bool converged = true;
   std::vector<std::string> notes;
+  /// If that is large, the same with its first round of trees alone, which is quick to read back.
+  std::string outline;
+
+  const CandidateResult& best() const { return candidates[winner.value()]; }
 };
 
 /// `families` and `baseline` are complete on rank 0 alone.
@@ -45,6 +53,8 @@ struct Study {
   CandidateResult baseline;
   std::optional<Metrics> baseline_test;
   int rank_groups = 1;
+  /// If the options name the rows.
+  std::optional<Probe> probe;
 
   /// Lower is better. A candidate that stopped short of its optimum wins only if none converged.
   std::pair<bool, double> rank_of(const CandidateResult& result) const {
@@ -63,6 +73,8 @@ struct StudyOptions {
   /// By default the log loss for classes, the pinball loss if all candidates predict one quantile, the
   /// weighted RMSE with censored rows, and otherwise the RMSE.
   const Metric* metric = nullptr;
+  /// If set, the study gathers evidence for a report.
+  const RowNames* names = nullptr;
 };
 
 /// Validates every candidate, picks each family's best, scores those on the test set, and refits them on all

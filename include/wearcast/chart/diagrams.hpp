@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wearcast/chart/drawing.hpp"
+
+namespace wearcast::chart {
+
+struct HeatMap {
+  std::vector<std::string> rows;
+  std::vector<std::string> columns;
+  /// By row, then column. From -1 to 1 if `is_signed`, else from 0. A missing one is grey.
+  std::vector<std::vector<double>> values;
+  /// Shown in the cells, if there is room.
+  std::vector<std::vector<std::string>> texts;
+  bool is_signed = true;
+  std::string row_title;
+  std::string column_title;
+  std::string scale_title;
+};
+
+/// At most that wide. Where cells are too small for a name each, it names every few.
+Drawing draw(const HeatMap& map, double width);
+
+struct TreeBox {
+  std::vector<std::string> lines;
+  /// From 0 to 1, how deeply it is tinted.
+  double tint = 0;
+  /// None, or for yes and for no.
+  std::vector<TreeBox> children;
+};
+
+/// With its root at the left.
+Drawing draw(const TreeBox& root, double width);
+
+}  // namespace wearcast::chart

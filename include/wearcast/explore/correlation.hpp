@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "wearcast/explore/summary.hpp"
+
+namespace wearcast {
+
+/// A column of numbers that varies.
+struct Signal {
+  std::span<const double> values;
+  const ColumnSummary* summary = nullptr;
+};
+
+/// Collective. Pearson's, of each of the first `leading` signals with all, on the rows where both have a
+/// value. It is missing if either is constant there.
+std::vector<std::vector<double>> correlations(const Communicator& comm, std::span<const Signal> signals,
+                                              std::size_t leading);
+
+/// Spearman's, of the places where neither is missing.
+double rank_correlation(std::span<const double> first, std::span<const double> second);
+
+/// The variables that are linear combinations of earlier ones, by their correlations.
+std::vector<std::size_t> dependent_variables(const std::vector<std::vector<double>>& correlations);
+
+}  // namespace wearcast

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "wearcast/explore/exploration.hpp"
+
+namespace wearcast {
+
+struct Finding {
+  /// One word, for programs.
+  std::string kind;
+  /// Whether it can make a study's result wrong, rather than being worth knowing.
+  bool is_serious = false;
+  std::string headline;
+  std::string text;
+  std::vector<std::string> columns;
+  /// Those of them that a model should do without.
+  std::vector<std::string> leave_out;
+};
+
+/// The serious ones first.
+std::vector<Finding> findings_of(const Exploration& found);
+
+}  // namespace wearcast

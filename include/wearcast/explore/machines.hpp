@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wearcast/explore/correlation.hpp"
+
+namespace wearcast {
+
+/// A group of rows in which a signal is unlike that of the other groups.
+struct Oddity {
+  enum class Kind { level, noisy, dead };
+
+  Kind kind;
+  std::size_t group;
+  std::string signal;
+  /// Its mean or, if it is noisy, its standard deviation; and the median of those of all groups.
+  double value;
+  double usual;
+};
+
+/// Collective. It takes three groups to tell an odd one.
+std::vector<Oddity> find_oddities(const Communicator& comm, const Column& groups,
+                                  std::span<const Signal> signals);
+
+struct GroupBoxes {
+  /// What a group is, such as "machine".
+  std::string noun;
+  std::size_t total = 0;
+  /// Those drawn, in the input's order.
+  std::vector<std::string> names;
+  /// By signal, then by name.
+  std::vector<std::vector<Box>> boxes;
+};
+
+/// Collective. Of many groups it takes the odd ones, and others from all over the input.
+GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::span<const Signal> signals,
+                          std::span<const Oddity> oddities);
+
+}  // namespace wearcast

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "wearcast/explore/advice.hpp"
+#include "wearcast/report/report.hpp"
+
+namespace wearcast {
+
+/// `suggestion` is the text of `suggested.ini`.
+Report explore_report(const Exploration& found, std::span<const Finding> findings,
+                      std::span<const Advice> advice, std::string_view suggestion, const Recipe& recipe);
+
+}  // namespace wearcast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "wearcast/report/report.hpp"
+#include "wearcast/selection/study.hpp"
+
+namespace wearcast {
+
+/// What the reports of `train` and `tune` share.
+struct RunFacts {
+  const Problem& problem;
+  RowCounts counts;
+  /// About the features.
+  std::span<const std::string> warnings;
+  Recipe recipe;
+};
+
+/// Rank 0 only. The study has a probe.
+Report study_report(const Study& study, const Split& split, const RunFacts& run);
+
+Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run);
+
+}  // namespace wearcast

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "chart/scale.hpp"
+
+namespace wearcast::chart {
+
+/// All that the marks and guides have along one axis.
+std::vector<double> values_along(const Plot& plot, double Point::*coordinate);
+
+/// The place of a plot's frame in a drawing, with its scales.
+struct Panel {
+  double left;
+  double top;
+  double width;
+  double height;
+  const Scale& x;
+  const Scale& y;
+
+  Point at(Point value) const { return {left + x.pixel(value.x), top + height - y.pixel(value.y)}; }
+
+  void draw_marks(const Plot& plot, Drawing& drawing) const;
+  /// Labels stay between `least` and `most`.
+  void draw_x_axis(const std::string& title, double least, double most, Drawing& drawing) const;
+  void draw_y_labels(Drawing& drawing) const;
+};
+
+/// The named marks and guides, in as many lines as that width takes.
+Drawing legend_of(const Plot& plot, double width);
+
+}  // namespace wearcast::chart

@@ -1,0 +1,72 @@
+#include "cli/recipe.hpp"
+
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+
+#include "cli/config.hpp"
+#include "cli/console.hpp"
+#include "cli/output_folder.hpp"
+#include "wearcast/chart/text.hpp"
+
+namespace wearcast::cli {
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("_-./,:=+@%").find(letter) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  const bool is_legible = chart::is_legible(text);
+  std::string word = is_legible ? "'" : "$'";
+  for (const char letter : text) {
+    if (is_legible) {
+      word += letter == '\'' ? "'\\''" : std::string(1, letter);
+    } else {
+      word += is_plain(letter) || letter == ' '
+                  ? std::string(1, letter)
+                  : fmt::format("\\x{:02x}", static_cast<unsigned char>(letter));
+    }
+  }
+  return word + '\'';
+}
+
+Recipe recipe_of(const Arguments& arguments, const Table& table) {
+  const std::string& name = arguments.command_line.at(1);
+  const std::vector<Option> options = std::ranges::find(commands(), name, &Command::name)->options();
+  Recipe recipe{.version = WEARCAST_VERSION,
+                .command = "wearcast " + name,
+                .files = table.files,
+                .rows = table.share.total_rows};
+  for (const std::string& path : arguments.data)
+    recipe.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
+  const auto deciding = deciding_options(arguments);
+  for (const Option& option : options) {
+    if (option.name == seed_parameter().name) recipe.seed = to_string(arguments.value(seed_parameter()));
+    if (!deciding.contains("--" + option.name) && option.name != "remaining") continue;
+    for (const std::string& value : arguments.all(option.name)) {
+      // The command line is stricter than a file about options that have no effect, so each keeps its place.
+      if (arguments.configured.contains(option.name)) {
+        recipe.configuration += config_line(option.name, value);
+      } else {
+        recipe.command +=
+            " --" + option.name +
+            (option.value.empty() ? "" : (value.starts_with('-') ? '=' : ' ') + shell_word(value));
+      }
+    }
+  }
+  recipe.command += recipe.configuration.empty() ? " --out repeat" : " --config repeat.ini --out repeat";
+  return recipe;
+}
+
+Report draw_report(const Communicator& world, const std::function<Report()>& draw) {
+  if (!world.is_root()) return {};
+  try {
+    return draw();
+  } catch (const std::exception& error) {
+    tell(world, fmt::format("Warning: report.html could not be drawn: {}", error.what()));
+    return failed_report(error.what());
+  }
+}
+
+}  // namespace wearcast::cli

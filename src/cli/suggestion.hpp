@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "wearcast/explore/advice.hpp"
+
+namespace wearcast::cli {
+
+/// A configuration file for `tune`: the advice, and how `arguments` read the data.
+std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons);
+
+/// The findings and the advice, for a terminal.
+std::string advice_summary(std::span<const Finding> findings, std::span<const Advice> advice);
+
+}  // namespace wearcast::cli

@@ -1,0 +1,189 @@
+#include "explore/column_findings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "explore/wording.hpp"
+#include "wearcast/features/feature_map.hpp"
+
+namespace wearcast {
+namespace {
+
+using Columns = std::vector<const ColumnSummary*>;
+
+constexpr double kCollinear = 0.98;
+
+template <class Test>
+Columns columns_where(const Exploration& found, Test passes) {
+  Columns columns;
+  for (const ColumnSummary& column : std::span(found.columns).first(found.data_columns)) {
+    if (passes(column)) columns.push_back(&column);
+  }
+  return columns;
+}
+
+template <class Words>
+std::vector<std::string> each(const Columns& columns, Words words_for) {
+  std::vector<std::string> texts;
+  for (const ColumnSummary* column : columns) texts.push_back(std::invoke(words_for, *column));
+  return texts;
+}
+
+std::vector<std::string> names_of(const Columns& columns) { return each(columns, &ColumnSummary::name); }
+
+double share_of(std::int64_t part, std::int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+void add_useless(const Exploration& found, std::vector<Finding>& findings) {
+  const auto add = [&](const char* kind, const char* noun, const char* one, const char* several,
+                       auto passes) {
+    const std::vector<std::string> names = names_of(columns_where(found, passes));
+    if (names.empty()) return;
+    findings.push_back({kind, false, counted(std::ssize(names), noun),
+                        fmt::format("{} {}", in_words(names), by_number(names.size(), one, several)), names,
+                        names});
+  };
+  add("empty", "empty column", "has no value in any row.", "have no value in any row.",
+      [](const ColumnSummary& column) { return column.count == 0; });
+  add("constant", "constant column", "has one value throughout, so a model can learn nothing from it.",
+      "each have one value throughout, so a model can learn nothing from them.",
+      [](const ColumnSummary& column) { return column.count > 0 && !column.varies(); });
+  add("identifier", "identifier",
+      "names or counts the rows. A model could learn it by heart, and gain nothing for new rows.",
+      "name or count the rows. A model could learn them by heart, and gain nothing for new rows.",
+      [&](const ColumnSummary& column) {
+        if (find_name(found.problem.roles.group, column.name) || column.name == found.problem.roles.order)
+          return false;
+        return find_name(found.guesses.counters, column.name) ||
+               (found.rows >= kFewestTellingRows && 2 * column.distinct > column.count);
+      });
+}
+
+/// Returns the copies.
+std::set<std::string> add_duplicates(const Exploration& found, std::vector<Finding>& findings) {
+  std::map<std::uint64_t, const ColumnSummary*> firsts;
+  // The label is never the copy.
+  if (found.label && *found.label < found.data_columns)
+    firsts[found.columns[*found.label].digest] = &found.columns[*found.label];
+  Finding finding{.kind = "duplicate"};
+  std::vector<std::string> pairs;
+  for (const ColumnSummary* column : columns_where(found, std::mem_fn(&ColumnSummary::varies))) {
+    const ColumnSummary* first = firsts.try_emplace(column->digest, column).first->second;
+    if (first == column) continue;
+    pairs.push_back(fmt::format("{} is a duplicate of {}", column->name, first->name));
+    finding.columns.insert(finding.columns.end(), {first->name, column->name});
+    finding.leave_out.push_back(column->name);
+  }
+  finding.headline = counted(std::ssize(pairs), "duplicated column");
+  finding.text = in_words(pairs, 5) + ": they are equal in every row.";
+  if (!pairs.empty()) findings.push_back(finding);
+  return {finding.leave_out.begin(), finding.leave_out.end()};
+}
+
+void add_collinear(const Exploration& found, const std::set<std::string>& copies,
+                   std::vector<Finding>& findings) {
+  std::vector<std::size_t> left = found.signals;
+  std::erase_if(left, [&](std::size_t j) { return copies.contains(found.columns[j].name); });
+  Finding finding{.kind = "collinear"};
+  std::vector<std::string> sets;
+  std::vector<std::size_t> leaders;
+  while (!left.empty()) {
+    const std::size_t leader = left.front();
+    std::vector<std::string> names;
+    double weakest = 1;
+    std::erase_if(left, [&](std::size_t j) {
+      const double strength = std::abs(found.correlation(leader, j));
+      if (!(strength >= kCollinear) || (j != leader && found.columns[j].count < kFewestTellingRows))
+        return false;
+      names.push_back(found.columns[j].name);
+      weakest = std::min(weakest, strength);
+      return true;
+    });
+    if (found.columns[leader].missing == 0) leaders.push_back(leader);
+    if (names.size() < 2) continue;
+    sets.push_back(
+        fmt::format("{} (|r| {} {:.3f})", in_words(names, 4), names.size() > 2 ? "from" : "=", weakest));
+    finding.columns.insert(finding.columns.end(), names.begin(), names.end());
+  }
+  if (!sets.empty()) {
+    constexpr std::size_t kMostSets = 4;
+    finding.headline = counted(std::ssize(sets), "set") + " of collinear signals";
+    finding.text = "These rise and fall together: ";
+    for (std::size_t i = 0; i < std::min(sets.size(), kMostSets); ++i)
+      finding.text += (i > 0 ? "; " : "") + sets[i];
+    if (sets.size() > kMostSets) finding.text += fmt::format("; and {} more", sets.size() - kMostSets);
+    finding.text +=
+        ". Predictions do not suffer, but coefficients and importances are shared out among them at will.";
+    findings.push_back(finding);
+  }
+
+  if (found.rows < kFewestTellingRows + 2 * std::ssize(leaders)) return;
+  std::vector<std::vector<double>> matrix(leaders.size());
+  for (std::size_t i = 0; i < leaders.size(); ++i) {
+    for (const std::size_t j : leaders) matrix[i].push_back(found.correlation(leaders[i], j));
+  }
+  std::vector<std::string> names;
+  for (const std::size_t i : dependent_variables(matrix)) names.push_back(found.columns[leaders[i]].name);
+  if (names.empty()) return;
+  findings.push_back({"dependent", false, counted(std::ssize(names), "redundant signal"),
+                      fmt::format("{} {} of earlier columns, and so collinear with them.", in_words(names),
+                                  by_number(names.size(), "is a weighted sum", "are weighted sums")),
+                      names});
+}
+
+void add_gaps(const Exploration& found, std::vector<Finding>& findings) {
+  Columns columns = columns_where(
+      found, [](const ColumnSummary& column) { return column.count > 0 && column.missing > 0; });
+  if (columns.empty()) return;
+  std::ranges::stable_sort(columns, std::greater(), &ColumnSummary::missing);
+  const auto words = [&](const ColumnSummary& column) {
+    return fmt::format("{} ({}, {})", column.name, counted(column.missing, "row"),
+                       percent(share_of(column.missing, found.rows)));
+  };
+  findings.push_back(
+      {"gaps", false, "Gaps in " + counted(std::ssize(columns), "column"),
+       fmt::format("Values are missing in {}. Trees take gaps in features as they are, linear models fill "
+                   "them, and rows without a label are left out.",
+                   in_words(each(columns, words), 5)),
+       names_of(columns)});
+}
+
+void add_outliers(const Exploration& found, std::vector<Finding>& findings) {
+  Columns columns = columns_where(found, [&](const ColumnSummary& column) {
+    return column.box.outliers > 0 && !column.time && column.name != found.problem.roles.order &&
+           !find_name(found.problem.roles.group, column.name);
+  });
+  if (columns.empty()) return;
+  const auto furthest = [](const Box& box) {
+    return box.maximum - box.q75 > box.q25 - box.minimum ? box.maximum : box.minimum;
+  };
+  std::ranges::stable_sort(columns, std::greater(), [&](const ColumnSummary* column) {
+    const Box& box = column->box;
+    return std::abs(furthest(box) / 2 - box.median / 2) / (box.q75 - box.q25);
+  });
+  const auto words = [&](const ColumnSummary& column) {
+    return fmt::format("{} ({}, as far as {} from a median of {})", column.name,
+                       counted(column.box.outliers, "row"), rounded(furthest(column.box)),
+                       rounded(column.box.median));
+  };
+  findings.push_back(
+      {"outliers", false, "Outliers in " + counted(std::ssize(columns), "column"),
+       fmt::format("Values lie over three interquartile ranges beyond the quartiles in {}. They may be "
+                   "faults, or a second state such as idling. They pull linear models more than trees.",
+                   in_words(each(columns, words), 3)),
+       names_of(columns)});
+}
+
+}  // namespace
+
+void add_column_findings(const Exploration& found, std::vector<Finding>& findings) {
+  add_useless(found, findings);
+  add_collinear(found, add_duplicates(found, findings), findings);
+  add_gaps(found, findings);
+  add_outliers(found, findings);
+}
+
+}  // namespace wearcast

@@ -1,0 +1,143 @@
+#include "wearcast/explore/correlation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "wearcast/table/fixed_point_sums.hpp"
+
+namespace wearcast {
+namespace {
+
+/// What each pair sums over the rows where both have a value.
+enum Sum : std::uint8_t { products, rows, firsts, seconds, first_squares, second_squares, sum_count };
+
+/// A block of one signal, scaled so that its squares over all rows add up to 1, and 0 in the gaps.
+struct ScaledBlock {
+  std::array<double, kBlockRows> values;
+  std::array<double, kBlockRows> present;
+
+  void fill(const Signal& signal, RowRange block) {
+    const ColumnSummary& summary = *signal.summary;
+    const double root = std::sqrt(static_cast<double>(summary.count - 1));
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const double value = signal.values[block.first + i];
+      present[i] = is_missing(value) ? 0 : 1;
+      values[i] = is_missing(value) ? 0 : (value / 2 - summary.mean / 2) / summary.sd * (2 / root);
+    }
+  }
+};
+
+double correlation_with_gaps(const FixedPointSums& sums, std::size_t place) {
+  const auto centred = [&](Sum product, Sum first, Sum second) {
+    return sums.value(place + product) -
+           sums.value(place + first) * sums.value(place + second) / sums.value(place + rows);
+  };
+  const double first = centred(first_squares, firsts, firsts);
+  const double second = centred(second_squares, seconds, seconds);
+  // Less is what rounding leaves of a constant.
+  const auto varies = [&](double spread, Sum squares) {
+    return spread > 1e-12 * sums.value(place + squares) + 1e-20;
+  };
+  if (!varies(first, first_squares) || !varies(second, second_squares)) return kMissing;
+  return centred(products, firsts, seconds) / std::sqrt(first * second);
+}
+
+/// Equal values share the mean of their ranks, and the ranks' mean is 0.
+std::vector<double> centred_ranks(const std::vector<double>& values) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  std::vector<double> ranks;
+  ranks.reserve(values.size());
+  for (const double value : values) {
+    const auto equal = std::ranges::equal_range(sorted, value);
+    ranks.push_back(static_cast<double>((equal.begin() - sorted.begin()) - (sorted.end() - equal.end())));
+  }
+  return ranks;
+}
+
+double dot(const std::vector<double>& first, const std::vector<double>& second) {
+  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> correlations(const Communicator& comm, std::span<const Signal> signals,
+                                              std::size_t leading) {
+  const std::size_t count = signals.size();
+  if (count == 0) return {};
+  const auto has_gaps = [&](std::size_t i, std::size_t j) {
+    return signals[i].summary->missing + signals[j].summary->missing > 0;
+  };
+  const auto total = static_cast<double>(signals[0].summary->count + signals[0].summary->missing);
+  const double root = std::sqrt(total);
+  FixedPointSums sums(leading * count * sum_count);
+  std::vector<ScaledBlock> blocks(leading + 1);
+  for_each_block(signals[0].values.size(), [&](RowRange block) {
+    for (std::size_t j = 0; j < count; ++j) {
+      ScaledBlock& y = blocks[std::min(j, leading)];
+      y.fill(signals[j], block);
+      for (std::size_t i = 0; i < std::min(j, leading); ++i) {
+        const ScaledBlock& x = blocks[i];
+        const auto add = [&](Sum sum, double divisor, auto term) {
+          sums.add((i * count + j) * sum_count + sum, lane_sum(block.count, term) / divisor);
+        };
+        add(products, 1, [&](std::size_t k) { return x.values[k] * y.values[k]; });
+        if (!has_gaps(i, j)) continue;
+        add(rows, total, [&](std::size_t k) { return x.present[k] * y.present[k]; });
+        add(firsts, root, [&](std::size_t k) { return x.values[k] * y.present[k]; });
+        add(seconds, root, [&](std::size_t k) { return y.values[k] * x.present[k]; });
+        add(first_squares, 1, [&](std::size_t k) { return x.values[k] * x.values[k] * y.present[k]; });
+        add(second_squares, 1, [&](std::size_t k) { return y.values[k] * y.values[k] * x.present[k]; });
+      }
+    }
+  });
+  sums.reduce(comm);
+  std::vector matrix(leading, std::vector<double>(count, 1));
+  for (std::size_t i = 0; i < leading; ++i) {
+    for (std::size_t j = i + 1; j < count; ++j) {
+      const std::size_t place = (i * count + j) * sum_count;
+      matrix[i][j] =
+          std::clamp(has_gaps(i, j) ? correlation_with_gaps(sums, place) : sums.value(place), -1.0, 1.0);
+      if (j < leading) matrix[j][i] = matrix[i][j];
+    }
+  }
+  return matrix;
+}
+
+double rank_correlation(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> x;
+  std::vector<double> y;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    if (is_missing(first[i]) || is_missing(second[i])) continue;
+    x.push_back(first[i]);
+    y.push_back(second[i]);
+  }
+  x = centred_ranks(x);
+  y = centred_ranks(y);
+  return dot(x, y) / std::sqrt(dot(x, x) * dot(y, y));
+}
+
+std::vector<std::size_t> dependent_variables(const std::vector<std::vector<double>>& correlations) {
+  // Cholesky's factor, a row at a time. Its pivot is the variance that the earlier variables leave.
+  constexpr double kLeastVariance = 1e-9;
+  std::vector<std::size_t> dependent;
+  std::vector<std::pair<std::size_t, std::vector<double>>> factor;
+  for (std::size_t j = 0; j < correlations.size(); ++j) {
+    std::vector<double> row;
+    row.reserve(factor.size() + 1);
+    for (const auto& [i, earlier] : factor)
+      row.push_back((correlations[i][j] - dot(row, earlier)) / earlier.back());
+    const double left = 1 - dot(row, row);
+    if (left < kLeastVariance) {
+      dependent.push_back(j);
+    } else {
+      row.push_back(std::sqrt(left));
+      factor.emplace_back(j, std::move(row));
+    }
+  }
+  return dependent;
+}
+
+}  // namespace wearcast

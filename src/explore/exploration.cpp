@@ -1,0 +1,158 @@
+#include "wearcast/explore/exploration.hpp"
+
+#include <set>
+
+#include "explore/by_group.hpp"
+#include "explore/column_names.hpp"
+#include "explore/relations.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/preparation.hpp"
+#include "wearcast/pipeline/units.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr std::int64_t kMostGroupingLevels = 12;
+
+Column one_group(std::size_t rows) {
+  return {.values = Buffer<double>(rows, 0.0), .is_text = true, .levels = {"all rows"}};
+}
+
+/// Of the kept rows. Unlike in a fit, a gap in the group is no error.
+Column tools_in(const Communicator& comm, const Table& table, const Roles& roles, const RowMask& kept) {
+  if (roles.one_series) return one_group(kept.size());
+  return roles.group.empty() ? units_by_file(comm, table, kept)
+                             : units_by_columns(comm, table, kept, roles.group, true);
+}
+
+void count_tools(const Communicator& comm, const Table& table, const Column& tools, const Labels& labels,
+                 Exploration& found) {
+  const auto tools_where = [&](auto holds) {
+    return std::ranges::count(
+        most_by_tool(comm, tools, [&](std::size_t row) { return labels.present[row] != 0 && holds(row); }),
+        1);
+  };
+  found.tools = tools_where([](std::size_t /*row*/) { return true; });
+  const Problem& problem = found.problem;
+  const std::string event = problem.remaining() != nullptr ? derived::kEvent : problem.roles.event;
+  if (!event.empty()) {
+    const Buffer<double>& events = table.column(event).values;
+    found.failed_tools = tools_where([&](std::size_t row) { return events[row] == 1; });
+  }
+  found.counts = labels.counts;
+  if (problem.class_count() > 0)
+    found.class_rows = count_codes(comm, labels.values, labels.present, problem.class_count());
+}
+
+/// Drops the columns that were worked out for the labels, and adds the label unless it is a column already.
+void keep_data_and_label(Table& table, const Labels* labels, Exploration& found) {
+  const Problem& problem = found.problem;
+  const Expression& label = problem.terms.label;
+  std::optional<Column> added;
+  if (labels != nullptr && !found.guesses.label_is_arbitrary) {
+    const Column* own = label.is_column() ? &table.column(label.name) : nullptr;
+    found.label = own != nullptr ? static_cast<std::size_t>(own - table.columns.data()) : found.data_columns;
+    if (own == nullptr || (own->is_text && problem.class_count() == 2)) {
+      found.label = found.data_columns;
+      added = Column{own == nullptr ? label.title() : own->name + " = " + problem.class_names()[1],
+                     {labels->values.begin(), labels->values.end()}};
+      if (problem.class_count() > 2) added->is_text = true, added->levels = problem.classes->levels;
+    }
+  }
+  table.columns.resize(found.data_columns);
+  if (added) table.columns.push_back(std::move(*added));
+}
+
+std::vector<std::size_t> features_of(const Table& table, const Exploration& found, bool has_formula) {
+  const Problem& problem = found.problem;
+  std::set<std::string> names;
+  for (const Expression& term : problem.terms.features) {
+    std::vector<std::string> own;
+    term.collect_columns(own);
+    names.insert(own.begin(), own.end());
+  }
+  std::vector<std::size_t> features;
+  for (std::size_t j = 0; j < found.data_columns; ++j) {
+    const std::string& name = table.columns[j].name;
+    const Roles& roles = problem.roles;
+    const bool has_role =
+        find_name(roles.group, name) || name == roles.order || name == roles.event || name == roles.weight;
+    if (j != found.label && (has_formula ? names.contains(name) : !has_role)) features.push_back(j);
+  }
+  return features;
+}
+
+/// What box plots and colours tell apart, and whether these should be alike.
+std::pair<Column, bool> grouping_of(const Communicator& comm, const Table& table, const Column& tools,
+                                    const Exploration& found) {
+  const auto by_column = [&](const std::string& name) {
+    Column groups = units_by_columns(comm, table, RowMask(table.share.rows, 1), {&name, 1}, true);
+    groups.name = name;
+    return groups;
+  };
+  const std::vector<std::string>& group = found.problem.roles.group;
+  for (std::size_t j = 0; j < found.data_columns; ++j) {
+    const ColumnSummary& column = found.columns[j];
+    const bool is_machine = (group.size() > 1 && column.name == group[0]) ||
+                            (NameWords(column.name).is({"machine"}) && (column.is_text || column.is_whole));
+    if (is_machine && column.varies()) return {by_column(column.name), true};
+  }
+  if (tools.levels.size() > 1) {
+    Column groups = tools;
+    groups.name = group.size() == 1 ? group[0] : found.tool_noun();
+    return {groups, true};
+  }
+  if (found.label && found.problem.class_count() > 0)
+    return {by_column(found.columns[*found.label].name), false};
+  for (const std::size_t j : found.features) {
+    const ColumnSummary& column = found.columns[j];
+    if (column.distinct > 1 && column.distinct <= kMostGroupingLevels) return {by_column(column.name), false};
+  }
+  return {one_group(table.share.rows), false};
+}
+
+}  // namespace
+
+Exploration explore(const Communicator& comm, Table table, std::size_t data_columns, const Problem& problem,
+                    const Labels* labels, Guesses guesses) {
+  Exploration found{.problem = problem,
+                    .guesses = std::move(guesses),
+                    .files = table.files.size(),
+                    .data_columns = data_columns};
+  const RowMask kept = rows_kept(comm, table, problem);
+  Column tools = tools_in(comm, table, problem.roles, kept);
+  found.tools = std::ssize(tools.levels);
+  if (labels != nullptr) count_tools(comm, table, tools, *labels, found);
+  keep_data_and_label(table, labels, found);
+  found.rows = count_rows(comm, kept);
+  found.filtered_rows = table.share.total_rows - found.rows;
+  if (found.filtered_rows > 0) {
+    table.columns.push_back(std::move(tools));
+    table = take_rows(comm, table, sample_rows(comm, table.share, kept, found.rows));
+    tools = std::move(table.columns.back());
+    table.columns.pop_back();
+  }
+
+  found.columns = summarize_columns(comm, table);
+  found.features = features_of(table, found, found.label.has_value());
+  const auto [groups, should_be_alike] = grouping_of(comm, table, tools, found);
+  found.group_names = groups.levels;
+  add_relations(comm, table, groups, found);
+  const std::vector<Signal> signals = signals_of(table, found, found.signals);
+  const std::vector<Signal> drawn = signals_of(table, found, found.drawn);
+  if (should_be_alike) found.oddities = find_oddities(comm, groups, signals);
+  found.boxes = boxes_by_group(comm, groups, drawn, found.oddities);
+
+  const Column* order = nullptr;
+  for (std::size_t j = 0; j < data_columns; ++j) {
+    const ColumnSummary& column = found.columns[j];
+    const bool is_order = column.name == problem.roles.order;
+    if (is_order && !column.is_text && column.missing == 0) order = &table.columns[j];
+    if (is_order ? order == nullptr : column.missing > 0 && find_name(problem.roles.group, column.name))
+      found.has_timeline = false;
+  }
+  found.timing = measure_timing(comm, tools, order, signals, drawn);
+  return found;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,165 @@
+#include "wearcast/explore/findings.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "explore/column_findings.hpp"
+#include "explore/wording.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr double kAllButEqual = 0.99;
+constexpr std::int64_t kEnoughTools = 10;
+constexpr std::int64_t kEnoughFailures = 5;
+
+/// How a signal gives another column away, or nothing.
+std::string likeness(const Exploration& found, std::size_t signal, std::size_t other) {
+  const ColumnSummary& own = found.columns[signal];
+  const ColumnSummary& column = found.columns[other];
+  const double r = found.correlation(signal, other);
+  if (is_missing(r) || std::min(own.count, column.count) < kFewestTellingRows) return "";
+  if (std::abs(r) >= kAllButEqual) return fmt::format("r = {:.3f}", r);
+  if (own.is_flag() && column.is_flag() && own.missing + column.missing == 0) {
+    const double both =
+        r * own.sd * column.sd * (1 - 1 / static_cast<double>(own.count)) + own.mean * column.mean;
+    const bool implies = both >= kAllButEqual * own.mean && column.mean < 0.5 &&
+                         own.mean * static_cast<double>(own.count) >= kFewestTellingRows;
+    return implies ? "where it is 1, so is the other" : "";
+  }
+  if (std::abs(r) < 0.5) return "";
+  const double by_rank = rank_correlation(found.sampled(signal), found.sampled(other));
+  return std::abs(by_rank) >= kAllButEqual ? fmt::format("rank correlation {:.3f}", by_rank) : "";
+}
+
+void add_leaks(const Exploration& found, std::vector<Finding>& findings) {
+  Finding finding{.kind = "leak", .is_serious = true};
+  std::vector<std::string> texts;
+  for (const std::size_t signal : found.signals) {
+    const std::string how = likeness(found, signal, *found.label);
+    if (how.empty()) continue;
+    finding.columns.push_back(found.columns[signal].name);
+    texts.push_back(fmt::format("{} ({})", finding.columns.back(), how));
+  }
+  if (texts.empty()) return;
+  finding.leave_out = finding.columns;
+  finding.headline = fmt::format("{} all but {} the label", counted(std::ssize(texts), "feature"),
+                                 by_number(texts.size(), "equals", "equal"));
+  finding.text =
+      fmt::format("{} {} {} away. Unless a machine in service can tell {}, scores will be far too good.",
+                  in_words(texts, 5), by_number(texts.size(), "gives", "give"),
+                  found.columns[*found.label].name, by_number(texts.size(), "it", "them"));
+  findings.push_back(finding);
+}
+
+/// Other results that `.` took for features, and their stand-ins.
+void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
+  const Problem& problem = found.problem;
+  Finding finding{.kind = "outcome", .is_serious = true, .headline = "Features that look like results"};
+  const auto is_told = [&](const std::string& name) {
+    return find_name(finding.columns, name) ||
+           (!findings.empty() && find_name(findings.back().leave_out, name));
+  };
+  std::vector<std::string> stand_ins;
+  std::vector<std::size_t> outcomes;
+  for (const std::size_t j : found.features) {
+    const ColumnSummary& column = found.columns[j];
+    const Outcome outcome = outcome_named(column.name);
+    // Measured wear is a fair sign of a coming failure.
+    if (outcome == Outcome::none || (outcome == Outcome::wear && problem.class_count() > 0)) continue;
+    if (!column.varies() || is_told(column.name) || !find_name(problem.terms.dot_took, column.name)) continue;
+    outcomes.push_back(j);
+    finding.columns.push_back(column.name);
+  }
+  if (outcomes.empty()) return;
+  finding.text = fmt::format("By {}, {} {} measured or known only afterwards.",
+                             by_number(outcomes.size(), "its name", "their names"), in_words(finding.columns),
+                             by_number(outcomes.size(), "is", "are"));
+  for (const std::size_t outcome : std::span(outcomes).first(std::min<std::size_t>(outcomes.size(), 8))) {
+    for (const std::size_t signal : found.signals) {
+      const std::string& name = found.columns[signal].name;
+      const std::string how = is_told(name) ? "" : likeness(found, signal, outcome);
+      if (how.empty()) continue;
+      finding.columns.push_back(name);
+      stand_ins.push_back(fmt::format("{} all but equals {} ({})", name, found.columns[outcome].name, how));
+    }
+  }
+  if (!stand_ins.empty()) finding.text += fmt::format(" Also, {}.", in_words(stand_ins, 3));
+  finding.text += " A model for machines in service must do without what they cannot tell.";
+  finding.leave_out = finding.columns;
+  findings.push_back(finding);
+}
+
+void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
+  const std::string tools = counted(found.tools, found.tool_noun());
+  if (found.tools < 2) {
+    findings.push_back(
+        {"few_tools", true, "Too few tools to validate on",
+         "All rows seem to be of one tool, so no score can tell how a model does on another. If there are "
+         "several, name their column with --group."});
+  } else if (found.tools < kEnoughTools) {
+    findings.push_back(
+        {"few_tools", true, "Too few tools to validate on well",
+         fmt::format("With {}, none can be spared for a test set, and the error on unseen tools will be "
+                     "uncertain. More tools would help more than more rows.",
+                     tools)});
+  }
+  if (found.failed_tools && *found.failed_tools < std::min(kEnoughFailures, found.tools)) {
+    findings.push_back(
+        {"few_failures", true, "Too few failures",
+         fmt::format("{} of {} failed. Errors are known for those alone.", *found.failed_tools, tools)});
+  }
+  if (!found.has_timeline) {
+    findings.push_back({"no_timeline", true, "Some rows have no tool or no time",
+                        "The group or the order column has gaps, or the order is text. History terms need "
+                        "both in every row."});
+  }
+}
+
+void add_oddities(const Exploration& found, std::vector<Finding>& findings) {
+  constexpr std::size_t kMostTold = 3;
+  std::map<std::size_t, std::vector<const Oddity*>> by_group;
+  for (const Oddity& oddity : found.oddities) by_group[oddity.group].push_back(&oddity);
+  std::vector<std::vector<const Oddity*>> groups;
+  for (auto& entry : by_group) groups.push_back(std::move(entry.second));
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& own) { return own.size(); });
+  const std::string& noun = found.boxes.noun;
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const std::string& name = found.group_names[groups[i][0]->group];
+    if (i >= kMostTold) {
+      others.push_back(name);
+      continue;
+    }
+    Finding& finding = findings.emplace_back(
+        Finding{"odd_machine", false, fmt::format("{} {} is unlike the others", noun, name)});
+    std::vector<std::string> texts;
+    for (const Oddity* oddity : groups[i]) {
+      finding.columns.push_back(oddity->signal);
+      texts.push_back(fmt::format("{} {} {} (usually {})", oddity->signal,
+                                  oddity->kind == Oddity::Kind::level   ? "averages"
+                                  : oddity->kind == Oddity::Kind::noisy ? "has a standard deviation of"
+                                                                        : "is stuck at",
+                                  rounded(oddity->value), rounded(oddity->usual)));
+    }
+    finding.text =
+        fmt::format("There, {}. A model fitted on the others may not carry over to it.", in_words(texts, 3));
+  }
+  if (!others.empty()) findings.back().text += fmt::format(" Also odd: {} {}.", noun, in_words(others));
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Exploration& found) {
+  std::vector<Finding> findings;
+  if (found.label) {
+    add_leaks(found, findings);
+    add_outcomes(found, findings);
+  }
+  add_tool_count(found, findings);
+  add_oddities(found, findings);
+  add_column_findings(found, findings);
+  return findings;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,214 @@
+#include "wearcast/explore/guesses.hpp"
+
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+
+#include "explore/column_names.hpp"
+#include "explore/steps.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+namespace {
+
+/// Each costs a pass over the table.
+constexpr std::size_t kMostUnnamedGroups = 6;
+constexpr std::int64_t kFewestRows = 20;
+
+class Guesser {
+ public:
+  Guesser(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles)
+      : comm_(comm),
+        table_(table),
+        roles_(roles),
+        steps_(count_steps(comm, table, {})),
+        guesses_{.formula = formula} {
+    if (!formula.empty()) label_ = parse_formula(formula).label;
+    if (label_) label_->collect_columns(label_columns_);
+  }
+
+  Guesses run() {
+    if (label_) take_order_of(*label_);
+    if (roles_.group.empty() && !roles_.one_series) guess_group();
+    std::vector<std::size_t> keys;
+    for (const std::string& name : roles_.group)
+      keys.push_back(static_cast<std::size_t>(&table_.column(name) - table_.columns.data()));
+    within_ = keys.empty() ? steps_ : count_steps(comm_, table_, keys);
+    if (roles_.order.empty()) guess_order();
+    if (!label_) guess_label();
+    if (roles_.event.empty() && label_) guess_event();
+    for (std::size_t j = 0; j < steps_.size(); ++j) {
+      if (is_free(j) && !column(j).is_text && counts_rows(j)) guesses_.counters.push_back(column(j).name);
+    }
+    return std::move(guesses_);
+  }
+
+ private:
+  const Column& column(std::size_t j) const { return table_.columns[j]; }
+  std::int64_t rows() const { return table_.share.total_rows; }
+  bool is_flag(std::size_t j) const {
+    return !column(j).is_text && steps_[j].zeros + steps_[j].ones == rows();
+  }
+  bool varies(std::size_t j) const {
+    return steps_[j].changes() > 0 || (steps_[j].pairs == 0 && steps_[j].gaps + 1 < rows());
+  }
+  bool counts_rows(std::size_t j) const {
+    return rows() >= kFewestRows && 10 * steps_[j].ups_by_one >= 9 * rows();
+  }
+
+  bool is_free(std::size_t j) const {
+    const std::string& name = column(j).name;
+    return !find_name(roles_.group, name) && name != roles_.order && name != roles_.event &&
+           name != roles_.weight && !find_name(label_columns_, name);
+  }
+
+  /// The first free column that passes.
+  template <class Test>
+  std::optional<std::size_t> find(Test passes) const {
+    for (std::size_t j = 0; j < steps_.size(); ++j) {
+      if (passes(j) && is_free(j)) return j;
+    }
+    return std::nullopt;
+  }
+
+  void note(const char* role, std::string value, std::string reason) {
+    guesses_.made.push_back({role, std::move(value), std::move(reason)});
+  }
+
+  void take_order_of(const Expression& label) {
+    for (const Expression& part : label.arguments) take_order_of(part);
+    if (!label.is_call("remaining")) return;
+    is_remaining_ = true;
+    const Expression* time = label.argument("t");
+    const Column* order = time != nullptr && time->is_column() ? table_.find(time->name) : nullptr;
+    if (order != nullptr && roles_.order.empty())
+      note("order", roles_.order = order->name, "the label counts in it");
+  }
+
+  bool could_name_tools(std::size_t j) const {
+    const Steps& steps = steps_[j];
+    const std::int64_t tools = column(j).is_text ? std::ssize(column(j).levels) : steps.changes() + 1;
+    return steps.gaps == 0 && steps.fractions == 0 && !column(j).time && tools > 1 && 2 * tools <= rows();
+  }
+
+  bool rises(std::size_t j, const Steps& within) const {
+    return !column(j).is_text && steps_[j].gaps == 0 && within.downs == 0 && within.pairs > 0 &&
+           10 * within.ups >= 9 * within.pairs;
+  }
+
+  /// Whether it rises within tools, and falls back for most new ones.
+  bool restarts(std::size_t j, const Steps& within) const {
+    return rises(j, within) && 2 * steps_[j].downs > steps_[j].pairs - within.pairs;
+  }
+
+  void guess_group() {
+    for (const std::string_view word :
+         {"machine", "tool", "cutter", "insert", "engine", "unit", "case", "experiment"}) {
+      const auto named =
+          find([&](std::size_t j) { return could_name_tools(j) && NameWords(column(j).name).is({word}); });
+      if (named) roles_.group.push_back(column(*named).name);
+      if (named && word != "machine") break;
+    }
+    if (!roles_.group.empty()) return note("group", list_names(roles_.group), "by its name");
+
+    std::size_t tried = 0;
+    std::optional<std::size_t> finest;
+    for (std::size_t key = 0; key < steps_.size() && tried < kMostUnnamedGroups; ++key) {
+      const Steps& steps = steps_[key];
+      const bool in_runs =
+          column(key).is_text ? steps.changes() + 1 == std::ssize(column(key).levels) : steps.downs == 0;
+      if (!could_name_tools(key) || !in_runs || 5 * steps.changes() > rows() || !is_free(key)) continue;
+      ++tried;
+      const std::vector<Steps> within = count_steps(comm_, table_, {&key, 1});
+      for (std::size_t j = 0; j < steps_.size(); ++j) {
+        if (restarts(j, within[j]) && (!finest || steps.changes() > steps_[*finest].changes())) finest = key;
+      }
+    }
+    if (!finest) return;
+    roles_.group = {column(*finest).name};
+    note("group", roles_.group[0],
+         "its rows stand together, and another column starts again with each of its values");
+  }
+
+  void guess_order() {
+    const auto is_plain = [&](std::size_t j) {
+      return !column(j).is_text && steps_[j].gaps == 0 && varies(j) &&
+             outcome_named(column(j).name) == Outcome::none;
+    };
+    const auto take = [&](const char* reason, auto passes) {
+      const auto found = find([&](std::size_t j) { return is_plain(j) && passes(j); });
+      if (found && roles_.order.empty()) note("order", roles_.order = column(*found).name, reason);
+    };
+    take("by its name", [&](std::size_t j) {
+      return !column(j).time && NameWords(column(j).name).is({"time", "timestamp", "date", "datetime"});
+    });
+    take("it holds times", [&](std::size_t j) { return static_cast<bool>(column(j).time); });
+    take("by its name, and it rises from row to row", [&](std::size_t j) {
+      return rises(j, within_[j]) &&
+             NameWords(column(j).name)
+                 .has({"time", "t", "cycle", "cycles", "cut", "run", "age", "hours", "seconds", "sample"});
+    });
+    take("it rises within each tool, and starts again with the next",
+         [&](std::size_t j) { return restarts(j, within_[j]); });
+  }
+
+  void take_label(const std::string& text, const char* reason) {
+    label_ = parse_expression(text);
+    label_->collect_columns(label_columns_);
+    guesses_.formula = text + " ~ .";
+    note("label", text, reason);
+  }
+
+  void guess_label() {
+    const auto quoted = [](const std::string& name) { return Expression{.name = name}.to_string(); };
+    const bool has_runs = !roles_.order.empty() && (!roles_.group.empty() || table_.files.size() > 1);
+    for (const Outcome outcome : {Outcome::target, Outcome::life, Outcome::failure, Outcome::wear}) {
+      // Where tools are followed over time, a failure is how a life ends.
+      if (outcome == Outcome::failure && has_runs) continue;
+      const auto named =
+          find([&](std::size_t j) { return varies(j) && outcome_named(column(j).name) == outcome; });
+      if (named) return take_label(quoted(column(*named).name), "by its name");
+    }
+    if (has_runs) {
+      is_remaining_ = true;
+      return take_label(fmt::format("remaining({})", quoted(roles_.order)),
+                        "no column is named like one, so it is the time until each tool's last row");
+    }
+    for (std::size_t j = steps_.size(); j-- > 0;) {
+      if (column(j).is_text || column(j).time || !varies(j) || !is_free(j)) continue;
+      guesses_.label_is_arbitrary = true;
+      return take_label(quoted(column(j).name), "no column is named like one, so the last holds its place");
+    }
+  }
+
+  void guess_event() {
+    const bool is_life = label_->is_column() && outcome_named(label_->name) == Outcome::life;
+    const auto named = find([&](std::size_t j) {
+      // A column of lives needs the event on each of a tool's rows.
+      const bool suits =
+          is_remaining_ ||
+          (is_life && (roles_.group.empty() ? roles_.order.empty() : within_[j].changes() == 0));
+      return suits && is_flag(j) && steps_[j].ones > 0 && outcome_named(column(j).name) == Outcome::failure;
+    });
+    if (named) note("event", roles_.event = column(*named).name, "by its name, and it holds only 0 and 1");
+  }
+
+  const Communicator& comm_;
+  const Table& table_;
+  Roles& roles_;
+  std::vector<Steps> steps_;
+  /// Within tools.
+  std::vector<Steps> within_;
+  std::optional<Expression> label_;
+  std::vector<std::string> label_columns_;
+  bool is_remaining_ = false;
+  Guesses guesses_;
+};
+
+}  // namespace
+
+Guesses guess_roles(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles) {
+  return Guesser(comm, table, formula, roles).run();
+}
+
+}  // namespace wearcast

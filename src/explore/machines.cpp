@@ -1,0 +1,100 @@
+#include "wearcast/explore/machines.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "explore/by_group.hpp"
+#include "wearcast/features/variable.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr std::size_t kMostBoxes = 12;
+/// With fewer, a group's mean and spread are too uncertain.
+constexpr std::int64_t kFewestRows = 20;
+/// Five standard deviations of normal values, in median absolute deviations.
+constexpr double kOddDeviations = 5 * 1.4826;
+constexpr double kOddSpread = 5;
+
+void add_oddities(const Communicator& comm, const Column& groups, std::span<const std::int64_t> sizes,
+                  const Signal& signal, std::vector<Oddity>& oddities) {
+  const ColumnSummary& summary = *signal.summary;
+  const auto position = [&](std::size_t row) { return summary.position_of(signal.values[row]); };
+  std::vector<double> means = means_by_group(comm, groups.values, sizes, position);
+  std::vector<double> spreads = means_by_group(comm, groups.values, sizes, [&](std::size_t row) {
+    const double away = position(row) - of_row(means, groups, row);
+    return away * away;
+  });
+  for (std::size_t group = 0; group < sizes.size(); ++group) {
+    spreads[group] = std::sqrt(spreads[group]);
+    if (sizes[group] < kFewestRows) means[group] = spreads[group] = kMissing;
+  }
+  if (std::ssize(means) - std::ranges::count_if(means, is_missing) < 3) return;
+  const double usual = median_of(means);
+  const double usual_spread = median_of(spreads);
+  // A setting, which is constant in a group, differs on purpose.
+  if (usual_spread < 1e-9) return;
+  std::vector<double> distances = means;
+  for (double& distance : distances) distance = std::abs(distance - usual);
+  const double far = std::max(kOddDeviations * median_of(distances), usual_spread);
+  const auto level = [&](double share) { return std::lerp(summary.box.minimum, summary.box.maximum, share); };
+  const auto size = [&](double share) { return share * summary.box.maximum - share * summary.box.minimum; };
+  for (std::size_t group = 0; group < sizes.size(); ++group) {
+    if (spreads[group] < 1e-5 * usual_spread && !summary.is_flag()) {
+      oddities.push_back({Oddity::Kind::dead, group, summary.name, level(means[group]), level(usual)});
+    } else if (distances[group] > far) {
+      oddities.push_back({Oddity::Kind::level, group, summary.name, level(means[group]), level(usual)});
+    } else if (spreads[group] > kOddSpread * usual_spread) {
+      oddities.push_back(
+          {Oddity::Kind::noisy, group, summary.name, size(spreads[group]), size(usual_spread)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Oddity> find_oddities(const Communicator& comm, const Column& groups,
+                                  std::span<const Signal> signals) {
+  std::vector<Oddity> oddities;
+  if (groups.levels.size() < 3) return oddities;
+  const std::vector<std::int64_t> sizes =
+      count_codes(comm, groups.values, RowMask(groups.values.size(), 1), groups.levels.size());
+  for (const Signal& signal : signals) add_oddities(comm, groups, sizes, signal, oddities);
+  std::ranges::stable_sort(oddities, {}, &Oddity::group);
+  return oddities;
+}
+
+GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::span<const Signal> signals,
+                          std::span<const Oddity> oddities) {
+  const std::vector<std::size_t> all = groups_in_order(comm, groups);
+  std::set<std::size_t> chosen;
+  for (const Oddity& oddity : oddities) {
+    if (chosen.size() < kMostBoxes / 2) chosen.insert(oddity.group);
+  }
+  std::vector<std::size_t> others = all;
+  std::erase_if(others, [&](std::size_t group) { return chosen.contains(group); });
+  for (const std::size_t group : spread_over(others, kMostBoxes - chosen.size())) chosen.insert(group);
+
+  GroupBoxes result{groups.name, all.size()};
+  // The last is for the rows that are not drawn.
+  std::vector<std::size_t> slots(groups.levels.size(), chosen.size());
+  for (const std::size_t group : all) {
+    if (!chosen.contains(group)) continue;
+    slots[group] = result.names.size();
+    result.names.push_back(groups.levels[group]);
+  }
+  std::vector<std::vector<double>> sets(chosen.size());
+  for (const Signal& signal : signals) {
+    for (std::vector<double>& set : sets) set.clear();
+    for (std::size_t row = 0; row < signal.values.size(); ++row) {
+      if (is_missing(groups.values[row])) continue;
+      const std::size_t slot = slots[static_cast<std::size_t>(groups.values[row])];
+      if (slot < sets.size()) sets[slot].push_back(signal.values[row]);
+    }
+    std::ranges::for_each(sets, sort_present);
+    result.boxes.push_back(boxes_of(comm, sets));
+  }
+  return result;
+}
+
+}  // namespace wearcast

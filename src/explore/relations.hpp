@@ -1,0 +1,13 @@
+#pragma once
+
+#include "wearcast/explore/exploration.hpp"
+
+namespace wearcast {
+
+std::vector<Signal> signals_of(const Table& table, const Exploration& found,
+                               std::span<const std::size_t> columns);
+
+/// Collective. Given the columns, the label and the features, sets all from `with_label` to `sample`.
+void add_relations(const Communicator& comm, const Table& table, const Column& groups, Exploration& found);
+
+}  // namespace wearcast

@@ -1,0 +1,67 @@
+#include "explore/steps.hpp"
+
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace wearcast {
+namespace {
+
+constexpr std::array kCounts{&Steps::pairs, &Steps::ups,       &Steps::downs, &Steps::ups_by_one,
+                             &Steps::gaps,  &Steps::fractions, &Steps::zeros, &Steps::ones};
+
+/// Each column's value in the row before this rank's first, or missing.
+std::vector<double> row_before(const Communicator& comm, const Table& table) {
+  std::vector<double> last;
+  for (const Column& column : table.columns) {
+    if (!column.values.empty()) last.push_back(column.values.back());
+  }
+  const Share held = Share::holding(last.size(), comm);
+  const std::size_t count = held.first_row > 0 ? table.columns.size() : 0;
+  const Buffer<double> before = fetch_share(
+      comm, last, held, {held.total_rows, held.first_row - static_cast<std::int64_t>(count), count});
+  std::vector<double> row(before.begin(), before.end());
+  row.resize(table.columns.size(), kMissing);
+  return row;
+}
+
+}  // namespace
+
+std::vector<Steps> count_steps(const Communicator& comm, const Table& table,
+                               std::span<const std::size_t> keys) {
+  const std::vector<double> before = row_before(comm, table);
+  RowMask goes_on(table.share.rows, 1);
+  for (const std::size_t key : keys) {
+    double previous = before[key];
+    for (std::size_t row = 0; row < goes_on.size(); ++row) {
+      if (std::exchange(previous, table.columns[key].values[row]) != table.columns[key].values[row])
+        goes_on[row] = 0;
+    }
+  }
+  std::vector<std::int64_t> counts;
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    Steps steps;
+    double previous = before[j];
+    for (std::size_t row = 0; row < goes_on.size(); ++row) {
+      const double value = table.columns[j].values[row];
+      const double step = goes_on[row] != 0 ? value - previous : kMissing;
+      previous = value;
+      steps.pairs += !is_missing(step);
+      steps.ups += step > 0;
+      steps.downs += step < 0;
+      steps.ups_by_one += step == 1;
+      steps.gaps += is_missing(value);
+      steps.zeros += value == 0;
+      steps.ones += value == 1;
+      if (steps.fractions == 0 && value > std::floor(value)) steps.fractions = 1;
+    }
+    for (const auto count : kCounts) counts.push_back(steps.*count);
+  }
+  comm.sum(counts);
+  std::vector<Steps> all(table.columns.size());
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    all[i / kCounts.size()].*kCounts[i % kCounts.size()] = counts[i];
+  return all;
+}
+
+}  // namespace wearcast

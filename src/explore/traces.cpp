@@ -1,0 +1,80 @@
+#include "explore/traces.hpp"
+
+#include "wearcast/core/format.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "wearcast/features/history.hpp"
+
+namespace wearcast {
+namespace {
+
+/// A traced tool's first row in a bin.
+struct Stop {
+  std::size_t row;
+  std::size_t place;
+};
+
+void mark_empty(std::vector<double>& values) {
+  for (double& value : values) value = std::isfinite(value) ? value + 0.0 : kMissing;
+}
+
+/// By tool, then bin.
+std::vector<std::vector<double>> values_at(const Communicator& comm, std::span<const double> values,
+                                           std::span<const Stop> stops, std::size_t tools, std::size_t bins) {
+  std::vector<double> all(tools * bins, HUGE_VAL);
+  for (const Stop& stop : stops) {
+    if (!is_missing(values[stop.row])) all[stop.place] = values[stop.row];
+  }
+  comm.min(all);
+  mark_empty(all);
+  std::vector<std::vector<double>> by_tool;
+  for (std::size_t tool = 0; tool < tools; ++tool)
+    by_tool.emplace_back(all.data() + tool * bins, all.data() + (tool + 1) * bins);
+  return by_tool;
+}
+
+}  // namespace
+
+void add_traces(const Lineup& lineup, std::span<const double> times, std::size_t bins,
+                std::span<const std::size_t> traced_tools, std::span<const Signal> signals, Timing& timing) {
+  const Communicator& comm = lineup.comm();
+  const double first = -comm.max(times.empty() ? -HUGE_VAL : -std::ranges::min(times));
+  const double last = comm.max(times.empty() ? -HUGE_VAL : std::ranges::max(times));
+  const auto steps = static_cast<double>(bins - 1);
+  for (std::size_t bin = 0; bin < bins; ++bin)
+    timing.times.push_back(std::lerp(first, last, static_cast<double>(bin) / std::max(steps, 1.0)));
+
+  std::vector<std::uint8_t> bin_of(times.size());
+  std::vector<Stop> stops;
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    const double share = (times[row] / 2 - first / 2) / (last / 2 - first / 2);
+    bin_of[row] = is_missing(share) ? 0 : static_cast<std::uint8_t>(std::lround(share * steps));
+    if (row < lineup.lead() || (!lineup.starts_tool(row) && bin_of[row] == bin_of[row - 1])) continue;
+    const auto tool = std::ranges::find(traced_tools, static_cast<std::size_t>(lineup.tools().values[row]));
+    if (tool != traced_tools.end())
+      stops.push_back({row, static_cast<std::size_t>(tool - traced_tools.begin()) * bins + bin_of[row]});
+  }
+  timing.traced_times = values_at(comm, times, stops, traced_tools.size(), bins);
+
+  const auto average = history_state(parse_expression(fmt::format("roll_mean(x, {})", timing.window)));
+  for (const Signal& signal : signals) {
+    Trace trace{std::vector<double>(bins, HUGE_VAL), std::vector<double>(bins, -HUGE_VAL)};
+    const Buffer<double> values = lineup.arrange(signal.values);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      // A missing value fails both comparisons.
+      if (values[row] < trace.least[bin_of[row]]) trace.least[bin_of[row]] = values[row];
+      if (values[row] > trace.most[bin_of[row]]) trace.most[bin_of[row]] = values[row];
+    }
+    comm.min(trace.least);
+    comm.max(trace.most);
+    mark_empty(trace.least);
+    mark_empty(trace.most);
+    trace.averages =
+        values_at(comm, lineup.arrange(signal.values, average.get()), stops, traced_tools.size(), bins);
+    timing.traces.push_back(std::move(trace));
+  }
+}
+
+}  // namespace wearcast

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "wearcast/core/format.hpp"
+
+#include <cmath>
+#include <span>
+#include <string>
+
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+
+/// Four significant digits.
+inline std::string rounded(double value) {
+  return std::abs(value) >= 1e4 && std::abs(value) < 1e7 ? fmt::format("{:.0f}", value)
+                                                         : fmt::format("{:.4g}", value);
+}
+
+/// It never rounds to 0% or to 100%.
+inline std::string percent(double share) {
+  if (share > 0 && share < 0.0001) return "under 0.01%";
+  if (share > 0.995 && share < 1) return "over 99%";
+  return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
+/// "a, b and c", or "a, b and 7 more".
+inline std::string in_words(std::span<const std::string> names, std::size_t most = 8) {
+  if (names.size() < 2 || names.size() > most) return list_names(names, most);
+  return list_names(names.first(names.size() - 1), most) + " and " + names.back();
+}
+
+/// The form of a verb or pronoun for that many.
+inline const char* by_number(std::size_t count, const char* one, const char* several) {
+  return count == 1 ? one : several;
+}
+
+}  // namespace wearcast

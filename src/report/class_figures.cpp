@@ -1,0 +1,101 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "report/class_curves.hpp"
+#include "report/model_figures.hpp"
+#include "wearcast/chart/diagrams.hpp"
+#include "wearcast/chart/plot.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+
+constexpr std::size_t kMostConfused = 30;
+
+Axis share_axis(std::string title) { return {std::move(title), Axis::Kind::number, {0, 1}}; }
+
+/// In their own order.
+std::vector<std::size_t> commonest(const Metrics& metrics, std::size_t most) {
+  std::vector<std::size_t> classes(metrics.by_class.size());
+  std::iota(classes.begin(), classes.end(), std::size_t{0});
+  std::ranges::stable_sort(classes, std::greater(),
+                           [&](std::size_t k) { return metrics.by_class[k]["support"]; });
+  classes.resize(std::min(classes.size(), most));
+  std::ranges::sort(classes);
+  return classes;
+}
+
+Figure confusion_figure(std::span<const std::string> names, const Metrics& metrics) {
+  const std::vector<std::size_t> classes = commonest(metrics, kMostConfused);
+  HeatMap map{.is_signed = false,
+              .row_title = "true class",
+              .column_title = "predicted class",
+              .scale_title = "share of the true class"};
+  for (const std::size_t i : classes) {
+    map.rows.push_back(names[i]);
+    map.values.emplace_back();
+    map.texts.emplace_back();
+    for (const std::size_t j : classes) {
+      map.values.back().push_back(metrics.confusion[i][j] / metrics.by_class[i]["support"]);
+      map.texts.back().push_back(number_text(metrics.confusion[i][j], 3));
+    }
+  }
+  map.columns = map.rows;
+  return {"confusion-matrix", "Confusion matrix",
+          classes.size() < names.size() ? fmt::format("The commonest {} classes.", classes.size())
+                                        : "Cells count rows, by their weights if they have any.",
+          draw(map, classes.size() > 5 ? kWhole : kHalf)};
+}
+
+}  // namespace
+
+void add_class_figures(const Subject& subject, const Metrics& metrics, Page& page) {
+  if (metrics.by_class.empty()) return;
+  const std::span<const std::string> names = subject.pipeline.problem.class_names();
+  const bool is_binary = names.size() == 2;
+  Plot roc{share_axis("false positive rate"), share_axis("true positive rate")};
+  Plot precision{share_axis("recall"), share_axis("precision")};
+  Plot calibration{share_axis("predicted probability"), share_axis("share that is of the class")};
+  std::size_t drawn = 0;
+  for (const std::size_t k : is_binary ? std::vector<std::size_t>{1} : commonest(metrics, kColourCount)) {
+    const ClassCurves curves = class_curves(subject.evidence.curves[is_binary ? 0 : k]);
+    const Pen pen{series_colour(drawn++), 2};
+    const auto name = [&](const char* area) {
+      return fmt::format("{}: area {}", shortened(names[k], 160), fixed_text(metrics.by_class[k][area], 3));
+    };
+    roc.line(curves.roc, pen, name("roc_auc"));
+    precision.line(curves.precision, pen, name("pr_auc"));
+    calibration.line(curves.calibration, pen, names[k]);
+    calibration.dots(curves.calibration, {pen.colour, 6});
+    if (is_binary && !curves.precision.empty())
+      precision.guides.push_back({Guide::Kind::level, curves.precision.back().y, "chance"});
+  }
+  roc.guides.push_back({Guide::Kind::diagonal, 0, "chance"});
+  calibration.guides.push_back({Guide::Kind::diagonal, 0, "as predicted"});
+  const std::string source = fmt::format(
+      "Of {}{}.", subject.is_held_out ? "all out-of-fold predictions" : "the training rows that were scored",
+      is_binary              ? ""
+      : drawn < names.size() ? ", for the commonest classes, each against all others"
+                             : ", each class against all others");
+  page.figure({"roc-curve", "ROC curve", source, draw(roc, kHalf, 400)});
+  page.figure({"precision-recall-curve", "Precision-recall curve", "Its area is the average precision.",
+               draw(precision, kHalf, 400)});
+  page.figure({"calibration", "Calibration", "Whether a probability can be taken at its word, in ten bands.",
+               draw(calibration, kHalf, 300)});
+  page.figure(confusion_figure(names, metrics));
+
+  Grid grid{{"Class", "Support", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrr"};
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    std::vector<std::string>& row =
+        grid.rows.emplace_back(std::vector{names[k], number_text(metrics.by_class[k]["support"])});
+    for (const char* score : {"precision", "recall", "f1", "roc_auc", "pr_auc"})
+      row.push_back(score_text(score, metrics.by_class[k][score]));
+  }
+  page.table(grid);
+}
+
+}  // namespace wearcast::report

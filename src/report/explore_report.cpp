@@ -1,0 +1,108 @@
+#include "wearcast/report/explore_report.hpp"
+
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "report/data_figures.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+namespace {
+
+using namespace report;
+
+std::string count_text(std::int64_t count) { return chart::fixed_text(static_cast<double>(count), 0); }
+
+std::vector<Card> overview(const Exploration& found) {
+  const std::span<const ColumnSummary> columns = std::span(found.columns).first(found.data_columns);
+  std::int64_t gaps = 0;
+  for (const ColumnSummary& column : columns) gaps += column.missing;
+  const auto texts = std::ranges::count_if(columns, &ColumnSummary::is_text);
+  std::vector<Card> cards{
+      {"Rows", count_text(found.rows),
+       found.filtered_rows > 0 ? count_text(found.filtered_rows) + " more are filtered out"
+                               : "from " + counted(static_cast<std::int64_t>(found.files), "file")},
+      {"Columns", count_text(std::ssize(columns)),
+       texts > 0 ? count_text(texts) + " of them text" : "none of them text"},
+      {"Gaps",
+       chart::percent_text(static_cast<double>(gaps) / static_cast<double>(found.rows * std::ssize(columns))),
+       counted(gaps, "empty cell")}};
+  if (!found.problem.roles.group.empty()) {
+    cards.push_back({"Tools", count_text(found.tools),
+                     found.failed_tools && found.problem.has_events()
+                         ? count_text(*found.failed_tools) + " of them failed"
+                         : "typically " + counted(found.timing.median_rows, "row")});
+  }
+  if (const auto& sampling = found.timing.sampling) {
+    cards.push_back({"Sampling", sampling->is_regular() ? "regular" : "irregular",
+                     "median step " + chart::number_text(sampling->steps.median)});
+  }
+  return cards;
+}
+
+std::string title_of(const Recipe& recipe) {
+  const std::filesystem::path first = recipe.files.front().path;
+  if (recipe.files.size() == 1) return first.filename();
+  const bool in_one_folder = std::ranges::all_of(recipe.files, [&](const SourceFile& file) {
+    return std::filesystem::path(file.path).parent_path() == first.parent_path();
+  });
+  const std::string folder = first.parent_path().filename();
+  return in_one_folder && folder.size() > 2
+             ? folder
+             : fmt::format("{} and {} more", first.filename().string(), recipe.files.size() - 1);
+}
+
+}  // namespace
+
+Report explore_report(const Exploration& found, std::span<const Finding> findings,
+                      std::span<const Advice> advice, std::string_view suggestion, const Recipe& recipe) {
+  const bool is_guess = std::ranges::count(found.guesses.made, "label", &Guess::role) > 0;
+  Page page("explore", "A look at " + title_of(recipe),
+            !found.label ? "No label is known. To name one, give --formula."
+            : is_guess   ? fmt::format("The label is guessed to be {}. To name another, give --formula.",
+                                       found.problem.terms.label.title())
+                         : found.problem.formula);
+  page.cards(overview(found));
+  page.section("Findings");
+  std::vector<Note> notes;
+  for (const Finding& finding : findings)
+    notes.push_back(
+        {finding.is_serious ? "Warning" : "Note", finding.headline, finding.text, finding.is_serious});
+  page.notes(notes);
+  if (notes.empty())
+    page.paragraph(
+        "Nothing stands out: there are no gaps, outliers, or constant, duplicated or collinear columns.");
+
+  page.section("Advice");
+  notes.clear();
+  for (const Advice& item : advice) notes.push_back({item.topic, item.verdict, item.reason});
+  page.notes(notes);
+  page.paragraph("suggested.ini holds this advice. To follow it, run wearcast tune --config suggested.ini.");
+  page.code(suggestion);
+
+  page.section("Columns");
+  add_column_tables(found, page);
+  page.section("The label");
+  add_label_figures(found, page);
+  page.section("Relations");
+  add_correlations(found, page);
+  page.section("Box plots");
+  if (const std::size_t drawn =
+          found.drawn.size() - static_cast<std::size_t>(std::ranges::count(found.drawn, found.label));
+      drawn < found.signals.size()) {
+    page.paragraph(fmt::format(
+        "Here and over time, {} of the {} signals are drawn: {}. To draw others, name them in --formula.",
+        drawn, found.signals.size(),
+        drawn < found.drawn.size() ? "those most correlated with the label" : "the first"));
+  }
+  add_box_plots(found, page);
+  page.section("Over time");
+  add_time_figures(found, page);
+  page.section("Principal components");
+  add_components(found, page);
+  return page.finish(recipe);
+}
+
+}  // namespace wearcast

@@ -1,0 +1,70 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "report/model_figures.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::report {
+
+RowMask Subject::rows() const {
+  RowMask chosen = probe.sampled;
+  for (std::size_t row = 0; row < chosen.size(); ++row) {
+    if (!(probe.parts[row] >= 0) || !std::isfinite(evidence.predictions[row])) chosen[row] = 0;
+  }
+  return chosen;
+}
+
+std::string metric_title(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> titles{
+      {"rmse", "RMSE"},
+      {"mse", "MSE"},
+      {"mae", "MAE"},
+      {"r2", "R²"},
+      {"f1", "F1"},
+      {"weighted_rmse", "weighted RMSE"},
+      {"roc_auc", "ROC AUC"},
+      {"pr_auc", "PR AUC"},
+      {"pinball", "pinball loss"},
+      {"phm08", "PHM08 score"},
+      {"log_loss", "log loss"},
+      {"explained_variance", "explained variance"}};
+  return std::string(titles.contains(name) ? titles.at(name) : name);
+}
+
+std::string score_text(std::string_view name, double value) {
+  return metric_named(name).higher_is_better && value > -1000 ? chart::fixed_text(value, 3)
+                                                              : chart::number_text(value);
+}
+
+std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& metrics,
+                                       const std::string& ranked_by) {
+  std::vector<std::string> names{"rmse", "mae", "r2"};
+  if (problem.class_count() > 0) names = {"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"};
+  if (!is_missing(metrics["concordance"])) names.emplace_back("concordance");
+  std::erase(names, ranked_by);
+  names.insert(names.begin(), ranked_by);
+  return names;
+}
+
+std::vector<Note> caveats(const RunFacts& run, std::span<const std::string> model_notes) {
+  constexpr std::size_t kMostEach = 6;
+  std::vector<Note> notes;
+  for (const std::string& warning : run.warnings.first(std::min(run.warnings.size(), kMostEach)))
+    notes.push_back({"Warning", "", warning, true});
+  if (run.warnings.size() > kMostEach)
+    notes.push_back(
+        {"Warning", "", fmt::format("results.json has all {} warnings.", run.warnings.size()), true});
+  if (run.counts.censored > 0) {
+    notes.push_back({"Note", "",
+                     fmt::format("Errors are of failed tools only. The {} have no known error.",
+                                 counted(run.counts.censored, "censored row"))});
+  }
+  for (const std::string& note : model_notes.first(std::min(model_notes.size(), kMostEach)))
+    notes.push_back({"Note", "", note});
+  return notes;
+}
+
+}  // namespace wearcast::report

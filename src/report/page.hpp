@@ -1,0 +1,81 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wearcast/chart/drawing.hpp"
+#include "wearcast/report/report.hpp"
+
+namespace wearcast::report {
+
+// The widths at which figures are drawn, and shown in a wide window.
+inline constexpr double kThird = 330;
+inline constexpr double kHalf = 500;
+inline constexpr double kWhole = 1020;
+
+struct Figure {
+  /// Gives the file's name.
+  std::string name;
+  std::string title;
+  std::string caption;
+  chart::Drawing drawing;
+};
+
+struct Card {
+  std::string title;
+  std::string value;
+  std::string remark;
+};
+
+struct Note {
+  std::string tag;
+  std::string headline;
+  std::string text;
+  bool is_warning = false;
+};
+
+struct Grid {
+  std::vector<std::string> heading;
+  /// An l or an r for each column, or a w for one that may wrap.
+  std::string alignment;
+  std::vector<std::vector<std::string>> rows;
+  /// Whether the first row stands out.
+  bool has_winner = false;
+};
+
+/// Builds a page from top to bottom. All strings are plain text, whoever wrote them.
+class Page {
+ public:
+  Page(std::string command, std::string title, std::string subtitle);
+
+  /// It is left out if nothing follows.
+  void section(std::string title);
+  void paragraph(std::string_view text, bool leads = false);
+  void cards(std::span<const Card> cards);
+  void notes(std::span<const Note> notes);
+  void table(const Grid& grid);
+  void code(std::string_view text);
+  /// Neighbouring figures stand side by side where they fit.
+  void figure(const Figure& figure);
+
+  /// Ends it with the recipe.
+  Report finish(const Recipe& recipe);
+
+ private:
+  /// Where the next element goes.
+  std::string& body(bool is_figure = false);
+
+  std::string command_;
+  std::string title_;
+  std::string subtitle_;
+  std::string body_;
+  std::string links_;
+  std::string next_section_;
+  bool among_figures_ = false;
+  std::set<std::string> names_;
+  Report report_;
+};
+
+}  // namespace wearcast::report

@@ -1,0 +1,197 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "report/data_figures.hpp"
+#include "wearcast/chart/diagrams.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+
+constexpr std::size_t kMostNamed = 28;
+constexpr std::size_t kMostMapped = 200;
+constexpr std::size_t kMostPaired = 6;
+
+Drawing correlation_map(const Exploration& found, std::span<const std::size_t> columns) {
+  HeatMap map{.scale_title = "Pearson's r"};
+  for (const std::size_t i : columns) {
+    map.rows.push_back(found.columns[i].name);
+    std::vector<double>& row = map.values.emplace_back();
+    for (const std::size_t j : columns) row.push_back(found.correlation(i, j));
+    if (columns.size() > kMostNamed) continue;
+    std::vector<std::string>& texts = map.texts.emplace_back();
+    for (const double value : row) texts.push_back(fixed_text(value, 2));
+  }
+  map.columns = map.rows;
+  return draw(map, kWhole);
+}
+
+/// The label, and the signals most correlated with it. Those that repeat an earlier one come last.
+std::vector<std::size_t> columns_to_pair(const Exploration& found) {
+  std::vector<std::size_t> left = found.drawn;
+  std::ranges::stable_sort(left, std::greater(), [&](std::size_t j) {
+    return j == found.label ? 2 : is_missing(found.with_label[j]) ? 0 : std::abs(found.with_label[j]);
+  });
+  std::vector<std::size_t> chosen;
+  while (!left.empty() && chosen.size() < kMostPaired) {
+    const auto is_new = [&](std::size_t j) {
+      return std::ranges::none_of(chosen, [&](std::size_t k) {
+        return k != found.label && std::abs(found.correlation(j, k)) > 0.98;
+      });
+    };
+    auto next = std::ranges::find_if(left, is_new);
+    if (next == left.end()) next = left.begin();
+    chosen.push_back(*next);
+    left.erase(next);
+  }
+  return chosen;
+}
+
+/// In a colour for each group, if there are few.
+void add_cloud(const Exploration& found, std::span<const double> x, std::span<const double> y, double size,
+               Plot& plot) {
+  const std::size_t groups = found.group_names.size() <= kColourCount ? found.group_names.size() : 1;
+  std::vector<std::vector<Point>> clouds(groups);
+  for (std::size_t row = 0; row < x.size(); ++row)
+    clouds[groups > 1 ? static_cast<std::size_t>(found.sample.groups[row]) : 0].push_back({x[row], y[row]});
+  std::vector<std::size_t> order(groups);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  // A rare group goes on top.
+  std::ranges::stable_sort(order, {},
+                           [&](std::size_t group) { return 5 * groups * clouds[group].size() < x.size(); });
+  for (const std::size_t group : order) {
+    plot.dots(clouds[group],
+              x.size() < 100 ? Pen{series_colour(group), 7, 0.8} : Pen{series_colour(group), size, 0.45},
+              groups > 1 ? found.boxes.noun + ' ' + found.group_names[group] : "");
+  }
+}
+
+std::string sample_words(const Exploration& found) {
+  const auto rows = std::ssize(found.sample.groups);
+  return rows == found.rows ? fmt::format("Dots are all {}.", counted(rows, "row"))
+                            : fmt::format("Dots are a seeded sample of {}, with the signals' extremes.",
+                                          counted(rows, "row"));
+}
+
+void add_scatter_matrix(const Exploration& found, Page& page) {
+  const std::vector<std::size_t> columns = columns_to_pair(found);
+  if (columns.size() < 2) return;
+  std::vector<std::vector<Plot>> plots(columns.size());
+  std::vector<std::vector<double>> coefficients(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      add_cloud(found, found.sampled(columns[j]), found.sampled(columns[i]), 2.8, plots[i].emplace_back());
+      coefficients[i].push_back(found.correlation(columns[i], columns[j]));
+    }
+    const ColumnSummary& column = found.columns[columns[i]];
+    Plot& own = plots[i].emplace_back(
+        Plot{{column.name, column.is_whole ? Axis::Kind::count : Axis::Kind::number}, {.reaches = {0}}});
+    add_histogram(column.histogram, 1, own);
+    own.marks.front().pen.colour = kGrey;
+  }
+  page.figure({"scatter-matrix", "Scatter matrix",
+               fmt::format("{}{} Histograms and correlations are of all rows.",
+                           found.drawn.size() == columns.size() ? ""
+                           : found.drawn.front() == found.label
+                               ? "The label, and the distinct signals most correlated with it. "
+                               : "The first distinct signals. ",
+                           sample_words(found)),
+               draw_pairs(plots, coefficients, kWhole)});
+}
+
+Figure scree_figure(const Components& components) {
+  constexpr std::size_t kMostShown = 20;
+  Plot plot{{"component", Axis::Kind::count}, {"share of the variance", Axis::Kind::share, {0, 1}}};
+  std::vector<Point> totals;
+  double total = 0;
+  std::int64_t needed = 1;
+  for (std::size_t k = 0; k < components.size(); ++k) {
+    total += components.shares[k];
+    needed += total < 0.95 ? 1 : 0;
+    if (k >= kMostShown) continue;
+    const auto x = static_cast<double>(k + 1);
+    plot.rectangle({x - 0.38, 0}, {x + 0.38, components.shares[k]}, {series_colour(0)}, "each");
+    totals.push_back({x, total});
+  }
+  plot.line(totals, {series_colour(1), 2}, "cumulative");
+  plot.dots(totals, {series_colour(1), 6});
+  return {"pca-scree", "Scree plot",
+          fmt::format("It takes {} to keep 95% of the variance of {}.", counted(needed, "component"),
+                      counted(std::ssize(components.means), "signal")),
+          draw(plot, kHalf, 360)};
+}
+
+Figure loadings_figure(const Exploration& found) {
+  constexpr std::size_t kMostSignals = 20;
+  const Components& components = found.components;
+  const std::size_t count = std::min<std::size_t>(components.size(), 8);
+  // Each component in turn names the signal that weighs most in it.
+  std::vector<std::size_t> chosen;
+  for (std::size_t turn = 0; chosen.size() < std::min(kMostSignals, found.signals.size()); ++turn) {
+    std::vector<double> loadings = components.loadings[turn % std::min<std::size_t>(count, 4)];
+    for (double& loading : loadings) loading = std::abs(loading);
+    for (const std::size_t i : chosen) loadings[i] = -1;
+    chosen.push_back(static_cast<std::size_t>(std::ranges::max_element(loadings) - loadings.begin()));
+  }
+  std::ranges::sort(chosen);
+  HeatMap map{.column_title = "component", .scale_title = "loading"};
+  for (std::size_t k = 0; k < count; ++k) map.columns.push_back(fmt::format("PC{}", k + 1));
+  for (const std::size_t i : chosen) {
+    map.rows.push_back(found.columns[found.signals[i]].name);
+    map.values.emplace_back();
+    map.texts.emplace_back();
+    for (std::size_t k = 0; k < count; ++k)
+      map.texts.back().push_back(fixed_text(map.values.back().emplace_back(components.loadings[k][i]), 2));
+  }
+  return {"pca-loadings", "Loadings",
+          chosen.size() < found.signals.size()
+              ? fmt::format("The {} signals that weigh most in the first components.", chosen.size())
+              : "Each signal's weight in each component.",
+          draw(map, kWhole)};
+}
+
+}  // namespace
+
+void add_correlations(const Exploration& found, Page& page) {
+  const std::span<const std::size_t> all = found.compared;
+  const bool is_wide = all.size() > kMostNamed;
+  const std::span<const std::size_t> named = is_wide ? std::span(found.drawn) : all;
+  if (named.size() > 1) {
+    page.figure({"correlations", "Correlations",
+                 is_wide ? "Of the columns that are drawn below."
+                         : "Of the numeric columns that vary, on the rows where both have a value.",
+                 correlation_map(found, named)});
+  }
+  if (is_wide) {
+    const std::size_t count = std::min(all.size(), kMostMapped);
+    page.figure({"correlations-overview", fmt::format("Correlations of {} columns", count),
+                 "In the data's order. Where there is no room for every name, every few are given. "
+                 "results.json has the numbers.",
+                 correlation_map(found, all.first(count))});
+  }
+  add_scatter_matrix(found, page);
+}
+
+void add_components(const Exploration& found, Page& page) {
+  const Components& components = found.components;
+  if (components.size() == 0) return;
+  page.paragraph(fmt::format("Of {}, each scaled to unit variance and with its mean in any gaps.",
+                             counted(std::ssize(found.signals), "signal")));
+  page.figure(scree_figure(components));
+  if (components.size() > 1) {
+    const auto title = [&](std::size_t k) {
+      return fmt::format("PC{} ({} of the variance)", k + 1, percent_text(components.shares[k]));
+    };
+    Plot plot{{title(0)}, {title(1)}};
+    add_cloud(found, found.sample.scores[0], found.sample.scores[1], 4, plot);
+    page.figure({"pca-components", "The first two components", sample_words(found), draw(plot, kHalf, 360)});
+  }
+  page.figure(loadings_figure(found));
+}
+
+}  // namespace wearcast::report

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "report/model_figures.hpp"
+
+namespace wearcast::report {
+
+/// Which model won, by how much, and how sure that is.
+void add_answer(const Study& study, const Split& split, const RunFacts& run, Page& page);
+
+/// "max-depth 2, num-trees 25": a candidate's values of the parameters that were searched.
+std::string choice_words(const FamilyResult& family, const Candidate& candidate);
+
+}  // namespace wearcast::report

@@ -1,0 +1,165 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+
+#include "report/study_answer.hpp"
+#include "wearcast/chart/plot.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/selection/comparison.hpp"
+
+namespace wearcast {
+namespace {
+
+using namespace report;
+using Families = std::vector<const FamilyResult*>;
+
+Grid model_table(const Study& study, const Families& families, const Problem& problem) {
+  const Metric& metric = *study.ranked_by;
+  const std::vector<std::string> names = shown_metrics(problem, study.baseline.cv, metric.name);
+  Grid grid{{"Model"}, "", {}, true};
+  for (const std::string& name : names) grid.heading.push_back(metric_title(name));
+  grid.heading.insert(grid.heading.begin() + 2, "SD over folds");
+  if (study.baseline_test) grid.heading.push_back("Test " + metric_title(metric.name));
+  grid.alignment = 'l' + std::string(grid.heading.size() - 1, 'r') + 'w';
+  grid.heading.emplace_back("Chosen");
+  const auto add = [&](const std::string& model, const CandidateResult& result,
+                       const std::optional<Metrics>& test, std::string remark) {
+    std::vector<std::string>& row = grid.rows.emplace_back(1, model);
+    for (const std::string& name : names) row.push_back(score_text(name, result.cv[name]));
+    row.insert(row.begin() + 2, chart::number_text(spread_of(fold_scores(result, metric)).sd, 3));
+    if (study.baseline_test) row.push_back(score_text(metric.name, test ? (*test)[metric.name] : kMissing));
+    row.push_back(std::move(remark));
+  };
+  for (const FamilyResult* family : families) {
+    add(family->family->name, family->best(), family->test,
+        choice_words(*family, family->best().candidate) +
+            (family->best().converged && family->converged ? "" : " (not converged)"));
+  }
+  add("baseline", study.baseline, study.baseline_test, "no features");
+  return grid;
+}
+
+std::vector<Note> failures(const Study& study) {
+  std::vector<Note> notes;
+  const auto has_failed = [](const CandidateResult& result) { return !result.failure.empty(); };
+  for (const FamilyResult& family : study.families) {
+    const auto first = std::ranges::find_if(family.candidates, has_failed);
+    if (first == family.candidates.end()) continue;
+    notes.push_back({"Failed",
+                     fmt::format("{}: {} of {}", family.family->name,
+                                 std::ranges::count_if(family.candidates, has_failed),
+                                 counted(std::ssize(family.candidates), "candidate")),
+                     first->failure, true});
+  }
+  return notes;
+}
+
+Figure comparison_figure(const Study& study, const Families& families) {
+  using namespace chart;
+  const Metric& metric = *study.ranked_by;
+  Plot plot{{fmt::format("{} ({} is better)", metric_title(metric.name),
+                         metric.higher_is_better ? "higher" : "lower")},
+            {"model"}};
+  std::vector<Point> folds;
+  std::vector<Point> pooled;
+  std::vector<Point> tests;
+  const auto add = [&](const std::string& name, const CandidateResult& result,
+                       const std::optional<Metrics>& test) {
+    const auto y = static_cast<double>(pooled.size());
+    plot.y.categories.push_back(name);
+    plot.values.push_back(score_text(metric.name, result.cv[metric.name]));
+    pooled.push_back({result.cv[metric.name], y});
+    if (test) tests.insert(tests.end(), {{(*test)[metric.name], y - 0.3}, {(*test)[metric.name], y + 0.3}});
+    std::vector<double> scores = fold_scores(result, metric);
+    std::erase_if(scores, is_missing);
+    if (scores.size() < 2) return;
+    plot.segment({std::ranges::min(scores), y}, {std::ranges::max(scores), y}, {kGrid, 6});
+    for (const double score : scores) folds.push_back({score, y});
+  };
+  for (const FamilyResult* family : families) add(family->family->name, family->best(), family->test);
+  add("baseline", study.baseline, study.baseline_test);
+  if (!folds.empty()) plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
+  plot.dots(pooled, {series_colour(0), 12}, "all folds together");
+  if (!tests.empty())
+    plot.marks.push_back({Mark::Kind::segments, tests, {series_colour(1), 2.5}, "test set"});
+  return {"models", "Each family's best, fold by fold",
+          "Models whose folds overlap may still differ, since they meet the same easy and hard folds.",
+          draw(plot, kWhole)};
+}
+
+void add_folds(const Split& split, const CandidateResult& winner, const Metric& metric, Page& page) {
+  constexpr std::size_t kMostFoldsListed = 20;
+  const bool has_members = !split.folds.front().members.empty();
+  Grid grid{
+      {"Fold", "Rows", fmt::format("{} of {}", metric_title(metric.name), winner.candidate.family->name)},
+      "lrrw"};
+  if (has_members) grid.heading.emplace_back(split.unseen_tools ? "Tools" : "Files");
+  const auto add = [&](const Fold& fold, const std::string& score) {
+    grid.rows.push_back({fold.name, chart::fixed_text(static_cast<double>(fold.rows), 0), score,
+                         list_names(fold.members, 20)});
+  };
+  for (std::size_t i = 0; i < std::min(split.folds.size(), kMostFoldsListed); ++i)
+    add(split.folds[i], score_text(metric.name, winner.folds[i][metric.name]));
+  if (split.folds.size() > kMostFoldsListed)
+    grid.rows.push_back({fmt::format("and {} more", split.folds.size() - kMostFoldsListed)});
+  if (split.test.rows > 0) add(split.test, "");
+  page.table(grid);
+}
+
+}  // namespace
+
+Report study_report(const Study& study, const Split& split, const RunFacts& run) {
+  const Families families = ranked_families(study);
+  std::vector<Pipeline> pipelines;
+  for (const FamilyResult* family : families)
+    pipelines.push_back(
+        parse_model(family->outline.empty() ? family->model : family->outline, family->family->name));
+  std::vector<Subject> subjects;
+  for (std::size_t i = 0; i < families.size(); ++i)
+    subjects.push_back({pipelines[i], study.probe.value(), families[i]->best().evidence.value()});
+  const Subject& best = subjects.front();
+  const CandidateResult& winner = families.front()->best();
+
+  Page page("tune", "Predicting " + best.label(), run.problem.formula);
+  page.section("The answer");
+  add_answer(study, split, run, page);
+  page.section("Models");
+  page.table(model_table(study, families, run.problem));
+  page.notes(failures(study));
+  page.figure(comparison_figure(study, families));
+
+  page.section("Predictions of " + best.name());
+  if (run.problem.class_count() > 0) {
+    add_class_figures(best, winner.cv, page);
+  } else {
+    add_predictions(best, page);
+  }
+  add_tool_errors(best, page);
+  page.section("Over time");
+  add_lives(best, page);
+
+  page.section("Tuning");
+  if (std::ranges::any_of(families,
+                          [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {
+    page.paragraph(
+        "Each parameter in turn, with the others as chosen. Training scores are of a sample. Where they "
+        "improve and "
+        "validation does not, the model overfits.");
+  }
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    add_parameter_curves(*families[i], *study.ranked_by, page);
+    add_rounds(subjects[i], families[i]->best().candidate.trees(), page);
+  }
+
+  page.section("Inside the models");
+  for (const Subject& subject : subjects) add_weights(subject, page);
+  for (const Subject& subject : subjects) add_survival(subject, page);
+  for (const Pipeline& pipeline : pipelines) add_tree(pipeline, page);
+  add_coefficient_table(best, page);
+  page.section("Folds");
+  add_folds(split, winner, *study.ranked_by, page);
+  return page.finish(run.recipe);
+}
+
+}  // namespace wearcast

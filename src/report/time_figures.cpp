@@ -1,0 +1,111 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+
+#include "report/data_figures.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+
+Axis time_axis(const Exploration& found) {
+  const Timing& timing = found.timing;
+  const auto order = std::ranges::find(found.columns, found.problem.roles.order, &ColumnSummary::name);
+  const bool has_order = order != found.columns.end() && !order->is_text && order->missing == 0;
+  if (!has_order)
+    return {timing.traced_tools.size() > 1 ? fmt::format("row of the {}", found.tool_noun()) : "row",
+            Axis::Kind::count};
+  if (!timing.from_start) return {.title = order->name, .clock = order->time.clock};
+  return {
+      fmt::format("{} since the {}'s first row", order->time ? "seconds" : order->name, found.tool_noun())};
+}
+
+Drawing trace_drawing(const Exploration& found, const std::string& name, const Trace& trace) {
+  const Timing& timing = found.timing;
+  Plot plot{time_axis(found), {name}};
+  std::vector<Point> lower;
+  std::vector<Point> upper;
+  for (std::size_t bin = 0; bin <= timing.times.size(); ++bin) {
+    if (bin < timing.times.size() && !is_missing(trace.least[bin])) {
+      lower.push_back({timing.times[bin], trace.least[bin]});
+      upper.push_back({timing.times[bin], trace.most[bin]});
+    } else if (!lower.empty()) {
+      // A band of one bin has no area.
+      if (lower.size() == 1) plot.segment(lower[0], upper[0], {"#d5dce3", 2});
+      plot.band(lower, upper, {"#d5dce3"}, "all rows");
+      lower.clear();
+      upper.clear();
+    }
+  }
+  for (std::size_t tool = 0; tool < trace.averages.size(); ++tool) {
+    std::vector<Point> points;
+    for (std::size_t bin = 0; bin < timing.times.size(); ++bin) {
+      if (!is_missing(timing.traced_times[tool][bin]))
+        points.push_back({timing.traced_times[tool][bin], trace.averages[tool][bin]});
+    }
+    if (points.size() <= 25) plot.dots(points, {series_colour(tool), 5});
+    plot.line(points, {series_colour(tool), 1.6},
+              trace.averages.size() > 1 ? fmt::format("{} {}", found.tool_noun(), timing.traced_tools[tool])
+                                        : "moving average");
+  }
+  return draw(plot, kHalf, 250);
+}
+
+void add_memory_figures(const Exploration& found, Page& page) {
+  const Timing& timing = found.timing;
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < found.signals.size() && timing.lags.size() > 2; ++i) {
+    if (std::ranges::count(found.drawn, found.signals[i]) > 0 &&
+        !is_missing(timing.memories[i].autocorrelation[0]))
+      order.push_back(i);
+  }
+  if (order.empty()) return;
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return timing.memories[i].rows; });
+  const std::size_t count = std::min<std::size_t>(order.size(), 6);
+  Plot curves{{"lag in rows", Axis::Kind::decades}, {.title = "autocorrelation", .reaches = {1}}};
+  curves.guides.push_back({Guide::Kind::level, 0});
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t i = order[k * (order.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+    std::vector<Point> points;
+    for (std::size_t lag = 0; lag < timing.lags.size(); ++lag)
+      points.push_back({static_cast<double>(timing.lags[lag]), timing.memories[i].autocorrelation[lag]});
+    curves.line(points, {series_colour(k), 1.8}, found.columns[found.signals[i]].name);
+  }
+  Plot bars{{"memory in rows", Axis::Kind::count}};
+  for (const std::size_t i : order)
+    bars.bar(found.columns[found.signals[i]].name, timing.memories[i].rows, series_colour(0),
+             fixed_text(timing.memories[i].rows, 0));
+  page.figure(
+      {"autocorrelation", "Autocorrelation",
+       fmt::format("Within each {}, about its own mean{}.", found.tool_noun(),
+                   count < order.size() ? ", for signals from the longest memory to the shortest" : ""),
+       draw(curves, kHalf, 340)});
+  page.figure(
+      {"memory", "Each signal's memory",
+       "The lag at which the autocorrelation falls to 1/e of its value at lag 1. White noise has none.",
+       draw(bars, kHalf)});
+}
+
+}  // namespace
+
+void add_time_figures(const Exploration& found, Page& page) {
+  const Timing& timing = found.timing;
+  if (found.drawn.empty() || timing.times.size() < 2) return;
+  page.paragraph(fmt::format(
+      "Lines are moving averages over {}{}. The grey band reaches from the least to the greatest value of "
+      "all "
+      "rows, so no spike is lost.",
+      counted(timing.window, "row"),
+      timing.traced_tools.size() > 1 ? " of " + counted(std::ssize(timing.traced_tools), found.tool_noun())
+                                     : ""));
+  for (std::size_t i = 0; i < found.drawn.size(); ++i) {
+    const std::string& name = found.columns[found.drawn[i]].name;
+    page.figure({"time-" + name, name + " over time", "", trace_drawing(found, name, timing.traces[i])});
+  }
+  page.section("Memory");
+  add_memory_figures(found, page);
+}
+
+}  // namespace wearcast::report

@@ -1,0 +1,81 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "report/model_figures.hpp"
+#include "wearcast/chart/plot.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+
+constexpr std::size_t kMostBars = 20;
+
+/// The value of the group's first column, from a tool's name.
+std::string machine_of(std::string_view tool) {
+  std::string name;
+  for (std::size_t i = 0; i < tool.size() && tool[i] != '/'; ++i) name += tool[tool[i] == '\\' ? ++i : i];
+  return name;
+}
+
+void add_to(ToolSums& total, const ToolSums& part) {
+  total = {0, total.weight + part.weight, total.errors + part.errors, total.squares + part.squares};
+}
+
+void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sums, const std::string& noun,
+              const std::string& file, Page& page) {
+  if (sums.size() < 2) return;
+  const bool has_classes = subject.pipeline.problem.class_count() > 0;
+  const auto error_of = [&](const ToolSums& own) {
+    return has_classes ? own.errors / own.weight : std::sqrt(own.squares / own.weight);
+  };
+  std::vector<std::pair<std::string, ToolSums>> ranked(sums.begin(), sums.end());
+  std::ranges::stable_sort(ranked, std::greater(), [&](const auto& entry) { return error_of(entry.second); });
+  ToolSums all;
+  for (const auto& entry : ranked) add_to(all, entry.second);
+  Plot plot{
+      has_classes ? Axis{"share of wrong classes", Axis::Kind::share} : Axis{"error in " + subject.label()},
+      {noun}};
+  std::vector<Point> biases;
+  for (const auto& [name, own] : std::span(ranked).first(std::min(ranked.size(), kMostBars))) {
+    const double error = error_of(own);
+    biases.push_back(
+        {own.errors / own.weight,
+         plot.bar(name, error, series_colour(5), has_classes ? percent_text(error) : number_text(error, 3))});
+  }
+  if (!has_classes) {
+    plot.marks.front().name = "RMSE";
+    plot.dots(biases, {kInk, 6}, "bias");
+  }
+  plot.guides.push_back({Guide::Kind::upright, error_of(all), "all together"});
+  std::string caption =
+      subject.is_held_out ? "Of all out-of-fold predictions." : "Of the training rows that were scored.";
+  if (ranked.size() > kMostBars)
+    caption += fmt::format(" The worst {} of {} are drawn.", kMostBars, ranked.size());
+  if (!has_classes) caption += " A positive bias means that the model predicts too much.";
+  page.figure({file, "Errors by " + noun, caption, draw(plot, kHalf)});
+}
+
+}  // namespace
+
+void add_tool_errors(const Subject& subject, Page& page) {
+  const std::vector<std::string>& group = subject.pipeline.problem.roles.group;
+  std::map<std::string, ToolSums> tools;
+  std::map<std::string, ToolSums> machines;
+  for (const ToolSums& sums : subject.evidence.tools) {
+    const std::string& name = subject.probe.tools.levels[static_cast<std::size_t>(sums.tool)];
+    add_to(tools[name], sums);
+    if (group.size() > 1) add_to(machines[machine_of(name)], sums);
+  }
+  if (group.size() > 1) add_bars(subject, machines, group[0], "errors-by-machine", page);
+  add_bars(subject, tools,
+           group.empty()       ? "file"
+           : group.size() == 1 ? group[0]
+                               : "tool",
+           "errors-by-tool", page);
+}
+
+}  // namespace wearcast::report

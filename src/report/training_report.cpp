@@ -1,0 +1,86 @@
+#include "wearcast/core/format.hpp"
+
+#include "report/model_figures.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+namespace {
+
+using namespace report;
+
+void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run,
+                const std::string& metric, Page& page) {
+  const std::string title = metric_title(metric);
+  const std::string own = score_text(metric, fit.metrics[metric]);
+  const std::string baseline = score_text(metric, fit.baseline[metric]);
+  const Family& family = *pipeline.candidate.family;
+  std::vector<Card> cards{{"Model", family.name, "fitted on " + counted(pipeline.training_rows, "row")},
+                          {title + " on training rows", own, "not on unseen tools"},
+                          {"Baseline", baseline, "without features"}};
+  if (const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
+      ensemble != nullptr && ensemble->out_of_bag) {
+    cards.push_back({run.problem.class_count() > 0 ? "Wrong classes out of bag" : "RMSE out of bag",
+                     chart::number_text(ensemble->out_of_bag->error),
+                     "unseen rows of tools that it has seen"});
+  }
+  page.cards(cards);
+  page.paragraph(fmt::format("{} is {}. On {}, its {} is {}, and that of a baseline without features is {}.",
+                             family.name, family.summary, counted(fit.metrics.rows, "training row"), title,
+                             own, baseline),
+                 true);
+  std::vector<Note> notes = caveats(run, pipeline.notes);
+  notes.insert(notes.begin(),
+               {"Warning", "",
+                "train holds no tool out, so these errors are smaller than those on unseen tools will be. "
+                "For those, use tune or evaluate.",
+                true});
+  page.notes(notes);
+}
+
+Grid score_table(const Pipeline& pipeline, const TrainingFit& fit, const std::string& metric) {
+  Grid grid{{"Model"}, "l", {{pipeline.candidate.family->name}, {"baseline"}}, true};
+  for (const std::string& name : shown_metrics(pipeline.problem, fit.metrics, metric)) {
+    grid.heading.push_back(metric_title(name));
+    grid.alignment += 'r';
+    grid.rows[0].push_back(score_text(name, fit.metrics[name]));
+    grid.rows[1].push_back(score_text(name, fit.baseline[name]));
+  }
+  return grid;
+}
+
+}  // namespace
+
+Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run) {
+  const Subject subject{pipeline, fit.probe, fit.evidence, false};
+  const bool has_classes = run.problem.class_count() > 0;
+  const std::string metric = has_classes                          ? "log_loss"
+                             : is_missing(fit.metrics["pinball"]) ? "rmse"
+                                                                  : "pinball";
+  Page page("train", "Predicting " + subject.label(), run.problem.formula);
+  page.section("The answer");
+  add_answer(pipeline, fit, run, metric, page);
+  page.table(score_table(pipeline, fit, metric));
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : pipeline.candidate.parameters.values())
+    settings.push_back(name + ' ' + to_string(value));
+  page.paragraph(fmt::format("Its parameters are {}.", list_names(settings, settings.size())));
+
+  page.section("Predictions");
+  if (has_classes) {
+    add_class_figures(subject, fit.metrics, page);
+  } else {
+    add_predictions(subject, page);
+  }
+  add_tool_errors(subject, page);
+  page.section("Over time");
+  add_lives(subject, page);
+  page.section("Inside the model");
+  add_weights(subject, page);
+  add_rounds(subject, 0, page);
+  add_survival(subject, page);
+  add_tree(pipeline, page);
+  add_coefficient_table(subject, page);
+  return page.finish(run.recipe);
+}
+
+}  // namespace wearcast

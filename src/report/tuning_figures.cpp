@@ -1,0 +1,113 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "report/model_figures.hpp"
+#include "wearcast/chart/plot.hpp"
+#include "wearcast/trees/learners.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+
+void add_curve(const std::vector<Point>& points, std::size_t colour, const char* name, bool is_joined,
+               Plot& plot) {
+  if (std::ranges::all_of(points, [](Point point) { return is_missing(point.y); })) return;
+  if (is_joined) plot.line(points, {series_colour(colour), 2}, name);
+  if (points.size() <= 40 || !is_joined)
+    plot.dots(points, {series_colour(colour), is_joined ? 6.0 : 9.0}, is_joined ? "" : name);
+}
+
+/// For each value of a parameter, the best of the candidates that are otherwise most like the winner.
+std::map<ParameterValue, const CandidateResult*> slice_of(const FamilyResult& family, const std::string& name,
+                                                          const Metric& metric) {
+  const auto distance = [&](const CandidateResult* result) {
+    const Parameters& own = result->candidate.parameters;
+    const auto differing =
+        std::ranges::count_if(family.best().candidate.parameters.values(), [&](const auto& entry) {
+          return entry.first != name && own.has(entry.first) && own.at(entry.first) != entry.second;
+        });
+    return std::pair(differing, result->cv.loss(metric));
+  };
+  std::map<ParameterValue, const CandidateResult*> slice;
+  for (const CandidateResult& result : family.candidates) {
+    if (!result.failure.empty() || !result.candidate.parameters.has(name)) continue;
+    const CandidateResult*& chosen = slice[result.candidate.parameters.at(name)];
+    if (chosen == nullptr || distance(&result) < distance(chosen)) chosen = &result;
+  }
+  return slice;
+}
+
+}  // namespace
+
+std::vector<std::string> searched_parameters(const FamilyResult& family) {
+  std::map<std::string, std::set<ParameterValue>> seen;
+  for (const CandidateResult& result : family.candidates) {
+    if (!result.failure.empty()) continue;
+    for (const auto& [name, value] : result.candidate.parameters.values()) seen[name].insert(value);
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, values] : seen) {
+    if (values.size() > 1) names.push_back(name);
+  }
+  return names;
+}
+
+void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page) {
+  for (const std::string& name : searched_parameters(family)) {
+    Plot plot{{name}, {metric_title(metric.name)}};
+    std::vector<Point> training;
+    std::vector<Point> validation;
+    bool is_ordered = true;
+    for (const auto& [value, result] : slice_of(family, name, metric)) {
+      const auto x = static_cast<double>(training.size());
+      is_ordered = is_ordered && !std::holds_alternative<std::string>(value);
+      plot.x.categories.push_back(to_string(value));
+      training.push_back({x, result->training_score});
+      validation.push_back({x, result->cv[metric.name]});
+      if (result == &family.best()) plot.guides.push_back({Guide::Kind::upright, x, "chosen"});
+    }
+    add_curve(training, 4, "training", is_ordered, plot);
+    add_curve(validation, 0, "validation", is_ordered, plot);
+    page.figure({fmt::format("tuning-{}-{}", family.family->name, name),
+                 fmt::format("{}: {}", family.family->name, name), "", draw(plot, kThird, 250)});
+  }
+}
+
+void add_rounds(const Subject& subject, std::size_t chosen, Page& page) {
+  if (subject.evidence.rounds.size() < 2) return;
+  const bool has_classes = subject.pipeline.problem.class_count() > 0;
+  const Axis rounds{"boosting round", Axis::Kind::count};
+  Plot plot{rounds, {has_classes ? "log loss" : "RMSE"}};
+  const auto curve = [&](RoundLoss::Sum RoundLoss::*side) {
+    std::vector<Point> points;
+    for (const RoundLoss& round : subject.evidence.rounds) {
+      const double mean = (round.*side).loss / (round.*side).weight;
+      points.push_back({static_cast<double>(round.rounds), has_classes ? mean : std::sqrt(mean)});
+    }
+    return points;
+  };
+  add_curve(curve(&RoundLoss::training), 4, "training", true, plot);
+  if (subject.is_held_out) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
+  if (chosen > 0) plot.guides.push_back({Guide::Kind::upright, static_cast<double>(chosen), "chosen"});
+  page.figure({"boosting-rounds", subject.name() + ": round by round", "On a sample of the rows.",
+               draw(plot, subject.is_held_out ? kThird : kHalf, 250)});
+
+  const auto& ensemble = std::get<Ensemble>(subject.pipeline.learned);
+  const std::vector<double>& errors = ensemble.held_out_errors;
+  if (errors.empty()) return;
+  Plot stopping{rounds, {metric_title(held_out_error_name(subject.pipeline.candidate.parameters))}};
+  std::vector<Point> points;
+  for (std::size_t round = 0; round < errors.size(); round += errors.size() / 500 + 1)
+    points.push_back({static_cast<double>(round + 1), errors[round]});
+  add_curve(points, 0, "validation", true, stopping);
+  stopping.guides.push_back({Guide::Kind::upright, static_cast<double>(ensemble.rounds()), "best round"});
+  page.figure({"early-stopping", "Early stopping", "On the rows that were held out for it.",
+               draw(stopping, kHalf, 250)});
+}
+
+}  // namespace wearcast::report

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "wearcast/selection/evidence.hpp"
+
+namespace wearcast {
+
+/// One fit's part of a candidate's `Evidence`.
+struct Glimpse {
+  /// On the probe's training rows, by the study's metric.
+  double training_score = kMissing;
+  /// Of the probe's held-out rows alone.
+  std::vector<double> predictions;
+  std::vector<Miss> misses;
+  std::vector<ToolSums> tools;
+  std::vector<RoundLoss> rounds;
+
+  void append_to(std::string& bytes) const;
+  static Glimpse take_from(std::string_view& bytes);
+};
+
+/// Which of the probe's rows a fit learned from, and which it is scored on.
+struct ProbeRows {
+  RowMask training;
+  RowMask held_out;
+};
+
+/// For each of the ascending `tree_counts`, which are one 0 for a linear model. Given no `metric`, there are
+/// no training scores. It sends no messages.
+std::vector<Glimpse> glimpse_probe(const Probe& probe, const ProbeRows& rows, const Pipeline& pipeline,
+                                   std::span<const std::size_t> tree_counts, const Scoring& scoring,
+                                   const Metric* metric);
+
+/// The rows that gave `errors`.
+struct ScoredRows {
+  const Dataset& data;
+  const RowMask& rows;
+  std::span<const double> tools;
+  std::size_t tool_count;
+};
+
+/// Collective. Sets the glimpse's `misses` and `tools`.
+void glimpse_rows(const Communicator& comm, const ScoredRows& scored, const Predictions& predictions,
+                  const Parameters& parameters, const Errors& errors, Glimpse& glimpse);
+
+/// The predictions alone.
+void add_predictions(const Glimpse& glimpse, const RowMask& held_out, Evidence& evidence);
+void add_glimpse(const Glimpse& glimpse, const RowMask& held_out, Evidence& evidence);
+
+}  // namespace wearcast
