@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds build/wearcast, simulates a fleet into out/fleet and runs the study of it
-# into out/study. Where it cannot use apt, it uses conda if that is there.
+# into out/study, with a look at the data in out/look. Where it cannot use apt, it uses conda if that is there.
 # With WEARCAST_NO_INSTALL=1 it installs nothing.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -30,5 +30,6 @@ run() {
   mpirun -n "$ranks" build/wearcast "$@"
 }
 run simulate --out out/fleet --force
+run explore out/fleet --config jobs/fleet.ini --out out/look --force
 run tune out/fleet --config jobs/fleet.ini --out out/study --force
-say "The results are in $PWD/out/study"
+say "The results are in $PWD/out/study. Open report.html there, and in out/look for the data."

@@ -78,10 +78,10 @@ Drawing draw(const HeatMap& map, double width) {
   const auto columns = static_cast<double>(map.columns.size());
   const Point corner{(map.row_title.empty() ? 4 : 24) + widest(map.rows) + 7, 8};
   const double room = (width - corner.x - kScaleWidth) / columns;
-  Point cell{std::min(room, columns > 5 ? 60.0 : 90.0)};
+  Point cell{std::min(room, columns > 5 ? 66.0 : 110.0)};
   // Whole pixels leave no seams.
   cell.x = cell.x > 2 ? std::floor(cell.x) : cell.x;
-  cell.y = std::min(cell.x, rows > 12 ? 22.0 : std::max(34.0, std::floor(180 / rows)));
+  cell.y = std::min(cell.x, rows > 12 ? 22.0 : std::max(34.0, std::floor(220 / rows)));
   if (map.rows == map.columns && rows > 12) cell.y = std::min(cell.x, 30.0);
   const bool upright = widest(map.columns) + 6 > cell.x;
   const double bottom = corner.y + rows * cell.y;

@@ -100,9 +100,9 @@ void Panel::draw_x_axis(const std::string& title, double least, double most, Dra
   drawing.text({std::max(std::min(left + width / 2, most - half), least + half), bottom + 33}, words);
 }
 
-void Panel::draw_y_labels(Drawing& drawing) const {
+void Panel::draw_y_labels(const Colour& colour, Drawing& drawing) const {
   for (const Tick& tick : y.ticks())
-    drawing.text({left - 7, top + height - tick.pixel}, tick.label, {.anchor = "end", .colour = kGrey});
+    drawing.text({left - 7, top + height - tick.pixel}, tick.label, {.anchor = "end", .colour = colour});
 }
 
 Drawing legend_of(const Plot& plot, double width) {

@@ -21,7 +21,7 @@ struct Panel {
   void draw_marks(const Plot& plot, Drawing& drawing) const;
   /// Labels stay between `least` and `most`.
   void draw_x_axis(const std::string& title, double least, double most, Drawing& drawing) const;
-  void draw_y_labels(Drawing& drawing) const;
+  void draw_y_labels(const Colour& colour, Drawing& drawing) const;
 };
 
 /// The named marks and guides, in as many lines as that width takes.

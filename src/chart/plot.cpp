@@ -68,7 +68,7 @@ Drawing draw(const Plot& plot, double width, double height) {
                {.anchor = "start", .size = 13, .bold = true});
 
   Axis upwards = plot.y;
-  for (std::string& name : upwards.categories) name = shortened(name, 0.4 * width);
+  for (std::string& name : upwards.categories) name = shortened(name, 0.46 * width);
   const Scale y(upwards, values_along(plot, &Point::y), frame_height, false);
   const double left = (plot.y.title.empty() ? 4 : kTitleWidth) + y.widest_label() + 9;
   double right = 14;
@@ -79,7 +79,7 @@ Drawing draw(const Plot& plot, double width, double height) {
   const Panel panel{left, top, frame_width, frame_height, x, y};
   panel.draw_marks(plot, drawing);
   panel.draw_x_axis(plot.x.title, 2, width - 2, drawing);
-  panel.draw_y_labels(drawing);
+  panel.draw_y_labels(categories > 0 ? kInk : kGrey, drawing);
   const std::string title = shortened(plot.y.title, frame_height + 16);
   drawing.text({9, top + frame_height / 2}, title, {.upright = true});
   for (std::size_t i = 0; i < plot.values.size(); ++i)
@@ -123,7 +123,7 @@ Drawing draw_pairs(const std::vector<std::vector<Plot>>& lower,
       const Scale counts(plot.y, values_along(plot, &Point::y), side, false);
       const Panel panel{along, down, side, side, across[j], i == j ? counts : upwards[i]};
       panel.draw_marks(plot, drawing);
-      if (j == 0 && i > 0) panel.draw_y_labels(drawing);
+      if (j == 0 && i > 0) panel.draw_y_labels(kGrey, drawing);
       if (i + 1 == count) panel.draw_x_axis(lower[j][j].x.title, along - 4, along + side + 4, drawing);
     }
   }

@@ -13,7 +13,7 @@ namespace wearcast::chart {
 namespace {
 
 constexpr double kLargest = std::numeric_limits<double>::max();
-constexpr double kLongestCategory = 200;
+constexpr double kLongestCategory = 240;
 constexpr double kDay = 86400;
 
 int exponent_of(double value) {
@@ -105,10 +105,12 @@ void Scale::tick_categories(const Axis& axis) {
   const auto count = static_cast<double>(axis.categories.size());
   low_ = across_ ? -0.5 : count - 0.5;
   high_ = across_ ? count - 0.5 : -0.5;
-  const double stride = std::ceil((across_ ? 44 : 14) * count / length_);
-  const double room = across_ ? std::min(stride, 2.0) * length_ / count - 6 : kLongestCategory;
+  double widest = 0;
+  for (const std::string& name : axis.categories) widest = std::max(widest, text_width(name));
+  const double stride = std::ceil((across_ ? std::min(widest, 44.0) + 6 : 14) * count / length_);
+  const double room = across_ ? stride * length_ / count - 6 : kLongestCategory;
   for (std::size_t i = 0; i < axis.categories.size(); i += static_cast<std::size_t>(stride))
-    ticks_.push_back({pixel(static_cast<double>(i)), shortened(axis.categories[i], std::max(room, 38.0))});
+    ticks_.push_back({pixel(static_cast<double>(i)), shortened(axis.categories[i], room)});
 }
 
 void Scale::tick_powers() {
@@ -161,7 +163,7 @@ void Scale::tick_numbers() {
       ticks_.push_back({pixel(value), factor > 1 ? label + '%' : label});
     }
   };
-  const double spacing = std::clamp(length_ / 5, 24.0, across_ ? 56.0 : 38.0);
+  const double spacing = std::clamp(length_ / 5, 24.0, across_ ? std::max(50.0, length_ / 14) : 36.0);
   const int least = exponent_of(high_ / 2 - low_ / 2) - 1;
   for (int exponent = kind_ == Axis::Kind::count ? std::max(least, 0) : least; exponent < 309; ++exponent) {
     for (const double digit : {1, 2, 5}) {

@@ -102,7 +102,7 @@ std::string fixed_text(double value, int decimals) {
   return text;
 }
 
-std::string number_text(double value, int digits) {
+std::string number_text(double value, int digits, bool keeps_zeros) {
   if (!std::isfinite(value)) return "–";
   const std::string scientific = fmt::format("{:.{}e}", std::abs(value), digits - 1);
   const std::size_t split = scientific.find('e');
@@ -110,7 +110,7 @@ std::string number_text(double value, int digits) {
   const bool is_plain = exponent >= -4 && exponent < 7;
   std::string text = is_plain ? fixed_text(std::abs(value), std::max(0, digits - 1 - exponent))
                               : scientific.substr(0, split);
-  if (text.find('.') != std::string::npos) text.erase(text.find_last_not_of('0') + 1);
+  if (!keeps_zeros && text.find('.') != std::string::npos) text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   if (!is_plain) text += fmt::format("e{}{}", exponent < 0 ? kMinus : "", std::abs(exponent));
   return value < 0 ? std::string(kMinus) + text : text;

@@ -38,6 +38,7 @@ Labels add_labels(const Communicator& world, const Arguments& arguments, const D
   Roles roles = problem.roles;
   if (roles.one_series) roles.group = {"none"};
   Problem labelled = define_problem(files, formula, roles, remaining_column(arguments, files));
+  labelled.resample = resampling_step(arguments);
   labelled.where = problem.where;
   labelled.per_group = problem.per_group;
   // History terms take time and memory, and only their columns are looked at.
@@ -87,7 +88,7 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
     const std::vector<Advice> advice = advise(found, findings);
     saved.results = exploration_results(found, findings, advice);
     saved.suggestion = suggested_config(arguments, advice, true);
-    saved.report = draw_report(world, [&] {
+    saved.report = draw_report(world, arguments, [&] {
       return explore_report(found, findings, advice, suggested_config(arguments, advice, false), recipe);
     });
     summary = advice_summary(findings, advice);

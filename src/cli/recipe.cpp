@@ -6,10 +6,25 @@
 
 #include "cli/config.hpp"
 #include "cli/console.hpp"
+#include "cli/model_options.hpp"
 #include "cli/output_folder.hpp"
 #include "wearcast/chart/text.hpp"
 
 namespace wearcast::cli {
+namespace {
+
+/// Whether both the command line and a configuration choose models or parameters. The first then overrides
+/// some of the second's, which would be an error on one command line.
+bool shares_the_choice(const Arguments& arguments) {
+  std::vector<std::string> names{"model", "grid"};
+  for (const Option& option : parameter_options().options) names.push_back(option.name);
+  std::erase_if(names, [&](const std::string& name) { return !arguments.text(name); });
+  const auto configured = std::ranges::count_if(
+      names, [&](const std::string& name) { return arguments.configured.contains(name); });
+  return configured > 0 && configured < std::ssize(names);
+}
+
+}  // namespace
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char letter) {
@@ -40,15 +55,15 @@ Recipe recipe_of(const Arguments& arguments, const Table& table) {
                 .rows = table.share.total_rows};
   for (const std::string& path : arguments.data)
     recipe.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
+  const bool needs_file = shares_the_choice(arguments);
   const auto deciding = deciding_options(arguments);
   for (const Option& option : options) {
     if (option.name == seed_parameter().name) recipe.seed = to_string(arguments.value(seed_parameter()));
     if (!deciding.contains("--" + option.name) && option.name != "remaining") continue;
     for (const std::string& value : arguments.all(option.name)) {
-      // The command line is stricter than a file about options that have no effect, so each keeps its place.
-      if (arguments.configured.contains(option.name)) {
+      if (needs_file && arguments.configured.contains(option.name)) {
         recipe.configuration += config_line(option.name, value);
-      } else {
+      } else if (!option.value.empty() || value == "true") {
         recipe.command +=
             " --" + option.name +
             (option.value.empty() ? "" : (value.starts_with('-') ? '=' : ' ') + shell_word(value));
@@ -59,8 +74,9 @@ Recipe recipe_of(const Arguments& arguments, const Table& table) {
   return recipe;
 }
 
-Report draw_report(const Communicator& world, const std::function<Report()>& draw) {
-  if (!world.is_root()) return {};
+Report draw_report(const Communicator& world, const Arguments& arguments,
+                   const std::function<Report()>& draw) {
+  if (!world.is_root() || arguments.is_on("no-report")) return {};
   try {
     return draw();
   } catch (const std::exception& error) {

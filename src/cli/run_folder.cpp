@@ -18,13 +18,14 @@ namespace fs = std::filesystem;
 
 constexpr const char* kPredictions = "predictions.csv";
 constexpr const char* kSuggestion = "suggested.ini";
+constexpr const char* kPage = "report.html";
 constexpr const char* kFigures = "figures";
 
 std::string family_file(const std::string& family) { return "models/" + family + ".json"; }
 
 /// The files that only some runs write.
 std::vector<std::string> optional_files() {
-  std::vector<std::string> names{kPredictions};
+  std::vector<std::string> names{kPage, kPredictions};
   for (const Family& family : families()) names.push_back(family_file(family.name));
   return names;
 }
@@ -33,8 +34,8 @@ std::vector<std::string> files_in_the_way(const Arguments& arguments, RunFolder:
   std::vector<std::string> names = optional_files();
   if (!arguments.is_on("save-predictions")) std::erase(names, kPredictions);
   const bool explores = kind == RunFolder::Kind::exploration;
-  names.insert(names.begin(),
-               {"results.json", explores ? kSuggestion : "model.json", "run.json", "report.html", kFigures});
+  names.insert(names.begin(), {"results.json", explores ? kSuggestion : "model.json", "run.json"});
+  names.emplace_back(kFigures);
   return names;
 }
 
@@ -66,8 +67,8 @@ void check_report_fits(const fs::path& folder) {
     throw input_error(
         "{} is not a folder that can be written, and the report needs it. Choose another --out.",
         figures.string());
-  if (fs::is_directory(folder / "report.html", ignored))
-    throw input_error("{} is a folder. Choose another --out.", (folder / "report.html").string());
+  if (fs::is_directory(folder / kPage, ignored))
+    throw input_error("{} is a folder. Choose another --out.", (folder / kPage).string());
 }
 
 }  // namespace
@@ -75,6 +76,7 @@ void check_report_fits(const fs::path& folder) {
 OptionGroup RunFolder::options() {
   return {"Output",
           {{"out", "DIR", "the folder for model.json, results.json, report.html and run.json"},
+           {"no-report", "", "leave out report.html and its figures"},
            {"force", "",
             "replace the results of an earlier run, or its checkpoint if that had other options or data"}}};
 }
@@ -126,7 +128,8 @@ Json RunFolder::run_record(const RunFiles& files, std::span<const OutputFile> ou
 }
 
 void RunFolder::save(const RunFiles& files) {
-  std::vector<OutputFile> outputs{{"report.html", files.report.page}};
+  std::vector<OutputFile> outputs;
+  if (!files.report.page.empty()) outputs.push_back({kPage, files.report.page});
   for (const auto& [name, text] : files.report.figures) outputs.push_back({fs::path(kFigures) / name, text});
   for (const auto& [family, text] : files.family_models) outputs.push_back({family_file(family), text});
   outputs.push_back(kind_ == Kind::fit ? OutputFile{"model.json", files.model}

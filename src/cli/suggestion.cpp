@@ -27,21 +27,22 @@ std::string wrapped(const std::string& text, const std::string& prefix) {
 }  // namespace
 
 std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons) {
-  std::string text = with_reasons ? "# What wearcast explore advises. From the folder that it ran in:\n#\n"
-                                    "#   wearcast tune --config PATH/suggested.ini\n\n"
+  std::string text = with_reasons ? "# What wearcast explore advises. From the folder that it ran in:\n#\n#  "
+                                    " wearcast tune --config PATH/suggested.ini\n\n"
                                   : "";
   for (const std::string& path : arguments.data) text += config_line("data", path);
   text += config_line("out", "study");
-  std::vector<std::string> kept{"remaining", "task", "positive", "resample"};
+  std::vector<std::string> kept{"remaining", "task", "positive"};
   for (const Option& option : input_options().options) kept.push_back(option.name);
+  for (const Advice& item : advice) {
+    for (const auto& setting : item.settings) std::erase(kept, setting.first);
+  }
   for (const std::string& name : kept) {
     for (const std::string& value : arguments.all(name)) text += config_line(name, value);
   }
   for (const Advice& item : advice) {
     if (with_reasons) text += '\n' + wrapped(item.verdict + ' ' + item.reason, "# ");
-    for (const auto& [name, value] : item.settings) {
-      if (!find_name(kept, name) || !arguments.text(name)) text += config_line(name, value);
-    }
+    for (const auto& [name, value] : item.settings) text += config_line(name, value);
   }
   return text;
 }

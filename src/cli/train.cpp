@@ -61,7 +61,7 @@ void train(const Communicator& world, const Arguments& arguments) {
   tell_each(world, pipeline.notes);
   tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.present));
   folder.end_phase("fit");
-  const TrainingFit fit = assess_training(world, data, training.row_names(world), pipeline);
+  const TrainingFit fit = assess_training(world, data, training.row_names(), pipeline);
   const Metrics& error = fit.metrics;
   folder.end_phase("score");
 
@@ -72,7 +72,7 @@ void train(const Communicator& world, const Arguments& arguments) {
                   {"scored_rows", scored_rows(data.labels.counts)},
                   {"training", json_of(error, data.problem)},
                   {"warnings", training.warnings()}});
-  Report report = draw_report(world, [&] {
+  Report report = draw_report(world, arguments, [&] {
     return training_report(
         pipeline, fit,
         {data.problem, data.labels.counts, training.warnings(), recipe_of(arguments, data.table)});

@@ -6,10 +6,10 @@
 
 #include "cli/console.hpp"
 #include "cli/input.hpp"
+#include "cli/row_names.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/screening.hpp"
-#include "wearcast/pipeline/units.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -35,42 +35,7 @@ void check_series(const Arguments& arguments, const Problem& problem, const Tabl
   if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || by_file) return;
   throw input_error(
       "History terms, remaining() and --per-group need to know each row's tool. Name the tools' column with "
-      "--group, or write "
-      "--group none if all rows are one series.");
-}
-
-/// `read_rows`, and into `names` the group and order columns that this would not have read.
-Table read_with_names(const Arguments& arguments, const DataFiles& files, std::vector<ColumnRequest> columns,
-                      Problem& problem, std::vector<Column>& names) {
-  std::vector<ColumnRequest> extra;
-  if (!follows_tools(problem, true) && !arguments.text("where") && !arguments.text("per-group"))
-    request_row_names(extra, problem.roles, false);
-  if (const auto filter = arguments.text("where");
-      filter && !follows_tools(problem, true) && !arguments.text("per-group")) {
-    std::vector<std::string> compared;
-    define_filter(files, *filter).collect_columns(compared);
-    if (!find_name(compared, problem.roles.order))
-      request_row_names(extra, {.order = problem.roles.order}, false);
-  }
-  std::erase_if(extra, [&](const ColumnRequest& request) {
-    return std::ranges::count(columns, request.name, &ColumnRequest::name) > 0;
-  });
-  if (extra.empty()) return read_rows(arguments, files, columns, true, problem);
-  try {
-    extra.insert(extra.begin(), columns.begin(), columns.end());
-    Table table = read_rows(arguments, files, extra, true, problem);
-    for (const ColumnRequest& request : std::span(extra).subspan(columns.size())) {
-      const auto column = std::ranges::find(table.columns, request.name, &Column::name);
-      if (column == table.columns.end()) continue;
-      names.push_back(std::move(*column));
-      table.columns.erase(column);
-    }
-    return table;
-  } catch (const Error& error) {
-    // The fault may be in a column that the fit can do without.
-    if (error.status() != ExitStatus::bad_input) throw;
-    return read_rows(arguments, files, columns, true, problem);
-  }
+      "--group, or write --group none if all rows are one series.");
 }
 
 }  // namespace
@@ -101,6 +66,11 @@ Roles given_roles(const Arguments& arguments) {
           name_of_column("weight")};
 }
 
+double resampling_step(const Arguments& arguments) {
+  return std::get<double>(
+      arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
+}
+
 std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files) {
   const auto name = arguments.text("remaining");
   return name && find_name(files.column_names(), *name) ? std::vector{*name} : std::vector<std::string>();
@@ -114,8 +84,7 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   std::vector<std::string> reserved = remaining_column(arguments, files);
   reserved.insert(reserved.begin(), fold_column.begin(), fold_column.end());
   problem_ = define_problem(files, formula, given_roles(arguments), reserved);
-  problem_.resample =
-      std::get<double>(arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
+  problem_.resample = resampling_step(arguments);
 
   std::vector<ColumnRequest> columns = training_columns(problem_);
   if (extra != ExtraColumns::none) request_row_names(columns, {problem_.roles.group}, true);
@@ -127,7 +96,10 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
           columns, {resolve_column(files.column_names(), name, files.first_path()), ColumnKind::identifier});
     }
   }
-  table_ = read_with_names(arguments, files, columns, problem_, for_report_);
+  const bool reports = !arguments.is_on("no-report");
+  std::vector<Column> for_report;
+  table_ = reports ? read_with_names(arguments, files, columns, problem_, for_report)
+                   : read_rows(arguments, files, columns, true, problem_);
   check_series(arguments, problem_, table_);
   notes_ = prepare_training_rows(world, life_left(arguments, files, problem_), problem_, table_);
   settle_problem(world, table_, choice, problem_);
@@ -135,25 +107,7 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   check_features_defined(world, table_, problem_, labels_.present);
   warnings_ = screen_terms(world, table_, problem_.terms.features, labels_.values, labels_.present,
                            problem_.roles.order);
-}
-
-RowNames TrainingData::row_names(const Communicator& world) const {
-  const auto find = [&](const std::string& name) {
-    const auto own = std::ranges::find(for_report_, name, &Column::name);
-    return own != for_report_.end() ? &*own : name.empty() ? nullptr : table_.find(name);
-  };
-  const std::vector<std::string>& group = problem_.roles.group;
-  Table keys{.share = table_.share};
-  for (const std::string& name : group) {
-    if (const Column* column = find(name)) keys.columns.push_back(*column);
-  }
-  RowNames names{!group.empty() && keys.columns.size() == group.size()
-                     ? units_by_columns(world, keys, labels_.present, group, true)
-                 : problem_.roles.one_series ? tools_of(world, table_, problem_)
-                                             : units_by_file(world, table_, labels_.present)};
-  if (const Column* order = find(problem_.roles.order); order != nullptr && !order->is_text)
-    names.order = *order;
-  return names;
+  if (reports) names_ = name_rows(world, dataset(), std::move(for_report));
 }
 
 void TrainingData::announce(const Communicator& world, std::span<const Candidate> candidates) const {

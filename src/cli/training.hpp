@@ -10,6 +10,8 @@ namespace wearcast::cli {
 OptionGroup problem_options();
 /// As typed.
 Roles given_roles(const Arguments& arguments);
+/// 0 without `--resample`.
+double resampling_step(const Arguments& arguments);
 /// The column that `--remaining` names, if it does.
 std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files);
 
@@ -35,8 +37,8 @@ class TrainingData {
   /// About features that should perhaps not be there.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// Collective. For a report.
-  RowNames row_names(const Communicator& world) const;
+  /// For the report. Null if there is to be none.
+  const RowNames* row_names() const { return names_ ? &*names_ : nullptr; }
 
   /// Says what was read, which features it gives, and which rows `candidates` will not learn from.
   void announce(const Communicator& world, std::span<const Candidate> candidates) const;
@@ -44,9 +46,7 @@ class TrainingData {
  private:
   Problem problem_;
   Table table_;
-  /// The group and order columns that the report alone needs. No fit copies them, and no checkpoint knows
-  /// them.
-  std::vector<Column> for_report_;
+  std::optional<RowNames> names_;
   Labels labels_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;

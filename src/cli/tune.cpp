@@ -162,8 +162,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
   Checkpoint checkpoint = open_checkpoint(world, data.table, saving);
   options.memory_limit = limit->bytes_per_rank;
   options.checkpoint = &checkpoint;
-  const RowNames names = training.row_names(world);
-  options.names = &names;
+  options.names = training.row_names();
   tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
                           counted(world.size(), "rank")));
   folder.end_phase("read");
@@ -197,7 +196,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
     files.results = to_text(results);
     table = comparison(study, data.problem, data.labels.counts.censored > 0);
   }
-  files.report = draw_report(world, [&] {
+  files.report = draw_report(world, arguments, [&] {
     return study_report(
         study, split,
         {data.problem, data.labels.counts, training.warnings(), recipe_of(arguments, data.table)});

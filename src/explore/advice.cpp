@@ -16,30 +16,41 @@ constexpr std::int64_t kRowsForBoosting = 100;
 std::string quoted(const std::string& name) { return Expression{.name = name}.to_string(); }
 
 Advice columns_advice(const Exploration& found, bool has_history) {
-  const Roles& roles = found.problem.roles;
+  const Problem& problem = found.problem;
+  const Roles& roles = problem.roles;
   Advice advice{.topic = "Columns"};
   std::vector<std::string> parts;
-  const auto add = [&](const char* option, const std::string& value, const char* meaning) {
-    if (value.empty()) return;
-    advice.settings.emplace_back(option, value);
-    parts.push_back(fmt::format("{} {}", meaning, value));
+  const auto add = [&](const char* option, const std::vector<std::string>& names, const char* meaning) {
+    if (names.empty() || names[0].empty()) return;
+    advice.settings.emplace_back(option, list_names(names, names.size()));
+    parts.push_back(fmt::format("{} as {}", names_in_words(names), meaning));
   };
-  add("group", list_names(roles.group, roles.group.size()), "tools by");
-  const bool needs_series = has_history || found.problem.remaining() != nullptr;
-  if (roles.group.empty() && (roles.one_series || (needs_series && found.files == 1)))
+  add("group", roles.group, "the tool");
+  const bool needs_series = has_history || problem.remaining() != nullptr;
+  if (roles.group.empty() && (roles.one_series || (needs_series && found.tools == 1)))
     advice.settings.emplace_back("group", "none");
-  add("order", roles.order, "time by");
-  add("event", roles.event, "failures by");
-  add("weight", roles.weight, "weights by");
+  add("order", {roles.order}, "the time");
+  add("event", {roles.event}, "the sign of a failure");
+  add("weight", {roles.weight}, "the weight");
   advice.verdict =
-      parts.empty() ? "No column tells a row's tool or time." : fmt::format("Tell {}.", list_names(parts));
+      parts.empty() ? "No column tells a row's tool or time." : fmt::format("Take {}.", list_names(parts));
   for (const Guess& guess : found.guesses.made) {
     if (guess.role != "label")
-      advice.reason += fmt::format("The {}, {}, is a guess: {}. ", guess.role, guess.value, guess.reason);
+      advice.reason += fmt::format("The {} is guessed {}. ", guess.role, guess.reason);
   }
   advice.reason += !advice.reason.empty() ? "If that is wrong, give --group, --order or --event."
                    : parts.empty()        ? "If there are such columns, name them with --group and --order."
                                           : "These were given, or have the usual names.";
+  std::vector<std::string> conditions;
+  for (const ColumnSummary& column : found.columns) {
+    if (column.missing > 0 && find_name(roles.group, column.name))
+      conditions.push_back(fmt::format("!is.na({})", quoted(column.name)));
+  }
+  if (conditions.empty()) return advice;
+  std::string filter = problem.where ? fmt::format("({})", problem.where->to_string()) : "";
+  for (const std::string& condition : conditions) filter += (filter.empty() ? "" : " & ") + condition;
+  advice.settings.emplace_back("where", filter);
+  advice.reason += " Rows without a tool have no place in a split, and are left out.";
   return advice;
 }
 
@@ -61,16 +72,16 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
   const Problem& problem = found.problem;
   const std::string label = problem.terms.label.to_string();
   std::string formula = fmt::format("{} ~ {}", label, parse_formula(problem.formula).terms.to_string());
-  Advice advice{"Formula", fmt::format("Predict {}", problem.terms.label.title())};
+  Advice advice{"Formula", fmt::format("Predict {}", in_quotes(problem.terms.label.title()))};
   for (const Guess& guess : found.guesses.made) {
     if (guess.role == "label")
       advice.reason =
-          fmt::format("The label is a guess: {}. If that is wrong, give --formula. ", guess.reason);
+          fmt::format("The label is guessed {}. If that is wrong, give --formula. ", guess.reason);
   }
   for (const std::string& name : dropped) formula += " - " + quoted(name);
   if (!dropped.empty()) {
-    advice.verdict += ", without " + in_words(dropped, 6);
-    advice.reason += "The findings say why those are left out. ";
+    advice.verdict += ", without " + names_in_words(dropped, 6);
+    advice.reason += "The findings say what speaks against the features left out. ";
   }
   const std::string age = quoted(problem.roles.order);
   if (found.timing.order_is_age && !problem.terms.removed.contains(age) && label != age &&
@@ -79,7 +90,7 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
     formula += " + " + age;
     advice.reason +=
         fmt::format("{} starts anew with each tool, so it is the tool's age, and joins the features. ",
-                    problem.roles.order);
+                    in_quotes(problem.roles.order));
   }
   if (!history.signals.empty()) {
     formula += " + history(";

@@ -1,12 +1,11 @@
 #include "explore/column_findings.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "explore/wording.hpp"
-#include "wearcast/features/feature_map.hpp"
 
 namespace wearcast {
 namespace {
@@ -43,14 +42,16 @@ void add_useless(const Exploration& found, std::vector<Finding>& findings) {
     const std::vector<std::string> names = names_of(columns_where(found, passes));
     if (names.empty()) return;
     findings.push_back({kind, false, counted(std::ssize(names), noun),
-                        fmt::format("{} {}", in_words(names), by_number(names.size(), one, several)), names,
-                        names});
+                        fmt::format("{} {}", names_in_words(names), by_number(names.size(), one, several)),
+                        names, names});
   };
   add("empty", "empty column", "has no value in any row.", "have no value in any row.",
       [](const ColumnSummary& column) { return column.count == 0; });
   add("constant", "constant column", "has one value throughout, so a model can learn nothing from it.",
       "each have one value throughout, so a model can learn nothing from them.",
-      [](const ColumnSummary& column) { return column.count > 0 && !column.varies(); });
+      [&](const ColumnSummary& column) {
+        return column.count > 0 && !column.varies() && column.name != found.problem.roles.event;
+      });
   add("identifier", "identifier",
       "names or counts the rows. A model could learn it by heart, and gain nothing for new rows.",
       "name or count the rows. A model could learn them by heart, and gain nothing for new rows.",
@@ -73,7 +74,7 @@ std::set<std::string> add_duplicates(const Exploration& found, std::vector<Findi
   for (const ColumnSummary* column : columns_where(found, std::mem_fn(&ColumnSummary::varies))) {
     const ColumnSummary* first = firsts.try_emplace(column->digest, column).first->second;
     if (first == column) continue;
-    pairs.push_back(fmt::format("{} is a duplicate of {}", column->name, first->name));
+    pairs.push_back(fmt::format("{} is a duplicate of {}", in_quotes(column->name), in_quotes(first->name)));
     finding.columns.insert(finding.columns.end(), {first->name, column->name});
     finding.leave_out.push_back(column->name);
   }
@@ -104,8 +105,8 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
     });
     if (found.columns[leader].missing == 0) leaders.push_back(leader);
     if (names.size() < 2) continue;
-    sets.push_back(
-        fmt::format("{} (|r| {} {:.3f})", in_words(names, 4), names.size() > 2 ? "from" : "=", weakest));
+    sets.push_back(fmt::format("{} (|r| {} {:.3f})", names_in_words(names, 4),
+                               names.size() > 2 ? "from" : "=", weakest));
     finding.columns.insert(finding.columns.end(), names.begin(), names.end());
   }
   if (!sets.empty()) {
@@ -116,7 +117,7 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
       finding.text += (i > 0 ? "; " : "") + sets[i];
     if (sets.size() > kMostSets) finding.text += fmt::format("; and {} more", sets.size() - kMostSets);
     finding.text +=
-        ". Predictions do not suffer, but coefficients and importances are shared out among them at will.";
+        ". Predictions do not suffer, but coefficients and importances are shared among them arbitrarily.";
     findings.push_back(finding);
   }
 
@@ -128,10 +129,11 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
   std::vector<std::string> names;
   for (const std::size_t i : dependent_variables(matrix)) names.push_back(found.columns[leaders[i]].name);
   if (names.empty()) return;
-  findings.push_back({"dependent", false, counted(std::ssize(names), "redundant signal"),
-                      fmt::format("{} {} of earlier columns, and so collinear with them.", in_words(names),
-                                  by_number(names.size(), "is a weighted sum", "are weighted sums")),
-                      names});
+  findings.push_back(
+      {"dependent", false, counted(std::ssize(names), "redundant signal"),
+       fmt::format("{} {} of earlier columns, and so collinear with them.", names_in_words(names),
+                   by_number(names.size(), "is a weighted sum", "are weighted sums")),
+       names});
 }
 
 void add_gaps(const Exploration& found, std::vector<Finding>& findings) {
@@ -140,7 +142,7 @@ void add_gaps(const Exploration& found, std::vector<Finding>& findings) {
   if (columns.empty()) return;
   std::ranges::stable_sort(columns, std::greater(), &ColumnSummary::missing);
   const auto words = [&](const ColumnSummary& column) {
-    return fmt::format("{} ({}, {})", column.name, counted(column.missing, "row"),
+    return fmt::format("{} ({}, {})", in_quotes(column.name), counted(column.missing, "row"),
                        percent(share_of(column.missing, found.rows)));
   };
   findings.push_back(
@@ -165,13 +167,12 @@ void add_outliers(const Exploration& found, std::vector<Finding>& findings) {
     return std::abs(furthest(box) / 2 - box.median / 2) / (box.q75 - box.q25);
   });
   const auto words = [&](const ColumnSummary& column) {
-    return fmt::format("{} ({}, as far as {} from a median of {})", column.name,
-                       counted(column.box.outliers, "row"), rounded(furthest(column.box)),
-                       rounded(column.box.median));
+    return fmt::format("{} ({}, out to {})", in_quotes(column.name), counted(column.box.outliers, "row"),
+                       rounded(furthest(column.box)));
   };
   findings.push_back(
       {"outliers", false, "Outliers in " + counted(std::ssize(columns), "column"),
-       fmt::format("Values lie over three interquartile ranges beyond the quartiles in {}. They may be "
+       fmt::format("Some values lie far from the bulk in {}. They may be "
                    "faults, or a second state such as idling. They pull linear models more than trees.",
                    in_words(each(columns, words), 3)),
        names_of(columns)});

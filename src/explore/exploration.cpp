@@ -99,7 +99,7 @@ std::pair<Column, bool> grouping_of(const Communicator& comm, const Table& table
   }
   if (tools.levels.size() > 1) {
     Column groups = tools;
-    groups.name = group.size() == 1 ? group[0] : found.tool_noun();
+    groups.name = found.tool_noun();
     return {groups, true};
   }
   if (found.label && found.problem.class_count() > 0)

@@ -25,7 +25,7 @@ std::string likeness(const Exploration& found, std::size_t signal, std::size_t o
         r * own.sd * column.sd * (1 - 1 / static_cast<double>(own.count)) + own.mean * column.mean;
     const bool implies = both >= kAllButEqual * own.mean && column.mean < 0.5 &&
                          own.mean * static_cast<double>(own.count) >= kFewestTellingRows;
-    return implies ? "where it is 1, so is the other" : "";
+    return implies ? "1 only where that is 1" : "";
   }
   if (std::abs(r) < 0.5) return "";
   const double by_rank = rank_correlation(found.sampled(signal), found.sampled(other));
@@ -39,16 +39,15 @@ void add_leaks(const Exploration& found, std::vector<Finding>& findings) {
     const std::string how = likeness(found, signal, *found.label);
     if (how.empty()) continue;
     finding.columns.push_back(found.columns[signal].name);
-    texts.push_back(fmt::format("{} ({})", finding.columns.back(), how));
+    texts.push_back(fmt::format("{} ({})", in_quotes(finding.columns.back()), how));
   }
   if (texts.empty()) return;
   finding.leave_out = finding.columns;
   finding.headline = fmt::format("{} all but {} the label", counted(std::ssize(texts), "feature"),
                                  by_number(texts.size(), "equals", "equal"));
-  finding.text =
-      fmt::format("{} {} {} away. Unless a machine in service can tell {}, scores will be far too good.",
-                  in_words(texts, 5), by_number(texts.size(), "gives", "give"),
-                  found.columns[*found.label].name, by_number(texts.size(), "it", "them"));
+  finding.text = fmt::format(
+      "{} is given away by {}. Unless a machine in service can tell {}, scores will be far too good.",
+      in_quotes(found.columns[*found.label].name), in_words(texts, 5), by_number(texts.size(), "it", "them"));
   findings.push_back(finding);
 }
 
@@ -73,15 +72,16 @@ void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
   }
   if (outcomes.empty()) return;
   finding.text = fmt::format("By {}, {} {} measured or known only afterwards.",
-                             by_number(outcomes.size(), "its name", "their names"), in_words(finding.columns),
-                             by_number(outcomes.size(), "is", "are"));
+                             by_number(outcomes.size(), "its name", "their names"),
+                             names_in_words(finding.columns), by_number(outcomes.size(), "is", "are"));
   for (const std::size_t outcome : std::span(outcomes).first(std::min<std::size_t>(outcomes.size(), 8))) {
     for (const std::size_t signal : found.signals) {
       const std::string& name = found.columns[signal].name;
       const std::string how = is_told(name) ? "" : likeness(found, signal, outcome);
       if (how.empty()) continue;
       finding.columns.push_back(name);
-      stand_ins.push_back(fmt::format("{} all but equals {} ({})", name, found.columns[outcome].name, how));
+      stand_ins.push_back(fmt::format("{} all but equals {} ({})", in_quotes(name),
+                                      in_quotes(found.columns[outcome].name), how));
     }
   }
   if (!stand_ins.empty()) finding.text += fmt::format(" Also, {}.", in_words(stand_ins, 3));
@@ -132,11 +132,11 @@ void add_oddities(const Exploration& found, std::vector<Finding>& findings) {
       continue;
     }
     Finding& finding = findings.emplace_back(
-        Finding{"odd_machine", false, fmt::format("{} {} is unlike the others", noun, name)});
+        Finding{"odd_machine", false, fmt::format("One {} is unlike the others: {}", noun, name)});
     std::vector<std::string> texts;
     for (const Oddity* oddity : groups[i]) {
       finding.columns.push_back(oddity->signal);
-      texts.push_back(fmt::format("{} {} {} (usually {})", oddity->signal,
+      texts.push_back(fmt::format("{} {} {} (usually {})", in_quotes(oddity->signal),
                                   oddity->kind == Oddity::Kind::level   ? "averages"
                                   : oddity->kind == Oddity::Kind::noisy ? "has a standard deviation of"
                                                                         : "is stuck at",

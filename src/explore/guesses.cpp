@@ -82,7 +82,7 @@ class Guesser {
     const Expression* time = label.argument("t");
     const Column* order = time != nullptr && time->is_column() ? table_.find(time->name) : nullptr;
     if (order != nullptr && roles_.order.empty())
-      note("order", roles_.order = order->name, "the label counts in it");
+      note("order", roles_.order = order->name, "from the label, which counts in it");
   }
 
   bool could_name_tools(std::size_t j) const {
@@ -109,7 +109,7 @@ class Guesser {
       if (named) roles_.group.push_back(column(*named).name);
       if (named && word != "machine") break;
     }
-    if (!roles_.group.empty()) return note("group", list_names(roles_.group), "by its name");
+    if (!roles_.group.empty()) return note("group", list_names(roles_.group), "from its name");
 
     std::size_t tried = 0;
     std::optional<std::size_t> finest;
@@ -127,7 +127,7 @@ class Guesser {
     if (!finest) return;
     roles_.group = {column(*finest).name};
     note("group", roles_.group[0],
-         "its rows stand together, and another column starts again with each of its values");
+         "because its rows stand together, and another column starts again with each of its values");
   }
 
   void guess_order() {
@@ -139,16 +139,16 @@ class Guesser {
       const auto found = find([&](std::size_t j) { return is_plain(j) && passes(j); });
       if (found && roles_.order.empty()) note("order", roles_.order = column(*found).name, reason);
     };
-    take("by its name", [&](std::size_t j) {
+    take("from its name", [&](std::size_t j) {
       return !column(j).time && NameWords(column(j).name).is({"time", "timestamp", "date", "datetime"});
     });
-    take("it holds times", [&](std::size_t j) { return static_cast<bool>(column(j).time); });
-    take("by its name, and it rises from row to row", [&](std::size_t j) {
+    take("because it holds times", [&](std::size_t j) { return static_cast<bool>(column(j).time); });
+    take("from its name, and because it rises from row to row", [&](std::size_t j) {
       return rises(j, within_[j]) &&
              NameWords(column(j).name)
                  .has({"time", "t", "cycle", "cycles", "cut", "run", "age", "hours", "seconds", "sample"});
     });
-    take("it rises within each tool, and starts again with the next",
+    take("because it rises within each tool, and starts again with the next",
          [&](std::size_t j) { return restarts(j, within_[j]); });
   }
 
@@ -167,17 +167,18 @@ class Guesser {
       if (outcome == Outcome::failure && has_runs) continue;
       const auto named =
           find([&](std::size_t j) { return varies(j) && outcome_named(column(j).name) == outcome; });
-      if (named) return take_label(quoted(column(*named).name), "by its name");
+      if (named) return take_label(quoted(column(*named).name), "from its name");
     }
     if (has_runs) {
       is_remaining_ = true;
       return take_label(fmt::format("remaining({})", quoted(roles_.order)),
-                        "no column is named like one, so it is the time until each tool's last row");
+                        "to be the time until each tool's last row, since no column is named like one");
     }
     for (std::size_t j = steps_.size(); j-- > 0;) {
       if (column(j).is_text || column(j).time || !varies(j) || !is_free(j)) continue;
       guesses_.label_is_arbitrary = true;
-      return take_label(quoted(column(j).name), "no column is named like one, so the last holds its place");
+      return take_label(quoted(column(j).name),
+                        "blindly: no column is named like one, so the last holds its place");
     }
   }
 
@@ -190,7 +191,8 @@ class Guesser {
           (is_life && (roles_.group.empty() ? roles_.order.empty() : within_[j].changes() == 0));
       return suits && is_flag(j) && steps_[j].ones > 0 && outcome_named(column(j).name) == Outcome::failure;
     });
-    if (named) note("event", roles_.event = column(*named).name, "by its name, and it holds only 0 and 1");
+    if (named)
+      note("event", roles_.event = column(*named).name, "from its name, and because it holds only 0 and 1");
   }
 
   const Communicator& comm_;

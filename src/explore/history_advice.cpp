@@ -58,10 +58,9 @@ void plan_windows(const Exploration& found, std::span<const Finding> findings, H
   const std::int64_t n =
       round_window(std::min(memory / 2, static_cast<double>(found.timing.median_rows) / 6));
   plan.windows.reason = fmt::format(
-      "{} {} a memory, of {} to {} rows with a median of {}. A typical tool has {}. So n is about half of "
-      "that median, "
-      "and at most a sixth of a tool's rows: the windows, of n/2 to 3n rows, then smooth the noise and still "
-      "follow the signals.",
+      "{} {} a memory, of {} to {} rows with a median of {}. A typical tool has {}. So n is a round number "
+      "up to half of that median, and at most a sixth of a tool's rows: the windows, of n/2 to 3n rows, then "
+      "smooth the noise and still follow the signals.",
       counted(std::ssize(chosen), "signal"), by_number(chosen.size(), "has", "have"),
       std::ranges::min(memories), std::ranges::max(memories), memory,
       counted(found.timing.median_rows, "row"));
@@ -93,15 +92,20 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
     return advice;
   }
   const Box& steps = sampling->steps;
-  advice.reason =
-      fmt::format("Sampling is {}: {} of the steps in {} are within a tenth of their median, {}.",
-                  sampling->is_regular() && steps.median > 0 ? "regular" : "irregular",
-                  percent(sampling->even_share), found.problem.roles.order, rounded(steps.median));
+  advice.reason = fmt::format("Sampling is {}: {} of the steps in {} are within a tenth of their median, {}.",
+                              sampling->is_regular() ? "regular" : "irregular", percent(sampling->even_share),
+                              in_quotes(found.problem.roles.order), rounded(steps.median));
+  if (const double step = found.problem.resample; step > 0 && has_history) {
+    advice.verdict = fmt::format("Resample to steps of {}, as you asked.", step);
+    advice.settings.emplace_back("resample", fmt::format("{}", step));
+    return advice;
+  }
   if (sampling->is_regular()) return advice;
   advice.reason += fmt::format(" They run from {} to {}.", rounded(steps.minimum), rounded(steps.maximum));
   if (!has_history) {
     advice.reason += " That matters to history terms alone.";
-  } else if (!(sampling->mean_step <= kFinestGrid * steps.median) || found.filtered_rows > 0) {
+  } else if (!(steps.median > 0 && sampling->mean_step <= kFinestGrid * steps.median) ||
+             found.filtered_rows > 0) {
     advice.reason += found.filtered_rows > 0
                          ? " But history terms also see the rows that were filtered out."
                          : " An even grid would be mostly pauses, so windows had better count rows.";

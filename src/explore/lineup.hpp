@@ -29,6 +29,12 @@ class Lineup {
     return fetch_share(comm_, values, held_, wanted_);
   }
 
+  /// The reverse, without the earlier rows.
+  Buffer<double> put_back(std::span<const double> arranged) const {
+    return series_.put_back(
+        fetch_share(comm_, arranged.subspan(lead_), Share::of(held_.total_rows, comm_), held_));
+  }
+
   const Communicator& comm() const { return comm_; }
   const Column& tools() const { return tools_; }
   const Share& share() const { return wanted_; }

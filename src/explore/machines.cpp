@@ -37,12 +37,25 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
   std::vector<double> distances = means;
   for (double& distance : distances) distance = std::abs(distance - usual);
   const double far = std::max(kOddDeviations * median_of(distances), usual_spread);
+  // Among a few groups that differ anyway, one is odd if it is further from the rest than they are from each
+  // other.
+  std::vector<double> line = means;
+  sort_present(line);
+  const auto stands_apart = [&](double mean) {
+    const double second = line[line.size() - 2];
+    return mean - second > std::max(second - line.front(), usual_spread) ||
+           line[1] - mean > std::max(line.back() - line[1], usual_spread);
+  };
+  const auto is_dead = [&](double spread) { return spread < 1e-5 * usual_spread && !summary.is_flag(); };
+  // A coarse sensor rests on one value in many groups.
+  const bool few_dead =
+      std::ranges::count_if(spreads, is_dead) <= std::max<std::int64_t>(1, std::ssize(line) / 5);
   const auto level = [&](double share) { return std::lerp(summary.box.minimum, summary.box.maximum, share); };
   const auto size = [&](double share) { return share * summary.box.maximum - share * summary.box.minimum; };
   for (std::size_t group = 0; group < sizes.size(); ++group) {
-    if (spreads[group] < 1e-5 * usual_spread && !summary.is_flag()) {
+    if (few_dead && is_dead(spreads[group])) {
       oddities.push_back({Oddity::Kind::dead, group, summary.name, level(means[group]), level(usual)});
-    } else if (distances[group] > far) {
+    } else if (distances[group] > far || stands_apart(means[group])) {
       oddities.push_back({Oddity::Kind::level, group, summary.name, level(means[group]), level(usual)});
     } else if (spreads[group] > kOddSpread * usual_spread) {
       oddities.push_back(

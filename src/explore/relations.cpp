@@ -16,15 +16,13 @@ bool is_measurable(const ColumnSummary& column) {
          column.box.maximum - column.box.minimum < 1e307;
 }
 
-/// Keeps the label and those most correlated with it, in their order.
-void keep_strongest(const Exploration& found, std::size_t most, std::vector<std::size_t>& columns) {
+/// The label, and then the others by their correlation with it.
+void sort_by_strength(const Exploration& found, std::vector<std::size_t>& columns) {
   std::ranges::stable_sort(columns, std::greater(), [&](std::size_t column) {
     return column == found.label                  ? 2
            : is_missing(found.with_label[column]) ? 0
                                                   : std::abs(found.with_label[column]);
   });
-  columns.resize(std::min(columns.size(), most));
-  std::ranges::sort(columns);
 }
 
 void choose_columns(const Communicator& comm, const Table& table, Exploration& found) {
@@ -45,14 +43,24 @@ void choose_columns(const Communicator& comm, const Table& table, Exploration& f
   const auto is_feature = [&](std::size_t j) { return std::ranges::binary_search(found.features, j); };
   if (found.compared.size() > kMostCompared)
     std::erase_if(found.compared, [&](std::size_t j) { return j != found.label && !is_feature(j); });
-  keep_strongest(found, kMostCompared, found.compared);
+  sort_by_strength(found, found.compared);
+  found.compared.resize(std::min(found.compared.size(), kMostCompared));
+  std::ranges::sort(found.compared);
   std::ranges::copy_if(found.compared, std::back_inserter(found.signals), [&](std::size_t j) {
     const std::string& name = found.columns[j].name;
     return is_feature(j) && name != problem.roles.order && !find_name(found.guesses.counters, name);
   });
+}
+
+/// All signals or, of too many, those most correlated with the label that do not repeat each other.
+void choose_drawn(Exploration& found) {
   found.drawn = found.signals;
-  keep_strongest(found, kMostDrawn - (has_label ? 1 : 0), found.drawn);
-  if (has_label) found.drawn.insert(found.drawn.begin(), *found.label);
+  if (found.signals.size() > kMostDrawn) {
+    found.drawn = distinct_signals(found, found.signals, kMostDrawn / 2 - 1);
+    std::ranges::sort(found.drawn);
+  }
+  if (found.label && std::ranges::binary_search(found.compared, *found.label))
+    found.drawn.insert(found.drawn.begin(), *found.label);
 }
 
 /// The first row that has each signal's minimum, and its maximum.
@@ -109,12 +117,32 @@ std::vector<Signal> signals_of(const Table& table, const Exploration& found,
 void add_relations(const Communicator& comm, const Table& table, const Column& groups, Exploration& found) {
   choose_columns(comm, table, found);
   found.correlations = correlations(comm, signals_of(table, found, found.compared), found.compared.size());
+  choose_drawn(found);
   std::vector<std::size_t> rows = sample_rows(comm, table.share, RowMask(table.share.rows, 1), kSampledRows);
   add_extreme_rows(comm, table.share, signals_of(table, found, found.drawn), rows);
   for (const std::size_t j : found.compared)
     found.sample.values.push_back(gather_rows(comm, table.columns[j].values, rows));
   found.sample.groups = gather_rows(comm, groups.values, rows);
   add_components(comm, table, found);
+}
+
+std::vector<std::size_t> distinct_signals(const Exploration& found, std::vector<std::size_t> columns,
+                                          std::size_t most) {
+  constexpr double kAlike = 0.95;
+  sort_by_strength(found, columns);
+  std::vector<std::size_t> chosen;
+  const auto is_new = [&](std::size_t j) {
+    return std::ranges::none_of(chosen, [&](std::size_t k) {
+      return k != found.label && std::abs(found.correlation(j, k)) > kAlike;
+    });
+  };
+  while (!columns.empty() && chosen.size() < most) {
+    auto next = std::ranges::find_if(columns, is_new);
+    if (next == columns.end()) next = columns.begin();
+    chosen.push_back(*next);
+    columns.erase(next);
+  }
+  return chosen;
 }
 
 double Exploration::correlation(std::size_t first, std::size_t second) const {

@@ -118,7 +118,8 @@ Timing measure_timing(const Communicator& comm, const Column& tools, const Colum
     timing.from_start = starts.size() > 1 && !timing.order_is_age;
   }
   for (std::size_t row = 0; timing.from_start && row < times.size(); ++row)
-    times[row] = std::min(times[row] - of_row(starts, lineup.tools(), row), 1e308);
+    times[row] =
+        std::min(times[row] - of_row(starts, lineup.tools(), row), 1e308) + (order == nullptr ? 1 : 0);
 
   for (const Signal& signal : signals) {
     Memory& memory =

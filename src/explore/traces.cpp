@@ -56,9 +56,11 @@ void add_traces(const Lineup& lineup, std::span<const double> times, std::size_t
     if (tool != traced_tools.end())
       stops.push_back({row, static_cast<std::size_t>(tool - traced_tools.begin()) * bins + bin_of[row]});
   }
-  timing.traced_times = values_at(comm, times, stops, traced_tools.size(), bins);
 
   const auto average = history_state(parse_expression(fmt::format("roll_mean(x, {})", timing.window)));
+  // At its rows' mean time, an average does not lag.
+  timing.traced_times = values_at(comm, lineup.arrange(lineup.put_back(times), average.get()), stops,
+                                  traced_tools.size(), bins);
   for (const Signal& signal : signals) {
     Trace trace{std::vector<double>(bins, HUGE_VAL), std::vector<double>(bins, -HUGE_VAL)};
     const Buffer<double> values = lineup.arrange(signal.values);

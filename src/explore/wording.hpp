@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "wearcast/core/names.hpp"
 
@@ -27,6 +28,14 @@ inline std::string percent(double share) {
 inline std::string in_words(std::span<const std::string> names, std::size_t most = 8) {
   if (names.size() < 2 || names.size() > most) return list_names(names, most);
   return list_names(names.first(names.size() - 1), most) + " and " + names.back();
+}
+
+/// Names are often common words, such as time and failed.
+inline std::string in_quotes(const std::string& name) { return '"' + name + '"'; }
+
+inline std::string names_in_words(std::vector<std::string> names, std::size_t most = 8) {
+  for (std::string& name : names) name = in_quotes(name);
+  return in_words(names, most);
 }
 
 /// The form of a verb or pronoun for that many.

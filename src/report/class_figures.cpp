@@ -65,11 +65,12 @@ void add_class_figures(const Subject& subject, const Metrics& metrics, Page& pag
     const ClassCurves curves = class_curves(subject.evidence.curves[is_binary ? 0 : k]);
     const Pen pen{series_colour(drawn++), 2};
     const auto name = [&](const char* area) {
-      return fmt::format("{}: area {}", shortened(names[k], 160), fixed_text(metrics.by_class[k][area], 3));
+      return fmt::format("class {}, area {}", shortened(names[k], 160),
+                         fixed_text(metrics.by_class[k][area], 3));
     };
     roc.line(curves.roc, pen, name("roc_auc"));
     precision.line(curves.precision, pen, name("pr_auc"));
-    calibration.line(curves.calibration, pen, names[k]);
+    calibration.line(curves.calibration, pen, "class " + names[k]);
     calibration.dots(curves.calibration, {pen.colour, 6});
     if (is_binary && !curves.precision.empty())
       precision.guides.push_back({Guide::Kind::level, curves.precision.back().y, "chance"});
@@ -85,7 +86,7 @@ void add_class_figures(const Subject& subject, const Metrics& metrics, Page& pag
   page.figure({"precision-recall-curve", "Precision-recall curve", "Its area is the average precision.",
                draw(precision, kHalf, 400)});
   page.figure({"calibration", "Calibration", "Whether a probability can be taken at its word, in ten bands.",
-               draw(calibration, kHalf, 300)});
+               draw(calibration, kHalf, 290)});
   page.figure(confusion_figure(names, metrics));
 
   Grid grid{{"Class", "Support", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrr"};

@@ -100,8 +100,8 @@ void add_histogram(const Histogram& histogram, double factor, Plot& plot) {
 }
 
 void add_column_tables(const Exploration& found, Page& page) {
-  Grid numbers{{"Column", "Role", "Count", "Gaps", "Mean", "SD", "Min", "25%", "Median", "75%", "Max",
-                "Skewness", "Kurtosis"},
+  Grid numbers{{"Column", "Role", "Count", "Gaps", "Mean", "SD", "Min", "25%", "Median", "75%", "Max", "Skew",
+                "Kurtosis"},
                "llrrrrrrrrrrr"};
   Grid times{{"Time column", "Role", "Count", "Gaps", "First", "Median", "Last"}, "llrrlll"};
   Grid texts{{"Text column", "Role", "Count", "Gaps", "Levels", "The commonest, with their rows"}, "llrrrw"};

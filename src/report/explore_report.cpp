@@ -82,8 +82,13 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
   page.paragraph("suggested.ini holds this advice. To follow it, run wearcast tune --config suggested.ini.");
   page.code(suggestion);
 
-  page.section("Columns");
-  add_column_tables(found, page);
+  const auto add_columns = [&] {
+    page.section("Columns");
+    add_column_tables(found, page);
+  };
+  // A long table would push the figures out of sight.
+  const bool is_long = found.data_columns > 30;
+  if (!is_long) add_columns();
   page.section("The label");
   add_label_figures(found, page);
   page.section("Relations");
@@ -95,13 +100,15 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
     page.paragraph(fmt::format(
         "Here and over time, {} of the {} signals are drawn: {}. To draw others, name them in --formula.",
         drawn, found.signals.size(),
-        drawn < found.drawn.size() ? "those most correlated with the label" : "the first"));
+        drawn < found.drawn.size() ? "distinct ones that are most correlated with the label"
+                                   : "the first distinct ones"));
   }
   add_box_plots(found, page);
   page.section("Over time");
   add_time_figures(found, page);
   page.section("Principal components");
   add_components(found, page);
+  if (is_long) add_columns();
   return page.finish(recipe);
 }
 

@@ -36,7 +36,7 @@ std::string metric_title(std::string_view name) {
 
 std::string score_text(std::string_view name, double value) {
   return metric_named(name).higher_is_better && value > -1000 ? chart::fixed_text(value, 3)
-                                                              : chart::number_text(value);
+                                                              : chart::number_text(value, 4, true);
 }
 
 std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& metrics,

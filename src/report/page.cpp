@@ -33,12 +33,10 @@ std::string clipped(std::string_view text, double letters) {
 std::string document(std::string_view title, std::string_view body) {
   // The policy keeps a browser from fetching anything, and the icon from asking for favicon.ico.
   return fmt::format(
-      "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
-      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'; "
-      "img-src data:\">\n"
-      "<meta name='viewport' content='width=device-width, initial-scale=1'>\n<link rel='icon' "
-      "href='data:,'>\n"
-      "<title>{}</title>\n<style>{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
+      "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n<meta "
+      "http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'; img-src "
+      "data:\">\n<meta name='viewport' content='width=device-width, initial-scale=1'>\n<link rel='icon' "
+      "href='data:,'>\n<title>{}</title>\n<style>{}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
       clipped(title, 150), kStyle, body);
 }
 
@@ -138,21 +136,20 @@ void Page::figure(const Figure& figure) {
 
 Report Page::finish(const Recipe& recipe) {
   section("Repeat this run");
-  paragraph(fmt::format(
-      "wearcast {} made this page{}. The same command, from the same folder, gives the same results on any "
-      "number of ranks.",
-      recipe.version, recipe.seed.empty() ? "" : ", with seed " + recipe.seed));
+  paragraph(
+      fmt::format("wearcast {} made this page{}. The same command, from the same folder, gives the same "
+                  "results on any number of ranks.",
+                  recipe.version, recipe.seed.empty() ? "" : ", with seed " + recipe.seed));
   code(recipe.command);
   if (!recipe.configuration.empty()) {
-    paragraph("Save these lines as repeat.ini first:");
+    paragraph("repeat.ini holds these lines:");
     code(recipe.configuration);
   }
   table(files_of(recipe));
-  report_.page =
-      document(title_, fmt::format("<header>\n<div class='command'>wearcast "
-                                   "{}</div>\n<h1>{}</h1>\n<p>{}</p>\n<nav>\n{}</nav>\n</header>\n"
-                                   "<main>\n{}</main>\n",
-                                   command_, clipped(title_, 150), clipped(subtitle_, 400), links_, body_));
+  report_.page = document(
+      title_, fmt::format("<header>\n<div class='command'>wearcast "
+                          "{}</div>\n<h1>{}</h1>\n<p>{}</p>\n<nav>\n{}</nav>\n</header>\n<main>\n{}</main>\n",
+                          command_, clipped(title_, 150), clipped(subtitle_, 400), links_, body_));
   return std::move(report_);
 }
 
@@ -160,8 +157,8 @@ Report Page::finish(const Recipe& recipe) {
 
 Report failed_report(std::string_view reason) {
   return {report::document("No report",
-                           fmt::format("<main>\n<h2>This report could not be drawn</h2>\n<p>{}</p>\n"
-                                       "<p>The results are complete, and in results.json.</p>\n</main>\n",
+                           fmt::format("<main>\n<h2>This report could not be drawn</h2>\n<p>{}</p>\n<p>The "
+                                       "results are complete, and in results.json.</p>\n</main>\n",
                                        chart::escaped(reason)))};
 }
 

@@ -14,7 +14,7 @@ namespace {
 using namespace chart;
 
 constexpr std::size_t kMostNamed = 28;
-constexpr std::size_t kMostMapped = 200;
+constexpr std::size_t kMostMapped = 220;
 constexpr std::size_t kMostPaired = 6;
 
 Drawing correlation_map(const Exploration& found, std::span<const std::size_t> columns) {
@@ -31,25 +31,11 @@ Drawing correlation_map(const Exploration& found, std::span<const std::size_t> c
   return draw(map, kWhole);
 }
 
-/// The label, and the signals most correlated with it. Those that repeat an earlier one come last.
+/// Columns of 0 and 1 would show as four dots.
 std::vector<std::size_t> columns_to_pair(const Exploration& found) {
-  std::vector<std::size_t> left = found.drawn;
-  std::ranges::stable_sort(left, std::greater(), [&](std::size_t j) {
-    return j == found.label ? 2 : is_missing(found.with_label[j]) ? 0 : std::abs(found.with_label[j]);
-  });
-  std::vector<std::size_t> chosen;
-  while (!left.empty() && chosen.size() < kMostPaired) {
-    const auto is_new = [&](std::size_t j) {
-      return std::ranges::none_of(chosen, [&](std::size_t k) {
-        return k != found.label && std::abs(found.correlation(j, k)) > 0.98;
-      });
-    };
-    auto next = std::ranges::find_if(left, is_new);
-    if (next == left.end()) next = left.begin();
-    chosen.push_back(*next);
-    left.erase(next);
-  }
-  return chosen;
+  std::vector<std::size_t> columns = found.drawn;
+  std::erase_if(columns, [&](std::size_t j) { return found.columns[j].is_flag(); });
+  return distinct_signals(found, columns.size() > 1 ? columns : found.drawn, kMostPaired);
 }
 
 /// In a colour for each group, if there are few.
@@ -98,8 +84,8 @@ void add_scatter_matrix(const Exploration& found, Page& page) {
                fmt::format("{}{} Histograms and correlations are of all rows.",
                            found.drawn.size() == columns.size() ? ""
                            : found.drawn.front() == found.label
-                               ? "The label, and the distinct signals most correlated with it. "
-                               : "The first distinct signals. ",
+                               ? "Of the distinct signals most correlated with the label. "
+                               : "Of the first distinct signals. ",
                            sample_words(found)),
                draw_pairs(plots, coefficients, kWhole)});
 }
@@ -169,10 +155,12 @@ void add_correlations(const Exploration& found, Page& page) {
   }
   if (is_wide) {
     const std::size_t count = std::min(all.size(), kMostMapped);
-    page.figure({"correlations-overview", fmt::format("Correlations of {} columns", count),
-                 "In the data's order. Where there is no room for every name, every few are given. "
-                 "results.json has the numbers.",
-                 correlation_map(found, all.first(count))});
+    page.figure(
+        {"correlations-overview",
+         fmt::format("Correlations of {} {} columns", count < all.size() ? "the first" : "all", count),
+         "In the data's order. Where there is no room for every name, every few are given. results.json has "
+         "the numbers.",
+         correlation_map(found, all.first(count))});
   }
   add_scatter_matrix(found, page);
 }

@@ -27,7 +27,7 @@ Grid model_table(const Study& study, const Families& families, const Problem& pr
                        const std::optional<Metrics>& test, std::string remark) {
     std::vector<std::string>& row = grid.rows.emplace_back(1, model);
     for (const std::string& name : names) row.push_back(score_text(name, result.cv[name]));
-    row.insert(row.begin() + 2, chart::number_text(spread_of(fold_scores(result, metric)).sd, 3));
+    row.insert(row.begin() + 2, chart::number_text(spread_of(fold_scores(result, metric)).sd, 3, true));
     if (study.baseline_test) row.push_back(score_text(metric.name, test ? (*test)[metric.name] : kMissing));
     row.push_back(std::move(remark));
   };
@@ -88,7 +88,8 @@ Figure comparison_figure(const Study& study, const Families& families) {
           draw(plot, kWhole)};
 }
 
-void add_folds(const Split& split, const CandidateResult& winner, const Metric& metric, Page& page) {
+void add_folds(const Split& split, const FamilyResult& family, const Metric& metric, Page& page) {
+  const CandidateResult& winner = family.best();
   constexpr std::size_t kMostFoldsListed = 20;
   const bool has_members = !split.folds.front().members.empty();
   Grid grid{
@@ -103,7 +104,8 @@ void add_folds(const Split& split, const CandidateResult& winner, const Metric& 
     add(split.folds[i], score_text(metric.name, winner.folds[i][metric.name]));
   if (split.folds.size() > kMostFoldsListed)
     grid.rows.push_back({fmt::format("and {} more", split.folds.size() - kMostFoldsListed)});
-  if (split.test.rows > 0) add(split.test, "");
+  if (split.test.rows > 0)
+    add(split.test, score_text(metric.name, family.test ? (*family.test)[metric.name] : kMissing));
   page.table(grid);
 }
 
@@ -135,6 +137,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   } else {
     add_predictions(best, page);
   }
+  page.section("By tool");
   add_tool_errors(best, page);
   page.section("Over time");
   add_lives(best, page);
@@ -144,8 +147,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
                           [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {
     page.paragraph(
         "Each parameter in turn, with the others as chosen. Training scores are of a sample. Where they "
-        "improve and "
-        "validation does not, the model overfits.");
+        "improve and validation does not, the model overfits.");
   }
   for (std::size_t i = 0; i < families.size(); ++i) {
     add_parameter_curves(*families[i], *study.ranked_by, page);
@@ -158,7 +160,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   for (const Pipeline& pipeline : pipelines) add_tree(pipeline, page);
   add_coefficient_table(best, page);
   page.section("Folds");
-  add_folds(split, winner, *study.ranked_by, page);
+  add_folds(split, *families.front(), *study.ranked_by, page);
   return page.finish(run.recipe);
 }
 

@@ -6,8 +6,8 @@ inline constexpr const char* kStyle = R"css(
 :root { color-scheme: only light; --ink: #1f2933; --grey: #5b6773; --line: #dde3e8; --wash: #f5f7f9; --blue: #0072b2; }
 * { box-sizing: border-box; }
 body { margin: 0; color: var(--ink); background: white; overflow-wrap: anywhere;
-  font: 15px/1.55 system-ui, "Segoe UI", Roboto, Helvetica, Arial, "Liberation Sans", sans-serif; }
-header, main { max-width: 1068px; margin: 0 auto; padding: 0 24px; }
+  font: 15px/1.55 -apple-system, "Segoe UI", Roboto, Helvetica, Arial, "Liberation Sans", sans-serif; }
+header, main { max-width: 1072px; margin: 0 auto; padding: 0 24px; }
 header { padding-top: 36px; }
 main { padding-bottom: 56px; }
 .command { color: var(--blue); font-size: 13px; font-weight: 700; letter-spacing: .08em; text-transform: uppercase; }
@@ -20,7 +20,7 @@ a:hover { text-decoration: underline; }
 h2 { font-size: 21px; margin: 44px 0 12px; break-after: avoid; }
 h2:first-child { margin-top: 28px; }
 p { max-width: 52em; margin: 10px 0; }
-.lead { font-size: 17px; }
+.lead { max-width: none; font-size: 17px; }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 20px 0; }
 .cards div { padding: 12px 16px; background: var(--wash); border-radius: 8px; break-inside: avoid; }
 .cards b { display: block; font-size: 26px; line-height: 1.3; }
@@ -36,23 +36,24 @@ p { max-width: 52em; margin: 10px 0; }
 .notes span { color: #3e4a56; }
 .scroll { overflow-x: auto; }
 table { width: 100%; margin: 12px 0; border-collapse: collapse; font-size: 13.5px; font-variant-numeric: tabular-nums; }
-th, td { padding: 5px 10px; text-align: left; white-space: nowrap; overflow-wrap: normal; vertical-align: top; }
+th, td { padding: 5px 7px; text-align: left; white-space: nowrap; overflow-wrap: normal; vertical-align: top; }
 th { color: var(--grey); font-weight: 600; border-bottom: 1.5px solid var(--ink); white-space: normal; vertical-align: bottom; }
 td { border-bottom: 1px solid var(--line); }
 tr { break-inside: avoid; }
 .r { text-align: right; }
+.r + .w { padding-left: 24px; }
 .w { white-space: normal; overflow-wrap: anywhere; min-width: 11em; }
 .winner td { font-weight: 700; background: #e3f0f8; }
 pre { margin: 12px 0; padding: 14px 16px; background: var(--wash); border-radius: 8px; white-space: pre-wrap;
   font: 13px/1.5 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
-.figures { display: grid; grid-template-columns: repeat(6, minmax(0, 1fr)); gap: 28px 20px; margin: 20px 0; }
+.figures { display: grid; grid-template-columns: repeat(6, minmax(0, 1fr)); gap: 28px 24px; margin: 20px 0; }
 figure { grid-column: span 6; margin: 0; break-inside: avoid; }
 .half { grid-column: span 3; }
 .third { grid-column: span 2; }
 figure h3 { margin: 0 0 4px; font-size: 14.5px; }
 svg { display: block; max-width: 100%; height: auto; }
 figcaption { max-width: 62em; margin-top: 4px; color: var(--grey); font-size: 13px; line-height: 1.45; }
-figcaption code { color: #6b7783; font: 11.5px ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
+figcaption code { display: inline-block; color: #6b7783; font: 11.5px ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
 @media screen and (max-width: 860px) {
   .third { grid-column: span 3; }
   .whole svg { min-width: 680px; }

@@ -10,6 +10,8 @@ namespace {
 
 using namespace chart;
 
+constexpr const char* kBand = "#cbd4dd";
+
 Axis time_axis(const Exploration& found) {
   const Timing& timing = found.timing;
   const auto order = std::ranges::find(found.columns, found.problem.roles.order, &ColumnSummary::name);
@@ -33,8 +35,8 @@ Drawing trace_drawing(const Exploration& found, const std::string& name, const T
       upper.push_back({timing.times[bin], trace.most[bin]});
     } else if (!lower.empty()) {
       // A band of one bin has no area.
-      if (lower.size() == 1) plot.segment(lower[0], upper[0], {"#d5dce3", 2});
-      plot.band(lower, upper, {"#d5dce3"}, "all rows");
+      if (lower.size() == 1) plot.segment(lower[0], upper[0], {kBand, 2});
+      plot.band(lower, upper, {kBand}, "all rows");
       lower.clear();
       upper.clear();
     }
@@ -69,7 +71,8 @@ void add_memory_figures(const Exploration& found, Page& page) {
   for (std::size_t k = 0; k < count; ++k) {
     const std::size_t i = order[k * (order.size() - 1) / std::max<std::size_t>(count - 1, 1)];
     std::vector<Point> points;
-    for (std::size_t lag = 0; lag < timing.lags.size(); ++lag)
+    // Beyond 0, lags so far apart would draw a cycle as a zigzag.
+    for (std::size_t lag = 0; lag < timing.lags.size() && (lag < 2 || points.back().y > 0); ++lag)
       points.push_back({static_cast<double>(timing.lags[lag]), timing.memories[i].autocorrelation[lag]});
     curves.line(points, {series_colour(k), 1.8}, found.columns[found.signals[i]].name);
   }
@@ -79,8 +82,8 @@ void add_memory_figures(const Exploration& found, Page& page) {
              fixed_text(timing.memories[i].rows, 0));
   page.figure(
       {"autocorrelation", "Autocorrelation",
-       fmt::format("Within each {}, about its own mean{}.", found.tool_noun(),
-                   count < order.size() ? ", for signals from the longest memory to the shortest" : ""),
+       fmt::format("Within each {}, about its own mean, until it reaches 0{}.", found.tool_noun(),
+                   count < order.size() ? ". The signals run from the longest memory to the shortest" : ""),
        draw(curves, kHalf, 340)});
   page.figure(
       {"memory", "Each signal's memory",
@@ -94,11 +97,10 @@ void add_time_figures(const Exploration& found, Page& page) {
   const Timing& timing = found.timing;
   if (found.drawn.empty() || timing.times.size() < 2) return;
   page.paragraph(fmt::format(
-      "Lines are moving averages over {}{}. The grey band reaches from the least to the greatest value of "
-      "all "
-      "rows, so no spike is lost.",
+      "Lines are centred moving averages over {}{}. The grey band reaches from the least to the greatest "
+      "value of all rows, so no spike is lost.",
       counted(timing.window, "row"),
-      timing.traced_tools.size() > 1 ? " of " + counted(std::ssize(timing.traced_tools), found.tool_noun())
+      timing.traced_tools.size() > 1 ? ", for " + counted(std::ssize(timing.traced_tools), found.tool_noun())
                                      : ""));
   for (std::size_t i = 0; i < found.drawn.size(); ++i) {
     const std::string& name = found.columns[found.drawn[i]].name;

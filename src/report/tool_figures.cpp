@@ -62,7 +62,8 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
 }  // namespace
 
 void add_tool_errors(const Subject& subject, Page& page) {
-  const std::vector<std::string>& group = subject.pipeline.problem.roles.group;
+  const auto group =
+      subject.probe.by_group ? subject.pipeline.problem.roles.group : std::vector<std::string>();
   std::map<std::string, ToolSums> tools;
   std::map<std::string, ToolSums> machines;
   for (const ToolSums& sums : subject.evidence.tools) {
@@ -71,11 +72,7 @@ void add_tool_errors(const Subject& subject, Page& page) {
     if (group.size() > 1) add_to(machines[machine_of(name)], sums);
   }
   if (group.size() > 1) add_bars(subject, machines, group[0], "errors-by-machine", page);
-  add_bars(subject, tools,
-           group.empty()       ? "file"
-           : group.size() == 1 ? group[0]
-                               : "tool",
-           "errors-by-tool", page);
+  add_bars(subject, tools, group.empty() ? "file" : "tool", "errors-by-tool", page);
 }
 
 }  // namespace wearcast::report

@@ -29,11 +29,10 @@ void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts
                              own, baseline),
                  true);
   std::vector<Note> notes = caveats(run, pipeline.notes);
-  notes.insert(notes.begin(),
-               {"Warning", "",
-                "train holds no tool out, so these errors are smaller than those on unseen tools will be. "
-                "For those, use tune or evaluate.",
-                true});
+  notes.insert(notes.begin(), {"Warning", "",
+                               "train holds no tool out, so these errors are smaller than those on unseen "
+                               "tools will be. For those, use tune or evaluate.",
+                               true});
   page.notes(notes);
 }
 
@@ -71,6 +70,7 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
   } else {
     add_predictions(subject, page);
   }
+  page.section("By tool");
   add_tool_errors(subject, page);
   page.section("Over time");
   add_lives(subject, page);

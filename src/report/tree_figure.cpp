@@ -112,12 +112,12 @@ class TreeBoxes {
 void add_tree(const Pipeline& pipeline, Page& page) {
   if (pipeline.candidate.family->name != "tree") return;
   const TreeBoxes boxes(pipeline);
-  page.figure({"tree", "The single tree",
-               fmt::format("Each box gives its rows and their mean prediction, and is darker where that is "
-                           "higher. The tree has {} {}. "
-                           "At most {} levels of splits are drawn, and inspect --tree prints all.",
-                           boxes.leaves(), boxes.leaves() == 1 ? "leaf" : "leaves", kDeepest),
-               draw(boxes.box(0, 0), kWhole)});
+  page.figure(
+      {"tree", "The single tree",
+       fmt::format("Each box gives its rows and their mean prediction, and is darker where that is higher. "
+                   "The tree has {} {}. At most {} levels of splits are drawn, and inspect prints all.",
+                   boxes.leaves(), boxes.leaves() == 1 ? "leaf" : "leaves", kDeepest),
+       draw(boxes.box(0, 0), kWhole)});
 }
 
 }  // namespace wearcast::report

@@ -42,8 +42,8 @@ Probe make_probe(const Communicator& comm, const Dataset& data, const RowNames& 
   const std::int64_t affordable = std::max<std::int64_t>(200, kMostCells / std::ssize(table.columns));
   const std::vector<std::size_t> sample =
       sample_rows(comm, table.share, data.labels.present, std::min(kSampledRows, affordable));
-  Probe probe;
-  const bool has_course = names.order || !data.problem.roles.group.empty() || table.files.size() > 1;
+  Probe probe{.by_group = names.by_group};
+  const bool has_course = names.order || names.by_group || table.files.size() > 1;
   if (has_course && data.problem.class_count() == 0)
     probe.traced = tools_to_trace(comm, data, names.tools, parts);
   std::vector<std::size_t> rows = sample;

@@ -10,21 +10,30 @@ import tempfile
 from pathlib import Path
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --hide-scrollbars --remote-debugging-pipe"
-).split()
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--hide-scrollbars",
+    "--remote-debugging-pipe",
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
+]
 
 # The labels that overlap another, or reach beyond their figure.
 LABEL_FAULTS = """[...document.querySelectorAll('svg')].flatMap(svg => {
   const frame = svg.getBoundingClientRect(), title = svg.querySelector('title').textContent;
-  const slack = frame.width / svg.viewBox.baseVal.width;
-  const labels = [...svg.querySelectorAll('text')].map(text => [text.textContent, text.getBoundingClientRect()]);
-  return labels.flatMap(([words, a], i) => [
-    ...(Math.min(a.left - frame.left, frame.right - a.right, a.top - frame.top, frame.bottom - a.bottom) < -slack
-        ? [`${title}: "${words}" is cut off`] : []),
-    ...labels.slice(0, i)
-      .filter(([, b]) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top, b.bottom - a.top) > 1.5 * slack)
+  const pixel = frame.width / svg.viewBox.baseVal.width;
+  const inset = a => Math.min(a.left - frame.left, frame.right - a.right,
+                              a.top - frame.top, frame.bottom - a.bottom);
+  const overlap = (a, b) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top, b.bottom - a.top);
+  const labels = [...svg.querySelectorAll('text')].map(t => [t.textContent, t.getBoundingClientRect()]);
+  return labels.flatMap(([words, box], i) => [
+    ...(inset(box) < -pixel ? [`${title}: "${words}" is cut off`] : []),
+    ...labels.slice(0, i).filter(([, other]) => overlap(box, other) > 1.5 * pixel)
       .map(([other]) => `${title}: "${words}" overlaps "${other}"`)]);
 })"""
 
@@ -36,9 +45,9 @@ class Browser:
         self.answers, answers = os.pipe()
         # Chromium expects the pipe's ends as 3 and 4, which the shell arranges.
         ends = [fcntl.fcntl(end, fcntl.F_DUPFD, 10) for end in (commands, answers)]
+        shell = ["bash", "-c", f'exec "$@" 3<&{ends[0]} 4>&{ends[1]}', "bash"]
         self.process = subprocess.Popen(
-            ["bash", "-c", f'exec "$@" 3<&{ends[0]} 4>&{ends[1]}', "bash", CHROMIUM, *FLAGS]
-            + [f"--user-data-dir={self.profile.name}", *(["--no-sandbox"] if os.geteuid() == 0 else [])],
+            [*shell, CHROMIUM, *FLAGS, f"--user-data-dir={self.profile.name}"],
             pass_fds=ends,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -75,7 +84,10 @@ class Browser:
         return message
 
     def call(self, method, **parameters):
-        os.write(self.commands, json.dumps({"id": 1, "method": method, "params": parameters} | self.session).encode() + b"\0")
+        os.write(
+            self.commands,
+            json.dumps({"id": 1, "method": method, "params": parameters} | self.session).encode() + b"\0",
+        )
         while "id" not in (message := self.receive()):
             pass
         return message["result"]
@@ -84,7 +96,9 @@ class Browser:
         return [event["params"] for event in self.events if event["method"] == method]
 
     def resize(self, width):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False
+        )
 
     def open(self, path):
         self.resize(1100)
@@ -102,4 +116,8 @@ class Browser:
         return [url for url in urls if not url.startswith("data:")]
 
     def messages(self):
-        return self.seen("Log.entryAdded") + self.seen("Runtime.exceptionThrown") + self.seen("Runtime.consoleAPICalled")
+        return (
+            self.seen("Log.entryAdded")
+            + self.seen("Runtime.exceptionThrown")
+            + self.seen("Runtime.consoleAPICalled")
+        )

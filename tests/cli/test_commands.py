@@ -234,7 +234,8 @@ class Tuning(ProgramTest):
         problem = ["data.csv", "--formula", "y ~ x", "--model", "linear", "--out", "run", "--force"]
         self.succeed("tune", *problem, "--save-predictions")
         self.succeed("train", *problem)
-        self.assertEqual(sorted(self.contents("run")), ["model.json", "results.json", "run.json"])
+        left = sorted(name for name in self.contents("run") if not name.startswith("figures"))
+        self.assertEqual(left, ["model.json", "report.html", "results.json", "run.json"])
         self.succeed("predict", "run", "data.csv", "--out", "run/predictions.csv")
         self.succeed("train", *problem)
         self.assertIn("predictions.csv", self.contents("run"))

@@ -23,7 +23,7 @@ std::string shortened(std::string_view text, double width, double size = kFontSi
 
 /// Rounded to significant digits, but with all before the point: "0.01235", "12,346", "1.2e15". A missing
 /// value is a dash.
-std::string number_text(double value, int digits = 4);
+std::string number_text(double value, int digits = 4, bool keeps_zeros = false);
 /// "12,345.60"
 std::string fixed_text(double value, int decimals);
 /// "12%", or "0.034%"

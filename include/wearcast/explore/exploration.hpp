@@ -79,6 +79,11 @@ struct Exploration {
   const char* tool_noun() const { return problem.roles.group.empty() ? "file" : "tool"; }
 };
 
+/// Up to `most` of the columns, by their correlation with the label. Those that repeat an earlier one come
+/// last.
+std::vector<std::size_t> distinct_signals(const Exploration& found, std::vector<std::size_t> columns,
+                                          std::size_t most);
+
 /// Collective. The table's first `data_columns` are the data's. `labels` is null if there is no label.
 Exploration explore(const Communicator& comm, Table table, std::size_t data_columns, const Problem& problem,
                     const Labels* labels, Guesses guesses);

@@ -13,6 +13,7 @@ struct Guess {
   /// group, order, event or label.
   std::string role;
   std::string value;
+  /// Follows "is guessed".
   std::string reason;
 };
 

@@ -17,7 +17,7 @@ struct Sampling {
   double repeated_share = 0;
   double mean_step = 0;
 
-  bool is_regular() const { return even_share >= 0.95; }
+  bool is_regular() const { return even_share >= 0.95 && steps.median > 0; }
 };
 
 struct Memory {
@@ -32,7 +32,7 @@ struct Trace {
   /// Of all tools' rows.
   std::vector<double> least;
   std::vector<double> most;
-  /// By traced tool, its moving average at `Timing::traced_times`.
+  /// By traced tool, its moving average. `Timing::traced_times` has the mean time of each window.
   std::vector<std::vector<double>> averages;
 };
 

@@ -16,10 +16,11 @@ inline constexpr std::size_t kMostScoredTools = 10000;
 
 /// Which tool each row is from, and when.
 struct RowNames {
-  /// Or files, without a group. Every labelled row has one.
+  /// Or files, unless they are `by_group`. Every labelled row has one.
   Column tools;
   /// Of numbers.
   std::optional<Column> order;
+  bool by_group = false;
 };
 
 /// A few thousand labelled rows, the same on every rank. It can be moved, but its labels refer to its table.
@@ -31,6 +32,7 @@ struct Probe {
   /// The rows of an even sample. The others only add detail to the `traced` tools.
   RowMask sampled;
   Column tools;
+  bool by_group = false;
   std::vector<std::size_t> traced;
   /// The order column or, without a name, the rows' places in the input.
   Column times;
@@ -86,8 +88,8 @@ struct TrainingFit {
   Evidence evidence;
 };
 
-/// Collective.
-TrainingFit assess_training(const Communicator& comm, const Dataset& data, const RowNames& names,
+/// Collective. Without `names`, it has the `metrics` alone.
+TrainingFit assess_training(const Communicator& comm, const Dataset& data, const RowNames* names,
                             const Pipeline& pipeline);
 
 }  // namespace wearcast

@@ -1,0 +1,18 @@
+// A report tells tools and times apart, also where the fit does not.
+#pragma once
+
+#include "cli/command.hpp"
+#include "wearcast/selection/evidence.hpp"
+
+namespace wearcast::cli {
+
+/// Collective. As `read_rows`, and into `names` the group and order columns that this would not have read.
+/// They stay out of the table, so that no fit copies them and no checkpoint depends on them.
+Table read_with_names(const Arguments& arguments, const DataFiles& files,
+                      const std::vector<ColumnRequest>& columns, Problem& problem,
+                      std::vector<Column>& names);
+
+/// Collective. From those `names` and the table.
+RowNames name_rows(const Communicator& world, const Dataset& data, std::vector<Column> names);
+
+}  // namespace wearcast::cli
