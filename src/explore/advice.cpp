@@ -99,7 +99,7 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
     formula += fmt::format(", {})", history.window);
   }
   advice.verdict += '.';
-  advice.reason = advice.reason.empty() ? "No finding speaks against any feature."
+  advice.reason = advice.reason.empty() ? "The formula stays as it is."
                                         : advice.reason.substr(0, advice.reason.size() - 1);
   advice.settings.emplace_back("formula", formula);
   return advice;
@@ -184,7 +184,7 @@ Advice split_advice(const Exploration& found) {
             alike + fmt::format("With {}, each is needed for validation, so there is no test set.", tools),
             {{"split-by", by}, {"folds", "groups"}}};
   }
-  const std::string caveat = "With one tool, the scores are not for unseen tools. ";
+  const std::string caveat = "With no tools to tell apart, the scores are not for unseen tools. ";
   if (!problem.roles.order.empty() && found.has_timeline && problem.remaining() == nullptr &&
       found.counts->failed >= kRowsForBoosting && found.timing.sampling &&
       found.timing.sampling->repeated_share < 0.5) {

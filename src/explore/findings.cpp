@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "explore/column_findings.hpp"
 #include "explore/wording.hpp"
@@ -93,16 +94,14 @@ void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
 void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
   const std::string tools = counted(found.tools, found.tool_noun());
   if (found.tools < 2) {
-    findings.push_back(
-        {"few_tools", true, "Too few tools to validate on",
-         "All rows seem to be of one tool, so no score can tell how a model does on another. If there are "
-         "several, name their column with --group."});
+    findings.push_back({"few_tools", true, "Too few tools to validate on",
+                        "All rows seem to be of one tool, so no score can tell how a model does on another. "
+                        "If there are several, name their column with --group."});
   } else if (found.tools < kEnoughTools) {
-    findings.push_back(
-        {"few_tools", true, "Too few tools to validate on well",
-         fmt::format("With {}, none can be spared for a test set, and the error on unseen tools will be "
-                     "uncertain. More tools would help more than more rows.",
-                     tools)});
+    findings.push_back({"few_tools", true, "Too few tools to validate on well",
+                        fmt::format("With {}, none can be spared for a test set, and the error on unseen "
+                                    "tools will be uncertain. More tools would help more than more rows.",
+                                    tools)});
   }
   if (found.failed_tools && *found.failed_tools < std::min(kEnoughFailures, found.tools)) {
     findings.push_back(
@@ -116,36 +115,39 @@ void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
   }
 }
 
+std::string oddity_words(const Oddity& oddity) {
+  int digits = 4;
+  while (digits < 12 && rounded(oddity.value, digits) == rounded(oddity.usual, digits)) ++digits;
+  return fmt::format("{} {} {} (usually {})", in_quotes(oddity.signal),
+                     oddity.kind == Oddity::Kind::level   ? "averages"
+                     : oddity.kind == Oddity::Kind::noisy ? "has a standard deviation of"
+                                                          : "is stuck at",
+                     rounded(oddity.value, digits), rounded(oddity.usual, digits));
+}
+
 void add_oddities(const Exploration& found, std::vector<Finding>& findings) {
   constexpr std::size_t kMostTold = 3;
-  std::map<std::size_t, std::vector<const Oddity*>> by_group;
-  for (const Oddity& oddity : found.oddities) by_group[oddity.group].push_back(&oddity);
-  std::vector<std::vector<const Oddity*>> groups;
-  for (auto& entry : by_group) groups.push_back(std::move(entry.second));
-  std::ranges::stable_sort(groups, std::greater(), [](const auto& own) { return own.size(); });
-  const std::string& noun = found.boxes.noun;
-  std::vector<std::string> others;
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    const std::string& name = found.group_names[groups[i][0]->group];
-    if (i >= kMostTold) {
-      others.push_back(name);
-      continue;
-    }
-    Finding& finding = findings.emplace_back(
-        Finding{"odd_machine", false, fmt::format("One {} is unlike the others: {}", noun, name)});
-    std::vector<std::string> texts;
-    for (const Oddity* oddity : groups[i]) {
-      finding.columns.push_back(oddity->signal);
-      texts.push_back(fmt::format("{} {} {} (usually {})", in_quotes(oddity->signal),
-                                  oddity->kind == Oddity::Kind::level   ? "averages"
-                                  : oddity->kind == Oddity::Kind::noisy ? "has a standard deviation of"
-                                                                        : "is stuck at",
-                                  rounded(oddity->value), rounded(oddity->usual)));
-    }
-    finding.text =
-        fmt::format("There, {}. A model fitted on the others may not carry over to it.", in_words(texts, 3));
+  if (found.oddities.empty()) return;
+  Finding finding{.kind = "odd_machine"};
+  std::map<std::size_t, std::vector<std::string>> by_group;
+  std::set<std::string> signals;
+  for (const Oddity& oddity : found.oddities) {
+    by_group[oddity.group].push_back(oddity_words(oddity));
+    if (signals.insert(oddity.signal).second) finding.columns.push_back(oddity.signal);
   }
-  if (!others.empty()) findings.back().text += fmt::format(" Also odd: {} {}.", noun, in_words(others));
+  std::vector<std::pair<std::size_t, std::vector<std::string>>> groups(by_group.begin(), by_group.end());
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& own) { return own.second.size(); });
+  const std::string& noun = found.boxes.noun;
+  std::vector<std::string> names;
+  for (const auto& [group, texts] : groups) {
+    names.push_back(found.group_names[group]);
+    if (names.size() <= kMostTold)
+      finding.text += fmt::format("In {} {}, {}. ", noun, names.back(), in_words(texts, 3));
+  }
+  finding.headline = fmt::format("Unlike the others: {} {}", noun, in_words(names));
+  finding.text += fmt::format("A model fitted on the others may not carry over to {}.",
+                              by_number(names.size(), "it", "them"));
+  findings.push_back(finding);
 }
 
 }  // namespace

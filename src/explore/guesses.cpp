@@ -38,7 +38,8 @@ class Guesser {
     if (!label_) guess_label();
     if (roles_.event.empty() && label_) guess_event();
     for (std::size_t j = 0; j < steps_.size(); ++j) {
-      if (is_free(j) && !column(j).is_text && counts_rows(j)) guesses_.counters.push_back(column(j).name);
+      if (is_free(j) && !column(j).is_text && !column(j).time && counts_rows(j) && !is_age(j))
+        guesses_.counters.push_back(column(j).name);
     }
     return std::move(guesses_);
   }
@@ -100,6 +101,9 @@ class Guesser {
   bool restarts(std::size_t j, const Steps& within) const {
     return rises(j, within) && 2 * steps_[j].downs > steps_[j].pairs - within.pairs;
   }
+
+  /// A counter that starts anew with each tool is its age, unless it has no name, as pandas' index has none.
+  bool is_age(std::size_t j) const { return column(j).name != "V1" && restarts(j, within_[j]); }
 
   void guess_group() {
     for (const std::string_view word :
@@ -165,8 +169,9 @@ class Guesser {
     for (const Outcome outcome : {Outcome::target, Outcome::life, Outcome::failure, Outcome::wear}) {
       // Where tools are followed over time, a failure is how a life ends.
       if (outcome == Outcome::failure && has_runs) continue;
-      const auto named =
-          find([&](std::size_t j) { return varies(j) && outcome_named(column(j).name) == outcome; });
+      const auto named = find([&](std::size_t j) {
+        return varies(j) && !column(j).time && outcome_named(column(j).name) == outcome;
+      });
       if (named) return take_label(quoted(column(*named).name), "from its name");
     }
     if (has_runs) {

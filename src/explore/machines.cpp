@@ -46,6 +46,9 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
     return mean - second > std::max(second - line.front(), usual_spread) ||
            line[1] - mean > std::max(line.back() - line[1], usual_spread);
   };
+  std::vector<double> sorted_spreads = spreads;
+  sort_present(sorted_spreads);
+  const double too_noisy = kOddSpread * sorted_spreads[(sorted_spreads.size() - 1) * 3 / 4];
   const auto is_dead = [&](double spread) { return spread < 1e-5 * usual_spread && !summary.is_flag(); };
   // A coarse sensor rests on one value in many groups.
   const bool few_dead =
@@ -57,7 +60,7 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
       oddities.push_back({Oddity::Kind::dead, group, summary.name, level(means[group]), level(usual)});
     } else if (distances[group] > far || stands_apart(means[group])) {
       oddities.push_back({Oddity::Kind::level, group, summary.name, level(means[group]), level(usual)});
-    } else if (spreads[group] > kOddSpread * usual_spread) {
+    } else if (spreads[group] > std::max(too_noisy, kOddSpread * usual_spread)) {
       oddities.push_back(
           {Oddity::Kind::noisy, group, summary.name, size(spreads[group]), size(usual_spread)});
     }

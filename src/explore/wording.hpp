@@ -11,10 +11,11 @@
 
 namespace wearcast {
 
-/// Four significant digits.
-inline std::string rounded(double value) {
-  return std::abs(value) >= 1e4 && std::abs(value) < 1e7 ? fmt::format("{:.0f}", value)
-                                                         : fmt::format("{:.4g}", value);
+/// To significant digits.
+inline std::string rounded(double value, int digits = 4) {
+  return digits == 4 && std::abs(value) >= 1e4 && std::abs(value) < 1e7
+             ? fmt::format("{:.0f}", value)
+             : fmt::format("{:.{}g}", value, digits);
 }
 
 /// It never rounds to 0% or to 100%.

@@ -25,6 +25,15 @@ std::string role_of(const Exploration& found, std::size_t j) {
   return name == roles.order ? "order" : name == roles.event ? "event" : name == roles.weight ? "weight" : "";
 }
 
+/// More than four, if those would make the quartiles look alike.
+int digits_for(const ColumnSummary& column) {
+  int digits = 4;
+  for (double ratio = std::abs(column.mean) / column.sd; ratio > 100 && digits < 8 && column.sd > 0;
+       ratio /= 10)
+    ++digits;
+  return digits;
+}
+
 /// The histogram, smoothed by a normal kernel that is a bin wide and is mirrored at the ends.
 std::vector<Point> density_of(const Histogram& histogram, double factor) {
   const auto bins = static_cast<double>(histogram.counts.size());
@@ -126,7 +135,7 @@ void add_column_tables(const Exploration& found, Page& page) {
     } else {
       for (const double value :
            {column.mean, column.sd, box.minimum, box.q25, box.median, box.q75, box.maximum})
-        row.push_back(number_text(value));
+        row.push_back(number_text(value, value == column.sd ? 4 : digits_for(column)));
       row.insert(row.end(), {fixed_text(column.skewness, 2), fixed_text(column.kurtosis, 2)});
     }
   }

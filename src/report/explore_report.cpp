@@ -63,7 +63,8 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
             !found.label ? "No label is known. To name one, give --formula."
             : is_guess   ? fmt::format("The label is guessed to be {}. To name another, give --formula.",
                                        found.problem.terms.label.title())
-                         : found.problem.formula);
+                         : found.problem.formula,
+            found.label && !is_guess);
   page.cards(overview(found));
   page.section("Findings");
   std::vector<Note> notes;

@@ -72,10 +72,9 @@ void add_life(const Subject& subject, std::size_t tool, const std::optional<Inte
 void add_lives(const Subject& subject, Page& page) {
   if (subject.probe.traced.empty()) return;
   const std::optional<Interval> interval = interval_for(subject);
-  std::string text =
-      subject.is_held_out
-          ? "Each row is predicted by a model that was fitted without it."
-          : "The model was fitted on these rows, so it does better here than it will on new tools.";
+  std::string text = subject.is_held_out
+                         ? "Each row is predicted by a model that was fitted without it."
+                         : "The model was fitted on these rows, so expect larger errors on new tools.";
   if (subject.probe.tools.levels.size() > subject.probe.traced.size())
     text += " Tools are chosen by lot, not by how well they fit.";
   if (interval) {

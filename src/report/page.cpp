@@ -30,6 +30,11 @@ std::string clipped(std::string_view text, double letters) {
   return escaped(chart::shortened(text, letters / 2, 1));
 }
 
+std::string capitalized(std::string text) {
+  if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  return text;
+}
+
 std::string document(std::string_view title, std::string_view body) {
   // The policy keeps a browser from fetching anything, and the icon from asking for favicon.ico.
   return fmt::format(
@@ -55,8 +60,10 @@ Grid files_of(const Recipe& recipe) {
 
 }  // namespace
 
-Page::Page(std::string command, std::string title, std::string subtitle)
-    : command_(std::move(command)), title_(std::move(title)), subtitle_(std::move(subtitle)) {}
+Page::Page(std::string command, std::string title, std::string_view subtitle, bool is_formula)
+    : command_(std::move(command)),
+      title_(std::move(title)),
+      subtitle_(fmt::format("<p{}>{}</p>", is_formula ? " class='formula'" : "", clipped(subtitle, 400))) {}
 
 std::string& Page::body(bool is_figure) {
   if (among_figures_ && (!is_figure || !next_section_.empty())) body_ += "</div>\n", among_figures_ = false;
@@ -78,8 +85,9 @@ void Page::paragraph(std::string_view text, bool leads) {
 void Page::cards(std::span<const Card> cards) {
   body() += "<div class='cards'>\n";
   for (const Card& card : cards) {
-    body_ += fmt::format("<div><span>{}</span><b>{}</b><span>{}</span></div>\n", clipped(card.title, 80),
-                         clipped(card.value, 40), clipped(card.remark, 120));
+    body_ +=
+        fmt::format("<div><span>{}</span><b>{}</b><span>{}</span></div>\n",
+                    clipped(capitalized(card.title), 80), clipped(card.value, 40), clipped(card.remark, 120));
   }
   body_ += "</div>\n";
 }
@@ -106,7 +114,9 @@ void Page::table(const Grid& grid) {
     body_ += "</tr>\n";
   };
   body() += "<div class='scroll'><table>\n<thead><tr>";
-  add_cells(grid.heading, "th");
+  std::vector<std::string> heading = grid.heading;
+  std::ranges::transform(heading, heading.begin(), capitalized);
+  add_cells(heading, "th");
   body_ += "</thead>\n<tbody>\n";
   for (const std::vector<std::string>& row : grid.rows) {
     body_ += grid.has_winner && &row == &grid.rows.front() ? "<tr class='winner'>" : "<tr>";
@@ -148,8 +158,8 @@ Report Page::finish(const Recipe& recipe) {
   table(files_of(recipe));
   report_.page = document(
       title_, fmt::format("<header>\n<div class='command'>wearcast "
-                          "{}</div>\n<h1>{}</h1>\n<p>{}</p>\n<nav>\n{}</nav>\n</header>\n<main>\n{}</main>\n",
-                          command_, clipped(title_, 150), clipped(subtitle_, 400), links_, body_));
+                          "{}</div>\n<h1>{}</h1>\n{}\n<nav>\n{}</nav>\n</header>\n<main>\n{}</main>\n",
+                          command_, clipped(title_, 150), subtitle_, links_, body_));
   return std::move(report_);
 }
 

@@ -48,7 +48,8 @@ struct Grid {
 /// Builds a page from top to bottom. All strings are plain text, whoever wrote them.
 class Page {
  public:
-  Page(std::string command, std::string title, std::string subtitle);
+  /// The subtitle is set as code if it `is_formula`.
+  Page(std::string command, std::string title, std::string_view subtitle, bool is_formula = true);
 
   /// It is left out if nothing follows.
   void section(std::string title);
@@ -69,6 +70,7 @@ class Page {
 
   std::string command_;
   std::string title_;
+  /// As HTML.
   std::string subtitle_;
   std::string body_;
   std::string links_;

@@ -13,6 +13,7 @@ main { padding-bottom: 56px; }
 .command { color: var(--blue); font-size: 13px; font-weight: 700; letter-spacing: .08em; text-transform: uppercase; }
 h1 { font-size: 32px; line-height: 1.2; margin: 6px 0 8px; letter-spacing: -.01em; }
 header p { margin: 0; max-width: none; color: var(--grey); }
+.formula { font: 14px/1.5 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
 nav { display: flex; flex-wrap: wrap; gap: 2px 20px; margin-top: 20px; padding: 10px 0; font-size: 14px;
   border-top: 2px solid var(--ink); border-bottom: 1px solid var(--line); }
 a { color: var(--blue); text-decoration: none; }

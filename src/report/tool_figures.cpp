@@ -43,8 +43,8 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
   for (const auto& [name, own] : std::span(ranked).first(std::min(ranked.size(), kMostBars))) {
     const double error = error_of(own);
     biases.push_back(
-        {own.errors / own.weight,
-         plot.bar(name, error, series_colour(5), has_classes ? percent_text(error) : number_text(error, 3))});
+        {own.errors / own.weight, plot.bar(name, error, series_colour(5),
+                                           has_classes ? percent_text(error) : number_text(error, 3, true))});
   }
   if (!has_classes) {
     plot.marks.front().name = "RMSE";

@@ -30,8 +30,8 @@ void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts
                  true);
   std::vector<Note> notes = caveats(run, pipeline.notes);
   notes.insert(notes.begin(), {"Warning", "",
-                               "train holds no tool out, so these errors are smaller than those on unseen "
-                               "tools will be. For those, use tune or evaluate.",
+                               "These errors are of the training data, so expect larger ones on unseen "
+                               "tools. To measure those, use tune or evaluate.",
                                true});
   page.notes(notes);
 }

@@ -62,7 +62,7 @@ class Files(ReportTest):
                 )
         drawn = (self.folder / "run/figures/errors-by-machine.svg").read_text()
         for values in squares.values():
-            self.assertIn(f">{math.sqrt(sum(values) / len(values)):.3g}<", drawn)
+            self.assertIn(f">{math.sqrt(sum(values) / len(values)):#.3g}<".replace(".<", "<"), drawn)
 
     def test_the_command_on_the_page_repeats_the_run(self):
         (self.folder / "study.ini").write_text("step-size = 0.3\nmodel = gbt\nfolds = 2\nnum-trees = 2")
@@ -142,8 +142,7 @@ class InABrowser(ReportTest):
 
     def test_the_browser_notices_faults(self):
         (self.folder / "bad.html").write_text(
-            "<img src='absent.png'><svg viewBox='0 0 99 99'><title>t</title>"
-            "<text y='20'>a</text><text y='9'>b</text>"
+            "<img src='absent.png'><svg viewBox='0 0 99 99'><title>t</title><text y='20'>a</text><text y='9'>b</text>"
         )
         self.browser.open(self.folder / "bad.html")
         self.assertEqual(self.browser.evaluate(LABEL_FAULTS), ['t: "b" is cut off', 't: "b" overlaps "a"'])
