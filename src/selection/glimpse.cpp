@@ -78,18 +78,24 @@ Glimpse Glimpse::take_from(std::string_view& bytes) {
           take<std::vector<RoundLoss>>(bytes)};
 }
 
+Glimpse glimpse_of(const Probe& probe, const ProbeRows& rows, const Pipeline& pipeline,
+                   const Predictions& predictions, const Scoring& scoring, const Metric* metric) {
+  Glimpse glimpse;
+  if (metric != nullptr)
+    glimpse.training_score = training_score(probe, rows.training, pipeline, predictions, scoring, *metric);
+  for (std::size_t row = 0; row < rows.held_out.size() && pipeline.problem.class_count() == 0; ++row) {
+    if (rows.held_out[row] != 0) glimpse.predictions.push_back(predictions[0][row]);
+  }
+  return glimpse;
+}
+
 std::vector<Glimpse> glimpse_probe(const Probe& probe, const ProbeRows& rows, const Pipeline& pipeline,
                                    std::span<const std::size_t> tree_counts, const Scoring& scoring,
                                    const Metric* metric) {
   const bool has_classes = pipeline.problem.class_count() > 0;
   std::vector<Glimpse> glimpses;
   const auto add = [&](const Predictions& predictions) {
-    Glimpse& glimpse = glimpses.emplace_back();
-    if (metric != nullptr)
-      glimpse.training_score = training_score(probe, rows.training, pipeline, predictions, scoring, *metric);
-    for (std::size_t row = 0; row < rows.held_out.size() && !has_classes; ++row) {
-      if (rows.held_out[row] != 0) glimpse.predictions.push_back(predictions[0][row]);
-    }
+    glimpses.push_back(glimpse_of(probe, rows, pipeline, predictions, scoring, metric));
   };
   const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
   if (ensemble == nullptr) {

@@ -24,8 +24,12 @@ struct ProbeRows {
   RowMask held_out;
 };
 
-/// For each of the ascending `tree_counts`, which are one 0 for a linear model. Given no `metric`, there are
-/// no training scores. It sends no messages.
+/// From the predictions for the probe's rows. Given no `metric`, there is no training score.
+Glimpse glimpse_of(const Probe& probe, const ProbeRows& rows, const Pipeline& pipeline,
+                   const Predictions& predictions, const Scoring& scoring, const Metric* metric);
+
+/// The same for each of the ascending `tree_counts`, which are one 0 for a linear model, and with boosting's
+/// rounds. Each rank scores the probe by itself.
 std::vector<Glimpse> glimpse_probe(const Probe& probe, const ProbeRows& rows, const Pipeline& pipeline,
                                    std::span<const std::size_t> tree_counts, const Scoring& scoring,
                                    const Metric* metric);

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <numeric>
-#include <tuple>
 
 #include "wearcast/pipeline/by_tool.hpp"
 #include "wearcast/pipeline/units.hpp"
@@ -66,14 +64,14 @@ Probe make_probe(const Communicator& comm, const Dataset& data, const RowNames& 
   probe.table.share = Share::of(std::ssize(probe.parts), 0, 1);
   probe.labels = read_labels(Communicator::self(), probe.table, data.problem);
   probe.tools = gathered(names.tools);
-  std::vector<double> places;
   for (const std::size_t row : rows) {
     probe.sampled.push_back(std::ranges::binary_search(sample, row) ? 1 : 0);
-    places.push_back(static_cast<double>(table.share.first_row + static_cast<std::int64_t>(row) + 1));
+    probe.rows.push_back(table.share.first_row + static_cast<std::int64_t>(row));
   }
   probe.sampled = comm.concatenate(probe.sampled);
-  places = comm.concatenate(places);
-  probe.times = names.order ? gathered(*names.order) : Column{.values = {places.begin(), places.end()}};
+  probe.rows = comm.concatenate(probe.rows);
+  for (const std::int64_t row : probe.rows) probe.times.values.push_back(static_cast<double>(row + 1));
+  if (names.order) probe.times = gathered(*names.order);
   return probe;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "selection/bytes.hpp"
+#include "selection/witness.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
@@ -93,26 +94,20 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
 
     std::vector<std::size_t> tree_counts(series.size());
     std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
-    if (const Probe* probe = bench.probe) {
-      trial.glimpses = glimpse_probe(
-          *probe, {training_rows(probe->parts, part, bench.forward), held_out_rows(probe->parts, part)},
-          pipeline, tree_counts, bench.scoring, bench.metric);
-    }
+    const Witness witness(bench, pipeline, part, tree_counts);
+    const RowMask wanted = witness.wanted_rows(held_out);
     const auto score = [&](const Predictions& predictions) {
       trial.errors.push_back(measure_errors(bench.comm, bench.data, predictions,
                                             pipeline.candidate.parameters, held_out, bench.scoring));
       if (!trial.errors.back().finite())
         throw input_error("Its predictions for held-out rows overflow, or have no value.{}{}",
                           out_of_range.empty() ? "" : " ", out_of_range);
-      if (bench.probe == nullptr) return;
-      glimpse_rows(bench.comm, {bench.data, held_out, bench.tools, bench.probe->tools.levels.size()},
-                   predictions, pipeline.candidate.parameters, trial.errors.back(),
-                   trial.glimpses[trial.errors.size() - 1]);
+      witness.see(held_out, predictions, trial.errors.back(), trial.glimpses);
     };
     if (series.size() == 1) {
-      score(predict(pipeline, table, &held_out));
+      score(predict(pipeline, table, &wanted));
     } else {
-      predict_stages(std::get<Ensemble>(pipeline.learned), pipeline.features.apply(table), &held_out,
+      predict_stages(std::get<Ensemble>(pipeline.learned), pipeline.features.apply(table), &wanted,
                      tree_counts, score);
     }
     return trial;

@@ -20,7 +20,7 @@ TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]"
   const Communicator self = Communicator::self();
   const Example example(fleet_columns(10, 400), kFormula, {.group = {"machine", "tool"}});
   const RowNames names = names_of(world, example.data());
-  const std::vector families{&family_named("linear"), &family_named("gbt")};
+  const std::vector families{&family_named("linear"), &family_named("forest"), &family_named("gbt")};
   const std::vector<std::string> axes{"reg-param=1,0", "num-trees=9,3", "max-depth=3,1"};
   const Study study = run_study(world, example.data(), make_split(world, example.data(), {}),
                                 expand_grid(families, {}, axes), {.names = &names});
@@ -33,10 +33,10 @@ TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]"
     const Evidence& evidence = family.best().evidence.value();
     const Buffer<double> predictions =
         held_out_predictions(self, whole.data(), split, family.best().candidate)[0];
-    // Without an order column, a probe's times are its rows' numbers.
+
     std::vector<double> expected;
-    for (const double row : study.probe->times.values)
-      expected.push_back(predictions[static_cast<std::size_t>(row) - 1]);
+    for (const std::int64_t row : study.probe->rows)
+      expected.push_back(predictions[static_cast<std::size_t>(row)]);
     CHECK(evidence.predictions == expected);
 
     std::map<std::int64_t, double> squares;

@@ -27,6 +27,8 @@ struct RowNames {
 struct Probe {
   Table table;
   Labels labels;
+  /// Their identities, ascending.
+  std::vector<std::int64_t> rows;
   /// See `Split::parts`.
   std::vector<double> parts;
   /// The rows of an even sample. The others only add detail to the `traced` tools.
@@ -34,7 +36,7 @@ struct Probe {
   Column tools;
   bool by_group = false;
   std::vector<std::size_t> traced;
-  /// The order column or, without a name, the rows' places in the input.
+  /// The order column or, without a name, the rows' numbers in the input.
   Column times;
 };
 
