@@ -89,6 +89,8 @@ class Guesser {
   bool could_name_tools(std::size_t j) const {
     const Steps& steps = steps_[j];
     const std::int64_t tools = column(j).is_text ? std::ssize(column(j).levels) : steps.changes() + 1;
+    // --group could not name it.
+    if (column(j).name.find(',') != std::string::npos) return false;
     return steps.gaps == 0 && steps.fractions == 0 && !column(j).time && tools > 1 && 2 * tools <= rows();
   }
 

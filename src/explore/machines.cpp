@@ -53,12 +53,14 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
   // A coarse sensor rests on one value in many groups.
   const bool few_dead =
       std::ranges::count_if(spreads, is_dead) <= std::max<std::int64_t>(1, std::ssize(line) / 5);
+  // The mean of a signal that mostly rests on one value only counts its rare others.
+  const bool has_spread = summary.box.q25 < summary.box.q75 || summary.is_flag();
   const auto level = [&](double share) { return std::lerp(summary.box.minimum, summary.box.maximum, share); };
   const auto size = [&](double share) { return share * summary.box.maximum - share * summary.box.minimum; };
   for (std::size_t group = 0; group < sizes.size(); ++group) {
     if (few_dead && is_dead(spreads[group])) {
       oddities.push_back({Oddity::Kind::dead, group, summary.name, level(means[group]), level(usual)});
-    } else if (distances[group] > far || stands_apart(means[group])) {
+    } else if (has_spread && (distances[group] > far || stands_apart(means[group]))) {
       oddities.push_back({Oddity::Kind::level, group, summary.name, level(means[group]), level(usual)});
     } else if (spreads[group] > std::max(too_noisy, kOddSpread * usual_spread)) {
       oddities.push_back(

@@ -45,9 +45,8 @@ Verdict verdict_on(const std::string& name, const Comparison& comparison) {
   if (is_missing(comparison.p_value))
     return {"one split cannot tell",
             fmt::format("One split cannot tell whether the runner-up, {}, is really worse.", name)};
-  const std::string grounds = fmt::format(
-      "it lost in {} of {} folds ({})", comparison.folds_worse, comparison.shortfall.folds,
-      comparison.p_value < 0.001 ? "p < 0.001" : "p = " + chart::number_text(comparison.p_value, 2));
+  const std::string grounds = fmt::format("it lost in {} of {} folds ({})", comparison.folds_worse,
+                                          comparison.shortfall.folds, p_value_words(comparison.p_value));
   if (comparison.is_really_worse())
     return {"really worse", fmt::format("The runner-up, {}, is really worse: {}.", name, grounds)};
   return {
@@ -56,6 +55,10 @@ Verdict verdict_on(const std::string& name, const Comparison& comparison) {
 }
 
 }  // namespace
+
+std::string p_value_words(double p_value) {
+  return p_value < 0.001 ? "p < 0.001" : "p = " + chart::number_text(p_value, 2, true);
+}
 
 std::string choice_words(const FamilyResult& family, const Candidate& candidate) {
   std::vector<std::string> words;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "report/study_answer.hpp"
-#include "wearcast/chart/plot.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/comparison.hpp"
@@ -55,39 +54,6 @@ std::vector<Note> failures(const Study& study) {
   return notes;
 }
 
-Figure comparison_figure(const Study& study, const Families& families) {
-  using namespace chart;
-  const Metric& metric = *study.ranked_by;
-  Plot plot{{fmt::format("{} ({} is better)", metric_title(metric.name),
-                         metric.higher_is_better ? "higher" : "lower")},
-            {"model"}};
-  std::vector<Point> folds;
-  std::vector<Point> pooled;
-  std::vector<Point> tests;
-  const auto add = [&](const std::string& name, const CandidateResult& result,
-                       const std::optional<Metrics>& test) {
-    const auto y = static_cast<double>(pooled.size());
-    plot.y.categories.push_back(name);
-    plot.values.push_back(score_text(metric.name, result.cv[metric.name]));
-    pooled.push_back({result.cv[metric.name], y});
-    if (test) tests.insert(tests.end(), {{(*test)[metric.name], y - 0.3}, {(*test)[metric.name], y + 0.3}});
-    std::vector<double> scores = fold_scores(result, metric);
-    std::erase_if(scores, is_missing);
-    if (scores.size() < 2) return;
-    plot.segment({std::ranges::min(scores), y}, {std::ranges::max(scores), y}, {kGrid, 6});
-    for (const double score : scores) folds.push_back({score, y});
-  };
-  for (const FamilyResult* family : families) add(family->family->name, family->best(), family->test);
-  add("baseline", study.baseline, study.baseline_test);
-  if (!folds.empty()) plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
-  plot.dots(pooled, {series_colour(0), 12}, "all folds together");
-  if (!tests.empty())
-    plot.marks.push_back({Mark::Kind::segments, tests, {series_colour(1), 2.5}, "test set"});
-  return {"models", "Each family's best, fold by fold",
-          "Models whose folds overlap may still differ, since they meet the same easy and hard folds.",
-          draw(plot, kWhole)};
-}
-
 void add_folds(const Split& split, const FamilyResult& family, const Metric& metric, Page& page) {
   const CandidateResult& winner = family.best();
   constexpr std::size_t kMostFoldsListed = 20;
@@ -129,7 +95,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   page.section("Models");
   page.table(model_table(study, families, run.problem));
   page.notes(failures(study));
-  page.figure(comparison_figure(study, families));
+  add_comparisons(study, page);
 
   page.section("Predictions of " + best.name());
   if (run.problem.class_count() > 0) {

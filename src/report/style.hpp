@@ -57,7 +57,6 @@ figcaption { max-width: 62em; margin-top: 4px; color: var(--grey); font-size: 13
 figcaption code { display: inline-block; color: #6b7783; font: 11.5px ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
 @media screen and (max-width: 860px) {
   .third { grid-column: span 3; }
-  .whole svg { min-width: 680px; }
 }
 @media screen and (max-width: 620px) {
   header, main { padding-left: 14px; padding-right: 14px; }

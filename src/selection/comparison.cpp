@@ -43,7 +43,8 @@ Comparison compare(const CandidateResult& first, const CandidateResult& second, 
   std::ranges::transform(gaps, fold_scores(first, metric), gaps.begin(), [&](double own, double other) {
     return metric.higher_is_better ? other - own : own - other;
   });
-  Comparison comparison{spread_of(gaps), std::ranges::count_if(gaps, [](double gap) { return gap > 0; })};
+  Comparison comparison{gaps, spread_of(gaps),
+                        std::ranges::count_if(gaps, [](double gap) { return gap > 0; })};
   const auto [count, mean, sd] = comparison.shortfall;
   if (count < 2) return comparison;
   const auto folds = static_cast<double>(count);

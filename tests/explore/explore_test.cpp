@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
-#include "wearcast/explore/timing.hpp"
+#include "wearcast/explore/exploration.hpp"
 
 namespace wearcast::test {
 namespace {
@@ -92,6 +92,27 @@ TEST_CASE("memory, sampling and spikes are found in interleaved tools, with one 
   CHECK(timing.memories[0].autocorrelation == alone.memories[0].autocorrelation);
   CHECK(timing.traces[0].averages == alone.traces[0].averages);
   CHECK(timing.traced_times == alone.traced_times);
+}
+
+TEST_CASE("timestamps are the order, and no signal, label or age", "[ranks]") {
+  const Communicator world = Communicator::world();
+  Column stamps = number_column(
+      "failure_logged", generate(600, [](std::size_t row) { return 1.7e9 + static_cast<double>(row); }));
+  stamps.time = {Clock::utc};
+  Column logged = stamps;
+  logged.name = "logged";
+  const Table table = table_of(
+      {stamps, logged,
+       text_column("Cutter ID", generate(600, [](std::size_t row) { return std::to_string(row / 200); })),
+       number_column("x", generate(600, [](std::size_t row) { return noise(4, row); }))},
+      world);
+  Problem problem;
+  Guesses guesses = guess_roles(world, table, "", problem.roles);
+  CHECK(guesses.formula == "remaining(logged) ~ .");
+  CHECK(problem.roles.group == std::vector<std::string>{"Cutter ID"});
+  const Exploration found = explore(world, table, 4, problem, nullptr, std::move(guesses));
+  CHECK(found.signals == std::vector<std::size_t>{3});
+  CHECK((!found.timing.order_is_age && found.timing.times.back() == 199));
 }
 
 }  // namespace

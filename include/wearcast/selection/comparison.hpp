@@ -20,6 +20,7 @@ std::vector<double> fold_scores(const CandidateResult& result, const Metric& met
 /// Two candidates, fold by fold.
 struct Comparison {
   /// By how much the second is worse.
+  std::vector<double> gaps;
   FoldSpread shortfall;
   std::int64_t folds_worse = 0;
   /// Of the paired t test, with Nadeau and Bengio's allowance for the training rows that folds share. It is

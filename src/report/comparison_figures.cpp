@@ -1,0 +1,80 @@
+#include "wearcast/core/format.hpp"
+
+#include <algorithm>
+
+#include "report/study_answer.hpp"
+#include "wearcast/chart/plot.hpp"
+#include "wearcast/selection/comparison.hpp"
+
+namespace wearcast::report {
+namespace {
+
+using namespace chart;
+using Families = std::vector<const FamilyResult*>;
+
+Figure comparison_figure(const Study& study, const Families& families) {
+  const Metric& metric = *study.ranked_by;
+  Plot plot{{fmt::format("{} ({} is better)", metric_title(metric.name),
+                         metric.higher_is_better ? "higher" : "lower")},
+            {"model"}};
+  std::vector<Point> folds;
+  std::vector<Point> pooled;
+  std::vector<Point> tests;
+  const auto add = [&](const std::string& name, const CandidateResult& result,
+                       const std::optional<Metrics>& test) {
+    const auto y = static_cast<double>(pooled.size());
+    plot.y.categories.push_back(name);
+    plot.values.push_back(score_text(metric.name, result.cv[metric.name]));
+    pooled.push_back({result.cv[metric.name], y});
+    if (test) tests.insert(tests.end(), {{(*test)[metric.name], y - 0.3}, {(*test)[metric.name], y + 0.3}});
+    std::vector<double> scores = fold_scores(result, metric);
+    std::erase_if(scores, is_missing);
+    if (scores.size() < 2) return;
+    plot.segment({std::ranges::min(scores), y}, {std::ranges::max(scores), y}, {kGrid, 6});
+    for (const double score : scores) folds.push_back({score, y});
+  };
+  for (const FamilyResult* family : families) add(family->family->name, family->best(), family->test);
+  add("baseline", study.baseline, study.baseline_test);
+  if (!folds.empty()) plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
+  plot.dots(pooled, {series_colour(0), 12}, "all folds together");
+  if (!tests.empty())
+    plot.marks.push_back({Mark::Kind::segments, tests, {series_colour(1), 2.5}, "test set"});
+  return {"models", "Each family's best, fold by fold",
+          "Much of the spread comes from folds that are easy or hard for all.", draw(plot, kHalf)};
+}
+
+/// What is left of the folds' spread once each fold is compared with itself.
+void add_gaps(const Study& study, const Families& families, Page& page) {
+  const Metric& metric = *study.ranked_by;
+  const CandidateResult& winner = families.front()->best();
+  if (families.size() < 2 || winner.folds.size() < 2) return;
+  const std::string& best = families.front()->family->name;
+  Plot plot{{fmt::format("how much worse than {} in {}", best, metric_title(metric.name))}, {"model"}};
+  std::vector<Point> folds;
+  std::vector<Point> means;
+  for (const FamilyResult* family : std::span(families).subspan(1)) {
+    const Comparison comparison = compare(winner, family->best(), metric);
+    const auto y = static_cast<double>(means.size());
+    plot.y.categories.push_back(family->family->name);
+    plot.values.push_back(p_value_words(comparison.p_value));
+    means.push_back({comparison.shortfall.mean, y});
+    for (const double gap : comparison.gaps) folds.push_back({gap, y});
+  }
+  plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
+  plot.dots(means, {series_colour(0), 12}, "mean");
+  plot.guides.push_back({Guide::Kind::upright, 0, best});
+  page.figure({"model-gaps", "The gap to " + best + ", fold by fold",
+               "Left of the line, that model won the fold. p is of a paired t test that allows for shared "
+               "training rows.",
+               draw(plot, kHalf)});
+}
+
+}  // namespace
+
+void add_comparisons(const Study& study, Page& page) {
+  const Families families = ranked_families(study);
+  page.figure(comparison_figure(study, families));
+  add_gaps(study, families, page);
+}
+
+}  // namespace wearcast::report
