@@ -22,8 +22,8 @@ int exponent_of(double value) {
 
 std::vector<double> multiples(double step, double low, double high) {
   std::vector<double> values;
-  for (double k = std::ceil(low / step - 1e-9); k <= high / step + 1e-9 && values.size() < 200; ++k)
-    values.push_back(k * step + 0.0);
+  const double first = std::ceil(low / step - 1e-9);
+  for (int k = 0; k < 200 && first + k <= high / step + 1e-9; ++k) values.push_back((first + k) * step + 0.0);
   return values;
 }
 

@@ -51,8 +51,8 @@ std::vector<double> centred_ranks(const std::vector<double>& values) {
   std::vector<double> ranks;
   ranks.reserve(values.size());
   for (const double value : values) {
-    const auto equal = std::ranges::equal_range(sorted, value);
-    ranks.push_back(static_cast<double>((equal.begin() - sorted.begin()) - (sorted.end() - equal.end())));
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    ranks.push_back(static_cast<double>((first - sorted.begin()) - (sorted.end() - last)));
   }
   return ranks;
 }

@@ -31,6 +31,7 @@ class Guesser {
     if (label_) take_order_of(*label_);
     if (roles_.group.empty() && !roles_.one_series) guess_group();
     std::vector<std::size_t> keys;
+    keys.reserve(roles_.group.size());
     for (const std::string& name : roles_.group)
       keys.push_back(static_cast<std::size_t>(&table_.column(name) - table_.columns.data()));
     within_ = keys.empty() ? steps_ : count_steps(comm_, table_, keys);

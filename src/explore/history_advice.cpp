@@ -53,6 +53,7 @@ void plan_windows(const Exploration& found, std::span<const Finding> findings, H
     return;
   }
   std::vector<double> memories;
+  memories.reserve(chosen.size());
   for (const std::size_t i : chosen) memories.push_back(found.timing.memories[i].rows);
   const double memory = median_of(memories);
   const std::int64_t n =
@@ -104,7 +105,7 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
   advice.reason += fmt::format(" They run from {} to {}.", rounded(steps.minimum), rounded(steps.maximum));
   if (!has_history) {
     advice.reason += " That matters to history terms alone.";
-  } else if (!(steps.median > 0 && sampling->mean_step <= kFinestGrid * steps.median) ||
+  } else if (steps.median == 0 || sampling->mean_step > kFinestGrid * steps.median ||
              found.filtered_rows > 0) {
     advice.reason += found.filtered_rows > 0
                          ? " But history terms also see the rows that were filtered out."

@@ -30,6 +30,7 @@ std::vector<std::vector<double>> values_at(const Communicator& comm, std::span<c
   comm.min(all);
   mark_empty(all);
   std::vector<std::vector<double>> by_tool;
+  by_tool.reserve(tools);
   for (std::size_t tool = 0; tool < tools; ++tool)
     by_tool.emplace_back(all.data() + tool * bins, all.data() + (tool + 1) * bins);
   return by_tool;

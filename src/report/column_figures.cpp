@@ -28,9 +28,8 @@ std::string role_of(const Exploration& found, std::size_t j) {
 /// More than four, if those would make the quartiles look alike.
 int digits_for(const ColumnSummary& column) {
   int digits = 4;
-  for (double ratio = std::abs(column.mean) / column.sd; ratio > 100 && digits < 8 && column.sd > 0;
-       ratio /= 10)
-    ++digits;
+  double ratio = column.sd > 0 ? std::abs(column.mean) / column.sd : 0;
+  for (; ratio > 100 && digits < 8; ++digits) ratio /= 10;
   return digits;
 }
 
@@ -67,6 +66,7 @@ Figure density_figure(const ColumnSummary& label) {
 
 Figure class_figure(const Exploration& found) {
   std::vector<std::pair<std::string, std::int64_t>> classes;
+  classes.reserve(found.class_rows.size());
   for (std::size_t k = 0; k < found.class_rows.size(); ++k)
     classes.emplace_back(found.problem.class_names()[k], found.class_rows[k]);
   if (classes.size() > kMostBars)

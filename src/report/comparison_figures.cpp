@@ -39,8 +39,8 @@ Figure comparison_figure(const Study& study, const Families& families) {
   plot.dots(pooled, {series_colour(0), 12}, "all folds together");
   if (!tests.empty())
     plot.marks.push_back({Mark::Kind::segments, tests, {series_colour(1), 2.5}, "test set"});
-  return {"models", "Each family's best, fold by fold",
-          "Much of the spread comes from folds that are easy or hard for all.", draw(plot, kHalf)};
+  return {"models", "Each family's best, fold by fold", "A fold can be easy or hard for all models alike.",
+          draw(plot, kHalf)};
 }
 
 /// What is left of the folds' spread once each fold is compared with itself.

@@ -80,10 +80,12 @@ void add_folds(const Split& split, const FamilyResult& family, const Metric& met
 Report study_report(const Study& study, const Split& split, const RunFacts& run) {
   const Families families = ranked_families(study);
   std::vector<Pipeline> pipelines;
+  pipelines.reserve(families.size());
   for (const FamilyResult* family : families)
     pipelines.push_back(
         parse_model(family->outline.empty() ? family->model : family->outline, family->family->name));
   std::vector<Subject> subjects;
+  subjects.reserve(families.size());
   for (std::size_t i = 0; i < families.size(); ++i)
     subjects.push_back({pipelines[i], study.probe.value(), families[i]->best().evidence.value()});
   const Subject& best = subjects.front();

@@ -91,7 +91,7 @@ void add_coefficients(const Subject& subject, const LinearFit& fit, Page& page) 
     const std::string suffix =
         fit.predictors.size() > 1 ? " of class " + subject.pipeline.problem.class_names()[k] : "";
     page.figure(
-        {"coefficients-" + family + suffix, family + ": coefficients" + suffix,
+        {fmt::format("coefficients-{}{}", family, suffix), fmt::format("{}: coefficients{}", family, suffix),
          "Each times its feature's standard deviation (SD) in a sample, so that they can be compared." +
              cut_words(effects.size()),
          draw(plot, kHalf)});

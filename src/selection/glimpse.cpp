@@ -143,14 +143,14 @@ void glimpse_rows(const Communicator& comm, const ScoredRows& scored, const Pred
     for (std::size_t row = block.first; row < end;) {
       const double tool = scored.tools[row];
       std::array<double, 3> run{};
-      do {
+      for (const std::size_t first = row; row < end && (row == first || scored.tools[row] == tool); ++row) {
         if ((scored.rows[row] & labels.failed[row]) == 0) continue;
         const double label = labels.values[row];
         const double error = classes.empty() ? predictions[0][row] - label : chosen[row] != label ? 1 : 0;
         const double own = labels.weights ? (*labels.weights)[row] : 1;
         run = {run[0] + own, run[1] + own * error, run[2] + own * error * error};
         if (classes.empty()) keep_extremes({label, predictions[0][row]}, extremes);
-      } while (++row < end && scored.tools[row] == tool);
+      }
       for (std::size_t k = 0; k < 3 && run[0] > 0 && tools > 0; ++k)
         sums.add(3 * static_cast<std::size_t>(tool) + k,
                  run[k] == 0 ? 0 : std::clamp(run[k] / units[k], -1.0, 1.0));

@@ -98,6 +98,7 @@ void StudyRun::complete_evidence(std::vector<FamilyResult>& families) {
     if (bench_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
     CandidateResult& winner = family.candidates[*family.winner];
     std::vector<Job> tasks;
+    tasks.reserve(split_.folds.size() + 1);
     for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
       tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "glimpse of fold"));
     if (split_.test.rows > 0)
