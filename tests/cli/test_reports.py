@@ -142,7 +142,8 @@ class InABrowser(ReportTest):
 
     def test_the_browser_notices_faults(self):
         (self.folder / "bad.html").write_text(
-            "<img src='absent.png'><svg viewBox='0 0 99 99'><title>t</title><text y='20'>a</text><text y='9'>b</text>"
+            "<img src='absent.png'><svg viewBox='0 0 99 99'><title>t</title>"
+            "<text y='20'>a</text><text y='9'>b</text>"
         )
         self.browser.open(self.folder / "bad.html")
         self.assertEqual(self.browser.evaluate(LABEL_FAULTS), ['t: "b" is cut off', 't: "b" overlaps "a"'])
