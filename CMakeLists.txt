@@ -27,12 +27,15 @@ wearcast_part(linear PUBLIC wearcast_features PRIVATE $<BUILD_INTERFACE:Eigen3::
 wearcast_part(pipeline PUBLIC wearcast_io wearcast_trees wearcast_linear nlohmann_json::nlohmann_json)
 wearcast_part(selection PUBLIC wearcast_pipeline PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 wearcast_part(simulate PUBLIC wearcast_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
-wearcast_part(scaling PUBLIC wearcast_selection)
+wearcast_part(chart PUBLIC wearcast_core)
+wearcast_part(explore PUBLIC wearcast_pipeline)
+wearcast_part(report PUBLIC wearcast_chart wearcast_explore wearcast_selection)
+wearcast_part(scaling PUBLIC wearcast_selection PRIVATE wearcast_chart)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(wearcast ${cli_sources})
 target_include_directories(wearcast PRIVATE src)
-target_link_libraries(wearcast PRIVATE wearcast_scaling wearcast_simulate Boost::program_options)
+target_link_libraries(wearcast PRIVATE wearcast_report wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Stream.cmake)

@@ -18,3 +18,4 @@ dependencies:
   - libhwy>=1.0
   - fast_float
   - zlib
+  - librdkafka

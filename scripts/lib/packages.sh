@@ -5,15 +5,15 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libeigen3-dev libhdf5-openmpi-dev
   libboost-program-options-dev libboost-dev libhwy-dev libfmt-dev nlohmann-json3-dev libfast-float-dev
-  zlib1g-dev
+  zlib1g-dev librdkafka-dev
 )
-TEST_PACKAGES=(catch2 python3)
+TEST_PACKAGES=(catch2 python3 kcat)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck mypy)
 
 # How to recognise a package's contents when they come from elsewhere. Any one of the names will do.
 declare -A PROGRAMS=(
   [g++]="${CXX:-} c++ g++ clang++" [cmake]=cmake [ninja-build]="ninja ninja-build" [pkg-config]=pkg-config
-  [openmpi-bin]=mpirun [libopenmpi-dev]=mpicc [python3]=python3
+  [openmpi-bin]=mpirun [libopenmpi-dev]=mpicc [python3]=python3 [kcat]=kcat
   [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck [mypy]=mypy
 )
 declare -A HEADERS=(
@@ -26,6 +26,7 @@ declare -A HEADERS=(
   [nlohmann-json3-dev]=nlohmann/json.hpp
   [libfast-float-dev]=fast_float/fast_float.h
   [zlib1g-dev]=zlib.h
+  [librdkafka-dev]=librdkafka/rdkafka.h
   [catch2]="catch2/catch_test_macros.hpp catch2/catch.hpp"
 )
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "cli/file_options.hpp"
 #include "cli/input.hpp"
 #include "cli/live.hpp"
 #include "cli/result_columns.hpp"
@@ -53,27 +54,14 @@ OptionGroup reading_options() {
   return group;
 }
 
-std::optional<std::string> choice_of(const Arguments& arguments, const std::string& name,
-                                     std::vector<std::string> choices) {
-  if (!arguments.text(name)) return std::nullopt;
-  return std::get<std::string>(
-      arguments.value({.name = name, .default_value = "", .choices = std::move(choices)}));
-}
-
-stream::RecordFormat record_format(const Arguments& arguments) {
-  stream::RecordFormat format{.missing = arguments.list("missing")};
+stream::RecordFormat record_format(const Arguments& arguments, const Problem& trained) {
+  const ReadOptions read = read_options(arguments);
+  stream::RecordFormat format{.missing = read.missing.empty() ? trained.missing : read.missing};
+  format.separator = read.separator;
+  format.date_order = read.date_order;
+  if (read.decimal_mark) format.decimal_comma = read.decimal_mark == ',';
   for (const std::string& names : arguments.all("columns"))
     std::ranges::move(split_list(names), std::back_inserter(format.columns));
-  if (const auto text = arguments.text("separator"); text && text->size() == 1) {
-    format.separator = text->front();
-  } else if (const auto word = choice_of(arguments, "separator", {"tab", "space", "comma", "semicolon"})) {
-    format.separator = word == "tab" ? '\t' : word == "space" ? ' ' : word == "comma" ? ',' : ';';
-  }
-  if (const auto word = choice_of(arguments, "decimal", {"point", "comma"}))
-    format.decimal_comma = word == "comma";
-  if (const auto word = choice_of(arguments, "date-order", {kDateOrderNames.begin(), kDateOrderNames.end()}))
-    format.date_order =
-        static_cast<DateOrder>(std::ranges::find(kDateOrderNames, *word) - kDateOrderNames.begin());
   return format;
 }
 
@@ -129,7 +117,7 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
   Pipeline pipeline = load_for_scoring(alone, arguments);
   take_roles(arguments, pipeline.problem.roles);
   stream::ScoringOptions options{
-      .format = record_format(arguments),
+      .format = record_format(arguments, pipeline.problem),
       .extras = extras_wanted(arguments, pipeline),
       .alerts = alerts_wanted(arguments),
       .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(most_tools()))),
@@ -139,8 +127,7 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
     options.history = &(history = read_history(alone, arguments, pipeline.problem, options));
   if (pipeline.interval && !pipeline.interval->caveat().empty()) console.tell(pipeline.interval->caveat());
   if (kafka) return stream::score_topics(pipeline, options, *kafka, group, console);
-  const Parameter skip{.name = "skip", .default_value = std::int64_t{0}};
-  stream::score_pipe(pipeline, options, std::get<std::int64_t>(arguments.value(skip)), console);
+  stream::score_pipe(pipeline, options, read_options(arguments).skip, console);
 }
 
 void score(const Communicator& world, const Arguments& arguments) {

@@ -6,6 +6,7 @@
 
 #include "cli/console.hpp"
 #include "cli/input.hpp"
+#include "cli/row_names.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/screening.hpp"
@@ -34,8 +35,7 @@ void check_series(const Arguments& arguments, const Problem& problem, const Tabl
   if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || by_file) return;
   throw input_error(
       "History terms, remaining() and --per-group need to know each row's tool. Name the tools' column with "
-      "--group, or write "
-      "--group none if all rows are one series.");
+      "--group, or write --group none if all rows are one series.");
 }
 
 }  // namespace
@@ -60,33 +60,46 @@ OptionGroup problem_options() {
             "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
 }
 
+Roles given_roles(const Arguments& arguments) {
+  const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
+  return {arguments.list("group"), name_of_column("order"), name_of_column("event"),
+          name_of_column("weight")};
+}
+
+double resampling_step(const Arguments& arguments) {
+  return std::get<double>(
+      arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
+}
+
+std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files) {
+  const auto name = arguments.text("remaining");
+  return name && find_name(files.column_names(), *name) ? std::vector{*name} : std::vector<std::string>();
+}
+
 TrainingData::TrainingData(const Communicator& world, const Arguments& arguments, const TaskChoice& choice,
                            ExtraColumns extra) {
   const std::string formula = arguments.required("formula");
   const DataFiles files = open_data(world, arguments);
   const std::vector<std::string> fold_column = arguments.all("fold-column");
-  std::vector<std::string> reserved = fold_column;
-  const auto name_of_column = [&](const char* option) { return arguments.text(option).value_or(""); };
-  if (find_name(files.column_names(), name_of_column("remaining")))
-    reserved.push_back(name_of_column("remaining"));
-  problem_ = define_problem(
-      files, formula,
-      {arguments.list("group"), name_of_column("order"), name_of_column("event"), name_of_column("weight")},
-      reserved);
-  problem_.resample =
-      std::get<double>(arguments.value({.name = "resample", .default_value = 0.0, .excludes_minimum = true}));
+  std::vector<std::string> reserved = remaining_column(arguments, files);
+  reserved.insert(reserved.begin(), fold_column.begin(), fold_column.end());
+  problem_ = define_problem(files, formula, given_roles(arguments), reserved);
+  problem_.resample = resampling_step(arguments);
 
   std::vector<ColumnRequest> columns = training_columns(problem_);
-  if (extra != ExtraColumns::none) request_row_names(columns, {problem_.roles.group}, true);
+  request_row_names(columns, {problem_.roles.group}, true);
   if (extra == ExtraColumns::validation) {
-    if (arguments.is_on("save-predictions") || lower_case(name_of_column("split-by")) == "time")
+    if (arguments.is_on("save-predictions") || lower_case(arguments.text("split-by").value_or("")) == "time")
       request_row_names(columns, problem_.roles, true);
     for (const std::string& name : fold_column) {
       request_column(
           columns, {resolve_column(files.column_names(), name, files.first_path()), ColumnKind::identifier});
     }
   }
-  table_ = read_rows(arguments, files, columns, true, problem_);
+  const bool reports = !arguments.is_on("no-report");
+  std::vector<Column> for_report;
+  table_ = reports ? read_with_names(arguments, files, columns, problem_, for_report)
+                   : read_rows(arguments, files, columns, true, problem_);
   check_series(arguments, problem_, table_);
   notes_ = prepare_training_rows(world, life_left(arguments, files, problem_), problem_, table_);
   settle_problem(world, table_, choice, problem_);
@@ -94,6 +107,7 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   check_features_defined(world, table_, problem_, labels_.present);
   warnings_ = screen_terms(world, table_, problem_.terms.features, labels_.values, labels_.present,
                            problem_.roles.order);
+  if (reports) names_ = name_rows(world, dataset(), std::move(for_report));
 }
 
 void TrainingData::announce(const Communicator& world, std::span<const Candidate> candidates) const {

@@ -3,15 +3,20 @@
 
 #include "cli/command.hpp"
 #include "wearcast/pipeline/classes.hpp"
-#include "wearcast/pipeline/pipeline.hpp"
+#include "wearcast/selection/evidence.hpp"
 
 namespace wearcast::cli {
 
 OptionGroup problem_options();
+/// As typed.
+Roles given_roles(const Arguments& arguments);
+/// 0 without `--resample`.
+double resampling_step(const Arguments& arguments);
+/// The column that `--remaining` names, if it does.
+std::vector<std::string> remaining_column(const Arguments& arguments, const DataFiles& files);
 
 /// Which columns to read beside the model's own.
 enum class ExtraColumns {
-  none,
   groups,
   /// The group, order and fold columns.
   validation,
@@ -31,12 +36,16 @@ class TrainingData {
   /// About features that should perhaps not be there.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// For the report. Null if there is to be none.
+  const RowNames* row_names() const { return names_ ? &*names_ : nullptr; }
+
   /// Says what was read, which features it gives, and which rows `candidates` will not learn from.
   void announce(const Communicator& world, std::span<const Candidate> candidates) const;
 
  private:
   Problem problem_;
   Table table_;
+  std::optional<RowNames> names_;
   Labels labels_;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;

@@ -84,7 +84,7 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t most_byt
   for (std::size_t got = kStep; got == kStep;) {
     if (std::max<std::uintmax_t>(no_size ? 0 : size, bytes.size()) > most_bytes) {
       throw input_error("{} is larger than the limit of {} MB for its kind. Check that it is the right file.",
-                        path.string(), most_bytes >> 20);
+                        path.string(), (most_bytes + 1) >> 20);
     }
     const std::size_t before = bytes.size();
     bytes.resize(before + kStep);

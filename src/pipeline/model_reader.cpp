@@ -31,7 +31,10 @@ Problem read_problem(const Json& json) {
                 optional_name(json, "weight"), json.value("one_series", false)},
       .per_group = optional_name(json, "per_group"),
       .resample = json.value("resample", 0.0),
-      .text_columns = optional_list<std::string>(json, "text_columns")};
+      .missing = optional_list<std::string>(json, "missing"),
+      .file_column = optional_name(json, "file_column"),
+      .text_columns = optional_list<std::string>(json, "text_columns"),
+      .time_columns = optional_list<std::string>(json, "time_columns")};
   if (const std::string where = optional_name(json, "where"); !where.empty())
     problem.where = parse_expression(where);
   require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),
@@ -141,7 +144,8 @@ Pipeline parse_model(const std::string& text, const std::string& source) {
 
 Pipeline load_model(const Communicator& comm, std::filesystem::path path) {
   if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) path /= "model.json";
-  return parse_model(broadcast_file(comm, path), path.string());
+  constexpr std::uintmax_t kMostBytes = (std::uintmax_t{1} << 31) - 1;
+  return parse_model(broadcast_file(comm, path, kMostBytes), path.string());
 }
 
 }  // namespace wearcast

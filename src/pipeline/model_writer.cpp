@@ -117,6 +117,9 @@ std::string model_text(const Pipeline& pipeline) {
   json.update(json_of(problem));
   if (problem.classes) json["class_variable"] = variable_json(*problem.classes);
   json["text_columns"] = problem.text_columns;
+  if (!problem.time_columns.empty()) json["time_columns"] = problem.time_columns;
+  if (!problem.missing.empty()) json["missing"] = problem.missing;
+  if (!problem.file_column.empty()) json["file_column"] = problem.file_column;
   if (problem.libsvm) json["libsvm"] = {{"base", problem.libsvm->base}, {"width", problem.libsvm->width}};
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;

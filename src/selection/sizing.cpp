@@ -32,7 +32,8 @@ struct Shape {
       ++features;
       computed += term.is_stored() ? 0 : 1;
       indicators += term.is_column()
-                        ? std::max<double>(1, static_cast<double>(data.table.column(term.name).levels.size()))
+                        ? static_cast<double>(std::clamp<std::size_t>(
+                              data.table.column(term.name).levels.size(), 1, kMostIndicatorLevels))
                         : 1;
     }
   }

@@ -20,6 +20,8 @@ Buffer<double> times_of(const Communicator& comm, const Dataset& data) {
   if (by_place) {
     for (std::size_t row = 0; row < times.size(); ++row)
       times[row] = static_cast<double>(table.share.first_row + static_cast<std::int64_t>(row));
+  } else if (table.column(problem.roles.order).time.clock == Clock::time_of_day) {
+    throw input_error("--split-by time needs dates, and \"{}\" has only times of day.", problem.roles.order);
   } else {
     ComputedColumns none;
     std::ranges::copy(evaluate({.name = problem.roles.order}, table, none), times.begin());
