@@ -35,6 +35,11 @@ done < <(find "${roots[@]}" \( -name .git -o -name .venv \) -prune -o -type f -p
 
 require_packages "${LINT_PACKAGES[@]}" "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 
+# Version 22 passes over system headers, which halves the time.
+CLANG_TIDY=clang-tidy
+if has_program apt-cache && [[ -n $(apt_version clang-tidy-22) ]]; then require_packages clang-tidy-22; fi
+if has_program clang-tidy-22; then CLANG_TIDY=clang-tidy-22; fi
+
 failed=()
 check() {
   say "$1"
@@ -51,8 +56,8 @@ tidy() {
   # Each file's findings are printed in one piece, and the count of those in system headers is left out.
   # shellcheck disable=SC2016 # expanded by the inner shell
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(build_jobs)" bash -c \
-    'report=$(clang-tidy --quiet -p "$0" "$1" 2>&1) || { grep -v " generated\.$" <<<"$report"; exit 1; }' \
-    "$scratch"
+    'report=$("$0" --quiet -p "$1" "$2" 2>&1) || { grep -v " generated\.$" <<<"$report"; exit 1; }' \
+    "$CLANG_TIDY" "$scratch"
 }
 
 if ((${#cpp[@]} > 0)); then check clang-format clang-format --dry-run --Werror "${cpp[@]}"; fi

@@ -52,6 +52,22 @@ std::optional<char> separator_of(const Arguments& arguments) {
                        {" ", ' '}});
 }
 
+std::vector<std::string> gap_marks(const Arguments& arguments) {
+  for (const std::string& given : arguments.all("missing")) {
+    const std::vector<std::string> pieces = split_list(given);
+    if (pieces.size() != 2 || pieces[0].empty() || pieces[1].empty() ||
+        pieces[0].find_first_not_of("-0123456789") != std::string::npos ||
+        pieces[1].find_first_not_of("0123456789") != std::string::npos)
+      continue;
+    throw input_error(
+        "--missing={0} could be one number or two. Write --missing={1}.{2} for one, whatever the file's "
+        "decimal mark, "
+        "or give the option twice.",
+        given, pieces[0], pieces[1]);
+  }
+  return arguments.list("missing");
+}
+
 }  // namespace
 
 OptionGroup file_options() {
@@ -84,7 +100,7 @@ ReadOptions read_options(const Arguments& arguments) {
                                 {"none", absent},
                                 {"units", names_and_units}}),
       .encoding = arguments.text("encoding").value_or(""),
-      .missing = arguments.list("missing"),
+      .missing = gap_marks(arguments),
       .date_order =
           choice<DateOrder>(arguments, "date-order", "dmy, mdy or ymd",
                             {{"dmy", DateOrder::dmy}, {"mdy", DateOrder::mdy}, {"ymd", DateOrder::ymd}}),

@@ -138,7 +138,8 @@ std::optional<std::int64_t> take_time(Scanner& text, bool has_date) {
   if (hours.digits == 0 || minutes.digits != 2 || seconds.digits != 2) return std::nullopt;
   if (minutes.value > 59 || seconds.value > 60) return std::nullopt;
   if (has_date ? hours.value > 24 : mark == 0 || !has_seconds) return std::nullopt;
-  const std::int64_t fraction = has_seconds && text.take_one_of(".,") != 0 ? take_fraction(text) : 0;
+  const std::int64_t fraction =
+      has_seconds && text.take_one_of(has_date ? ".,:" : ".,") != 0 ? take_fraction(text) : 0;
   text.skip(" ");
   // Recent systems put a narrow space there.
   text.take_word("\u202f");

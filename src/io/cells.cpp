@@ -117,7 +117,8 @@ bool spells_missing(std::string_view text) {
 
 bool spells_summary(std::string_view text) {
   if (text.ends_with(':')) text.remove_suffix(1);
-  return is_one_of(text, {"total", "totals", "grand total", "sum", "mean", "average"});
+  return is_one_of(text, {"total", "totals", "grand total", "sum", "mean", "average", "avg", "median", "std",
+                          "stdev", "summe", "gesamt", "mittelwert", "somme", "moyenne", "suma", "totale"});
 }
 
 bool has_ambiguous_mark(std::string_view text) {
@@ -145,7 +146,9 @@ Cell parse_cell(std::string_view text, Decimal decimal, bool grouped) {
     return {CellType::placeholder};
   if (const auto value = parse_grouped(text, mark); value && (grouped || !has_ambiguous_mark(text)))
     return {CellType::number, *value};
-  if (is_quantity(text)) return {CellType::quantity};
+  // A spreadsheet's #DIV/0! stands where a number should, however many there are.
+  const bool is_failed_formula = text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'));
+  if (is_failed_formula || is_quantity(text)) return {CellType::quantity};
   const bool has_other_mark = parse_number(text, mark == ',' ? '.' : ',').has_value();
   return {has_other_mark || is_formatted_number(text) ? CellType::formatted_number : CellType::word};
 }

@@ -35,7 +35,7 @@ std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<c
   add([](const Source& source, const RowIndex& /*index*/) {
     return source.units.empty() ? ""
                                 : fmt::format("{}, line {}: took it as a row of units.", source.path,
-                                              source.dialect.first_line - 1);
+                                              source.dialect.header_line + 1);
   });
   add([](const Source& source, const RowIndex& index) {
     if (index.open_line == 0) return std::string();
@@ -43,6 +43,13 @@ std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<c
         "Warning: {}, line {}: the last line has no line break. If its writer was stopped, the last value "
         "may be cut short.",
         source.path, index.open_line);
+  });
+  add([](const Source& source, const RowIndex& index) {
+    return index.has_line_breaks ? fmt::format(
+                                       "{}: quotes join several lines into one row. If that is not meant, "
+                                       "look for a lone quote.",
+                                       source.path)
+                                 : "";
   });
   return remarks;
 }

@@ -4,6 +4,7 @@
 
 #include "io/header.hpp"
 #include "io/libsvm.hpp"
+#include "io/notation.hpp"
 #include "io/separators.hpp"
 #include "io/source.hpp"
 #include "io/units.hpp"
@@ -14,23 +15,6 @@ namespace wearcast::io {
 namespace {
 
 using Lines = std::span<const SampleLine>;
-
-Notation find_notation(Lines rows, char separator, const ReadOptions& options) {
-  if (options.decimal_mark) return {*options.decimal_mark == ',' ? Decimal::comma : Decimal::point, true};
-  std::array<std::int64_t, 3> votes{};
-  std::array<bool, 3> grouped{};
-  for (const SampleLine& row : rows) {
-    for (const std::string& cell : row.cells) {
-      const Notation notation = notation_of(cell);
-      const auto kind = static_cast<std::size_t>(notation.decimal);
-      ++votes[kind];
-      grouped[kind] = grouped[kind] || notation.grouped;
-    }
-  }
-  const auto [points, commas, others] = votes;
-  if (points == 0 && commas == 0 && separator != ',') return {Decimal::unsettled};
-  return {commas > points ? Decimal::comma : Decimal::point, grouped[commas > points ? 1 : 0]};
-}
 
 /// A logger writes each number with the same digits, so fewer in the last line show a cut.
 std::size_t find_last_decimals(Lines rows) {
@@ -57,15 +41,28 @@ std::optional<SampleLine> header_among(std::vector<SampleLine> comments, char se
   return header;
 }
 
+/// Tools may be called #T1.
+void check_no_row_among(const std::vector<SampleLine>& comments, const Source& source, std::size_t columns) {
+  if (comments.empty() || comments.back().text.starts_with(' ')) return;
+  SampleLine line = comments.back();
+  split_line(line, source.dialect.separator);
+  if (columns == 1 || line.cells.size() != columns ||
+      parse_cell(line.cells.back(), Decimal::unsettled).type != CellType::number)
+    return;
+  throw input_error(
+      "{}, line {}: it starts with # and could be a comment or a row. Add --skip {} for a comment, or "
+      "--header no for a row.",
+      source.path, line.number, line.number);
+}
+
 /// R's write.table has no header cell for its row names.
 void name_row_names(std::vector<SampleLine>& lines) {
   const auto is_quoted = [](const SampleLine& line) { return line.text.starts_with('"'); };
   const auto is_longer = [&](const SampleLine& line) {
     return line.cells.size() == lines[0].cells.size() + 1;
   };
-  if (lines.size() > 1 && lines[0].cells.size() > 1 && lines[1].cells[0] == "1" &&
-      !lines[1].cells.back().empty() && std::ranges::all_of(lines, is_quoted) &&
-      std::all_of(lines.begin() + 1, lines.end(), is_longer))
+  if (lines.size() > 1 && lines[0].cells.size() > 1 && !lines[1].cells.back().empty() &&
+      std::ranges::all_of(lines, is_quoted) && std::all_of(lines.begin() + 1, lines.end(), is_longer))
     lines[0].cells.insert(lines[0].cells.begin(), "");
 }
 
@@ -99,8 +96,8 @@ void set_heading(Source& source, Lines heading) {
   source.description += fmt::format(", units in line {}", heading[1].number);
 }
 
-Source describe(Source source, const Sample& sample, char separator, const ReadOptions& options) {
-  std::vector<SampleLine> lines = sample.split(separator);
+Source describe(Source source, const Sample& sample, std::vector<SampleLine>& lines, char separator,
+                const ReadOptions& options) {
   if (lines.empty()) throw input_error("{} has no header and no rows.", source.path);
   name_row_names(lines);
   hide_gaps(lines, options.missing);
@@ -115,7 +112,6 @@ Source describe(Source source, const Sample& sample, char separator, const ReadO
   const Lines rows = Lines(lines).subspan(start.first_row());
   Dialect& dialect = source.dialect;
   dialect.separator = separator;
-  dialect.notation = find_notation(rows, separator, options);
   dialect.spare_cells = start.spare_cells;
   dialect.last_decimals = find_last_decimals(rows);
   source.description = start.columns == 1 ? "text" : "text separated by " + separator_name(separator);
@@ -125,6 +121,7 @@ Source describe(Source source, const Sample& sample, char separator, const ReadO
     dialect.first_byte = heading.back().end_byte;
     dialect.first_line = heading.back().end_number;
   } else {
+    if (!options.header) check_no_row_among(sample.comments, source, start.columns);
     dialect.first_byte = rows[0].first_byte;
     dialect.first_line = rows[0].number;
     if (comment) {
@@ -160,7 +157,7 @@ Source describe_libsvm(Source source, const SampleLine& first) {
 
 Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
                     const ReadOptions& options) {
-  const Sample sample = read_sample(path, coding, first_byte, options.skip);
+  const Sample sample = read_sample(path, coding, first_byte, options);
   const Source blank{.path = path, .dialect = {.end_byte = size_of(path)}, .coding = coding};
   std::vector<std::string_view> texts(sample.lines.size());
   std::ranges::transform(sample.lines, texts.begin(), &SampleLine::text);
@@ -168,11 +165,17 @@ Source inspect_text(const std::string& path, const Coding& coding, std::int64_t 
 
   std::optional<Error> first_doubt;
   for (const char separator : possible_separators(path, sample, options)) {
+    std::vector<SampleLine> lines = sample.split(separator);
+    Source source;
     try {
-      return describe(blank, sample, separator, options);
+      source = describe(blank, sample, lines, separator, options);
     } catch (const Error& doubt) {
       if (!first_doubt) first_doubt = doubt;
+      continue;
     }
+    std::erase_if(lines, [&](const SampleLine& line) { return line.number < source.dialect.first_line; });
+    source.dialect.notation = find_notation(source, lines, options);
+    return source;
   }
   throw Error(*first_doubt);
 }

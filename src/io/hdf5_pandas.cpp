@@ -60,6 +60,9 @@ void add_fixed_index(const Hdf5Object& group, Hdf5Table& table) {
   if (const Hdf5Object index = group.member("axis1")) {
     const std::vector<hsize_t> shape = index.shape();
     table.rows = shape.empty() || index.has_attribute("shape") ? 0 : static_cast<std::int64_t>(shape[0]);
+    if (index.text("kind") == "date" || index.text("index_class") == "period")
+      table.refusal =
+          "its index holds dates or periods as plain counts. Convert it with to_datetime or to_timestamp.";
     return add_index(table, fixed_column(index, "kind"));
   }
   for (std::ptrdiff_t level = 0;; ++level) {

@@ -39,6 +39,11 @@ std::vector<std::string> matrix_names(const Hdf5Object& matrix, const Hdf5Object
   return std::vector<std::string>(width);
 }
 
+/// If so, one row or one column is a matrix still.
+bool has_names(const Hdf5Object& matrix, const Hdf5Object& group, hsize_t width) {
+  return width > 0 && width <= kMostColumns && !matrix_names(matrix, group, width)[0].empty();
+}
+
 Hdf5Table matrix_table(const Hdf5Object& matrix, const Hdf5Object& group, bool transposed) {
   const std::vector<hsize_t> shape = matrix.shape();
   const auto width = static_cast<std::size_t>(std::min<hsize_t>(shape[transposed ? 0 : 1], kMostColumns + 1));
@@ -119,7 +124,7 @@ std::optional<Hdf5Table> dataset_table(const Hdf5Object& dataset, const Hdf5Obje
   if (dataset.has_attribute(kSpelledNumbersAttribute)) column.is_text = false;
   if (shape.size() == 2 && matlab_class == "char") {
     column.content = Hdf5Content::characters;
-  } else if (shape.size() == 2 && shape[0] != 1 && shape[1] != 1) {
+  } else if (shape.size() == 2 && ((shape[0] != 1 && shape[1] != 1) || has_names(dataset, group, shape[1]))) {
     return matrix_table(dataset, group, !matlab_class.empty());
   } else if (matlab_class == "cell") {
     column.content = Hdf5Content::references;

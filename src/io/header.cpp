@@ -29,13 +29,19 @@ class HeaderSearch {
     std::vector<std::size_t> heads = lines_of_names();
     if (heads.empty()) return without_names();
     const std::size_t last = heads.back();
-    const bool has_units = heads.size() > 1 && heads[heads.size() - 2] == last - 1 && !follows_gap(last) &&
+    const bool has_units = heads.size() > 1 && heads[heads.size() - 2] == last - 1 &&
+                           (!follows_gap(last) || profile_.weigh(lines_[last]).units > 1) &&
                            reaches_as_far(last - 1, last) && profile_.weigh(lines_[last]).of_units();
     if (has_units) heads.pop_back();
     const std::size_t header = heads.back();
-    const auto rival =
-        std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, header); });
-    if (*rival != header && !follows_gap(header)) throw two_headers_error(*rival, header);
+    const std::size_t words = profile_.weigh(lines_[header]).words;
+    const auto rival = std::ranges::find_if(heads, [&](std::size_t line) {
+      return reaches_as_far(line, header) ||
+             (profile_.is_mostly_filled(lines_[line]) && profile_.weigh(lines_[line]).words >= words);
+    });
+    // One word beside other cells is as likely a stray one in the first row.
+    const bool is_set_apart = follows_gap(header) && (words > 1 || profile_.filled() == 1);
+    if (*rival != header && !is_set_apart) throw two_headers_error(*rival, header);
     return start_at(header, has_units || is_underlined(header) ? Header::names_and_units : Header::names);
   }
 
@@ -47,7 +53,13 @@ class HeaderSearch {
         std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, heads.back()); });
     const std::size_t header = first == heads.end() ? 0 : *first;
     if (!profile_.fits(lines_[header])) throw misfit_error();
-    return start_at(header, header + 1 < lines_.size() ? stated : Header::names);
+    TableStart start = start_at(header, header + 1 < lines_.size() ? stated : Header::names);
+    // Some loggers add a line on how each column was sampled.
+    if (start.header == Header::names_and_units && start.first_row() < lines_.size()) {
+      const Evidence next = profile_.weigh(lines_[start.first_row()]);
+      start.has_second_units = next.words > 0 && next.values + next.texts == 0;
+    }
+    return start;
   }
 
  private:
@@ -115,12 +127,36 @@ class HeaderSearch {
     if (counts_from_zero(line, 0))
       throw input_error("{}, line {}: 0, 1, 2 ... could be a header or a row. {}.", path_, line.number,
                         choice);
+    if (has_numbers_for_names())
+      throw input_error("{}, line {}: whole numbers above fractions could be a header or a row. {}.", path_,
+                        line.number, choice);
     if (evidence.values == 0 && evidence.texts > 0) {
       throw input_error(
           "{}, line {}: it has no numbers, and no names for them, so it could be a header or a row. {}.",
           path_, line.number, choice);
     }
     return start_at(0, Header::absent);
+  }
+
+  /// As frequencies or positions name columns: rising whole numbers, where the next lines have fractions.
+  bool has_numbers_for_names() const {
+    constexpr std::size_t kLinesCompared = 5;
+    const auto below = lines_.subspan(1, std::min(kLinesCompared, lines_.size() - 1));
+    std::size_t names = 0;
+    double last = -1;
+    for (std::size_t column = 0; column < lines_[0].cells.size(); ++column) {
+      const Cell cell = parse_cell(lines_[0].cells[column], Decimal::unsettled);
+      if (cell.type != CellType::number) continue;
+      const auto has_fraction = [&](const SampleLine& line) {
+        return column < line.cells.size() && count_decimals(line.cells[column]) > 0;
+      };
+      if (count_decimals(lines_[0].cells[column]) > 0 || cell.value <= last || below.empty() ||
+          !std::ranges::all_of(below, has_fraction))
+        return false;
+      last = cell.value;
+      ++names;
+    }
+    return names > 1;
   }
 
   TableStart start_at(std::size_t line, Header header) const {

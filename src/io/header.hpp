@@ -17,8 +17,11 @@ struct TableStart {
   std::size_t columns = 0;
   /// Empty cells after the last column, from trailing separators.
   std::size_t spare_cells = 0;
+  bool has_second_units = false;
 
-  std::size_t first_row() const { return line + static_cast<std::size_t>(header); }
+  std::size_t first_row() const {
+    return line + static_cast<std::size_t>(header) + (has_second_units ? 1 : 0);
+  }
 };
 
 /// `lines` holds at least one line, and no empty ones. Throws an input error where there is doubt.

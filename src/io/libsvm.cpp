@@ -59,10 +59,14 @@ bool looks_like_libsvm(std::span<const std::string_view> lines) {
   for (std::string_view line : lines) {
     std::size_t pairs = 0;
     bool numbers = true;
+    bool like_minutes = false;
     const bool whole = for_each_pair(line, [&](std::int64_t /*index*/, std::string_view value) {
                          ++pairs;
+                         like_minutes = value.size() == 2 && count_digits(value) == 2;
                          numbers = numbers && is_number(value);
                        }).empty();
+    // "1 8:30" says nothing.
+    if (pairs == 1 && like_minutes) pairs = 0;
     lead += !whole || !numbers || !is_number(take_word(line)) ? -1 : pairs > 0 ? 1 : 0;
   }
   return lead > 0;

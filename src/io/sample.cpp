@@ -4,7 +4,6 @@
 #include "io/line_reader.hpp"
 #include "io/rows.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -23,7 +22,8 @@ std::optional<char> stated_separator(std::string_view line) {
 }  // namespace
 
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
-                   std::int64_t skip) {
+                   const ReadOptions& options) {
+  const std::int64_t skip = options.skip;
   constexpr std::size_t kMostLines = 1000;
   constexpr std::size_t kLeastLines = 20;
   constexpr std::size_t kEnoughBytes = 1 << 17;
@@ -41,7 +41,8 @@ Sample read_sample(const std::string& path, const Coding& coding, std::int64_t f
     if (!line) break;
     if (number <= skip || trim(*line).empty()) continue;
     SampleLine kept{number, offset, number + 1, reader.offset(), std::string(*line)};
-    if (sample.lines.empty() && is_comment(*line)) {
+    if (sample.lines.empty() && is_comment(*line) &&
+        (options.header != Header::absent || line->starts_with("# "))) {
       // Names and units are in the last two, if in any.
       if (sample.comments.size() == 2) sample.comments.erase(sample.comments.begin());
       kept.text.erase(0, 1);

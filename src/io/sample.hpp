@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/text_stream.hpp"
+#include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
 
@@ -40,7 +41,8 @@ struct Sample {
   std::vector<SampleLine> split(char separator) const;
 };
 
-Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte, std::int64_t skip);
+Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
+                   const ReadOptions& options);
 
 /// Sets the line's cells.
 void split_line(SampleLine& line, char separator);

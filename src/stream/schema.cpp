@@ -56,6 +56,7 @@ Schema::Schema(const Problem& problem, const ScoringOptions& options, std::span<
   for (const ColumnRequest& input : scoring_columns(problem, false)) {
     Field& field = fields_[add_field(input.name, true)];
     (input.kind == ColumnKind::text ? field.is_text : field.is_number) = true;
+    field.is_time = input.kind == ColumnKind::time;
   }
   if (!options.extras.age.empty()) {
     Field& field = fields_[add_field(options.extras.age, true)];
@@ -102,7 +103,7 @@ void Schema::convert(std::span<const Cell> cells, io::Decimal decimal, std::stri
     const bool is_gap = !gap_marks_.empty() && marks_gap(cell.text, decimal);
     if (field.is_number) {
       const double value = reading.numbers[i] =
-          is_gap ? kMissing : number_in(field, cell, decimal, i == order_);
+          is_gap ? kMissing : number_in(field, cell, decimal, field.is_time);
       if (field.is_age && !(value >= 0))
         throw bad_cell(field, cell, "is no age, which is a number from 0 up");
       hash = mixed(hash, std::bit_cast<std::uint64_t>(value + 0.0));
@@ -132,6 +133,7 @@ double Schema::number_in(const Field& field, const Cell& cell, io::Decimal decim
   switch (parsed.type) {
     case io::CellType::number:
     case io::CellType::truth:
+      if (field.is_time) throw bad_cell(field, cell, "is not a date or time");
       return parsed.value;
     case io::CellType::missing:
     case io::CellType::placeholder:
@@ -141,6 +143,7 @@ double Schema::number_in(const Field& field, const Cell& cell, io::Decimal decim
     default:
       break;
   }
+  if (const auto word = takes_time ? std::nullopt : io::find_truth_word(cell.text)) return word->value;
   if (const auto stamp = takes_time ? parse_timestamp(cell.text) : std::nullopt) {
     const double seconds = date_order_ ? stamp->in(*date_order_) : stamp->in_any_order().value_or(kMissing);
     if (!is_missing(seconds)) return seconds;

@@ -23,6 +23,7 @@ struct Field {
   /// As the model's input.
   bool is_number = false;
   bool is_text = false;
+  bool is_time = false;
   bool is_age = false;
   /// Of the member that repeats it in messages.
   std::string member_start;

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import json
 import random
 import subprocess
 import unittest
@@ -36,7 +37,9 @@ class Files(ProgramTest):
 
     def test_a_spreadsheets_file_gives_the_clean_files_result(self):
         rows = log_rows()
-        self.write("clean.csv", [["tool", "force", "dry", "time"]] + [[t, f, int(d), s] for t, f, d, s in rows])
+        self.write(
+            "clean.csv", [["tool", "force", "dry", "time"]] + [[t, f, int(d), s] for t, f, d, s in rows]
+        )
         lines = ["Verschleiß;;;", "", "Tool;Force;dry;TIME", ";kN;;"] + [
             f"{t};{str(f).replace('.', ',')};{'ja' if d else 'nein'};{moment(s):%d/%m/%Y %H:%M}"
             for t, f, d, s in rows
@@ -58,14 +61,30 @@ class Files(ProgramTest):
         self.succeed("import", "excel.csv.gz", "--out", "b.h5")
         self.assertEqual((self.folder / "a.h5").read_bytes(), (self.folder / "b.h5").read_bytes())
 
+        records = self.succeed("replay", "a.h5").stdout.splitlines()
+        in_order = "\n".join(sorted(records, key=lambda line: json.loads(line)["TIME"])) + "\n"
+        live = subprocess.run(
+            [PROGRAM, "stream", "run"], cwd=self.folder, input=in_order, capture_output=True, text=True
+        )
+        self.assertEqual(
+            [json.loads(line)["prediction"] for line in live.stdout.splitlines()],
+            [float(row["prediction"]) for row in sorted(excel, key=lambda row: row["TIME"])],
+        )
+        self.succeed("explore", "excel.csv.gz", "--out", "look")
+        self.assertIn("order = TIME", (self.folder / "look" / "suggested.ini").read_text())
+
         # The model's lives are in seconds, and these numbers could be anything.
-        self.refuse("evaluate", "run", "clean.csv", "--remaining", 0, mentions=["line 2", "is not a date or time"])
+        self.refuse(
+            "evaluate", "run", "clean.csv", "--remaining", 0, mentions=["line 2", "is not a date or time"]
+        )
 
     def test_a_dot_leaves_timestamps_out(self):
         self.write("a.csv", [["x", "saved", "y"]] + [[i % 7, moment(60 * i), i % 7] for i in range(50)])
         done = self.succeed("train", "a.csv", "--formula", "y ~ .", "--model", "linear", "--out", "run")
         self.assertIn('"." took x.\n"." left out y, saved.', done.stderr.replace("saved, y", "y, saved"))
-        done = self.succeed("train", "a.csv", "--formula", "y ~ . + saved", "--model", "tree", "--out", "named")
+        done = self.succeed(
+            "train", "a.csv", "--formula", "y ~ . + saved", "--model", "tree", "--out", "named"
+        )
         self.assertIn("seconds since 1970", done.stderr)
 
     def test_what_a_log_leaves_open_is_asked_for(self):
@@ -88,11 +107,16 @@ class Files(ProgramTest):
         rows = self.read_csv("p.csv")
         self.assertEqual([row["cutter"] for row in rows], ["cutter2"] * 30 + ["cutter10"] * 30)
         self.assertEqual([row["feature_force"] for row in rows[4:7]], ["8", "", "12"])
-        self.assertEqual([row["prediction"] for row in rows], [r["prediction"] for r in self.read_csv("told.csv")])
+        self.assertEqual(
+            [row["prediction"] for row in rows], [r["prediction"] for r in self.read_csv("told.csv")]
+        )
 
     def test_import_loses_no_digit_and_no_text(self):
         header = ["tool", "batch", "serial", "note", "wear [mm/h]"]
-        rows = [[f"1.{1 + 9 * (i % 2)}", f"{i % 9:03}", str(10**18 + i), f'a "{i}"\nb', str(i)] for i in range(600)]
+        rows = [
+            [f"1.{1 + 9 * (i % 2)}", f"{i % 9:03}", str(10**18 + i), f'a "{i}"\nb', str(i)]
+            for i in range(600)
+        ]
         rows[400][3] = "x" * 100_000
         self.write("a.csv", [header, *rows])
         self.succeed("import", "a.csv", "--out", "a.h5", ranks=3)
@@ -103,15 +127,29 @@ class Files(ProgramTest):
         self.assertEqual(self.read_csv("back.csv"), self.read_csv("a.csv"))
         # As a feature, 007 is the number that it is in the text file.
         for data in ("a.csv", "a.h5"):
-            self.succeed("train", data, "--formula", "`wear [mm/h]` ~ batch", "--model", "linear", "--out", data + "-run")
-            self.assertEqual(list(self.ask("inspect", data + "-run")["coefficients"]), ["(Intercept)", "batch"])
+            self.succeed(
+                "train",
+                data,
+                "--formula",
+                "`wear [mm/h]` ~ batch",
+                "--model",
+                "linear",
+                "--out",
+                data + "-run",
+            )
+            self.assertEqual(
+                list(self.ask("inspect", data + "-run")["coefficients"]), ["(Intercept)", "batch"]
+            )
 
     def test_import_replaces_nothing_unasked(self):
         self.write("logs/a.csv", [["x", "note"], [1, "=1+1"]])
         self.write("old.csv", [["mine"]])
         self.refuse("import", "logs", "--out", "old.csv", mentions=["--force"])
         self.refuse("import", "logs", "--out", "logs/all.h5", mentions=["count twice"])
-        self.refuse("import", "logs/a.csv", "--out", "logs/a.csv", "--force", mentions=["one of the input files"])
+        self.refuse(
+            "import", "logs/a.csv", "--out", "logs/a.csv", "--force", mentions=["one of the input files"]
+        )
+        self.refuse("import", "logs", "--missing=-999,9", "--out", "a.h5", mentions=["--missing=-999.9"])
         self.refuse("import", "logs", "--separator", "5", "--out", "a.h5", mentions=["--separator", "tab"])
         self.succeed("import", "logs", "--out", "old.csv", "--force")
         self.assertEqual(self.read_csv("old.csv"), [{"x": "1", "note": "'=1+1"}])
@@ -159,10 +197,16 @@ class Limits(ProgramTest):
             ("y ~ id", "1,000"),
         ]:
             (self.folder / "a.ini").write_text(f"formula = {formula}\n")
-            self.refuse_under_caps("train", "a.csv", "--config", "a.ini", "--model", "linear", mentions=mentions)
+            self.refuse_under_caps(
+                "train", "a.csv", "--config", "a.ini", "--model", "linear", mentions=mentions
+            )
         values = ",".join(map(str, range(1, 5000)))
-        grids = [f"--grid={name}={values}" for name in ("num-trees", "min-instances-per-node", "min-info-gain")]
-        self.refuse_under_caps("tune", "a.csv", "--formula", "y ~ x", "--model", "gbt", *grids, mentions="10,000 candidates")
+        grids = [
+            f"--grid={name}={values}" for name in ("num-trees", "min-instances-per-node", "min-info-gain")
+        ]
+        self.refuse_under_caps(
+            "tune", "a.csv", "--formula", "y ~ x", "--model", "gbt", *grids, mentions="10,000 candidates"
+        )
 
 
 if __name__ == "__main__":

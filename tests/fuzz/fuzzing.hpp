@@ -45,6 +45,8 @@ inline Table read_bytes(std::string_view bytes, const ReadOptions& options, Colu
 
 // NOLINTBEGIN(readability-identifier-naming, misc-definitions-in-headers): libFuzzer calls these.
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*words*/) {
+  // Open MPI would take the signals by which libFuzzer saves a failing input.
+  setenv("OMPI_MCA_opal_signal", "", 1);
   MPI_Init(nullptr, nullptr);
   return 0;
 }
@@ -54,10 +56,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     fuzz::try_input({reinterpret_cast<const char*>(data), size});
   } catch (const Error& error) {
-    // The latter means that counting and reading disagree on the rows.
-    fuzz::require(
-        error.status() == ExitStatus::bad_input &&
-        !std::string_view(error.what()).ends_with("changed while it was being read. Work on a copy."));
+    fuzz::require(error.status() == ExitStatus::bad_input);
+    // That would mean that counting and reading disagree on the rows.
+    const std::string_view message = error.what();
+    fuzz::require(!message.starts_with("/proc") ||
+                  !message.substr(message.find(' ')).starts_with(" changed while"));
   }
   return 0;
 }

@@ -31,8 +31,7 @@ TEST_CASE("Three rows read the same in every dialect", "[ranks]") {
            "id x y\n== ---- -\nA 1.5 -2\nB 0.25 3\nA 1e3 4\n",
            "id,x,y\n,mm,kN\nA,1.5,-2\nB,0.25,3\nA,1e3,4\n",
            "Wear study;;\nid;x;y\n[-];[furlong];(m/s^2)\n\nA;1,5;-2\nB;0,25;3\nA;1 000;4\n",
-           "Operator;Ann;\nMachine;5;\nid;x;y\nA;1,5;\xE2\x88\x92"
-           "2\nB;0,25;3\nA;1.000,0;4\n",
+           "Operator;Ann;\nMachine;5;\nid;x;y\nA;1,5;\u22122\nB;0,25;3\nA;1.000,0;4\n",
            "A;1\nB;2\nC;3\nD;4\nE;5\n\nid;x;y\nA;1,5;-2\nB;0,25;3\nA;1000;4\n",
            "id,x,y\nA,\"1,5\",-2\nB,\"0,25\",3\nA,1000,4\n",
            "id,x,y\nA,1.5,-2\n# restarted\n\xEF\xBB\xBFid,x,y\nB,0.25,3\nid,x,y\nA,\"1,000.0\",4\n",
@@ -78,6 +77,8 @@ TEST_CASE("Cells take their usual meanings", "[ranks]") {
        "id: <12345678901234567890> <12345678901234567891> | x: 1e+20 7"},
       {"wear\n1,5\n2\n3,25\n", "wear: 1.5 2 3.25"},
       {"Wear study\n\nwear\n1\n2\n", "wear: 1 2"},
+      {"t;x\n\n[s];[N]\n0;1,5\n", "t: 0 | x: 1.5"},
+      {"1 8:00\n2 9:30\n3 10:15\n", "V1: 1 2 3 | V2: <8:00> <9:30> <10:15>"},
       {"wear\nmm\n1\n2\n", "wear: 1 2"},
       {"i,x\n1,4 flutes\n2,5A\n", "i: 1 2 | x: <4 flutes> <5A>"},
       {"x;y\n1,500;0,5\n", "x: 1.5 | y: 0.5"},
@@ -134,6 +135,15 @@ TEST_CASE("A doubtful file is refused with its cause", "[ranks]") {
       {"wear\n1,5\n2,5\n", "line 2: \"1,5\" could be one number or two. Add --decimal comma"},
       {"x,y\nfirst,second\n1,2\n",
        "add --header units if the line holds units, --skip 1 if it is the header"},
+      {"Stahl;n\n1.2379;1.500\n1.4301;980\nC45;980\n",
+       "line 2, column \"n\": \"1.500\" could have a thousands"},
+      {"tool\trpm\nA\t1.500\nA\t980\n", "line 2, column \"rpm\": \"1.500\" could have a thousands"},
+      {"tool,force\n\nA,OVER\nA,1.5\nB,1.6\n", "line 3, column \"force\": \"OVER\" is not a number"},
+      {"tool,force,\nA,ERR,x\nA,1.6,x\nA,1.7,y\n", "line 2, column \"force\": \"ERR\" is not a number"},
+      {"tool,100,200\nA,1.5,2.5\nB,1.5,3.5\n", "line 1: whole numbers above fractions"},
+      {"t;y\nA;1\nB;2\nSumme;3\n", "seems to be a summary"},
+      {"x,y\n1,0.5\n2,#DIV/0!\n3,#DIV/0!\n4,#DIV/0!\n", "line 3, column \"y\": \"#DIV/0!\" is not a number"},
+      {"#T1,10.5\nT3,12.5\n", "line 1: it starts with # and could be a comment or a row"},
       {"A,,\nB,1,2\n", "line 1: it has no numbers, and no names for them"},
       {"x,y\na,1\nb,2\nTotal,3\n\n", "line 4: the last row starts with \"Total\""},
       {"0,1,2\n5,6,7\n", "line 1: 0, 1, 2 ... could be a header or a row"},
@@ -159,9 +169,13 @@ TEST_CASE("Options settle what a file leaves open", "[ranks]") {
                 {"Title\nx,y\n1,2\n3,4\n", "x: 1 3 | y: 2 4"},
                 {"# x,y\n1,2\n", "x: 1 | y: 2"}},
                kInferred, {.header = Header::names});
-  check_tables({{"0,1,2\n5,6,7\n", "V1: 0 5 | V2: 1 6 | V3: 2 7"}, {"a\nb\n", "V1: <a> <b>"}}, kInferred,
-               {.header = Header::absent});
-  check_tables({{"x,y\nfirst,second\n1,2\n", "x: 1 | y: 2"}}, kInferred, {.header = Header::names_and_units});
+  check_tables({{"0,1,2\n5,6,7\n", "V1: 0 5 | V2: 1 6 | V3: 2 7"},
+                {"a\nb\n", "V1: <a> <b>"},
+                {"#T1,1\nT3,2\n", "V1: <#T1> <T3> | V2: 1 2"}},
+               kInferred, {.header = Header::absent});
+  check_tables({{"x,y\nfirst,second\n1,2\n", "x: 1 | y: 2"},
+                {"x,y\nTS,RN\n\"\",Avg\n1,2\n3,4\n5,6\n", "x: 1 3 5 | y: 2 4 6"}},
+               kInferred, {.header = Header::names_and_units});
   check_tables({{"t,y\nA,err\n-999,-999.0\nB,inf\nNA,2\n", "t: <A> _ <B> _ | y: _ _ _ 2"}}, kInferred,
                {.missing = {"ERR", "-999", "inf"}});
   check_tables({{"t,y\nNA,1\nEU,\n", "t: <NA> <EU> | y: 1 _"}}, kInferred, {.missing = {""}});
