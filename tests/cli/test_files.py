@@ -106,7 +106,8 @@ class Files(ProgramTest):
         self.succeed("predict", "run", "logs", "--features", "--out", "p.csv")
         rows = self.read_csv("p.csv")
         self.assertEqual([row["cutter"] for row in rows], ["cutter2"] * 30 + ["cutter10"] * 30)
-        self.assertEqual([row["feature_force"] for row in rows[4:7]], ["8", "", "12"])
+        # A linear model fills a gap with the mean of the other rows.
+        self.assertAlmostEqual(float(rows[5]["feature_force"]), (sum(range(30)) - 5) * (2 + 10) / 58)
         self.assertEqual(
             [row["prediction"] for row in rows], [r["prediction"] for r in self.read_csv("told.csv")]
         )
@@ -194,7 +195,7 @@ class Limits(ProgramTest):
             ("y ~ " + "x + " * 100_000 + "x", "limit of 250,000 bytes"),
             ("y ~ " + "(" * 50_000 + "x", "limit of 100 levels"),
             ("y ~ factor(x)", "10,000"),
-            ("y ~ id", "1,000"),
+            ("y ~ id", "at most 1000"),
         ]:
             (self.folder / "a.ini").write_text(f"formula = {formula}\n")
             self.refuse_under_caps(

@@ -40,7 +40,8 @@ TEST_CASE("a fleet's files have the same bytes on any number of ranks", "[ranks]
       write_fleet(Communicator::self(), fleet, scratch.path() / std::to_string(world.rank()), false);
   REQUIRE(shared.size() == 6);
   CHECK(shared.back() == scratch.path() / "not yet" / "there" / ("machine6." + format));
-  CHECK(std::ranges::equal(shared, alone, {}, read_file, read_file));
+  const auto bytes_of = [](const std::filesystem::path& path) { return read_file(path); };
+  CHECK(std::ranges::equal(shared, alone, {}, bytes_of, bytes_of));
 }
 
 TEST_CASE("a machine's file reads back as its table") {
