@@ -257,6 +257,12 @@ class Parser {
   bool allow_dot_ = false;
 };
 
+/// Models hold expressions as they print, with more parentheses than were typed. That has to parse too.
+void check_printed(const Expression& expression, std::string_view subject) {
+  const std::string text = expression.to_string();
+  Parser(text, subject).whole(true);
+}
+
 }  // namespace
 
 Formula parse_formula(std::string_view text) {
@@ -266,6 +272,8 @@ Formula parse_formula(std::string_view text) {
   parser.expect('~', "\"~\" between the label and the features");
   formula.terms = parser.whole(true);
   parser.expect_end();
+  check_printed(formula.label, "the formula");
+  check_printed(formula.terms, "the formula");
   return formula;
 }
 
@@ -273,6 +281,7 @@ Expression parse_expression(std::string_view text, std::string_view subject) {
   Parser parser(text, subject);
   Expression expression = parser.whole(false);
   parser.expect_end();
+  check_printed(expression, subject);
   return expression;
 }
 

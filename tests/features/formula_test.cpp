@@ -88,6 +88,11 @@ TEST_CASE("an expression prints as text that parses back to it") {
   }
 }
 
+TEST_CASE("a formula is refused if a model could not read it back") {
+  CHECK_NOTHROW(parse_formula("y ~ " + std::string(40, '!') + "a"));
+  CHECK_THROWS_WITH(parse_formula("y ~ " + std::string(72, '!') + "a"), mentions("limit of 100 levels"));
+}
+
 TEST_CASE("expressions work row by row and pass on gaps") {
   const Table table =
       table_of({number_column("a", {1, 5, kMissing, 2}), number_column("b", {4, 2, 1, kMissing}),
