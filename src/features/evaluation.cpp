@@ -44,7 +44,7 @@ std::vector<Expression> members_of(const Expression& list) {
 template <class OfLevel>
 Buffer<double> map_levels(const Column& column, OfLevel of_level) {
   std::vector<double> results(column.levels.size());
-  std::ranges::transform(column.levels, results.begin(), of_level);
+  std::ranges::transform(column.levels, results.begin(), std::move(of_level));
   Buffer<double> values(column.values.size());
   std::ranges::transform(column.values, values.begin(), [&](double level) {
     return is_missing(level) ? kMissing : results[static_cast<std::size_t>(level)];

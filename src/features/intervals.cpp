@@ -64,6 +64,7 @@ std::vector<std::string> spell_breaks(std::span<const double> breaks) {
 
 std::vector<std::string> given_names(const Expression& call, const Expression& labels, std::size_t count) {
   std::vector<std::string> names;
+  names.reserve(labels.arguments.size());
   for (const Expression& label : labels.arguments)
     names.push_back(label.kind == Expression::Kind::text ? label.name : label.to_string());
   const std::set<std::string> distinct(names.begin(), names.end());

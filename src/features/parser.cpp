@@ -245,6 +245,7 @@ class Parser {
 
   static std::string usage_of(const Function& function) {
     std::vector<std::string> names;
+    names.reserve(function.parameters.size());
     for (const std::string_view name : function.parameters)
       names.push_back(names.size() < function.required ? std::string(name) : fmt::format("[{}]", name));
     return fmt::format("the arguments are {}({})", function.name, names.empty() ? "..." : list_names(names));

@@ -32,7 +32,7 @@ void spell_numbers(const std::vector<Number>& numbers, const Take& take) {
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     // Adding 0 turns -0 into 0.
     if (row == 0 || numbers[row] != numbers[row - 1])
-      spelling = numbers[row] == numbers[row] ? fmt::format("{}", numbers[row] + 0) : "";
+      spelling = std::isnan(numbers[row]) ? "" : fmt::format("{}", numbers[row] + 0);
     take(row, spelling);
   }
 }

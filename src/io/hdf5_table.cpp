@@ -59,7 +59,8 @@ Hdf5Table compound_table(const Hdf5Object& dataset) {
                   compound_columns(dataset)};
   // From the end, where the longest position of each array comes first.
   std::string array;
-  for (auto column = table.columns.rbegin(); column != table.columns.rend(); ++column) {
+  for (std::size_t left = table.columns.size(); left-- > 0;) {
+    Hdf5Column* column = &table.columns[left];
     if (column->place.position > 0) array = column->place.member;
     if (column->place.member == array) column->name += fmt::format("_{}", column->place.position + 1);
   }

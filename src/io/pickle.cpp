@@ -26,8 +26,8 @@ std::string unescape(std::string_view text) {
   std::u32string codes;
   while (!text.empty()) {
     const std::size_t digits = text.starts_with("\\u") ? 4 : text.starts_with("\\U") ? 8 : 0;
-    codes += digits == 0 ? static_cast<unsigned char>(text[0])
-                         : number_in<std::uint32_t>(text.substr(2, digits), 16);
+    codes += static_cast<char32_t>(digits == 0 ? static_cast<unsigned char>(text[0])
+                                               : number_in<std::uint32_t>(text.substr(2, digits), 16));
     text.remove_prefix(digits == 0 ? 1 : std::min(2 + digits, text.size()));
   }
   std::string_view bytes(reinterpret_cast<const char*>(codes.data()), sizeof(char32_t) * codes.size());

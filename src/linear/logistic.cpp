@@ -151,6 +151,7 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
                          evaluate(objective, std::move(start)), parameters, options.observer);
 
   std::vector<LinearPredictor> predictors;
+  predictors.reserve(count);
   for (std::size_t k = 0; k < count; ++k)
     predictors.push_back(predictor_of(columns, std::span(solution.coefficients).subspan(k * columns.size())));
   centre(predictors, penalty.any());

@@ -66,6 +66,7 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
 Column units_by_file(const Communicator& comm, const Table& table, const RowMask& rows) {
   // Without their folders where that tells them apart, so that results do not depend on where the data lies.
   std::vector<std::string> names;
+  names.reserve(table.files.size());
   for (const SourceFile& file : table.files) names.push_back(std::filesystem::path(file.path).filename());
   if (std::set(names.begin(), names.end()).size() < names.size()) {
     // A file that is given twice stays one unit, however its path is spelled.

@@ -137,6 +137,7 @@ void deal_runs(const Communicator& comm, const Dataset& data, const Stratum& all
   std::vector<std::size_t> line(runs.levels.size());
   std::iota(line.begin(), line.end(), std::size_t{0});
   std::vector<double> parts;
+  parts.reserve(static_cast<std::size_t>(count));
   for (std::int64_t run = 0; run < count; ++run)
     parts.push_back(cuts.part_at((2 * run + 1) * total / (2 * count)));
   balance_classes(comm, data, runs, line, parts);

@@ -53,6 +53,7 @@ TEST_CASE("values arrive in rank order", "[ranks]") {
 
   const std::vector<int> mine(texts.size(), world.rank());
   std::vector<std::span<const int>> pieces;
+  pieces.reserve(mine.size());
   for (std::size_t other = 0; other < mine.size(); ++other) pieces.emplace_back(mine.data(), other);
   std::vector<int> received;
   world.exchange(pieces, received);
