@@ -28,6 +28,7 @@ Table read_all_columns(const Arguments& arguments, const DataFiles& files, Probl
     requests.push_back({name, std::ranges::count(roles.group, name) > 0 ? ColumnKind::identifier
                               : is_number                               ? ColumnKind::number
                                                                         : ColumnKind::inferred});
+    requests.back().keep.long_digits = name != roles.order;
   }
   return read_rows(arguments, files, requests, false, problem);
 }

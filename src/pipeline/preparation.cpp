@@ -199,7 +199,8 @@ std::vector<std::string> prepare_training_rows(const Communicator& comm, const L
                                                Problem& problem, Table& table) {
   std::vector<std::string> notes = leave_out_timestamps(table, problem);
   for (const ColumnRequest& request : training_columns(problem)) {
-    if (table.column(request.name).time) problem.time_columns.push_back(request.name);
+    const Column* column = table.find(request.name);
+    if (column != nullptr && column->time) problem.time_columns.push_back(request.name);
   }
   if (!follows_tools(problem, true)) return notes;
   expand_history(table, problem.terms);

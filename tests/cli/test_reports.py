@@ -100,7 +100,7 @@ class Files(ReportTest):
 
     def test_a_fit_needs_no_column_that_only_the_report_would_use(self):
         self.write("a.csv", [["tool", "time", "x", "y"], [1, 1, 1, 2], [1, 2, 2, 4], [1, "noon", 3, 5]])
-        self.write("b.csv", [["x", "y"], [3, 5]])
+        self.write("b.csv", [["tool", "x", "y"], [2, 3, 5]])
         self.succeed(
             "train",
             "a.csv",
