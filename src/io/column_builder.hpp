@@ -21,8 +21,8 @@ class ColumnBuilder {
 
   /// If so, numbers have to come as their spelling, through `set_cell`.
   bool reads_text() const { return kind_ == ColumnKind::text || kind_ == ColumnKind::identifier; }
-  /// The same for one cell of a column that does not read text. `cell` may run on past its end.
-  bool needs_spelling(std::string_view cell) const { return keep_.leading_zeros && has_leading_zero(cell); }
+  /// If so, the same holds for numbers such as 007.
+  bool keeps_leading_zeros() const { return keep_.leading_zeros; }
 
   void start_file(std::size_t file) {
     file_ = file;

@@ -21,6 +21,7 @@ class RowParser {
     for (const Target& target : targets) slots_[target.position].builders.push_back(target.builder);
     for (Slot& slot : slots_) {
       if (slot.builders.size() == 1 && !slot.builders[0]->reads_text()) slot.of_numbers = slot.builders[0];
+      slot.keeps_zeros = slot.of_numbers != nullptr && slot.of_numbers->keeps_leading_zeros();
     }
     // No bare cell has a line feed, so that mark lets only whole numbers through.
     mark_ = notation.decimal == Decimal::point ? '.' : notation.decimal == Decimal::comma ? ',' : '\n';
@@ -30,12 +31,13 @@ class RowParser {
   /// Returns whether the row is well formed.
   bool parse(std::string_view text, std::size_t row) const {
     CellCursor cursor(text, dialect_.separator);
+    const char mark = mark_;
     bool fits = true;
     for (const Slot& slot : slots_) {
       fits = !cursor.done();
       double value = 0;
-      if (slot.of_numbers != nullptr && !slot.of_numbers->needs_spelling(cursor.rest()) &&
-          cursor.take_number(mark_, value)) {
+      if (slot.of_numbers != nullptr && !(slot.keeps_zeros && has_leading_zero(cursor.rest())) &&
+          cursor.take_number(mark, value)) {
         slot.of_numbers->set_number(row, value);
         continue;
       }
@@ -67,6 +69,7 @@ class RowParser {
     std::vector<ColumnBuilder*> builders;
     /// The only builder, if it takes numbers.
     ColumnBuilder* of_numbers = nullptr;
+    bool keeps_zeros = false;
   };
 
   Dialect dialect_;

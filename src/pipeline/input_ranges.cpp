@@ -1,6 +1,7 @@
 #include "wearcast/pipeline/input_ranges.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "wearcast/pipeline/units.hpp"
@@ -44,6 +45,15 @@ std::int64_t longest_run(const Communicator& comm, std::span<const double> tools
                          std::span<const double> values) {
   Runs own;
   for (std::size_t row = 0; row < values.size(); ++row) {
+    // Most readings differ from the one before, and then nothing counts but the last of them.
+    if (own.changes_in_a_tool && row > 0 && own.last.goes_on_in({tools[row - 1], values[row - 1]})) {
+      const std::size_t start = row;
+      while (row + 1 < values.size() && tools[row] == own.last.tool &&
+             std::islessgreater(values[row], values[row - 1]))
+        ++row;
+      own.rows += static_cast<std::int64_t>(row - start);
+      if (row > start) own.last = {own.last.tool, values[row - 1], 1};
+    }
     const Run run{tools[row], values[row], 1};
     if (!is_missing(run.tool) && !is_missing(run.value)) own.append({run, run, 1});
   }
@@ -55,17 +65,22 @@ std::int64_t longest_run(const Communicator& comm, std::span<const double> tools
 }
 
 InputRange range_of(const Communicator& comm, const Column& column, const RowMask& rows) {
-  InputRange range{column.name, kInfinity, -kInfinity};
+  // In locals, which the mask's bytes cannot alias.
+  double least = kInfinity;
+  double most = -kInfinity;
+  std::int64_t gaps = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] == 0) continue;
     const double value = column.values[row];
-    range.gaps += is_missing(value) ? 1 : 0;
-    range.least = std::min(range.least, value);
-    range.most = std::max(range.most, value);
+    if (value >= least && value <= most) continue;
+    gaps += is_missing(value) ? 1 : 0;
+    least = std::min(least, value);
+    most = std::max(most, value);
   }
+  InputRange range{column.name, least, most};
   comm.min({&range.least, 1});
   comm.max({&range.most, 1});
-  range.gaps = comm.sum(range.gaps);
+  range.gaps = comm.sum(gaps);
   return range;
 }
 
@@ -84,7 +99,8 @@ std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& pr
     if (column.is_text) continue;
     InputRange range = range_of(comm, column, rows);
     if (range.least > range.most) continue;
-    range.longest_run = longest_run(comm, tool_of, series.arrange(column.values));
+    range.longest_run = series.moves_rows() ? longest_run(comm, tool_of, series.arrange(column.values))
+                                            : longest_run(comm, tool_of, column.values);
     ranges.push_back(std::move(range));
   }
   return ranges;

@@ -35,6 +35,8 @@ class Series {
 
   /// This rank's, once arranged.
   std::size_t rows() const { return runs_.empty() ? 0 : runs_.back().first + runs_.back().count; }
+  /// If not, `arrange` only copies.
+  bool moves_rows() const { return moves_; }
 
   Buffer<double> arrange(std::span<const double> by_row) const;
   /// The reverse.
