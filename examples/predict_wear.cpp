@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/parallel/launch.hpp"
 #include "wearcast/pipeline/model_file.hpp"
-#include "wearcast/pipeline/preparation.hpp"
 
 int main(int argc, char** argv) {
   using namespace wearcast;

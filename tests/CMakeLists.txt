@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 add_library(wearcast_test_support STATIC support/main.cpp support/support.cpp)
-target_include_directories(wearcast_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(wearcast_test_support PUBLIC .)
 target_link_libraries(wearcast_test_support PUBLIC wearcast_table Catch2::Catch2)
 target_compile_definitions(wearcast_test_support PUBLIC WEARCAST_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
@@ -13,8 +13,12 @@ set(mpi_environment
 # One program per part. Cases tagged [ranks] also run on 2, 3 and 7 ranks.
 get_property(parts GLOBAL PROPERTY WEARCAST_PARTS)
 foreach(part IN LISTS parts)
-  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
-  add_executable(${part}_tests ${sources})
+  if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${part})
+    continue()
+  endif()
+  add_executable(${part}_tests)
+  wearcast_sources(${part}_tests ${part})
+  target_include_directories(${part}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/${part})
   target_link_libraries(${part}_tests PRIVATE wearcast_${part} wearcast_test_support)
   add_test(NAME ${part} COMMAND ${part}_tests)
   set_tests_properties(${part} PROPERTIES TIMEOUT 600)
@@ -34,7 +38,7 @@ target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
 # scripts/fuzz.sh builds and runs these.
 foreach(parser csv libsvm pickle formula model)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
-  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src/io)
   target_link_libraries(fuzz_${parser} PRIVATE wearcast_pipeline MPI::MPI_C)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
@@ -43,13 +47,13 @@ endforeach()
 # Their objects take the place of those in the libraries.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(wearcast_x86_64_v3 $<TARGET_OBJECTS:wearcast>)
-  foreach(source linear/dense.cpp features/components.cpp simulate/plant.cpp)
+  foreach(source models/linear/dense.cpp features/components.cpp simulate/plant.cpp)
     target_sources(wearcast_x86_64_v3 PRIVATE ${PROJECT_SOURCE_DIR}/src/${source})
   endforeach()
   target_compile_options(wearcast_x86_64_v3 PRIVATE -march=x86-64-v3 ${WEARCAST_X86_WITHOUT_FMA})
   # Or clang-tidy would check those sources twice.
   set_target_properties(wearcast_x86_64_v3 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_include_directories(wearcast_x86_64_v3 PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
   get_target_property(libraries wearcast LINK_LIBRARIES)
   target_link_libraries(wearcast_x86_64_v3 PRIVATE ${libraries} Eigen3::Eigen)
 endif()

@@ -1,4 +1,4 @@
-#include "chart/panel.hpp"
+#include "panel.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chart/scale.hpp"
+#include "scale.hpp"
 
 namespace wearcast::chart {
 

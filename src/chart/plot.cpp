@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "chart/panel.hpp"
+#include "panel.hpp"
 
 namespace wearcast::chart {
 namespace {

@@ -1,4 +1,4 @@
-#include "chart/scale.hpp"
+#include "scale.hpp"
 
 #include <algorithm>
 #include <array>

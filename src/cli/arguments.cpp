@@ -1,4 +1,4 @@
-#include "cli/arguments.hpp"
+#include "arguments.hpp"
 
 #include <algorithm>
 #include <boost/program_options/errors.hpp>
@@ -6,8 +6,8 @@
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
 
-#include "cli/config.hpp"
-#include "cli/console.hpp"
+#include "config.hpp"
+#include "console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"

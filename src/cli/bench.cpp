@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/console.hpp"
-#include "cli/output_folder.hpp"
+#include "console.hpp"
+#include "output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"
@@ -49,7 +49,7 @@ const std::vector<Parameter>& plan_parameters() {
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
-  for (const Workload& workload : workloads()) names.push_back(workload.name);
+  for (const BenchWorkload& workload : workloads()) names.push_back(workload.name);
   return names;
 }
 
@@ -63,7 +63,7 @@ ScalingPlan plan_of(const Communicator& world, const Arguments& arguments) {
   const Parameter work{.name = "work", .default_value = "", .choices = workload_names()};
   std::vector<std::string> chosen;
   for (const std::string& name : arguments.list("work")) chosen.push_back(to_string(work.parse(name)));
-  for (const Workload& workload : workloads()) {
+  for (const BenchWorkload& workload : workloads()) {
     if (chosen.empty() || find_name(chosen, workload.name)) plan.workloads.push_back(&workload);
   }
 

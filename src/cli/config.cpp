@@ -1,5 +1,5 @@
 // Not Boost's reader, which cuts a value at any # and knows no line numbers.
-#include "cli/config.hpp"
+#include "config.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>

@@ -1,4 +1,4 @@
-#include "cli/console.hpp"
+#include "console.hpp"
 
 #include <unistd.h>
 
@@ -44,12 +44,6 @@ void print(const Communicator& world, std::string_view text) {
       throw run_error("Cannot write to standard output: {}.", std::strerror(errno));
     }
   });
-}
-
-std::string figure(double value) {
-  const double size = std::abs(value);
-  if (size >= 999.95 && size < 1e9) return fmt::format("{:.0f}", value);
-  return size == 0 ? "0" : fmt::format("{:#.4g}", value);
 }
 
 std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/core/names.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::cli {
@@ -16,9 +17,6 @@ void tell_each(const Communicator& world, std::span<const std::string> messages)
 
 /// Collective. Fails if standard output does not take the text.
 void print(const Communicator& world, std::string_view text);
-
-/// Four significant digits, or all before the point.
-std::string figure(double value);
 
 /// Lines up cells. `alignment` has an l or an r for each column.
 std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);

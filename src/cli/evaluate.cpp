@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/console.hpp"
-#include "cli/input.hpp"
-#include "cli/score_summary.hpp"
-#include "cli/training.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "score_summary.hpp"
+#include "training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/units.hpp"
+#include "wearcast/dataset/units.hpp"
 #include "wearcast/selection/results.hpp"
 
 namespace wearcast::cli {

@@ -1,4 +1,4 @@
-#include "cli/file_options.hpp"
+#include "file_options.hpp"
 
 #include <algorithm>
 #include <cctype>

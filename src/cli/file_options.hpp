@@ -1,7 +1,7 @@
 // The options that say how files are written.
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::cli {

@@ -1,4 +1,4 @@
-#include "cli/folder_lock.hpp"
+#include "folder_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

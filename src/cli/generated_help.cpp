@@ -1,7 +1,7 @@
 // The manual page and bash's completion, from the commands' own declarations.
 #include "wearcast/core/format.hpp"
 
-#include "cli/help.hpp"
+#include "help.hpp"
 #include "wearcast/pipeline/family.hpp"
 
 namespace wearcast::cli {

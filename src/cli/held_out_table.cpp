@@ -1,8 +1,8 @@
-#include "cli/held_out_table.hpp"
+#include "held_out_table.hpp"
 
 #include <algorithm>
 
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -46,7 +46,7 @@ Table held_out_table(const Communicator& world, const Dataset& data, const Split
   // As one job, since a checkpoint keeps the trees of these fits and not their predictions.
   std::string job;
   for (const Candidate& winner : winners) job += job_name({&winner, 1}, "predictions");
-  checkpoint.run(world, job, keep_going, [&](const FitOptions& options) {
+  checkpoint.run(world, job, keep_going, [&](const OldFitOptions& options) {
     for (const Candidate& winner : winners) {
       std::vector<Column> own = prediction_columns(data.problem, winner.parameters,
                                                    held_out_predictions(world, data, split, winner, options));

@@ -1,10 +1,10 @@
-#include "cli/help.hpp"
+#include "help.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <sstream>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 
 namespace wearcast::cli {
 namespace {

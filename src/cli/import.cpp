@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/console.hpp"
-#include "cli/file_options.hpp"
-#include "cli/input.hpp"
-#include "cli/output_folder.hpp"
+#include "console.hpp"
+#include "file_options.hpp"
+#include "input.hpp"
+#include "output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"

@@ -1,12 +1,12 @@
-#include "cli/input.hpp"
+#include "input.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "cli/file_options.hpp"
+#include "file_options.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::cli {

@@ -1,10 +1,10 @@
 // How every command that takes DATA opens and filters it.
 #pragma once
 
-#include "cli/command.hpp"
-#include "cli/open_data.hpp"
+#include "command.hpp"
+#include "open_data.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/flags.hpp"
-#include "wearcast/pipeline/preparation.hpp"
 
 namespace wearcast::cli {
 

@@ -1,8 +1,8 @@
 #include <limits>
 
-#include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/model_summary.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "model_summary.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"

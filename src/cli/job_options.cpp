@@ -1,12 +1,12 @@
-#include "cli/job_options.hpp"
+#include "job_options.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <sstream>
 
-#include "cli/console.hpp"
-#include "cli/output_folder.hpp"
+#include "console.hpp"
+#include "output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/json.hpp"

@@ -1,7 +1,7 @@
 // What makes `train` and `tune` batch jobs: sizing them, and saving, stopping and resuming their work.
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/parallel/job.hpp"
 #include "wearcast/selection/checkpoint.hpp"
 #include "wearcast/selection/sizing.hpp"

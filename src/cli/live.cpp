@@ -1,12 +1,12 @@
-#include "cli/live.hpp"
+#include "live.hpp"
 
 #include <unistd.h>
 
 #include <csignal>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/pipeline/preparation.hpp"
+#include "wearcast/dataset/preparation.hpp"
 
 namespace wearcast::cli {
 namespace {

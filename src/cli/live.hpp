@@ -1,7 +1,7 @@
 // What `stream` and `replay` share.
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/stream/options.hpp"
 
 namespace wearcast::cli {

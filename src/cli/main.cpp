@@ -3,10 +3,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/arguments.hpp"
-#include "cli/console.hpp"
-#include "cli/help.hpp"
+#include "arguments.hpp"
+#include "console.hpp"
+#include "help.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/message.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -47,6 +48,9 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }  // namespace wearcast::cli
 
 int main(int argc, char** argv) {
+  wearcast::set_option_spelling([](std::string_view name, std::string_view value) {
+    return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
+  });
   // Installing asks for these, on login nodes where MPI may not start.
   if (const std::string_view word = argc == 2 ? argv[1] : "";
       word == "--manual-page" || word == "--bash-completion")

@@ -1,11 +1,11 @@
-#include "cli/model_options.hpp"
+#include "model_options.hpp"
 
 #include <algorithm>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/selection/metrics.hpp"
+#include "wearcast/metrics/metrics.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -104,7 +104,7 @@ TaskChoice choose_task(const Arguments& arguments, std::span<const Family* const
   if (const auto metric = arguments.text("metric")) ask("--metric " + *metric, metric_named(*metric).task);
   for (const auto& [name, value] : fixed) ask(fmt::format("--{} {}", name, value), task_implied(name, value));
   for (const std::string& text : axes) {
-    const Axis axis = parse_axis(text);
+    const GridAxis axis = parse_axis(text);
     for (const std::string& value : axis.values) ask("--grid " + text, task_implied(axis.name, value));
   }
   // On its own, a GLM predicts the mean.

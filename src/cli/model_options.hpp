@@ -1,8 +1,8 @@
 // The options that choose models and their parameters, and what they imply about the task.
 #pragma once
 
-#include "cli/command.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "command.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/selection/grid.hpp"
 
 namespace wearcast::cli {

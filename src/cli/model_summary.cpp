@@ -1,11 +1,11 @@
-#include "cli/model_summary.hpp"
+#include "model_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/special.hpp"
 

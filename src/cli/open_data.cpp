@@ -1,9 +1,9 @@
-#include "cli/open_data.hpp"
+#include "open_data.hpp"
 
-#include "cli/console.hpp"
-#include "cli/file_options.hpp"
-#include "io/summer_time.hpp"
-#include "wearcast/pipeline/unnamed_gaps.hpp"
+#include "console.hpp"
+#include "file_options.hpp"
+#include "summer_time.hpp"
+#include "wearcast/dataset/unnamed_gaps.hpp"
 
 namespace wearcast::cli {
 namespace {

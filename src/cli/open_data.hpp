@@ -1,8 +1,8 @@
 // How commands open their DATA, with the reading options of the command line and of the model.
 #pragma once
 
-#include "cli/command.hpp"
-#include "wearcast/pipeline/problem.hpp"
+#include "command.hpp"
+#include "wearcast/dataset/problem.hpp"
 
 namespace wearcast::cli {
 

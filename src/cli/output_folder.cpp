@@ -1,11 +1,11 @@
-#include "cli/output_folder.hpp"
+#include "output_folder.hpp"
 
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"

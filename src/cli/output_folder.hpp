@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <variant>
 
-#include "cli/command.hpp"
-#include "cli/folder_lock.hpp"
+#include "command.hpp"
+#include "folder_lock.hpp"
 #include "wearcast/table/table.hpp"
 
 namespace wearcast::cli {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "command.hpp"
+#include "console.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/pipeline/family.hpp"
 
 namespace wearcast::cli {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/console.hpp"
-#include "cli/input.hpp"
-#include "cli/output_folder.hpp"
-#include "cli/result_columns.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "output_folder.hpp"
+#include "result_columns.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"

@@ -1,13 +1,13 @@
-#include "cli/recipe.hpp"
+#include "recipe.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 
-#include "cli/config.hpp"
-#include "cli/console.hpp"
-#include "cli/model_options.hpp"
-#include "cli/output_folder.hpp"
+#include "config.hpp"
+#include "console.hpp"
+#include "model_options.hpp"
+#include "output_folder.hpp"
 #include "wearcast/chart/text.hpp"
 
 namespace wearcast::cli {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/report/report.hpp"
 
 namespace wearcast::cli {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "cli/input.hpp"
-#include "cli/live.hpp"
+#include "input.hpp"
+#include "live.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/labels.hpp"
+#include "wearcast/dataset/labels.hpp"
 
 namespace wearcast::cli {
 namespace {

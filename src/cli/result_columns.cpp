@@ -1,4 +1,4 @@
-#include "cli/result_columns.hpp"
+#include "result_columns.hpp"
 
 #include <algorithm>
 

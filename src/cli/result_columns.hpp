@@ -1,7 +1,7 @@
 // The options that ask for more than the prediction.
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/pipeline/result_columns.hpp"
 
 namespace wearcast::cli {

@@ -1,9 +1,9 @@
-#include "cli/row_names.hpp"
+#include "row_names.hpp"
 
 #include <algorithm>
 
-#include "cli/input.hpp"
-#include "wearcast/pipeline/units.hpp"
+#include "input.hpp"
+#include "wearcast/dataset/units.hpp"
 
 namespace wearcast::cli {
 

@@ -1,8 +1,8 @@
 // A report tells tools and times apart, also where the fit does not.
 #pragma once
 
-#include "cli/command.hpp"
-#include "wearcast/selection/evidence.hpp"
+#include "command.hpp"
+#include "wearcast/diagnostics/fit_diagnostics.hpp"
 
 namespace wearcast::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/run_folder.hpp"
+#include "run_folder.hpp"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <map>
 
-#include "cli/output_folder.hpp"
+#include "output_folder.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/report/report.hpp"
 

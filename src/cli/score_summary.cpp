@@ -1,10 +1,10 @@
-#include "cli/score_summary.hpp"
+#include "score_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/selection/comparison.hpp"
 

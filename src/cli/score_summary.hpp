@@ -1,8 +1,8 @@
 // Scores as text for people.
 #pragma once
 
+#include "wearcast/metrics/tool_errors.hpp"
 #include "wearcast/selection/study.hpp"
-#include "wearcast/selection/tool_errors.hpp"
 
 namespace wearcast::cli {
 

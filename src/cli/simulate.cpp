@@ -1,7 +1,7 @@
 #include "wearcast/core/format.hpp"
 
-#include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "command.hpp"
+#include "console.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/simulate/fleet.hpp"
 

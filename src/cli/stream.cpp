@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "cli/file_options.hpp"
-#include "cli/input.hpp"
-#include "cli/live.hpp"
-#include "cli/result_columns.hpp"
+#include "file_options.hpp"
+#include "input.hpp"
+#include "live.hpp"
+#include "result_columns.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/stream/score.hpp"
@@ -31,7 +31,7 @@ Parameter commit_every() {
           .help = "seconds between saves of the state and commits of its offsets"};
 }
 
-OptionGroup topic_options() {
+OptionGroup scorer_topic_options() {
   return kafka_options(
       {{"input-topic", "TOPIC", "the records, as JSON objects or lines of CSV, keyed by tool"},
        {"predictions-topic", "TOPIC", "a prediction for each record [INPUT-predictions]"},
@@ -117,7 +117,7 @@ Table read_history(const Communicator& alone, Arguments arguments, const Pipelin
 }
 
 void score_records(const Arguments& arguments, const Communicator& alone, const stream::Console& console) {
-  const auto kafka = kafka_wanted(arguments, topic_options());
+  const auto kafka = kafka_wanted(arguments, scorer_topic_options());
   const stream::GroupOptions group = kafka ? group_wanted(arguments) : stream::GroupOptions();
   Pipeline pipeline = load_for_scoring(alone, arguments);
   take_roles(arguments, pipeline.problem);
@@ -154,7 +154,7 @@ Command stream_command() {
              {"alert-on", "WORD",
               "that value: interval for its cautious end, or any column of the predictions [prediction, or "
               "with two classes the second's probability]"}}},
-           topic_options(),
+           scorer_topic_options(),
            reading_options(),
            role_options(),
            threshold_options(),

@@ -1,10 +1,10 @@
-#include "cli/suggestion.hpp"
+#include "suggestion.hpp"
 
 #include <algorithm>
 #include <sstream>
 
-#include "cli/config.hpp"
-#include "cli/input.hpp"
+#include "config.hpp"
+#include "input.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::cli {

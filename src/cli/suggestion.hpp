@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 #include "wearcast/explore/advice.hpp"
 
 namespace wearcast::cli {

@@ -1,11 +1,11 @@
-#include "cli/console.hpp"
-#include "cli/input.hpp"
-#include "cli/job_options.hpp"
-#include "cli/model_options.hpp"
-#include "cli/model_summary.hpp"
-#include "cli/recipe.hpp"
-#include "cli/run_folder.hpp"
-#include "cli/training.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "job_options.hpp"
+#include "model_options.hpp"
+#include "model_summary.hpp"
+#include "recipe.hpp"
+#include "run_folder.hpp"
+#include "training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -28,8 +28,9 @@ Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, co
     return true;
   };
   Pipeline pipeline;
-  checkpoint.run(world, "all rows", show,
-                 [&](const FitOptions& options) { pipeline = fit_final(world, data, candidate, options); });
+  checkpoint.run(world, "all rows", show, [&](const OldFitOptions& options) {
+    pipeline = fit_final(world, data, candidate, options);
+  });
   return pipeline;
 }
 

@@ -1,17 +1,17 @@
-#include "cli/training.hpp"
+#include "training.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "cli/console.hpp"
-#include "cli/input.hpp"
-#include "cli/row_names.hpp"
+#include "console.hpp"
+#include "input.hpp"
+#include "row_names.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/features/screening.hpp"
-#include "wearcast/pipeline/by_tool.hpp"
 
 namespace wearcast::cli {
 namespace {

@@ -1,9 +1,9 @@
 // What `train` and `tune` share: the options for columns, and the way from files to labelled rows.
 #pragma once
 
-#include "cli/command.hpp"
-#include "wearcast/pipeline/classes.hpp"
-#include "wearcast/selection/evidence.hpp"
+#include "command.hpp"
+#include "wearcast/dataset/classes.hpp"
+#include "wearcast/diagnostics/fit_diagnostics.hpp"
 
 namespace wearcast::cli {
 

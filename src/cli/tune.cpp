@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "cli/console.hpp"
-#include "cli/held_out_table.hpp"
-#include "cli/input.hpp"
-#include "cli/job_options.hpp"
-#include "cli/model_options.hpp"
-#include "cli/recipe.hpp"
-#include "cli/run_folder.hpp"
-#include "cli/score_summary.hpp"
-#include "cli/training.hpp"
-#include "cli/validation.hpp"
+#include "console.hpp"
+#include "held_out_table.hpp"
+#include "input.hpp"
+#include "job_options.hpp"
+#include "model_options.hpp"
+#include "recipe.hpp"
+#include "run_folder.hpp"
+#include "score_summary.hpp"
+#include "training.hpp"
+#include "validation.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/report/model_reports.hpp"
@@ -54,7 +54,7 @@ std::vector<std::string> grid_axes(const Communicator& world, const Arguments& a
   std::vector<std::string> kept;
   std::set<std::pair<const Family*, std::string>> searched;
   for (const std::string& text : arguments.all("grid")) {
-    const Axis axis = parse_axis(text);
+    const GridAxis axis = parse_axis(text);
     const auto applies = [&](const Family* family) { return axis.applies_to(*family); };
     if (overrides(arguments, axis.name, "grid") ||
         (overrides(arguments, "model", "grid") && std::ranges::none_of(chosen, applies))) {

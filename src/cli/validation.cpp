@@ -1,6 +1,6 @@
-#include "cli/validation.hpp"
+#include "validation.hpp"
 
-#include "cli/console.hpp"
+#include "console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -1,8 +1,8 @@
 // The options that choose a split, and the words that say what came of them.
 #pragma once
 
-#include "cli/command.hpp"
-#include "wearcast/selection/split.hpp"
+#include "command.hpp"
+#include "wearcast/dataset/split.hpp"
 
 namespace wearcast::cli {
 

@@ -31,7 +31,7 @@ double quantile_of(Distribution distribution, double probability) {
   const double wanted = -portable_log(probability);
   double z = -std::sqrt(2 * wanted);
   for (int step = 0; step < 12; ++step) {
-    const Surprise found = Normal::below(z);
+    const LossTerms found = Normal::below(z);
     z -= (found.value - wanted) / found.slope;
   }
   return z;

@@ -3,6 +3,7 @@
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "wearcast/core/unicode.hpp"
@@ -118,6 +119,12 @@ std::string printable(std::string_view text) {
         (code < ' ' && byte != '\n') || code == 0x7F ? fmt::format("\\x{:02X}", code) : std::string(1, byte);
   }
   return shown;
+}
+
+std::string figure(double value) {
+  const double size = std::abs(value);
+  if (size >= 999.95 && size < 1e9) return fmt::format("{:.0f}", value);
+  return size == 0 ? "0" : fmt::format("{:#.4g}", value);
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {

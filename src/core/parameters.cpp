@@ -10,9 +10,11 @@
 
 namespace wearcast {
 
+const char* name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
+
 ParameterValue Parameter::parse(std::string_view text) const {
   if (auto value = try_parse(text)) return std::move(*value);
-  throw input_error("--{} must be {}, not \"{}\".", name, allowed(), text);
+  throw input_error("{} must be {}, not \"{}\".", spell_option(name), allowed(), text);
 }
 
 std::optional<ParameterValue> Parameter::try_parse(std::string_view text) const {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "explore/history_advice.hpp"
-#include "explore/wording.hpp"
+#include "history_advice.hpp"
 #include "wearcast/features/feature_map.hpp"
+#include "wording.hpp"
 
 namespace wearcast {
 namespace {

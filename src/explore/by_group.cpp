@@ -1,4 +1,4 @@
-#include "explore/by_group.hpp"
+#include "by_group.hpp"
 
 #include "wearcast/table/statistics.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "wearcast/pipeline/by_tool.hpp"
+#include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast {

@@ -1,11 +1,11 @@
-#include "explore/column_findings.hpp"
+#include "column_findings.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
 
-#include "explore/wording.hpp"
+#include "wording.hpp"
 
 namespace wearcast {
 namespace {

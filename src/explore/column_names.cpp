@@ -1,4 +1,4 @@
-#include "explore/column_names.hpp"
+#include "column_names.hpp"
 
 #include <algorithm>
 

@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "explore/by_group.hpp"
-#include "explore/column_names.hpp"
-#include "explore/relations.hpp"
+#include "by_group.hpp"
+#include "column_names.hpp"
+#include "relations.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/preparation.hpp"
-#include "wearcast/pipeline/units.hpp"
+#include "wearcast/dataset/preparation.hpp"
+#include "wearcast/dataset/units.hpp"
 
 namespace wearcast {
 namespace {

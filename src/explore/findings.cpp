@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "explore/column_findings.hpp"
-#include "explore/wording.hpp"
+#include "column_findings.hpp"
+#include "wording.hpp"
 
 namespace wearcast {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "explore/column_names.hpp"
-#include "explore/steps.hpp"
+#include "column_names.hpp"
+#include "steps.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

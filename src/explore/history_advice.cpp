@@ -1,10 +1,10 @@
-#include "explore/history_advice.hpp"
+#include "history_advice.hpp"
 
 #include <set>
 
-#include "explore/by_group.hpp"
-#include "explore/wording.hpp"
-#include "wearcast/pipeline/preparation.hpp"
+#include "by_group.hpp"
+#include "wearcast/dataset/preparation.hpp"
+#include "wording.hpp"
 
 namespace wearcast {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "explore/by_group.hpp"
+#include "by_group.hpp"
 #include "wearcast/features/variable.hpp"
 
 namespace wearcast {
@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostBoxes = 12;
 /// With fewer, a group's mean and spread are too uncertain.
-constexpr std::int64_t kFewestRows = 20;
+constexpr std::int64_t kFewestMachineRows = 20;
 /// Five standard deviations of normal values, in median absolute deviations.
 constexpr double kOddDeviations = 5 * 1.4826;
 constexpr double kOddSpread = 5;
@@ -27,7 +27,7 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
   });
   for (std::size_t group = 0; group < sizes.size(); ++group) {
     spreads[group] = std::sqrt(spreads[group]);
-    if (sizes[group] < kFewestRows) means[group] = spreads[group] = kMissing;
+    if (sizes[group] < kFewestMachineRows) means[group] = spreads[group] = kMissing;
   }
   if (std::ssize(means) - std::ranges::count_if(means, is_missing) < 3) return;
   const double usual = median_of(means);

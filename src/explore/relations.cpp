@@ -1,4 +1,4 @@
-#include "explore/relations.hpp"
+#include "relations.hpp"
 
 #include <algorithm>
 #include <cmath>

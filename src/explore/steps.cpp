@@ -1,4 +1,4 @@
-#include "explore/steps.hpp"
+#include "steps.hpp"
 
 #include <array>
 #include <cmath>

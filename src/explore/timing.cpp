@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "explore/by_group.hpp"
-#include "explore/traces.hpp"
+#include "by_group.hpp"
+#include "traces.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/features/variable.hpp"
 
@@ -12,7 +12,7 @@ namespace wearcast {
 namespace {
 
 constexpr std::int64_t kLongestLag = 16384;
-constexpr std::int64_t kMostBins = 200;
+constexpr std::int64_t kMostStepBins = 200;
 constexpr std::size_t kTracedTools = 4;
 
 /// 1, 2, 3, 4, 6, 8, 12 and so on.
@@ -128,8 +128,8 @@ Timing measure_timing(const Communicator& comm, const Column& tools, const Colum
   }
   const std::vector<std::size_t> chosen = spread_over(groups_in_order(comm, tools), kTracedTools);
   for (const std::size_t tool : chosen) timing.traced_tools.push_back(tools.levels[tool]);
-  add_traces(lineup, times, static_cast<std::size_t>(std::min(std::ranges::max(sizes), kMostBins)), chosen,
-             traced, timing);
+  add_traces(lineup, times, static_cast<std::size_t>(std::min(std::ranges::max(sizes), kMostStepBins)),
+             chosen, traced, timing);
   return timing;
 }
 

@@ -1,4 +1,4 @@
-#include "explore/traces.hpp"
+#include "traces.hpp"
 
 #include "wearcast/core/format.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explore/lineup.hpp"
+#include "lineup.hpp"
 #include "wearcast/explore/timing.hpp"
 
 namespace wearcast {

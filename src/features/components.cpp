@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/portable_eigen.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/core/portable_eigen.hpp"
 #include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast {

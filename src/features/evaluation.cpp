@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "features/syntax.hpp"
+#include "syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/features/expression.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "features/syntax.hpp"
+#include "syntax.hpp"
 
 namespace wearcast {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "features/term.hpp"
+#include "term.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/table/quantiles.hpp"

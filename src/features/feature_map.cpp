@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "features/term.hpp"
+#include "term.hpp"
 
 namespace wearcast {
 namespace {

@@ -1,4 +1,4 @@
-#include "features/grid_rows.hpp"
+#include "grid_rows.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "features/grid_rows.hpp"
-#include "features/intervals.hpp"
+#include "grid_rows.hpp"
+#include "intervals.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {

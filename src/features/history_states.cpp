@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "features/intervals.hpp"
+#include "intervals.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/features/history.hpp"
 

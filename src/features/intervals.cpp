@@ -1,4 +1,4 @@
-#include "features/intervals.hpp"
+#include "intervals.hpp"
 
 #include <algorithm>
 #include <limits>

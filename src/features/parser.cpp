@@ -2,7 +2,7 @@
 #include <charconv>
 #include <utility>
 
-#include "features/syntax.hpp"
+#include "syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/formula.hpp"

@@ -1,4 +1,4 @@
-#include "features/syntax.hpp"
+#include "syntax.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "features/term.hpp"
+#include "term.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,7 +21,6 @@ std::vector<std::size_t> choices_of(const FittedTerm& term, std::size_t feature)
 
 /// `is.na` still sees the gaps.
 void fill_cells(Expression& part, const std::vector<std::string>& columns, std::span<const double> fills) {
-  using Kind = Expression::Kind;
   if (part.is_call("is.na")) return;
   if (!part.is_stored()) {
     for (Expression& inner : part.arguments) fill_cells(inner, columns, fills);
@@ -31,10 +30,10 @@ void fill_cells(Expression& part, const std::vector<std::string>& columns, std::
       fills[static_cast<std::size_t>(std::ranges::find(columns, part.column_name()) - columns.begin())];
   if (is_missing(fill)) return;
   std::string keyword = std::exchange(part.keyword, "");
-  part = {.kind = Kind::call,
+  part = {.kind = Expression::Kind::call,
           .name = "ifelse",
-          .arguments = {{.kind = Kind::call, .name = "is.na", .arguments = {part}},
-                        {.kind = Kind::number, .number = fill},
+          .arguments = {{.kind = Expression::Kind::call, .name = "is.na", .arguments = {part}},
+                        {.kind = Expression::Kind::number, .number = fill},
                         part},
           .keyword = std::move(keyword)};
 }

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "features/intervals.hpp"
+#include "intervals.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -1,8 +1,8 @@
-#include "io/as_trained.hpp"
+#include "as_trained.hpp"
 
 #include <algorithm>
 
-#include "io/line_reader.hpp"
+#include "line_reader.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "io/row_index.hpp"
+#include "row_index.hpp"
 
 namespace wearcast::io {
 

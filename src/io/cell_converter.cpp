@@ -1,4 +1,4 @@
-#include "io/cell_converter.hpp"
+#include "cell_converter.hpp"
 
 #include <fast_float/fast_float.h>
 

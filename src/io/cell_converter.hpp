@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/cells.hpp"
-#include "io/time_cells.hpp"
+#include "cells.hpp"
+#include "time_cells.hpp"
 #include "wearcast/io/gaps.hpp"
 #include "wearcast/io/read.hpp"
 

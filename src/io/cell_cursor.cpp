@@ -1,4 +1,4 @@
-#include "io/cell_cursor.hpp"
+#include "cell_cursor.hpp"
 
 #include <utility>
 

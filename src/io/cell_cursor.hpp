@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 
 namespace wearcast::io {
 

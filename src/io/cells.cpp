@@ -1,4 +1,4 @@
-#include "io/cells.hpp"
+#include "cells.hpp"
 
 #include <fast_float/fast_float.h>
 #include "wearcast/core/format.hpp"
@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <optional>
 
-#include "io/units.hpp"
+#include "units.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"
 

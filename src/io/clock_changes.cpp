@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "io/fault.hpp"
-#include "io/summer_time.hpp"
+#include "fault.hpp"
+#include "summer_time.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

@@ -1,6 +1,6 @@
 // Taking a column's cells. What the column is comes afterwards, in column_kind.cpp.
 
-#include "io/column_builder.hpp"
+#include "column_builder.hpp"
 
 #include <algorithm>
 

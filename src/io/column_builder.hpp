@@ -6,8 +6,8 @@
 #include <span>
 #include <string_view>
 
-#include "io/levels.hpp"
-#include "io/time_cells.hpp"
+#include "levels.hpp"
+#include "time_cells.hpp"
 #include "wearcast/io/gaps.hpp"
 #include "wearcast/io/read.hpp"
 

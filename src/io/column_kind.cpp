@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "io/column_builder.hpp"
+#include "column_builder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

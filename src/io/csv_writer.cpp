@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/cells.hpp"
-#include "io/writers.hpp"
+#include "cells.hpp"
+#include "writers.hpp"
 
 namespace wearcast::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/descriptions.hpp"
+#include "descriptions.hpp"
 
 #include <optional>
 

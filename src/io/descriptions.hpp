@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/row_index.hpp"
+#include "row_index.hpp"
 
 namespace wearcast::io {
 

@@ -2,14 +2,14 @@
 #include <filesystem>
 #include <optional>
 
-#include "io/header.hpp"
-#include "io/libsvm.hpp"
-#include "io/notation.hpp"
-#include "io/numeric_names.hpp"
-#include "io/separators.hpp"
-#include "io/source.hpp"
-#include "io/split_numbers.hpp"
-#include "io/units.hpp"
+#include "header.hpp"
+#include "libsvm.hpp"
+#include "notation.hpp"
+#include "numeric_names.hpp"
+#include "separators.hpp"
+#include "source.hpp"
+#include "split_numbers.hpp"
+#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/gaps.hpp"

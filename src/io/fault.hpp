@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

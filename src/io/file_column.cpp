@@ -1,11 +1,11 @@
-#include "io/file_column.hpp"
+#include "file_column.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
-#include "io/levels.hpp"
-#include "io/listing.hpp"
+#include "levels.hpp"
+#include "listing.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

@@ -1,4 +1,4 @@
-#include "io/file_stamp.hpp"
+#include "file_stamp.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

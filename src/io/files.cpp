@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "io/input_file.hpp"
+#include "input_file.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/publish.hpp"
 

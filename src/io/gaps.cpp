@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

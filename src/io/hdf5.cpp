@@ -1,4 +1,4 @@
-#include "io/hdf5.hpp"
+#include "hdf5.hpp"
 
 #include <string_view>
 

@@ -1,8 +1,8 @@
-#include "io/hdf5_cells.hpp"
+#include "hdf5_cells.hpp"
 
 #include <array>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/hdf5_table.hpp"
+#include "hdf5_table.hpp"
 
 namespace wearcast::io {
 

@@ -1,4 +1,4 @@
-#include "io/hdf5_column.hpp"
+#include "hdf5_column.hpp"
 
 #include <cmath>
 #include <limits>

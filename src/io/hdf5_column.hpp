@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "io/column_builder.hpp"
-#include "io/hdf5_cells.hpp"
-#include "io/pickle.hpp"
-#include "io/recoder.hpp"
+#include "column_builder.hpp"
+#include "hdf5_cells.hpp"
+#include "pickle.hpp"
+#include "recoder.hpp"
 
 namespace wearcast::io {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "io/hdf5_table.hpp"
-#include "io/source.hpp"
+#include "hdf5_table.hpp"
+#include "source.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {

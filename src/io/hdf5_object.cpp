@@ -1,4 +1,4 @@
-#include "io/hdf5_object.hpp"
+#include "hdf5_object.hpp"
 
 #include <cstring>
 #include <utility>

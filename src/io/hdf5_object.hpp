@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/hdf5.hpp"
+#include "hdf5.hpp"
 
 namespace wearcast::io {
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "io/cells.hpp"
-#include "io/hdf5_table.hpp"
-#include "io/pickle.hpp"
+#include "cells.hpp"
+#include "hdf5_table.hpp"
+#include "pickle.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

@@ -3,8 +3,8 @@
 #include <list>
 #include <map>
 
-#include "io/hdf5_column.hpp"
-#include "io/readers.hpp"
+#include "hdf5_column.hpp"
+#include "readers.hpp"
 
 namespace wearcast::io {
 namespace {

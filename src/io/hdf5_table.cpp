@@ -1,11 +1,11 @@
 // Tables as h5py and MATLAB write them.
 
-#include "io/hdf5_table.hpp"
+#include "hdf5_table.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/read.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "io/hdf5_object.hpp"
-#include "io/periods.hpp"
+#include "hdf5_object.hpp"
+#include "periods.hpp"
 #include "wearcast/core/timestamps.hpp"
 
 namespace wearcast::io {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "io/hdf5.hpp"
-#include "io/writers.hpp"
+#include "hdf5.hpp"
 #include "wearcast/core/error.hpp"
+#include "writers.hpp"
 
 namespace wearcast::io {
 namespace {

@@ -1,12 +1,12 @@
-#include "io/header.hpp"
+#include "header.hpp"
 
 #include <algorithm>
 
-#include "io/cells.hpp"
-#include "io/numeric_names.hpp"
-#include "io/profile.hpp"
-#include "io/split_numbers.hpp"
-#include "io/units.hpp"
+#include "cells.hpp"
+#include "numeric_names.hpp"
+#include "profile.hpp"
+#include "split_numbers.hpp"
+#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

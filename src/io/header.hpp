@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "io/sample.hpp"
+#include "sample.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

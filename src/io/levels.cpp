@@ -1,4 +1,4 @@
-#include "io/levels.hpp"
+#include "levels.hpp"
 
 #include <algorithm>
 #include <utility>

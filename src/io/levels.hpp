@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "io/cell_converter.hpp"
-#include "io/fault.hpp"
+#include "cell_converter.hpp"
+#include "fault.hpp"
 
 namespace wearcast::io {
 

@@ -1,13 +1,13 @@
-#include "io/libsvm.hpp"
+#include "libsvm.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
 
-#include "io/cell_cursor.hpp"
-#include "io/line_reader.hpp"
-#include "io/pieces.hpp"
+#include "cell_cursor.hpp"
+#include "line_reader.hpp"
+#include "pieces.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

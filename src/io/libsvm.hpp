@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "io/readers.hpp"
+#include "readers.hpp"
 
 namespace wearcast::io {
 

@@ -1,4 +1,4 @@
-#include "io/line_reader.hpp"
+#include "line_reader.hpp"
 
 #include <utility>
 

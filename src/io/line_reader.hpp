@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/split_numbers.hpp"
-#include "io/text_stream.hpp"
+#include "split_numbers.hpp"
+#include "text_stream.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

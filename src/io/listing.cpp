@@ -1,11 +1,11 @@
-#include "io/listing.hpp"
+#include "listing.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/publish.hpp"

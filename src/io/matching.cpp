@@ -1,11 +1,11 @@
-#include "io/matching.hpp"
+#include "matching.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <unordered_map>
 
-#include "io/units.hpp"
+#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/source.hpp"
+#include "source.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

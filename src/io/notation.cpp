@@ -1,9 +1,9 @@
-#include "io/notation.hpp"
+#include "notation.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "io/as_trained.hpp"
+#include "as_trained.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "io/sample.hpp"
-#include "io/source.hpp"
+#include "sample.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 

@@ -1,4 +1,4 @@
-#include "io/numeric_names.hpp"
+#include "numeric_names.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 
 namespace wearcast::io {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "io/sample.hpp"
+#include "sample.hpp"
 
 namespace wearcast::io {
 

@@ -1,4 +1,4 @@
-#include "io/periods.hpp"
+#include "periods.hpp"
 
 #include <algorithm>
 #include <array>
@@ -53,9 +53,9 @@ std::int64_t Period::start_of(std::int64_t number) const {
   constexpr std::int64_t kMostMonths = 240'000;
   const std::int64_t units = std::clamp(number, -kMostPeriods, kMostPeriods) * length + offset;
   if (unit == Unit::second) return units;
-  constexpr std::int64_t kDay = 86400;
-  if (unit == Unit::month) return kDay * day_of_month(std::clamp(units, -kMostMonths, kMostMonths));
-  return kDay * (unit == Unit::day ? units : day_of_business_day(units));
+  constexpr std::int64_t kDaySeconds = 86400;
+  if (unit == Unit::month) return kDaySeconds * day_of_month(std::clamp(units, -kMostMonths, kMostMonths));
+  return kDaySeconds * (unit == Unit::day ? units : day_of_business_day(units));
 }
 
 std::optional<Period> pickled_period(const Pickle& pickle, std::size_t item) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "io/pickle.hpp"
+#include "pickle.hpp"
 
 namespace wearcast::io {
 

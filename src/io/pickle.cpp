@@ -1,6 +1,6 @@
 // The codes are those of Python's pickletools.
 
-#include "io/pickle.hpp"
+#include "pickle.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "io/recoder.hpp"
+#include "recoder.hpp"
 #include "wearcast/core/format.hpp"
 
 namespace wearcast::io {

@@ -1,4 +1,4 @@
-#include "io/pieces.hpp"
+#include "pieces.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "io/source.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 

@@ -1,10 +1,10 @@
-#include "io/profile.hpp"
+#include "profile.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "io/cells.hpp"
-#include "io/units.hpp"
+#include "cells.hpp"
+#include "units.hpp"
 
 namespace wearcast::io {
 namespace {

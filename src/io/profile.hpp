@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "io/sample.hpp"
+#include "sample.hpp"
 
 namespace wearcast::io {
 

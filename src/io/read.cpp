@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/as_trained.hpp"
-#include "io/descriptions.hpp"
-#include "io/file_column.hpp"
-#include "io/libsvm.hpp"
-#include "io/matching.hpp"
-#include "io/readers.hpp"
-#include "io/recoder.hpp"
-#include "io/summer_time.hpp"
+#include "as_trained.hpp"
+#include "descriptions.hpp"
+#include "file_column.hpp"
+#include "libsvm.hpp"
+#include "matching.hpp"
+#include "readers.hpp"
+#include "recoder.hpp"
+#include "summer_time.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/parallel/job.hpp"

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "io/column_builder.hpp"
-#include "io/row_index.hpp"
-#include "io/source.hpp"
+#include "column_builder.hpp"
+#include "row_index.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 

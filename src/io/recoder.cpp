@@ -1,9 +1,9 @@
-#include "io/recoder.hpp"
+#include "recoder.hpp"
 
 #include <cerrno>
 #include <cstdint>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

@@ -1,11 +1,11 @@
-#include "io/row_index.hpp"
+#include "row_index.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "io/line_reader.hpp"
-#include "io/pieces.hpp"
-#include "io/rows.hpp"
+#include "line_reader.hpp"
+#include "pieces.hpp"
+#include "rows.hpp"
 
 namespace wearcast::io {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "io/source.hpp"
+#include "source.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::io {

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "io/line_reader.hpp"
-#include "io/row_index.hpp"
-#include "io/rows.hpp"
+#include "line_reader.hpp"
+#include "row_index.hpp"
+#include "rows.hpp"
 
 namespace wearcast::io {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include "io/cell_cursor.hpp"
-#include "io/source.hpp"
+#include "cell_cursor.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 

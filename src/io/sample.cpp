@@ -1,8 +1,8 @@
-#include "io/sample.hpp"
+#include "sample.hpp"
 
-#include "io/cell_cursor.hpp"
-#include "io/line_reader.hpp"
-#include "io/rows.hpp"
+#include "cell_cursor.hpp"
+#include "line_reader.hpp"
+#include "rows.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/text_stream.hpp"
+#include "text_stream.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

@@ -1,9 +1,9 @@
-#include "io/separators.hpp"
+#include "separators.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

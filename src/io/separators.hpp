@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "io/sample.hpp"
+#include "sample.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

@@ -1,12 +1,12 @@
-#include "io/source.hpp"
+#include "source.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 
-#include "io/as_trained.hpp"
-#include "io/listing.hpp"
+#include "as_trained.hpp"
+#include "listing.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "io/cells.hpp"
-#include "io/file_stamp.hpp"
-#include "io/text_stream.hpp"
+#include "cells.hpp"
+#include "file_stamp.hpp"
+#include "text_stream.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/read.hpp"
 

@@ -6,15 +6,15 @@
 namespace wearcast {
 namespace {
 
-constexpr std::size_t kBlockRows = 64;
+constexpr std::size_t kSpellingRows = 64;
 constexpr std::size_t kErased = std::string::npos;
 
-std::uint64_t bit_of(std::size_t row) { return std::uint64_t{1} << row % kBlockRows; }
+std::uint64_t bit_of(std::size_t row) { return std::uint64_t{1} << row % kSpellingRows; }
 
 }  // namespace
 
 void Spellings::set(std::size_t row, std::string_view text) {
-  blocks_.resize(row / kBlockRows + 1, {0, starts_.size()});
+  blocks_.resize(row / kSpellingRows + 1, {0, starts_.size()});
   blocks_.back().rows |= bit_of(row);
   starts_.push_back(bytes_.size());
   bytes_ += text;
@@ -34,8 +34,8 @@ std::optional<std::string_view> Spellings::at(std::size_t row) const {
 }
 
 std::optional<std::size_t> Spellings::place_of(std::size_t row) const {
-  if (row / kBlockRows >= blocks_.size()) return std::nullopt;
-  const Block& block = blocks_[row / kBlockRows];
+  if (row / kSpellingRows >= blocks_.size()) return std::nullopt;
+  const Block& block = blocks_[row / kSpellingRows];
   if ((block.rows & bit_of(row)) == 0) return std::nullopt;
   return block.first_place + static_cast<std::size_t>(std::popcount(block.rows & (bit_of(row) - 1)));
 }

@@ -1,11 +1,11 @@
-#include "io/split_numbers.hpp"
+#include "split_numbers.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "io/cell_cursor.hpp"
-#include "io/header.hpp"
-#include "io/profile.hpp"
+#include "cell_cursor.hpp"
+#include "header.hpp"
+#include "profile.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

@@ -1,10 +1,10 @@
-#include "io/summer_time.hpp"
+#include "summer_time.hpp"
 
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
-#include "io/fault.hpp"
+#include "fault.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {
@@ -27,7 +27,7 @@ struct Steps {
 };
 
 /// Successive rows of one tool in one file, or a single row whose time is repeated.
-struct Run {
+struct ClockRun {
   std::uint64_t tool = 0;
   std::int64_t file = 0;
   /// Of its first row, in the whole table.
@@ -39,7 +39,7 @@ struct Run {
 };
 
 /// Adds `next` to the run if both can be one.
-bool extend(Run& run, const Run& next) {
+bool extend(ClockRun& run, const ClockRun& next) {
   if (run.file != next.file || run.first.is_repeated() || next.first.is_repeated()) return false;
   run.rows += next.rows;
   run.steps.add(next.steps, next.first.seconds - run.last);
@@ -47,35 +47,35 @@ bool extend(Run& run, const Run& next) {
   return true;
 }
 
-using RunsByTool = std::map<std::uint64_t, std::vector<Run>>;
+using RunsByTool = std::map<std::uint64_t, std::vector<ClockRun>>;
 
-void add_run(const Run& run, std::vector<Run>& runs) {
+void add_run(const ClockRun& run, std::vector<ClockRun>& runs) {
   if (runs.empty() || !extend(runs.back(), run)) runs.push_back(run);
 }
 
 /// A log may have its newest rows first. Returns whether the rows are in either order, but for a few steps.
-bool put_oldest_first(std::vector<Run>& runs) {
+bool put_oldest_first(std::vector<ClockRun>& runs) {
   Steps steps;
   for (std::size_t i = 0; i < runs.size(); ++i)
     steps.add(runs[i].steps, i > 0 ? runs[i].first.seconds - runs[i - 1].last : 0);
   if (steps.back > steps.forward) {
     std::ranges::reverse(runs);
-    for (Run& run : runs) std::swap(run.first.seconds, run.last);
+    for (ClockRun& run : runs) std::swap(run.first.seconds, run.last);
   }
   return std::min(steps.far_back, steps.far_forward) <=
          std::max<std::int64_t>(1, (steps.back + steps.forward) / 10);
 }
 
 /// Sets the repeated times of one tool that are in this share. Returns the first that is out of order.
-Fault place_runs(std::vector<Run> runs, const Share& share, Column& column) {
-  constexpr double kHour = 3600;
+Fault place_runs(std::vector<ClockRun> runs, const Share& share, Column& column) {
+  constexpr double kHourSeconds = 3600;
   const bool is_in_order = put_oldest_first(runs);
   Fault fault;
   Progress tool;
-  for (const Run& run : runs) {
+  for (const ClockRun& run : runs) {
     const bool is_repeated = run.first.is_repeated();
     // Such a step back starts another tool, which no column names.
-    if (run.first.seconds + run.first.shift < tool.latest - kHour) tool = {};
+    if (run.first.seconds + run.first.shift < tool.latest - kHourSeconds) tool = {};
     const double start = is_repeated ? place_repeated(run.first, tool) : run.first.seconds;
     if (is_repeated && run.row >= share.first_row && run.row < share.end_row()) {
       const auto row = static_cast<std::size_t>(run.row - share.first_row);
@@ -99,7 +99,7 @@ Fault place_runs(std::vector<Run> runs, const Share& share, Column& column) {
 void convert_to_utc(const Communicator& comm, const Table& table, const ToolKeys& tools, const TimeZone& zone,
                     Column& column) {
   check_passes_apart(comm, table, tools, zone, column);
-  std::unordered_map<std::uint64_t, std::vector<Run>> own;
+  std::unordered_map<std::uint64_t, std::vector<ClockRun>> own;
   Fault skipped;
   std::int64_t repeated = 0;
   for (std::size_t row = 0; row < table.share.rows && !skipped; ++row) {
@@ -125,10 +125,10 @@ void convert_to_utc(const Communicator& comm, const Table& table, const ToolKeys
   column.time = {Clock::utc, std::max(column.time.digits, 0)};
   if (comm.sum(repeated) == 0) return;
 
-  std::vector<Run> flat;
+  std::vector<ClockRun> flat;
   for (const auto& [tool, runs] : own) flat.insert(flat.end(), runs.begin(), runs.end());
   RunsByTool all;
-  for (const Run& run : comm.concatenate(flat)) add_run(run, all[run.tool]);
+  for (const ClockRun& run : comm.concatenate(flat)) add_run(run, all[run.tool]);
   Fault disorder;
   for (auto& [tool, runs] : all) disorder.merge(place_runs(std::move(runs), table.share, column));
   throw_first(comm, table, disorder);

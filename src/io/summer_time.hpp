@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/time_zone.hpp"
+#include "time_zone.hpp"
 
 namespace wearcast::io {
 

@@ -2,9 +2,9 @@
 #include <iterator>
 #include <utility>
 
-#include "io/libsvm.hpp"
-#include "io/readers.hpp"
-#include "io/row_reader.hpp"
+#include "libsvm.hpp"
+#include "readers.hpp"
+#include "row_reader.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

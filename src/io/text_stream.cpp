@@ -1,4 +1,4 @@
-#include "io/text_stream.hpp"
+#include "text_stream.hpp"
 
 #include <zlib.h>
 
@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "io/input_file.hpp"
-#include "io/recoder.hpp"
+#include "input_file.hpp"
+#include "recoder.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

@@ -1,4 +1,4 @@
-#include "io/time_cells.hpp"
+#include "time_cells.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "io/fault.hpp"
+#include "fault.hpp"
 #include "wearcast/io/saved_reading.hpp"
 
 namespace wearcast::io {

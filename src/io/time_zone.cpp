@@ -1,4 +1,4 @@
-#include "io/time_zone.hpp"
+#include "time_zone.hpp"
 
 // Abseil's time zones are the cctz library.
 #include <absl/time/civil_time.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {

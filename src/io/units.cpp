@@ -1,4 +1,4 @@
-#include "io/units.hpp"
+#include "units.hpp"
 
 #include <algorithm>
 #include <string>

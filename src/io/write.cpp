@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "io/listing.hpp"
-#include "io/writers.hpp"
+#include "listing.hpp"
 #include "wearcast/core/error.hpp"
+#include "writers.hpp"
 
 namespace wearcast {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "parallel/group_handle.hpp"
+#include "group_handle.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {

@@ -1,4 +1,4 @@
-#include "parallel/group_handle.hpp"
+#include "group_handle.hpp"
 
 #include <exception>
 #include <numeric>

@@ -1,12 +1,12 @@
 // How a candidate's parameters and a problem bear on each other.
 #include <algorithm>
 
+#include "linear/glm.hpp"
+#include "trees/learners.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/linear/glm.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/pipeline/family.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {

@@ -1,13 +1,13 @@
-#include "pipeline/censored_labels.hpp"
+#include "censored_labels.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "linear/aft.hpp"
+#include "trees/learners.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/portable_math.hpp"
 #include "wearcast/core/random.hpp"
-#include "wearcast/linear/aft.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {
@@ -43,7 +43,7 @@ struct Sample {
 Sample sample_of(const Communicator& comm, const Examples& examples) {
   const std::int64_t most = std::min(kMostRows, kMostCells / (1 + std::ssize(examples.design.features)));
   const std::vector<std::size_t> rows = sample_rows(comm, examples.design.share, examples.rows, most);
-  Sample sample{.labels = gather_rows(comm, examples.labels, rows)};
+  Sample sample{.labels = gather_rows(comm, examples.label(), rows)};
   sample.design.share = Share::of(std::ssize(sample.labels), 0, 1);
   for (const Feature& feature : examples.design.features) {
     const std::vector<double> values = comm.concatenate(feature.at(rows));
@@ -63,7 +63,7 @@ WeibullLives fit_lives(const Communicator& comm, const Examples& all, bool is_fo
   const Sample sample = sample_of(comm, all);
   const RowMask rows(sample.exact.size(), 1);
   const Examples examples{
-      sample.design, sample.labels, rows, all.weights ? OptionalColumn(sample.weights) : std::nullopt, 0,
+      sample.design, {sample.labels}, rows, all.weights ? OptionalColumn(sample.weights) : std::nullopt, 0,
       &sample.exact};
   const Design design{all.design.share, all.design.features};
   const Communicator alone = Communicator::self();
@@ -114,7 +114,7 @@ Buffer<double> estimate_censored_labels(const Communicator& comm, const Dataset&
   Buffer<double> estimates(lives.values.size());
   std::ranges::transform(lives.values, estimates.begin(), [&](double life) { return std::min(life, cap); });
   const WeibullLives fitted =
-      fit_lives(comm, {examples.design, estimates, examples.rows, labels.weights, 0, &exact},
+      fit_lives(comm, {examples.design, {estimates}, examples.rows, labels.weights, 0, &exact},
                 pipeline.candidate.trees() == 0);
 
   const Parameters& parameters = pipeline.candidate.parameters;

@@ -1,9 +1,9 @@
 // What `inspect` shows of a pipeline.
 #include <algorithm>
 
+#include "trees/learners.hpp"
 #include "wearcast/core/special.hpp"
 #include "wearcast/pipeline/json.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {

@@ -1,11 +1,11 @@
-#include "pipeline/early_stopping.hpp"
+#include "early_stopping.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "wearcast/core/error.hpp"
-#include "wearcast/pipeline/stratify.hpp"
-#include "wearcast/pipeline/units.hpp"
+#include "wearcast/dataset/stratify.hpp"
+#include "wearcast/dataset/units.hpp"
 
 namespace wearcast {
 namespace {

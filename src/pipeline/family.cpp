@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "linear/aft.hpp"
+#include "linear/gaussian.hpp"
+#include "linear/glm.hpp"
+#include "trees/learners.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/linear/aft.hpp"
-#include "wearcast/linear/gaussian.hpp"
-#include "wearcast/linear/glm.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/pipeline/interval.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/by_tool.hpp"
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/preparation.hpp"
+#include "wearcast/dataset/units.hpp"
 #include "wearcast/pipeline/flags.hpp"
-#include "wearcast/pipeline/preparation.hpp"
-#include "wearcast/pipeline/units.hpp"
 
 namespace wearcast {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "wearcast/pipeline/by_tool.hpp"
-#include "wearcast/pipeline/units.hpp"
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/units.hpp"
 #include "wearcast/table/series.hpp"
 
 namespace wearcast {

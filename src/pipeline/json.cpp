@@ -5,38 +5,9 @@
 namespace wearcast {
 namespace {
 
-/// Paths and command lines need not be UTF-8.
-std::string on_one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-void write(const Json& json, std::size_t depth, std::string& text) {
-  if (!json.is_structured() || json.empty() || (json.is_array() && json.front().is_primitive())) {
-    text += on_one_line(json);
-    return;
-  }
-  text += json.is_array() ? '[' : '{';
-  for (auto entry = json.begin(); entry != json.end(); ++entry) {
-    text += entry == json.begin() ? "\n" : ",\n";
-    text.append(2 * (depth + 1), ' ');
-    if (json.is_object()) text += on_one_line(entry.key()) + ": ";
-    write(*entry, depth + 1, text);
-  }
-  text += '\n';
-  text.append(2 * depth, ' ');
-  text += json.is_array() ? ']' : '}';
-}
-
 Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
 
 }  // namespace
-
-std::string to_text(const Json& json) {
-  std::string text;
-  write(json, 0, text);
-  text += '\n';
-  return text;
-}
 
 Json json_of(const Parameters& parameters) {
   Json json = Json::object();

@@ -1,4 +1,4 @@
-#include "pipeline/model_checksum.hpp"
+#include "model_checksum.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>

@@ -1,4 +1,4 @@
-#include "pipeline/model_parts.hpp"
+#include "model_parts.hpp"
 
 #include <algorithm>
 
@@ -35,11 +35,6 @@ FittedTerm read_term(const Json& json, Encoding encoding) {
     term.steps.push_back(steps);
   }
   return term;
-}
-
-/// The key holds one entry, or a list of `count` if that is above 1.
-Json entries_at(const Json& json, const char* key, std::size_t count) {
-  return count == 1 ? Json::array({json.at(key)}) : list_at(json, key, count);
 }
 
 Tree read_tree(const Json& json, const std::vector<Feature>& features, std::size_t shares) {

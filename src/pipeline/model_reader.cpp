@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "pipeline/model_checksum.hpp"
-#include "pipeline/model_parts.hpp"
-#include "pipeline/reading_json.hpp"
+#include "model_checksum.hpp"
+#include "model_parts.hpp"
+#include "reading_json.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/io/files.hpp"
-#include "wearcast/pipeline/classes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast {

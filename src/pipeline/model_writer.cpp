@@ -1,5 +1,5 @@
-#include "pipeline/model_checksum.hpp"
-#include "pipeline/reading_json.hpp"
+#include "model_checksum.hpp"
+#include "reading_json.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -48,9 +48,6 @@ void add_features(const FeatureMap& map, Json& json) {
                         {"shares", map.components.shares}};
 }
 
-/// Alone if there is one, and else as a list.
-Json one_or_all(Json list) { return list.size() == 1 ? std::move(list[0]) : std::move(list); }
-
 /// Children are not stored: level by level, those of the k-th split are nodes 2k + 1 and 2k + 2.
 Json tree_json(const Tree& tree) {
   const auto by_node = [&](auto field) {
@@ -78,7 +75,7 @@ Json tree_json(const Tree& tree) {
 }
 
 void add_learned(const Ensemble& ensemble, Json& json) {
-  json["base"] = one_or_all(ensemble.bases);
+  json["base"] = saved::one_or_all(ensemble.bases);
   json["averaged"] = ensemble.averaged;
   json["gains"] = ensemble.gains;
   if (ensemble.life_distribution) json["scales"] = ensemble.scales;
@@ -95,8 +92,8 @@ void add_learned(const LinearFit& fit, Json& json) {
     intercepts.push_back(predictor.intercept);
     coefficients.push_back(predictor.coefficients);
   }
-  json["intercept"] = one_or_all(std::move(intercepts));
-  json["coefficients"] = one_or_all(std::move(coefficients));
+  json["intercept"] = saved::one_or_all(std::move(intercepts));
+  json["coefficients"] = saved::one_or_all(std::move(coefficients));
   if (fit.scale) json["scale"] = *fit.scale;
   json["left_out"] = fit.left_out;
   json["converged"] = fit.converged;

@@ -5,16 +5,16 @@
 #include <cmath>
 #include <utility>
 
-#include "pipeline/censored_labels.hpp"
-#include "pipeline/early_stopping.hpp"
+#include "censored_labels.hpp"
+#include "early_stopping.hpp"
+#include "linear/glm.hpp"
+#include "trees/scoring.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/classes.hpp"
+#include "wearcast/dataset/preparation.hpp"
+#include "wearcast/dataset/units.hpp"
 #include "wearcast/features/rounding.hpp"
-#include "wearcast/linear/glm.hpp"
-#include "wearcast/pipeline/classes.hpp"
-#include "wearcast/pipeline/preparation.hpp"
-#include "wearcast/pipeline/units.hpp"
-#include "wearcast/trees/scoring.hpp"
 
 namespace wearcast {
 namespace {
@@ -93,7 +93,7 @@ bool Pipeline::converged() const {
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const FitOptions& options) {
+                      const Candidate& candidate, const OldFitOptions& options) {
   const Problem& problem = data.problem;
   const Family& family = *candidate.family;
   Pipeline pipeline{.problem = problem, .candidate = candidate.settled(problem)};
@@ -123,10 +123,10 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
     tools = units_by_columns(comm, data.table, training, problem.roles.group, true);
 
   const RowMask exact = models_lives ? exact_lives(labels, failed, pipeline.bounds.most) : failed;
-  Examples examples{design, labels.values, training, labels.weights, problem.class_count(), &exact};
+  Examples examples{design, {labels.values}, training, labels.weights, problem.class_count(), &exact};
   if (estimates_labels)
-    examples.labels = keep(estimate_censored_labels(comm, data, examples, pipeline), computed);
-  examples.weights = weigh_classes(comm, {examples.labels, labels.weights}, watched_or_trained, parameters,
+    examples.labels = {keep(estimate_censored_labels(comm, data, examples, pipeline), computed)};
+  examples.weights = weigh_classes(comm, {examples.label(), labels.weights}, watched_or_trained, parameters,
                                    problem.class_names(), computed);
   // Standard errors and the out-of-bag error would take estimated labels for measured ones.
   pipeline.learned =

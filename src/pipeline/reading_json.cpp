@@ -1,8 +1,8 @@
-#include "pipeline/reading_json.hpp"
+#include "reading_json.hpp"
 
 #include <algorithm>
 
-#include "pipeline/model_parts.hpp"
+#include "model_parts.hpp"
 
 namespace wearcast::model_parts {
 namespace {

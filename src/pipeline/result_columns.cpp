@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "wearcast/core/format.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/life_curves.hpp"
-#include "wearcast/pipeline/preparation.hpp"
 
 namespace wearcast {
 namespace {

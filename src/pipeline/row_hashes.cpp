@@ -6,7 +6,7 @@
 #include <set>
 
 #include "wearcast/core/random.hpp"
-#include "wearcast/pipeline/by_tool.hpp"
+#include "wearcast/dataset/by_tool.hpp"
 
 namespace wearcast {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/by_tool.hpp"
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/lives.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/flags.hpp"
-#include "wearcast/pipeline/lives.hpp"
-#include "wearcast/pipeline/preparation.hpp"
 #include "wearcast/table/series.hpp"
 
 namespace wearcast::table_flags {

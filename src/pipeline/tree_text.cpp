@@ -3,7 +3,7 @@
 #include "wearcast/core/format.hpp"
 
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 
 namespace wearcast {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/class_curves.hpp"
+#include "class_curves.hpp"
 
 #include <algorithm>
 #include <array>

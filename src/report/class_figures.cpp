@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "report/class_curves.hpp"
-#include "report/model_figures.hpp"
+#include "class_curves.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/chart/plot.hpp"
 

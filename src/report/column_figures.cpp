@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/data_figures.hpp"
+#include "data_figures.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/portable_math.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/study_answer.hpp"
+#include "study_answer.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/selection/comparison.hpp"
 

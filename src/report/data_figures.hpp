@@ -1,7 +1,7 @@
 // The parts of `explore`'s page.
 #pragma once
 
-#include "report/page.hpp"
+#include "page.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/explore/exploration.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "report/data_figures.hpp"
+#include "data_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

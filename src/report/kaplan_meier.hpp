@@ -1,7 +1,7 @@
 #pragma once
 
 #include "wearcast/chart/drawing.hpp"
-#include "wearcast/selection/metrics.hpp"
+#include "wearcast/metrics/metrics.hpp"
 
 namespace wearcast::report {
 

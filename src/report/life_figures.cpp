@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
@@ -15,7 +15,7 @@ using namespace chart;
 /// The model's own or, for held-out predictions, one of 90% from their errors.
 std::optional<Interval> interval_for(const Subject& subject) {
   if (subject.pipeline.interval || !subject.is_held_out) return subject.pipeline.interval;
-  const Probe& probe = subject.probe;
+  const ReportSample& probe = subject.probe;
   const RowMask rows = subject.rows();
   const std::vector<std::int64_t> counts =
       count_codes(Communicator::self(), probe.tools.values, rows, probe.tools.levels.size());
@@ -27,7 +27,7 @@ std::optional<Interval> interval_for(const Subject& subject) {
 }
 
 void add_life(const Subject& subject, std::size_t tool, const std::optional<Interval>& interval, Page& page) {
-  const Probe& probe = subject.probe;
+  const ReportSample& probe = subject.probe;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < probe.parts.size(); ++row) {
     if (probe.tools.values[row] == static_cast<double>(tool) && !is_missing(probe.times.values[row]))

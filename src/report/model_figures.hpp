@@ -1,7 +1,7 @@
 // The parts of the pages of `train` and `tune`.
 #pragma once
 
-#include "report/page.hpp"
+#include "page.hpp"
 #include "wearcast/report/model_reports.hpp"
 
 namespace wearcast::report {
@@ -10,8 +10,8 @@ namespace wearcast::report {
 struct Subject {
   /// Of an ensemble, it may have the first round alone.
   const Pipeline& pipeline;
-  const Probe& probe;
-  const Evidence& evidence;
+  const ReportSample& probe;
+  const FitDiagnostics& evidence;
   /// Otherwise they are for its own training rows.
   bool is_held_out = true;
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {

@@ -1,10 +1,10 @@
-#include "report/page.hpp"
+#include "page.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 
-#include "report/style.hpp"
+#include "style.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

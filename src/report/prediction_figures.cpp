@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/data_figures.hpp"
-#include "report/model_figures.hpp"
+#include "data_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "report/data_figures.hpp"
+#include "data_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -1,4 +1,4 @@
-#include "report/study_answer.hpp"
+#include "study_answer.hpp"
 
 #include "wearcast/core/format.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 
 namespace wearcast::report {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/study_answer.hpp"
+#include "study_answer.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/comparison.hpp"

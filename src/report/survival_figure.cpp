@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "report/kaplan_meier.hpp"
-#include "report/model_figures.hpp"
+#include "kaplan_meier.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/pipeline/life_curves.hpp"
 

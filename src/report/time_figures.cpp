@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/data_figures.hpp"
+#include "data_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
@@ -12,7 +12,7 @@ namespace {
 
 using namespace chart;
 
-constexpr std::size_t kMostBars = 20;
+constexpr std::size_t kMostToolBars = 20;
 
 /// The value of the group's first column, from a tool's name.
 std::string machine_of(std::string_view tool) {
@@ -40,7 +40,7 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
       has_classes ? Axis{"share of wrong classes", Axis::Kind::share} : Axis{"error in " + subject.label()},
       {noun}};
   std::vector<Point> biases;
-  for (const auto& [name, own] : std::span(ranked).first(std::min(ranked.size(), kMostBars))) {
+  for (const auto& [name, own] : std::span(ranked).first(std::min(ranked.size(), kMostToolBars))) {
     const double error = error_of(own);
     biases.push_back(
         {own.errors / own.weight, plot.bar(name, error, series_colour(5),
@@ -53,8 +53,8 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
   plot.guides.push_back({Guide::Kind::upright, error_of(all), "all together"});
   std::string caption =
       subject.is_held_out ? "Of all out-of-fold predictions." : "Of the training rows that were scored.";
-  if (ranked.size() > kMostBars)
-    caption += fmt::format(" The worst {} of {} are drawn.", kMostBars, ranked.size());
+  if (ranked.size() > kMostToolBars)
+    caption += fmt::format(" The worst {} of {} are drawn.", kMostToolBars, ranked.size());
   if (!has_classes) caption += " A positive bias means that the model predicts too much.";
   page.figure({file, "Errors by " + noun, caption, draw(plot, kHalf)});
 }

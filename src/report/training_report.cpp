@@ -1,6 +1,6 @@
 #include "wearcast/core/format.hpp"
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 
 namespace wearcast::report {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
+#include "trees/learners.hpp"
 #include "wearcast/chart/plot.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast::report {
 namespace {

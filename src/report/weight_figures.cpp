@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "report/model_figures.hpp"
+#include "model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {

@@ -15,7 +15,7 @@ double mean_of(const Communicator& comm, double value) {
 }
 
 /// Rank 0 gets the model's text.
-std::string time_once(const Communicator& comm, const Workload& workload, const Dataset& data,
+std::string time_once(const Communicator& comm, const BenchWorkload& workload, const Dataset& data,
                       double tree_share, Measurement& found) {
   std::string model;
   double own_seconds = 0;
@@ -37,7 +37,7 @@ std::string time_once(const Communicator& comm, const Workload& workload, const 
 /// One workload and one kind of scaling, over all rank counts.
 class ScalingSeries {
  public:
-  ScalingSeries(const ScalingPlan& plan, const Workload& workload, bool is_weak)
+  ScalingSeries(const ScalingPlan& plan, const BenchWorkload& workload, bool is_weak)
       : plan_(plan), workload_(workload), is_weak_(is_weak), repeats_(plan.rank_counts.size()) {}
 
   /// Collective over the ranks that are measured.
@@ -77,7 +77,7 @@ class ScalingSeries {
   }
 
   const ScalingPlan& plan_;
-  const Workload& workload_;
+  const BenchWorkload& workload_;
   bool is_weak_;
   std::vector<std::vector<Measurement>> repeats_;
   std::string first_model_;
@@ -111,7 +111,7 @@ std::vector<Measurement> measure_scaling(const Communicator& world, const Scalin
   std::vector<Measurement> all;
   for (const bool is_weak : {false, true}) {
     if ((is_weak ? plan.rows_per_rank : plan.rows) == 0) continue;
-    for (const Workload* workload : plan.workloads) {
+    for (const BenchWorkload* workload : plan.workloads) {
       ScalingSeries series(plan, *workload, is_weak);
       measure_series(world, plan, series, [&](const Measurement& found) { report(all.emplace_back(found)); });
     }

@@ -36,8 +36,8 @@ std::string tune(const Communicator& comm, const Dataset& data, double share) {
 
 }  // namespace
 
-std::span<const Workload> workloads() {
-  static const std::vector<Workload> all{
+std::span<const BenchWorkload> workloads() {
+  static const std::vector<BenchWorkload> all{
       {.name = "boosting",
        .run =
            [](const Communicator& comm, const Dataset& data, double share) {
@@ -85,7 +85,7 @@ Table generate_rows(const Share& share, bool has_events) {
   return table;
 }
 
-Problem generated_problem(const Workload& workload) {
+Problem generated_problem(const BenchWorkload& workload) {
   Problem problem{.formula = "y ~ .",
                   .terms = {.label = {.name = "y"}},
                   .roles = {{"tool"}, "", workload.has_events ? "failed" : ""}};

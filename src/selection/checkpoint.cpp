@@ -4,9 +4,9 @@
 #include <mutex>
 #include <set>
 
-#include "selection/bytes.hpp"
-#include "selection/run_identity.hpp"
-#include "selection/saved_trees.hpp"
+#include "run_identity.hpp"
+#include "saved_trees.hpp"
+#include "wearcast/core/bytes.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -225,7 +225,7 @@ std::vector<std::string> Checkpoint::notes() const {
 }
 
 void Checkpoint::run(const Communicator& comm, const std::string& job, const Observer& observer,
-                     const std::function<void(const FitOptions&)>& work) {
+                     const std::function<void(const OldFitOptions&)>& work) {
   if (!state_) return work({.observer = observer});
   State& state = *state_;
   const auto trees = std::make_shared<SavedTrees>(comm, state.files, job, state.has_trees);

@@ -1,4 +1,4 @@
-#include "selection/checkpoint_files.hpp"
+#include "checkpoint_files.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>

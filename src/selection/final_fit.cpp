@@ -150,7 +150,7 @@ void stretch(std::span<const Outcome> outcomes, double wanted, Interval& interva
 }
 
 Interval calibrate(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const LabelBounds& bounds, const FitOptions& options) {
+                   const LabelBounds& bounds, const OldFitOptions& options) {
   const Split split = make_split(comm, data, {.test_fraction = 0});
   std::int64_t tools = 0;
   for (const Fold& fold : split.folds) tools += std::ssize(fold.members);
@@ -200,7 +200,7 @@ Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<c
 std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
 
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const FitOptions& options) {
+                   const OldFitOptions& options) {
   // Each fit counts its rounds from the start, and the observer sees them as one.
   std::int64_t fits_done = 0;
   std::int64_t latest = 0;

@@ -24,12 +24,12 @@ namespace {
 }
 
 /// An axis that names the family replaces one for all families.
-std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given,
-                          const FixedParameters& fixed) {
-  std::vector<Axis> axes;
-  for (const Axis& axis : given) {
+std::vector<GridAxis> axes_of(const Family& family, const std::vector<GridAxis>& given,
+                              const FixedParameters& fixed) {
+  std::vector<GridAxis> axes;
+  for (const GridAxis& axis : given) {
     if (!axis.applies_to(family)) continue;
-    const auto same = std::ranges::find(axes, axis.name, &Axis::name);
+    const auto same = std::ranges::find(axes, axis.name, &GridAxis::name);
     if (same == axes.end()) {
       axes.push_back(axis);
     } else if (same->family == axis.family) {
@@ -40,7 +40,7 @@ std::vector<Axis> axes_of(const Family& family, const std::vector<Axis>& given,
   }
   if (!axes.empty()) return axes;
   std::ranges::transform(family.default_grid, std::back_inserter(axes), parse_axis);
-  std::erase_if(axes, [&](const Axis& axis) { return fixed.contains(axis.name); });
+  std::erase_if(axes, [&](const GridAxis& axis) { return fixed.contains(axis.name); });
   return axes;
 }
 
@@ -61,7 +61,7 @@ std::optional<ParameterValue> value_for(const Parameter& parameter, const std::s
   return widest->parse(text);
 }
 
-std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Axis& axis,
+std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const GridAxis& axis,
                              std::span<const Family* const> others, std::size_t room) {
   if (candidates.size() * axis.values.size() > room) {
     throw input_error("The grid has more than {}. Try fewer values.", counted(kMostCandidates, "candidate"));
@@ -82,15 +82,15 @@ std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Axi
 
 }  // namespace
 
-bool Axis::applies_to(const Family& other) const {
+bool GridAxis::applies_to(const Family& other) const {
   return (family == nullptr || family == &other) && other.parameter(name) != nullptr;
 }
 
-Axis parse_axis(const std::string& text) {
+GridAxis parse_axis(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
     throw input_error("--grid takes [MODEL.]NAME=V1,V2, such as max-depth=4,6, not \"{}\".", text);
-  Axis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
+  GridAxis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
   std::erase(axis.name, ' ');
   if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
     axis.family = &family_named(axis.name.substr(0, dot));
@@ -125,9 +125,9 @@ void check_used(std::span<const Family* const> families, const FixedParameters& 
 std::vector<Candidate> expand_grid(std::span<const Family* const> families, const FixedParameters& fixed,
                                    std::span<const std::string> axes) {
   check_used(families, fixed);
-  std::vector<Axis> given;
+  std::vector<GridAxis> given;
   for (const std::string& text : axes) {
-    const Axis& axis = given.emplace_back(parse_axis(text));
+    const GridAxis& axis = given.emplace_back(parse_axis(text));
     if (std::ranges::any_of(families, [&](const Family* family) { return axis.applies_to(*family); }))
       continue;
     if (axis.family == nullptr) refuse_unused(families, "--grid " + text, axis.name);
@@ -140,7 +140,7 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
   std::vector<Candidate> all;
   for (const Family* family : families) {
     std::vector<Candidate> candidates{make_candidate(*family, fixed, families)};
-    for (const Axis& axis : axes_of(*family, given, fixed)) {
+    for (const GridAxis& axis : axes_of(*family, given, fixed)) {
       candidates = cross(candidates, axis, axis.family == nullptr ? families : families.first(0),
                          kMostCandidates - std::min(kMostCandidates, all.size()));
     }

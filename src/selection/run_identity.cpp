@@ -1,4 +1,4 @@
-#include "selection/run_identity.hpp"
+#include "run_identity.hpp"
 
 #include "wearcast/core/format.hpp"
 
@@ -6,7 +6,7 @@
 #include <bit>
 #include <filesystem>
 
-#include "selection/checkpoint_files.hpp"
+#include "checkpoint_files.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/json.hpp"
 

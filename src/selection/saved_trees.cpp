@@ -1,11 +1,11 @@
-#include "selection/saved_trees.hpp"
+#include "saved_trees.hpp"
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 #include <utility>
 
-#include "selection/bytes.hpp"
+#include "wearcast/core/bytes.hpp"
 
 namespace wearcast {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "selection/checkpoint_files.hpp"
+#include "checkpoint_files.hpp"
+#include "trees/ensemble.hpp"
 #include "wearcast/parallel/communicator.hpp"
-#include "wearcast/trees/ensemble.hpp"
 
 namespace wearcast {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "selection/trial.hpp"
+#include "trees/learners.hpp"
+#include "trial.hpp"
 #include "wearcast/selection/coordinator.hpp"
 #include "wearcast/selection/final_fit.hpp"
 #include "wearcast/selection/grid.hpp"
-#include "wearcast/trees/learners.hpp"
 
 namespace wearcast {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "selection/study_run.hpp"
+#include "study_run.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/selection/grid.hpp"
 #include "wearcast/selection/sizing.hpp"
@@ -80,7 +80,7 @@ Candidate pick_best(const Communicator& world, const Study& study) {
   throw input_error("No candidate could be fitted. {}", reason);
 }
 
-Errors baseline_errors(const Bench& bench, const Metric& metric, double part) {
+Errors baseline_errors(const FitContext& bench, const Metric& metric, double part) {
   const auto& [problem, table, labels] = bench.data;
   Predictions predictions;
   for (const double value : baseline_prediction(
@@ -97,7 +97,7 @@ Errors baseline_errors(const Bench& bench, const Metric& metric, double part) {
   return errors;
 }
 
-void score_baseline(const Bench& bench, const Split& split, Study& study) {
+void score_baseline(const FitContext& bench, const Split& split, Study& study) {
   std::vector<Errors> folds(split.folds.size());
   for (std::size_t fold = 0; fold < folds.size(); ++fold)
     folds[fold] = baseline_errors(bench, *study.ranked_by, static_cast<double>(fold));
@@ -155,7 +155,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
-  Bench spread{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
+  FitContext spread{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
   if (options.names != nullptr) {
     spread.probe = &study.probe.emplace(make_probe(world, data, *options.names, split.parts));
     spread.tools = options.names->tools.values;
@@ -164,9 +164,9 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
   const Workload work{data, candidates, split.folds.size(), options.bytes_per_rank};
-  Workshop workshop(spread, size_run(work, world.size(), options.memory_limit).groups, options);
-  study.rank_groups = workshop.group_count();
-  StudyRun run(workshop, spread, split);
+  Scheduler scheduler(spread, size_run(work, world.size(), options.memory_limit).groups, options);
+  study.rank_groups = scheduler.group_count();
+  StudyRun run(scheduler, spread, split);
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);
@@ -176,7 +176,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 }
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const FitOptions& options) {
+                                 const Candidate& candidate, const OldFitOptions& options) {
   Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
   const auto fill = [&](double part) {
     const RowMask held_out = held_out_rows(split.parts, part);

@@ -1,4 +1,4 @@
-#include "selection/study_run.hpp"
+#include "study_run.hpp"
 
 #include "wearcast/core/format.hpp"
 
@@ -16,9 +16,10 @@ namespace {
 constexpr double kMostCurveBytes = 256e6;
 
 Job validation_task(const std::vector<Candidate>& series, double part, const char* purpose = "fold") {
-  return {
-      job_name(series, fmt::format("{} {}", purpose, part)), cost_of(series.back()),
-      [=](const Bench& bench, const FitOptions& options) { return validate(bench, series, part, options); }};
+  return {job_name(series, fmt::format("{} {}", purpose, part)), cost_of(series.back()),
+          [=](const FitContext& bench, const OldFitOptions& options) {
+            return validate(bench, series, part, options);
+          }};
 }
 
 }  // namespace
@@ -63,13 +64,13 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
     CandidateResult& winner = family.candidates[*family.winner];
     tasks.push_back({job_name({&winner.candidate, 1}, "all rows"),
                      cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
-                     [&](const Bench& bench, const FitOptions& options) {
+                     [&](const FitContext& bench, const OldFitOptions& options) {
                        return refit(bench, winner.candidate, options);
                      }});
     if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
     owners.resize(tasks.size(), {&family, &winner});
   }
-  std::vector<Trial> trials = workshop_.run(tasks, 0);
+  std::vector<Trial> trials = scheduler_.run(tasks, 0);
   for (std::size_t task = 0; task < trials.size(); ++task) {
     const auto [family, winner] = owners[task];
     Trial& trial = trials[task];
@@ -104,7 +105,7 @@ void StudyRun::complete_evidence(std::vector<FamilyResult>& families) {
       tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "glimpse of fold"));
     if (split_.test.rows > 0)
       tasks.push_back(validation_task({winner.candidate}, Split::kTest, "glimpse of fold"));
-    std::vector<Trial> trials = workshop_.run(tasks, 0);
+    std::vector<Trial> trials = scheduler_.run(tasks, 0);
     if (trials.empty()) continue;
     CandidateResult again{winner.candidate};
     record(std::span(trials).first(split_.folds.size()), 0, again);
@@ -117,7 +118,7 @@ void StudyRun::complete_evidence(std::vector<FamilyResult>& families) {
 void StudyRun::record_glimpses(std::span<const Trial> folds, std::size_t stage,
                                CandidateResult& result) const {
   if (std::ranges::any_of(folds, [](const Trial& trial) { return trial.glimpses.empty(); })) return;
-  Evidence& evidence = result.evidence.emplace();
+  FitDiagnostics& evidence = result.evidence.emplace();
   std::vector<double> scores;
   for (const Trial& trial : folds) {
     add_glimpse(trial.glimpses[stage], held_out_rows(bench_.probe->parts, static_cast<double>(scores.size())),
@@ -154,7 +155,7 @@ double StudyRun::curve_bytes() const {
                                   static_cast<std::int64_t>(outputs_for(classes)));
   const double lives = static_cast<double>(bench_.scoring.concordance_rows * std::ssize(split_.folds));
   double bytes = classes > 0 ? points * sizeof(CurvePoint) : lives * sizeof(LifePoint);
-  if (const Probe* probe = bench_.probe) {
+  if (const ReportSample* probe = bench_.probe) {
     bytes += static_cast<double>(probe->parts.size() * sizeof(double) +
                                  std::min(probe->tools.levels.size(), kMostScoredTools) * sizeof(ToolSums));
   }
@@ -170,7 +171,7 @@ void StudyRun::validate_batch(std::span<const CandidateSeries> batch, double& la
     for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
       later -= tasks.emplace_back(validation_task(members, static_cast<double>(fold))).cost;
   }
-  std::vector<Trial> trials = workshop_.run(tasks, later);
+  std::vector<Trial> trials = scheduler_.run(tasks, later);
   for (std::size_t i = 0; i < batch.size() && !trials.empty(); ++i) {
     const auto folds = std::span(trials).subspan(i * split_.folds.size(), split_.folds.size());
     for (std::size_t stage = 0; stage < batch[i].size(); ++stage)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "selection/workshop.hpp"
+#include "scheduler.hpp"
 #include "wearcast/selection/grid.hpp"
 
 namespace wearcast {
@@ -8,11 +8,11 @@ namespace wearcast {
 /// Pools the folds' errors.
 void set_scores(std::span<const Errors> folds, const Scoring& scoring, CandidateResult& result);
 
-/// Turns a study into jobs for the workshop, and their outcomes into results. Those are on rank 0 alone.
+/// Turns a study into jobs for the scheduler, and their outcomes into results. Those are on rank 0 alone.
 class StudyRun {
  public:
-  StudyRun(Workshop& workshop, const Bench& bench, const Split& split)
-      : workshop_(workshop), bench_(bench), split_(split) {}
+  StudyRun(Scheduler& scheduler, const FitContext& bench, const Split& split)
+      : scheduler_(scheduler), bench_(bench), split_(split) {}
 
   /// Those that have failed already are skipped.
   void validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results);
@@ -34,8 +34,8 @@ class StudyRun {
   /// Keeps that of each family's best so far.
   void drop_evidence(std::vector<CandidateResult>& results) const;
 
-  Workshop& workshop_;
-  const Bench& bench_;
+  Scheduler& scheduler_;
+  const FitContext& bench_;
   const Split& split_;
 };
 

@@ -1,9 +1,9 @@
-#include "selection/trial.hpp"
+#include "trial.hpp"
 
 #include <algorithm>
 
-#include "selection/bytes.hpp"
-#include "selection/witness.hpp"
+#include "fold_diagnostics.hpp"
+#include "wearcast/core/bytes.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
@@ -54,7 +54,7 @@ std::string Trial::to_bytes() const {
   }
   put<char>(bytes, model);
   put<char>(bytes, outline);
-  for (const Glimpse& glimpse : glimpses) glimpse.append_to(bytes);
+  for (const SamplePredictions& glimpse : glimpses) glimpse.append_to(bytes);
   for (const std::string& note : notes) put<char>(bytes, note);
   return bytes;
 }
@@ -77,14 +77,15 @@ Trial Trial::from_bytes(std::string_view bytes) {
   trial.model = take<std::string>(bytes);
   if (numbers.size() > 4) {
     trial.outline = take<std::string>(bytes);
-    while (std::ssize(trial.glimpses) < numbers[4]) trial.glimpses.push_back(Glimpse::take_from(bytes));
+    while (std::ssize(trial.glimpses) < numbers[4])
+      trial.glimpses.push_back(SamplePredictions::take_from(bytes));
   }
   while (!bytes.empty()) trial.notes.push_back(take<std::string>(bytes));
   return trial;
 }
 
-Trial validate(const Bench& bench, std::span<const Candidate> series, double part,
-               const FitOptions& options) {
+Trial validate(const FitContext& bench, std::span<const Candidate> series, double part,
+               const OldFitOptions& options) {
   return attempt([&] {
     const Table& table = bench.data.table;
     const Pipeline pipeline = fit_pipeline(
@@ -99,15 +100,15 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
 
     std::vector<std::size_t> tree_counts(series.size());
     std::ranges::transform(series, tree_counts.begin(), &Candidate::trees);
-    const Witness witness(bench, pipeline, part, tree_counts);
-    const RowMask wanted = witness.wanted_rows(held_out);
+    const FoldDiagnostics diagnostics(bench, pipeline, part, tree_counts);
+    const RowMask wanted = diagnostics.wanted_rows(held_out);
     const auto score = [&](const Predictions& predictions) {
       trial.errors.push_back(measure_errors(bench.comm, bench.data, predictions,
                                             pipeline.candidate.parameters, held_out, bench.scoring));
       if (!trial.errors.back().finite())
         throw input_error("Its predictions for held-out rows overflow, or have no value.{}{}",
                           out_of_range.empty() ? "" : " ", out_of_range);
-      witness.see(held_out, predictions, trial.errors.back(), trial.glimpses);
+      diagnostics.see(held_out, predictions, trial.errors.back(), trial.glimpses);
     };
     if (series.size() == 1) {
       score(predict(pipeline, table, &wanted));
@@ -118,7 +119,7 @@ Trial validate(const Bench& bench, std::span<const Candidate> series, double par
   });
 }
 
-Trial refit(const Bench& bench, const Candidate& candidate, const FitOptions& options) {
+Trial refit(const FitContext& bench, const Candidate& candidate, const OldFitOptions& options) {
   return attempt([&] {
     Pipeline pipeline = fit_final(bench.comm, bench.data, candidate, options);
     Trial trial = trial_of(pipeline);

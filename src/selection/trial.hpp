@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "selection/glimpse.hpp"
-#include "wearcast/selection/split.hpp"
+#include "wearcast/dataset/split.hpp"
+#include "wearcast/diagnostics/sample_predictions.hpp"
 
 namespace wearcast {
 
 /// What one group of ranks works on.
-struct Bench {
+struct FitContext {
   const Communicator& comm;
   const Dataset& data;
   /// See `Split::parts`.
@@ -18,7 +18,7 @@ struct Bench {
   /// See `Split::forward`.
   bool forward = false;
   /// If set, fits leave glimpses. Those take the study's metric, and each row's tool.
-  const Probe* probe = nullptr;
+  const ReportSample* probe = nullptr;
   const Metric* metric = nullptr;
   std::span<const double> tools;
 };
@@ -37,7 +37,7 @@ struct Trial {
   /// See `FamilyResult`.
   std::string outline;
   /// One for each of `errors`, or none. Checkpoints from before there were reports have none.
-  std::vector<Glimpse> glimpses;
+  std::vector<SamplePredictions> glimpses;
   /// Whether it comes from a checkpoint of format 1, whose errors have no `seen`.
   bool is_of_version_1 = false;
 
@@ -46,10 +46,11 @@ struct Trial {
 };
 
 /// Fits the last of a series without `part`, and scores each of them on that part.
-Trial validate(const Bench& bench, std::span<const Candidate> series, double part, const FitOptions& options);
+Trial validate(const FitContext& bench, std::span<const Candidate> series, double part,
+               const OldFitOptions& options);
 
 /// Fits on all rows, as `train` does.
-Trial refit(const Bench& bench, const Candidate& candidate, const FitOptions& options);
+Trial refit(const FitContext& bench, const Candidate& candidate, const OldFitOptions& options);
 
 /// Roughly how long a fit takes, in passes over the rows.
 double cost_of(const Candidate& candidate);

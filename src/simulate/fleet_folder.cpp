@@ -3,7 +3,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "simulate/tool_runs.hpp"
+#include "tool_runs.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/publish.hpp"

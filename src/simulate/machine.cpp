@@ -2,8 +2,8 @@
 #include <cstddef>
 #include <stdexcept>
 
-#include "simulate/plant.hpp"
-#include "simulate/tool_runs.hpp"
+#include "plant.hpp"
+#include "tool_runs.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/simulate/fleet.hpp"
 

@@ -1,4 +1,4 @@
-#include "simulate/plant.hpp"
+#include "plant.hpp"
 
 #include <algorithm>
 #include <boost/numeric/odeint/stepper/runge_kutta4_classic.hpp>

@@ -1,4 +1,4 @@
-#include "simulate/tool_runs.hpp"
+#include "tool_runs.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,13 +1,13 @@
-#include "stream/csv_records.hpp"
+#include "csv_records.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "io/as_trained.hpp"
-#include "io/cell_cursor.hpp"
-#include "io/header.hpp"
-#include "io/profile.hpp"
-#include "io/units.hpp"
+#include "as_trained.hpp"
+#include "cell_cursor.hpp"
+#include "header.hpp"
+#include "profile.hpp"
+#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

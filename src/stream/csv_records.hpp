@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/schema.hpp"
+#include "schema.hpp"
 
 namespace wearcast::stream {
 

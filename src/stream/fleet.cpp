@@ -1,4 +1,4 @@
-#include "stream/fleet.hpp"
+#include "fleet.hpp"
 
 #include <algorithm>
 

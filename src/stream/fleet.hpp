@@ -3,10 +3,10 @@
 #include <list>
 #include <unordered_map>
 
-#include "stream/history.hpp"
-#include "stream/progress.hpp"
-#include "stream/sensors.hpp"
-#include "stream/sequence.hpp"
+#include "history.hpp"
+#include "progress.hpp"
+#include "sensors.hpp"
+#include "sequence.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "stream/history.hpp"
+#include "history.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "stream/rows.hpp"
+#include "rows.hpp"
 #include "wearcast/features/history.hpp"
 
 namespace wearcast::stream {

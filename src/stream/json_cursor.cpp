@@ -1,8 +1,8 @@
-#include "stream/json_cursor.hpp"
+#include "json_cursor.hpp"
 
 #include <charconv>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::stream {

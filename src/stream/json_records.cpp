@@ -1,8 +1,8 @@
-#include "stream/json_records.hpp"
+#include "json_records.hpp"
 
 #include <algorithm>
 
-#include "io/cell_cursor.hpp"
+#include "cell_cursor.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

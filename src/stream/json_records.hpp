@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "stream/json_cursor.hpp"
-#include "stream/schema.hpp"
+#include "json_cursor.hpp"
+#include "schema.hpp"
 
 namespace wearcast::stream {
 

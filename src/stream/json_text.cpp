@@ -1,10 +1,10 @@
-#include "stream/json_text.hpp"
+#include "json_text.hpp"
 
 #include <fmt/compile.h>
 
 #include <array>
 
-#include "io/cells.hpp"
+#include "cells.hpp"
 
 namespace wearcast::stream {
 

@@ -1,9 +1,9 @@
-#include "stream/kafka_settings.hpp"
+#include "kafka_settings.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "io/cell_cursor.hpp"
+#include "cell_cursor.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

@@ -1,8 +1,8 @@
-#include "stream/messages.hpp"
+#include "messages.hpp"
 
 #include <algorithm>
 
-#include "stream/json_text.hpp"
+#include "json_text.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 

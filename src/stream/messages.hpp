@@ -2,7 +2,7 @@
 
 // The JSON that a scorer publishes.
 
-#include "stream/fleet.hpp"
+#include "fleet.hpp"
 
 namespace wearcast::stream {
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "stream/line_writer.hpp"
-#include "stream/status.hpp"
+#include "line_writer.hpp"
+#include "status.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::stream {

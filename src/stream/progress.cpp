@@ -1,4 +1,4 @@
-#include "stream/progress.hpp"
+#include "progress.hpp"
 
 #include <algorithm>
 

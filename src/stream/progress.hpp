@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "wearcast/pipeline/lives.hpp"
+#include "wearcast/dataset/lives.hpp"
 
 namespace wearcast::stream {
 

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <thread>
 
-#include "io/cells.hpp"
-#include "stream/json_text.hpp"
-#include "stream/line_writer.hpp"
-#include "stream/paced_records.hpp"
+#include "cells.hpp"
+#include "json_text.hpp"
+#include "line_writer.hpp"
+#include "paced_records.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast::stream {

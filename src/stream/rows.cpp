@@ -1,4 +1,4 @@
-#include "stream/rows.hpp"
+#include "rows.hpp"
 
 #include <utility>
 

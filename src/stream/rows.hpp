@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "stream/schema.hpp"
+#include "schema.hpp"
 
 namespace wearcast::stream {
 

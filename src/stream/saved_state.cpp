@@ -1,9 +1,9 @@
-#include "stream/saved_state.hpp"
+#include "saved_state.hpp"
 
 #include <array>
 #include <tuple>
 
-#include "stream/bytes.hpp"
+#include "bytes.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/core/unicode.hpp"
 

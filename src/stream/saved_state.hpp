@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stream/csv_records.hpp"
-#include "stream/fleet.hpp"
+#include "csv_records.hpp"
+#include "fleet.hpp"
 
 namespace wearcast::stream {
 

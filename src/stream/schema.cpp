@@ -1,11 +1,11 @@
-#include "stream/schema.hpp"
+#include "schema.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "io/as_trained.hpp"
-#include "io/summer_time.hpp"
-#include "stream/json_text.hpp"
+#include "as_trained.hpp"
+#include "json_text.hpp"
+#include "summer_time.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "io/cell_converter.hpp"
-#include "io/time_cells.hpp"
-#include "io/time_zone.hpp"
-#include "stream/sequence.hpp"
+#include "cell_converter.hpp"
+#include "sequence.hpp"
+#include "time_cells.hpp"
+#include "time_zone.hpp"
 #include "wearcast/stream/options.hpp"
 
 namespace wearcast::stream {

@@ -1,5 +1,5 @@
 // Reading records, scoring batches, and the partitions' states. scorer_tools.cpp has the rules for tools.
-#include "stream/scorer.hpp"
+#include "scorer.hpp"
 
 #include <algorithm>
 

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "io/recoder.hpp"
-#include "stream/json_records.hpp"
-#include "stream/messages.hpp"
-#include "stream/saved_state.hpp"
+#include "json_records.hpp"
+#include "messages.hpp"
+#include "recoder.hpp"
+#include "saved_state.hpp"
 
 namespace wearcast::stream {
 

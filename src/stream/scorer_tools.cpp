@@ -3,11 +3,11 @@
 #include <numeric>
 #include <utility>
 
-#include "stream/scorer.hpp"
+#include "scorer.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/by_tool.hpp"
-#include "wearcast/pipeline/preparation.hpp"
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/preparation.hpp"
 
 namespace wearcast::stream {
 namespace {

@@ -1,8 +1,8 @@
-#include "stream/sensors.hpp"
+#include "sensors.hpp"
 
 #include <algorithm>
 
-#include "stream/json_text.hpp"
+#include "json_text.hpp"
 
 namespace wearcast::stream {
 

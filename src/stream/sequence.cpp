@@ -1,4 +1,4 @@
-#include "stream/sequence.hpp"
+#include "sequence.hpp"
 
 #include <cstring>
 #include <utility>

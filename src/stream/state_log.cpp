@@ -1,4 +1,4 @@
-#include "stream/state_log.hpp"
+#include "state_log.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "stream/bytes.hpp"
+#include "bytes.hpp"
 #include "wearcast/core/random.hpp"
 
 namespace wearcast::stream {

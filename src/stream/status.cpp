@@ -1,4 +1,4 @@
-#include "stream/status.hpp"
+#include "status.hpp"
 
 #include "wearcast/core/format.hpp"
 #include "wearcast/parallel/job.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stream/scorer.hpp"
+#include "scorer.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "table/block_summary.hpp"
+#include "block_summary.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include "wearcast/core/exact_sum.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "table/block_summary.cpp"
+#define HWY_TARGET_INCLUDE "block_summary.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

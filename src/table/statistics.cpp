@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-#include "table/block_summary.hpp"
+#include "block_summary.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/table/quantiles.hpp"
 #include "wearcast/table/table.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "chart/scale.hpp"
+#include "scale.hpp"
 #include "support/catch.hpp"
 #include "wearcast/core/random.hpp"
 

@@ -1,6 +1,6 @@
 #include "fuzzing.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/model_file.hpp"
-#include "wearcast/pipeline/preparation.hpp"
 
 /// A model that loads has to be safe to apply, and to save again.
 void wearcast::fuzz::try_input(std::string_view bytes) {

@@ -1,4 +1,4 @@
-#include "io/pickle.hpp"
+#include "pickle.hpp"
 
 #include "fuzzing.hpp"
 

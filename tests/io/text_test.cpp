@@ -3,7 +3,7 @@
 namespace wearcast::test {
 namespace {
 
-constexpr ColumnKind kInferred = ColumnKind::inferred;
+constexpr ColumnKind kAnyKind = ColumnKind::inferred;
 
 TEST_CASE("Three rows read the same in every dialect", "[ranks]") {
   Cases cases;
@@ -161,31 +161,31 @@ TEST_CASE("A doubtful file is refused with its cause", "[ranks]") {
 }
 
 TEST_CASE("Options settle what a file leaves open", "[ranks]") {
-  check_tables({{"wear\n1,5\n2,5\n", "wear: 1.5 2.5"}, {"x;y\n1.500;2,000\n", "x: 1500 | y: 2"}}, kInferred,
+  check_tables({{"wear\n1,5\n2,5\n", "wear: 1.5 2.5"}, {"x;y\n1.500;2,000\n", "x: 1500 | y: 2"}}, kAnyKind,
                {.decimal_mark = ','});
-  check_tables({{"x;y\n1.500;2,000\n", "x: 1.5 | y: 2000"}}, kInferred, {.decimal_mark = '.'});
-  check_tables({{"x:y,z\n1:a,b\n", "x: 1 | y,z: <a,b>"}}, kInferred, {.separator = ':'});
+  check_tables({{"x;y\n1.500;2,000\n", "x: 1.5 | y: 2000"}}, kAnyKind, {.decimal_mark = '.'});
+  check_tables({{"x:y,z\n1:a,b\n", "x: 1 | y,z: <a,b>"}}, kAnyKind, {.separator = ':'});
   check_tables({{"0,1,2\n5,6,7\n", "0: 5 | 1: 6 | 2: 7"},
                 {"Title\nx,y\n1,2\n3,4\n", "x: 1 3 | y: 2 4"},
                 {"# x,y\n1,2\n", "x: 1 | y: 2"}},
-               kInferred, {.header = Header::names});
+               kAnyKind, {.header = Header::names});
   check_tables({{"0,1,2\n5,6,7\n", "V1: 0 5 | V2: 1 6 | V3: 2 7"},
                 {"a\nb\n", "V1: <a> <b>"},
                 {"#T1,1\nT3,2\n", "V1: <#T1> <T3> | V2: 1 2"}},
-               kInferred, {.header = Header::absent});
+               kAnyKind, {.header = Header::absent});
   check_tables({{"x,y\nfirst,second\n1,2\n", "x: 1 | y: 2"},
                 {"x,y\nTS,RN\n\"\",Avg\n1,2\n3,4\n5,6\n", "x: 1 3 5 | y: 2 4 6"}},
-               kInferred, {.header = Header::names_and_units});
-  check_tables({{"t,y\nA,err\n-999,-999.0\nB,inf\nNA,2\n", "t: <A> _ <B> _ | y: _ _ _ 2"}}, kInferred,
+               kAnyKind, {.header = Header::names_and_units});
+  check_tables({{"t,y\nA,err\n-999,-999.0\nB,inf\nNA,2\n", "t: <A> _ <B> _ | y: _ _ _ 2"}}, kAnyKind,
                {.missing = {"ERR", "-999", "inf"}});
-  check_tables({{"t,y\nNA,1\nEU,\n", "t: <NA> <EU> | y: 1 _"}}, kInferred, {.missing = {""}});
-  check_tables({{"t,y\n1,1\n2,2\n2b,3\n", "t: <1> <2> <2b> | y: 1 2 3"}}, kInferred, {.text = {" T "}});
+  check_tables({{"t,y\nNA,1\nEU,\n", "t: <NA> <EU> | y: 1 _"}}, kAnyKind, {.missing = {""}});
+  check_tables({{"t,y\n1,1\n2,2\n2b,3\n", "t: <1> <2> <2b> | y: 1 2 3"}}, kAnyKind, {.text = {" T "}});
   check_tables({{"\xB5m,y\n\x80,1\n", "\xC2\xB5m: <\xE2\x82\xAC> | y: 1"},
                 {"\xEF\xBB\xBF\xC2\xB5m\n1\n", "\xC2\xB5m: 1"}},
-               kInferred, {.encoding = "windows-1252"});
-  check_refusals({{"x\n1\n\x81\n", "line 3: the text is not valid windows-1252"}}, kInferred,
+               kAnyKind, {.encoding = "windows-1252"});
+  check_refusals({{"x\n1\n\x81\n", "line 3: the text is not valid windows-1252"}}, kAnyKind,
                  {.encoding = "windows-1252"});
-  check_refusals({{"x\n1\n", "There is no encoding \"klingon\""}}, kInferred, {.encoding = "klingon"});
+  check_refusals({{"x\n1\n", "There is no encoding \"klingon\""}}, kAnyKind, {.encoding = "klingon"});
 }
 
 TEST_CASE("A decimal comma far down settles the rows above it", "[ranks]") {
@@ -206,9 +206,9 @@ TEST_CASE("A last line that a logger cut short is reported", "[ranks]") {
   const ScratchFolder folder;
   Texts remarks;
   const ReadOptions options{.remark = [&](const std::string& text) { remarks.push_back(text); }};
-  read_all({folder.write("whole.csv", content + "2,2.5\n")}, kInferred, options);
+  read_all({folder.write("whole.csv", content + "2,2.5\n")}, kAnyKind, options);
   CHECK(remarks.empty());
-  read_all({folder.write("open.csv", "i,x\n1,25\n2,2")}, kInferred, options);
+  read_all({folder.write("open.csv", "i,x\n1,25\n2,2")}, kAnyKind, options);
   REQUIRE(remarks.size() == 1);
   CHECK_THAT(remarks[0], mentions("open.csv, line 3: the last line has no line break"));
 }

@@ -8,7 +8,7 @@
 
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
-#include "wearcast/pipeline/classes.hpp"
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
 
 namespace wearcast::test {

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "report/class_curves.hpp"
-#include "report/kaplan_meier.hpp"
-#include "report/page.hpp"
+#include "class_curves.hpp"
+#include "kaplan_meier.hpp"
+#include "page.hpp"
 #include "support/catch.hpp"
 
 namespace wearcast::test {

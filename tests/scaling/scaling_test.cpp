@@ -15,10 +15,10 @@ TEST_CASE("rank counts double, and end with all ranks") {
 
 TEST_CASE("a model that depends on the ranks is noticed, and bytes are counted", "[ranks]") {
   const Communicator world = Communicator::world();
-  const Workload faulty{.name = "faulty",
-                        .run = [](const Communicator& comm, const Dataset& /*data*/, double /*share*/) {
-                          return std::to_string(comm.sum(1));
-                        }};
+  const BenchWorkload faulty{.name = "faulty",
+                             .run = [](const Communicator& comm, const Dataset& /*data*/, double /*share*/) {
+                               return std::to_string(comm.sum(1));
+                             }};
   const ScalingPlan plan{.workloads = {&faulty},
                          .rank_counts = doubling_up_to(world.size()),
                          .rows = 1000,

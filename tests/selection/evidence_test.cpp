@@ -3,7 +3,7 @@
 
 #include "pipeline/example.hpp"
 #include "support/catch.hpp"
-#include "wearcast/pipeline/preparation.hpp"
+#include "wearcast/dataset/preparation.hpp"
 #include "wearcast/selection/comparison.hpp"
 #include "wearcast/selection/grid.hpp"
 
@@ -30,7 +30,7 @@ TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]"
   const Split split = make_split(self, whole.data(), {});
   const Column tools = names_of(self, whole.data()).tools;
   for (const FamilyResult& family : study.families) {
-    const Evidence& evidence = family.best().evidence.value();
+    const FitDiagnostics& evidence = family.best().evidence.value();
     const Buffer<double> predictions =
         held_out_predictions(self, whole.data(), split, family.best().candidate)[0];
 

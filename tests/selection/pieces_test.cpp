@@ -5,9 +5,9 @@
 
 #include "pipeline/example.hpp"
 #include "support/catch.hpp"
+#include "wearcast/metrics/metrics.hpp"
 #include "wearcast/selection/coordinator.hpp"
 #include "wearcast/selection/grid.hpp"
-#include "wearcast/selection/metrics.hpp"
 
 namespace wearcast::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "wearcast/selection/split.hpp"
+#include "wearcast/dataset/split.hpp"
 
 #include <algorithm>
 #include <map>

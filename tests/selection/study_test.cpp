@@ -11,9 +11,9 @@
 namespace wearcast::test {
 namespace {
 
-constexpr const char* kFormula = "life ~ load + heat + alloy";
+constexpr const char* kStudyFormula = "life ~ load + heat + alloy";
 
-Roles by_tool(const std::string& event = "") { return {.group = {"machine", "tool"}, .event = event}; }
+Roles split_by_tool(const std::string& event = "") { return {.group = {"machine", "tool"}, .event = event}; }
 
 std::vector<Candidate> grid(const std::vector<std::string>& models, const std::vector<std::string>& axes) {
   std::vector<const Family*> chosen;
@@ -40,7 +40,7 @@ Json results_of(const Example& example, const std::vector<Candidate>& candidates
 
 TEST_CASE("a study's results and models are the same text for any ranks and memory budget", "[ranks]") {
   const auto files = [](const Communicator& comm, double bytes_per_rank, int expected_groups) {
-    const Example example(fleet_columns(15, 130), kFormula, by_tool("failed"), comm);
+    const Example example(fleet_columns(15, 130), kStudyFormula, split_by_tool("failed"), comm);
     const Split split = make_split(comm, example.data(), {.folds = 3});
     const Study study =
         run_study(comm, example.data(), split, small_grid(), {.bytes_per_rank = bytes_per_rank});
@@ -61,11 +61,11 @@ TEST_CASE("a study's results and models are the same text for any ranks and memo
 TEST_CASE("scores, winners and refits equal those of separate fits", "[ranks]") {
   const Communicator world = Communicator::world();
   const Communicator self = Communicator::self();
-  const Example example(fleet_columns(10, 100), kFormula, by_tool());
+  const Example example(fleet_columns(10, 100), kStudyFormula, split_by_tool());
   const Study study = run_study(world, example.data(), make_split(world, example.data(), {}), small_grid());
   if (!world.is_root()) return;
 
-  const Example whole(fleet_columns(10, 100), kFormula, by_tool(), self);
+  const Example whole(fleet_columns(10, 100), kStudyFormula, split_by_tool(), self);
   const Split split = make_split(self, whole.data(), {});
   const auto rmse = [&](const Candidate& candidate, bool on_test) {
     const Buffer<double> predictions = held_out_predictions(self, whole.data(), split, candidate)[0];
@@ -94,8 +94,8 @@ TEST_CASE("scores, winners and refits equal those of separate fits", "[ranks]") 
 TEST_CASE("the test set's labels change no validation score", "[ranks]") {
   std::vector<Column> columns = fleet_columns(12, 100);
   const auto results = [&] {
-    return results_of(Example(columns, kFormula, by_tool("failed")), grid({"tree"}, {"max-depth=2,5"}),
-                      {.folds = 2, .test_groups = {"0/0"}});
+    return results_of(Example(columns, kStudyFormula, split_by_tool("failed")),
+                      grid({"tree"}, {"max-depth=2,5"}), {.folds = 2, .test_groups = {"0/0"}});
   };
   const Json before = results();
   std::fill_n(columns[0].values.begin(), 100, 1000);
@@ -111,7 +111,7 @@ TEST_CASE("a fingerprint and a random label per tool show no skill", "[ranks]") 
   std::vector<Column> columns = fleet_columns(60, 20);
   columns[0] = numbers("life", 1200, [&](std::size_t row) { return random.normal(0, row / 20); });
   columns[1] = numbers("load", 1200, [&](std::size_t row) { return random.normal(1, row / 20); });
-  const Example example(columns, "life ~ load", by_tool());
+  const Example example(columns, "life ~ load", split_by_tool());
   const auto r2 = [&](const std::string& by) {
     const Json results = results_of(example, grid({"tree"}, {"max-depth=20"}), {.by = by});
     CHECK(results["validation"]["unseen_tools"].get<bool>() == by.empty());
@@ -126,7 +126,7 @@ TEST_CASE("a failed candidate is listed and cannot win", "[ranks]") {
   std::vector<Column> columns = fleet_columns(12, 100);
   const std::vector<Candidate> candidates = grid({"aft", "tree"}, {"max-depth=0", "reg-param=0"});
   const auto results = [&](const std::vector<Candidate>& entrants) {
-    return results_of(Example(columns, kFormula, by_tool()), entrants, {.fold_column = "machine"});
+    return results_of(Example(columns, kStudyFormula, split_by_tool()), entrants, {.fold_column = "machine"});
   };
   CHECK(results(candidates)["best"].get<std::string>() == "aft");
 
@@ -151,7 +151,7 @@ TEST_CASE("a Poisson fit of mostly zeros has a status in every fold, and one tha
   // One alloy never has an event.
   columns[0] =
       numbers("life", 1200, [](std::size_t row) { return row % 3 != 2 && row % 41 == 0 ? 1 + row % 2 : 0; });
-  const Json results = results_of(Example(columns, kFormula, by_tool()),
+  const Json results = results_of(Example(columns, kStudyFormula, split_by_tool()),
                                   grid({"glm"}, {"family=poisson", "reg-param=0,10"}), {});
   const Json& candidates = results["models"]["glm"]["candidates"];
   CHECK(candidates[0]["status"].get<std::string>() == "not converged");
@@ -164,7 +164,7 @@ TEST_CASE("a column that is constant in one fold only is named there, and the re
   std::vector<Column> columns = fleet_columns(12, 100);
   columns.push_back(numbers("spare", 1200, [](std::size_t row) { return row < 800 ? 0 : row % 5; }));
   const Json results =
-      results_of(Example(columns, "life ~ load + spare", by_tool()),
+      results_of(Example(columns, "life ~ load + spare", split_by_tool()),
                  grid({"linear", "glm", "aft"}, {"reg-param=0"}), {.fold_column = "machine"});
   for (const Json& model : results["models"]) {
     CHECK(model["status"].get<std::string>() == "ok");
@@ -178,7 +178,7 @@ TEST_CASE("a category that only one fold holds is counted, and the study goes on
   columns[3].levels.emplace_back("ü");
   std::fill_n(columns[3].values.begin() + 1100, 30, 3);
   const Json results =
-      results_of(Example(columns, kFormula, by_tool()),
+      results_of(Example(columns, kStudyFormula, split_by_tool()),
                  grid({"linear", "tree"}, {"max-depth=3", "reg-param=0"}), {.fold_column = "machine"});
   CHECK(results["models"]["linear"]["unseen_categories"].get<int>() == 30);
   CHECK(results["models"]["tree"]["unseen_categories"].get<int>() == 30);

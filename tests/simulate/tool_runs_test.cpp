@@ -1,4 +1,4 @@
-#include "simulate/tool_runs.hpp"
+#include "tool_runs.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,13 +11,13 @@
 namespace wearcast::test {
 namespace {
 
-Parameters fleet_of(std::int64_t rows, std::int64_t tools, double retire_fraction = 0) {
+Parameters runs_of(std::int64_t rows, std::int64_t tools, double retire_fraction = 0) {
   Parameters fleet(fleet_parameters());
   return fleet.set("rows", rows).set("tools", tools).set("retire-fraction", retire_fraction);
 }
 
 TEST_CASE("a machine's table has the documented columns") {
-  const Table table = simulate_machine(fleet_of(100, 4), 3);
+  const Table table = simulate_machine(runs_of(100, 4), 3);
   CHECK(table.names() == split_list("voltage,current,contact_force,angular_velocity,linear_velocity,"
                                     "cutter_position,F1,F2,beta,usurage,machine,tool,time,rul,failed"));
   CHECK(table.share.total_rows == 100);
@@ -29,7 +29,7 @@ TEST_CASE("every tool runs from new until it is worn out or retired, and the row
   const std::int64_t rows = GENERATE(14, 15, 1000);
   const double fraction = GENERATE(0.0, 0.5, 1.0);
   CAPTURE(rows, fraction);
-  const Table table = simulate_machine(fleet_of(rows, 7, fraction), 1);
+  const Table table = simulate_machine(runs_of(rows, 7, fraction), 1);
   for (const Column& column : table.columns) REQUIRE(std::ssize(column.values) == rows);
 
   std::size_t first = 0;
@@ -55,14 +55,14 @@ TEST_CASE("every tool runs from new until it is worn out or retired, and the row
 }
 
 TEST_CASE("times print with one decimal at most") {
-  const Table table = simulate_machine(fleet_of(1000, 1), 1);
+  const Table table = simulate_machine(runs_of(1000, 1), 1);
   const Column& time = table.column("time");
   CHECK(time.spell(time.values[3]) == "0.3");
   CHECK(std::ranges::all_of(time.values, [&](double value) { return time.spell(value).size() <= 4; }));
 }
 
 TEST_CASE("too few rows for the tools is an input error") {
-  CHECK_THROWS_WITH(simulate_machine(fleet_of(7, 4), 1), mentions("Raise --rows to 8 or lower --tools"));
+  CHECK_THROWS_WITH(simulate_machine(runs_of(7, 4), 1), mentions("Raise --rows to 8 or lower --tools"));
 }
 
 TEST_CASE("lives differ, and a tool's number says nothing of its life") {
@@ -70,7 +70,7 @@ TEST_CASE("lives differ, and a tool's number says nothing of its life") {
   std::array<double, 4> mean_rows{};
   std::set<std::int64_t> lives;
   for (std::int64_t machine = 1; machine <= kMachines; ++machine) {
-    const std::vector<ToolRun> runs = plan_tool_runs(fleet_of(100'000, 4), machine);
+    const std::vector<ToolRun> runs = plan_tool_runs(runs_of(100'000, 4), machine);
     for (std::size_t tool = 0; tool < 4; ++tool)
       mean_rows[tool] += static_cast<double>(runs[tool].rows) / kMachines;
     lives.insert(runs.front().rows);
@@ -82,14 +82,14 @@ TEST_CASE("lives differ, and a tool's number says nothing of its life") {
 
 TEST_CASE("about the share of tools asked for is retired") {
   const double fraction = GENERATE(0.1, 0.5, 0.75, 0.9);
-  const std::vector<ToolRun> runs = plan_tool_runs(fleet_of(10'000'000, 20'000, fraction), 1);
+  const std::vector<ToolRun> runs = plan_tool_runs(runs_of(10'000'000, 20'000, fraction), 1);
   const auto failed = static_cast<double>(std::ranges::count_if(runs, &ToolRun::failed));
   CHECK_THAT(1 - failed / 20'000, WithinAbs(fraction, 0.01));
 }
 
 TEST_CASE("a tool that wears out lasts as long whether or not others are retired") {
   const auto lives = [](double fraction) {
-    const Table table = simulate_machine(fleet_of(8000, 8, fraction), 1);
+    const Table table = simulate_machine(runs_of(8000, 8, fraction), 1);
     std::array<double, 8> seconds{};
     for (std::size_t row = 0; row < 8000; ++row)
       seconds.at(static_cast<std::size_t>(table.column("tool").values[row]) - 1) =
@@ -105,7 +105,7 @@ TEST_CASE("a tool that wears out lasts as long whether or not others are retired
 
 TEST_CASE("retirement is independent of wear, so Kaplan-Meier recovers the lives") {
   // Without retirement, a mean life of 1,000 rows.
-  std::vector<ToolRun> runs = plan_tool_runs(fleet_of(20'000'000, 20'000, 0.5), 1);
+  std::vector<ToolRun> runs = plan_tool_runs(runs_of(20'000'000, 20'000, 0.5), 1);
   std::ranges::sort(runs, {}, &ToolRun::rows);
   const auto surviving = [&](double life) {
     const auto rows = static_cast<std::int64_t>(life * runs[0].oversampling);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stream/scorer.hpp"
+#include "scorer.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 

@@ -5,8 +5,8 @@
 #include <random>
 #include <utility>
 
+#include "state_log.hpp"
 #include "stream/scoring.hpp"
-#include "stream/state_log.hpp"
 #include "support/catch.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/files.hpp"

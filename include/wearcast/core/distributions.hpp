@@ -20,7 +20,7 @@ enum class Distribution {
 };
 
 /// Minus the log of a density or a probability, and its first two derivatives.
-struct Surprise {
+struct LossTerms {
   double value;
   double slope;
   double curvature;
@@ -30,15 +30,15 @@ struct ExtremeValue {
   static constexpr double kMean = -std::numbers::egamma;
   static constexpr double kSpread = 1.2825;
 
-  [[gnu::always_inline]] static Surprise at(double z) {
+  [[gnu::always_inline]] static LossTerms at(double z) {
     const double hazard = portable_exp(z);
     return {hazard - z, hazard - 1, hazard};
   }
-  [[gnu::always_inline]] static Surprise above(double z) {
+  [[gnu::always_inline]] static LossTerms above(double z) {
     const double hazard = portable_exp(z);
     return {hazard, hazard, hazard};
   }
-  [[gnu::always_inline]] static Surprise below(double z) {
+  [[gnu::always_inline]] static LossTerms below(double z) {
     const double hazard = portable_exp(z < 700 ? z : 700);
     const double decay = mean_decay(hazard);
     const double survival = portable_exp(-hazard);
@@ -51,16 +51,16 @@ struct Normal {
   static constexpr double kMean = 0;
   static constexpr double kSpread = 1;
 
-  [[gnu::always_inline]] static Surprise at(double z) { return {z * z / 2 + kHalfLogTwoPi, z, 1}; }
-  [[gnu::always_inline]] static Surprise above(double z) {
+  [[gnu::always_inline]] static LossTerms at(double z) { return {z * z / 2 + kHalfLogTwoPi, z, 1}; }
+  [[gnu::always_inline]] static LossTerms above(double z) {
     const double ratio = mills_ratio(std::abs(z));
     const double density = portable_exp(-at(z).value);
     const double hazard = z > 0 ? 1 / ratio : density / (1 - density * ratio);
     return {z > 0 ? at(z).value - portable_log(ratio) : -portable_log1p(-density * ratio), hazard,
             z < 1e4 ? hazard * (hazard - z) : 1};
   }
-  [[gnu::always_inline]] static Surprise below(double z) {
-    const Surprise mirrored = above(-z);
+  [[gnu::always_inline]] static LossTerms below(double z) {
+    const LossTerms mirrored = above(-z);
     return {mirrored.value, -mirrored.slope, mirrored.curvature};
   }
 };
@@ -69,17 +69,17 @@ struct Logistic {
   static constexpr double kMean = 0;
   static constexpr double kSpread = 1.8138;
 
-  [[gnu::always_inline]] static Surprise at(double z) {
-    const Surprise tail = above(z);
+  [[gnu::always_inline]] static LossTerms at(double z) {
+    const LossTerms tail = above(z);
     return {2 * tail.value - z, 2 * tail.slope - 1, 2 * tail.curvature};
   }
-  [[gnu::always_inline]] static Surprise above(double z) {
+  [[gnu::always_inline]] static LossTerms above(double z) {
     const double odds = portable_exp(-std::abs(z));
     const double larger = 1 / (1 + odds);
     return {(z > 0 ? z : 0) + portable_log1p(odds), z > 0 ? larger : odds * larger, odds * larger * larger};
   }
-  [[gnu::always_inline]] static Surprise below(double z) {
-    const Surprise mirrored = above(-z);
+  [[gnu::always_inline]] static LossTerms below(double z) {
+    const LossTerms mirrored = above(-z);
     return {mirrored.value, -mirrored.slope, mirrored.curvature};
   }
 };

@@ -35,6 +35,9 @@ std::vector<std::string> split_list(std::string_view text);
 /// With control characters other than line feeds spelled out, so that users' text cannot steer a terminal.
 std::string printable(std::string_view text);
 
+/// Four significant digits, or all before the point.
+std::string figure(double value);
+
 /// "1 row", "12,500 rows".
 std::string counted(std::int64_t count, std::string_view noun);
 

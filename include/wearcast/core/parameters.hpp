@@ -14,6 +14,10 @@ namespace wearcast {
 
 using ParameterValue = std::variant<std::int64_t, double, std::string>;
 
+enum class Task { regression, classification };
+
+const char* name_of(Task task);
+
 /// Holds if another parameter, the "task" or the number of "classes" has one of some values or, given none,
 /// if it is not 0. The "event" holds if rows can be censored.
 struct Condition {
@@ -25,7 +29,7 @@ struct Condition {
 /// reference page.
 struct Parameter {
   std::string name;
-  /// Its type is the parameter's type.
+  /// Its type is the parameter's type. `ParameterBinder` takes it from the bound member.
   ParameterValue default_value;
   std::string help;
   double minimum = 0;
@@ -41,6 +45,8 @@ struct Parameter {
   std::vector<std::pair<std::string, std::string>> synonyms;
   /// It has an effect only where all of these hold.
   std::vector<Condition> needs;
+  /// For each of its choices that suits only one task, that task.
+  std::map<std::string, Task> tasks;
 
   /// Throws an input error that says what is allowed.
   ParameterValue parse(std::string_view text) const;

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/dataset/labels.hpp"
 #include "wearcast/explore/guesses.hpp"
 #include "wearcast/explore/machines.hpp"
 #include "wearcast/explore/timing.hpp"
 #include "wearcast/features/components.hpp"
-#include "wearcast/pipeline/labels.hpp"
 
 namespace wearcast {
 

@@ -53,20 +53,6 @@ struct Design {
   ComputedColumns computed;
 };
 
-/// What a learner is to fit: the masked rows. There is at least one, and their labels are not missing.
-struct Examples {
-  const Design& design;
-  std::span<const double> labels;
-  const RowMask& rows;
-  /// Positive on those rows.
-  OptionalColumn weights;
-  /// If positive, the labels are classes numbered from 0.
-  std::size_t classes = 0;
-  /// For models of lives: 1 where the failure was seen at the label's time, and 0 where the tool was still
-  /// working.
-  const RowMask* failed = nullptr;
-};
-
 /// A column of rows for each output of a model. With two classes there is one, the second class's
 /// probability, and with more there is one for each class.
 using Predictions = std::vector<Buffer<double>>;

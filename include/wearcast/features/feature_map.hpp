@@ -24,6 +24,8 @@ enum class Encoding {
 inline constexpr std::size_t kMostCategories = 255;
 inline constexpr std::size_t kMostIndicatorLevels = 1000;
 inline constexpr std::size_t kMostTermFeatures = 10000;
+/// A linear fit holds square matrices of this size on every rank, and its time grows with the cube.
+inline constexpr std::size_t kMostLinearFeatures = 2000;
 
 /// The fitted steps of one feature; see `Feature`.
 struct FeatureSteps {

@@ -6,11 +6,11 @@
 #include <variant>
 #include <vector>
 
+#include "linear/linear_fit.hpp"
+#include "trees/ensemble.hpp"
 #include "wearcast/core/observer.hpp"
+#include "wearcast/dataset/labels.hpp"
 #include "wearcast/features/feature_map.hpp"
-#include "wearcast/linear/linear_fit.hpp"
-#include "wearcast/pipeline/labels.hpp"
-#include "wearcast/trees/ensemble.hpp"
 
 namespace wearcast {
 

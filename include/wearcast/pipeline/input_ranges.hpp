@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/pipeline/problem.hpp"
+#include "wearcast/dataset/problem.hpp"
 
 namespace wearcast {
 

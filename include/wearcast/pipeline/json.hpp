@@ -1,16 +1,11 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <string>
 
+#include "wearcast/core/json.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
 
 namespace wearcast {
-
-using Json = nlohmann::ordered_json;
-
-/// Indented, but with each list of plain values on one line.
-std::string to_text(const Json& json);
 
 Json json_of(const Parameters& parameters);
 Json json_of(const RowCounts& counts);

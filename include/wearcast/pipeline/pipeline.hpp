@@ -13,13 +13,6 @@
 
 namespace wearcast {
 
-/// A rank's rows, ready to be learned from.
-struct Dataset {
-  const Problem& problem;
-  const Table& table;
-  const Labels& labels;
-};
-
 /// Fitted features and a fitted learner: all that a model file holds.
 struct Pipeline {
   Problem problem;
@@ -47,9 +40,7 @@ struct Pipeline {
   std::string constant_note() const;
 };
 
-struct FitOptions {
-  /// Whether to work out what predictions do not need: standard errors, deviances, the out-of-bag error and
-  /// what scoring checks its rows against.
+struct OldFitOptions {
   bool summarize = false;
   Observer observer = keep_going;
   GrowthRecord* record = nullptr;
@@ -58,7 +49,7 @@ struct FitOptions {
 /// Fits every step on the masked rows that have a label. Throws an input error on all ranks if no model can
 /// be had.
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const FitOptions& options = {});
+                      const Candidate& candidate, const OldFitOptions& options = {});
 
 /// For each row of the share. Given `wanted`, the other rows' are meaningless.
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);

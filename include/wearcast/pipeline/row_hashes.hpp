@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "wearcast/pipeline/problem.hpp"
+#include "wearcast/dataset/problem.hpp"
 
 namespace wearcast {
 

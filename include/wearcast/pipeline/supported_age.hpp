@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "wearcast/pipeline/labels.hpp"
+#include "wearcast/dataset/labels.hpp"
 
 namespace wearcast {
 

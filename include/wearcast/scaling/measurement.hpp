@@ -8,7 +8,7 @@
 namespace wearcast {
 
 struct ScalingPlan {
-  std::vector<const Workload*> workloads;
+  std::vector<const BenchWorkload*> workloads;
   /// Ascending. The first is what the others are compared with.
   std::vector<int> rank_counts;
   /// The rows of all ranks together, for strong scaling. 0 leaves that out.

@@ -8,7 +8,7 @@
 namespace wearcast {
 
 /// A fit whose scaling can be measured.
-struct Workload {
+struct BenchWorkload {
   std::string name;
   /// It gets this fraction of the rows, so that all take about as long.
   double row_share = 1;
@@ -20,10 +20,10 @@ struct Workload {
 };
 
 /// boosting, forest, aft and tune.
-std::span<const Workload> workloads();
+std::span<const BenchWorkload> workloads();
 
 /// Nine features x1 to x9, a positive label y, `failed` and `tool`. A row depends on its identity alone.
 Table generate_rows(const Share& share, bool has_events);
-Problem generated_problem(const Workload& workload);
+Problem generated_problem(const BenchWorkload& workload);
 
 }  // namespace wearcast

@@ -45,7 +45,7 @@ class Checkpoint {
   /// call `observer`, which may ask for a stop on any one rank. A stop is an `Error` on all of `comm`; unless
   /// that is the whole world, `stop` must follow.
   void run(const Communicator& comm, const std::string& job, const Observer& observer,
-           const std::function<void(const FitOptions&)>& work);
+           const std::function<void(const OldFitOptions&)>& work);
 
   // These three are for rank 0.
   std::optional<std::string> take_result(const std::string& job);

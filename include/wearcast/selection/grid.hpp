@@ -26,7 +26,7 @@ bool is_used(std::span<const Family* const> families, const std::string& name);
 void check_used(std::span<const Family* const> families, const FixedParameters& fixed);
 
 /// The values to try for one parameter.
-struct Axis {
+struct GridAxis {
   /// Null for every family that has the parameter.
   const Family* family = nullptr;
   std::string name;
@@ -36,7 +36,7 @@ struct Axis {
 };
 
 /// From `[MODEL.]NAME=V1,V2`.
-Axis parse_axis(const std::string& text);
+GridAxis parse_axis(const std::string& text);
 
 /// Every combination for each family. A family that none of the `axes` applies to
 /// has its default grid, less what is `fixed`.

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "wearcast/selection/split.hpp"
+#include "wearcast/dataset/split.hpp"
 
 namespace wearcast {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/dataset/split.hpp"
+#include "wearcast/diagnostics/fit_diagnostics.hpp"
 #include "wearcast/selection/checkpoint.hpp"
-#include "wearcast/selection/evidence.hpp"
-#include "wearcast/selection/split.hpp"
 
 namespace wearcast {
 
@@ -25,7 +25,7 @@ struct CandidateResult {
   /// With a probe: the folds' mean score on its training rows, by the study's metric.
   double training_score = kMissing;
   /// With a probe, for a family's winner.
-  std::optional<Evidence> evidence;
+  std::optional<FitDiagnostics> evidence;
 };
 
 struct FamilyResult {
@@ -54,7 +54,7 @@ struct Study {
   std::optional<Metrics> baseline_test;
   int rank_groups = 1;
   /// If the options name the rows.
-  std::optional<Probe> probe;
+  std::optional<ReportSample> probe;
 
   /// Lower is better. A candidate that stopped short of its optimum wins only if none converged.
   std::pair<bool, double> rank_of(const CandidateResult& result) const {
@@ -84,6 +84,6 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const FitOptions& options = {});
+                                 const Candidate& candidate, const OldFitOptions& options = {});
 
 }  // namespace wearcast

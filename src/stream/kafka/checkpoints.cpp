@@ -1,4 +1,4 @@
-#include "stream/kafka/checkpoints.hpp"
+#include "kafka/checkpoints.hpp"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "stream/kafka/consumer.hpp"
-#include "stream/kafka/producer.hpp"
-#include "stream/kafka/state_topic.hpp"
-#include "stream/scorer.hpp"
+#include "kafka/consumer.hpp"
+#include "kafka/producer.hpp"
+#include "kafka/state_topic.hpp"
+#include "scorer.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "stream/kafka/cluster.hpp"
+#include "kafka/cluster.hpp"
 
 #include <array>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "stream/kafka/consumer.hpp"
+#include "kafka/consumer.hpp"
 
 #include <span>
 #include <tuple>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stream/kafka/cluster.hpp"
+#include "kafka/cluster.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "stream/kafka/producer.hpp"
+#include "kafka/producer.hpp"
 
 #include <array>
 

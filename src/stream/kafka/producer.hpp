@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "stream/kafka/cluster.hpp"
+#include "kafka/cluster.hpp"
 
 namespace wearcast::stream {
 

@@ -1,5 +1,5 @@
-#include "stream/kafka/producer.hpp"
-#include "stream/paced_records.hpp"
+#include "kafka/producer.hpp"
+#include "paced_records.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::stream {

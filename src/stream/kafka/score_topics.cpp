@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "stream/kafka/checkpoints.hpp"
-#include "stream/status.hpp"
+#include "kafka/checkpoints.hpp"
+#include "status.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/parallel/job.hpp"

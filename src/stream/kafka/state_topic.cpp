@@ -1,4 +1,4 @@
-#include "stream/kafka/state_topic.hpp"
+#include "kafka/state_topic.hpp"
 
 #include <algorithm>
 #include <utility>

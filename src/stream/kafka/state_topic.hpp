@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stream/kafka/consumer.hpp"
-#include "stream/state_log.hpp"
+#include "kafka/consumer.hpp"
+#include "state_log.hpp"
 
 namespace wearcast::stream {
 

@@ -1,0 +1,33 @@
+#pragma once
+
+// Messages name an option as [[name]], or with a value as [[name value]]. Each program that uses the library
+// spells those in the way that its own users write them.
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "wearcast/core/format.hpp"
+
+namespace wearcast {
+
+/// Takes an option's name, which has hyphens, and its value, which may be empty.
+using OptionSpelling = std::function<std::string(std::string_view name, std::string_view value)>;
+
+/// For the whole process, so call it before any work. By default the spelling is `max_depth = 4`.
+void set_option_spelling(OptionSpelling spelling);
+
+std::string spell_option(std::string_view name, std::string_view value = {});
+
+/// Spells each [[option]] in a text that has nothing of the user's in it.
+std::string spell_options(std::string_view text);
+
+/// As `fmt::format`, with the options of the format spelled. The arguments stay as they are. An option's
+/// value may be a placeholder; for a name that varies, use `spell_option`.
+template <class... Args>
+std::string message(fmt::format_string<Args...> format, Args&&... args) {
+  const fmt::string_view text = format;
+  return fmt::vformat(spell_options({text.data(), text.size()}), fmt::make_format_args(args...));
+}
+
+}  // namespace wearcast

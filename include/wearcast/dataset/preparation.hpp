@@ -1,0 +1,57 @@
+#pragma once
+
+// What is worked out for whole tools as soon as a table is read: history terms, remaining lives, and which
+// rows are kept. The results join the table as columns, so that they follow its rows to any rank.
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "wearcast/dataset/problem.hpp"
+
+namespace wearcast {
+
+/// Their names start with a line feed, which no file's can.
+namespace derived {
+/// 1 in the rows that `where` and `per_group` keep.
+inline constexpr const char* kKept = "\nkept";
+/// 1 in the rows of a tool that was first seen in mid-life.
+inline constexpr const char* kPartial = "\npartial";
+// With a `remaining` label: the life's number, whether it ended in a failure, and the time since its first
+// row.
+inline constexpr const char* kTool = "\ntool";
+inline constexpr const char* kEvent = "\nevent";
+inline constexpr const char* kAge = "\nage";
+/// A label's column that counts down gets those too, and this: the life left without any cap.
+inline constexpr const char* kLife = "\nlife";
+}  // namespace derived
+
+/// The life left after each tool's last row: not given, one number for all, a column's value in that row, or
+/// a file.
+struct LifeLeft {
+  std::optional<double> number;
+  std::string column;
+  std::string file;
+  /// For that file.
+  ReadOptions options;
+
+  bool given() const { return number || !column.empty() || !file.empty(); }
+};
+
+/// Whether anything looks beyond the row itself. Without labels, theirs does not count.
+bool follows_tools(const Problem& problem, bool with_labels);
+
+/// Collective. Settles what the problem needs of its training rows, which are then prepared. Returns
+/// sentences for the user.
+std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,
+                                               Problem& problem, Table& table);
+std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
+                                      const LifeLeft& left, Table& table);
+
+/// Collective. Names each row's tool: by the group, or else by its file, unless all are one series.
+Column tools_of(const Communicator& comm, const Table& table, const Problem& problem);
+/// The same where tools need not be known: gaps name a tool too, and without a group column files do.
+Column known_tools(const Communicator& comm, const Table& table, const Problem& problem);
+
+}  // namespace wearcast

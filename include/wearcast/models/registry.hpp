@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wearcast/models/learner.hpp"
+
+namespace wearcast {
+
+/// A kind of model, under the name that users choose it by.
+struct Family {
+  std::string name;
+  /// Ends the sentence "This is".
+  std::string summary;
+  /// Makes its learner, with the default of each parameter.
+  std::function<std::unique_ptr<Learner>()> make;
+  /// What `tune` tries if it is given no grid, each as NAME=V1,V2.
+  std::vector<std::string> default_grid;
+  Encoding encoding = Encoding::categories;
+  /// Set if it can do only one.
+  std::optional<Task> only_task;
+  /// The task that it stands for when it is the only model and nothing else decides.
+  std::optional<Task> usual_task;
+  /// Whether `tune` tries it unasked.
+  bool is_default = true;
+  /// The parameter that limits its rounds, if there is one. One fit then scores all values of it, through
+  /// `Model::predict_stages`, and `train` keeps a checkpoint.
+  std::string rounds_parameter;
+  /// Whether its examples need the order column.
+  bool uses_order = false;
+
+  /// Registering fills this with the learner's own, and then those of classes, labels and features.
+  std::vector<Parameter> parameters;
+
+  /// Null if the family has no such parameter.
+  const Parameter* parameter(std::string_view wanted) const;
+};
+
+/// For `Family::make`.
+template <class Kind>
+std::unique_ptr<Learner> make_learner() {
+  return std::make_unique<Kind>();
+}
+
+/// Adds a family for the rest of the process. Call it on every rank, before any other work. Throws an input
+/// error if the name is taken.
+const Family& register_family(Family family);
+
+/// The built-in families, and then the registered ones.
+const std::deque<Family>& families();
+
+/// Throws an input error that lists the families.
+const Family& family_named(std::string_view name);
+
+}  // namespace wearcast

@@ -1,0 +1,243 @@
+#include "wearcast/dataset/problem.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+
+namespace {
+
+/// `found` is the call so far, since a label may repeat it but not have another.
+const Expression* find_remaining(const Expression& part, const Expression* found, bool in_history = false) {
+  if (part.is_call("remaining") &&
+      (in_history || (found != nullptr && found->to_string() != part.to_string())))
+    throw input_error("A label takes one remaining(), outside any history term.");
+  if (part.is_call("remaining")) return &part;
+  for (const Expression& inner : part.arguments)
+    found = find_remaining(inner, found, in_history || part.is_history());
+  return found;
+}
+
+/// Adds the columns that it treats as text: those of a category, or of a comparison with a text.
+void collect_worded(const Expression& part, std::vector<std::string>& names) {
+  const auto has_text = [](const Expression& one) {
+    const auto is_text = [](const Expression& inner) { return inner.kind == Expression::Kind::text; };
+    return is_text(one) || (one.is_call("c") && std::ranges::any_of(one.arguments, is_text));
+  };
+  const bool is_worded = part.is_call("factor") || std::ranges::any_of(part.arguments, has_text);
+  for (const Expression& inner : part.arguments) {
+    if (is_worded && inner.is_column()) names.push_back(inner.name);
+    collect_worded(inner, names);
+  }
+}
+
+void collect_texts(const Expression& part, std::vector<std::string>& texts) {
+  if (part.kind == Expression::Kind::text) texts.push_back(part.name);
+  for (const Expression& inner : part.arguments) collect_texts(inner, texts);
+}
+
+/// Adds the texts that the column is compared with.
+void collect_compared(const Expression& part, const std::string& column, std::vector<std::string>& texts) {
+  const auto is_column = [&](const Expression& inner) { return inner.is_column() && inner.name == column; };
+  if (std::ranges::any_of(part.arguments, is_column)) return collect_texts(part, texts);
+  for (const Expression& inner : part.arguments) collect_compared(inner, column, texts);
+}
+
+}  // namespace
+
+std::span<const std::string> Problem::class_names() const {
+  return task == Task::classification && classes ? std::span(classes->levels)
+                                                 : std::span<const std::string>();
+}
+
+const Expression* Problem::remaining() const { return find_remaining(terms.label, nullptr); }
+
+bool Problem::has_events() const {
+  return !roles.event.empty() || (remaining() != nullptr && remaining()->argument("until") != nullptr);
+}
+
+std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
+  const std::vector<std::string>& columns = files.column_names();
+  if (roles.group.size() == 1 && lower_case(roles.group[0]) == "none" && !find_name(columns, "none")) {
+    roles.group.clear();
+    roles.one_series = true;
+  }
+  std::vector<std::string> names;
+  const auto resolve = [&](std::string& name) {
+    name = names.emplace_back(resolve_column(columns, name, files.first_path()));
+  };
+  std::ranges::for_each(roles.group, resolve);
+  for (std::string* name : {&roles.order, &roles.event, &roles.weight}) {
+    if (!name->empty()) resolve(*name);
+  }
+  return names;
+}
+
+std::vector<std::string> usual_group(const DataFiles& files) {
+  std::vector<std::string> group;
+  for (const char* name : {"machine", "tool"}) {
+    if (const auto position = find_name(files.column_names(), name))
+      group.push_back(files.column_names()[*position]);
+  }
+  const std::string& of_files = files.options().file_column;
+  if (!of_files.empty() && !find_name(files.column_names(), "tool") && !find_name(group, of_files))
+    group.push_back(of_files);
+  return group;
+}
+
+Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
+                       std::span<const std::string> also_reserved) {
+  const std::vector<std::string>& columns = files.column_names();
+  if (roles.group.empty()) roles.group = usual_group(files);
+  std::vector<std::string> reserved = resolve_roles(files, roles);
+  for (const std::string& name : also_reserved)
+    reserved.push_back(resolve_column(columns, name, files.first_path()));
+
+  const Formula parsed = parse_formula(formula);
+  Terms terms = expand_formula(parsed, columns, reserved, files.first_path());
+  const bool means_none =
+      terms.intercept && (!terms.offsets.empty() || parsed.terms.kind == Expression::Kind::number);
+  if (terms.features.empty() && !means_none)
+    throw input_error("The formula \"{}\" leaves no feature to learn from.", formula);
+  return {
+      .formula = formula, .terms = std::move(terms), .roles = std::move(roles), .reading = files.reading()};
+}
+
+std::vector<std::string> leave_out_timestamps(const Table& table, Problem& problem) {
+  std::vector<std::string> times;
+  for (const Column& column : table.columns) {
+    if (column.time) times.push_back(column.name);
+  }
+  const auto is_time = [&](const std::string& name) { return std::ranges::count(times, name) > 0; };
+  Terms& terms = problem.terms;
+  if (std::ranges::any_of(terms.dot_took, is_time)) {
+    std::vector<std::string> columns = terms.dot_took;
+    std::vector<std::string> reserved = times;
+    std::set<std::string> listed(columns.begin(), columns.end());
+    for (const auto& others : {terms.dot_left_out, table.names()}) {
+      for (const std::string& name : others) {
+        if (!listed.insert(name).second) continue;
+        columns.push_back(name);
+        reserved.push_back(name);
+      }
+    }
+    terms = expand_formula(parse_formula(problem.formula), columns, reserved, "the data");
+    if (terms.features.empty() && terms.offsets.empty())
+      throw input_error("Without timestamps, the formula \"{}\" leaves no feature to learn from.",
+                        problem.formula);
+  }
+  std::vector<std::string> notes;
+  for (const Expression& term : terms.features) {
+    if (!term.is_column() || !is_time(term.name) || table.column(term.name).time.clock == Clock::time_of_day)
+      continue;
+    notes.push_back(
+        fmt::format("Warning: \"{}\" counts as seconds since 1970, which later tools will all exceed. A "
+                    "tool's age is cumsum(diff({})).",
+                    term.name, term.to_string()));
+  }
+  return notes;
+}
+
+Expression define_filter(const DataFiles& files, const std::string& text) {
+  Expression filter = parse_expression(text, "--where");
+  try {
+    resolve_columns(filter, files.column_names(), files.first_path());
+  } catch (const Error& error) {
+    throw input_error("--where: {} Text to compare with goes in quotes.", error.what());
+  }
+  return filter;
+}
+
+void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request) {
+  const auto known = std::ranges::find(requests, request.name, &ColumnRequest::name);
+  if (known == requests.end()) return requests.push_back(std::move(request));
+  known->keep.yes_and_no = known->keep.yes_and_no || request.keep.yes_and_no;
+  known->keep.timestamps = known->keep.timestamps || request.keep.timestamps;
+  known->names_tool = known->names_tool || request.names_tool;
+  known->orders_rows = known->orders_rows || request.orders_rows;
+  std::ranges::move(request.known_texts, std::back_inserter(known->known_texts));
+}
+
+void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind) {
+  std::vector<std::string> names;
+  std::vector<std::string> worded;
+  expression.collect_columns(names);
+  collect_worded(expression, worded);
+  for (const std::string& name : names) {
+    const bool is_worded = std::ranges::count(worded, name) > 0;
+    ColumnRequest request{.name = name, .kind = kind, .keep = {is_worded, is_worded}};
+    collect_compared(expression, name, request.known_texts);
+    request_column(requests, std::move(request));
+  }
+}
+
+void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required) {
+  for (const std::string& name : roles.group)
+    request_column(requests,
+                   {.name = name, .kind = ColumnKind::identifier, .required = required, .names_tool = true});
+  // Long digits may be nanoseconds since 1970.
+  if (roles.order.empty()) return;
+  request_column(
+      requests,
+      {.name = roles.order, .required = required, .keep = {.long_digits = false}, .orders_rows = true});
+}
+
+void request_life_ends(std::vector<ColumnRequest>& requests, const Problem& problem) {
+  if (!problem.failures_end_lives()) return;
+  const bool has_history = !history_calls(problem.terms.features).empty();
+  if (has_history || problem.per_group == "first")
+    request_column(requests, {problem.roles.event, ColumnKind::number, has_history && problem.several_lives});
+}
+
+std::vector<ColumnRequest> training_columns(const Problem& problem) {
+  std::vector<ColumnRequest> requests = scoring_columns(problem, true);
+  for (ColumnRequest& request : requests) {
+    request.required = true;
+    if (request.name != problem.roles.event && request.name != problem.roles.weight)
+      request.kind = ColumnKind::inferred;
+    // Predictions spell classes as the label does.
+    if (problem.terms.label.is_column() && request.name == problem.terms.label.name)
+      request.keep.yes_and_no = true;
+    if (request.name == problem.roles.order || request.name == problem.terms.label.name)
+      request.keep.long_digits = false;
+  }
+  return requests;
+}
+
+std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_labels) {
+  std::vector<ColumnRequest> requests;
+  if (with_labels) request_inputs(requests, problem.terms.label, ColumnKind::number);
+  if (with_labels && !problem.roles.event.empty())
+    request_column(requests, {problem.roles.event, ColumnKind::number, problem.remaining() == nullptr});
+  for (const auto* list : {&problem.terms.features, &problem.terms.offsets}) {
+    for (const Expression& term : *list) request_inputs(requests, term, ColumnKind::number);
+  }
+  if (with_labels && !problem.roles.weight.empty())
+    request_column(requests, {problem.roles.weight, ColumnKind::number, false});
+  for (ColumnRequest& request : requests) {
+    if (std::ranges::count(problem.text_columns, request.name) > 0) request.kind = ColumnKind::text;
+    if (std::ranges::count(problem.time_columns, request.name) > 0) request.kind = ColumnKind::time;
+    if (const auto levels = problem.reading.levels.find(request.name); levels != problem.reading.levels.end())
+      std::ranges::copy(levels->second, std::back_inserter(request.known_texts));
+  }
+  return requests;
+}
+
+Table with_row_names(const Table& table, const Roles& roles, std::vector<Column> results) {
+  std::vector<ColumnRequest> wanted;
+  request_row_names(wanted, roles, false);
+  Table joined{.share = table.share};
+  for (const ColumnRequest& request : wanted) {
+    const Column* column = table.find(request.name);
+    if (column == nullptr) continue;
+    std::string& name = joined.columns.emplace_back(*column).name;
+    if (std::ranges::find(results, name, &Column::name) != results.end()) name.insert(0, "input_");
+  }
+  std::ranges::move(results, std::back_inserter(joined.columns));
+  return joined;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,78 @@
+#include <algorithm>
+
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/split.hpp"
+#include "wearcast/dataset/units.hpp"
+#include "wearcast/diagnostics/fit_diagnostics.hpp"
+
+namespace wearcast {
+namespace {
+
+constexpr std::int64_t kSampledRows = 3000;
+/// Every rank holds the probe, and every fit scores it.
+constexpr std::int64_t kMostCells = 2000000;
+constexpr std::size_t kTracedTools = 6;
+constexpr std::int64_t kTracedRows = 900;
+
+/// Tools with a known life come first, and of those the test set's. Among equals the choice is seeded.
+std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset& data, const Column& tools,
+                                        std::span<const double> parts) {
+  const std::vector<double> merits = most_by_tool(comm, tools, [&](std::size_t row) {
+    if (is_missing(parts[row]) || parts[row] == Split::kTrainingOnly) return kMissing;
+    const bool failed =
+        data.labels.course ? data.labels.course->events[row] == 1 : data.labels.failed[row] != 0;
+    return (failed ? 2.0 : 0.0) + (parts[row] == Split::kTest ? 1 : 0);
+  });
+  const std::vector<std::int64_t> rows =
+      count_codes(comm, tools.values, data.labels.present, tools.levels.size());
+  std::vector<std::size_t> line = shuffled_units(tools, {0, Purpose::row_sample});
+  std::erase_if(line, [&](std::size_t tool) { return merits[tool] < 0 || rows[tool] < 3; });
+  std::ranges::stable_sort(line, std::greater(), [&](std::size_t tool) { return merits[tool]; });
+  line.resize(std::min(line.size(), kTracedTools));
+  return line;
+}
+
+}  // namespace
+
+ReportSample make_probe(const Communicator& comm, const Dataset& data, const RowNames& names,
+                        std::span<const double> parts) {
+  const Table& table = data.table;
+  const std::int64_t affordable = std::max<std::int64_t>(200, kMostCells / std::ssize(table.columns));
+  const std::vector<std::size_t> sample =
+      sample_rows(comm, table.share, data.labels.present, std::min(kSampledRows, affordable));
+  ReportSample probe{.by_group = names.by_group};
+  const bool has_course = names.order || names.by_group || table.files.size() > 1;
+  if (has_course && data.problem.class_count() == 0)
+    probe.traced = tools_to_trace(comm, data, names.tools, parts);
+  std::vector<std::size_t> rows = sample;
+  for (const std::size_t tool : probe.traced) {
+    const RowMask own =
+        both(held_out_rows(names.tools.values, static_cast<double>(tool)), data.labels.present);
+    std::ranges::copy(
+        sample_rows(comm, table.share, own, std::min(kTracedRows, affordable) / std::ssize(probe.traced)),
+        std::back_inserter(rows));
+  }
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+
+  const auto gathered = [&](const Column& column) {
+    const std::vector<double> values = gather_rows(comm, column.values, rows);
+    return column.with({values.begin(), values.end()});
+  };
+  std::ranges::transform(table.columns, std::back_inserter(probe.table.columns), gathered);
+  probe.parts = gather_rows(comm, parts, rows);
+  probe.table.share = Share::of(std::ssize(probe.parts), 0, 1);
+  probe.labels = read_labels(Communicator::self(), probe.table, data.problem);
+  probe.tools = gathered(names.tools);
+  for (const std::size_t row : rows) {
+    probe.sampled.push_back(std::ranges::binary_search(sample, row) ? 1 : 0);
+    probe.rows.push_back(table.share.first_row + static_cast<std::int64_t>(row));
+  }
+  probe.sampled = comm.concatenate(probe.sampled);
+  probe.rows = comm.concatenate(probe.rows);
+  for (const std::int64_t row : probe.rows) probe.times.values.push_back(static_cast<double>(row + 1));
+  if (names.order) probe.times = gathered(*names.order);
+  return probe;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "wearcast/metrics/metrics.hpp"
+
+namespace wearcast {
+
+/// Harrell's: of the pairs whose order of failing is known, the share that the predictions put in that
+/// order, with ties as halves. Missing if there is no such pair.
+double concordance(std::vector<LifePoint> lives);
+
+}  // namespace wearcast

@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <cmath>
+
+#include "linear/fitting.hpp"
+#include "linear/glm.hpp"
+#include "linear/inference.hpp"
+#include "linear/kernels.hpp"
+#include "linear/runaway.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/core/portable_math.hpp"
+
+namespace wearcast {
+namespace linear {
+namespace {
+
+/// The intercept of a class that no training row has, whose probability is then 0.
+constexpr double kAbsentClass = -1e300;
+
+/// The curvatures are each class's own, with a floor that keeps steps bounded.
+RowLoss multinomial_loss(std::span<const double> classes) {
+  return [classes](RowRange rows, std::span<RowTerms> predictors) {
+    const double* own = &classes[rows.first];
+    std::array<double, kBlockRows> largest = predictors[0].combination;
+    std::array<double, kBlockRows> total{};
+    std::array<double, kBlockRows> chosen{};
+    for (const RowTerms& terms : predictors) {
+      for (std::size_t i = 0; i < rows.count; ++i) largest[i] = std::max(largest[i], terms.combination[i]);
+    }
+    for (std::size_t k = 0; k < predictors.size(); ++k) {
+      RowTerms& terms = predictors[k];
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        terms.slopes[i] = terms.combination[i] - largest[i];
+        chosen[i] += own[i] == static_cast<double>(k) ? terms.slopes[i] : 0;
+      }
+      exp_in_place({terms.slopes.data(), rows.count});
+      add_scaled({total.data(), rows.count}, 1, terms.slopes);
+    }
+    for (std::size_t k = 0; k < predictors.size(); ++k) {
+      RowTerms& terms = predictors[k];
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        const double probability = terms.slopes[i] / total[i];
+        terms.curvatures[i] = probability * (1 - probability) + 1e-10;
+        terms.slopes[i] = probability - (own[i] == static_cast<double>(k) ? 1 : 0);
+      }
+    }
+    log_in_place({total.data(), rows.count});
+    std::ranges::transform(total, chosen, predictors[0].values.begin(), std::minus());
+  };
+}
+
+/// The classes that the masked rows have, numbered anew.
+struct PresentClasses {
+  std::vector<std::size_t> originals;
+  std::vector<double> weights;
+  Buffer<double> labels;
+
+  PresentClasses(const Communicator& comm, const Examples& examples)
+      : labels(examples.rows.size(), kMissing) {
+    for (std::size_t k = 0; k < examples.classes; ++k) {
+      const auto is_member = [&](std::size_t row) { return examples.label()[row] == static_cast<double>(k); };
+      const double weight =
+          weighted_sum(comm, examples, [&](std::size_t row) { return is_member(row) ? 1.0 : 0.0; });
+      if (weight == 0) continue;
+      for (std::size_t row = 0; row < labels.size(); ++row) {
+        if (is_member(row)) labels[row] = static_cast<double>(originals.size());
+      }
+      originals.push_back(k);
+      weights.push_back(weight);
+    }
+    if (originals.size() < 2)
+      throw input_error(
+          "No finite estimate exists for the logistic model: every training row has the same class.");
+  }
+};
+
+/// Adding the same to all classes' coefficients changes no probability. As in Spark, what no penalty has
+/// settled is centred on 0.
+void centre(std::vector<LinearPredictor>& predictors, bool penalised) {
+  const auto centre_on_zero = [&](auto element) {
+    double mean = 0;
+    for (LinearPredictor& predictor : predictors)
+      mean += element(predictor) / static_cast<double>(predictors.size());
+    for (LinearPredictor& predictor : predictors) element(predictor) -= mean;
+  };
+  centre_on_zero([](LinearPredictor& predictor) -> double& { return predictor.intercept; });
+  for (std::size_t j = 0; !penalised && j < predictors[0].coefficients.size(); ++j)
+    centre_on_zero([=](LinearPredictor& predictor) -> double& { return predictor.coefficients[j]; });
+}
+
+/// Whether some row is all but certain not to be of some class, as it is when coefficients run off.
+bool rules_out_a_class(const Columns& columns, const RowLoss& loss, std::span<const double> coefficients) {
+  constexpr double kWidestOdds = 10;
+  double widest = 0;
+  columns.for_each_term(loss, coefficients,
+                        [&](RowRange rows, const double* /*block*/, std::span<RowTerms> all) {
+                          for (std::size_t i = 0; i < rows.count; ++i) {
+                            const auto [least, most] = std::ranges::minmax_element(
+                                all, {}, [=](const RowTerms& terms) { return terms.combination[i]; });
+                            widest = std::max(widest, most->combination[i] - least->combination[i]);
+                          }
+                        });
+  return columns.comm().max(widest) > kWidestOdds;
+}
+
+void check_size(const Examples& examples, std::size_t classes, const Parameters& parameters) {
+  if (examples.design.offsets)
+    throw input_error("A multinomial model takes no offset, since it would add the same to every class.");
+  // Each class has a square matrix of its own, and the lasso one for all of them.
+  const bool lasso = parameters.real("reg-param") * parameters.real("elastic-net-param") > 0;
+  const std::size_t features = examples.design.features.size();
+  if (classes * (lasso ? classes : 1) * features * features <= 4 * kMostLinearFeatures * kMostLinearFeatures)
+    return;
+  throw input_error("{} are too many for a multinomial model of {} classes{}. Use fewer, or --pca.",
+                    counted(static_cast<std::int64_t>(features), "feature"), classes,
+                    lasso ? " with the lasso" : "");
+}
+
+LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                          const LinearOptions& options) {
+  const PresentClasses classes(comm, examples);
+  const std::size_t count = classes.originals.size();
+  check_size(examples, count, parameters);
+  const Columns columns(comm, examples, read_from(classes.labels), has_intercept(parameters));
+  const GramRoot root = gram_root(columns, examples.rows);
+  const Penalty penalty = Penalty::of(parameters, columns, root);
+  Whitening whitening(columns, root, penalty);
+  whitening.leave_out_label();
+
+  const double total = columns.total_weight();
+  Coordinates first;
+  std::vector<double> start(count * columns.size());
+  double null_deviance = 0;
+  for (std::size_t k = 0; k < count; ++k) {
+    const double share =
+        columns.has_intercept() ? classes.weights[k] / total : 1 / static_cast<double>(count);
+    start[k * columns.size()] = columns.has_intercept() ? portable_log(share) : 0;
+    first.parts.emplace_back(whitening, root, penalty, share);
+    null_deviance -= 2 * classes.weights[k] * portable_log(share);
+  }
+  const RowLoss loss = multinomial_loss(classes.labels);
+  const auto coordinates_at = [&](std::span<const double> coefficients) {
+    Coordinates coordinates;
+    for (const GramRoot& own : curvature_roots(columns, loss, coefficients))
+      coordinates.parts.emplace_back(whitening, own, penalty, own.total_weight / total);
+    return coordinates;
+  };
+  const Objective objective = penalty.with_ridge(columns.mean_loss(loss, total));
+  const Solution solution =
+      minimize_in_rounds({objective, penalty, coordinates_at, 1e-13, false}, first,
+                         evaluate(objective, std::move(start)), parameters, options.observer);
+
+  std::vector<LinearPredictor> predictors;
+  predictors.reserve(count);
+  for (std::size_t k = 0; k < count; ++k)
+    predictors.push_back(predictor_of(columns, std::span(solution.coefficients).subspan(k * columns.size())));
+  centre(predictors, penalty.any());
+  LinearFit fit{
+      .predictors = {examples.classes, {kAbsentClass, std::vector<double>(examples.design.features.size())}}};
+  for (std::size_t k = 0; k < count; ++k) fit.predictors[classes.originals[k]] = std::move(predictors[k]);
+  note_left_out(columns, whitening.dependent(), fit);
+  if (count < examples.classes)
+    fit.notes.emplace_back("A class that no training row has gets the probability 0.");
+
+  std::vector<std::size_t> runaways;
+  if (!penalty.any() && rules_out_a_class(columns, loss, solution.coefficients))
+    runaways = runaway_features(columns, Resistance::of_classes(classes.labels),
+                                {std::vector(count, whitening)}, root.sizes);
+  if (runaways.empty()) {
+    note_status(solution, fit);
+  } else {
+    note_runaway(solution, quoted_names(examples.design, runaways),
+                 "because of perfect separation: it rules out a class for some rows without fail", fit);
+  }
+  if (!options.summarize) return fit;
+  const double deviance = 2 * evaluate(columns.mean_loss(loss, 1), solution.coefficients).value;
+  const double aic = deviance + 2 * rank_of(columns, whitening) * static_cast<double>(count - 1);
+  add_statistics(fit, {{"null_deviance", null_deviance},
+                       {"deviance", deviance},
+                       {"aic", penalty.any() || !fit.converged ? kMissing : aic}});
+  return fit;
+}
+
+}  // namespace
+}  // namespace linear
+
+const std::vector<Parameter>& logistic_parameters() {
+  static const std::vector<Parameter> parameters = linear::with_shared_parameters(
+      {{.name = "family",
+        .default_value = "auto",
+        .help =
+            "one linear predictor for two classes, or one for each class. With auto, their number decides",
+        .choices = {"auto", "binomial", "multinomial"}}},
+      true);
+  return parameters;
+}
+
+LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const Parameters& parameters,
+                       const LinearOptions& options) {
+  if (examples.classes > 2 || parameters.is("family", "multinomial"))
+    return linear::fit_multinomial(comm, examples, parameters, options);
+  return fit_glm(comm, examples, Parameters(parameters).set("family", "binomial").set("link", "logit"),
+                 options);
+}
+
+Predictions class_probabilities(const LinearFit& fit, const Design& design) {
+  Predictions scores;
+  for (const LinearPredictor& predictor : fit.predictors) scores.push_back(predictor.values(design));
+  softmax(scores);
+  if (scores.size() == 2) scores.erase(scores.begin());
+  return scores;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <cmath>
+
+#include "trees/loss.hpp"
+
+namespace wearcast {
+namespace {
+
+/// Each training row's prediction less its label, which is the gradient of the squared error.
+///
+/// If one channel holds the first errors, they and all leaf outputs are rounded to its unit. Adding an output
+/// is then exact, so the targets are updated in place, and the grower can derive the next root's histogram.
+/// Errors that need more digits are kept as doubles, and encoded anew for each tree.
+class Residuals final : public Loss {
+ public:
+  explicit Residuals(const BoostingStart& start)
+      : comm_(start.comm), spread_(start.bulk.spread), step_(start.parameters.real("step-size")) {
+    const Examples& examples = start.examples;
+    const double base = moments(comm_, examples.label(), examples.rows).mean;
+    start.ensemble.bases = {base};
+    Predictions errors(1);
+    errors[0].resize(examples.label().size());
+    for (std::size_t row = 0; row < examples.label().size(); ++row)
+      errors[0][row] = examples.rows[row] != 0 ? base - examples.label()[row] : 0;
+    first_format_ = FixedPoint::holding(comm_.max(largest_distance(errors[0], 0)), spread_, kEnsembleBits);
+    if (first_format_.channels == 1) first_format_.round(errors[0]);
+    add_outputs(start.ensemble.trees, examples.design, errors, &examples.rows);
+    doubles_ = std::move(errors[0]);
+    doubles_.resize(keep_masked<double>(doubles_, examples.rows.data(), doubles_.data()));
+    encode_doubles();
+  }
+
+  const Criterion& aim(std::size_t /*output*/) override { return criterion_ = SquaredError(format_); }
+
+  void take_step(Grower& grower, std::vector<GrownNode>& nodes, std::size_t /*output*/) override {
+    for (GrownNode& node : nodes) {
+      node.output *= -step_;
+      if (first_format_.channels == 1) first_format_.round({&node.output, 1});
+    }
+    if (in_doubles_) {
+      grower.add_outputs(doubles_);
+    } else {
+      const double unit = format_.unit();
+      if (grower.add_to_targets(targets, unit)) return;
+      doubles_.resize(targets.channels[0].size());
+      std::ranges::transform(targets.channels[0], doubles_.begin(),
+                             [=](std::int32_t target) { return target * unit; });
+    }
+    encode_doubles();
+  }
+
+ private:
+  void encode_doubles() {
+    const double largest = comm_.max(largest_distance(doubles_, 0));
+    in_doubles_ = first_format_.channels > 1 || largest >= std::ldexp(first_format_.unit(), Targets::kBits);
+    format_ = in_doubles_ ? FixedPoint::holding(largest, spread_, kEnsembleBits) : first_format_;
+    format_.encode(doubles_, 0, targets);
+    if (!in_doubles_) doubles_ = Buffer<double>();
+  }
+
+  const Communicator& comm_;
+  double spread_;
+  double step_;
+  FixedPoint first_format_;
+  FixedPoint format_;
+  SquaredError criterion_{FixedPoint()};
+  /// Whether `doubles_` has the errors, rather than the targets alone.
+  bool in_doubles_ = true;
+  Buffer<double> doubles_;
+};
+
+}  // namespace
+
+std::unique_ptr<Loss> plain_squared_loss(const BoostingStart& start) {
+  return std::make_unique<Residuals>(start);
+}
+
+}  // namespace wearcast
