@@ -2,7 +2,7 @@
 
 // The JSON that a scorer publishes.
 
-#include "fleet.hpp"
+#include "state/tool_cache.hpp"
 
 namespace wearcast::stream {
 

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "json_records.hpp"
 #include "messages.hpp"
 #include "recoder.hpp"
-#include "saved_state.hpp"
+#include "records/json_records.hpp"
+#include "state/state_codec.hpp"
 
 namespace wearcast::stream {
 

@@ -2,7 +2,7 @@
 
 // Applies the rules for sensors to records. Flags are the members of a JSON list.
 
-#include "schema.hpp"
+#include "records/schema.hpp"
 #include "wearcast/pipeline/flags.hpp"
 
 namespace wearcast::stream {

@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "state_log.hpp"
+#include "state/state_log.hpp"
 #include "stream/scoring.hpp"
 #include "support/catch.hpp"
 #include "wearcast/core/error.hpp"

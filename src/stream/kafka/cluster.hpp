@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "kafka_settings.hpp"
+#include "kafka/settings.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/stream/options.hpp"
 

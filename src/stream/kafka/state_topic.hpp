@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kafka/consumer.hpp"
-#include "state_log.hpp"
+#include "state/state_log.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "json_records.hpp"
+#include "records/json_records.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "kafka_settings.hpp"
+#include "kafka/settings.hpp"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "schema.hpp"
+#include "records/schema.hpp"
 
 namespace wearcast::stream {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "csv_records.hpp"
-#include "fleet.hpp"
+#include "records/csv_records.hpp"
+#include "state/tool_cache.hpp"
 
 namespace wearcast::stream {
 

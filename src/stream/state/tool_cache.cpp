@@ -1,4 +1,4 @@
-#include "fleet.hpp"
+#include "state/tool_cache.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "csv_records.hpp"
+#include "records/csv_records.hpp"
 
 #include <algorithm>
 #include <utility>

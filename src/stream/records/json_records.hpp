@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "json_cursor.hpp"
-#include "schema.hpp"
+#include "records/json_cursor.hpp"
+#include "records/schema.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "history.hpp"
+#include "state/history_terms.hpp"
 
 #include <algorithm>
 #include <utility>

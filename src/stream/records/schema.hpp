@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cell_converter.hpp"
-#include "sequence.hpp"
+#include "state/order_tracker.hpp"
 #include "time_cells.hpp"
 #include "time_zone.hpp"
 #include "wearcast/stream/options.hpp"

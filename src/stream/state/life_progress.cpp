@@ -1,4 +1,4 @@
-#include "progress.hpp"
+#include "state/life_progress.hpp"
 
 #include <algorithm>
 

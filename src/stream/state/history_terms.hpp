@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "rows.hpp"
+#include "records/table_builder.hpp"
 #include "wearcast/features/history.hpp"
 
 namespace wearcast::stream {

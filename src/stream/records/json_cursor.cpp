@@ -1,4 +1,4 @@
-#include "json_cursor.hpp"
+#include "records/json_cursor.hpp"
 
 #include <charconv>
 

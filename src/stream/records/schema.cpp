@@ -1,4 +1,4 @@
-#include "schema.hpp"
+#include "records/schema.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "rows.hpp"
+#include "records/table_builder.hpp"
 
 #include <utility>
 

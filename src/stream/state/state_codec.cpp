@@ -1,4 +1,4 @@
-#include "saved_state.hpp"
+#include "state/state_codec.hpp"
 
 #include <array>
 #include <tuple>

@@ -3,10 +3,10 @@
 #include <list>
 #include <unordered_map>
 
-#include "history.hpp"
-#include "progress.hpp"
 #include "sensors.hpp"
-#include "sequence.hpp"
+#include "state/history_terms.hpp"
+#include "state/life_progress.hpp"
+#include "state/order_tracker.hpp"
 
 namespace wearcast::stream {
 

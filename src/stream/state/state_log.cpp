@@ -1,4 +1,4 @@
-#include "state_log.hpp"
+#include "state/state_log.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "schema.hpp"
+#include "records/schema.hpp"
 
 namespace wearcast::stream {
 

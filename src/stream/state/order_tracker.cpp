@@ -1,4 +1,4 @@
-#include "sequence.hpp"
+#include "state/order_tracker.hpp"
 
 #include <cstring>
 #include <utility>
