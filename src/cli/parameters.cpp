@@ -31,7 +31,7 @@ void print_parameters(const Communicator& world, const Arguments& /*arguments*/)
   std::vector<std::string> classifiers;
   for (const Family& family : families()) {
     std::vector<Parameter> own = family.parameters;
-    for (const auto* shared : {&class_parameters(), &label_parameters(), &feature_parameters()})
+    for (const auto* shared : {&class_parameters(), &label_parameters(), &parameters_of<FeatureSettings>()})
       std::erase_if(own, [&](const Parameter& parameter) {
         return std::ranges::count(*shared, parameter.name, &Parameter::name) > 0;
       });
@@ -43,7 +43,7 @@ void print_parameters(const Communicator& world, const Arguments& /*arguments*/)
   }
   text += fmt::format("\n## Classes\n\nFor {}.\n\n{}", list_names(classifiers), table_of(class_parameters()));
   text += "\n## Labels\n\nFor all models.\n\n" + table_of(label_parameters());
-  print(world, text + "\n## Features\n\nFor all models.\n\n" + table_of(feature_parameters()));
+  print(world, text + "\n## Features\n\nFor all models.\n\n" + table_of(parameters_of<FeatureSettings>()));
 }
 
 }  // namespace

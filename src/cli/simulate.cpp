@@ -9,19 +9,20 @@ namespace wearcast::cli {
 namespace {
 
 void simulate(const Communicator& world, const Arguments& arguments) {
-  const Parameters fleet = arguments.values(fleet_parameters());
+  const auto fleet = settings_of<FleetSettings>(arguments.values(parameters_of<FleetSettings>()));
   const std::string folder = arguments.required("out");
   const auto files = write_fleet(world, fleet, folder, arguments.is_on("force"));
   print(world,
         fmt::format("Wrote {} to {}, each with {} and {}.\n", counted(std::ssize(files), "simulated machine"),
-                    folder, counted(fleet.integer("tools"), "tool"), counted(fleet.integer("rows"), "row")));
+                    folder, counted(fleet.tools, "tool"), counted(fleet.rows, "row")));
 }
 
 }  // namespace
 
 Command simulate_command() {
   OptionGroup fleet{"Fleet"};
-  for (const Parameter& parameter : fleet_parameters()) fleet.options.push_back(option_of(parameter));
+  for (const Parameter& parameter : parameters_of<FleetSettings>())
+    fleet.options.push_back(option_of(parameter));
   return {
       .name = "simulate",
       .summary = "Write the sensor tables of a simulated fleet, a file for each machine",

@@ -125,19 +125,30 @@ void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
 }
 
 /// As Spark's scalers, so `standard` takes the sample's standard deviation. A constant is only shifted.
-void scale(const Training& on, const std::string& scaler, const BlockReader& column, const Moments& seen,
+void scale(const Training& on, Scaler scaler, const BlockReader& column, const Moments& seen,
            FeatureSteps& steps) {
-  double spread = std::max(-seen.minimum, seen.maximum);
-  if (scaler == "minmax") {
-    steps.offset = seen.minimum;
-    spread = seen.maximum - seen.minimum;
-  } else if (scaler == "standard") {
-    steps.offset = seen.mean;
-    spread = std::sqrt(seen.squares / static_cast<double>(std::max<std::int64_t>(1, seen.count - 1)));
-  } else if (scaler == "robust" && seen.count > 0) {
-    const std::vector<double> quartiles = quantiles(on.comm, column, on.rows, std::array{0.25, 0.5, 0.75});
-    steps.offset = quartiles[1];
-    spread = quartiles[2] - quartiles[0];
+  double spread = 1;
+  switch (scaler) {
+    case Scaler::none:
+    case Scaler::normalizer:
+      break;
+    case Scaler::maxabs:
+      spread = std::max(-seen.minimum, seen.maximum);
+      break;
+    case Scaler::minmax:
+      steps.offset = seen.minimum;
+      spread = seen.maximum - seen.minimum;
+      break;
+    case Scaler::standard:
+      steps.offset = seen.mean;
+      spread = std::sqrt(seen.squares / static_cast<double>(std::max<std::int64_t>(1, seen.count - 1)));
+      break;
+    case Scaler::robust: {
+      if (seen.count == 0) break;
+      const std::vector<double> quartiles = quantiles(on.comm, column, on.rows, std::array{0.25, 0.5, 0.75});
+      steps.offset = quartiles[1];
+      spread = quartiles[2] - quartiles[0];
+    }
   }
   steps.factor = std::isnormal(spread) ? 1 / spread : 1;
 }
@@ -161,26 +172,23 @@ void count_features(FeatureMap& map) {
 
 }  // namespace
 
-const std::vector<Parameter>& feature_parameters() {
-  static const std::vector<Parameter> parameters{
-      {.name = "impute",
-       .default_value = "auto",
-       .help = "fills missing numbers from the training rows. With auto, trees keep gaps, and linear models "
-               "and --pca take the mean",
-       .choices = {"auto", "mean", "median"}},
-      {.name = "scaler",
-       .default_value = "none",
-       .help = "scales numeric features by the training rows, or with normalizer each row to length 1",
-       .choices = {"none", "minmax", "standard", "robust", "maxabs", "normalizer"}},
-      {.name = "pca",
-       .default_value = 0.0,
-       .help = "replaces the scaled numeric features by this many principal components or, below 1, by those "
-               "that hold this share of their variance. 0 is off"}};
-  return parameters;
+void FeatureSettings::bind(const ParameterBinder& bind) {
+  bind(impute,
+       {.name = "impute",
+        .help = spell_options("fills missing numbers from the training rows. With auto, trees keep gaps, "
+                              "and linear models and [[pca]] take the mean"),
+        .choices = {"auto", "mean", "median"}});
+  bind(scaler,
+       {.name = "scaler",
+        .help = "scales numeric features by the training rows, or with normalizer each row to length 1",
+        .choices = {"none", "minmax", "standard", "robust", "maxabs", "normalizer"}});
+  bind(pca, {.name = "pca",
+             .help = "replaces the scaled numeric features by this many principal components or, below 1, by "
+                     "those that hold this share of their variance. 0 is off"});
 }
 
 FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,
-                        Encoding encoding, const Parameters& parameters, bool intercept) {
+                        Encoding encoding, const FeatureSettings& settings, bool intercept) {
   const Training on{comm, table, rows};
   FeatureMap map{.encoding = encoding, .terms = fit_parts(on, terms.features, encoding)};
   const bool for_linear = encoding == Encoding::indicators;
@@ -191,9 +199,8 @@ FeatureMap fit_features(const Communicator& comm, const Table& table, const Term
   }
   count_features(map);
 
-  const double pca = parameters.real("pca");
-  const bool by_median = parameters.is("impute", "median");
-  if (for_linear || pca > 0 || !parameters.is("impute", "auto")) {
+  const bool by_median = settings.impute == Imputation::median;
+  if (for_linear || settings.pca > 0 || settings.impute != Imputation::automatic) {
     fill_parts(on, by_median, map.terms);
     fit_steps(
         on, map,
@@ -202,16 +209,15 @@ FeatureMap fit_features(const Communicator& comm, const Table& table, const Term
             steps.fill = by_median && term.is_numeric() ? median(on, column) : seen.mean;
         });
   }
-  const std::string& scaler = parameters.text("scaler");
-  map.normalizes = scaler == "normalizer";
-  if (scaler != "none" && !map.normalizes) {
+  map.normalizes = settings.scaler == Scaler::normalizer;
+  if (settings.scaler != Scaler::none && !map.normalizes) {
     fit_steps(
         on, map,
         [&](const FittedTerm& term, const BlockReader& column, const Moments& seen, FeatureSteps& steps) {
-          if (term.is_numeric()) scale(on, scaler, column, seen, steps);
+          if (term.is_numeric()) scale(on, settings.scaler, column, seen, steps);
         });
   }
-  if (pca > 0) fit_pca(on, pca, map);
+  if (settings.pca > 0) fit_pca(on, settings.pca, map);
   map.offsets = terms.offsets;
   return map;
 }

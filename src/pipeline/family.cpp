@@ -17,7 +17,8 @@ namespace {
 std::vector<Parameter> with_features(std::vector<Parameter> parameters, bool classifies) {
   if (classifies) parameters.insert(parameters.end(), class_parameters().begin(), class_parameters().end());
   parameters.insert(parameters.end(), label_parameters().begin(), label_parameters().end());
-  parameters.insert(parameters.end(), feature_parameters().begin(), feature_parameters().end());
+  parameters.insert(parameters.end(), parameters_of<FeatureSettings>().begin(),
+                    parameters_of<FeatureSettings>().end());
   return parameters;
 }
 

@@ -31,8 +31,9 @@ void fit_features_of(const Communicator& comm, const Dataset& data, const RowMas
   if (!noise.empty())
     pipeline.notes.push_back(
         fmt::format("Left out as constant but for rounding errors: {}.", list_names(noise)));
-  pipeline.features = fit_features(comm, data.table, terms, training, pipeline.candidate.family->encoding,
-                                   parameters, !parameters.is("fit-intercept", "false"));
+  pipeline.features =
+      fit_features(comm, data.table, terms, training, pipeline.candidate.family->encoding,
+                   settings_of<FeatureSettings>(parameters), !parameters.is("fit-intercept", "false"));
   // As it is after loading, so that scoring asks for the same columns.
   pipeline.problem.terms.features = std::move(terms.features);
 }

@@ -32,8 +32,9 @@ std::vector<fs::path> fleet_files_in(const fs::path& folder) {
        entry.increment(problem)) {
     if (!is_fleet_file(entry->path())) continue;
     if (std::error_code ignored; entry->is_directory(ignored)) {
-      throw input_error("{} is a folder with the name of a machine's file. Move it, or choose another --out.",
-                        entry->path().string());
+      throw input_error(
+          "{} is a folder with the name of a machine's file. Move it, or choose another [[out]].",
+          entry->path().string());
     }
     files.push_back(entry->path());
   }
@@ -57,8 +58,9 @@ std::vector<fs::path> prepare(const fs::path& folder, bool replace) {
   finish_publishing(folder);
   std::vector<fs::path> earlier = fleet_files_in(folder);
   if (!earlier.empty() && !replace) {
-    throw input_error("{} already holds a fleet ({}). Add --force to replace it, or choose another --out.",
-                      folder.string(), list_names(names_of(earlier), 3));
+    throw input_error(
+        "{} already holds a fleet ({}). Add [[force]] to replace it, or choose another [[out]].",
+        folder.string(), list_names(names_of(earlier), 3));
   }
 
   // A run that was killed may have left some.
@@ -68,12 +70,12 @@ std::vector<fs::path> prepare(const fs::path& folder, bool replace) {
 
 }  // namespace
 
-std::vector<fs::path> write_fleet(const Communicator& comm, const Parameters& fleet, const fs::path& folder,
-                                  bool replace) {
+std::vector<fs::path> write_fleet(const Communicator& comm, const FleetSettings& fleet,
+                                  const fs::path& folder, bool replace) {
   check_rows_per_tool(fleet);
   std::vector<fs::path> files;
-  for (std::int64_t machine = 1; machine <= fleet.integer("machines"); ++machine) {
-    files.push_back(folder / fmt::format("{}{}.{}", kPrefix, machine, fleet.text("format")));
+  for (std::int64_t machine = 1; machine <= fleet.machines; ++machine) {
+    files.push_back(folder / fmt::format("{}{}.{}", kPrefix, machine, fleet.format));
   }
 
   std::vector<fs::path> earlier;

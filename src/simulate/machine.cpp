@@ -85,12 +85,12 @@ void add_sensor_noise(Table& table, const Random& random, std::int64_t machine, 
 
 }  // namespace
 
-Table simulate_machine(const Parameters& fleet, std::int64_t machine) {
+Table simulate_machine(const FleetSettings& fleet, std::int64_t machine) {
   if (machine < 1) throw std::logic_error("machines are counted from 1");
   const std::vector<ToolRun> runs = plan_tool_runs(fleet, machine);
-  const auto seed = static_cast<std::uint32_t>(fleet.integer("seed"));
+  const auto seed = static_cast<std::uint32_t>(fleet.seed);
 
-  Table table{.share = Share::of(fleet.integer("rows"), 0, 1)};
+  Table table{.share = Share::of(fleet.rows, 0, 1)};
   for (const ColumnDescription& column : kColumns) {
     table.columns.push_back({.name = column.name});
     table.columns.back().values.reserve(table.share.rows);
@@ -98,7 +98,7 @@ Table simulate_machine(const Parameters& fleet, std::int64_t machine) {
   const MachineConstants constants = machine_constants(seed, machine);
   std::int64_t tool = 0;
   for (const ToolRun& run : runs) append_run(table, constants, run, machine, ++tool);
-  add_sensor_noise(table, Random(seed, Purpose::sensor_noise), machine, fleet.real("noise"));
+  add_sensor_noise(table, Random(seed, Purpose::sensor_noise), machine, fleet.noise);
   return table;
 }
 

@@ -32,23 +32,22 @@ double retirement_window(double fraction) {
 
 }  // namespace
 
-void check_rows_per_tool(const Parameters& fleet) {
-  const std::int64_t rows = fleet.integer("rows");
-  const std::int64_t tools = fleet.integer("tools");
-  if (rows >= kFewestRows * tools) return;
-  throw input_error("--rows {} is too few for {}: each needs {}. Raise --rows to {} or lower --tools.", rows,
-                    counted(tools, "tool"), counted(kFewestRows, "row"), kFewestRows * tools);
+void check_rows_per_tool(const FleetSettings& fleet) {
+  const std::int64_t needed = kFewestRows * fleet.tools;
+  if (fleet.rows >= needed) return;
+  throw input_error("[[rows {}]] is too few for {}: each needs {}. Raise [[rows]] to {} or lower [[tools]].",
+                    fleet.rows, counted(fleet.tools, "tool"), counted(kFewestRows, "row"), needed);
 }
 
-std::vector<ToolRun> plan_tool_runs(const Parameters& fleet, std::int64_t machine) {
+std::vector<ToolRun> plan_tool_runs(const FleetSettings& fleet, std::int64_t machine) {
   check_rows_per_tool(fleet);
-  const auto seed = static_cast<std::uint32_t>(fleet.integer("seed"));
+  const auto seed = static_cast<std::uint32_t>(fleet.seed);
   const auto stream = static_cast<std::uint64_t>(machine);
   const Random wear(seed, Purpose::tool_wear);
   const Random retirement(seed, Purpose::retirement);
-  const double window = retirement_window(fleet.real("retire-fraction"));
+  const double window = retirement_window(fleet.retire_fraction);
 
-  std::vector<ToolRun> runs(static_cast<std::size_t>(fleet.integer("tools")));
+  std::vector<ToolRun> runs(static_cast<std::size_t>(fleet.tools));
   std::vector<double> ends(runs.size());
   double clock = 0;
   double lives = 0;
@@ -62,7 +61,7 @@ std::vector<ToolRun> plan_tool_runs(const Parameters& fleet, std::int64_t machin
   }
 
   // Rounding the ends rather than the lengths keeps the total exact and favours no tool.
-  const auto spare_rows = static_cast<double>(fleet.integer("rows") - kFewestRows * std::ssize(runs));
+  const auto spare_rows = static_cast<double>(fleet.rows - kFewestRows * std::ssize(runs));
   std::int64_t given = 0;
   for (std::size_t tool = 0; tool < runs.size(); ++tool) {
     const std::int64_t end = std::llround(spare_rows * (ends[tool] / clock));

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "wearcast/core/parameters.hpp"
+#include "wearcast/simulate/fleet.hpp"
 
 namespace wearcast {
 
@@ -19,9 +19,9 @@ struct ToolRun {
 };
 
 /// Throws an input error if the fleet's rows are too few for its tools.
-void check_rows_per_tool(const Parameters& fleet);
+void check_rows_per_tool(const FleetSettings& fleet);
 
 /// A machine's tools in order. Their rows add up to the fleet's `rows`.
-std::vector<ToolRun> plan_tool_runs(const Parameters& fleet, std::int64_t machine);
+std::vector<ToolRun> plan_tool_runs(const FleetSettings& fleet, std::int64_t machine);
 
 }  // namespace wearcast

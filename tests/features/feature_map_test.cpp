@@ -11,18 +11,18 @@ namespace {
 FeatureMap fit_column(const Table& table, const RowMask& rows, Encoding encoding, const std::string& scaler,
                       const Communicator& comm = Communicator::self()) {
   return fit_features(comm, table, {.features = {{.name = table.columns.front().name}}}, rows, encoding,
-                      Parameters(feature_parameters()).set("scaler", scaler));
+                      settings_of<FeatureSettings>(Parameters().set("scaler", scaler)));
 }
 
 /// For a linear model, on all rows.
 FeatureMap fit_formula(const Table& table, const std::string& terms, const Parameters::Values& changes = {},
                        const Communicator& comm = Communicator::self()) {
-  Parameters parameters(feature_parameters());
+  Parameters parameters;
   for (const auto& [name, value] : changes) parameters.set(name, value);
   const std::string label = table.columns.back().name;
-  return fit_features(comm, table,
-                      expand_formula(parse_formula(label + " ~ " + terms), table.names(), {}, ""),
-                      RowMask(table.share.rows, 1), Encoding::indicators, parameters);
+  return fit_features(
+      comm, table, expand_formula(parse_formula(label + " ~ " + terms), table.names(), {}, ""),
+      RowMask(table.share.rows, 1), Encoding::indicators, settings_of<FeatureSettings>(parameters));
 }
 
 std::vector<double> values_of(const Feature& feature) {

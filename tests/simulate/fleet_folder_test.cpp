@@ -16,9 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::set<std::string>;
 
-Parameters fleet_of(std::int64_t machines, const std::string& format) {
-  Parameters fleet(fleet_parameters());
-  return fleet.set("rows", std::int64_t{600}).set("machines", machines).set("format", format);
+FleetSettings fleet_of(std::int64_t machines, const std::string& format) {
+  return {.rows = 600, .machines = machines, .format = format};
 }
 
 /// Collective, so that no rank changes the folder while another still looks.
@@ -34,7 +33,7 @@ TEST_CASE("a fleet's files have the same bytes on any number of ranks", "[ranks]
   const Communicator world = Communicator::world();
   const ScratchFolder scratch;
   const std::string format = GENERATE("h5", "csv");
-  const Parameters fleet = fleet_of(6, format).set("retire-fraction", 0.3);
+  const FleetSettings fleet{.rows = 600, .machines = 6, .retire_fraction = 0.3, .format = format};
   const auto shared = write_fleet(world, fleet, scratch.path() / "not yet" / "there", false);
   const auto alone =
       write_fleet(Communicator::self(), fleet, scratch.path() / std::to_string(world.rank()), false);
@@ -46,7 +45,7 @@ TEST_CASE("a fleet's files have the same bytes on any number of ranks", "[ranks]
 
 TEST_CASE("a machine's file reads back as its table") {
   const ScratchFolder scratch;
-  const Parameters fleet = fleet_of(2, GENERATE("h5", "csv"));
+  const FleetSettings fleet = fleet_of(2, GENERATE("h5", "csv"));
   const auto files = write_fleet(Communicator::self(), fleet, scratch.path(), false);
   const DataFiles data(Communicator::self(), {files.back().string()});
   const Table expected = simulate_machine(fleet, 2);
@@ -103,10 +102,10 @@ TEST_CASE("wrong options and folders stop every rank before anything is written"
   const ScratchFolder scratch;
   const std::string file = scratch.write("file", "");
   if (world.is_root()) fs::create_directory(scratch.path() / "machine1.h5");
-  Parameters fleet = fleet_of(2, "h5");
+  FleetSettings fleet = fleet_of(2, "h5");
   CHECK_THROWS_WITH(write_fleet(world, fleet, file, true), mentions("Cannot make the folder"));
   CHECK_THROWS_WITH(write_fleet(world, fleet, scratch.path(), true), mentions("machine1.h5 is a folder"));
-  fleet.set("tools", std::int64_t{301});
+  fleet.tools = 301;
   CHECK_THROWS_WITH(write_fleet(world, fleet, scratch.path() / "new", true),
                     mentions("too few for 301 tools"));
   CHECK(names_in(scratch.path()) == Names{"file", "machine1.h5"});

@@ -9,8 +9,8 @@
 namespace wearcast::test {
 namespace {
 
-Parameters fleet_of(std::int64_t rows, std::int64_t tools, double noise) {
-  return Parameters(fleet_parameters()).set("rows", rows).set("tools", tools).set("noise", noise);
+FleetSettings fleet_of(std::int64_t rows, std::int64_t tools, double noise) {
+  return {.rows = rows, .tools = tools, .noise = noise};
 }
 
 Moments moments_of(std::span<const double> values) {
@@ -81,7 +81,9 @@ TEST_CASE("tools of a few hundred rows cut, and draw more current as they wear")
 
 TEST_CASE("machines after the fifth vary with the seed") {
   const auto current = [](std::int64_t machine, std::int64_t seed) {
-    return simulate_machine(fleet_of(100, 1, 0).set("seed", seed), machine).column("current").values.back();
+    return simulate_machine({.rows = 100, .tools = 1, .noise = 0, .seed = seed}, machine)
+        .column("current")
+        .values.back();
   };
   CHECK(current(5, 1) == current(5, 2));
   CHECK(current(6, 1) != current(6, 2));

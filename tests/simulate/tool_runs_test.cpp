@@ -11,9 +11,8 @@
 namespace wearcast::test {
 namespace {
 
-Parameters runs_of(std::int64_t rows, std::int64_t tools, double retire_fraction = 0) {
-  Parameters fleet(fleet_parameters());
-  return fleet.set("rows", rows).set("tools", tools).set("retire-fraction", retire_fraction);
+FleetSettings runs_of(std::int64_t rows, std::int64_t tools, double retire_fraction = 0) {
+  return {.rows = rows, .tools = tools, .retire_fraction = retire_fraction};
 }
 
 TEST_CASE("a machine's table has the documented columns") {

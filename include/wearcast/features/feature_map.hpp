@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/core/parameters.hpp"
+#include "wearcast/core/settings.hpp"
 #include "wearcast/features/components.hpp"
 #include "wearcast/features/formula.hpp"
 #include "wearcast/features/variable.hpp"
@@ -103,11 +103,21 @@ std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicato
                                                                const FeatureMap& map, const Table& table,
                                                                const RowMask& rows);
 
-/// `impute`, `scaler` and `pca`.
-const std::vector<Parameter>& feature_parameters();
+enum class Imputation { automatic, mean, median };
+enum class Scaler { none, minmax, standard, robust, maxabs, normalizer };
+
+/// The preprocessing parameters, which every model takes.
+struct FeatureSettings {
+  Imputation impute = Imputation::automatic;
+  Scaler scaler = Scaler::none;
+  /// The number of principal components or, below 1, the share of variance to keep. 0 is off.
+  double pca = 0;
+
+  void bind(const ParameterBinder& bind);
+};
 
 /// Collective. Without an `intercept`, the first category has a feature for every level, as in R.
 FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,
-                        Encoding encoding, const Parameters& parameters, bool intercept = true);
+                        Encoding encoding, const FeatureSettings& settings, bool intercept = true);
 
 }  // namespace wearcast

@@ -2,22 +2,34 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
-#include "wearcast/core/parameters.hpp"
+#include "wearcast/core/settings.hpp"
 #include "wearcast/table/table.hpp"
 
 namespace wearcast {
 
-/// rows, machines, tools, retire-fraction, noise, format and seed.
-const std::vector<Parameter>& fleet_parameters();
+/// What to simulate. `bind` gives each member's meaning and bounds.
+struct FleetSettings {
+  std::int64_t rows = 100'000;
+  std::int64_t machines = 5;
+  std::int64_t tools = 4;
+  double retire_fraction = 0;
+  double noise = 1;
+  /// The files' extension.
+  std::string format = "h5";
+  std::int64_t seed = 1;
+
+  void bind(const ParameterBinder& bind);
+};
 
 /// All rows of one machine, counted from 1.
-Table simulate_machine(const Parameters& fleet, std::int64_t machine);
+Table simulate_machine(const FleetSettings& fleet, std::int64_t machine);
 
 /// Collective. Ranks share out the machines and write a file for each. Returns the files, in order.
 /// A folder that already holds a fleet's files is refused, unless `replace` is set.
-std::vector<std::filesystem::path> write_fleet(const Communicator& comm, const Parameters& fleet,
+std::vector<std::filesystem::path> write_fleet(const Communicator& comm, const FleetSettings& fleet,
                                                const std::filesystem::path& folder, bool replace);
 
 }  // namespace wearcast

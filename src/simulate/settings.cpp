@@ -1,0 +1,21 @@
+#include "wearcast/simulate/fleet.hpp"
+
+namespace wearcast {
+
+void FleetSettings::bind(const ParameterBinder& bind) {
+  // A rank holds one machine's rows at a time, at 120 bytes each.
+  bind(rows, {.name = "rows", .help = "rows per machine, one every 0.1 s", .minimum = 2, .maximum = 1e8});
+  bind(machines, {.name = "machines",
+                  .help = "machines, a file for each; those after the fifth are variations of the first five",
+                  .minimum = 1,
+                  .maximum = 100'000});
+  bind(tools, {.name = "tools", .help = "tools per machine", .minimum = 1, .maximum = 1'000'000});
+  bind(retire_fraction, {.name = "retire-fraction",
+                         .help = "the expected share of tools that come off before they are worn out",
+                         .maximum = 1});
+  bind(noise, {.name = "noise", .help = "multiplies the sensors' noise; 0 for none", .maximum = 100});
+  bind(format, {.name = "format", .help = "the files' format", .choices = {"h5", "csv"}});
+  bind(seed, seed_parameter());
+}
+
+}  // namespace wearcast
