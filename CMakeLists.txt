@@ -53,7 +53,4 @@ if(WEARCAST_BUILD_TESTS)
 endif()
 
 # TEMPORARY, until each part has stopped using the private headers of another.
-foreach(target wearcast wearcast_dataset wearcast_stream stream_tests)
-  target_include_directories(${target} PRIVATE src/io)
-endforeach()
 target_include_directories(wearcast_models PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/models>)

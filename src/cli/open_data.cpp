@@ -2,8 +2,8 @@
 
 #include "console.hpp"
 #include "file_options.hpp"
-#include "summer_time.hpp"
 #include "wearcast/dataset/unnamed_gaps.hpp"
+#include "wearcast/io/time_zone.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -29,7 +29,7 @@ void check_clocks(const Communicator& world, const Table& table, const Problem& 
 
 DataFiles open_data(const Communicator& world, const Arguments& arguments, const Problem* trained) {
   ReadOptions options = read_options(arguments);
-  options.remark = [world](const std::string& text) { tell(world, text); };
+  options.remark = [world](const Warning& warning) { tell(world, warning.text); };
   if (trained != nullptr) options.trained = trained->reading;
   // --skip 0 is the only way to say that there is nothing to skip.
   if (arguments.text("skip")) options.trained.skip = 0;

@@ -5,10 +5,10 @@
 #include <limits>
 #include <map>
 
-#include "summer_time.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/preparation.hpp"
+#include "wearcast/io/time_zone.hpp"
 
 namespace wearcast {
 namespace {

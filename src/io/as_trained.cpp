@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "line_reader.hpp"
+#include "text/line_reader.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/cell_converter.hpp"
 
 namespace wearcast::io {
 namespace {

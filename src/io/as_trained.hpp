@@ -6,20 +6,14 @@
 #include <functional>
 #include <span>
 
-#include "row_index.hpp"
+#include "text/row_index.hpp"
 
 namespace wearcast::io {
-
-/// Adds the saved options that apply to every file.
-void add_trained_options(ReadOptions& options);
 
 /// Calls `inspect` with the options that suit this file. A file is first judged for itself, and gets the
 /// training files' layout only if it does not give the model's columns that way.
 Source inspect_as_trained(const std::string& path, const ReadOptions& options,
                           const std::function<Source(const ReadOptions&)>& inspect);
-
-/// How the training files wrote numbers, if that says anything about a file with this separator.
-std::optional<Notation> trained_notation(const SavedReading& trained, char separator);
 
 /// Collective. What the options say.
 SavedReading reading_of(const Communicator& comm, const ReadOptions& options, const Source& first);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "row_index.hpp"
+#include "text/row_index.hpp"
 
 namespace wearcast::io {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "levels.hpp"
+#include "cells/levels.hpp"
 #include "listing.hpp"
 #include "wearcast/core/error.hpp"
 

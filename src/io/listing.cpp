@@ -5,9 +5,9 @@
 #include <set>
 #include <utility>
 
-#include "cells.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/cells.hpp"
 #include "wearcast/io/publish.hpp"
 
 namespace wearcast::io {

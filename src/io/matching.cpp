@@ -5,9 +5,9 @@
 #include <set>
 #include <unordered_map>
 
-#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {

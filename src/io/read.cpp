@@ -6,13 +6,13 @@
 #include "as_trained.hpp"
 #include "descriptions.hpp"
 #include "file_column.hpp"
-#include "libsvm.hpp"
+#include "libsvm/libsvm.hpp"
 #include "matching.hpp"
 #include "readers.hpp"
-#include "recoder.hpp"
-#include "summer_time.hpp"
+#include "time/summer_time.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/recoder.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast {
@@ -225,7 +225,8 @@ Table DataFiles::read(const std::vector<ColumnRequest>& columns, ReadingReport* 
   io::settle_local_times(comm_, requests, options_, table);
   io::add_dialect(*sources_, indices, options_, reading_);
 
-  std::ranges::for_each(io::remarks_on(*sources_, indices), options_.remark);
+  for (const std::string& text : io::remarks_on(*sources_, indices))
+    options_.remark({WarningKind::file_reading, text});
   if (report != nullptr) {
     *report = std::move(found);
     report->formats.resize(indices.size());

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "column_builder.hpp"
-#include "row_index.hpp"
+#include "cells/column_builder.hpp"
 #include "source.hpp"
+#include "text/row_index.hpp"
 
 namespace wearcast::io {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "cells.hpp"
 #include "file_stamp.hpp"
-#include "text_stream.hpp"
+#include "text/text_stream.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/io/cells.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {

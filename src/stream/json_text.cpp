@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "cells.hpp"
+#include "wearcast/io/cells.hpp"
 
 namespace wearcast::stream {
 

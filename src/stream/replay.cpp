@@ -4,10 +4,10 @@
 #include <chrono>
 #include <thread>
 
-#include "cells.hpp"
 #include "json_text.hpp"
 #include "line_writer.hpp"
 #include "paced_records.hpp"
+#include "wearcast/io/cells.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast::stream {

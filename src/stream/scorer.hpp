@@ -3,9 +3,9 @@
 #include <map>
 
 #include "messages.hpp"
-#include "recoder.hpp"
 #include "records/json_records.hpp"
 #include "state/state_codec.hpp"
+#include "wearcast/io/recoder.hpp"
 
 namespace wearcast::stream {
 

@@ -1,4 +1,4 @@
-#include "pickle.hpp"
+#include "hdf5/pickle.hpp"
 
 #include "fuzzing.hpp"
 

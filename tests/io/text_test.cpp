@@ -205,7 +205,7 @@ TEST_CASE("A last line that a logger cut short is reported", "[ranks]") {
                   {content + "2,", "seems cut off"}});
   const ScratchFolder folder;
   Texts remarks;
-  const ReadOptions options{.remark = [&](const std::string& text) { remarks.push_back(text); }};
+  const ReadOptions options{.remark = [&](const Warning& warning) { remarks.push_back(warning.text); }};
   read_all({folder.write("whole.csv", content + "2,2.5\n")}, kAnyKind, options);
   CHECK(remarks.empty());
   read_all({folder.write("open.csv", "i,x\n1,25\n2,2")}, kAnyKind, options);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "wearcast/core/warning.hpp"
 #include "wearcast/io/saved_reading.hpp"
 #include "wearcast/io/spellings.hpp"
 #include "wearcast/table/table.hpp"
@@ -86,8 +86,13 @@ struct ReadOptions {
   /// Of the model that will score the data. The options above go before it.
   SavedReading trained;
   /// Takes what users should know of how their files were read. It is called on all ranks.
-  std::function<void(const std::string&)> remark = [](const std::string& /*text*/) {};
+  WarningHandler remark = ignore_warning;
 };
+
+namespace io {
+/// Adds those of `options.trained` that apply to all data.
+void add_trained_options(ReadOptions& options);
+}  // namespace io
 
 /// What reading found out beside the values.
 struct ReadingReport {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "cell_cursor.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/cells.hpp"
 
 namespace wearcast::stream {
 namespace {

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "as_trained.hpp"
-#include "cell_cursor.hpp"
-#include "header.hpp"
-#include "profile.hpp"
-#include "units.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/cell_converter.hpp"
+#include "wearcast/io/cell_cursor.hpp"
+#include "wearcast/io/units.hpp"
 
 namespace wearcast::stream {
 namespace {
@@ -112,11 +110,11 @@ bool CsvRecords::take_header(std::string_view line, CsvLayout& layout) const {
 }
 
 bool CsvRecords::holds_units(std::string_view line, char separator, std::span<const Cell> cells) const {
-  io::SampleLine split{.cells = cells_of(line, separator)};
+  std::vector<std::string> split = cells_of(line, separator);
   if (!io::has_only_words(split) || io::extent(split) == 0) return false;
   // A dash says that a column has no unit.
-  const std::size_t dashes = std::erase_if(split.cells, io::is_dashes);
-  if (split.cells.empty()) return dashes > 1;
+  const std::size_t dashes = std::erase_if(split, io::is_dashes);
+  if (split.empty()) return dashes > 1;
   if (!io::has_mostly_units(split) && trained_.header != Header::names_and_units) return false;
   // N may also be "no", A a category, and NA a gap.
   for (std::size_t i = 0; i < cells.size(); ++i) {

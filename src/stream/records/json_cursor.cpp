@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "cells.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/io/cells.hpp"
 
 namespace wearcast::stream {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "as_trained.hpp"
 #include "json_text.hpp"
-#include "summer_time.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"
 #include "wearcast/features/history.hpp"
+#include "wearcast/io/cell_converter.hpp"
+#include "wearcast/io/time_zone.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::stream {
@@ -194,7 +194,7 @@ std::string_view Schema::text_in(std::size_t field, const Cell& cell, io::Notati
     throw bad_cell(fields_[field], cell,
                    fmt::format("may be one of the model's categories, which do not show the order of day and "
                                "month. {}",
-                               io::kAsksForDateOrder));
+                               io::date_order_advice()));
   }
   return is_gap ? std::string_view() : converter.category(cell.text, scratch);
 }
@@ -207,7 +207,7 @@ double Schema::number_in(std::size_t field, const Cell& cell, io::Notation notat
   const io::CellValue value = converters_[field].value(cell.text, notation_for(cell, notation), is_time);
   if (value.type == Type::gap || value.type == Type::placeholder) return kMissing;
   if (is_time && value.type == Type::time) return seconds_in(field, cell, value.stamp, record);
-  if (is_time) throw bad_cell(fields_[field], cell, io::kNotATime);
+  if (is_time) throw bad_cell(fields_[field], cell, io::complaint_about_time());
   if (is_missing(value.number) || (value.type != Type::number && fields_[field].is_measurement))
     throw bad_cell(fields_[field], cell, io::complaint_about(cell.text, value.flaw, notation.decimal));
   return value.number;
@@ -218,10 +218,10 @@ DateOrder Schema::date_order_in(std::size_t field, const Cell& cell, const Times
   std::string& odd_date = odd_dates_[stamp.dotted ? 1 : 0];
   if (!odd_date.empty() && !stamp.in_any_order()) {
     throw refusal(fmt::format("could be more than one date, since {} did not have the expected order. {}",
-                              io::in_quotes(odd_date), io::kAsksForDateOrder));
+                              io::in_quotes(odd_date), io::date_order_advice()));
   }
   const std::optional<DateOrder> order = dates_.order_of(stamp);
-  if (!order) throw refusal(fmt::format("could be more than one date. {}", io::kAsksForDateOrder));
+  if (!order) throw refusal(fmt::format("could be more than one date. {}", io::date_order_advice()));
   if (!dates_.stated && odd_date.empty() &&
       is_missing(stamp.in(dates_.trained.of(stamp.dotted).value_or(DateOrder::dmy))))
     odd_date = cell.text;

@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "cell_converter.hpp"
 #include "state/order_tracker.hpp"
-#include "time_cells.hpp"
-#include "time_zone.hpp"
+#include "wearcast/io/cell_converter.hpp"
+#include "wearcast/io/time_zone.hpp"
 #include "wearcast/stream/options.hpp"
 
 namespace wearcast::stream {

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "cells/levels.hpp"
+#include "cells/time_cells.hpp"
+#include "wearcast/io/gaps.hpp"
+#include "wearcast/io/read.hpp"
+
+namespace wearcast::io {
+
+/// Fills one column of a share, and finds out whether it is numbers, times or text.
+class ColumnBuilder {
+ public:
+  ColumnBuilder(const ColumnRequest& request, std::size_t rows, const GapMarks& gaps, DateRules dates);
+
+  /// If so, numbers have to come as their spelling, through `set_cell`.
+  bool reads_text() const { return kind_ == ColumnKind::text || kind_ == ColumnKind::identifier; }
+  /// If so, the same holds for the numbers of text files.
+  bool keeps_spellings() const { return keep_.spellings; }
+  /// If so, the same holds for numbers such as 007.
+  bool keeps_leading_zeros() const { return keep_.leading_zeros; }
+
+  void start_file(std::size_t file) {
+    file_ = file;
+    levels_.forget_last();
+  }
+  void set_number(std::size_t row, double finite_value) {
+    if (is_watchful_) [[unlikely]]
+      return set_watched_number(row, finite_value);
+    column_.values[row] = finite_value;
+    ++counts_[kNumbers];
+  }
+  void set_cell(std::size_t row, std::string_view text, Notation notation = {});
+  /// `fill` writes numbers straight into the column. NaN is a missing value.
+  void set_numbers(RowRange rows, bool are_integers, const std::function<void(std::span<double>)>& fill);
+  void set_time(std::size_t row, double seconds, Clock clock);
+  void set_infinite(std::size_t row, double infinity);
+
+  /// Collective, after all rows are set. Decides on the column's kind. Returns true if this rank took some
+  /// cells for another kind, and so has to set its rows once more.
+  bool settle(const Communicator& comm, std::size_t files);
+  Fault fault() const;
+  /// Whether it is text only so that its digits are kept.
+  bool is_spelled_numbers() const { return is_spelled_numbers_; }
+  const TimeCells& times() const { return times_; }
+  /// Before the rows are set once more.
+  void forget_spellings() { spellings_ = {}; }
+  /// Before `finish`. `has_zone` says that local times will be converted.
+  Spellings take_spellings(bool has_zone);
+  /// Collective.
+  Column finish(const Communicator& comm) &&;
+
+ private:
+  /// The first four add up to the filled cells. Truth words are among the words, and the rest among numbers.
+  enum Count {
+    kNumbers,
+    kWords,
+    kTimes,
+    kPlaceholders,
+    kTruthWords,
+    kTruths,
+    kMalformed,
+    kDigitRuns,
+    kCounts
+  };
+  using Counts = std::array<std::int64_t, kCounts>;
+
+  void set_watched_number(std::size_t row, double value);
+  /// Counts a cell of a column that is not known to be text, and returns its value.
+  double take(std::size_t row, std::string_view text, Notation notation);
+  void keep_spelling(std::size_t row, std::string_view text, Notation notation);
+  void note_non_number(std::size_t row, std::string_view text, CellType flaw, Notation notation);
+  /// Collective.
+  bool has_one_truth_pair(const Communicator& comm) const;
+  bool any_value(const Communicator& comm, bool (*holds)(double)) const;
+  bool settle_numbers(const Communicator& comm, const Counts& totals, bool was_inferred);
+
+  ColumnKind kind_;
+  KeepAsText keep_;
+  CellConverter cells_;
+  Column column_;
+  Levels levels_;
+  TimeCells times_;
+  std::size_t file_ = 0;
+  /// Whether a number may be a gap, or out of place.
+  bool is_watchful_;
+  bool may_join_spellings_;
+  Spellings spellings_;
+  /// Which of `kTruthPairs` are there.
+  std::array<std::int64_t, 2 * kTruthPairs.size()> truth_words_{};
+  bool is_spelled_numbers_ = false;
+  Counts counts_{};
+
+  Fault fault_;
+  Fault first_non_number_;
+  FirstCell first_non_time_;
+  FirstCell first_truth_;
+};
+
+/// A column of one file, and where its cells go.
+struct Target {
+  std::size_t position;
+  ColumnBuilder* builder;
+};
+
+/// The rows of one file that lie in a share.
+struct FileRows {
+  /// Counted from the start of the file.
+  std::int64_t first = 0;
+  RowRange in_share;
+};
+
+}  // namespace wearcast::io

@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "dialect/header.hpp"
+#include "dialect/notation.hpp"
+#include "dialect/numeric_names.hpp"
+#include "dialect/separators.hpp"
+#include "dialect/split_numbers.hpp"
+#include "libsvm/libsvm.hpp"
+#include "source.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/io/gaps.hpp"
+#include "wearcast/io/units.hpp"
+
+namespace wearcast::io {
+namespace {
+
+using Lines = std::span<const SampleLine>;
+
+/// A logger writes each number with the same digits, so fewer in the last line show a cut.
+std::size_t find_last_decimals(Lines rows) {
+  constexpr std::size_t kLeastRows = 10;
+  if (rows.size() <= kLeastRows) return 0;
+  const std::size_t decimals = count_decimals(rows[0].cells.back());
+  const auto agrees = [&](const SampleLine& row) { return count_decimals(row.cells.back()) == decimals; };
+  return std::ranges::all_of(rows.first(rows.size() - 1), agrees) ? decimals : 0;
+}
+
+/// NumPy writes the header as a comment.
+std::optional<SampleLine> header_among(std::vector<SampleLine> comments, char separator,
+                                       std::size_t columns) {
+  const auto is_name = [](const std::string& cell) {
+    return cell.empty() || parse_cell(cell, Decimal::unsettled).type == CellType::word;
+  };
+  std::optional<SampleLine> header;
+  for (SampleLine& line : comments) {
+    split_line(line, separator);
+    if (header && has_mostly_units(line.cells)) break;
+    header.reset();
+    if (line.cells.size() == columns && std::ranges::all_of(line.cells, is_name)) header = line;
+  }
+  return header;
+}
+
+/// Tools may be called #T1.
+void check_no_row_among(const std::vector<SampleLine>& comments, const Source& source, std::size_t columns) {
+  if (comments.empty() || comments.back().text.starts_with(' ')) return;
+  SampleLine line = comments.back();
+  split_line(line, source.dialect.separator);
+  if (columns == 1 || line.cells.size() != columns ||
+      parse_cell(line.cells.back(), Decimal::unsettled).type != CellType::number)
+    return;
+  throw input_error(
+      "{}, line {}: it starts with # and could be a comment or a row. Add --skip {} for a comment, or "
+      "--header no for a row.",
+      source.path, line.number, line.number);
+}
+
+/// R's write.table has no header cell for its row names.
+void name_row_names(std::vector<SampleLine>& lines) {
+  const auto is_quoted = [](const SampleLine& line) { return line.text.starts_with('"'); };
+  const auto is_longer = [&](const SampleLine& line) {
+    return line.cells.size() == lines[0].cells.size() + 1;
+  };
+  if (lines.size() > 1 && lines[0].cells.size() > 1 && !lines[1].cells.back().empty() &&
+      std::ranges::all_of(lines, is_quoted) && std::all_of(lines.begin() + 1, lines.end(), is_longer))
+    lines[0].cells.insert(lines[0].cells.begin(), "");
+}
+
+void hide_gaps(std::vector<SampleLine>& lines, const std::vector<std::string>& missing) {
+  for (const std::string& entry : missing) {
+    const std::string word = parse_gap_mark(entry).mark;
+    if (word.empty()) continue;
+    for (SampleLine& line : lines) {
+      std::ranges::replace_if(
+          line.cells, [&](const std::string& cell) { return same_name(cell, word); }, "NA");
+    }
+  }
+}
+
+std::string separator_name(char separator) {
+  constexpr std::array<std::pair<char, const char*>, 4> kNames{
+      {{',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {' ', "spaces"}}};
+  const auto known = std::ranges::find(kNames, separator, &std::pair<char, const char*>::first);
+  return known == kNames.end() ? in_quotes({&separator, 1}) : known->second;
+}
+
+void set_heading(Source& source, Lines heading) {
+  source.names = heading[0].cells;
+  source.dialect.header_line = heading[0].number;
+  source.description += fmt::format(", header in line {}", heading[0].number);
+  for (const SampleLine& line : heading) {
+    // In one column, a line like the header may be a value.
+    if (line.cells.size() > 1) source.heading.push_back(line.text);
+  }
+  if (heading.size() == 1) return;
+  for (const std::string& cell : heading[1].cells) source.units.emplace_back(without_brackets(cell));
+  source.description += fmt::format(", units in line {}", heading[1].number);
+}
+
+Source describe(Source source, const Sample& sample, std::vector<SampleLine>& lines, char separator,
+                const ReadOptions& options) {
+  if (lines.empty()) throw input_error("{} has no header and no rows.", source.path);
+  name_row_names(lines);
+  hide_gaps(lines, options.missing);
+  // The header may be the last comment, and then all of these are rows.
+  const std::size_t width = lines.back().cells.size();
+  const auto comment =
+      options.header == Header::absent ? std::nullopt : header_among(sample.comments, separator, width);
+  const bool may_lack_header = comment && options.header && options.skip < comment->number;
+  std::optional<Header> stated = may_lack_header ? std::nullopt : options.header;
+  // Below such names, numbers are a row however they stand out.
+  if (comment && !stated && sign_of_numeric_names(lines) != nullptr) stated = Header::absent;
+  const TableStart start = find_table(source.path, lines, stated);
+  check_column_count(fmt::format("{}, line {}", source.path, lines[start.line].number), start.columns);
+
+  const Lines rows = Lines(lines).subspan(start.first_row());
+  Dialect& dialect = source.dialect;
+  dialect.separator = separator;
+  dialect.spare_cells = start.spare_cells;
+  dialect.last_decimals = find_last_decimals(rows);
+  source.description = start.columns == 1 ? "text" : "text separated by " + separator_name(separator);
+  if (start.header != Header::absent) {
+    const Lines heading = Lines(lines).subspan(start.line, start.first_row() - start.line);
+    set_heading(source, heading);
+    dialect.first_byte = heading.back().end_byte;
+    dialect.first_line = heading.back().end_number;
+  } else {
+    if (!options.header) check_no_row_among(sample.comments, source, start.columns);
+    dialect.first_byte = rows[0].first_byte;
+    dialect.first_line = rows[0].number;
+    if (comment) {
+      set_heading(source, {&*comment, 1});
+    } else {
+      source.description += ", no header";
+    }
+  }
+  source.names.resize(start.columns);
+  source.declared_text.resize(start.columns);
+  if (!source.units.empty()) source.units.resize(start.columns);
+  return source;
+}
+
+std::int64_t size_of(const std::string& path) {
+  std::error_code failure;
+  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
+  if (failure) throw input_error("Cannot read {}: {}.", path, failure.message());
+  return bytes;
+}
+
+Source describe_libsvm(Source source, const SampleLine& first) {
+  source.names = {"label"};
+  source.format = Format::libsvm;
+  source.dialect.separator = ' ';
+  source.dialect.first_byte = first.first_byte;
+  source.dialect.first_line = first.number;
+  source.declared_text = {0};
+  return source;
+}
+
+}  // namespace
+
+Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
+                    const ReadOptions& options) {
+  const Sample sample = read_sample(path, coding, first_byte, options);
+  const Source blank{.path = path, .dialect = {.end_byte = size_of(path)}, .coding = coding};
+  std::vector<std::string_view> texts(sample.lines.size());
+  std::ranges::transform(sample.lines, texts.begin(), &SampleLine::text);
+  if (!options.separator && looks_like_libsvm(texts)) return describe_libsvm(blank, sample.lines[0]);
+
+  if (!coding.splits_numbers && has_split_numbers(path, sample, options)) {
+    ReadOptions joined = options;
+    joined.separator = ',';
+    joined.decimal_mark = '.';
+    return inspect_text(path, {coding.gzip, coding.encoding, true}, first_byte, joined);
+  }
+
+  std::optional<Error> first_doubt;
+  for (const char separator : possible_separators(path, sample, options)) {
+    std::vector<SampleLine> lines = sample.split(separator);
+    Source source;
+    try {
+      source = describe(blank, sample, lines, separator, options);
+    } catch (const Error& doubt) {
+      if (!first_doubt) first_doubt = doubt;
+      continue;
+    }
+    std::erase_if(lines, [&](const SampleLine& line) { return line.number < source.dialect.first_line; });
+    source.dialect.notation = find_notation(source, lines, options);
+    return source;
+  }
+  throw Error(*first_doubt);
+}
+
+}  // namespace wearcast::io

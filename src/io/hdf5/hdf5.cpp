@@ -1,0 +1,49 @@
+#include "hdf5/hdf5.hpp"
+
+#include <string_view>
+
+namespace wearcast::io {
+namespace {
+
+constexpr std::string_view kDivisionSlash = "\xE2\x88\x95";
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+}  // namespace
+
+Hdf5Handle hdf5_access() {
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Hdf5Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(*access, false, true);
+  return access;
+}
+
+Hdf5Handle open_hdf5(const std::string& path) {
+  const Hdf5Handle access = hdf5_access();
+  Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access));
+  if (!file) throw damaged_hdf5_error(path);
+  return file;
+}
+
+Error damaged_hdf5_error(const std::string& path) {
+  return input_error("{} is damaged, cut off or not HDF5. Copy or export it again.", path);
+}
+
+bool is_bool(hid_t type) {
+  return H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 &&
+         H5Tget_member_index(type, "FALSE") == 0 && H5Tget_member_index(type, "TRUE") == 1;
+}
+
+Hdf5Handle element_type(hid_t type) {
+  return Hdf5Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
+}
+
+std::string dataset_name(std::string column) { return replace_all(std::move(column), "/", kDivisionSlash); }
+std::string column_name(std::string dataset) { return replace_all(std::move(dataset), kDivisionSlash, "/"); }
+
+}  // namespace wearcast::io

@@ -1,0 +1,119 @@
+#include "text/row_index.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "text/line_reader.hpp"
+#include "text/pieces.hpp"
+#include "text/rows.hpp"
+
+namespace wearcast::io {
+namespace {
+
+/// What a piece's lines come to, if it starts inside quotes or if it does not.
+struct Count {
+  std::int64_t rows = 0;
+  bool inside_quotes = false;
+  bool has_line_breaks = false;
+  Notation notation{Decimal::unsettled};
+};
+
+/// Whether a piece starts inside quotes depends on all before it, so it is counted both ways.
+struct PieceCounts {
+  Piece piece;
+  std::array<Count, 2> counts{{{}, {.inside_quotes = true}}};
+  std::int64_t lines = 0;
+  bool ends_at_overlong_line = false;
+  bool ends_in_open_row = false;
+  /// Counted from 1 in the piece, or 0 if no line has one.
+  std::int64_t line_of_unpaired_number = 0;
+};
+
+Notation first_notation_in(std::string_view line, char separator) {
+  Notation notation{Decimal::unsettled};
+  if (line.find('.') == std::string_view::npos && line.find(',') == std::string_view::npos) return notation;
+  for (CellCursor cursor(line, separator); !cursor.done() && notation.decimal == Decimal::unsettled;)
+    notation = notation_of(cursor.take());
+  return notation;
+}
+
+PieceCounts count_lines(const Source& source, const Piece& piece) {
+  const Dialect& dialect = source.dialect;
+  const bool seeks_mark = dialect.notation.decimal == Decimal::unsettled;
+  PieceCounts found{piece};
+  LineReader reader(source.path, source.coding, piece.first_byte, dialect.first_byte);
+  bool is_row = false;
+  while (reader.offset() < piece.end_byte) {
+    const auto line = reader.next();
+    if (!line) break;
+    ++found.lines;
+    is_row = starts_row(*line, source);
+    if (source.coding.splits_numbers && found.line_of_unpaired_number == 0 && is_row &&
+        has_unpaired_number(*line))
+      found.line_of_unpaired_number = found.lines;
+    // By the state before the line. Both counts soon have the same.
+    std::array<std::optional<bool>, 2> after;
+    for (Count& count : found.counts) {
+      if (!count.inside_quotes) {
+        if (!is_row) continue;
+        ++count.rows;
+        if (seeks_mark && count.notation.decimal == Decimal::unsettled)
+          count.notation = first_notation_in(*line, dialect.separator);
+      }
+      if (!reader.has_quote() || source.format != Format::text) continue;
+      std::optional<bool>& inside = after[count.inside_quotes ? 1 : 0];
+      if (!inside) inside = ends_inside_quotes(*line, count.inside_quotes, dialect.separator);
+      count.inside_quotes = *inside;
+      count.has_line_breaks = count.has_line_breaks || *inside;
+    }
+  }
+  found.ends_at_overlong_line = reader.met_overlong_line();
+  found.ends_in_open_row = is_row && reader.lacked_line_ending();
+  return found;
+}
+
+}  // namespace
+
+std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Source> sources) {
+  std::vector<PieceCounts> counted;
+  comm.together([&] {
+    for (const Piece& piece : own_pieces(comm, sources)) {
+      if (counted.emplace_back(count_lines(sources[piece.file], piece)).ends_at_overlong_line) break;
+    }
+  });
+
+  std::vector<RowIndex> indices;
+  for (const Source& source : sources)
+    indices.push_back({.rows = source.rows, .notation = source.dialect.notation});
+  std::int64_t line = 0;
+  bool inside_quotes = false;
+  for (const PieceCounts& found : comm.concatenate(counted)) {
+    const Source& source = sources[found.piece.file];
+    RowIndex& index = indices[found.piece.file];
+    if (index.bookmarks.empty()) std::tie(line, inside_quotes) = std::pair(source.dialect.first_line, false);
+    index.bookmarks.push_back({found.piece.first_byte, index.rows, line, inside_quotes});
+    const Count& count = found.counts[inside_quotes ? 1 : 0];
+    index.rows += count.rows;
+    index.has_line_breaks = index.has_line_breaks || count.has_line_breaks;
+    if (index.notation.decimal == Decimal::unsettled) index.notation.decimal = count.notation.decimal;
+    inside_quotes = count.inside_quotes;
+    if (found.line_of_unpaired_number > 0) {
+      throw input_error(
+          "{}, line {}: commas are both the separator and the decimal mark, and a number in this line has no "
+          "decimals, so its cells cannot be told apart. Correct the line, or export the file with another "
+          "separator.",
+          source.path, line + found.line_of_unpaired_number - 1);
+    }
+    line += found.lines;
+    if (found.ends_in_open_row) index.open_line = line - 1;
+    if (found.ends_at_overlong_line) throw overlong_line_error(source.path, line);
+  }
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    // Semicolons come from the locales in which 1.500 may be a whole number.
+    Decimal& decimal = indices[file].notation.decimal;
+    if (decimal == Decimal::unsettled && sources[file].dialect.separator != ';') decimal = Decimal::point;
+  }
+  return indices;
+}
+
+}  // namespace wearcast::io

@@ -1,0 +1,115 @@
+#include "text/text_stream.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "text/input_file.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/io/recoder.hpp"
+
+namespace wearcast::io {
+namespace {
+
+constexpr std::size_t kStep = std::size_t{64} << 10;
+
+class PlainStream : public TextStream {
+ public:
+  PlainStream(const std::string& path, std::int64_t offset) : file_(path, offset) {}
+  std::size_t read(std::span<char> room) override { return file_.read(room); }
+
+ private:
+  InputFile file_;
+};
+
+class GzipStream : public TextStream {
+ public:
+  explicit GzipStream(std::string path)
+      : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+    if (!file_) {
+      const char* cause = std::strerror(errno);
+      throw input_error("Cannot read {}: {}.", path_, cause);
+    }
+    gzbuffer(file_.get(), kStep);
+  }
+
+  std::size_t read(std::span<char> room) override {
+    const std::size_t got = gzfread(room.data(), 1, room.size(), file_.get());
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    if (status != Z_OK) {
+      throw input_error("{} is {}, so gzip cannot unpack it. Copy or pack it again.", path_,
+                        status == Z_BUF_ERROR ? "cut off" : "damaged");
+    }
+    return got;
+  }
+
+ private:
+  std::string path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+};
+
+class RecodedStream : public TextStream {
+ public:
+  RecodedStream(std::unique_ptr<TextStream> bytes, std::string path, const std::string& encoding)
+      : bytes_(std::move(bytes)), path_(std::move(path)), encoding_(encoding), recoder_(encoding) {}
+
+  std::size_t read(std::span<char> room) override {
+    while (text_.size() < room.size() && convert_more()) continue;
+    const std::size_t got = text_.copy(room.data(), room.size());
+    text_.erase(0, got);
+    return got;
+  }
+
+ private:
+  bool convert_more() {
+    const std::size_t kept = raw_.size();
+    raw_.resize(kept + kStep);
+    const std::size_t got = bytes_->read({&raw_[kept], kStep});
+    std::string_view rest(raw_.data(), kept + got);
+    const std::size_t before = text_.size();
+    const bool valid = recoder_.convert(rest, text_);
+    line_ += std::ranges::count(std::string_view(text_).substr(before), '\n');
+    if (!valid || (got == 0 && kept > 0)) {
+      throw input_error("{}, line {}: the text is {} {}. Give the file's own encoding with --encoding.",
+                        path_, line_, valid ? "cut off in a character of" : "not valid", encoding_);
+    }
+    raw_ = std::string(rest);
+    return got > 0;
+  }
+
+  std::unique_ptr<TextStream> bytes_;
+  std::string path_;
+  std::string encoding_;
+  Recoder recoder_;
+  /// The start of a character whose end has not been read.
+  std::string raw_;
+  std::string text_;
+  std::int64_t line_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<TextStream> open_text(const std::string& path, const Coding& coding, std::int64_t offset) {
+  if (coding.is_plain()) return std::make_unique<PlainStream>(path, offset);
+  std::unique_ptr<TextStream> stream;
+  if (coding.gzip) {
+    stream = std::make_unique<GzipStream>(path);
+  } else {
+    stream = std::make_unique<PlainStream>(path, 0);
+  }
+  if (!coding.encoding.empty())
+    stream = std::make_unique<RecodedStream>(std::move(stream), path, coding.encoding);
+  std::vector<char> passed(kStep);
+  for (auto left = static_cast<std::size_t>(offset); left > 0;) {
+    const std::size_t got = stream->read({passed.data(), std::min(left, kStep)});
+    left = got == 0 ? 0 : left - got;
+  }
+  return stream;
+}
+
+}  // namespace wearcast::io
