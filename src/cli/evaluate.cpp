@@ -71,7 +71,7 @@ using Measure = std::function<Metrics(const RowMask&)>;
 ByTraining divide_by_training(const Communicator& world, const Pipeline& pipeline, const Dataset& data,
                               const Measure& measure, const Metrics& of_all) {
   if (!pipeline.row_hashes) return {};
-  const Column tools = known_tools(world, data.table, data.problem);
+  const Column tools = tools_of(world, data.table, data.problem.roles);
   // Rows that a filter leaves out tell just as well whether their tool was trained on.
   const RowMask all(tools.values.size(), 1);
   std::vector<std::uint8_t> seen =

@@ -97,14 +97,4 @@ void run_live(const Communicator& world,
   });
 }
 
-void name_files_as_tools(const Communicator& comm, Problem& problem, Table& table) {
-  if (!problem.roles.group.empty() || problem.roles.one_series || table.files.size() < 2) return;
-  if (table.find("file") == nullptr) {
-    Column files = tools_of(comm, table, problem);
-    files.name = "file";
-    table.columns.insert(table.columns.begin(), std::move(files));
-  }
-  problem.roles.group = {"file"};
-}
-
 }  // namespace wearcast::cli

@@ -19,7 +19,4 @@ std::string topic_named(const Arguments& arguments, const std::string& option,
 void run_live(const Communicator& world,
               const std::function<void(const Communicator&, const stream::Console&)>& work);
 
-/// Collective. If nothing else tells tools apart, several files are one each, and a column `file` names them.
-void name_files_as_tools(const Communicator& comm, Problem& problem, Table& table);
-
 }  // namespace wearcast::cli

@@ -63,7 +63,7 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
   const bool files_are_tools = follows_tools(problem, false) && problem.roles.group.empty() &&
                                !problem.roles.one_series && table.files.size() > 1;
   if (files_are_tools && table.find("file") == nullptr) {
-    table.columns.push_back(tools_of(world, table, problem));
+    table.columns.push_back(required_tools(world, table, problem.roles));
     problem.roles.group = {table.columns.back().name = "file"};
   }
   if (problem.where || !problem.per_group.empty()) table = rows_of(world, table, kept);

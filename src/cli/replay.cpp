@@ -70,8 +70,8 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   const std::vector<std::size_t> rows = rows_to_send(alone, arguments, files, problem);
   ReadingReport report;
   Table table = files.read(columns_to_send(files, problem.roles), &report);
-  name_files_as_tools(alone, problem, table);
-  const Column tools = tools_of(alone, table, problem);
+  name_files_as_tools(alone, problem.roles, table);
+  const Column tools = required_tools(alone, table, problem.roles);
 
   const stream::Replay replay{table,
                               rows,

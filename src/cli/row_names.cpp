@@ -44,7 +44,7 @@ RowNames name_rows(const Communicator& world, const Dataset& data, std::vector<C
     found.tools = units_by_columns(world, keys, data.labels.present, roles.group, true);
     found.by_group = true;
   } else {
-    found.tools = roles.one_series ? tools_of(world, data.table, data.problem)
+    found.tools = roles.one_series ? required_tools(world, data.table, data.problem.roles)
                                    : units_by_file(world, data.table, data.labels.present);
   }
   const auto order = std::ranges::find(keys.columns, roles.order, &Column::name);

@@ -112,7 +112,7 @@ Table read_history(const Communicator& alone, Arguments arguments, const Pipelin
   arguments.data = arguments.all("history");
   const DataFiles files = open_data(alone, arguments, &problem);
   Table table = files.read(stream::record_columns(pipeline, options));
-  if (usual_group(files).empty()) name_files_as_tools(alone, problem, table);
+  if (usual_group(files).empty()) name_files_as_tools(alone, problem.roles, table);
   return table;
 }
 

@@ -63,8 +63,9 @@ void check_label_is_life(const Communicator& world, const Dataset& data) {
   if (!problem.has_censored_rows || !labels.lives || labels.course || problem.roles.group.empty()) return;
   constexpr std::size_t kRowsApart = 10;
   constexpr std::int64_t kFewestRises = 20;
-  const Buffer<double> steps = steps_by_tool(world, known_tools(world, table, problem), labels.lives->values,
-                                             complete_numbers(world, table, problem.roles.order), kRowsApart);
+  const Buffer<double> steps =
+      steps_by_tool(world, tools_of(world, table, problem.roles), labels.lives->values,
+                    complete_numbers(world, table, problem.roles.order), kRowsApart);
   const std::int64_t rises = world.sum(std::ranges::count_if(steps, [](double step) { return step > 0; }));
   const std::int64_t falls = world.sum(std::ranges::count_if(steps, [](double step) { return step < 0; }));
   if (rises < kFewestRises || rises < 2 * falls) return;

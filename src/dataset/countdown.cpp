@@ -51,7 +51,7 @@ std::string add_countdown_ages(const Communicator& comm, const Problem& problem,
   if (!events || holds_in_all_rows(comm, table, [&](std::size_t row) { return (*events)[row] != 0; }))
     return {};
   const OptionalColumn lives = complete_numbers(comm, table, inputs[0]);
-  const Column tools = known_tools(comm, table, problem);
+  const Column tools = tools_of(comm, table, problem.roles);
   const std::vector<double> failed =
       most_by_tool(comm, tools, [&](std::size_t row) { return (*events)[row]; });
   const auto is_tools_event = [&](std::size_t row) { return (*events)[row] == of_row(failed, tools, row); };

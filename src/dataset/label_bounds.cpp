@@ -37,7 +37,7 @@ std::int64_t count_arrivals(const Communicator& comm, const Dataset& data, const
   Buffer<double> is_there(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row)
     is_there[row] = rows[row] != 0 && data.labels.values[row] == value ? 1 : 0;
-  const Buffer<double> steps = steps_by_tool(comm, known_tools(comm, data.table, data.problem), is_there);
+  const Buffer<double> steps = steps_by_tool(comm, tools_of(comm, data.table, data.problem.roles), is_there);
   std::int64_t arrivals = 0;
   for (std::size_t row = 0; row < rows.size(); ++row)
     arrivals += is_there[row] == 1 && steps[row] != 0 ? 1 : 0;

@@ -207,6 +207,7 @@ Labels read_labels(const Communicator& comm, const Table& table, const Problem& 
     throw input_error("No row has a value for the label, {}{}.", problem.terms.label.title(),
                       labels.weights ? ", and a weight above 0" : "");
   }
+  labels.tools = tools_of(comm, table, roles, labels.present);
   labels.counts = {table.share.total_rows - kept, kept - present, failed, present - failed};
   return labels;
 }

@@ -9,7 +9,6 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/by_tool.hpp"
-#include "wearcast/dataset/units.hpp"
 #include "wearcast/features/history.hpp"
 
 namespace wearcast {
@@ -26,10 +25,6 @@ std::vector<Expression> expressions_of(const Problem& problem, bool with_labels)
 bool looks_beyond_row(const Expression& expression) {
   return expression.is_history() || expression.is_call("history") || expression.is_call("remaining") ||
          std::ranges::any_of(expression.arguments, looks_beyond_row);
-}
-
-Column one_tool(const Table& table) {
-  return {.values = Buffer<double>(table.share.rows, 0.0), .is_text = true, .levels = {"all rows"}};
 }
 
 OptionalColumn order_of(const Communicator& comm, const Table& table, const Problem& problem) {
@@ -192,7 +187,7 @@ void add_lives(const Communicator& comm, const Problem& problem, const Expressio
 
 /// Without an order or history terms, the rows may stand in any order, and the label's times tell it.
 Lives lives_in(const Communicator& comm, const Problem& problem, Table& table) {
-  const Column tools = tools_of(comm, table, problem);
+  const Column tools = required_tools(comm, table, problem.roles);
   check_times_of_day(comm, problem, tools, table);
   OptionalColumn order = order_of(comm, table, problem);
   if (!order && problem.failures_end_lives() &&
@@ -233,22 +228,6 @@ std::vector<std::string> prepare(const Communicator& comm, const Problem& proble
 bool follows_tools(const Problem& problem, bool with_labels) {
   return !problem.per_group.empty() ||
          std::ranges::any_of(expressions_of(problem, with_labels), looks_beyond_row);
-}
-
-Column tools_of(const Communicator& comm, const Table& table, const Problem& problem) {
-  const RowMask all(table.share.rows, 1);
-  if (problem.roles.one_series) return one_tool(table);
-  return problem.roles.group.empty() ? units_by_file(comm, table, all)
-                                     : units_by_columns(comm, table, all, problem.roles.group);
-}
-
-Column known_tools(const Communicator& comm, const Table& table, const Problem& problem) {
-  const std::vector<std::string>& group = problem.roles.group;
-  const RowMask all(table.share.rows, 1);
-  const auto is_there = [&](const std::string& name) { return table.find(name) != nullptr; };
-  if (!group.empty() && std::ranges::all_of(group, is_there))
-    return units_by_columns(comm, table, all, group, true);
-  return problem.roles.one_series || table.files.empty() ? one_tool(table) : units_by_file(comm, table, all);
 }
 
 std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,

@@ -5,6 +5,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/tools.hpp"
 
 namespace wearcast {
 
@@ -61,10 +62,7 @@ bool Problem::has_events() const {
 
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
   const std::vector<std::string>& columns = files.column_names();
-  if (roles.group.size() == 1 && lower_case(roles.group[0]) == "none" && !find_name(columns, "none")) {
-    roles.group.clear();
-    roles.one_series = true;
-  }
+  settle_one_series(roles, columns);
   std::vector<std::string> names;
   const auto resolve = [&](std::string& name) {
     name = names.emplace_back(resolve_column(columns, name, files.first_path()));
@@ -74,18 +72,6 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
     if (!name->empty()) resolve(*name);
   }
   return names;
-}
-
-std::vector<std::string> usual_group(const DataFiles& files) {
-  std::vector<std::string> group;
-  for (const char* name : {"machine", "tool"}) {
-    if (const auto position = find_name(files.column_names(), name))
-      group.push_back(files.column_names()[*position]);
-  }
-  const std::string& of_files = files.options().file_column;
-  if (!of_files.empty() && !find_name(files.column_names(), "tool") && !find_name(group, of_files))
-    group.push_back(of_files);
-  return group;
 }
 
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,

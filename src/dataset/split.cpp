@@ -10,6 +10,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/stratify.hpp"
+#include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/units.hpp"
 
 namespace wearcast {
@@ -228,8 +229,7 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
   if (options.by == "group" && !has_tools)
     throw input_error("--split-by group needs the tools' column. Name it with --group.");
   // What --test-groups names, and what the folds list.
-  const Column units = has_tools ? units_by_columns(comm, data.table, labelled, data.problem.roles.group)
-                                 : units_by_file(comm, data.table, labelled);
+  const Column units = validation_units(comm, data.table, data.problem.roles, labelled);
 
   Split split{.by = options.by, .parts = Buffer<double>(data.table.share.rows, kMissing)};
   if (!options.fold_column.empty()) split.by = "column";

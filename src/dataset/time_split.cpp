@@ -27,7 +27,7 @@ Buffer<double> times_of(const Communicator& comm, const Dataset& data) {
     std::ranges::copy(evaluate({.name = problem.roles.order}, table, none), times.begin());
   }
   if (!by_tool) return times;
-  const Column tools = tools_of(comm, table, problem);
+  const Column tools = required_tools(comm, table, problem.roles);
   // Of tools that are sorted by age, the last rows stand in the order of the lives.
   const auto time_of = [&](std::size_t row) { return times[row]; };
   const std::vector<double> ends =

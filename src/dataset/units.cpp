@@ -6,8 +6,10 @@
 #include <numeric>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/dataset/tools.hpp"
 
 namespace wearcast {
 namespace {
@@ -48,16 +50,13 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
   };
   return name_units(comm, rows, continues, [&](std::size_t row) {
     std::string name;
-    for (const Column* key : keys) {
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const Column* key = keys[i];
       if (is_missing(key->values[row]) && !allows_gaps) {
         throw input_error("{}, column \"{}\": the cell is empty, so the row's tool or fold cannot be told.",
                           table.locate(row), key->name);
       }
-      if (key != keys.front()) name += '/';
-      for (const char letter : key->spell(key->values[row])) {
-        if (keys.size() > 1 && (letter == '/' || letter == '\\')) name += '\\';
-        name += letter;
-      }
+      append_name_part(name, key->spell(key->values[row]), i, keys.size());
     }
     return name;
   });
@@ -77,10 +76,15 @@ Column units_by_file(const Communicator& comm, const Table& table, const RowMask
       return problem ? file.path : first_spellings.try_emplace(path, file.path).first->second;
     });
   }
-  const auto continues = [&](std::size_t previous, std::size_t row) {
-    return table.file_of(previous) == table.file_of(row);
-  };
-  return name_units(comm, rows, continues, [&](std::size_t row) { return names[table.file_of(row)]; });
+  // Where the file of the latest named row ends, counted in this share.
+  std::int64_t end = 0;
+  const auto continues = [&](std::size_t /*previous*/, std::size_t row) { return std::cmp_less(row, end); };
+  return name_units(comm, rows, continues, [&](std::size_t row) {
+    const std::size_t file = table.file_of(row);
+    end = (file + 1 < names.size() ? table.files[file + 1].first_row : table.share.total_rows) -
+          table.share.first_row;
+    return names[file];
+  });
 }
 
 std::vector<Stratum> strata(const Communicator& comm, std::span<const double> labels, const RowMask& rows,

@@ -5,6 +5,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/dataset/stratify.hpp"
+#include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/units.hpp"
 
 namespace wearcast {
@@ -55,9 +56,7 @@ HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const 
 
 HeldOut hold_out(const Communicator& comm, const Dataset& data, const Parameters& parameters,
                  RowMask& training) {
-  const std::vector<std::string>& group = data.problem.roles.group;
-  const Column units = group.empty() ? units_by_file(comm, data.table, training)
-                                     : units_by_columns(comm, data.table, training, group);
+  const Column units = validation_units(comm, data.table, data.problem.roles, training);
   const double fraction = parameters.real("validation-fraction");
   HeldOut held_out = units.levels.size() > 1
                          ? hold_out_units(comm, data, units, fraction,

@@ -115,14 +115,15 @@ void check_inputs(const Communicator& comm, const Pipeline& pipeline, const Prob
     const Column& column = table.column(range.column);
     if (is_ordinary(comm, table, range, column)) continue;
     if (comm.sum(std::int64_t{std::ranges::all_of(column.values, is_missing) ? 0 : 1}) == 0) {
-      if (!may_be_empty(range, pipeline.training_rows, rows, known_tools(comm, table, problem).levels.size()))
+      if (!may_be_empty(range, pipeline.training_rows, rows,
+                        tools_of(comm, table, problem.roles).levels.size()))
         empty.push_back('"' + range.column + '"');
       continue;
     }
     if (range.is_text || range.margin() == 0) continue;
     // What only ever rises, as an age does, is small in a new tool.
     const auto accumulates = [&] {
-      return !first_fall(comm, known_tools(comm, table, problem), column.values);
+      return !first_fall(comm, tools_of(comm, table, problem.roles), column.values);
     };
     const Column files = units_by_file(comm, table, RowMask(table.share.rows, 1));
     for (const Extent& seen : extents_of(comm, files, column)) {

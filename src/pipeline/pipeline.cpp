@@ -44,7 +44,7 @@ void describe_training_rows(const Communicator& comm, const Dataset& data, const
   const Problem& problem = pipeline.problem;
   pipeline.input_ranges = input_ranges(comm, problem, data.table, rows);
   pipeline.row_hashes =
-      hash_training_rows(comm, problem, data.table, known_tools(comm, data.table, problem), rows);
+      hash_training_rows(comm, problem, data.table, tools_of(comm, data.table, problem.roles), rows);
   const Expression& label = problem.terms.label;
   if (std::isfinite(pipeline.bounds.most) && !problem.label_bounds && !label.is_call("pmin") &&
       !label.is_call("pmax")) {

@@ -102,7 +102,7 @@ Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules,
 
 void prepare(const Communicator& comm, const Pipeline& pipeline, const Problem& problem, const Extras& extras,
              Table& table) {
-  const Column tools = known_tools(comm, table, problem);
+  const Column tools = tools_of(comm, table, problem.roles);
   const OptionalColumn order = complete_numbers(comm, table, problem.roles.order);
   Column flags = flag_sensors(comm, sensor_rules(pipeline, extras), table, tools, order);
   const std::optional<SupportedAge>& supported = pipeline.supported_age;

@@ -29,7 +29,7 @@ std::vector<std::size_t> rows_in_order(const Problem& problem, const Table& tabl
   const Column* order = table.find(problem.roles.order);
   if (order == nullptr || order->is_text) return rows;
   const Communicator alone = Communicator::self();
-  const Lives lives = find_lives(alone, table, problem, known_tools(alone, table, problem),
+  const Lives lives = find_lives(alone, table, problem, tools_of(alone, table, problem.roles),
                                  complete_numbers(alone, table, problem.roles.order));
   std::ranges::stable_sort(rows, {}, [&](std::size_t row) {
     return std::pair(lives.are_several() ? lives.names.values[row] : 0,

@@ -14,7 +14,7 @@ constexpr const char* kFormula = "life ~ load + heat + alloy";
 
 TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]") {
   const auto names_of = [](const Communicator& comm, const Dataset& data) {
-    return RowNames{tools_of(comm, data.table, data.problem)};
+    return RowNames{required_tools(comm, data.table, data.problem.roles)};
   };
   const Communicator world = Communicator::world();
   const Communicator self = Communicator::self();

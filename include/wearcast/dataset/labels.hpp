@@ -49,6 +49,8 @@ struct Labels {
   std::optional<Course> course;
   /// If rows can be censored, unless the label has classes that are not made from one time.
   std::optional<LabelLives> lives;
+  /// Names the tool of each row that is `present`; see `tools_of`.
+  Column tools;
   RowCounts counts;
   ComputedColumns computed;
 };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "wearcast/dataset/problem.hpp"
+#include "wearcast/dataset/tools.hpp"
 
 namespace wearcast {
 
@@ -48,10 +49,5 @@ std::vector<std::string> prepare_training_rows(const Communicator& comm, const L
                                                Problem& problem, Table& table);
 std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
                                       const LifeLeft& left, Table& table);
-
-/// Collective. Names each row's tool: by the group, or else by its file, unless all are one series.
-Column tools_of(const Communicator& comm, const Table& table, const Problem& problem);
-/// The same where tools need not be known: gaps name a tool too, and without a group column files do.
-Column known_tools(const Communicator& comm, const Table& table, const Problem& problem);
 
 }  // namespace wearcast

@@ -107,9 +107,6 @@ void request_life_ends(std::vector<ColumnRequest>& requests, const Problem& prob
 
 /// The columns of the label, the features, the event and the weight.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
-/// The columns `machine` and `tool`, where present. That of the files' names stands in for `tool`.
-std::vector<std::string> usual_group(const DataFiles& files);
-
 /// Those of the features, as the types that they had in training. `with_labels` adds the others, of which
 /// the weight may be absent.
 std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_labels);
