@@ -1,7 +1,7 @@
 #include "open_data.hpp"
 
 #include "console.hpp"
-#include "file_options.hpp"
+#include "options/file.hpp"
 #include "wearcast/dataset/unnamed_gaps.hpp"
 #include "wearcast/io/time_zone.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "input.hpp"
+#include "options/input.hpp"
 #include "wearcast/dataset/units.hpp"
 
 namespace wearcast::cli {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "console.hpp"
-#include "input.hpp"
+#include "options/input.hpp"
 #include "row_names.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"

@@ -1,4 +1,4 @@
-#include "model_summary.hpp"
+#include "output/model_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "file_options.hpp"
-#include "input.hpp"
-#include "live.hpp"
-#include "result_columns.hpp"
+#include "commands/live.hpp"
+#include "options/file.hpp"
+#include "options/input.hpp"
+#include "options/scoring.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/stream/score.hpp"

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "console.hpp"
-#include "input.hpp"
-#include "output_folder.hpp"
-#include "result_columns.hpp"
+#include "options/input.hpp"
+#include "options/scoring.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"

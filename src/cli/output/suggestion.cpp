@@ -1,10 +1,10 @@
-#include "suggestion.hpp"
+#include "output/suggestion.hpp"
 
 #include <algorithm>
 #include <sstream>
 
 #include "config.hpp"
-#include "input.hpp"
+#include "options/input.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::cli {

@@ -1,4 +1,4 @@
-#include "recipe.hpp"
+#include "output/recipe.hpp"
 
 #include "wearcast/core/format.hpp"
 
@@ -6,8 +6,8 @@
 
 #include "config.hpp"
 #include "console.hpp"
-#include "model_options.hpp"
-#include "output_folder.hpp"
+#include "options/model.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/chart/text.hpp"
 
 namespace wearcast::cli {

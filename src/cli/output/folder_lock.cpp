@@ -1,4 +1,4 @@
-#include "folder_lock.hpp"
+#include "output/folder_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "result_columns.hpp"
+#include "options/scoring.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "score_summary.hpp"
+#include "output/score_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 

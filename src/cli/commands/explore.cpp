@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "input.hpp"
-#include "model_options.hpp"
-#include "recipe.hpp"
-#include "run_folder.hpp"
-#include "suggestion.hpp"
+#include "options/input.hpp"
+#include "options/model.hpp"
+#include "output/recipe.hpp"
+#include "output/run_folder.hpp"
+#include "output/suggestion.hpp"
 #include "training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"

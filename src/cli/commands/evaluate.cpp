@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "console.hpp"
-#include "input.hpp"
-#include "score_summary.hpp"
+#include "options/input.hpp"
+#include "output/score_summary.hpp"
 #include "training.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"

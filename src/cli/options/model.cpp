@@ -1,4 +1,4 @@
-#include "model_options.hpp"
+#include "options/model.hpp"
 
 #include <algorithm>
 

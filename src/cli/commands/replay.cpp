@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "input.hpp"
-#include "live.hpp"
+#include "commands/live.hpp"
+#include "options/input.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/labels.hpp"

@@ -1,4 +1,4 @@
-#include "file_options.hpp"
+#include "options/file.hpp"
 
 #include <algorithm>
 #include <cctype>

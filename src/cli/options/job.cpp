@@ -1,4 +1,4 @@
-#include "job_options.hpp"
+#include "options/job.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "console.hpp"
-#include "output_folder.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/json.hpp"

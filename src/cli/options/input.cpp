@@ -1,9 +1,9 @@
-#include "input.hpp"
+#include "options/input.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "file_options.hpp"
+#include "options/file.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/classes.hpp"

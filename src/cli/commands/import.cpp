@@ -2,9 +2,9 @@
 #include <filesystem>
 
 #include "console.hpp"
-#include "file_options.hpp"
-#include "input.hpp"
-#include "output_folder.hpp"
+#include "options/file.hpp"
+#include "options/input.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <map>
 
-#include "output_folder.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/report/report.hpp"
 

@@ -1,4 +1,4 @@
-#include "live.hpp"
+#include "commands/live.hpp"
 
 #include <unistd.h>
 

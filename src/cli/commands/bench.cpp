@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "console.hpp"
-#include "output_folder.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"

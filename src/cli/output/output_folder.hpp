@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "command.hpp"
-#include "folder_lock.hpp"
+#include "output/folder_lock.hpp"
 #include "wearcast/table/table.hpp"
 
 namespace wearcast::cli {
