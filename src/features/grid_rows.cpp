@@ -3,30 +3,51 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/features/resampling.hpp"
 
 namespace wearcast {
 namespace {
 
-/// No column holds it, while a gap must be carried on like any value.
+/// Marks a row without a step of its own. No column holds infinity, whereas a gap is a value to carry on.
 constexpr double kAsBefore = std::numeric_limits<double>::infinity();
 
-/// Gives the group's first value throughout, or else the latest that is not `kAsBefore`.
-class Hold final : public RowState {
+/// Replaces `kAsBefore` by the tool's latest other value.
+class ForwardFill final : public RowState {
  public:
-  explicit Hold(bool first) : first_(first) {}
-
   void take(std::span<double> values) override {
-    for (double& value : values)
-      value = held_ = (first_ ? held_ == kAsBefore : value != kAsBefore) ? value : held_;
+    for (double& value : values) value = held_ = value != kAsBefore ? value : held_;
   }
   std::vector<double> save() const override { return {held_}; }
   void restore(std::span<const double> saved) override { held_ = saved.empty() ? kAsBefore : saved[0]; }
 
  private:
-  bool first_;
   double held_ = kAsBefore;
+};
+
+/// Replaces each order by its row's `NewSteps`. A scan has one number a row, so the sign is `ends_on_row`.
+class StepCounter final : public RowState {
+ public:
+  explicit StepCounter(double step_length) : step_length_(step_length) {}
+
+  static NewSteps unpack(double value) { return {std::abs(value), value < 0}; }
+
+  void take(std::span<double> values) override {
+    for (double& value : values) {
+      const NewSteps steps = position_.advance(value, step_length_);
+      value = steps.ends_on_row ? -steps.count : steps.count;
+    }
+  }
+  std::vector<double> save() const override { return {position_.start, position_.latest_step}; }
+  void restore(std::span<const double> saved) override {
+    position_ = saved.empty() ? GridPosition() : GridPosition{saved[0], saved[1]};
+  }
+
+ private:
+  double step_length_;
+  GridPosition position_;
 };
 
 Buffer<double> scanned(const Series& series, RowState&& state, Buffer<double> values) {
@@ -34,41 +55,30 @@ Buffer<double> scanned(const Series& series, RowState&& state, Buffer<double> va
   return values;
 }
 
-Buffer<double> lagged(const Series& series, Buffer<double> values) {
-  return scanned(series, std::move(*history_state(parse_expression("lag(x)"))), std::move(values));
-}
-
 }  // namespace
 
-GridPlace grid_place(double order, double start, double step) {
+NewSteps GridPosition::advance(double order, double step_length) {
+  if (is_missing(start)) start = order;
   // 0.3 is three steps of 0.1, although the doubles do not say so.
-  const double slack = 1e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(order) / step;
-  const double position = (order - start) / step;
-  const double steps = std::floor(position + std::min(slack, 0.25));
-  return {steps, position <= steps + slack};
+  const double slack = 1e-9 + 4 * std::numeric_limits<double>::epsilon() * std::abs(order) / step_length;
+  const double position = (order - start) / step_length;
+  const double step = std::floor(position + std::min(slack, 0.25));
+  return {step - std::exchange(latest_step, step), position <= step + slack};
 }
 
 GridRows::GridRows(const Communicator& comm, const Series& series, const Timeline& timeline)
     : series_(series),
-      passed_(series.arrange(timeline.order.value_or(std::span<const double>()))),
-      on_step_(series.rows()) {
-  const Buffer<double> starts = scanned(series, Hold(true), passed_);
-  for (std::size_t row = 0; row < passed_.size(); ++row) {
-    const GridPlace place = grid_place(passed_[row], starts[row], timeline.step);
-    passed_[row] = place.steps;
-    on_step_[row] = place.on_step ? 1 : 0;
-  }
-  const Buffer<double> before = lagged(series, passed_);
+      new_steps_(scanned(series, StepCounter(timeline.step),
+                         series.arrange(timeline.order.value_or(std::span<const double>())))) {
   ExactSum total;
-  for (std::size_t row = 0; row < passed_.size(); ++row)
-    total.add(passed_[row] -= is_missing(before[row]) ? -1 : before[row]);
+  for (const double packed : new_steps_) total.add(StepCounter::unpack(packed).count);
 
   constexpr double kMostStepsPerRow = 100;
   const double steps = comm.sum(total);
-  const auto rows = static_cast<double>(comm.sum(std::ssize(passed_)));
+  const auto rows = static_cast<double>(comm.sum(std::ssize(new_steps_)));
   if (!(steps <= std::max(1e6, kMostStepsPerRow * rows))) {
     throw input_error(
-        "--resample {} gives {:.3g} steps for {} rows, and the limit is {} a row. Use a longer step.",
+        "[[resample {}]] gives {:.3g} steps for {} rows, and the limit is {} a row. Use a longer step.",
         timeline.step, steps, rows, kMostStepsPerRow);
   }
   steps_ = static_cast<std::size_t>(total.value());
@@ -76,24 +86,27 @@ GridRows::GridRows(const Communicator& comm, const Series& series, const Timelin
 
 Buffer<double> GridRows::to_steps(std::span<const double> by_row) const {
   const Buffer<double> values = series_.arrange(by_row);
-  const Buffer<double> before = lagged(series_, values);
+  const Buffer<double> before =
+      scanned(series_, std::move(*history_state(parse_expression("lag(x)"))), values);
   Buffer<double> steps;
   steps.reserve(steps_);
   for (std::size_t row = 0; row < values.size(); ++row) {
-    steps.insert(steps.end(), static_cast<std::size_t>(passed_[row]), before[row]);
-    if (passed_[row] > 0 && on_step_[row] != 0) steps.back() = values[row];
+    StepCounter::unpack(new_steps_[row]).for_each(before[row], values[row], [&](double value) {
+      steps.push_back(value);
+    });
   }
   return steps;
 }
 
 Buffer<double> GridRows::to_rows(std::span<const double> by_step) const {
-  Buffer<double> values(passed_.size());
+  Buffer<double> values(new_steps_.size());
   std::size_t end = 0;
   for (std::size_t row = 0; row < values.size(); ++row) {
-    end += static_cast<std::size_t>(passed_[row]);
-    values[row] = passed_[row] > 0 ? by_step[end - 1] : kAsBefore;
+    const auto count = static_cast<std::size_t>(StepCounter::unpack(new_steps_[row]).count);
+    end += count;
+    values[row] = count > 0 ? by_step[end - 1] : kAsBefore;
   }
-  return series_.put_back(scanned(series_, Hold(false), std::move(values)));
+  return series_.put_back(scanned(series_, ForwardFill(), std::move(values)));
 }
 
 }  // namespace wearcast

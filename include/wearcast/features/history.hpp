@@ -45,13 +45,6 @@ struct Timeline {
   }
 };
 
-/// The latest step at or before a row, counted from 0 at its tool's `start`, and whether the row is on it.
-struct GridPlace {
-  double steps;
-  bool on_step;
-};
-GridPlace grid_place(double order, double start, double step);
-
 /// Every history term in the expressions, once, and after those inside it.
 std::vector<Expression> history_calls(std::span<const Expression> expressions);
 

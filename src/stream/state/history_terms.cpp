@@ -30,22 +30,22 @@ bool History::add(const std::shared_ptr<Windows>& windows, const Record& record)
     steps_.push_back({windows});
     return true;
   }
-  if (is_missing(windows->start)) windows->start = record.order;
-  const GridPlace place = grid_place(record.order, windows->start, resample_);
-  const double due = place.steps - std::exchange(windows->step, place.steps);
+  NewSteps steps = windows->grid.advance(record.order, resample_);
   // After a gap that is too long to take, the windows go on as if there had been none.
-  const bool fits = due >= 0 && due <= kMostStepsPerGap;
-  const auto count = fits ? static_cast<std::int64_t>(due) : 1;
-  for (std::int64_t i = 1; i < count; ++i) add_step(windows->latest, {windows, true, false});
-  add_step(place.on_step || !fits ? record.reading : windows->latest, {windows, count > 0, true});
+  const bool fits = steps.count >= 0 && steps.count <= kMostStepsPerGap;
+  if (!fits) steps = {1, true};
+  steps.for_each(windows->latest, record.reading,
+                 [&](const Reading& reading) { add_step(reading, {windows}); });
+  if (steps.count == 0) add_step(record.reading, {.windows = windows, .advances = false});
+  steps_.back().ends_row = true;
   windows->latest = record.reading;
   return fits;
 }
 
 void History::add_step(const Reading& reading, Step step) {
+  if (steps_.size() == kBatchRows) take_steps();
   step_rows_.add(reading);
   steps_.push_back(std::move(step));
-  if (steps_.size() == kBatchRows) take_steps();
 }
 
 void History::add_terms(Table& table) {

@@ -6,6 +6,7 @@
 
 #include "records/table_builder.hpp"
 #include "wearcast/features/history.hpp"
+#include "wearcast/features/resampling.hpp"
 
 namespace wearcast::stream {
 
@@ -15,10 +16,8 @@ inline constexpr double kMostStepsPerGap = 1e7;
 /// What one tool's later rows depend on.
 struct Windows {
   std::vector<std::unique_ptr<RowState>> terms;
-  // With resampling: the order of the first row, the latest step, the latest row, and the terms' values at
-  // that step.
-  double start = kMissing;
-  double step = -1;
+  // Only with resampling: the latest step, the latest row, and the terms' values at that step.
+  GridPosition grid;
   Reading latest;
   std::vector<double> values;
 };
@@ -43,7 +42,7 @@ class History {
     /// If not, it only fetches the values of the step before.
     bool advances = true;
     /// Whether the next row of the table gets its values.
-    bool ends_row = true;
+    bool ends_row = false;
   };
 
   void add_terms(Table& table);

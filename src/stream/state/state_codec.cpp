@@ -1,63 +1,46 @@
 #include "state/state_codec.hpp"
 
-#include <array>
-#include <tuple>
-
-#include "bytes.hpp"
+#include "wearcast/core/bytes.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/core/unicode.hpp"
 
 namespace wearcast::stream {
 namespace {
 
-static_assert(sizeof(Sequence) == 96 && sizeof(Repeats) == 16 && sizeof(Progress) == 56,
+static_assert(sizeof(Sequence) == 96 && sizeof(Repeats) == 16 && sizeof(Progress) == 56 &&
+                  sizeof(GridPosition) == 16,
               "Saved states hold these bytes.");
 
 /// States of format 1 do not begin with this, and their tools have no `progress`.
 constexpr std::string_view kFormat2 = "format 2";
 
-// Each of these writes or reads, as its first argument does.
+constexpr std::string_view kDamaged =
+    "The saved state is damaged. Start anew with another [[consumer-group]].";
 
-void pass_reading(auto& bytes, auto& reading) {
-  bytes.list(reading.numbers);
-  bytes.texts(reading.texts);
+// A `transfer` function saves if its archive is a `ByteWriter`, and reads if it is a `ByteReader`.
+
+void transfer_record(auto& archive, auto& record) {
+  archive(record.reading.numbers, record.reading.texts, record.tool, record.order, record.names,
+          record.fingerprint);
 }
 
-void pass_record(auto& bytes, auto& record) {
-  pass_reading(bytes, record.reading);
-  bytes.list(record.tool);
-  bytes.plain(record.order);
-  bytes.list(record.names);
-  bytes.plain(record.fingerprint);
-}
-
-void pass_grid(auto& bytes, auto& windows) {
-  bytes.plain(windows.start);
-  bytes.plain(windows.step);
-  pass_reading(bytes, windows.latest);
-  bytes.list(windows.values);
-}
-
-void pass_identity(auto& bytes, auto& tool) {
-  bytes.plain(tool.life);
-  bytes.flag(tool.partial);
-  bytes.texts(tool.raised);
-  bytes.plain(tool.sequence);
+void transfer_grid(auto& archive, auto& windows) {
+  archive(windows.grid, windows.latest.numbers, windows.latest.texts, windows.values);
 }
 
 std::string windows_bytes(const Windows& windows) {
   std::string saved;
   ByteWriter writer{saved};
-  for (const auto& term : windows.terms) writer.list(term->save());
-  pass_grid(writer, windows);
+  for (const auto& term : windows.terms) writer(term->save());
+  transfer_grid(writer, windows);
   return saved;
 }
 
 std::string readings_bytes(const Tool& tool) {
   std::string saved;
   ByteWriter writer{saved};
-  writer.list(tool.repeats);
-  if (tool.held) pass_record(writer, *tool.held);
+  writer(tool.repeats);
+  if (tool.held) transfer_record(writer, *tool.held);
   return saved;
 }
 
@@ -79,52 +62,43 @@ StateCodec::StateCodec(const Problem& problem, const Schema& schema, const Histo
 std::string StateCodec::save(Source& source, bool all) const {
   std::string saved(kFormat2);
   ByteWriter writer{saved};
-  writer.plain(signatures_);
-  writer.plain(source.next_offset.value_or(-1));
-  writer.texts(source.csv.columns);
-  writer.plain(source.csv.separator);
-  writer.flag(source.csv.decimal == io::Decimal::unsettled);
-  writer.flag(source.csv.decimal == io::Decimal::comma);
+  const CsvLayout& csv = source.csv;
+  writer(signatures_, source.next_offset.value_or(-1), csv.columns, csv.separator,
+         csv.decimal == io::Decimal::unsettled, csv.decimal == io::Decimal::comma);
   for (const Tool* tool : source.fleet.take_changed(all)) {
-    writer.list(tool->name);
-    writer.flag(tool->dropped);
-    pass_identity(writer, *tool);
-    writer.plain(tool->progress);
-    writer.list(readings_bytes(*tool));
-    writer.list(tool->windows ? windows_bytes(*tool->windows) : "");
+    writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised, tool->sequence, tool->progress,
+           readings_bytes(*tool), tool->windows ? windows_bytes(*tool->windows) : "");
   }
   return saved;
 }
 
 std::string StateCodec::restore(std::string_view saved, Source& source) const {
   const bool has_progress = saved.starts_with(kFormat2);
-  ByteReader reader{saved.substr(has_progress ? kFormat2.size() : 0)};
+  ByteReader reader{saved.substr(has_progress ? kFormat2.size() : 0), kDamaged};
   const auto theirs = reader.take<Signatures>();
   if (const auto offset = reader.take<std::int64_t>(); offset >= 0) source.next_offset = offset;
-  reader.texts(source.csv.columns);
-  reader.plain(source.csv.separator);
-  const auto [unsettled, comma] = reader.take<std::array<std::uint8_t, 2>>();
-  source.csv.decimal = unsettled != 0 ? io::Decimal::unsettled
-                       : comma != 0   ? io::Decimal::comma
-                                      : io::Decimal::point;
+  bool unsettled = false;
+  bool comma = false;
+  reader(source.csv.columns, source.csv.separator, unsettled, comma);
+  source.csv.decimal = unsettled ? io::Decimal::unsettled : comma ? io::Decimal::comma : io::Decimal::point;
 
   const bool same_tools = theirs.tools == signatures_.tools;
   const bool same_windows = same_tools && theirs.windows == signatures_.windows;
-  for (std::string name, part; !reader.bytes.empty();) {
-    reader.list(name);
-    // Version 1 kept a name's accents as its records had them.
-    name = composed(name);
-    Tool& tool = source.fleet.touch(name, reader.take<std::uint8_t>() != 0);
-    pass_identity(reader, tool);
-    if (has_progress) reader.plain(tool.progress);
+  for (std::string readings, windows; !reader.bytes.empty();) {
+    // Format 1 kept a name's accents as its records had them.
+    const std::string name = composed(reader.take<std::string>());
+    Tool& tool = source.fleet.touch(name, reader.take<bool>());
+    reader(tool.life, tool.partial, tool.raised, tool.sequence);
+    if (has_progress) reader(tool.progress);
+    reader(readings, windows);
     // The name is still worth keeping: if it comes again, it is that of a tool in mid-life.
-    if (!same_tools)
-      std::tie(tool.raised, tool.sequence, tool.progress) =
-          std::tuple(std::vector<std::string>(), Sequence(), Progress());
-    reader.list(part);
-    read_readings(same_tools && theirs.readings == signatures_.readings ? part : "", tool);
-    reader.list(part);
-    tool.windows = same_windows && !part.empty() ? read_windows(part) : nullptr;
+    if (!same_tools) {
+      tool.raised.clear();
+      tool.sequence = {};
+      tool.progress = {};
+    }
+    read_readings(same_tools && theirs.readings == signatures_.readings ? readings : "", tool);
+    tool.windows = same_windows && !windows.empty() ? read_windows(windows) : nullptr;
     tool.partial |= !same_windows;
   }
   source.fleet.trim();
@@ -139,28 +113,27 @@ std::string StateCodec::restore(std::string_view saved, Source& source) const {
 void StateCodec::read_readings(std::string_view saved, Tool& tool) const {
   tool.repeats.clear();
   tool.held.reset();
-  ByteReader reader{saved};
-  if (!saved.empty()) reader.list(tool.repeats);
+  ByteReader reader{saved, kDamaged};
+  if (!saved.empty()) reader(tool.repeats);
   if (reader.bytes.empty()) return;
   tool.held = std::make_unique<Record>();
-  pass_record(reader, *tool.held);
-  ByteReader::require(tool.held->reading.numbers.size() == fields_ &&
-                      tool.held->reading.texts.size() == fields_);
+  transfer_record(reader, *tool.held);
+  reader.require(tool.held->reading.numbers.size() == fields_ && tool.held->reading.texts.size() == fields_);
 }
 
 std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const {
-  ByteReader reader{saved};
+  ByteReader reader{saved, kDamaged};
   std::shared_ptr<Windows> windows = history_.new_windows();
   std::vector<double> values;
   for (const auto& term : windows->terms) {
-    reader.list(values);
+    reader(values);
     term->restore(values);
   }
-  pass_grid(reader, *windows);
+  transfer_grid(reader, *windows);
   const Reading& latest = windows->latest;
-  ByteReader::require(is_missing(windows->start)
-                          ? windows->step == -1
-                          : latest.numbers.size() == fields_ && latest.texts.size() == fields_);
+  reader.require(is_missing(windows->grid.start)
+                     ? windows->grid.latest_step == -1
+                     : latest.numbers.size() == fields_ && latest.texts.size() == fields_);
   return windows;
 }
 

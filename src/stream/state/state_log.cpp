@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "bytes.hpp"
+#include "wearcast/core/bytes.hpp"
 #include "wearcast/core/random.hpp"
 
 namespace wearcast::stream {
@@ -48,9 +48,9 @@ std::vector<StateMessage> StateLogWriter::write(std::string_view saved, bool all
     saved.remove_prefix(piece.size());
     std::string value = fmt::format("{}{}\n", kMagic, kStateFormatVersion);
     ByteWriter writer{value};
-    writer.plain(Header{hash_text(owner_), generation_, chain_, messages_, saved.empty() ? 1U : 0U});
+    writer(Header{hash_text(owner_), generation_, chain_, messages_, saved.empty() ? 1U : 0U});
     value += piece;
-    writer.plain(hash_text(value));
+    writer(hash_text(value));
     messages.push_back(
         {fmt::format("{}/{}/{}", owner_, generation_ % kKeptChains, messages_), std::move(value)});
   }
