@@ -10,7 +10,19 @@ set(mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
-# One program per part. Cases tagged [ranks] also run on 2, 3 and 7 ranks.
+function(wearcast_has_tag folder tag result)
+  file(GLOB_RECURSE sources ${folder}/*.cpp)
+  set(${result} OFF PARENT_SCOPE)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} cases REGEX "\\[${tag}\\]")
+    if(cases)
+      set(${result} ON PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+# One program per part. Cases tagged [ranks] also run on 2, 3 and 7 ranks, and those tagged [no_mpi] also run in a
+# process that never starts MPI.
 get_property(parts GLOBAL PROPERTY WEARCAST_PARTS)
 foreach(part IN LISTS parts)
   if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${part})
@@ -22,7 +34,12 @@ foreach(part IN LISTS parts)
   target_link_libraries(${part}_tests PRIVATE wearcast_${part} wearcast_test_support)
   add_test(NAME ${part} COMMAND ${part}_tests)
   set_tests_properties(${part} PROPERTIES TIMEOUT 600)
-  if(part STREQUAL core)
+  wearcast_has_tag(${part} no_mpi is_tagged)
+  if(is_tagged)
+    add_test(NAME ${part}.no_mpi COMMAND ${part}_tests [no_mpi])
+  endif()
+  wearcast_has_tag(${part} ranks is_tagged)
+  if(NOT is_tagged)
     continue()
   endif()
   foreach(ranks 2 3 7)
@@ -33,6 +50,7 @@ foreach(part IN LISTS parts)
   endforeach()
 endforeach()
 
+target_link_libraries(parallel_tests PRIVATE MPI::MPI_C)
 target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
 
 # scripts/fuzz.sh builds and runs these.

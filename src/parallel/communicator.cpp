@@ -1,10 +1,10 @@
 #include "wearcast/parallel/communicator.hpp"
 
 #include <mpi.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 #include "group_handle.hpp"
@@ -13,88 +13,90 @@
 namespace wearcast {
 namespace {
 
-// MPI counts are ints, so long arrays travel in pieces.
-constexpr std::size_t kPiece = std::size_t{1} << 27;
 constexpr int kMessageTag = 1;
 constexpr int kContinuationTag = 2;
 constexpr int kExchangeTag = 3;
 
 template <class Visit>
-void for_each_piece(std::size_t count, Visit visit) {
-  for (std::size_t first = 0; first < count; first += kPiece) {
-    visit(first, static_cast<int>(std::min(kPiece, count - first)));
+void for_each_piece(const GroupHandle& group, std::size_t count, Visit visit) {
+  const std::size_t piece_size = group.options().piece_size;
+  for (std::size_t first = 0; first < count; first += piece_size) {
+    visit(first, static_cast<int>(std::min(piece_size, count - first)));
   }
 }
 
 template <class T>
-void reduce(GroupHandle& group, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
-  const auto call = group.collective(values.size_bytes());
-  for_each_piece(values.size(), [&](std::size_t first, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, group.comm());
+void reduce(GroupHandle& group, std::string_view name, std::span<T> values, MPI_Datatype type,
+            MPI_Op operation) {
+  group.collective({name, "elements", values.size()}, values.size_bytes(), [&] {
+    for_each_piece(group, values.size(), [&](std::size_t first, int count) {
+      MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, group.comm());
+    });
   });
 }
 
-void reduce_extremes(GroupHandle& group, std::span<double> values, MPI_Op operation) {
+void reduce_extremes(GroupHandle& group, std::string_view name, std::span<double> values, MPI_Op operation) {
   // 0 and -0 compare equal, so which of them wins would depend on the order of ranks.
   for (double& value : values) value += 0.0;
-  reduce(group, values, MPI_DOUBLE, operation);
+  reduce(group, name, values, MPI_DOUBLE, operation);
 }
 
 }  // namespace
 
-double wall_seconds() { return MPI_Wtime(); }
+Communicator::Communicator(std::shared_ptr<GroupHandle> handle)
+    : handle_(std::move(handle)), rank_(handle_->rank()), size_(handle_->size()) {}
 
-Communicator::Communicator(std::shared_ptr<GroupHandle> handle) : handle_(std::move(handle)) {
-  MPI_Comm_rank(handle_->comm(), &rank_);
-  MPI_Comm_size(handle_->comm(), &size_);
-}
-
-Communicator Communicator::world() {
-  return Communicator(std::make_shared<GroupHandle>(MPI_COMM_WORLD, false));
-}
-Communicator Communicator::self() {
-  return Communicator(std::make_shared<GroupHandle>(MPI_COMM_SELF, false));
-}
+Communicator Communicator::world() { return Communicator(std::make_shared<GroupHandle>(MPI_COMM_WORLD)); }
+Communicator Communicator::self() { return Communicator(std::make_shared<GroupHandle>()); }
 
 Communicator Communicator::split(int colour) const {
+  if (size_ == 1) return self();
   MPI_Comm part = MPI_COMM_NULL;
-  const auto call = handle_->collective(0);
-  MPI_Comm_split(handle_->comm(), colour, rank_, &part);
-  return Communicator(std::make_shared<GroupHandle>(part, true, handle_->traffic()));
+  handle_->collective({"split"}, 0, [&] { MPI_Comm_split(handle_->comm(), colour, rank_, &part); });
+  return Communicator(std::make_shared<GroupHandle>(part, handle_->options()));
 }
 
 Traffic Communicator::measure(const std::function<void(const Communicator&)>& work) const {
-  const auto traffic = std::make_shared<Traffic>();
+  if (size_ == 1) {
+    work(self());
+    return {};
+  }
+  handle_->check_call({"measure"});
+  GroupOptions options = handle_->options();
+  options.traffic = std::make_shared<Traffic>();
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Comm_dup(handle_->comm(), &copy);
-  work(Communicator(std::make_shared<GroupHandle>(copy, true, traffic)));
-  return *traffic;
+  work(Communicator(std::make_shared<GroupHandle>(copy, options)));
+  return *options.traffic;
 }
 
 void Communicator::barrier() const {
-  const auto call = handle_->collective(0);
-  MPI_Barrier(handle_->comm());
+  handle_->collective({"barrier"}, 0, [&] { MPI_Barrier(handle_->comm()); });
 }
 
 void Communicator::sleeping_barrier() const {
-  constexpr int kNapMicroseconds = 20000;
+  if (size_ == 1) return;
+  handle_->check_call({"sleeping_barrier"}, /*sleep=*/true);
   MPI_Request arrival = MPI_REQUEST_NULL;
   MPI_Ibarrier(handle_->comm(), &arrival);
-  for (int arrived = 0; MPI_Test(&arrival, &arrived, MPI_STATUS_IGNORE), arrived == 0;)
-    usleep(kNapMicroseconds);
+  sleep_until_complete(arrival);
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
-  reduce(*handle_, values, MPI_INT64_T, MPI_SUM);
+  reduce(*handle_, "sum", values, MPI_INT64_T, MPI_SUM);
 }
 void Communicator::min(std::span<std::int64_t> values) const {
-  reduce(*handle_, values, MPI_INT64_T, MPI_MIN);
+  reduce(*handle_, "min of integers", values, MPI_INT64_T, MPI_MIN);
 }
 void Communicator::max(std::span<std::int64_t> values) const {
-  reduce(*handle_, values, MPI_INT64_T, MPI_MAX);
+  reduce(*handle_, "max of integers", values, MPI_INT64_T, MPI_MAX);
 }
-void Communicator::min(std::span<double> values) const { reduce_extremes(*handle_, values, MPI_MIN); }
-void Communicator::max(std::span<double> values) const { reduce_extremes(*handle_, values, MPI_MAX); }
+void Communicator::min(std::span<double> values) const {
+  reduce_extremes(*handle_, "min of doubles", values, MPI_MIN);
+}
+void Communicator::max(std::span<double> values) const {
+  reduce_extremes(*handle_, "max of doubles", values, MPI_MAX);
+}
 
 void Communicator::sum(std::span<ExactSum> values) const {
   static_assert(std::has_unique_object_representations_v<ExactSum>);
@@ -120,41 +122,43 @@ double Communicator::max(double value) const {
 }
 
 void Communicator::broadcast(std::string& bytes, int root) const {
-  const auto call = handle_->collective(rank_ == root ? bytes.size() : 0);
-  std::uint64_t length = bytes.size();
-  MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm());
-  bytes.resize(length);
-  for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Bcast(&bytes[first], count, MPI_BYTE, root, handle_->comm());
+  const CallSignature signature{"broadcast", "root", static_cast<std::size_t>(root)};
+  handle_->collective(signature, rank_ == root ? bytes.size() : 0, [&] {
+    std::uint64_t length = bytes.size();
+    MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm());
+    bytes.resize(length);
+    for_each_piece(*handle_, length, [&](std::size_t first, int count) {
+      MPI_Bcast(&bytes[first], count, MPI_BYTE, root, handle_->comm());
+    });
   });
 }
 
 void Communicator::merge_bytes(std::span<std::byte> bytes) const {
-  reduce(*handle_, bytes, MPI_UNSIGNED_CHAR, MPI_BOR);
+  reduce(*handle_, "merge", bytes, MPI_UNSIGNED_CHAR, MPI_BOR);
 }
 
-void Communicator::concatenate_bytes(const void* data, std::size_t count, std::size_t element_size,
+void Communicator::concatenate_bytes(std::span<const std::byte> bytes, std::size_t element_size,
                                      const Resize& resize) const {
-  const std::uint64_t length = count * element_size;
+  const CallSignature signature{"concatenate", "element size", element_size};
+  const std::uint64_t length = bytes.size();
   std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
-  {
-    const auto call = handle_->collective(sizeof length);
+  handle_->collective(signature, sizeof length, [&] {
     MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, handle_->comm());
-  }
+  });
   const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
-  if (total > kPiece) {
-    const std::span piece(static_cast<const std::byte*>(data), length);
-    exchange_bytes(std::vector(lengths.size(), piece), element_size, resize);
+  if (size_ == 1 || total > handle_->options().piece_size) {
+    exchange_bytes(std::vector(lengths.size(), bytes), element_size, resize);
     return;
   }
   const std::vector<int> counts(lengths.begin(), lengths.end());
   std::vector<int> starts(counts.size());
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  void* all = resize(total / element_size);
+  std::byte* all = resize(total / element_size);
   if (total == 0) return;
-  const auto call = handle_->collective(length);
-  MPI_Allgatherv(data, static_cast<int>(length), MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE,
-                 handle_->comm());
+  handle_->collective(signature, length, [&] {
+    MPI_Allgatherv(bytes.data(), static_cast<int>(length), MPI_BYTE, all, counts.data(), starts.data(),
+                   MPI_BYTE, handle_->comm());
+  });
 }
 
 std::vector<std::string> Communicator::concatenate(const std::vector<std::string>& texts) const {
@@ -174,55 +178,75 @@ std::vector<std::string> Communicator::concatenate(const std::vector<std::string
   return all;
 }
 
-void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>& pieces,
+void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>& parts,
                                   std::size_t element_size, const Resize& resize) const {
-  std::vector<std::uint64_t> outgoing(pieces.size());
-  std::ranges::transform(pieces, outgoing.begin(), [](const auto& piece) { return piece.size(); });
-  std::vector<std::uint64_t> incoming(pieces.size());
-  const auto call = handle_->collective(std::reduce(outgoing.begin(), outgoing.end()) -
-                                        outgoing[static_cast<std::size_t>(rank_)]);
-  MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, handle_->comm());
-
-  const std::uint64_t total = std::accumulate(incoming.begin(), incoming.end(), std::uint64_t{0});
-  auto* next = static_cast<std::byte*>(resize(total / element_size));
-  std::vector<MPI_Request> requests;
-  for (std::size_t other = 0; other < pieces.size(); ++other) {
-    const int peer = static_cast<int>(other);
-    for_each_piece(incoming[other], [&](std::size_t first, int count) {
-      MPI_Irecv(next + first, count, MPI_BYTE, peer, kExchangeTag, handle_->comm(), &requests.emplace_back());
-    });
-    next += incoming[other];
-    for_each_piece(outgoing[other], [&](std::size_t first, int count) {
-      MPI_Isend(&pieces[other][first], count, MPI_BYTE, peer, kExchangeTag, handle_->comm(),
-                &requests.emplace_back());
-    });
+  if (size_ == 1) {
+    std::ranges::copy(parts[0], resize(parts[0].size() / element_size));
+    return;
   }
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  std::vector<std::uint64_t> outgoing(parts.size());
+  std::ranges::transform(parts, outgoing.begin(), [](const auto& part) { return part.size(); });
+  const std::uint64_t bytes_sent =
+      std::reduce(outgoing.begin(), outgoing.end()) - outgoing[static_cast<std::size_t>(rank_)];
+  handle_->collective({"exchange", "element size", element_size}, bytes_sent, [&] {
+    MPI_Comm comm = handle_->comm();
+    std::vector<std::uint64_t> incoming(parts.size());
+    MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, comm);
+    std::byte* next = resize(std::reduce(incoming.begin(), incoming.end()) / element_size);
+    std::vector<MPI_Request> requests;
+    for (std::size_t other = 0; other < parts.size(); ++other) {
+      const int peer = static_cast<int>(other);
+      for_each_piece(*handle_, incoming[other], [&](std::size_t first, int count) {
+        MPI_Irecv(next + first, count, MPI_BYTE, peer, kExchangeTag, comm, &requests.emplace_back());
+      });
+      next += incoming[other];
+      for_each_piece(*handle_, outgoing[other], [&](std::size_t first, int count) {
+        MPI_Isend(&parts[other][first], count, MPI_BYTE, peer, kExchangeTag, comm, &requests.emplace_back());
+      });
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  });
 }
 
 void Communicator::send(int destination, std::string_view bytes) const {
+  if (size_ == 1) {
+    handle_->own_messages().emplace_back(bytes);
+    return;
+  }
   const std::uint64_t length = bytes.size();
-  const auto call = handle_->with_one_rank(length);
-  MPI_Send(&length, 1, MPI_UINT64_T, destination, kMessageTag, handle_->comm());
-  for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Send(&bytes[first], count, MPI_BYTE, destination, kContinuationTag, handle_->comm());
+  handle_->point_to_point(length, [&] {
+    MPI_Send(&length, 1, MPI_UINT64_T, destination, kMessageTag, handle_->comm());
+    for_each_piece(*handle_, length, [&](std::size_t first, int count) {
+      MPI_Send(&bytes[first], count, MPI_BYTE, destination, kContinuationTag, handle_->comm());
+    });
   });
 }
 
 Message Communicator::receive(std::optional<int> source) const {
-  std::uint64_t length = 0;
-  MPI_Status status;
-  const auto call = handle_->with_one_rank(0);
-  MPI_Recv(&length, 1, MPI_UINT64_T, source.value_or(MPI_ANY_SOURCE), kMessageTag, handle_->comm(), &status);
-  Message message{status.MPI_SOURCE, std::string(length, '\0')};
-  for_each_piece(length, [&](std::size_t first, int count) {
-    MPI_Recv(&message.bytes[first], count, MPI_BYTE, message.source, kContinuationTag, handle_->comm(),
-             MPI_STATUS_IGNORE);
+  Message message;
+  if (size_ == 1) {
+    auto& waiting = handle_->own_messages();
+    if (waiting.empty()) throw std::logic_error("A lone rank waits for a message that it has not sent.");
+    message.bytes = std::move(waiting.front());
+    waiting.pop_front();
+    return message;
+  }
+  handle_->point_to_point(0, [&] {
+    std::uint64_t length = 0;
+    MPI_Status status;
+    MPI_Recv(&length, 1, MPI_UINT64_T, source.value_or(MPI_ANY_SOURCE), kMessageTag, handle_->comm(),
+             &status);
+    message = {status.MPI_SOURCE, std::string(length, '\0')};
+    for_each_piece(*handle_, length, [&](std::size_t first, int count) {
+      MPI_Recv(&message.bytes[first], count, MPI_BYTE, message.source, kContinuationTag, handle_->comm(),
+               MPI_STATUS_IGNORE);
+    });
   });
   return message;
 }
 
 std::optional<Message> Communicator::try_receive() const {
+  if (size_ == 1) return handle_->own_messages().empty() ? std::nullopt : std::optional(receive());
   int waiting = 0;
   MPI_Status status;
   // Open MPI looks for a match before it polls the network, so the first probe can miss a waiting message.

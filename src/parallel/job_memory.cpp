@@ -21,7 +21,7 @@ double from_environment(const char* name) {
   return text == nullptr ? 0 : std::strtod(text, nullptr);
 }
 
-/// Not every cluster enforces this with a control group.
+/// The job's memory on this node. Not every cluster enforces it with a control group.
 double slurm_node_bytes(double local_ranks) {
   const double cpus = std::max(from_environment("SLURM_CPUS_ON_NODE"),
                                local_ranks * std::max(1.0, from_environment("SLURM_CPUS_PER_TASK")));
@@ -30,7 +30,7 @@ double slurm_node_bytes(double local_ranks) {
   return mebibytes > 0 ? mebibytes * 1024 * 1024 : kUnlimited;
 }
 
-/// Of this process's group and those above it, in either version.
+/// The lowest memory limit of this process's control group and its ancestors, in cgroup version 1 or 2.
 double control_group_bytes() {
   double least = kUnlimited;
   std::ifstream groups("/proc/self/cgroup");

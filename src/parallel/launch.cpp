@@ -18,9 +18,9 @@ bool is_set(const char* name) { return std::getenv(name) != nullptr; }
 
 bool has_launcher() { return is_set("PMIX_RANK") || is_set("PMI_RANK") || is_set("OMPI_COMM_WORLD_SIZE"); }
 
-/// Whether srun started several of this process. The shell of `srun --pty` and what mpirun starts inherit its
-/// variables.
-bool is_one_of_sruns() {
+/// The shell of `srun --pty`, and processes that mpirun starts, inherit srun's variables but are not its
+/// tasks.
+bool is_one_of_several_srun_tasks() {
   const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
   return tasks != nullptr && std::strtol(tasks, nullptr, 10) > 1 && !is_set("SLURM_PTY_PORT") &&
          !is_set("OMPI_COMM_WORLD_SIZE");
@@ -36,7 +36,7 @@ int refuse_separate_ranks() {
   return static_cast<int>(ExitStatus::bad_input);
 }
 
-/// False where that cannot be told before MPI starts.
+/// False if the launcher's variables do not tell.
 bool runs_on_one_machine() {
   const char* ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
   const char* local_ranks = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
@@ -44,14 +44,14 @@ bool runs_on_one_machine() {
   return !has_launcher();
 }
 
-/// The user's own variables win.
+/// Variables that the user has set are left as they are.
 void set_open_mpi_defaults() {
   // Without a launcher, Open MPI would start a daemon that only spawning needs.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   // Open MPI 4 takes any process in a job step for one of srun's ranks, and aborts if it finds no PMIx.
   if (!has_launcher()) {
     for (const char* name : {"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_NODELIST"}) unsetenv(name);
-    // Such processes would all share one folder, and one that ends removes it under another that is starting.
+    // Processes without a launcher would share one session folder, and each would remove it when it ends.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   if (!runs_on_one_machine()) return;
@@ -86,7 +86,7 @@ int fail(const Error& error, const Communicator& world, MPI_Comm failures) {
 }  // namespace
 
 int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
-  if (is_one_of_sruns() && !has_launcher()) return refuse_separate_ranks();
+  if (is_one_of_several_srun_tasks() && !has_launcher()) return refuse_separate_ranks();
   set_open_mpi_defaults();
   MPI_Init(nullptr, nullptr);
   MPI_Comm failures = MPI_COMM_NULL;
@@ -95,7 +95,7 @@ int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
   const Communicator world = Communicator::world();
   int status = 0;
   try {
-    status = world.size() == 1 && is_one_of_sruns() ? refuse_separate_ranks() : program(world);
+    status = world.size() == 1 && is_one_of_several_srun_tasks() ? refuse_separate_ranks() : program(world);
   } catch (const Error& error) {
     status = fail(error, world, failures);
   } catch (const std::bad_alloc&) {

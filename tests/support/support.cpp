@@ -7,27 +7,31 @@
 #include "wearcast/core/simd.hpp"
 
 namespace wearcast::test {
+namespace {
+
+Communicator all_ranks = Communicator::self();
+
+}  // namespace
+
+void ScratchFolder::share_among(const Communicator& ranks) { all_ranks = ranks; }
 
 ScratchFolder::ScratchFolder() {
-  const Communicator world = Communicator::world();
   std::string name = (std::filesystem::temp_directory_path() / "wearcast-test-XXXXXX").string();
-  if (world.is_root() && mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  world.broadcast(name);
+  if (all_ranks.is_root() && mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
+  all_ranks.broadcast(name);
   path_ = name;
 }
 
 ScratchFolder::~ScratchFolder() {
-  const Communicator world = Communicator::world();
-  world.barrier();
+  all_ranks.barrier();
   std::error_code ignored;
-  if (world.is_root()) std::filesystem::remove_all(path_, ignored);
+  if (all_ranks.is_root()) std::filesystem::remove_all(path_, ignored);
 }
 
 std::string ScratchFolder::write(const std::string& name, const std::string& content) const {
-  const Communicator world = Communicator::world();
-  world.barrier();
-  if (world.is_root()) std::ofstream(path_ / name, std::ios::binary) << content;
-  world.barrier();
+  all_ranks.barrier();
+  if (all_ranks.is_root()) std::ofstream(path_ / name, std::ios::binary) << content;
+  all_ranks.barrier();
   return (path_ / name).string();
 }
 

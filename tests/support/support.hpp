@@ -13,6 +13,9 @@ namespace wearcast::test {
 /// A folder that all ranks see, removed at the end of the test. Making and destroying it are collective.
 class ScratchFolder {
  public:
+  /// `main` calls this with all ranks, or with this process alone if it has not started MPI.
+  static void share_among(const Communicator& ranks);
+
   ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

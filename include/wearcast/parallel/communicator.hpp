@@ -18,43 +18,46 @@ namespace wearcast {
 class GroupHandle;
 
 struct Message {
-  int source;
+  int source = 0;
   std::string bytes;
 };
 
-/// One rank's time in MPI, and the bytes that it handed over.
+/// One rank's time in MPI calls, and the bytes that it sent.
 struct Traffic {
-  /// What the calls took on the rank that came last, which had nobody to wait for.
+  /// Each collective's time on the rank that entered it last, and so had nobody to wait for.
   double communicating_seconds = 0;
   double waiting_seconds = 0;
   std::int64_t bytes_sent = 0;
 };
 
-/// MPI's clock, which a simulator of MPI replaces.
+/// For timing work. While MPI runs this is its clock, which a simulator of MPI replaces.
 double wall_seconds();
 
-/// A group of ranks. Apart from `send` and the two `receive`s, every rank of the group must make each call.
-/// There is no sum of doubles on purpose: its result would depend on the number of ranks.
+/// A group of ranks. Apart from sending and receiving, its calls are collective: every rank of the group must
+/// make them, in the same order. A build without NDEBUG checks that, and throws `std::logic_error`.
+/// There is no sum of doubles, because its result would depend on the number of ranks. Use `ExactSum`.
 class Communicator {
  public:
+  /// All ranks. MPI must be running: see launch.hpp, or from_mpi.hpp for a communicator of your own.
   static Communicator world();
-  /// This rank alone.
+  /// This process alone. It never calls MPI, so MPI need not be running.
   static Communicator self();
+  explicit Communicator(std::shared_ptr<GroupHandle> handle);
 
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
-  /// The ranks that give the same colour, in their present order.
+  /// The group of the ranks that pass the same `colour`, in their present order.
   Communicator split(int colour) const;
   /// Runs `work` on a copy of this group, and measures that copy's calls and those of groups split from it.
   Traffic measure(const std::function<void(const Communicator&)>& work) const;
 
   void barrier() const;
-  /// Slow to notice the last rank, but leaves the core free meanwhile.
+  /// A barrier for long waits: it leaves the core free, but is slow to notice the last rank.
   void sleeping_barrier() const;
 
-  // Element by element, in place, with the result on every rank.
+  // These reduce each element over the ranks, in place. Every rank gets the result.
   void sum(std::span<std::int64_t> values) const;
   void sum(std::span<ExactSum> values) const;
   void min(std::span<std::int64_t> values) const;
@@ -68,8 +71,8 @@ class Communicator {
 
   void broadcast(std::string& bytes, int root = 0) const;
 
-  /// Gives all ranks each element that one of them set. The others have left its bytes 0.
-  /// Unlike `concatenate`, it takes no list of the ranks' sizes.
+  /// Combines the ranks' arrays by bitwise OR. So if each element is set by one rank, and left as zero bytes
+  /// by the others, every rank gets all of them.
   template <class T>
   void merge(std::span<T> values) const {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -81,7 +84,7 @@ class Communicator {
   std::vector<T> concatenate(std::span<const T> values) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> all;
-    concatenate_bytes(values.data(), values.size(), sizeof(T), resizer(all));
+    concatenate_bytes(std::as_bytes(values), sizeof(T), resizer(all));
     return all;
   }
   template <class T>
@@ -96,48 +99,46 @@ class Communicator {
     return concatenate(std::vector<T>{value});
   }
 
-  /// Sends `pieces[r]` to rank r, and fills `received` with what arrives, in rank order.
+  /// Sends `parts[r]` to rank r, and fills `received` with what arrives, in rank order.
   template <class T, class Allocator>
-  void exchange(const std::vector<std::span<const T>>& pieces, std::vector<T, Allocator>& received) const {
+  void exchange(const std::vector<std::span<const T>>& parts, std::vector<T, Allocator>& received) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<std::span<const std::byte>> bytes;
-    bytes.reserve(pieces.size());
-    for (const auto& piece : pieces) bytes.push_back(std::as_bytes(piece));
+    bytes.reserve(parts.size());
+    for (const auto& part : parts) bytes.push_back(std::as_bytes(part));
     exchange_bytes(bytes, sizeof(T), resizer(received));
   }
 
   void send(int destination, std::string_view bytes) const;
-  /// From `source`, or from any rank.
+  /// Waits for a message from `source`, or from any rank if none is given.
   Message receive(std::optional<int> source = {}) const;
   /// A message from any rank, if one is waiting.
   std::optional<Message> try_receive() const;
 
   /// Runs `work`, which must make no collective call. If it throws an `Error` on any rank, every rank throws
-  /// that of the lowest, which holds the earliest rows.
+  /// the error of the lowest such rank, which holds the earliest rows.
   void together(const std::function<void()>& work) const;
 
  private:
   /// Makes room for a number of elements and returns their address.
-  using Resize = std::function<void*(std::size_t)>;
-
-  explicit Communicator(std::shared_ptr<GroupHandle> handle);
+  using Resize = std::function<std::byte*(std::size_t)>;
 
   template <class Vector>
   static Resize resizer(Vector& vector) {
     return [&vector](std::size_t count) {
       vector.resize(count);
-      return static_cast<void*>(vector.data());
+      return reinterpret_cast<std::byte*>(vector.data());
     };
   }
   void merge_bytes(std::span<std::byte> bytes) const;
-  void concatenate_bytes(const void* data, std::size_t count, std::size_t element_size,
+  void concatenate_bytes(std::span<const std::byte> bytes, std::size_t element_size,
                          const Resize& resize) const;
-  void exchange_bytes(const std::vector<std::span<const std::byte>>& pieces, std::size_t element_size,
+  void exchange_bytes(const std::vector<std::span<const std::byte>>& parts, std::size_t element_size,
                       const Resize& resize) const;
 
   std::shared_ptr<GroupHandle> handle_;
-  int rank_ = 0;
-  int size_ = 1;
+  int rank_;
+  int size_;
 };
 
 }  // namespace wearcast

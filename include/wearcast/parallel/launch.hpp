@@ -6,8 +6,9 @@
 
 namespace wearcast {
 
-/// Runs `program` between MPI's start and end, and returns its exit status.
-/// An exception becomes one message on standard error and ends every rank.
+/// For a program's `main`: runs `program` between MPI_Init and MPI_Finalize, and returns its exit status.
+/// It first sets Open MPI's environment variables. An exception is printed on standard error and ends all
+/// ranks.
 int run_with_mpi(const std::function<int(const Communicator& world)>& program);
 
 }  // namespace wearcast
