@@ -11,7 +11,7 @@ namespace {
 
 bool is_finite(Point point) { return std::isfinite(point.x) && std::isfinite(point.y); }
 
-/// To a tenth of a pixel. Pages hold so many that fmt's floating point would show in a small study's time.
+/// Formats to a tenth of a pixel. fmt's floating point would noticeably slow a small study's report.
 std::string pixels(double value) {
   const long long tenths = std::llround(std::abs(value) * 10);
   std::string text = (value < 0 && tenths > 0 ? "-" : "") + std::to_string(tenths / 10);
@@ -63,9 +63,9 @@ void Drawing::text(Point at, std::string_view words, const Font& font) {
   if (words.empty()) return;
   // Not every program that imports SVG knows dominant-baseline.
   const double drop = 0.35 * font.size;
-  body += font.upright ? fmt::format("<text transform='translate({} {}) rotate(-90)'", pixels(at.x + drop),
-                                     pixels(at.y))
-                       : fmt::format("<text x='{}' y='{}'", pixels(at.x), pixels(at.y + drop));
+  body += font.vertical ? fmt::format("<text transform='translate({} {}) rotate(-90)'", pixels(at.x + drop),
+                                      pixels(at.y))
+                        : fmt::format("<text x='{}' y='{}'", pixels(at.x), pixels(at.y + drop));
   body += fmt::format(" text-anchor='{}' fill='{}'{}{}>{}</text>\n", font.anchor, font.colour,
                       font.size == kFontSize ? "" : fmt::format(" font-size='{}'", pixels(font.size)),
                       font.bold ? " font-weight='bold'" : "", escaped(words));
@@ -118,7 +118,7 @@ void Drawing::dots(std::span<const Point> centres, const Pen& pen) {
     }
     return;
   }
-  // Clouds take a quarter of the bytes as paths. One path does not darken where it overlaps itself.
+  // Paths take a quarter of the bytes of circles. It takes several, since one does not darken its overlaps.
   constexpr std::size_t kLayers = 8;
   for (std::size_t layer = 0; layer < kLayers; ++layer) {
     std::string path;

@@ -68,7 +68,7 @@ void draw_scale(const HeatMap& map, Point corner, double height, Drawing& drawin
                  map.is_signed ? fixed_text(half / 2.0, 1) : percent_text(half / 2.0),
                  {.anchor = "start", .colour = kGrey});
   }
-  drawing.text({corner.x + 60, corner.y + height / 2}, map.scale_title, {.upright = true});
+  drawing.text({corner.x + 60, corner.y + height / 2}, map.scale_title, {.vertical = true});
 }
 
 }  // namespace
@@ -83,11 +83,11 @@ Drawing draw(const HeatMap& map, double width) {
   cell.x = cell.x > 2 ? std::floor(cell.x) : cell.x;
   cell.y = std::min(cell.x, rows > 12 ? 22.0 : std::max(34.0, std::floor(220 / rows)));
   if (map.rows == map.columns && rows > 12) cell.y = std::min(cell.x, 30.0);
-  const bool upright = widest(map.columns) + 6 > cell.x;
+  const bool vertical = widest(map.columns) + 6 > cell.x;
   const double bottom = corner.y + rows * cell.y;
   const double scale_height = std::clamp(rows * cell.y, 140.0, 240.0);
   Drawing drawing{corner.x + columns * cell.x + kScaleWidth,
-                  bottom + (upright ? widest(map.columns) + 12 : 24) + (map.column_title.empty() ? 0 : 20)};
+                  bottom + (vertical ? widest(map.columns) + 12 : 24) + (map.column_title.empty() ? 0 : 20)};
 
   draw_cells(map, corner, cell, drawing);
   const auto stride = [](double size) { return static_cast<std::size_t>(std::ceil(14 / size)); };
@@ -96,11 +96,11 @@ Drawing draw(const HeatMap& map, double width) {
                  shortened(map.rows[i], kLongestName), {.anchor = "end"});
   }
   for (std::size_t j = 0; j < map.columns.size(); j += stride(cell.x)) {
-    drawing.text({corner.x + cell.x * (static_cast<double>(j) + 0.5), bottom + (upright ? 6 : 13)},
+    drawing.text({corner.x + cell.x * (static_cast<double>(j) + 0.5), bottom + (vertical ? 6 : 13)},
                  shortened(map.columns[j], kLongestName),
-                 {.anchor = upright ? "end" : "middle", .upright = upright});
+                 {.anchor = vertical ? "end" : "middle", .vertical = vertical});
   }
-  drawing.text({9, (corner.y + bottom) / 2}, map.row_title, {.upright = true});
+  drawing.text({9, (corner.y + bottom) / 2}, map.row_title, {.vertical = true});
   drawing.text({corner.x + columns * cell.x / 2, drawing.height - 11}, map.column_title);
   draw_scale(map, {drawing.width - kScaleWidth + 14, corner.y}, scale_height, drawing);
   drawing.height = std::max(drawing.height, corner.y + scale_height + 10);

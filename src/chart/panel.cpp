@@ -27,12 +27,12 @@ void draw_shapes(Mark::Kind kind, std::span<const Point> points, const Pen& pen,
   }
 }
 
-/// The stretch on which the marks' x and y ranges overlap.
+/// The ends of the line y = x, where the x and y ranges overlap.
 std::array<Point, 2> diagonal_of(const Plot& plot) {
   std::array<double, 2> ends{-HUGE_VAL, HUGE_VAL};
   for (const auto& [axis, coordinate] : {std::pair(&plot.x, &Point::x), std::pair(&plot.y, &Point::y)}) {
     std::vector<double> values = values_along(plot, coordinate);
-    values.insert(values.end(), axis->reaches.begin(), axis->reaches.end());
+    values.insert(values.end(), axis->includes.begin(), axis->includes.end());
     std::erase_if(values, [](double value) { return !std::isfinite(value); });
     if (values.empty()) continue;
     ends = {std::max(ends[0], std::ranges::min(values)), std::min(ends[1], std::ranges::max(values))};
@@ -49,7 +49,7 @@ std::vector<double> values_along(const Plot& plot, double Point::*coordinate) {
     for (const Point& point : mark.points) values.push_back(point.*coordinate);
   }
   for (const Guide& guide : plot.guides) {
-    if (guide.kind == (coordinate == &Point::x ? Guide::Kind::upright : Guide::Kind::level))
+    if (guide.kind == (coordinate == &Point::x ? Guide::Kind::vertical : Guide::Kind::horizontal))
       values.push_back(guide.value);
   }
   return values;
@@ -70,8 +70,9 @@ void Panel::draw_marks(const Plot& plot, Drawing& drawing) const {
   }
   for (const Guide& guide : plot.guides) {
     const Point place = at({guide.value, guide.value});
-    if (guide.kind == Guide::Kind::level) drawing.line({left, place.y}, {left + width, place.y}, guide_pen());
-    if (guide.kind == Guide::Kind::upright) drawing.line({place.x, top}, {place.x, bottom}, guide_pen());
+    if (guide.kind == Guide::Kind::horizontal)
+      drawing.line({left, place.y}, {left + width, place.y}, guide_pen());
+    if (guide.kind == Guide::Kind::vertical) drawing.line({place.x, top}, {place.x, bottom}, guide_pen());
     if (guide.kind == Guide::Kind::diagonal) {
       const auto [from, to] = diagonal_of(plot);
       drawing.line(at(from), at(to), guide_pen());

@@ -4,7 +4,7 @@
 
 namespace wearcast::chart {
 
-/// All that the marks and guides have along one axis.
+/// One coordinate of all marks and guides.
 std::vector<double> values_along(const Plot& plot, double Point::*coordinate);
 
 /// The place of a plot's frame in a drawing, with its scales.

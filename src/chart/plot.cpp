@@ -9,11 +9,11 @@
 namespace wearcast::chart {
 namespace {
 
-/// For the ticks' labels and the title.
+/// Room for the ticks' labels and the title.
 constexpr double kBelowFrame = 44;
 constexpr double kTitleWidth = 22;
 
-/// Shapes of one pen share a mark.
+/// Adds a segment or rectangle to the mark that has the same pen and name, or else as a new mark.
 void add_pair(Plot& plot, Mark mark) {
   const auto same = std::ranges::find_if(plot.marks, [&](const Mark& other) {
     return other.kind == mark.kind && other.name == mark.name && other.pen.colour == mark.pen.colour &&
@@ -48,7 +48,7 @@ void Plot::segment(Point from, Point to, Pen pen, std::string name) {
 
 double Plot::bar(std::string category, double value, const Colour& colour, std::string text) {
   const auto place = static_cast<double>(y.categories.size());
-  if (place == 0) x.reaches.push_back(0);
+  if (place == 0) x.includes.push_back(0);
   y.categories.push_back(std::move(category));
   values.push_back(std::move(text));
   rectangle({0, place - 0.34}, {value, place + 0.34}, {colour});
@@ -67,9 +67,9 @@ Drawing draw(const Plot& plot, double width, double height) {
   drawing.text({6, 12}, shortened(plot.title, width - 12, 14.5),
                {.anchor = "start", .size = 13, .bold = true});
 
-  Axis upwards = plot.y;
-  for (std::string& name : upwards.categories) name = shortened(name, 0.46 * width);
-  const Scale y(upwards, values_along(plot, &Point::y), frame_height, false);
+  Axis y_axis = plot.y;
+  for (std::string& name : y_axis.categories) name = shortened(name, 0.46 * width);
+  const Scale y(y_axis, values_along(plot, &Point::y), frame_height, false);
   const double left = (plot.y.title.empty() ? 4 : kTitleWidth) + y.widest_label() + 9;
   double right = 14;
   for (const std::string& value : plot.values) right = std::max(right, text_width(value) + 14);
@@ -81,7 +81,7 @@ Drawing draw(const Plot& plot, double width, double height) {
   panel.draw_x_axis(plot.x.title, 2, width - 2, drawing);
   panel.draw_y_labels(categories > 0 ? kInk : kGrey, drawing);
   const std::string title = shortened(plot.y.title, frame_height + 16);
-  drawing.text({9, top + frame_height / 2}, title, {.upright = true});
+  drawing.text({9, top + frame_height / 2}, title, {.vertical = true});
   for (std::size_t i = 0; i < plot.values.size(); ++i)
     drawing.text({width - 4, panel.at({0, static_cast<double>(i)}).y}, plot.values[i], {.anchor = "end"});
   drawing.place(legend, {6, heading});
@@ -93,14 +93,14 @@ Drawing draw_pairs(const std::vector<std::vector<Plot>>& lower,
   constexpr double kGap = 14;
   const std::size_t count = lower.size();
   const double side = std::min(200.0, (width - 90) / static_cast<double>(count) - kGap);
-  std::vector<Scale> across;
-  std::vector<Scale> upwards;
+  std::vector<Scale> x_scales;
+  std::vector<Scale> y_scales;
   double left = kTitleWidth + 9;
   for (std::size_t i = 0; i < count; ++i) {
     const Plot& own = lower[i][i];
-    across.emplace_back(own.x, values_along(own, &Point::x), side, true);
-    upwards.emplace_back(own.x, values_along(own, &Point::x), side, false);
-    left = std::max(left, kTitleWidth + 9 + upwards.back().widest_label());
+    x_scales.emplace_back(own.x, values_along(own, &Point::x), side, true);
+    y_scales.emplace_back(own.x, values_along(own, &Point::x), side, false);
+    left = std::max(left, kTitleWidth + 9 + y_scales.back().widest_label());
   }
   const double extent = static_cast<double>(count) * (side + kGap);
   const Drawing legend = legend_of(lower.back().front(), left + extent - 12);
@@ -109,7 +109,7 @@ Drawing draw_pairs(const std::vector<std::vector<Plot>>& lower,
   drawing.place(legend, {6, 2});
   for (std::size_t i = 0; i < count; ++i) {
     const double down = top + static_cast<double>(i) * (side + kGap);
-    drawing.text({9, down + side / 2}, shortened(lower[i][i].x.title, side), {.upright = true});
+    drawing.text({9, down + side / 2}, shortened(lower[i][i].x.title, side), {.vertical = true});
     for (std::size_t j = 0; j < count; ++j) {
       const double along = left + static_cast<double>(j) * (side + kGap);
       if (j > i) {
@@ -121,7 +121,7 @@ Drawing draw_pairs(const std::vector<std::vector<Plot>>& lower,
       }
       const Plot& plot = lower[i][j];
       const Scale counts(plot.y, values_along(plot, &Point::y), side, false);
-      const Panel panel{along, down, side, side, across[j], i == j ? counts : upwards[i]};
+      const Panel panel{along, down, side, side, x_scales[j], i == j ? counts : y_scales[i]};
       panel.draw_marks(plot, drawing);
       if (j == 0 && i > 0) panel.draw_y_labels(kGrey, drawing);
       if (i + 1 == count) panel.draw_x_axis(lower[j][j].x.title, along - 4, along + side + 4, drawing);

@@ -45,15 +45,15 @@ std::vector<double> months(int step, double low, double high) {
 
 }  // namespace
 
-Scale::Scale(const Axis& axis, std::span<const double> values, double length, bool across)
-    : kind_(axis.kind), length_(length), across_(across) {
+Scale::Scale(const Axis& axis, std::span<const double> values, double length, bool is_x)
+    : kind_(axis.kind), length_(length), is_x_(is_x) {
   if (!axis.categories.empty()) {
     tick_categories(axis);
     return;
   }
   double least = kLargest;
   double most = -kLargest;
-  for (const auto list : {values, std::span(axis.reaches)}) {
+  for (const auto list : {values, std::span(axis.includes)}) {
     for (const double value : list) {
       if (const double place = transformed(value); std::isfinite(place))
         least = std::min(least, place), most = std::max(most, place);
@@ -66,10 +66,10 @@ Scale::Scale(const Axis& axis, std::span<const double> values, double length, bo
   if (!(margin > std::max(size * 1e-13, 1e-300))) margin = size > 1e-290 ? size / 10 : 1;
   if (kind_ == Axis::Kind::count && most - least < 1) margin = std::max(margin, 1.0);
   // Bars stand on the axis.
-  const bool from_zero = least == 0 && std::ranges::count(axis.reaches, 0) > 0;
+  const bool from_zero = least == 0 && std::ranges::count(axis.includes, 0) > 0;
   low_ = from_zero ? 0 : std::max(least - margin, -kLargest);
   high_ = std::min(most + margin, kLargest);
-  if (kind_ == Axis::Kind::decades || kind_ == Axis::Kind::doublings) {
+  if (kind_ == Axis::Kind::log10 || kind_ == Axis::Kind::log2) {
     tick_powers();
   } else if (axis.clock == Clock::none || !tick_times(axis.clock)) {
     tick_numbers();
@@ -77,8 +77,8 @@ Scale::Scale(const Axis& axis, std::span<const double> values, double length, bo
 }
 
 double Scale::transformed(double value) const {
-  if (kind_ == Axis::Kind::decades) return portable_log(value) / std::numbers::ln10;
-  return kind_ == Axis::Kind::doublings ? portable_log(value) / std::numbers::ln2 : value;
+  if (kind_ == Axis::Kind::log10) return portable_log(value) / std::numbers::ln10;
+  return kind_ == Axis::Kind::log2 ? portable_log(value) / std::numbers::ln2 : value;
 }
 
 double Scale::pixel(double value) const {
@@ -94,8 +94,7 @@ double Scale::widest_label() const {
 
 bool Scale::has_room(const std::vector<Tick>& ticks, double spacing) const {
   for (std::size_t i = 1; i < ticks.size(); ++i) {
-    const double labels =
-        across_ ? (text_width(ticks[i - 1].label) + text_width(ticks[i].label)) / 2 + 12 : 0;
+    const double labels = is_x_ ? (text_width(ticks[i - 1].label) + text_width(ticks[i].label)) / 2 + 12 : 0;
     if (std::abs(ticks[i].pixel - ticks[i - 1].pixel) < std::max(spacing, labels)) return false;
   }
   return true;
@@ -103,12 +102,12 @@ bool Scale::has_room(const std::vector<Tick>& ticks, double spacing) const {
 
 void Scale::tick_categories(const Axis& axis) {
   const auto count = static_cast<double>(axis.categories.size());
-  low_ = across_ ? -0.5 : count - 0.5;
-  high_ = across_ ? count - 0.5 : -0.5;
+  low_ = is_x_ ? -0.5 : count - 0.5;
+  high_ = is_x_ ? count - 0.5 : -0.5;
   double widest = 0;
   for (const std::string& name : axis.categories) widest = std::max(widest, text_width(name));
-  const double stride = std::ceil((across_ ? std::min(widest, 44.0) + 6 : 14) * count / length_);
-  const double room = across_ ? stride * length_ / count - 6 : kLongestCategory;
+  const double stride = std::ceil((is_x_ ? std::min(widest, 44.0) + 6 : 14) * count / length_);
+  const double room = is_x_ ? stride * length_ / count - 6 : kLongestCategory;
   for (std::size_t i = 0; i < axis.categories.size(); i += static_cast<std::size_t>(stride))
     ticks_.push_back({pixel(static_cast<double>(i)), shortened(axis.categories[i], room)});
 }
@@ -118,7 +117,7 @@ void Scale::tick_powers() {
   for (int stride = 1; ticks_.empty() || !has_room(ticks_, 24); ++stride) {
     ticks_.clear();
     for (const double power : multiples(stride, low_, high_)) {
-      const double value = portable_pow(kind_ == Axis::Kind::decades ? 10 : 2, power);
+      const double value = portable_pow(kind_ == Axis::Kind::log10 ? 10 : 2, power);
       ticks_.push_back({length_ * (power - low_) / (high_ - low_), number_text(value)});
     }
     if (ticks_.empty()) return;
@@ -163,7 +162,7 @@ void Scale::tick_numbers() {
       ticks_.push_back({pixel(value), factor > 1 ? label + '%' : label});
     }
   };
-  const double spacing = std::clamp(length_ / 5, 24.0, across_ ? std::max(50.0, length_ / 14) : 36.0);
+  const double spacing = std::clamp(length_ / 5, 24.0, is_x_ ? std::max(50.0, length_ / 14) : 36.0);
   const int least = exponent_of(high_ / 2 - low_ / 2) - 1;
   for (int exponent = kind_ == Axis::Kind::count ? std::max(least, 0) : least; exponent < 309; ++exponent) {
     for (const double digit : {1, 2, 5}) {

@@ -5,7 +5,7 @@
 namespace wearcast::chart {
 
 struct Tick {
-  /// From the axis's start.
+  /// Counted from the axis's start.
   double pixel;
   std::string label;
 };
@@ -13,10 +13,10 @@ struct Tick {
 /// An axis, fitted to its values and to a length in pixels.
 class Scale {
  public:
-  /// An axis that runs `across` needs room for its labels' widths.
-  Scale(const Axis& axis, std::span<const double> values, double length, bool across);
+  /// On an x axis, the labels' widths limit the number of ticks.
+  Scale(const Axis& axis, std::span<const double> values, double length, bool is_x);
 
-  /// Not finite for a value that has no place.
+  /// Not finite for a value that the axis cannot show, such as 0 on a logarithmic one.
   double pixel(double value) const;
   /// Round values whose labels do not touch.
   const std::vector<Tick>& ticks() const { return ticks_; }
@@ -32,7 +32,7 @@ class Scale {
 
   Axis::Kind kind_;
   double length_;
-  bool across_;
+  bool is_x_;
   double low_ = 0;
   double high_ = 1;
   std::vector<Tick> ticks_;

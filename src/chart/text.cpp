@@ -6,10 +6,13 @@
 #include <array>
 #include <cmath>
 
+#include "wearcast/core/names.hpp"
+#include "wearcast/core/unicode.hpp"
+
 namespace wearcast::chart {
 namespace {
 
-/// In thousandths of the font's size, from the space to the tilde.
+/// Character widths in thousandths of the font's size, from the space to the tilde.
 constexpr std::array<short, 95> kWidths{
     278, 278, 355, 556, 556, 889, 667, 191, 333, 333, 389, 584, 278, 333,  278, 278, 556, 556, 556,
     556, 556, 556, 556, 556, 556, 556, 278, 278, 584, 584, 584, 556, 1015, 667, 667, 722, 722, 667,
@@ -21,31 +24,23 @@ constexpr std::string_view kMinus = "−";
 constexpr std::string_view kEllipsis = "…";
 
 /// The bytes of the first character, or 0 if it is not UTF-8 or a page must not hold it.
-std::size_t letter_size(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0x80) return (first >= ' ' && first != 0x7f) || first == '\n' ? 1 : 0;
-  const std::size_t size = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || text.size() < size) return 0;
-  unsigned code = first & (0xffU >> (size + 1));
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr std::array kLeast{0xa0U, 0x800U, 0x10000U};
-  const bool turns_text = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool is_letter = code >= kLeast[size - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return is_letter && !turns_text && (code & 0xfffe) != 0xfffe ? size : 0;
+std::size_t printable_size(std::string_view text) {
+  const auto [code, size] = first_character(text);
+  const bool is_control = (code < ' ' && code != '\n') || (code >= 0x7f && code < 0xa0);
+  const bool sets_direction = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  const bool is_noncharacter = (code & 0xfffe) == 0xfffe;
+  return is_control || sets_direction || is_noncharacter ? 0 : size;
 }
 
 /// Takes the first character off `text`.
 std::string_view next_letter(std::string_view& text) {
-  const std::string_view letter = text.substr(0, std::max<std::size_t>(1, letter_size(text)));
+  const std::string_view letter = text.substr(0, std::max<std::size_t>(1, printable_size(text)));
   text.remove_prefix(letter.size());
   return letter;
 }
 
 double letter_width(std::string_view letter) {
-  if (letter_size(letter) == 0) return 1.95;
+  if (printable_size(letter) == 0) return 1.95;
   if (letter.size() == 1) return kWidths[static_cast<std::size_t>(std::max(letter[0], ' ') - ' ')] / 1000.0;
   return letter == kMinus ? 0.584 : letter.size() == 2 ? 0.72 : letter.size() == 3 ? 1 : 1.3;
 }
@@ -56,7 +51,7 @@ std::string escaped(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
     const std::string_view letter = next_letter(text);
-    if (letter_size(letter) == 0) {
+    if (printable_size(letter) == 0) {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(letter[0]));
     } else if (const std::size_t special = std::string_view("<>&\"'").find(letter[0]); special < 5) {
       safe += std::array{"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"}[special];
@@ -68,7 +63,7 @@ std::string escaped(std::string_view text) {
 }
 
 bool is_legible(std::string_view text) {
-  while (!text.empty() && text[0] != '\n' && letter_size(text) > 0) next_letter(text);
+  while (!text.empty() && text[0] != '\n' && printable_size(text) > 0) next_letter(text);
   return text.empty();
 }
 
@@ -96,8 +91,7 @@ std::string shortened(std::string_view text, double width, double size) {
 
 std::string fixed_text(double value, int decimals) {
   if (!std::isfinite(value)) return "–";
-  std::string text = fmt::format("{:.{}f}", std::abs(value), decimals);
-  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3) text.insert(end - 3, ",");
+  std::string text = with_thousands(fmt::format("{:.{}f}", std::abs(value), decimals));
   if (value < 0 && text.find_first_not_of("0.") != std::string::npos) text.insert(0, kMinus);
   return text;
 }

@@ -16,7 +16,7 @@ std::size_t levels_of(const TreeBox& box) {
   return below + 1;
 }
 
-/// Leaves stack up at the drawing's foot. Returns the height of the box's middle.
+/// Each leaf goes at the bottom of the drawing so far. Returns the y of the box's middle.
 double add_box(const TreeBox& box, double left, double width, Drawing& drawing) {
   double middle = drawing.height + kBoxHeight / 2;
   if (box.children.empty()) {

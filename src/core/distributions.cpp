@@ -19,7 +19,7 @@ Distribution distribution_of(const Parameters& parameters) {
 }
 
 double probability_below(Distribution distribution, double z) {
-  return portable_exp(-with_distribution(distribution, [=](auto known) { return known.below(z).value; }));
+  return portable_exp(-with_distribution(distribution, [=](auto type) { return type.below(z).value; }));
 }
 
 double quantile_of(Distribution distribution, double probability) {
@@ -31,8 +31,8 @@ double quantile_of(Distribution distribution, double probability) {
   const double wanted = -portable_log(probability);
   double z = -std::sqrt(2 * wanted);
   for (int step = 0; step < 12; ++step) {
-    const LossTerms found = Normal::below(z);
-    z -= (found.value - wanted) / found.slope;
+    const LossTerms loss = Normal::below(z);
+    z -= (loss.value - wanted) / loss.slope;
   }
   return z;
 }

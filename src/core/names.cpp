@@ -13,7 +13,7 @@ namespace {
 
 bool same_letter(char a, char b) { return lower_letter(a) == lower_letter(b); }
 
-/// For the characters that take two bytes. The C library's tables depend on which locales a node has.
+/// Lowers a two-byte character. Unicode's full table would change which column names match.
 unsigned lower_code(unsigned code) {
   if ((code >= 0xC0 && code <= 0xDE && code != 0xD7) || (code >= 0x391 && code <= 0x3A9) ||
       (code >= 0x410 && code <= 0x42F))
@@ -127,10 +127,14 @@ std::string figure(double value) {
   return size == 0 ? "0" : fmt::format("{:#.4g}", value);
 }
 
+std::string with_thousands(std::string number) {
+  for (std::size_t end = std::min(number.find('.'), number.size()); end > 3; end -= 3)
+    number.insert(end - 3, ",");
+  return number;
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", with_thousands(std::to_string(count)), noun, count == 1 ? "" : "s");
 }
 
 }  // namespace wearcast

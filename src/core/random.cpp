@@ -41,7 +41,7 @@ double Random::uniform(std::uint64_t stream, std::uint64_t index) const {
 }
 
 double Random::normal(std::uint64_t stream, std::uint64_t index) const {
-  // Marsaglia's polar method needs no sine, which would differ between CPUs. A rejected draw names the next.
+  // Marsaglia's polar method needs no sine, which would differ between CPUs. A rejected draw seeds the next.
   for (auto drawn = words(stream, index);;
        drawn = words(join(drawn[0], drawn[1]), join(drawn[2], drawn[3]))) {
     const double x = 2 * to_unit(join(drawn[0], drawn[1])) - 1;

@@ -8,8 +8,8 @@ namespace {
 
 constexpr double kLeastForStirling = 15;
 
-/// What Stirling's formula lacks of log gamma.
-double stirling_rest(double x) {
+/// log gamma minus Stirling's approximation.
+double stirling_error(double x) {
   const double s = 1 / (x * x);
   return (1.0 / 12 - s * (1.0 / 360 - s * (1.0 / 1260 - s * (1.0 / 1680 - s * (1.0 / 1188))))) / x;
 }
@@ -18,8 +18,8 @@ double log_beta(double a, double b) {
   if (a < b) return log_beta(b, a);
   if (a < kLeastForStirling) return log_gamma(a) + log_gamma(b) - log_gamma(a + b);
   // With millions of degrees of freedom, the two large log gammas would cancel.
-  return log_gamma(b) - (a - 0.5) * portable_log1p(b / a) - b * portable_log(a + b) + b + stirling_rest(a) -
-         stirling_rest(a + b);
+  return log_gamma(b) - (a - 0.5) * portable_log1p(b / a) - b * portable_log(a + b) + b + stirling_error(a) -
+         stirling_error(a + b);
 }
 
 /// The regularised incomplete beta function at odds / (1 + odds), by its continued fraction (Lentz's method).
@@ -66,7 +66,7 @@ double portable_pow(double base, double exponent) {
 double log_gamma(double x) {
   double product = 1;
   while (x < kLeastForStirling) product *= x++;
-  return (x - 0.5) * portable_log(x) - x + kHalfLogTwoPi + stirling_rest(x) - portable_log(product);
+  return (x - 0.5) * portable_log(x) - x + kHalfLogTwoPi + stirling_error(x) - portable_log(product);
 }
 
 double normal_p_value(double z) {

@@ -57,7 +57,7 @@ class Scanner {
       field.value = 10 * field.value + (rest_[0] - '0');
     return field;
   }
-  /// Counted from 1, for the whole name or its first three letters. 0 if there is none.
+  /// Takes a name or its first three letters. Returns its position from 1, or 0 if none matches.
   int take_name(std::span<const std::string_view> names) {
     if (at_digit()) return 0;
     for (std::size_t position = 0; position < names.size(); ++position) {
@@ -84,7 +84,7 @@ std::optional<std::int64_t> days_of(Field year, int month, Field day) {
   return std::chrono::sys_days(date).time_since_epoch().count();
 }
 
-Days settled(std::optional<std::int64_t> days) { return {days, days, days}; }
+Days unambiguous(std::optional<std::int64_t> days) { return {days, days, days}; }
 
 Days take_date(Scanner& text, bool& dotted) {
   if (text.take_name(kWeekdays) != 0) text.skip(", ");
@@ -92,14 +92,14 @@ Days take_date(Scanner& text, bool& dotted) {
     text.skip("-/. ");
     const Field day = text.take_field(2);
     text.skip("-/, ");
-    return settled(days_of(text.take_field(4), month, day));
+    return unambiguous(days_of(text.take_field(4), month, day));
   }
   const Field first = text.take_field(4);
   if (first.digits == 4 && text.at_digit()) {
     const Field month = text.take_field(2);
     const Field day = text.take_field(2);
     // Without a time, 20240115 is a number.
-    return day.digits == 2 && !text.done() ? settled(days_of(first, month.value, day)) : Days();
+    return day.digits == 2 && !text.done() ? unambiguous(days_of(first, month.value, day)) : Days();
   }
   const char mark = text.take_one_of("-/. ");
   if (first.digits == 0 || mark == 0) return {};
@@ -109,14 +109,14 @@ Days take_date(Scanner& text, bool& dotted) {
     const Field last = text.take_field(4);
     const auto day_first = days_of(last, month, first);
     const auto year_first = days_of(first, month, last);
-    if (!day_first || !year_first) return settled(day_first ? day_first : year_first);
+    if (!day_first || !year_first) return unambiguous(day_first ? day_first : year_first);
     dotted = true;
     return {day_first, day_first, year_first};
   }
   const Field second = text.take_field(2);
   if (mark == ' ' || text.take_one_of({&mark, 1}) == 0) return {};
   const Field third = text.take_field(4);
-  if (first.digits == 4) return settled(days_of(first, second.value, third));
+  if (first.digits == 4) return unambiguous(days_of(first, second.value, third));
   // 1.2.10 is a version.
   if (mark != '/' && third.digits == 2 && first.digits + second.digits < 4 && text.done()) return {};
   dotted = mark == '.';
@@ -132,7 +132,7 @@ std::int64_t take_fraction(Scanner& text) {
   return microseconds;
 }
 
-/// In microseconds. Without a date it may run past 24 hours, and needs its seconds: 1:20 may be a ratio.
+/// Returns microseconds. A time without a date may pass 24 hours, and needs seconds: 1:20 may be a ratio.
 std::optional<std::int64_t> take_time(Scanner& text, bool has_date) {
   Field hours = text.take_field(has_date ? 2 : 5);
   const char mark = text.take_one_of(has_date ? ":.-" : ":");
@@ -145,7 +145,7 @@ std::optional<std::int64_t> take_time(Scanner& text, bool has_date) {
   const std::int64_t fraction =
       has_seconds && text.take_one_of(has_date ? ".,:" : ".,") != 0 ? take_fraction(text) : 0;
   text.skip(" ");
-  // Recent systems put a narrow space there.
+  // Recent systems put a narrow space before AM and PM.
   text.take_word("\u202f");
   if (const bool before_noon = text.take_word("am"); before_noon || text.take_word("pm")) {
     if (hours.value > 12) return std::nullopt;

@@ -7,6 +7,13 @@
 
 namespace wearcast {
 
+Utf8Character first_character(std::string_view text) {
+  std::int32_t code = 0;
+  const auto size =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  return {code, size < 0 ? 0 : static_cast<std::size_t>(size)};
+}
+
 std::string composed(std::string_view text) {
   if (is_ascii(text)) return std::string(text);
   utf8proc_uint8_t* bytes = nullptr;

@@ -8,37 +8,7 @@
 namespace wearcast {
 namespace {
 
-constexpr std::array kQuartiles{0.25, 0.5, 0.75};
-
-double position_of(double probability, std::int64_t count) {
-  return probability * static_cast<double>(std::max<std::int64_t>(count, 1) - 1);
-}
-
-void add_quartiles(const Communicator& comm, std::span<const std::vector<double>> sets,
-                   std::span<Box> boxes) {
-  std::vector<std::int64_t> wanted;
-  for (const Box& box : boxes) {
-    for (const double probability : kQuartiles) {
-      const double position = position_of(probability, box.count);
-      wanted.insert(wanted.end(),
-                    {std::llround(std::floor(position)) + 1, std::llround(std::ceil(position)) + 1});
-    }
-  }
-  const std::vector<double> found = find_by_weight(comm, wanted, [&](std::size_t question, double value) {
-    const std::vector<double>& set = sets[question / (2 * kQuartiles.size())];
-    return std::ranges::upper_bound(set, value) - set.begin();
-  });
-  auto next = found.begin();
-  for (Box& box : boxes) {
-    const std::array places{&box.q25, &box.median, &box.q75};
-    for (std::size_t k = 0; k < places.size(); ++k, next += 2) {
-      const double position = position_of(kQuartiles[k], box.count);
-      if (box.count > 0) *places[k] = std::lerp(next[0], next[1], position - std::floor(position));
-    }
-  }
-}
-
-void add_ends(const Communicator& comm, std::span<const std::vector<double>> sets, std::span<Box> boxes) {
+void add_whiskers(const Communicator& comm, std::span<const std::vector<double>> sets, std::span<Box> boxes) {
   std::vector<double> least(2 * sets.size(), HUGE_VAL);
   std::vector<double> most(2 * sets.size(), -HUGE_VAL);
   std::vector<std::int64_t> outliers(sets.size());
@@ -72,14 +42,22 @@ void add_ends(const Communicator& comm, std::span<const std::vector<double>> set
 }  // namespace
 
 std::vector<Box> boxes_of(const Communicator& comm, std::span<const std::vector<double>> sets) {
-  std::vector<std::int64_t> counts(sets.size());
-  std::ranges::transform(sets, counts.begin(),
-                         [](const std::vector<double>& set) { return std::ssize(set); });
+  std::vector<std::int64_t> counts;
+  for (const std::vector<double>& set : sets) counts.push_back(std::ssize(set));
   comm.sum(counts);
+  const std::vector<QuantileBracket> brackets = bracket_quantiles(comm, sets, std::array{0.25, 0.5, 0.75});
+  const auto quartile = [&](std::size_t i) {
+    return std::lerp(brackets[i].lower, brackets[i].upper, brackets[i].fraction);
+  };
   std::vector<Box> boxes(sets.size());
-  std::ranges::transform(counts, boxes.begin(), [](std::int64_t count) { return Box{count}; });
-  add_quartiles(comm, sets, boxes);
-  add_ends(comm, sets, boxes);
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    if (counts[i] > 0)
+      boxes[i] = {.count = counts[i],
+                  .q25 = quartile(3 * i),
+                  .median = quartile(3 * i + 1),
+                  .q75 = quartile(3 * i + 2)};
+  }
+  add_whiskers(comm, sets, boxes);
   return boxes;
 }
 

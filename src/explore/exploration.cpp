@@ -140,8 +140,8 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
   add_relations(comm, table, groups, found);
   const std::vector<Signal> signals = signals_of(table, found, found.signals);
   const std::vector<Signal> drawn = signals_of(table, found, found.drawn);
-  if (should_be_alike) found.oddities = find_oddities(comm, groups, signals);
-  found.boxes = boxes_by_group(comm, groups, drawn, found.oddities);
+  if (should_be_alike) found.anomalies = find_anomalies(comm, groups, signals);
+  found.boxes = boxes_by_group(comm, groups, drawn, found.anomalies);
 
   const Column* order = nullptr;
   for (std::size_t j = 0; j < data_columns; ++j) {

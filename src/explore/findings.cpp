@@ -115,25 +115,25 @@ void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
   }
 }
 
-std::string oddity_words(const Oddity& oddity) {
+std::string describe_anomaly(const Anomaly& anomaly) {
   int digits = 4;
-  while (digits < 12 && rounded(oddity.value, digits) == rounded(oddity.usual, digits)) ++digits;
-  return fmt::format("{} {} {} (usually {})", in_quotes(oddity.signal),
-                     oddity.kind == Oddity::Kind::level   ? "averages"
-                     : oddity.kind == Oddity::Kind::noisy ? "has a standard deviation of"
-                                                          : "is stuck at",
-                     rounded(oddity.value, digits), rounded(oddity.usual, digits));
+  while (digits < 12 && rounded(anomaly.value, digits) == rounded(anomaly.usual, digits)) ++digits;
+  return fmt::format("{} {} {} (usually {})", in_quotes(anomaly.signal),
+                     anomaly.kind == Anomaly::Kind::level   ? "averages"
+                     : anomaly.kind == Anomaly::Kind::noisy ? "has a standard deviation of"
+                                                            : "is stuck at",
+                     rounded(anomaly.value, digits), rounded(anomaly.usual, digits));
 }
 
-void add_oddities(const Exploration& found, std::vector<Finding>& findings) {
+void add_anomalies(const Exploration& found, std::vector<Finding>& findings) {
   constexpr std::size_t kMostTold = 3;
-  if (found.oddities.empty()) return;
+  if (found.anomalies.empty()) return;
   Finding finding{.kind = "odd_machine"};
   std::map<std::size_t, std::vector<std::string>> by_group;
   std::set<std::string> signals;
-  for (const Oddity& oddity : found.oddities) {
-    by_group[oddity.group].push_back(oddity_words(oddity));
-    if (signals.insert(oddity.signal).second) finding.columns.push_back(oddity.signal);
+  for (const Anomaly& anomaly : found.anomalies) {
+    by_group[anomaly.group].push_back(describe_anomaly(anomaly));
+    if (signals.insert(anomaly.signal).second) finding.columns.push_back(anomaly.signal);
   }
   std::vector<std::pair<std::size_t, std::vector<std::string>>> groups(by_group.begin(), by_group.end());
   std::ranges::stable_sort(groups, std::greater(), [](const auto& own) { return own.second.size(); });
@@ -159,7 +159,7 @@ std::vector<Finding> findings_of(const Exploration& found) {
     add_outcomes(found, findings);
   }
   add_tool_count(found, findings);
-  add_oddities(found, findings);
+  add_anomalies(found, findings);
   add_column_findings(found, findings);
   return findings;
 }

@@ -16,8 +16,8 @@ constexpr std::int64_t kFewestMachineRows = 20;
 constexpr double kOddDeviations = 5 * 1.4826;
 constexpr double kOddSpread = 5;
 
-void add_oddities(const Communicator& comm, const Column& groups, std::span<const std::int64_t> sizes,
-                  const Signal& signal, std::vector<Oddity>& oddities) {
+void add_anomalies(const Communicator& comm, const Column& groups, std::span<const std::int64_t> sizes,
+                   const Signal& signal, std::vector<Anomaly>& anomalies) {
   const ColumnSummary& summary = *signal.summary;
   const auto position = [&](std::size_t row) { return summary.position_of(signal.values[row]); };
   std::vector<double> means = means_by_group(comm, groups.values, sizes, position);
@@ -49,45 +49,45 @@ void add_oddities(const Communicator& comm, const Column& groups, std::span<cons
   std::vector<double> sorted_spreads = spreads;
   sort_present(sorted_spreads);
   const double too_noisy = kOddSpread * sorted_spreads[(sorted_spreads.size() - 1) * 3 / 4];
-  const auto is_dead = [&](double spread) { return spread < 1e-5 * usual_spread && !summary.is_flag(); };
+  const auto is_stuck = [&](double spread) { return spread < 1e-5 * usual_spread && !summary.is_flag(); };
   // A coarse sensor rests on one value in many groups.
-  const bool few_dead =
-      std::ranges::count_if(spreads, is_dead) <= std::max<std::int64_t>(1, std::ssize(line) / 5);
+  const bool few_stuck =
+      std::ranges::count_if(spreads, is_stuck) <= std::max<std::int64_t>(1, std::ssize(line) / 5);
   // The mean of a signal that mostly rests on one value only counts its rare others.
   const bool has_spread = summary.box.q25 < summary.box.q75 || summary.is_flag();
   const auto level = [&](double share) { return std::lerp(summary.box.minimum, summary.box.maximum, share); };
   const auto size = [&](double share) { return share * summary.box.maximum - share * summary.box.minimum; };
   for (std::size_t group = 0; group < sizes.size(); ++group) {
-    if (few_dead && is_dead(spreads[group])) {
-      oddities.push_back({Oddity::Kind::dead, group, summary.name, level(means[group]), level(usual)});
+    if (few_stuck && is_stuck(spreads[group])) {
+      anomalies.push_back({Anomaly::Kind::stuck, group, summary.name, level(means[group]), level(usual)});
     } else if (has_spread && (distances[group] > far || stands_apart(means[group]))) {
-      oddities.push_back({Oddity::Kind::level, group, summary.name, level(means[group]), level(usual)});
+      anomalies.push_back({Anomaly::Kind::level, group, summary.name, level(means[group]), level(usual)});
     } else if (spreads[group] > std::max(too_noisy, kOddSpread * usual_spread)) {
-      oddities.push_back(
-          {Oddity::Kind::noisy, group, summary.name, size(spreads[group]), size(usual_spread)});
+      anomalies.push_back(
+          {Anomaly::Kind::noisy, group, summary.name, size(spreads[group]), size(usual_spread)});
     }
   }
 }
 
 }  // namespace
 
-std::vector<Oddity> find_oddities(const Communicator& comm, const Column& groups,
-                                  std::span<const Signal> signals) {
-  std::vector<Oddity> oddities;
-  if (groups.levels.size() < 3) return oddities;
+std::vector<Anomaly> find_anomalies(const Communicator& comm, const Column& groups,
+                                    std::span<const Signal> signals) {
+  std::vector<Anomaly> anomalies;
+  if (groups.levels.size() < 3) return anomalies;
   const std::vector<std::int64_t> sizes =
       count_codes(comm, groups.values, RowMask(groups.values.size(), 1), groups.levels.size());
-  for (const Signal& signal : signals) add_oddities(comm, groups, sizes, signal, oddities);
-  std::ranges::stable_sort(oddities, {}, &Oddity::group);
-  return oddities;
+  for (const Signal& signal : signals) add_anomalies(comm, groups, sizes, signal, anomalies);
+  std::ranges::stable_sort(anomalies, {}, &Anomaly::group);
+  return anomalies;
 }
 
 GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::span<const Signal> signals,
-                          std::span<const Oddity> oddities) {
+                          std::span<const Anomaly> anomalies) {
   const std::vector<std::size_t> all = groups_in_order(comm, groups);
   std::set<std::size_t> chosen;
-  for (const Oddity& oddity : oddities) {
-    if (chosen.size() < kMostBoxes / 2) chosen.insert(oddity.group);
+  for (const Anomaly& anomaly : anomalies) {
+    if (chosen.size() < kMostBoxes / 2) chosen.insert(anomaly.group);
   }
   std::vector<std::size_t> others = all;
   std::erase_if(others, [&](std::size_t group) { return chosen.contains(group); });

@@ -73,7 +73,7 @@ void add_class_figures(const Subject& subject, const Metrics& metrics, Page& pag
     calibration.line(curves.calibration, pen, "class " + names[k]);
     calibration.dots(curves.calibration, {pen.colour, 6});
     if (is_binary && !curves.precision.empty())
-      precision.guides.push_back({Guide::Kind::level, curves.precision.back().y, "chance"});
+      precision.guides.push_back({Guide::Kind::horizontal, curves.precision.back().y, "chance"});
   }
   roc.guides.push_back({Guide::Kind::diagonal, 0, "chance"});
   calibration.guides.push_back({Guide::Kind::diagonal, 0, "as predicted"});

@@ -55,11 +55,11 @@ std::vector<Point> density_of(const Histogram& histogram, double factor) {
 Figure density_figure(const ColumnSummary& label) {
   const Histogram& histogram = label.histogram;
   const double factor = 1 / static_cast<double>(label.count) / (histogram.edges[1] - histogram.edges[0]);
-  Plot plot{{label.name}, {.title = "density", .reaches = {0}}};
+  Plot plot{{label.name}, {.title = "density", .includes = {0}}};
   add_histogram(histogram, factor, plot);
   plot.marks.front().pen.opacity = 0.35;
   plot.line(density_of(histogram, factor), {series_colour(0), 2}, "smoothed");
-  plot.guides.push_back({Guide::Kind::upright, label.box.median, "median " + number_text(label.box.median)});
+  plot.guides.push_back({Guide::Kind::vertical, label.box.median, "median " + number_text(label.box.median)});
   return {"label-density", "Density of " + label.name, fmt::format("Of all {}.", counted(label.count, "row")),
           draw(plot, kHalf, 320)};
 }
@@ -85,7 +85,7 @@ void add_label_correlations(const Exploration& found, Page& page) {
   if (signals.empty()) return;
   std::ranges::stable_sort(signals, std::greater(),
                            [&](std::size_t j) { return std::abs(found.with_label[j]); });
-  Plot plot{{.title = "correlation with " + found.columns[*found.label].name, .reaches = {-1, 1}}};
+  Plot plot{{.title = "correlation with " + found.columns[*found.label].name, .includes = {-1, 1}}};
   for (const std::size_t j : std::span(signals).first(std::min(signals.size(), kMostBars))) {
     const double r = found.with_label[j];
     plot.bar(found.columns[j].name, r, series_colour(r < 0 ? 0 : 1), fixed_text(r, 2));
@@ -165,7 +165,7 @@ void add_box_plots(const Exploration& found, Page& page) {
                   groups.total > groups.names.size()
                       ? fmt::format(" {} of the {} are drawn.", groups.names.size(), groups.total)
                       : "",
-                  found.oddities.empty() ? "" : " Those unlike the others are vermilion."));
+                  found.anomalies.empty() ? "" : " Those unlike the others are vermilion."));
   for (std::size_t i = 0; i < found.drawn.size(); ++i) {
     const std::string& name = found.columns[found.drawn[i]].name;
     if (name == groups.noun) continue;
@@ -174,8 +174,8 @@ void add_box_plots(const Exploration& found, Page& page) {
     for (std::size_t k = 0; k < groups.names.size(); ++k) {
       const Box& box = groups.boxes[i][k];
       const auto y = static_cast<double>(k);
-      const bool is_odd = std::ranges::any_of(found.oddities, [&](const Oddity& oddity) {
-        return oddity.signal == name && found.group_names[oddity.group] == groups.names[k];
+      const bool is_odd = std::ranges::any_of(found.anomalies, [&](const Anomaly& anomaly) {
+        return anomaly.signal == name && found.group_names[anomaly.group] == groups.names[k];
       });
       const Colour colour = series_colour(is_odd ? 1 : 0);
       plot.segment({box.low_whisker, y}, {box.q25, y}, {colour, 1.3});

@@ -62,7 +62,7 @@ void add_gaps(const Study& study, const Families& families, Page& page) {
   }
   plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
   plot.dots(means, {series_colour(0), 12}, "mean");
-  plot.guides.push_back({Guide::Kind::upright, 0, best});
+  plot.guides.push_back({Guide::Kind::vertical, 0, best});
   page.figure({"model-gaps", "The gap to " + best + ", fold by fold",
                "Left of the line, that model won the fold. p is of a paired t test that allows for shared "
                "training rows.",

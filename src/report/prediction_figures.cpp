@@ -33,7 +33,7 @@ std::vector<Point> trend_of(std::vector<Point> points) {
 /// `pairs` are labels and predictions.
 Plot errors_along(const Subject& subject, std::vector<Point> pairs) {
   for (Point& pair : pairs) pair.y = std::abs(pair.y - pair.x);
-  Plot plot{{"actual " + subject.label()}, {.title = "mean absolute error", .reaches = {0}}};
+  Plot plot{{"actual " + subject.label()}, {.title = "mean absolute error", .includes = {0}}};
   if (const std::vector<Point> trend = trend_of(pairs); trend.size() > 1) {
     plot.line(trend, {series_colour(0), 2});
     plot.dots(trend, {series_colour(0), 6});
@@ -74,7 +74,7 @@ void add_predictions(const Subject& subject, Page& page) {
       counted(std::ssize(pairs), subject.is_held_out ? "row" : "training row"));
   Plot spread{{"actual less predicted " + subject.label()}, {"rows", Axis::Kind::count, {0}}};
   add_histogram(histogram_of(residuals), 1, spread);
-  spread.guides.push_back({Guide::Kind::upright, 0});
+  spread.guides.push_back({Guide::Kind::vertical, 0});
   const std::vector<Point> trend = trend_of(residuals);
   const std::size_t sampled = pairs.size();
   const Plot along = errors_along(subject, pairs);
@@ -84,7 +84,7 @@ void add_predictions(const Subject& subject, Page& page) {
   }
 
   Plot against{{"actual " + subject.label()}, {"predicted " + subject.label()}};
-  for (const Point& pair : pairs) against.x.reaches.push_back(pair.y), against.y.reaches.push_back(pair.x);
+  for (const Point& pair : pairs) against.x.includes.push_back(pair.y), against.y.includes.push_back(pair.x);
   Plot scatter{{"predicted " + subject.label()}, {"actual less predicted"}};
   for (const auto& [plot, points] : {std::pair(&against, &pairs), std::pair(&scatter, &residuals)}) {
     plot->dots({points->data(), points->data() + sampled}, cloud_pen(sampled));
@@ -92,7 +92,7 @@ void add_predictions(const Subject& subject, Page& page) {
                pairs.size() > sampled ? "larger errors outside the sample" : "");
   }
   against.guides.push_back({Guide::Kind::diagonal, 0, "no error"});
-  scatter.guides.push_back({Guide::Kind::level, 0});
+  scatter.guides.push_back({Guide::Kind::horizontal, 0});
   if (!trend.empty()) scatter.line(trend, {series_colour(1), 2.2}, "mean");
   page.figure(
       {"predicted-against-actual", "Predicted against actual", sample + '.', draw(against, kHalf, 420)});

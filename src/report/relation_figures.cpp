@@ -76,7 +76,7 @@ void add_scatter_matrix(const Exploration& found, Page& page) {
     }
     const ColumnSummary& column = found.columns[columns[i]];
     Plot& own = plots[i].emplace_back(
-        Plot{{column.name, column.is_whole ? Axis::Kind::count : Axis::Kind::number}, {.reaches = {0}}});
+        Plot{{column.name, column.is_whole ? Axis::Kind::count : Axis::Kind::number}, {.includes = {0}}});
     add_histogram(column.histogram, 1, own);
     own.marks.front().pen.colour = kGrey;
   }

@@ -72,7 +72,7 @@ void add_survival(const Subject& subject, Page& page) {
   std::ranges::stable_sort(lives, {}, &LifePoint::prediction);
   const double longest = std::ranges::max(lives, {}, &LifePoint::label).label;
   const std::size_t groups = lives.size() >= 60 && lives.front().prediction < lives.back().prediction ? 3 : 1;
-  Plot plot{{.title = subject.label(), .reaches = {0}},
+  Plot plot{{.title = subject.label(), .includes = {0}},
             {"share that lasts longer", Axis::Kind::share, {0, 1}}};
   for (std::size_t group = 0; group < groups; ++group) {
     const std::vector<LifePoint> own(lives.data() + lives.size() * group / groups,

@@ -66,8 +66,8 @@ void add_memory_figures(const Exploration& found, Page& page) {
   if (order.empty()) return;
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return timing.memories[i].rows; });
   const std::size_t count = std::min<std::size_t>(order.size(), 6);
-  Plot curves{{"lag in rows", Axis::Kind::decades}, {.title = "autocorrelation", .reaches = {1}}};
-  curves.guides.push_back({Guide::Kind::level, 0});
+  Plot curves{{"lag in rows", Axis::Kind::log10}, {.title = "autocorrelation", .includes = {1}}};
+  curves.guides.push_back({Guide::Kind::horizontal, 0});
   for (std::size_t k = 0; k < count; ++k) {
     const std::size_t i = order[k * (order.size() - 1) / std::max<std::size_t>(count - 1, 1)];
     std::vector<Point> points;

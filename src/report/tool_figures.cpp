@@ -50,7 +50,7 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
     plot.marks.front().name = "RMSE";
     plot.dots(biases, {kInk, 6}, "bias");
   }
-  plot.guides.push_back({Guide::Kind::upright, error_of(all), "all together"});
+  plot.guides.push_back({Guide::Kind::vertical, error_of(all), "all together"});
   std::string caption =
       subject.is_held_out ? "Of all out-of-fold predictions." : "Of the training rows that were scored.";
   if (ranked.size() > kMostToolBars)

@@ -69,7 +69,7 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
       plot.x.categories.push_back(to_string(value));
       training.push_back({x, result->training_score});
       validation.push_back({x, result->cv[metric.name]});
-      if (result == &family.best()) plot.guides.push_back({Guide::Kind::upright, x, "chosen"});
+      if (result == &family.best()) plot.guides.push_back({Guide::Kind::vertical, x, "chosen"});
     }
     add_curve(training, 4, "training", is_ordered, plot);
     add_curve(validation, 0, "validation", is_ordered, plot);
@@ -93,7 +93,7 @@ void add_rounds(const Subject& subject, std::size_t chosen, Page& page) {
   };
   add_curve(curve(&RoundLoss::training), 4, "training", true, plot);
   if (subject.is_held_out) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
-  if (chosen > 0) plot.guides.push_back({Guide::Kind::upright, static_cast<double>(chosen), "chosen"});
+  if (chosen > 0) plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(chosen), "chosen"});
   page.figure({"boosting-rounds", subject.name() + ": round by round", "On a sample of the rows.",
                draw(plot, subject.is_held_out ? kThird : kHalf, 250)});
 
@@ -105,7 +105,7 @@ void add_rounds(const Subject& subject, std::size_t chosen, Page& page) {
   for (std::size_t round = 0; round < errors.size(); round += errors.size() / 500 + 1)
     points.push_back({static_cast<double>(round + 1), errors[round]});
   add_curve(points, 0, "validation", true, stopping);
-  stopping.guides.push_back({Guide::Kind::upright, static_cast<double>(ensemble.rounds()), "best round"});
+  stopping.guides.push_back({Guide::Kind::vertical, static_cast<double>(ensemble.rounds()), "best round"});
   page.figure({"early-stopping", "Early stopping", "On the rows that were held out for it.",
                draw(stopping, kHalf, 250)});
 }

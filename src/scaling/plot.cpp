@@ -16,11 +16,11 @@ constexpr double kPanelHeight = 310;
 
 /// Ranks and speed-ups are on scales of doubling, so that the ideal is a straight line.
 chart::Drawing panel(std::span<const Measurement> points, bool shows_efficiency) {
-  chart::Plot plot{.x = {"ranks", Axis::Kind::doublings},
-                   .y = shows_efficiency ? Axis{"efficiency", Axis::Kind::share, {0}}
-                                         : Axis{"speed-up", Axis::Kind::doublings},
-                   .title = fmt::format("{}, {} scaling", shows_efficiency ? "Efficiency" : "Speed-up",
-                                        points[0].scaling())};
+  chart::Plot plot{
+      .x = {"ranks", Axis::Kind::log2},
+      .y = shows_efficiency ? Axis{"efficiency", Axis::Kind::share, {0}} : Axis{"speed-up", Axis::Kind::log2},
+      .title =
+          fmt::format("{}, {} scaling", shows_efficiency ? "Efficiency" : "Speed-up", points[0].scaling())};
   for (std::size_t i = 0; i < workloads().size(); ++i) {
     std::vector<chart::Point> curve;
     for (const Measurement& point : points) {

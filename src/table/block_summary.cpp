@@ -66,7 +66,7 @@ BlockSummary summarize_block(std::span<const double> values) {
     totals[lane] += tail[lane] - found.centre;
     squares[lane] += (tail[lane] - found.centre) * (tail[lane] - found.centre);
   }
-  found.rest = total_of(totals);
+  found.residual = total_of(totals);
   found.squares = total_of(squares);
   return found;
 }

@@ -5,18 +5,18 @@
 namespace wearcast {
 
 struct BlockSummary {
-  /// If it is missing, so was a value, and the rest means nothing.
+  /// Missing if any value was, and the other members then mean nothing.
   double total;
   double least;
   double most;
-  /// About the mean.
+  /// The mean, up to rounding.
   double centre;
   /// The sums of the distances from the centre, which is 0 but for rounding, and of their squares.
-  double rest;
+  double residual;
   double squares;
 };
 
-/// Of one to `kBlockRows` values. It sums in `lane_sum`'s order, with the CPU's widest vectors.
+/// Takes 1 to `kBlockRows` values, and sums in `lane_sum`'s order, with the CPU's widest vectors.
 BlockSummary summarize_block(std::span<const double> values);
 
 }  // namespace wearcast

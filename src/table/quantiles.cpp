@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63;
 
-/// Keys are in the order of their values. Those of NaNs count as the nearer infinity.
+/// Maps integers to doubles in the same order. The bit patterns of NaNs give the nearer infinity.
 double value_of(std::uint64_t key) {
   constexpr auto kInfinite = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
   key = std::clamp(key, ~(kInfinite | kSignBit), kInfinite | kSignBit);
@@ -45,6 +45,33 @@ std::vector<double> find_by_weight(const Communicator& comm, std::span<const std
   return values;
 }
 
+std::vector<QuantileBracket> bracket_quantiles(const Communicator& comm,
+                                               std::span<const std::vector<double>> sets,
+                                               std::span<const double> probabilities) {
+  std::vector<std::int64_t> counts;
+  for (const std::vector<double>& set : sets) counts.push_back(std::ssize(set));
+  comm.sum(counts);
+  std::vector<QuantileBracket> brackets;
+  std::vector<std::int64_t> wanted;
+  for (const std::int64_t count : counts) {
+    for (const double probability : probabilities) {
+      const double position = probability * static_cast<double>(std::max<std::int64_t>(count, 1) - 1);
+      brackets.push_back({kMissing, kMissing, position - std::floor(position)});
+      wanted.insert(wanted.end(),
+                    {std::llround(std::floor(position)) + 1, std::llround(std::ceil(position)) + 1});
+    }
+  }
+  const std::vector<double> found = find_by_weight(comm, wanted, [&](std::size_t query, double value) {
+    const std::vector<double>& set = sets[query / (2 * probabilities.size())];
+    return std::ranges::upper_bound(set, value) - set.begin();
+  });
+  for (std::size_t i = 0; i < brackets.size(); ++i) {
+    if (counts[i / probabilities.size()] > 0)
+      brackets[i] = {found[2 * i], found[2 * i + 1], brackets[i].fraction};
+  }
+  return brackets;
+}
+
 std::vector<double> quantiles(const Communicator& comm, const BlockReader& column, const RowMask& mask,
                               std::span<const double> probabilities) {
   std::vector<double> sorted;
@@ -57,32 +84,17 @@ std::vector<double> quantiles(const Communicator& comm, const BlockReader& colum
     }
   });
   sort_present(sorted);
-  const std::int64_t count = comm.sum(std::ssize(sorted));
-  std::vector<double> result(probabilities.size(), kMissing);
-  if (count == 0) return result;
-
-  const auto position = [&](std::size_t i) { return probabilities[i] * static_cast<double>(count - 1); };
-  std::vector<std::int64_t> wanted;
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const auto below = static_cast<std::int64_t>(position(i));
-    wanted.insert(wanted.end(), {below + 1, std::min(below + 2, count)});
-  }
-  const std::vector<double> found = find_by_weight(comm, wanted, [&](std::size_t /*question*/, double value) {
-    return std::ranges::upper_bound(sorted, value) - sorted.begin();
-  });
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const double share = position(i) - std::floor(position(i));
-    result[i] = found[2 * i] == found[2 * i + 1] ? found[2 * i]
-                                                 : (1 - share) * found[2 * i] + share * found[2 * i + 1];
-  }
+  std::vector<double> result;
+  for (const auto& [lower, upper, fraction] : bracket_quantiles(comm, {&sorted, 1}, probabilities))
+    result.push_back(lower == upper ? lower : (1 - fraction) * lower + fraction * upper);
   return result;
 }
 
 void sort_values(std::span<double> values) {
-  // Making one allocates.
+  // Static, since constructing a sorter allocates.
   static const hwy::Sorter sorter;
-  // Highway 1.0 misplaces doubles that are within 1e-16 of a frequent one, so it gets integers in their
-  // order.
+  // Highway 1.0 misplaces doubles that are within 1e-16 of a frequent one, so it sorts integers that
+  // have the same order.
   const auto flip_negatives = [&] {
     for (double& value : values) {
       const auto bits = std::bit_cast<std::uint64_t>(value);

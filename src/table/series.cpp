@@ -27,8 +27,8 @@ std::vector<std::span<const T>> cut_into(std::span<const T> values, const std::v
   return pieces;
 }
 
-/// How many of the sorted keys go to each rank, by evenly spaced samples of all ranks'.
-std::vector<std::size_t> share_out(const Communicator& comm, const std::vector<Key>& sorted) {
+/// How many of the sorted keys go to each rank, by a sample sort's splitters.
+std::vector<std::size_t> counts_by_rank(const Communicator& comm, const std::vector<Key>& sorted) {
   const auto ranks = static_cast<std::size_t>(comm.size());
   const std::size_t wanted = std::min(sorted.size(), std::max<std::size_t>(64, ranks));
   std::vector<Key> samples(wanted);
@@ -81,11 +81,11 @@ std::int64_t Series::find_runs(std::span<const double> groups, std::optional<std
     const Ends& ends = all[static_cast<std::size_t>(rank)];
     if (ends.runs == 0) continue;
     const Key* last = before ? &all[static_cast<std::size_t>(*before)].last : nullptr;
-    const bool goes_on = last != nullptr && last->group == ends.first.group;
-    if (!ends.ordered || (goes_on && ends.first < *last)) return -1;
-    runs += ends.runs - (goes_on ? 1 : 0);
-    if (goes_on && rank == comm_.rank()) previous_ = before;
-    if (goes_on && before == comm_.rank()) next_ = rank;
+    const bool continues = last != nullptr && last->group == ends.first.group;
+    if (!ends.ordered || (continues && ends.first < *last)) return -1;
+    runs += ends.runs - (continues ? 1 : 0);
+    if (continues && rank == comm_.rank()) previous_ = before;
+    if (continues && before == comm_.rank()) next_ = rank;
     before = rank;
   }
   return runs;
@@ -99,13 +99,13 @@ void Series::sort(std::span<const double> groups, std::optional<std::span<const 
     keys[row] = {groups[row], order ? (*order)[row] : 0, first_row + static_cast<std::int64_t>(row)};
   std::sort(keys.begin(), keys.end());
   for (const Key& key : keys) sent_.push_back(static_cast<std::size_t>(key.row - first_row));
-  sent_counts_ = share_out(comm_, keys);
+  sent_counts_ = counts_by_rank(comm_, keys);
   comm_.exchange(cut_into<std::size_t>(sent_counts_, std::vector<std::size_t>(sent_counts_.size(), 1)),
                  received_counts_);
 
   std::vector<Key> arrived;
   comm_.exchange(cut_into<Key>(keys, sent_counts_), arrived);
-  // They arrive by rank, so equal ones are in the order of their rows.
+  // Keys arrive by rank, so ties keep the order of their rows.
   for (std::size_t i = 0; i < arrived.size(); ++i) arrived[i].row = static_cast<std::int64_t>(i);
   std::sort(arrived.begin(), arrived.end());
   for (const Key& key : arrived) received_.push_back(static_cast<std::size_t>(key.row));
@@ -146,7 +146,7 @@ void Series::scan(RowState& state, std::span<double> arranged) const {
     saved = state.save();
     comm_.send(*next_, {reinterpret_cast<const char*>(saved.data()), saved.size() * sizeof(double)});
   };
-  // The last comes first, since the next rank may be waiting for it.
+  // The last run goes first, since the next rank may be waiting for it.
   if (!runs_.empty()) take_run(runs_.size() - 1);
   for (std::size_t run = 0; run + 1 < runs_.size(); ++run) take_run(run);
 }

@@ -30,7 +30,7 @@ struct Summary {
   struct Block {
     double count;
     double centre;
-    double rest;
+    double residual;
   };
 
   std::int64_t count = 0;
@@ -46,13 +46,13 @@ struct Summary {
     squares.add(block.squares);
     minimum = std::min(minimum, block.least);
     maximum = std::max(maximum, block.most);
-    blocks.push_back({static_cast<double>(size), block.centre, block.rest});
+    blocks.push_back({static_cast<double>(size), block.centre, block.residual});
   }
 
   ExactSum squares_around(double mean) const {
     ExactSum total = squares;
-    for (const auto& [size, centre, rest] : blocks)
-      total.add((centre - mean) * (size * (centre - mean) + 2 * rest));
+    for (const auto& [size, centre, residual] : blocks)
+      total.add((centre - mean) * (size * (centre - mean) + 2 * residual));
     return total;
   }
 };

@@ -16,6 +16,12 @@ std::string Column::spell(double value) const {
   return is_text ? levels[static_cast<std::size_t>(value)] : fmt::format("{}", value + 0.0);
 }
 
+void recode(std::span<double> codes, std::span<const double> by_level) {
+  for (double& code : codes) {
+    if (!is_missing(code)) code = by_level[static_cast<std::size_t>(code)];
+  }
+}
+
 void share_levels(const Communicator& comm, Column& column) {
   std::vector<std::string> shared = comm.concatenate(column.levels);
   std::ranges::sort(shared);
@@ -26,9 +32,7 @@ void share_levels(const Communicator& comm, Column& column) {
   for (const std::string& level : column.levels) {
     position.push_back(static_cast<double>(std::ranges::lower_bound(shared, level) - shared.begin()));
   }
-  for (double& value : column.values) {
-    if (!is_missing(value)) value = position[static_cast<std::size_t>(value)];
-  }
+  recode(column.values, position);
   column.levels = std::move(shared);
 }
 

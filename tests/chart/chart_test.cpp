@@ -50,7 +50,7 @@ TEST_CASE("ticks are round") {
   CHECK(labels_of({.kind = Axis::Kind::count}, 1, 3) == Labels{"1", "2", "3"});
   CHECK(labels_of({.kind = Axis::Kind::share}, 0, 0.3) ==
         Labels{"0%", "5%", "10%", "15%", "20%", "25%", "30%"});
-  CHECK(labels_of({.kind = Axis::Kind::decades}, 1, 1000) == Labels{"1", "10", "100", "1,000"});
+  CHECK(labels_of({.kind = Axis::Kind::log10}, 1, 1000) == Labels{"1", "10", "100", "1,000"});
   constexpr double kNewYear = 1704067200;
   CHECK(labels_of({.clock = Clock::utc}, kNewYear, kNewYear + 7200) ==
         Labels{"2024-01-01 00:00", "00:30", "01:00", "01:30", "02:00"});

@@ -20,18 +20,18 @@ struct HeatMap {
   std::string scale_title;
 };
 
-/// At most that wide. Where cells are too small for a name each, it names every few.
+/// `width` is a maximum. Where cells are too small for a name each, only some are named.
 Drawing draw(const HeatMap& map, double width);
 
 struct TreeBox {
   std::vector<std::string> lines;
-  /// From 0 to 1, how deeply it is tinted.
+  /// The depth of its colour, from 0 to 1.
   double tint = 0;
-  /// None, or for yes and for no.
+  /// None, or the "yes" branch and the "no" branch.
   std::vector<TreeBox> children;
 };
 
-/// With its root at the left.
+/// Draws the root at the left.
 Drawing draw(const TreeBox& root, double width);
 
 }  // namespace wearcast::chart

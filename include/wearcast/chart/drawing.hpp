@@ -33,8 +33,8 @@ struct Font {
   double size = kFontSize;
   Colour colour = kInk;
   bool bold = false;
-  /// Reads upwards.
-  bool upright = false;
+  /// Vertical text reads upwards.
+  bool vertical = false;
 };
 
 struct Pen {
@@ -55,14 +55,14 @@ struct Drawing {
   /// A point that is not finite breaks the line.
   void line(std::span<const Point> points, const Pen& pen);
   void line(Point from, Point to, const Pen& pen);
-  /// Each two points are the ends of one.
+  /// Each two points are the ends of a segment.
   void segments(std::span<const Point> ends, const Pen& pen);
   void polygon(std::span<const Point> corners, const Pen& pen);
-  /// Each two points are opposite corners of one.
+  /// Each two points are opposite corners of a rectangle.
   void rectangles(std::span<const Point> corners, const Pen& pen);
-  /// As wide as the pen.
+  /// The pen's width is their diameter.
   void dots(std::span<const Point> centres, const Pen& pen);
-  /// Grows to hold it.
+  /// Adds another drawing, and grows to hold it.
   void place(const Drawing& other, Point corner);
 
   /// An element that also stands alone as a file. It uses no style sheet, script or identifier.

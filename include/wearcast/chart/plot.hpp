@@ -16,18 +16,18 @@ struct Axis {
     count,
     /// Shows 0.25 as 25%.
     share,
-    /// With ticks at powers of ten, or of two.
-    decades,
-    doublings,
+    /// Logarithmic, with ticks at powers of ten or of two.
+    log10,
+    log2,
   };
 
   std::string title;
   Kind kind = Kind::number;
-  /// Values that it reaches beside the marks'.
-  std::vector<double> reaches;
-  /// If there are any, they stand at 0, 1 and so on, from the left or from the top.
+  /// Values that the range must cover, beside those of the marks.
+  std::vector<double> includes;
+  /// Categories stand at 0, 1 and so on, from the left or from the top.
   std::vector<std::string> categories;
-  /// If set, values are such seconds.
+  /// If set, the values are times in seconds.
   Clock clock = Clock::none;
 };
 
@@ -38,15 +38,15 @@ struct Mark {
   Kind kind = Kind::line;
   std::vector<Point> points;
   Pen pen;
-  /// In the legend, unless it is empty.
+  /// The legend lists marks that have a name.
   std::string name;
 };
 
 /// A dashed line across the whole plot.
 struct Guide {
-  enum class Kind { level, upright, diagonal };
+  enum class Kind { horizontal, vertical, diagonal };
 
-  Kind kind = Kind::level;
+  Kind kind = Kind::horizontal;
   double value = 0;
   std::string name;
 };
@@ -57,12 +57,12 @@ struct Plot {
   std::string title;
   std::vector<Mark> marks;
   std::vector<Guide> guides;
-  /// At the right edge, for each of the y axis's categories.
+  /// Texts at the right edge, one for each of the y axis's categories.
   std::vector<std::string> values;
 
   void line(std::vector<Point> points, Pen pen, std::string name = "");
   void dots(std::vector<Point> points, Pen pen, std::string name = "");
-  /// Between two lines that have the same x.
+  /// Fills the area between two lines that have the same x.
   void band(const std::vector<Point>& lower, const std::vector<Point>& upper, Pen pen, std::string name = "");
   void rectangle(Point corner, Point opposite, Pen pen, std::string name = "");
   void segment(Point from, Point to, Pen pen, std::string name = "");
@@ -70,11 +70,11 @@ struct Plot {
   double bar(std::string category, double value, const Colour& colour, std::string text);
 };
 
-/// Its height, if 0, follows from the y axis's categories.
+/// A height of 0 follows from the y axis's categories.
 Drawing draw(const Plot& plot, double width, double height = 0);
 
-/// Plots that share their axes: `lower[i][j]`, for j <= i, has variable j across and i upwards, but for the
-/// diagonal, whose y axis is not shown. Above it stand `coefficients[i][j]`, from -1 to 1.
+/// A scatter plot matrix. `lower[i][j]`, for j <= i, has variable j on x and i on y; the diagonal's y axis is
+/// not shown. The cells above the diagonal show `coefficients[i][j]`, from -1 to 1.
 Drawing draw_pairs(const std::vector<std::vector<Plot>>& lower,
                    const std::vector<std::vector<double>>& coefficients, double width);
 

@@ -8,20 +8,20 @@ namespace wearcast::chart {
 
 inline constexpr double kFontSize = 12;
 
-/// Safe as text and as an attribute, in XML and HTML. Control characters and bytes that are not UTF-8 are
+/// Escapes text or an attribute for XML and HTML. Control characters and bytes that are not UTF-8 are
 /// spelled out, as in \x07. Line feeds stay.
 std::string escaped(std::string_view text);
 
-/// Whether it is one line, of which `escaped` spells nothing out.
+/// Whether the text is one line of printable UTF-8.
 bool is_legible(std::string_view text);
 
 /// In pixels, by the widths that Arial, Helvetica and Liberation Sans share.
 double text_width(std::string_view text, double size = kFontSize);
 
-/// With an ellipsis for as much of its middle as it takes, since names often differ only at their ends.
+/// Fits the text into the width with an ellipsis in its middle, since names often differ only at their ends.
 std::string shortened(std::string_view text, double width, double size = kFontSize);
 
-/// Rounded to significant digits, but with all before the point: "0.01235", "12,346", "1.2e15". A missing
+/// Rounds to significant digits, keeping all before the point: "0.01235", "12,346", "1.2e15". A missing
 /// value is a dash.
 std::string number_text(double value, int digits = 4, bool keeps_zeros = false);
 /// "12,345.60"

@@ -11,7 +11,7 @@
 namespace wearcast {
 
 enum class Distribution {
-  /// Of the smallest extreme value: Weibull lives, and the complementary log-log link.
+  /// Smallest extreme value: Weibull lives, and the complementary log-log link.
   extreme,
   /// Log-normal lives, and the probit link.
   normal,
@@ -19,7 +19,8 @@ enum class Distribution {
   logistic,
 };
 
-/// Minus the log of a density or a probability, and its first two derivatives.
+/// A negative log-likelihood and its first two derivatives. Each distribution below gives it for a value `at`
+/// z (the density), `above` z (right-censored) and `below` z (left-censored).
 struct LossTerms {
   double value;
   double slope;
@@ -87,17 +88,24 @@ struct Logistic {
 /// Calls `visit` with an object of the distribution's type.
 template <class Visit>
 [[gnu::always_inline]] inline auto with_distribution(Distribution distribution, Visit visit) {
-  if (distribution == Distribution::extreme) return visit(ExtremeValue());
-  return distribution == Distribution::normal ? visit(Normal()) : visit(Logistic());
+  switch (distribution) {
+    case Distribution::extreme:
+      return visit(ExtremeValue());
+    case Distribution::normal:
+      return visit(Normal());
+    case Distribution::logistic:
+      return visit(Logistic());
+  }
+  __builtin_unreachable();
 }
 
-/// `distribution`, which names them after the lives that they give.
+/// Its choices name the distribution of the lives, in the order of `Distribution`.
 const Parameter& distribution_parameter();
 Distribution distribution_of(const Parameters& parameters);
 
-/// The chance of a value up to z.
+/// The cumulative distribution function.
 double probability_below(Distribution distribution, double z);
-/// Its inverse, for a probability between 0 and 1.
+/// The inverse of `probability_below`, for a probability between 0 and 1.
 double quantile_of(Distribution distribution, double probability);
 
 }  // namespace wearcast

@@ -18,8 +18,8 @@ enum class Task { regression, classification };
 
 const char* name_of(Task task);
 
-/// Holds if another parameter, the "task" or the number of "classes" has one of some values or, given none,
-/// if it is not 0. The "event" holds if rows can be censored.
+/// Holds if the parameter `name` has one of the `values` or, if there are none, if it is not 0. The name may
+/// also be "task", "classes" (their number), or "event", which holds if rows can be censored.
 struct Condition {
   std::string name;
   std::vector<std::string> values;
@@ -35,17 +35,16 @@ struct Parameter {
   double minimum = 0;
   double maximum = std::numeric_limits<double>::infinity();
   bool excludes_minimum = false;
-  /// The words that it takes.
   std::vector<std::string> choices;
-  /// A text parameter that takes a number within the bounds too.
+  /// Whether a text parameter also takes a number within the bounds.
   bool takes_numbers = false;
-  /// If set, it takes any text too, which its user checks. This says what the text looks like.
+  /// If set, any other text is accepted, for the caller to check. The pattern describes that text to users.
   std::string pattern;
-  /// Other programs' words for its choices.
+  /// Other programs' words for the choices.
   std::vector<std::pair<std::string, std::string>> synonyms;
-  /// It has an effect only where all of these hold.
+  /// The parameter has an effect only where all of these hold.
   std::vector<Condition> needs;
-  /// For each of its choices that suits only one task, that task.
+  /// For each choice that suits only one task, that task.
   std::map<std::string, Task> tasks;
 
   /// Throws an input error that says what is allowed.
@@ -63,7 +62,7 @@ class Parameters {
   using Values = std::map<std::string, ParameterValue, std::less<>>;
 
   Parameters() = default;
-  /// Each at its default.
+  /// Sets each parameter to its default.
   explicit Parameters(const std::vector<Parameter>& declarations);
 
   Parameters& set(const std::string& name, ParameterValue value);
@@ -86,7 +85,7 @@ class Parameters {
 /// One that is "true" or "false".
 Parameter truth_parameter(std::string name, bool default_value, std::string help);
 
-/// `--seed`, shared by all that draws random numbers.
+/// The seed, shared by everything that draws random numbers.
 const Parameter& seed_parameter();
 
 }  // namespace wearcast

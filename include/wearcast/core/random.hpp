@@ -27,9 +27,9 @@ class Random {
 
   std::array<std::uint32_t, 4> words(std::uint64_t stream, std::uint64_t index) const;
   std::uint64_t bits(std::uint64_t stream, std::uint64_t index) const;
-  /// In [0, bound).
+  /// An integer in [0, bound).
   std::uint64_t below(std::uint64_t bound, std::uint64_t stream, std::uint64_t index) const;
-  /// In (0, 1).
+  /// Strictly between 0 and 1.
   double uniform(std::uint64_t stream, std::uint64_t index) const;
   /// Mean 0, standard deviation 1.
   double normal(std::uint64_t stream, std::uint64_t index) const;
@@ -39,7 +39,7 @@ class Random {
   Purpose purpose_;
 };
 
-/// A counter for something known by name (FNV-1a). Unlike `std::hash`, it is the same in every library.
+/// FNV-1a. Unlike `std::hash` it is the same everywhere, which draws and saved files rely on.
 std::uint64_t hash_text(std::string_view text);
 
 }  // namespace wearcast

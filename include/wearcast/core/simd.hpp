@@ -10,10 +10,10 @@ namespace wearcast {
 /// results.
 const std::vector<std::string>& simd_targets();
 
-/// The one in use: the best, unless `use_simd_target` chose another.
+/// The instruction set in use: the best, unless `use_simd_target` chose another.
 const std::string& simd_target();
 
-/// Throws an input error that lists the targets.
+/// Throws an input error unless the name is among `simd_targets`.
 void use_simd_target(std::string_view name);
 
 }  // namespace wearcast

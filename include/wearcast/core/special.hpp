@@ -12,7 +12,7 @@ namespace wearcast {
 
 inline constexpr double kHalfLogTwoPi = 0.91893853320467274178;
 
-/// log(1 + x), with its digits also near 0.
+/// log(1 + x), accurate also near 0.
 [[gnu::always_inline]] inline double portable_log1p(double x) {
   const double sum = 1 + x;
   const double log = portable_log(sum);
@@ -28,8 +28,8 @@ inline constexpr double kHalfLogTwoPi = 0.91893853320467274178;
   return x > 0.5 ? (1 - portable_exp(-x)) / x : series;
 }
 
-/// The standard normal's tail beyond z >= 0 over its density there. It is the midpoint rule for an integral
-/// of erfc, with the term for its pole (Hunter and Regan 1972), and good to about 1e-15.
+/// The standard normal's tail probability at z >= 0 divided by its density, good to about 1e-15. It is the
+/// midpoint rule for an integral of erfc, with the term for its pole (Hunter and Regan 1972).
 [[gnu::always_inline]] inline double mills_ratio(double z) {
   // exp(-t^2), for t = 1/4, 3/4, 5/4 ...
   constexpr std::array kWeights{0.9394130628134758,     0.569782824730923,      0.2096113871510978,
@@ -54,10 +54,9 @@ double portable_pow(double base, double exponent);
 /// For x > 0.
 double log_gamma(double x);
 
-/// The chance of a value further from 0 than this.
+// The z and t tests are two-sided, and the F test takes the upper tail.
 double normal_p_value(double z);
 double student_p_value(double t, double degrees);
-/// The chance of a larger value.
 double fisher_p_value(double f, double numerator_degrees, double denominator_degrees);
 
 }  // namespace wearcast

@@ -14,7 +14,7 @@ inline constexpr std::array<std::string_view, 3> kDateOrderNames{"dmy", "mdy", "
 
 /// What a number of seconds counts from.
 enum class Clock : std::uint8_t {
-  /// It is a plain number.
+  /// A plain number, and no time.
   none,
   /// 1970-01-01 00:00, in a time zone that is not stated.
   local,
@@ -25,9 +25,9 @@ enum class Clock : std::uint8_t {
 
 struct Timestamp {
   Clock clock = Clock::local;
-  /// By `DateOrder`, and NaN in an order that gives no date. All are equal if the spelling settles it.
+  /// The reading in each `DateOrder`, or NaN if that gives no date. All are equal for an unambiguous date.
   std::array<double, 3> seconds{};
-  /// Dots between the parts, or a month's name in the middle. Both by custom put the day first.
+  /// Whether it has dots, or a month's name in the middle. By custom, both put the day first.
   bool dotted = false;
 
   double in(DateOrder order) const { return seconds[static_cast<std::size_t>(order)]; }
@@ -43,16 +43,16 @@ struct TimeFormat {
   static constexpr int kDateOnly = -1;
 
   Clock clock = Clock::none;
-  /// Of the second's fraction: 0, 3, 6 or `kDateOnly`.
+  /// The seconds' decimals: 0, 3, 6 or `kDateOnly`.
   int digits = 0;
 
   explicit operator bool() const { return clock != Clock::none; }
   bool operator==(const TimeFormat&) const = default;
 };
 
-/// The least `TimeFormat::digits` that lose nothing of it.
+/// The least `TimeFormat::digits` that show this time exactly.
 int digits_needed(double seconds);
-/// As ISO 8601, with a space for the T.
+/// Formats as ISO 8601, with a space for the T.
 std::string spell_time(double seconds, TimeFormat format);
 /// The nearest double, as `parse_timestamp` gives it.
 double seconds_of_microseconds(std::int64_t microseconds);

@@ -67,7 +67,7 @@ struct Exploration {
   /// Of the machines, or else the tools, the classes or a text column.
   std::vector<std::string> group_names;
   GroupBoxes boxes;
-  std::vector<Oddity> oddities;
+  std::vector<Anomaly> anomalies;
   /// With memories of the `signals`, and traces of the `drawn`.
   Timing timing;
 

@@ -9,8 +9,8 @@
 namespace wearcast {
 
 /// A group of rows in which a signal is unlike that of the other groups.
-struct Oddity {
-  enum class Kind { level, noisy, dead };
+struct Anomaly {
+  enum class Kind { level, noisy, stuck };
 
   Kind kind;
   std::size_t group;
@@ -21,8 +21,8 @@ struct Oddity {
 };
 
 /// Collective. It takes three groups to tell an odd one.
-std::vector<Oddity> find_oddities(const Communicator& comm, const Column& groups,
-                                  std::span<const Signal> signals);
+std::vector<Anomaly> find_anomalies(const Communicator& comm, const Column& groups,
+                                    std::span<const Signal> signals);
 
 struct GroupBoxes {
   /// What a group is, such as "machine".
@@ -36,6 +36,6 @@ struct GroupBoxes {
 
 /// Collective. Of many groups it takes the odd ones, and others from all over the input.
 GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::span<const Signal> signals,
-                          std::span<const Oddity> oddities);
+                          std::span<const Anomaly> anomalies);
 
 }  // namespace wearcast

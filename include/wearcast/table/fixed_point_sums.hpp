@@ -7,8 +7,8 @@
 
 namespace wearcast {
 
-/// Many sums that do not depend on the order of their terms. They must be scaled to about 1, so that three
-/// integers hold each, where an `ExactSum` apiece could take a gigabyte.
+/// Many sums that do not depend on the order of their terms. Each must be scaled to about 1, and then fits
+/// in three integers. As many `ExactSum`s could take a gigabyte.
 class FixedPointSums {
  public:
   explicit FixedPointSums(std::size_t count) : words_(3 * count) {}

@@ -9,20 +9,31 @@
 
 namespace wearcast {
 
-/// This rank's weight of the values up to `value`, in the set that `question` is about.
-using WeightUpTo = std::function<std::int64_t(std::size_t question, double value)>;
+/// This rank's total weight of the values up to `value`, in the data of one query.
+using WeightUpTo = std::function<std::int64_t(std::size_t query, double value)>;
 
-/// For each question, the smallest value up to which all ranks together have the `wanted` weight, which is
-/// positive. The ranks settle its bits from the highest down, so they exchange counts and never values.
+/// Collective. For each query, the smallest value at which the cumulative weight reaches `wanted` (> 0).
+/// The ranks find its bits from the highest down, so they exchange counts and never values.
 std::vector<double> find_by_weight(const Communicator& comm, std::span<const std::int64_t> wanted,
                                    const WeightUpTo& weight_up_to);
 
-/// Exact, and interpolated as by default in R and NumPy, of the masked rows that are not missing. Missing if
-/// there are none.
+/// The two order statistics around a quantile, and its position between them. An empty set has missing ones.
+struct QuantileBracket {
+  double lower;
+  double upper;
+  double fraction;
+};
+
+/// Collective. By set, then by probability. Each set holds this rank's values, sorted and without gaps.
+std::vector<QuantileBracket> bracket_quantiles(const Communicator& comm,
+                                               std::span<const std::vector<double>> sets,
+                                               std::span<const double> probabilities);
+
+/// Collective. Exact quantiles of the masked rows that are not missing, interpolated as in R and NumPy.
 std::vector<double> quantiles(const Communicator& comm, const BlockReader& column, const RowMask& mask,
                               std::span<const double> probabilities);
 
-/// None is missing.
+/// A vectorised sort. No value may be missing.
 void sort_values(std::span<double> values);
 
 }  // namespace wearcast

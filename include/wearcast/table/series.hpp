@@ -8,7 +8,7 @@
 
 namespace wearcast {
 
-/// Something that takes one group's rows in order, one at a time.
+/// A running computation over one group's rows, such as a moving average.
 class RowState {
  public:
   RowState() = default;
@@ -18,14 +18,14 @@ class RowState {
 
   /// Replaces each value by the result for its row. How the rows are cut into calls changes no bit.
   virtual void take(std::span<double> values) = 0;
-  /// All that later results depend on.
+  /// Everything that later results depend on.
   virtual std::vector<double> save() const = 0;
-  /// From what `save` gave, or from nothing for a new group.
+  /// Takes what `save` gave, or an empty span to start a new group.
   virtual void restore(std::span<const double> saved) = 0;
 };
 
-/// The rows of all ranks, arranged group by group and in order within each. Every rank holds about its share
-/// of them, so a group may go on from one rank to the next. All calls but `rows` are collective.
+/// The rows of all ranks, sorted by group and then by order. Every rank holds about its share of them, so a
+/// group may span ranks. All calls but `rows` and `moves_rows` are collective.
 class Series {
  public:
   /// `groups` numbers each row's group, and each of the `group_count` has a row. Rows of equal `order`, or
@@ -33,15 +33,16 @@ class Series {
   Series(const Communicator& comm, std::span<const double> groups, std::size_t group_count,
          std::optional<std::span<const double>> order);
 
-  /// This rank's, once arranged.
+  /// This rank's number of sorted rows.
   std::size_t rows() const { return runs_.empty() ? 0 : runs_.back().first + runs_.back().count; }
-  /// If not, `arrange` only copies.
+  /// False if the input was sorted already, so that `arrange` only copies.
   bool moves_rows() const { return moves_; }
 
+  /// From the input's order to the sorted one.
   Buffer<double> arrange(std::span<const double> by_row) const;
-  /// The reverse.
+  /// Undoes `arrange`.
   Buffer<double> put_back(Buffer<double> arranged) const;
-  /// Takes each group through `state`.
+  /// Replaces the values by the results of `state`, which starts anew with each group.
   void scan(RowState& state, std::span<double> arranged) const;
 
  private:
@@ -50,17 +51,17 @@ class Series {
   std::int64_t find_runs(std::span<const double> groups, std::optional<std::span<const double>> order);
 
   Communicator comm_;
-  /// Of one group each.
+  /// This rank's sorted rows, cut where the group changes.
   std::vector<RowRange> runs_;
   /// The ranks that hold the first run's earlier rows, and the last run's later ones.
   std::optional<int> previous_;
   std::optional<int> next_;
 
-  /// If rows have to move: this rank's in the order of sending and how many go to each rank, then the
-  /// arranged rows' places among those received and how many come from each.
   bool moves_ = false;
+  /// This rank's input rows in the order of sending, and how many go to each rank.
   std::vector<std::size_t> sent_;
   std::vector<std::size_t> sent_counts_;
+  /// Each sorted row's position among the received ones, and how many come from each rank.
   std::vector<std::size_t> received_;
   std::vector<std::size_t> received_counts_;
 };

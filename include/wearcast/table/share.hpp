@@ -31,7 +31,7 @@ struct Share {
   std::int64_t end_row() const { return first_row + static_cast<std::int64_t>(rows); }
 };
 
-/// The values of the rows of `wanted`, from the ranks that hold them. Ranks may want the same rows.
+/// Collective. Fetches the `wanted` rows' values from the ranks that hold them. Ranks may want the same rows.
 Buffer<double> fetch_share(const Communicator& comm, std::span<const double> values, const Share& held,
                            const Share& wanted);
 
@@ -52,7 +52,7 @@ void for_each_block(std::size_t rows, Visit visit) {
 /// identity.
 using RowMask = std::vector<std::uint8_t>;
 
-/// Over all ranks.
+/// Collective. The masked rows of all ranks.
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask);
 
 }  // namespace wearcast

@@ -14,7 +14,7 @@ using BlockReader = std::function<std::span<const double>(RowRange block, double
 
 BlockReader read_from(std::span<const double> values);
 
-/// Of the masked rows that are not missing. With no such rows, all is 0.
+/// Statistics of the masked rows that are not missing. With no such rows, every member is 0.
 struct Moments {
   std::int64_t count = 0;
   double mean = 0;

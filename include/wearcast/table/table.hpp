@@ -28,13 +28,16 @@ struct Column {
 
   /// One of `values` as users write it; empty if it is missing.
   std::string spell(double value) const;
-  /// The same column with other rows.
+  /// A copy of the column with other rows.
   Column with(Buffer<double> other_values) const {
     return {name, std::move(other_values), is_text, levels, time};
   }
 };
 
-/// Turns a text column whose `levels` are this rank's own, in any order, into one with the shared levels.
+/// Replaces each position in a list of levels by that level's value. Missing ones stay missing.
+void recode(std::span<double> codes, std::span<const double> by_level);
+
+/// Collective. Replaces this rank's own `levels` of a text column, in any order, by the shared ones.
 void share_levels(const Communicator& comm, Column& column);
 
 struct SourceFile {
@@ -53,9 +56,9 @@ struct LineAnchor {
 struct Table {
   Share share;
   std::vector<Column> columns;
-  /// All of them, in order, on every rank.
+  /// Every input file, in order, on every rank.
   std::vector<SourceFile> files;
-  /// For this share's rows from text files, in order.
+  /// Locates this share's rows from text files, in order.
   std::vector<LineAnchor> lines;
 
   std::vector<std::string> names() const;
@@ -74,7 +77,7 @@ struct Table {
 /// The copy does not know line numbers.
 Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted);
 
-/// A table of all ranks' `rows` alone, shared out anew.
+/// Collective. A table of just the ranks' `rows`, shared out anew.
 Table take_rows(const Communicator& comm, const Table& table, std::span<const std::size_t> rows);
 
 }  // namespace wearcast
