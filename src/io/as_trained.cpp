@@ -2,27 +2,24 @@
 
 #include <algorithm>
 
+#include "formats.hpp"
 #include "text/line_reader.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/io/cell_converter.hpp"
 
 namespace wearcast::io {
 namespace {
 
 bool is_utf8(const std::string& path) {
-  std::string head(2, '\0');
-  open_text(path, {})->read(head);
-  LineReader lines(path, {.gzip = head == "\x1F\x8B"}, 0, 0);
+  LineReader lines(path, {.gzip = first_bytes(path, {}).starts_with(kGzipSignature)}, 0, 0);
   while (const auto line = lines.next()) {
     if (!is_valid_text(*line)) return false;
   }
   return true;
 }
 
-std::optional<Source> source_or_nothing(const std::function<Source()>& inspect) {
+std::optional<Source> try_inspect(const std::string& path, const ReadOptions& options) {
   try {
-    return inspect();
+    return inspect_file(path, options);
   } catch (const Error& error) {
     if (error.status() != ExitStatus::bad_input) throw;
     return std::nullopt;
@@ -30,43 +27,42 @@ std::optional<Source> source_or_nothing(const std::function<Source()>& inspect) 
 }
 
 bool has_columns(const Source& source, const SavedReading& trained) {
-  // A LIBSVM file has no names yet.
-  return source.format == Format::libsvm ||
+  // Such a format has not named its columns yet.
+  return source.format->complete_names != nullptr ||
          std::ranges::all_of(trained.columns, [&](const std::string& name) {
            return find_name(source.names, name).has_value();
          });
 }
 
-/// Returns those of the options that the command line has left open, as they are typed.
+/// Fills the options that are unset from the training data. Returns those that it set, spelled for users.
 std::string add_trained_layout(ReadOptions& options) {
   const SavedReading& trained = options.trained;
   std::string added;
-  if (options.skip == 0 && trained.skip > 0) added += fmt::format(" --skip {}", options.skip = trained.skip);
+  if (options.skip == 0 && trained.skip > 0) added += message(" [[skip {}]]", options.skip = trained.skip);
   if (!options.header && trained.header) {
     options.header = trained.header;
-    added += fmt::format(" --header {}", kHeaderNames[static_cast<std::size_t>(*trained.header)]);
+    added += message(" [[header {}]]", kHeaderNames[static_cast<std::size_t>(*trained.header)]);
   }
   if (!options.separator && trained.separator) {
     options.separator = trained.separator;
-    added += " --separator " + in_quotes({&*trained.separator, 1});
+    added += message(" [[separator {}]]", in_quotes({&*trained.separator, 1}));
   }
   if (!options.decimal_mark && trained.decimal_mark && trained.groups_thousands) {
     options.decimal_mark = trained.decimal_mark;
-    added += trained.decimal_mark == ',' ? " --decimal comma" : " --decimal point";
+    added += message(" [[decimal {}]]", trained.decimal_mark == ',' ? "comma" : "point");
   }
   if (options.datasets.empty() && !trained.datasets.empty()) {
     options.datasets = trained.datasets;
-    for (const std::string& name : trained.datasets) added += " --dataset " + name;
+    for (const std::string& name : trained.datasets) added += message(" [[dataset {}]]", name);
   }
   return added;
 }
 
-/// Whether the file would have had the same columns and more rows without --skip.
+/// Whether the file would have had the same columns and more rows without `options.skip`.
 bool skips_rows(const Source& source, ReadOptions options) {
-  if (options.skip == 0 || source.format != Format::text || source.dialect.header_line > 0) return false;
+  if (options.skip == 0 || !source.format->is_delimited || source.dialect.header_line > 0) return false;
   options.skip = 0;
-  const auto whole =
-      source_or_nothing([&] { return inspect_files(Communicator::self(), {source.path}, options).front(); });
+  const auto whole = try_inspect(source.path, options);
   return whole && whole->names == source.names && whole->dialect.first_line < source.dialect.first_line;
 }
 
@@ -79,43 +75,43 @@ void add_trained_options(ReadOptions& options) {
   options.missing.insert(options.missing.end(), trained.missing.begin(), trained.missing.end());
 }
 
-Source inspect_as_trained(const std::string& path, const ReadOptions& options,
-                          const std::function<Source(const ReadOptions&)>& inspect) {
+Source inspect_as_trained(const std::string& path, const ReadOptions& options) {
   const SavedReading& trained = options.trained;
   ReadOptions own = options;
   if (own.encoding.empty() && !trained.encoding.empty() && !is_utf8(path)) own.encoding = trained.encoding;
   ReadOptions as_trained = own;
   const std::string added = add_trained_layout(as_trained);
-  if (added.empty()) return inspect(own);
+  if (added.empty()) return inspect_file(path, own);
 
-  std::optional<Source> judged = source_or_nothing([&] { return inspect(own); });
-  const bool may_need_skip = judged && trained.skips_rows && judged->format == Format::text &&
+  std::optional<Source> judged = try_inspect(path, own);
+  const bool may_need_skip = judged && trained.skips_rows && judged->format->is_delimited &&
                              judged->dialect.header_line == 0 &&
                              judged->dialect.separator == trained.separator.value_or(',');
   if (judged && has_columns(*judged, trained) && !may_need_skip) return *std::move(judged);
-  std::optional<Source> helped = source_or_nothing([&] { return inspect(as_trained); });
+  std::optional<Source> helped = try_inspect(path, as_trained);
   // If neither way works, the message is about the file as it is.
-  if (!helped || !has_columns(*helped, trained)) return inspect(own);
-  helped->remarks.push_back(fmt::format("{}: read as the model's training data was, with{}.", path, added));
+  if (!helped || !has_columns(*helped, trained)) return inspect_file(path, own);
+  if (helped->remark.empty())
+    helped->remark = fmt::format("{}: read as the model's training data was, with{}.", path, added);
   return *std::move(helped);
 }
 
 std::optional<Notation> trained_notation(const SavedReading& trained, char separator) {
   if (!trained.decimal_mark || trained.separator.value_or(',') != separator) return std::nullopt;
-  return Notation{trained.decimal_mark == ',' ? Decimal::comma : Decimal::point, trained.groups_thousands};
+  return notation_with(*trained.decimal_mark, trained.groups_thousands);
 }
 
-SavedReading reading_of(const Communicator& comm, const ReadOptions& options, const Source& first) {
-  SavedReading reading{.missing = options.missing,
-                       .text = options.text,
-                       .time_zone = options.time_zone,
-                       .file_column = options.file_column,
-                       .skip = options.skip,
-                       .header = options.header,
-                       .datasets = options.datasets,
-                       .encoding = options.encoding};
-  comm.together([&] { reading.skips_rows = skips_rows(first, options); });
-  return reading;
+void save_options(const ReadOptions& options, const Source& first, SavedReading& reading) {
+  reading = {.missing = options.missing,
+             .text = options.text,
+             .time_zone = options.time_zone,
+             .file_column = options.file_column,
+             .libsvm = reading.libsvm,
+             .skip = options.skip,
+             .header = options.header,
+             .datasets = options.datasets,
+             .skips_rows = skips_rows(first, options),
+             .encoding = options.encoding};
 }
 
 void add_dialect(std::span<const Source> sources, std::span<const RowIndex> indices,
@@ -123,7 +119,7 @@ void add_dialect(std::span<const Source> sources, std::span<const RowIndex> indi
   std::vector<char> separators;
   std::vector<Decimal> decimals;
   for (std::size_t file = 0; file < indices.size(); ++file) {
-    if (sources[file].format != Format::text) continue;
+    if (!sources[file].format->is_delimited) continue;
     separators.push_back(sources[file].dialect.separator);
     const Notation notation = indices[file].notation;
     if (notation.decimal != Decimal::unsettled) decimals.push_back(notation.decimal);

@@ -3,20 +3,17 @@
 // How a model's saved reading options apply to the files that it scores, and how they are found in training.
 
 #include <algorithm>
-#include <functional>
 #include <span>
 
 #include "text/row_index.hpp"
 
 namespace wearcast::io {
 
-/// Calls `inspect` with the options that suit this file. A file is first judged for itself, and gets the
+/// `inspect_file` with the options that suit this file. A file is first judged for itself, and gets the
 /// training files' layout only if it does not give the model's columns that way.
-Source inspect_as_trained(const std::string& path, const ReadOptions& options,
-                          const std::function<Source(const ReadOptions&)>& inspect);
+Source inspect_as_trained(const std::string& path, const ReadOptions& options);
 
-/// Collective. What the options say.
-SavedReading reading_of(const Communicator& comm, const ReadOptions& options, const Source& first);
+void save_options(const ReadOptions& options, const Source& first, SavedReading& reading);
 /// Adds the separator and the decimal mark, if the text files agree on them.
 void add_dialect(std::span<const Source> sources, std::span<const RowIndex> indices,
                  const ReadOptions& options, SavedReading& reading);

@@ -8,10 +8,7 @@
 namespace wearcast::io {
 
 std::string describe_format(const Source& source, const RowIndex& index) {
-  if (source.format == Format::hdf5) return source.description;
-  std::string text = source.format == Format::libsvm
-                         ? fmt::format("LIBSVM, counted from {}", source.dialect.index_base)
-                         : source.description;
+  std::string text = source.description;
   if (index.notation.decimal == Decimal::comma || source.coding.splits_numbers) text += ", decimal commas";
   if (!source.coding.encoding.empty()) text += ", " + source.coding.encoding;
   return source.coding.gzip ? text + ", gzip" : text;
@@ -29,9 +26,7 @@ std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<c
       all[0] += fmt::format(" The same holds for {}.", counted(std::ssize(all) - 1, "other file"));
     if (!all.empty()) remarks.push_back(all[0]);
   };
-  add([](const Source& source, const RowIndex& /*index*/) {
-    return source.remarks.empty() ? "" : source.remarks[0];
-  });
+  add([](const Source& source, const RowIndex& /*index*/) { return source.remark; });
   add([](const Source& source, const RowIndex& /*index*/) {
     std::vector<std::string> units = source.units;
     std::erase(units, "");

@@ -4,9 +4,8 @@
 #include <filesystem>
 #include <set>
 
-#include "cells/levels.hpp"
+#include "formats.hpp"
 #include "listing.hpp"
-#include "wearcast/core/error.hpp"
 
 namespace wearcast::io {
 namespace {

@@ -5,18 +5,14 @@
 #include <set>
 #include <utility>
 
-#include "wearcast/core/error.hpp"
+#include "formats.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/io/cells.hpp"
 #include "wearcast/io/publish.hpp"
 
 namespace wearcast::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kOtherExtensions[] = {".csv",    ".tsv", ".txt", ".dat",
-                                                 ".libsvm", ".svm", ".hdf", ".mat"};
 
 /// Of workbooks, archives and loggers' files. Some are text, but they often lie beside their export as CSV.
 constexpr std::string_view kUnreadExtensions[] = {".xlsx",    ".xlsm", ".xlsb", ".xls",  ".ods",   ".parquet",
@@ -116,10 +112,10 @@ void list_folder(const std::string& folder, Listing& listing) {
   std::ranges::stable_partition(others, holds_unread_data);
   if (read.empty()) {
     throw input_error(
-        "The folder {} has no data files (.csv, .tsv, .txt, .dat, .libsvm, .svm, .h5, .hdf5, .hdf or "
-        ".mat){}. "
-        "Files with other extensions, and those in inner folders, are read only if you name them.",
-        folder, others.empty() ? "" : ", only " + list_in_quotes(others));
+        "The folder {} has no data files ({}){}. Files with other extensions, and those in inner folders, "
+        "are read only if you name them.",
+        folder, list_extensions(&Format::extensions),
+        others.empty() ? "" : ", only " + list_in_quotes(others));
   }
   check_series(folder, read, others);
   for (const std::string& name : read) {
@@ -149,18 +145,10 @@ void check_file(const std::string& path) {
 
 }  // namespace
 
-std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
-
-bool has_hdf5_extension(const fs::path& path) {
-  const std::string extension = extension_of(path);
-  return extension == ".h5" || extension == ".hdf5";
-}
-
 bool is_data_file(const fs::path& name) {
   if (is_hidden(name.string())) return false;
-  const std::string extension = extension_of(name);
-  if (extension == ".gz") return is_data_file(name.stem());
-  return has_hdf5_extension(name) || std::ranges::count(kOtherExtensions, extension) > 0;
+  if (extension_of(name) == ".gz") return is_data_file(name.stem());
+  return format_by_extension(name, &Format::extensions) != nullptr;
 }
 
 Listing list_data_files(const std::vector<std::string>& paths) {

@@ -6,9 +6,6 @@
 
 namespace wearcast::io {
 
-/// With its dot, in lower case.
-std::string extension_of(const std::filesystem::path& path);
-bool has_hdf5_extension(const std::filesystem::path& path);
 /// Whether a folder stands for a file of this name.
 bool is_data_file(const std::filesystem::path& name);
 

@@ -100,7 +100,8 @@ std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
       Search& search = searches[i];
       if (const auto position = index.find(requests[i].name, twins)) {
         search.positions.push_back(*position);
-        search.declared_text = search.declared_text && source.declared_text[*position] != 0;
+        search.declared_text =
+            search.declared_text && !source.declared_text.empty() && source.declared_text[*position] != 0;
       } else if (search.lacking == nullptr) {
         search.lacking = &source;
       }

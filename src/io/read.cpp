@@ -6,11 +6,10 @@
 #include "as_trained.hpp"
 #include "descriptions.hpp"
 #include "file_column.hpp"
-#include "libsvm/libsvm.hpp"
+#include "formats.hpp"
 #include "matching.hpp"
-#include "readers.hpp"
+#include "memory.hpp"
 #include "time/summer_time.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/recoder.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -57,19 +56,16 @@ Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indi
     const std::int64_t first = std::max(file_start, table.share.first_row);
     const std::int64_t end = std::min(file_start + indices[file].rows, table.share.end_row());
     if (first >= end) continue;
-    const FileRows rows{
+    RowRequest request{
+        sources[file],
+        indices[file],
         first - file_start,
         {static_cast<std::size_t>(first - table.share.first_row), static_cast<std::size_t>(end - first)}};
-    std::vector<Target> targets;
     for (PendingColumn& column : columns) {
       column.builder.start_file(file);
-      if (column.needs_rows) targets.push_back({column.positions[file], &column.builder});
+      if (column.needs_rows) request.columns.push_back({column.positions[file], &column.builder});
     }
-    if (sources[file].format == Format::hdf5) {
-      read_hdf5_rows(sources[file], rows, targets);
-      continue;
-    }
-    const TextNotes notes = read_text_rows(sources[file], indices[file], rows, targets);
+    const RowNotes notes = sources[file].format->read(request);
     for (const auto& [row, line] : notes.anchors) table.lines.push_back({file_start + row, line});
     fault.merge(notes.fault);
   }
@@ -146,20 +142,34 @@ void settle_local_times(const Communicator& comm, std::span<const ColumnRequest>
   }
 }
 
+/// Collective. Adds the model's options, and refuses an unknown encoding or zone.
+ReadOptions completed(const Communicator& comm, ReadOptions options) {
+  if (same_name(options.encoding, "utf-8") || same_name(options.encoding, "utf8")) options.encoding.clear();
+  add_trained_options(options);
+  comm.together([&] {
+    if (!options.encoding.empty()) const Recoder known(options.encoding);
+    if (!options.time_zone.empty()) const TimeZone known(options.time_zone);
+  });
+  return options;
+}
+
 }  // namespace
 }  // namespace io
 
 DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths, ReadOptions options)
-    : comm_(comm), options_(std::move(options)) {
-  if (same_name(options_.encoding, "utf-8") || same_name(options_.encoding, "utf8"))
-    options_.encoding.clear();
-  io::add_trained_options(options_);
-  comm.together([&] {
-    if (!options_.encoding.empty()) const io::Recoder known(options_.encoding);
-    if (!options_.time_zone.empty()) const io::TimeZone known(options_.time_zone);
-  });
-  std::vector<io::Source> sources = io::inspect_files(comm, paths, options_);
-  libsvm_ = io::settle_libsvm(comm, sources, options_.libsvm);
+    : comm_(comm), options_(io::completed(comm, std::move(options))) {
+  set_sources(io::inspect_files(comm, paths, options_));
+}
+
+DataFiles::DataFiles(const Communicator& comm, MemoryTable own_rows, ReadOptions options)
+    : comm_(comm), options_(io::completed(comm, std::move(options))) {
+  set_sources({io::share_memory(comm, std::move(own_rows), options_)});
+}
+
+void DataFiles::set_sources(std::vector<io::Source> sources) {
+  for (const io::Format& format : io::formats()) {
+    if (format.complete_names != nullptr) format.complete_names(comm_, sources, options_, reading_);
+  }
   sources_ = std::make_shared<const std::vector<io::Source>>(std::move(sources));
   column_names_ = io::all_column_names(*sources_);
 
@@ -168,12 +178,12 @@ DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& p
     options_.file_column = trained.file_column;
   if (const std::string& name = options_.file_column; !name.empty()) {
     if (std::ranges::any_of(column_names_, [&](const std::string& other) { return same_name(name, other); }))
-      throw input_error("--file-column: the data has a column \"{}\" already. Choose another name.", name);
+      throw input_error("[[file-column]]: the data has a column \"{}\" already. Choose another name.", name);
     column_names_.push_back(name);
   }
   const auto column_named = [&](const char* option, const std::string& name) {
     if (const auto position = find_name(column_names_, name)) return column_names_[*position];
-    throw input_error("--{}: no column \"{}\" in {}.{}", option, name, first_path(),
+    throw input_error("{}: no column \"{}\" in {}.{}", spell_option(option), name, first_path(),
                       suggestion(column_names_, name));
   };
   for (std::string& name : options_.text) name = column_named("text", name);
@@ -185,8 +195,7 @@ DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& p
     if (const auto position = find_name(column_names_, name))
       options_.text.push_back(column_names_[*position]);
   }
-  reading_ = io::reading_of(comm, options_, sources_->front());
-  reading_.libsvm = libsvm_;
+  comm_.together([&] { io::save_options(options_, sources_->front(), reading_); });
 }
 
 const std::string& DataFiles::first_path() const { return sources_->front().path; }

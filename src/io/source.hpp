@@ -28,54 +28,57 @@ struct Dialect {
   /// The first byte and the first line after the header.
   std::int64_t first_byte = 0;
   std::int64_t first_line = 1;
-  /// The size of the file as it is stored.
-  std::int64_t end_byte = 0;
   /// For LIBSVM.
   std::int64_t index_base = 1;
 };
 
-enum class Format { text, libsvm, hdf5 };
+struct Format;
 
-/// What the start of a file tells.
+/// One file, or the caller's columns, as far as it is known before its rows are read.
 struct Source {
   std::string path;
+  const Format* format = nullptr;
   std::vector<std::string> names;
-  Format format = Format::text;
-  /// For text and LIBSVM.
-  Dialect dialect;
-  Coding coding;
-  /// The lines of the header and units, which loggers write again when they restart.
-  std::vector<std::string> heading;
-  /// For each column, or none.
-  std::vector<std::string> units;
-  /// For HDF5. A text file's rows have to be counted.
-  std::int64_t rows = 0;
-  std::vector<std::string> datasets;
-  /// For each column, 1 if the file itself says that it is text.
+  /// 1 for each column that the file itself declares to be text. It may be empty, as may `units`.
   std::vector<std::uint8_t> declared_text;
-  /// Of the format, for users.
+  std::vector<std::string> units;
+  /// The format and layout in words, for users.
   std::string description;
-  std::vector<std::string> remarks;
+  /// What users should know of how it is read.
+  std::string remark;
   /// What was passed over in the folders. The first source has it for all.
   std::vector<std::string> folder_remarks;
   /// From before the file was first read.
   FileStamp stamp;
+
+  // For binary formats.
+  std::int64_t rows = 0;
+  /// The tables inside the file that are read.
+  std::vector<std::string> datasets;
+
+  // For formats of lines.
+  Dialect dialect;
+  Coding coding;
+  /// The lines of the header and units, which loggers write again when they restart.
+  std::vector<std::string> heading;
+
+  /// This rank's share of the caller's columns. Null for a file.
+  std::shared_ptr<const MemoryTable> memory;
 };
 
-/// Collective. The ranks share the work. A LIBSVM file has only its label's name yet.
+Source inspect_file(const std::string& path, const ReadOptions& options);
+/// Collective. The ranks share the work, and each gets all sources.
 std::vector<Source> inspect_files(const Communicator& comm, const std::vector<std::string>& paths,
                                   const ReadOptions& options);
+
+/// Trims the names and makes them distinct. A repeated x becomes x.1, as in pandas and R.
+void clean_names(Source& source);
 
 /// Collective, as `read` is. Runs it, and throws an input error if a file is no longer as it was when it was
 /// inspected. That error replaces any from `read`, which the change may have caused.
 void read_unchanged(const Communicator& comm, std::span<const Source> sources,
                     const std::function<void()>& read);
 Error changed_file_error(const std::string& path);
-
-Source inspect_hdf5(const std::string& path, const ReadOptions& options);
-/// `first_byte` is past the byte-order mark.
-Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
-                    const ReadOptions& options);
 
 /// Throws an input error past `kMostColumns`. `place` starts the message.
 void check_column_count(const std::string& place, std::size_t columns);

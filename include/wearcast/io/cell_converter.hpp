@@ -99,6 +99,7 @@ std::optional<Notation> trained_notation(const SavedReading& trained, char separ
 // These end a message that starts with a cell. None has a full stop.
 std::string complaint_about(std::string_view text, CellType flaw, Decimal decimal);
 std::string complaint_about_time();
+std::string complaint_about_encoding();
 std::string date_order_advice();
 
 }  // namespace wearcast::io

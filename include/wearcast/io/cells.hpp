@@ -19,13 +19,13 @@ struct Notation {
   bool grouped = false;
 };
 
+inline Notation notation_with(char mark, bool grouped) {
+  return {mark == ',' ? Decimal::comma : Decimal::point, grouped};
+}
+
 /// Every whole number below it is a double.
 inline constexpr double kExactIntegers = 0x1p53;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-/// The end of a message.
-inline constexpr std::string_view kNotUtf8 =
-    "is not UTF-8. Give a text file's encoding, as in --encoding windows-1252, or save the file as UTF-8";
-
 enum class CellType {
   number,
   /// TRUE or FALSE.

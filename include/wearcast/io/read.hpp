@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wearcast/core/warning.hpp"
+#include "wearcast/io/memory_table.hpp"
 #include "wearcast/io/saved_reading.hpp"
 #include "wearcast/io/spellings.hpp"
 #include "wearcast/table/table.hpp"
@@ -109,6 +110,8 @@ class DataFiles {
  public:
   /// Collective. A folder stands for its data files, in natural order.
   DataFiles(const Communicator& comm, const std::vector<std::string>& paths, ReadOptions options = {});
+  /// Collective. Joins the ranks' rows in rank order. They count as one file, whose path is "the data".
+  DataFiles(const Communicator& comm, MemoryTable own_rows, ReadOptions options = {});
 
   /// The columns of all files, in order of first appearance.
   const std::vector<std::string>& column_names() const { return column_names_; }
@@ -117,7 +120,7 @@ class DataFiles {
   const ReadOptions& options() const { return options_; }
 
   /// If any of the files is LIBSVM.
-  const std::optional<LibsvmLayout>& libsvm() const { return libsvm_; }
+  const std::optional<LibsvmLayout>& libsvm() const { return reading_.libsvm; }
 
   /// What a model should remember, including what the latest `read` found out.
   const SavedReading& reading() const { return reading_; }
@@ -126,11 +129,13 @@ class DataFiles {
   Table read(const std::vector<ColumnRequest>& columns, ReadingReport* report = nullptr) const;
 
  private:
+  void set_sources(std::vector<io::Source> sources);
+
   Communicator comm_;
   ReadOptions options_;
   std::shared_ptr<const std::vector<io::Source>> sources_;
   std::vector<std::string> column_names_;
-  std::optional<LibsvmLayout> libsvm_;
+
   mutable SavedReading reading_;
 };
 

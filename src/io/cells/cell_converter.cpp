@@ -195,6 +195,12 @@ std::string complaint_about_time() {
       "with [[text]]");
 }
 
+std::string complaint_about_encoding() {
+  return message(
+      "is not UTF-8. Give a text file's encoding, as in [[encoding windows-1252]], or save the file as "
+      "UTF-8");
+}
+
 std::string date_order_advice() { return message("Add [[date-order dmy]], mdy or ymd"); }
 
 }  // namespace wearcast::io

@@ -102,17 +102,4 @@ class ColumnBuilder {
   FirstCell first_truth_;
 };
 
-/// A column of one file, and where its cells go.
-struct Target {
-  std::size_t position;
-  ColumnBuilder* builder;
-};
-
-/// The rows of one file that lie in a share.
-struct FileRows {
-  /// Counted from the start of the file.
-  std::int64_t first = 0;
-  RowRange in_share;
-};
-
 }  // namespace wearcast::io

@@ -82,7 +82,7 @@ bool ColumnBuilder::any_value(const Communicator& comm, bool (*holds)(double)) c
 Fault ColumnBuilder::fault() const {
   Fault fault = fault_;
   if (reads_text()) {
-    fault.merge(levels_.first_invalid().fault(column_.name, kNotUtf8));
+    fault.merge(levels_.first_invalid().fault(column_.name, complaint_about_encoding()));
   } else if (kind_ == ColumnKind::number) {
     fault.merge(first_non_number_);
   } else if (keep_.spellings) {

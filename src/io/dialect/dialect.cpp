@@ -1,23 +1,14 @@
 #include <algorithm>
-#include <filesystem>
+#include <exception>
 #include <optional>
 
-#include "dialect/header.hpp"
-#include "dialect/notation.hpp"
-#include "dialect/numeric_names.hpp"
-#include "dialect/separators.hpp"
+#include "dialect/dialect.hpp"
 #include "dialect/split_numbers.hpp"
-#include "libsvm/libsvm.hpp"
-#include "source.hpp"
-#include "wearcast/core/error.hpp"
+#include "text/format.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/io/gaps.hpp"
-#include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {
-
-using Lines = std::span<const SampleLine>;
 
 /// A logger writes each number with the same digits, so fewer in the last line show a cut.
 std::size_t find_last_decimals(Lines rows) {
@@ -138,60 +129,42 @@ Source describe(Source source, const Sample& sample, std::vector<SampleLine>& li
     }
   }
   source.names.resize(start.columns);
-  source.declared_text.resize(start.columns);
+
   if (!source.units.empty()) source.units.resize(start.columns);
   return source;
 }
 
-std::int64_t size_of(const std::string& path) {
-  std::error_code failure;
-  const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, failure));
-  if (failure) throw input_error("Cannot read {}: {}.", path, failure.message());
-  return bytes;
-}
-
-Source describe_libsvm(Source source, const SampleLine& first) {
-  source.names = {"label"};
-  source.format = Format::libsvm;
-  source.dialect.separator = ' ';
-  source.dialect.first_byte = first.first_byte;
-  source.dialect.first_line = first.number;
-  source.declared_text = {0};
-  return source;
-}
-
-}  // namespace
-
-Source inspect_text(const std::string& path, const Coding& coding, std::int64_t first_byte,
-                    const ReadOptions& options) {
-  const Sample sample = read_sample(path, coding, first_byte, options);
-  const Source blank{.path = path, .dialect = {.end_byte = size_of(path)}, .coding = coding};
-  std::vector<std::string_view> texts(sample.lines.size());
-  std::ranges::transform(sample.lines, texts.begin(), &SampleLine::text);
-  if (!options.separator && looks_like_libsvm(texts)) return describe_libsvm(blank, sample.lines[0]);
-
-  if (!coding.splits_numbers && has_split_numbers(path, sample, options)) {
-    ReadOptions joined = options;
-    joined.separator = ',';
-    joined.decimal_mark = '.';
-    return inspect_text(path, {coding.gzip, coding.encoding, true}, first_byte, joined);
-  }
-
-  std::optional<Error> first_doubt;
+Source find_dialect(const std::string& path, const Sample& sample, const ReadOptions& options) {
+  std::exception_ptr first_error;
   for (const char separator : possible_separators(path, sample, options)) {
     std::vector<SampleLine> lines = sample.split(separator);
     Source source;
     try {
-      source = describe(blank, sample, lines, separator, options);
-    } catch (const Error& doubt) {
-      if (!first_doubt) first_doubt = doubt;
+      source = describe({.path = path, .coding = sample.coding}, sample, lines, separator, options);
+    } catch (const Error&) {
+      if (!first_error) first_error = std::current_exception();
       continue;
     }
     std::erase_if(lines, [&](const SampleLine& line) { return line.number < source.dialect.first_line; });
     source.dialect.notation = find_notation(source, lines, options);
     return source;
   }
-  throw Error(*first_doubt);
+  std::rethrow_exception(first_error);
+}
+
+}  // namespace
+
+bool is_text_file(FileStart& file) { return text_sample(file) != nullptr; }
+
+Source inspect_delimited(FileStart& file) {
+  const Sample& sample = *file.sample;
+  if (!has_split_numbers(file.path, sample, file.options))
+    return find_dialect(file.path, sample, file.options);
+  ReadOptions joined = file.options;
+  joined.separator = ',';
+  joined.decimal_mark = '.';
+  const Coding coding{file.gzip, sample.coding.encoding, true};
+  return find_dialect(file.path, read_sample(file.path, coding, sample.first_byte, joined), joined);
 }
 
 }  // namespace wearcast::io

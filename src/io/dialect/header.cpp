@@ -1,14 +1,10 @@
-#include "dialect/header.hpp"
 
 #include <algorithm>
 
-#include "dialect/numeric_names.hpp"
+#include "dialect/dialect.hpp"
 #include "dialect/profile.hpp"
 #include "dialect/split_numbers.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/io/cells.hpp"
-#include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -31,8 +27,7 @@ bool may_have_split_numbers(const SampleLine& row, const SampleLine& above) {
 
 class HeaderSearch {
  public:
-  HeaderSearch(const std::string& path, std::span<const SampleLine> lines)
-      : path_(path), lines_(lines), profile_(lines) {}
+  HeaderSearch(const std::string& path, Lines lines) : path_(path), lines_(lines), profile_(lines) {}
 
   TableStart judge() const {
     if (!profile_.has_values()) return above_text();
@@ -216,13 +211,13 @@ class HeaderSearch {
   }
 
   const std::string& path_;
-  std::span<const SampleLine> lines_;
+  Lines lines_;
   Profile profile_;
 };
 
 /// How many lines make up a preamble of settings above the names. One of them may have as many cells as the
 /// table, as "Date:,Monday, March 4, 2024" has four.
-std::size_t count_preamble(const std::string& path, std::span<const SampleLine> lines) {
+std::size_t count_preamble(const std::string& path, Lines lines) {
   if (std::ranges::none_of(lines, is_setting) || std::ranges::all_of(lines, is_setting)) return 0;
   std::vector<SampleLine> others;
   std::ranges::remove_copy_if(lines, std::back_inserter(others), is_setting);
@@ -242,8 +237,7 @@ std::size_t count_preamble(const std::string& path, std::span<const SampleLine> 
 
 }  // namespace
 
-TableStart find_table(const std::string& path, std::span<const SampleLine> lines,
-                      std::optional<Header> stated) {
+TableStart find_table(const std::string& path, Lines lines, std::optional<Header> stated) {
   const std::size_t preamble = stated == Header::absent ? 0 : count_preamble(path, lines);
   const HeaderSearch search(path, lines.subspan(preamble));
   TableStart start = stated ? search.follow(*stated) : search.judge();

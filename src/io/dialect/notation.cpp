@@ -1,16 +1,13 @@
-#include "dialect/notation.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "as_trained.hpp"
-#include "wearcast/core/error.hpp"
+#include "dialect/dialect.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
-
-using Lines = std::span<const SampleLine>;
 
 /// The points of 1.2379 steel or of tool 1.10 say nothing of the file's numbers.
 bool holds_names(const std::string& name, const ReadOptions& options) {
@@ -49,7 +46,7 @@ void check_not_thousands(const Source& source, Lines rows, std::size_t column) {
 }  // namespace
 
 Notation find_notation(const Source& source, Lines rows, const ReadOptions& options) {
-  if (options.decimal_mark) return {*options.decimal_mark == ',' ? Decimal::comma : Decimal::point, true};
+  if (options.decimal_mark) return notation_with(*options.decimal_mark, true);
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < source.names.size(); ++column) {
     if (!holds_names(source.names[column], options)) columns.push_back(column);

@@ -1,4 +1,3 @@
-#include "dialect/numeric_names.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,12 +6,10 @@
 #include <map>
 #include <set>
 
-#include "wearcast/io/cells.hpp"
+#include "dialect/dialect.hpp"
 
 namespace wearcast::io {
 namespace {
-
-using Lines = std::span<const SampleLine>;
 
 /// Fewer rows say too little of what is usual in a column.
 constexpr std::size_t kLeastRows = 3;

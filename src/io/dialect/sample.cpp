@@ -8,6 +8,21 @@
 namespace wearcast::io {
 namespace {
 
+using namespace std::string_view_literals;
+
+constexpr std::pair<std::string_view, std::string_view> kByteOrderMarks[] = {{kByteOrderMark, ""},
+                                                                             {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                                                             {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                                                             {"\xFF\xFE", "UTF-16LE"},
+                                                                             {"\xFE\xFF", "UTF-16BE"}};
+
+std::string_view encoding_of(const FileStart& file) {
+  for (const auto& [mark, encoding] : kByteOrderMarks) {
+    if (file.bytes.starts_with(mark)) return encoding;
+  }
+  return file.options.encoding;
+}
+
 /// "#7" is more likely a tool than a comment, and #N/A is a gap.
 bool is_comment(std::string_view line) {
   return line.starts_with('#') && count_digits(line.substr(1)) == 0 && !line.starts_with("#N/A");
@@ -21,13 +36,23 @@ std::optional<char> stated_separator(std::string_view line) {
 
 }  // namespace
 
+const Sample* text_sample(FileStart& file) {
+  if (file.sample) return file.sample.get();
+  const Coding coding{file.gzip, std::string(encoding_of(file))};
+  const std::string text = coding.encoding.empty() ? file.bytes : first_bytes(file.path, coding);
+  if (text.find('\0') != std::string::npos) return nullptr;
+  const std::int64_t first_byte = text.starts_with(kByteOrderMark) ? std::ssize(kByteOrderMark) : 0;
+  file.sample = std::make_shared<Sample>(read_sample(file.path, coding, first_byte, file.options));
+  return file.sample.get();
+}
+
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
                    const ReadOptions& options) {
   const std::int64_t skip = options.skip;
   constexpr std::size_t kMostLines = 1000;
   constexpr std::size_t kLeastLines = 20;
   constexpr std::size_t kEnoughBytes = 1 << 17;
-  Sample sample;
+  Sample sample{coding, first_byte};
   LineReader reader(path, coding, first_byte, first_byte);
   std::size_t bytes = 0;
   for (std::int64_t number = 1; sample.lines.size() < kMostLines; ++number) {

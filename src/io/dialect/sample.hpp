@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "text/text_stream.hpp"
-#include "wearcast/io/read.hpp"
+#include "formats.hpp"
 #include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
@@ -28,7 +27,11 @@ struct SampleLine {
   bool has_stray_quote = false;
 };
 
+/// The first lines of a text file.
 struct Sample {
+  Coding coding;
+  /// Past the byte-order mark.
+  std::int64_t first_byte = 0;
   /// None is blank.
   std::vector<SampleLine> lines;
   /// The comments above `lines`, without their #.
@@ -42,6 +45,8 @@ struct Sample {
   std::vector<SampleLine> split(char separator) const;
 };
 
+/// Null unless the file is text. It is read once, for all formats that ask.
+const Sample* text_sample(FileStart& file);
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
                    const ReadOptions& options);
 

@@ -1,10 +1,8 @@
-#include "dialect/separators.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "wearcast/core/error.hpp"
-#include "wearcast/io/cells.hpp"
+#include "dialect/dialect.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -15,7 +13,7 @@ bool is_comma_number(std::string_view text) {
   return parse_cell(text, Decimal::comma).type == CellType::number && !text.starts_with(',');
 }
 
-bool splits_most(std::span<const SampleLine> lines, char separator) {
+bool splits_most(Lines lines, char separator) {
   const auto is_split = [&](const SampleLine& line) {
     // In "1, 2" the space is only padding, and a timestamp has one of its own.
     return line.cells.size() > 1 &&
@@ -37,7 +35,7 @@ std::string_view usual_order(SampleLine last) {
 
 /// One name above 1,5 and 2,25 may also be a title above two columns of whole numbers.
 bool is_one_column_with_commas(const std::string& path, const Sample& sample) {
-  const std::span<const SampleLine> rows = std::span(sample.lines).subspan(1);
+  const Lines rows = std::span(sample.lines).subspan(1);
   const auto has_comma = [](const SampleLine& line) { return has(line.text, ','); };
   const auto is_value = [](const SampleLine& line) {
     return is_comma_number(trim(line.text)) || spells_missing(trim(line.text));

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <optional>
 
-#include "dialect/header.hpp"
+#include "dialect/dialect.hpp"
 #include "dialect/profile.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/io/cell_cursor.hpp"
 
 namespace wearcast::io {
 namespace {
-
-using Lines = std::span<const SampleLine>;
 
 bool is_digits(std::string_view text) { return !text.empty() && count_digits(text) == text.size(); }
 

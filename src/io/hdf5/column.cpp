@@ -25,10 +25,11 @@ void Hdf5ColumnReader::take(const Hdf5Cells& cells, std::size_t first, std::size
   take_characters(cells, first, width);
 }
 
-void Hdf5ColumnReader::take(const Pickle& block, std::int64_t total, FileRows rows) {
+void Hdf5ColumnReader::take(const Pickle& block, const RowRequest& rows) {
+  const auto total = static_cast<std::size_t>(rows.source.rows);
   const std::size_t count = block.items.size() - block.before_list;
-  const std::size_t width = count / static_cast<std::size_t>(total);
-  if (!block.is_plain || count % static_cast<std::size_t>(total) != 0 || column_.place.position >= width) {
+  const std::size_t width = count / total;
+  if (!block.is_plain || count % total != 0 || column_.place.position >= width) {
     throw input_error(
         "{}: pandas pickled it with objects other than strings and numbers. Convert them with astype(str), "
         "or save with to_csv.",

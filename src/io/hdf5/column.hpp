@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cells/column_builder.hpp"
+#include "formats.hpp"
 #include "hdf5/cells.hpp"
 #include "hdf5/pickle.hpp"
 #include "wearcast/io/recoder.hpp"
@@ -21,8 +21,8 @@ class Hdf5ColumnReader {
 
   /// `first` is the row of the share. `width` counts the values in a row of the data set.
   void take(const Hdf5Cells& cells, std::size_t first, std::size_t width);
-  /// The pickle holds all `total` rows of a block.
-  void take(const Pickle& block, std::int64_t total, FileRows rows);
+  /// The pickle holds all rows of a block.
+  void take(const Pickle& block, const RowRequest& rows);
 
  private:
   void take_plain(const Hdf5Cells& cells, std::size_t first);

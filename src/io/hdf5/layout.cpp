@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "hdf5/format.hpp"
 #include "hdf5/table.hpp"
-#include "source.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
@@ -106,12 +106,23 @@ Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vecto
   return all;
 }
 
-Source inspect_hdf5(const std::string& path, const ReadOptions& options) {
-  const Hdf5Handle file = open_hdf5(path);
-  check_version(file, path);
-  Source source{.path = path, .format = Format::hdf5, .datasets = options.datasets};
+bool is_hdf5(FileStart& file) {
+  // The signature may follow a block of the writer's own, as in MATLAB's files.
+  for (std::size_t at = 0; at < file.bytes.size(); at = at == 0 ? 512 : 2 * at) {
+    if (std::string_view(file.bytes).substr(at).starts_with("\x89HDF\r\n\x1A\n")) return true;
+  }
+  const std::string extension = extension_of(file.path);
+  return extension == ".h5" || extension == ".hdf5";
+}
+
+Source inspect_hdf5(FileStart& file) {
+  const std::string& path = file.path;
+  if (file.gzip) throw input_error("{} is HDF5 inside gzip, which cannot be read in parts. Unpack it.", path);
+  const Hdf5Handle hdf5 = open_hdf5(path);
+  check_version(hdf5, path);
+  Source source{.path = path, .datasets = file.options.datasets};
   if (source.datasets.empty()) {
-    const std::vector<Hdf5Table> tables = all_tables(*file, path);
+    const std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
     if (tables.size() > 1) {
       throw input_error(
           "{} has {}: {}. Choose one with --dataset, or set several side by side with --dataset A,B.", path,
@@ -120,7 +131,7 @@ Source inspect_hdf5(const std::string& path, const ReadOptions& options) {
     if (!tables[0].refusal.empty()) throw input_error("{}: {}", path, tables[0].refusal);
     source.datasets = {tables[0].path};
   }
-  const Hdf5Table table = open_tables(*file, path, source.datasets);
+  const Hdf5Table table = open_tables(*hdf5, path, source.datasets);
   source.rows = table.rows;
   source.description = "HDF5, " + table.description;
   for (const Hdf5Column& column : table.columns) {

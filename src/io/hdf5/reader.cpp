@@ -4,7 +4,7 @@
 #include <map>
 
 #include "hdf5/column.hpp"
-#include "readers.hpp"
+#include "hdf5/format.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -26,7 +26,7 @@ class DatasetReader {
     if (!type_ || shape_.size() <= axis_ || shape_.size() > 2) throw damaged_hdf5_error(source.path);
   }
 
-  void read(FileRows rows) {
+  void read(const RowRequest& rows) {
     if (columns_.front().column().content == Hdf5Content::pickled) return read_pickle(rows);
     if (read_straight(rows)) return;
     const hsize_t width = shape_.size() == 2 ? shape_[1 - axis_] : 1;
@@ -57,7 +57,7 @@ class DatasetReader {
   }
 
   /// A plain column of numbers needs no copy in between. Returns whether it is one.
-  bool read_straight(FileRows rows) {
+  bool read_straight(const RowRequest& rows) {
     const H5T_class_t kind = H5Tget_class(*type_);
     ColumnBuilder& builder = columns_.front().builder();
     if (shape_.size() > 1 || columns_.size() > 1 || (kind != H5T_FLOAT && kind != H5T_INTEGER) ||
@@ -94,7 +94,7 @@ class DatasetReader {
     }
   }
 
-  void read_pickle(FileRows rows) {
+  void read_pickle(const RowRequest& rows) {
     if (shape_.size() != 1 || H5Tget_size(*Hdf5Handle(H5Tget_super(*type_))) != 1)
       throw damaged_hdf5_error(source_.path);
     Hdf5Values values(*type_, {1});
@@ -102,7 +102,7 @@ class DatasetReader {
     hvl_t bytes{};
     std::memcpy(&bytes, values.data(), sizeof bytes);
     const Pickle block = scan_pickle({static_cast<const char*>(bytes.p), bytes.len});
-    for (Hdf5ColumnReader& column : columns_) column.take(block, source_.rows, rows);
+    for (Hdf5ColumnReader& column : columns_) column.take(block, rows);
   }
 
   Error read_failure() const {
@@ -130,18 +130,20 @@ class DatasetReader {
 
 }  // namespace
 
-void read_hdf5_rows(const Source& source, FileRows rows, std::span<const Target> targets) {
+RowNotes read_hdf5(const RowRequest& request) {
+  const Source& source = request.source;
   const Hdf5Handle file = open_hdf5(source.path);
   const Hdf5Table table = open_tables(*file, source.path, source.datasets);
   if (table.columns.size() != source.names.size() || table.rows != source.rows)
     throw changed_file_error(source.path);
   std::map<std::string, std::list<Hdf5ColumnReader>> by_dataset;
-  for (const auto& [position, builder] : targets) {
+  for (const auto& [position, builder] : request.columns) {
     const Hdf5Column& column = table.columns[position];
     by_dataset[column.place.dataset].emplace_back(
         *file, column, *builder, fmt::format("{}, column \"{}\"", source.path, source.names[position]));
   }
-  for (auto& [dataset, columns] : by_dataset) DatasetReader(*file, source, columns).read(rows);
+  for (auto& [dataset, columns] : by_dataset) DatasetReader(*file, source, columns).read(request);
+  return {};
 }
 
 }  // namespace wearcast::io

@@ -2,13 +2,12 @@
 // library cannot close a file after a failed write, and crashes when the program ends.
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "hdf5/format.hpp"
 #include "hdf5/hdf5.hpp"
-#include "output/writers.hpp"
-#include "wearcast/core/error.hpp"
+#include "output/on_root.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -52,8 +51,7 @@ void probe_space(const Communicator& comm, const Table& table, PendingFile* file
           96 + (is_missing(value) ? 0 : 2 * column.levels[static_cast<std::size_t>(value)].size());
   }
   const auto total = static_cast<std::size_t>(comm.sum(static_cast<std::int64_t>(library_bytes)));
-  comm.together([&] {
-    if (!comm.is_root()) return;
+  on_root(comm, [&] {
     const std::string zeros(std::min(total, kPieceBytes), '\0');
     for (std::size_t done = 0; done < total; done += zeros.size())
       file->write_at(row_bytes * table.share.total_rows + static_cast<std::int64_t>(done), zeros);
@@ -98,21 +96,15 @@ bool write_strings(const Hdf5Handle& dataset, const Column& column, std::span<co
 
 /// Collective. Writes the strings of variable length, and returns on rank 0 where the other columns' values
 /// go.
-std::vector<std::int64_t> lay_out(const Communicator& comm, const Table& table, PendingFile* file,
-                                  const std::string& target, std::span<const std::string> spelled_numbers) {
-  probe_space(comm, table, file);
+std::vector<std::int64_t> lay_out(const Communicator& comm, const TableOutput& output) {
+  const Table& table = output.table;
+  probe_space(comm, table, output.file);
   const std::int64_t rows = table.share.total_rows;
-  const auto on_root = [&](auto work) {
-    comm.together([&] {
-      if (comm.is_root()) work();
-    });
-  };
-  std::optional<Hdf5Handle> hdf5;
-  on_root([&] {
-    const hid_t root = *hdf5.emplace(create_file(file->path().string()));
-    if (!write_attribute(root, kVersionAttribute, kFormatVersion) ||
-        !write_attribute(root, kWriterAttribute, 1))
-      throw run_error("Cannot write {}: HDF5 could not create it.", target);
+  Hdf5Handle hdf5 = comm.is_root() ? create_file(output.file->path().string()) : Hdf5Handle(H5I_INVALID_HID);
+  on_root(comm, [&] {
+    if (!write_attribute(*hdf5, kVersionAttribute, kFormatVersion) ||
+        !write_attribute(*hdf5, kWriterAttribute, 1))
+      throw run_error("Cannot write {}: HDF5 could not create it.", output.path);
   });
   std::vector<std::int64_t> offsets;
   for (const Column& column : table.columns) {
@@ -120,21 +112,21 @@ std::vector<std::int64_t> lay_out(const Communicator& comm, const Table& table, 
     const Share all{rows, 0, comm.is_root() ? static_cast<std::size_t>(rows) : 0};
     const Buffer<double> values =
         is_variable ? fetch_share(comm, column.values, table.share, all) : Buffer<double>();
-    on_root([&] {
-      const Hdf5Handle dataset = create_dataset(*hdf5, column, static_cast<hsize_t>(rows));
+    on_root(comm, [&] {
+      const Hdf5Handle dataset = create_dataset(hdf5, column, static_cast<hsize_t>(rows));
       if (!dataset) {
         throw input_error("Cannot write {}: the column name \"{}\" is repeated, or not allowed in HDF5.",
-                          target, column.name);
+                          output.path, column.name);
       }
       if ((is_variable && !write_strings(dataset, column, values)) ||
-          (std::ranges::count(spelled_numbers, column.name) > 0 &&
+          (std::ranges::count(output.spelled_numbers, column.name) > 0 &&
            !write_attribute(*dataset, kSpelledNumbersAttribute, 1)))
-        throw run_error("Cannot write {}: HDF5 could not store the column \"{}\".", target, column.name);
+        throw run_error("Cannot write {}: HDF5 could not store the column \"{}\".", output.path, column.name);
       offsets.push_back(static_cast<std::int64_t>(H5Dget_offset(*dataset)));
     });
   }
-  on_root([&] {
-    if (!hdf5->close()) throw run_error("Cannot write {}: HDF5 could not finish it.", target);
+  on_root(comm, [&] {
+    if (!hdf5.close()) throw run_error("Cannot write {}: HDF5 could not finish it.", output.path);
   });
   return offsets;
 }
@@ -151,9 +143,9 @@ std::string_view encode(const Column& column, std::span<const double> values, st
 
 }  // namespace
 
-void write_hdf5(const Communicator& comm, const Table& table, PendingFile* file,
-                const std::filesystem::path& target, std::span<const std::string> spelled_numbers) {
-  const std::vector<std::int64_t> offsets = lay_out(comm, table, file, target.string(), spelled_numbers);
+void write_hdf5(const Communicator& comm, const TableOutput& output) {
+  const Table& table = output.table;
+  const std::vector<std::int64_t> offsets = lay_out(comm, output);
   const std::vector<Share> shares = comm.all_gather(table.share);
   const std::size_t most_rows = std::ranges::max(shares, {}, &Share::rows).rows;
   std::string scratch;
@@ -165,9 +157,9 @@ void write_hdf5(const Communicator& comm, const Table& table, PendingFile* file,
     for (std::size_t done = 0; done < most_rows; done += piece_rows) {
       const auto rest = std::span(column.values).subspan(std::min(done, table.share.rows));
       const auto piece = rest.first(std::min(piece_rows, rest.size()));
-      collect(comm, encode(column, piece, width, scratch), [&](int rank, std::string_view bytes) {
+      send_to_root(comm, encode(column, piece, width, scratch), [&](int rank, std::string_view bytes) {
         const auto row = static_cast<std::size_t>(shares[static_cast<std::size_t>(rank)].first_row) + done;
-        file->write_at(offsets[index] + static_cast<std::int64_t>(row * width), bytes);
+        output.file->write_at(offsets[index] + static_cast<std::int64_t>(row * width), bytes);
       });
     }
   }

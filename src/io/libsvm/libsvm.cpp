@@ -1,13 +1,13 @@
-#include "libsvm/libsvm.hpp"
+#include "libsvm/format.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
 
+#include "dialect/sample.hpp"
+#include "text/format.hpp"
 #include "text/line_reader.hpp"
-#include "text/pieces.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cell_cursor.hpp"
 
@@ -53,10 +53,12 @@ void scan(const Source& source, const Piece& piece, std::array<std::int64_t, 2>&
 
 }  // namespace
 
-bool looks_like_libsvm(std::span<const std::string_view> lines) {
+bool is_libsvm(FileStart& file) {
+  if (text_sample(file) == nullptr || file.options.separator) return false;
   // By a majority, so that a damaged line is reported as such.
   std::ptrdiff_t lead = 0;
-  for (std::string_view line : lines) {
+  for (const SampleLine& sampled : file.sample->lines) {
+    std::string_view line = sampled.text;
     std::size_t pairs = 0;
     bool numbers = true;
     bool like_minutes = false;
@@ -72,18 +74,27 @@ bool looks_like_libsvm(std::span<const std::string_view> lines) {
   return lead > 0;
 }
 
-std::optional<LibsvmLayout> settle_libsvm(const Communicator& comm, std::span<Source> sources,
-                                          const std::optional<LibsvmLayout>& known) {
-  const auto first = std::ranges::find(sources, Format::libsvm, &Source::format);
-  if (first == sources.end()) return std::nullopt;
+Source inspect_libsvm(FileStart& file) {
+  const SampleLine& first = file.sample->lines[0];
+  return {.path = file.path,
+          .names = {"label"},
+          .dialect = {.separator = ' ', .first_byte = first.first_byte, .first_line = first.number},
+          .coding = file.sample->coding};
+}
+
+void name_libsvm_features(const Communicator& comm, std::span<Source> sources, const ReadOptions& options,
+                          SavedReading& reading) {
+  const auto is_own = [](const Source& source) { return source.format->read == read_libsvm; };
+  const auto first = std::ranges::find_if(sources, is_own);
+  if (first == sources.end()) return;
   std::array<std::int64_t, 2> found{};
   comm.together([&] {
     for (const Piece& piece : own_pieces(comm, sources)) {
-      if (sources[piece.file].format == Format::libsvm) scan(sources[piece.file], piece, found);
+      if (is_own(sources[piece.file])) scan(sources[piece.file], piece, found);
     }
   });
   comm.max(found);
-  LibsvmLayout layout = known.value_or(LibsvmLayout{.base = 1 - found[1]});
+  LibsvmLayout& layout = reading.libsvm.emplace(options.libsvm.value_or(LibsvmLayout{.base = 1 - found[1]}));
   if (found[0] - layout.base >= kMostLibsvmFeatures) {
     throw input_error("{}{} has the index {}, and LIBSVM data may have at most {}.", first->path,
                       sources.size() > 1 ? " or another file" : "", found[0],
@@ -91,42 +102,43 @@ std::optional<LibsvmLayout> settle_libsvm(const Communicator& comm, std::span<So
   }
   layout.width = std::max(layout.width, found[0] + 1 - layout.base);
   for (Source& source : sources) {
-    if (source.format != Format::libsvm) continue;
+    if (!is_own(source)) continue;
     source.dialect.index_base = layout.base;
+    source.description = fmt::format("LIBSVM, counted from {}", layout.base);
     for (std::int64_t feature = 1; feature <= layout.width; ++feature)
       source.names.push_back(fmt::format("V{}", feature));
-    source.declared_text.resize(source.names.size());
   }
-  return layout;
 }
 
-LibsvmParser::LibsvmParser(const Source& source, std::span<const Target> targets)
-    : base_(source.dialect.index_base), targets_(targets), cells_(source.names.size()) {}
-
-std::string LibsvmParser::parse(std::string_view line, std::size_t row) {
-  std::ranges::fill(cells_, std::string_view());
-  std::string problem;
-  const std::string_view stray = for_each_pair(line, [&](std::int64_t index, std::string_view value) {
-    if (index < base_) {
-      problem = ": it has the index 0, but the model's training data counted from 1.";
-    } else if (index - base_ + 1 >= std::ssize(cells_) ||
-               !std::exchange(cells_[static_cast<std::size_t>(index - base_ + 1)], value).empty()) {
-      problem = fmt::format(": the index {} is there twice.", index);
+RowNotes read_libsvm(const RowRequest& request) {
+  const std::int64_t base = request.source.dialect.index_base;
+  // By column. Empty where the line has no value.
+  std::vector<std::string_view> cells(request.source.names.size());
+  return read_lines(request, [&](std::string_view line, std::size_t row) {
+    std::ranges::fill(cells, std::string_view());
+    std::string problem;
+    const std::string_view stray = for_each_pair(line, [&](std::int64_t index, std::string_view value) {
+      if (index < base) {
+        problem = ": it has the index 0, but the model's training data counted from 1.";
+      } else if (index - base + 1 >= std::ssize(cells) ||
+                 !std::exchange(cells[static_cast<std::size_t>(index - base + 1)], value).empty()) {
+        problem = fmt::format(": the index {} is there twice.", index);
+      }
+    });
+    if (!stray.empty())
+      problem = fmt::format(": {} is not INDEX:VALUE, as the rest of this LIBSVM file is.", in_quotes(stray));
+    cells[0] = take_word(line);
+    if (cells[0].find_first_of(":#") != std::string_view::npos)
+      problem = ": the line does not start with a label.";
+    for (const auto& [position, builder] : request.columns) {
+      if (cells[position].empty() && !builder->reads_text()) {
+        builder->set_number(row, 0);
+      } else {
+        builder->set_cell(row, cells[position].empty() ? "0" : cells[position]);
+      }
     }
+    return problem;
   });
-  if (!stray.empty())
-    problem = fmt::format(": {} is not INDEX:VALUE, as the rest of this LIBSVM file is.", in_quotes(stray));
-  cells_[0] = take_word(line);
-  if (cells_[0].find_first_of(":#") != std::string_view::npos)
-    problem = ": the line does not start with a label.";
-  for (const auto& [position, builder] : targets_) {
-    if (cells_[position].empty() && !builder->reads_text()) {
-      builder->set_number(row, 0);
-    } else {
-      builder->set_cell(row, cells_[position].empty() ? "0" : cells_[position]);
-    }
-  }
-  return problem;
 }
 
 }  // namespace wearcast::io

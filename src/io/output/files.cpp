@@ -9,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "output/on_root.hpp"
 #include "text/input_file.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/publish.hpp"
@@ -98,8 +99,7 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t most_byt
 std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path,
                            std::uintmax_t most_bytes) {
   std::string bytes;
-  comm.together([&] {
-    if (!comm.is_root()) return;
+  io::on_root(comm, [&] {
     check_published(path);
     bytes = read_file(path, most_bytes);
   });

@@ -2,28 +2,28 @@
 
 #include <optional>
 
-#include "listing.hpp"
-#include "output/writers.hpp"
-#include "wearcast/core/error.hpp"
+#include "formats.hpp"
+#include "output/on_root.hpp"
 
 namespace wearcast {
 namespace {
 
-/// Opens `file` on rank 0.
-void start_file(const Communicator& comm, const std::filesystem::path& path,
-                std::optional<PendingFile>& file) {
-  if (io::extension_of(path) != ".csv" && !io::has_hdf5_extension(path)) {
-    throw input_error("Cannot tell the format of {}. End its name with .csv or .h5.", path.string());
+/// Collective. Opens `file` on rank 0, and returns its format.
+const io::Format& start_file(const Communicator& comm, const std::filesystem::path& path,
+                             std::optional<PendingFile>& file) {
+  const io::Format* format = io::format_by_extension(path, &io::Format::output_extensions);
+  if (format == nullptr) {
+    throw input_error("Cannot tell the format of {}. End its name with {}.", path.string(),
+                      io::list_extensions(&io::Format::output_extensions, 1));
   }
-  comm.together([&] {
-    if (comm.is_root()) file.emplace(path);
-  });
+  io::on_root(comm, [&] { file.emplace(path); });
+  return *format;
 }
 
 }  // namespace
 
-void io::collect(const Communicator& comm, std::string_view bytes,
-                 const std::function<void(int rank, std::string_view bytes)>& consume) {
+void io::send_to_root(const Communicator& comm, std::string_view bytes,
+                      const std::function<void(int rank, std::string_view bytes)>& consume) {
   comm.together([&] {
     if (!comm.is_root()) return comm.send(0, bytes);
     int rank = 0;
@@ -46,12 +46,8 @@ void check_table_path(const Communicator& comm, const std::filesystem::path& pat
 void write_table(const Communicator& comm, const Table& table, const std::filesystem::path& path,
                  std::span<const std::string> spelled_numbers) {
   std::optional<PendingFile> file;
-  start_file(comm, path, file);
-  if (io::has_hdf5_extension(path)) {
-    io::write_hdf5(comm, table, file ? &*file : nullptr, path, spelled_numbers);
-  } else {
-    io::write_csv(comm, table, file ? &*file : nullptr);
-  }
+  const io::Format& format = start_file(comm, path, file);
+  format.write(comm, {table, path.string(), file ? &*file : nullptr, spelled_numbers});
   comm.together([&] {
     if (file) file->commit();
   });

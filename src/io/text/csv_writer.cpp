@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "output/writers.hpp"
-#include "wearcast/io/cells.hpp"
+#include "output/on_root.hpp"
+#include "text/format.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -67,10 +67,9 @@ std::int64_t rows_per_piece(const Table& table) {
 
 }  // namespace
 
-void write_csv(const Communicator& comm, const Table& table, PendingFile* file) {
-  comm.together([&] {
-    if (comm.is_root()) file->append(header_line(table));
-  });
+void write_csv(const Communicator& comm, const TableOutput& output) {
+  const Table& table = output.table;
+  on_root(comm, [&] { output.file->append(header_line(table)); });
   // The file needs one share after another. So that no rank waits for its turn or keeps its whole share as
   // text, each round deals the next rows out to all ranks.
   const std::int64_t total = table.share.total_rows;
@@ -85,7 +84,7 @@ void write_csv(const Communicator& comm, const Table& table, PendingFile* file) 
       piece.push_back(fetch_share(comm, column.values, table.share, {total, first, rows}));
     text.clear();
     for (std::size_t row = 0; row < rows; ++row) append_row(table, piece, row, text);
-    collect(comm, text, [&](int /*rank*/, std::string_view bytes) { file->append(bytes); });
+    send_to_root(comm, text, [&](int /*rank*/, std::string_view bytes) { output.file->append(bytes); });
   }
 }
 

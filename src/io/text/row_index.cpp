@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
+#include "formats.hpp"
 #include "text/line_reader.hpp"
-#include "text/pieces.hpp"
 #include "text/rows.hpp"
 
 namespace wearcast::io {
@@ -60,7 +61,7 @@ PieceCounts count_lines(const Source& source, const Piece& piece) {
         if (seeks_mark && count.notation.decimal == Decimal::unsettled)
           count.notation = first_notation_in(*line, dialect.separator);
       }
-      if (!reader.has_quote() || source.format != Format::text) continue;
+      if (!reader.has_quote() || !source.format->is_delimited) continue;
       std::optional<bool>& inside = after[count.inside_quotes ? 1 : 0];
       if (!inside) inside = ends_inside_quotes(*line, count.inside_quotes, dialect.separator);
       count.inside_quotes = *inside;
@@ -73,6 +74,35 @@ PieceCounts count_lines(const Source& source, const Piece& piece) {
 }
 
 }  // namespace
+
+std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> sources) {
+  // A rank passes over at most one piece on the way to its first row.
+  constexpr std::int64_t kPiecesPerRank = 32;
+  constexpr std::int64_t kLeastPieceBytes = 1024;
+  std::int64_t total = 0;
+  for (const Source& source : sources) total += source.format->has_lines ? source.stamp.bytes : 0;
+  const std::int64_t step = std::max(kLeastPieceBytes, total / (kPiecesPerRank * comm.size()));
+  const std::int64_t per_rank = total / comm.size() + 1;
+
+  std::vector<Piece> pieces;
+  std::int64_t passed = 0;
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    const std::int64_t start = sources[file].dialect.first_byte;
+    const std::int64_t size = sources[file].stamp.bytes;
+    if (!sources[file].format->has_lines) continue;
+    const auto deal = [&](std::int64_t first, std::int64_t end, std::int64_t middle) {
+      if ((passed + middle) / per_rank == comm.rank()) pieces.push_back({file, first, end});
+    };
+    if (sources[file].coding.is_plain()) {
+      for (std::int64_t first = start; first < size; first += step)
+        deal(first, std::min(first + step, size), first);
+    } else {
+      deal(start, std::numeric_limits<std::int64_t>::max(), size / 2);
+    }
+    passed += size;
+  }
+  return pieces;
+}
 
 std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Source> sources) {
   std::vector<PieceCounts> counted;

@@ -5,9 +5,18 @@
 #include <vector>
 
 #include "source.hpp"
-#include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::io {
+
+/// The lines of a text file that start in a range of bytes.
+struct Piece {
+  std::size_t file = 0;
+  std::int64_t first_byte = 0;
+  std::int64_t end_byte = 0;
+};
+
+/// This rank's part of the text files, in order. A compressed or recoded file is one piece.
+std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> sources);
 
 /// A place in a text file from which to read on: the first line that starts at or after the byte.
 struct Bookmark {

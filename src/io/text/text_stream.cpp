@@ -112,4 +112,10 @@ std::unique_ptr<TextStream> open_text(const std::string& path, const Coding& cod
   return stream;
 }
 
+std::string first_bytes(const std::string& path, const Coding& coding) {
+  std::string bytes(8192, '\0');
+  bytes.resize(open_text(path, coding)->read(bytes));
+  return bytes;
+}
+
 }  // namespace wearcast::io

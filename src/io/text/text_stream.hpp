@@ -7,6 +7,8 @@
 
 namespace wearcast::io {
 
+inline constexpr const char* kGzipSignature = "\x1F\x8B";
+
 /// What stands between a file's bytes and its UTF-8 text.
 struct Coding {
   bool gzip = false;
@@ -29,5 +31,8 @@ class TextStream {
 
 /// `offset` counts bytes of the text.
 std::unique_ptr<TextStream> open_text(const std::string& path, const Coding& coding, std::int64_t offset = 0);
+
+/// Up to 8 kB of the text.
+std::string first_bytes(const std::string& path, const Coding& coding);
 
 }  // namespace wearcast::io

@@ -1,0 +1,47 @@
+// The steps of finding a delimited file's dialect from its first lines.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "dialect/sample.hpp"
+
+namespace wearcast::io {
+
+using Lines = std::span<const SampleLine>;
+
+/// The separators that could have made the sample, likeliest first. There is at least one.
+std::vector<char> possible_separators(const std::string& path, const Sample& sample,
+                                      const ReadOptions& options);
+
+/// Where a table starts among the first lines of a file.
+struct TableStart {
+  /// The position of the header, or of the first row if there is none.
+  std::size_t line = 0;
+  Header header = Header::absent;
+  std::size_t columns = 0;
+  /// Empty cells after the last column, from trailing separators.
+  std::size_t spare_cells = 0;
+  bool has_second_units = false;
+
+  std::size_t first_row() const {
+    return line + static_cast<std::size_t>(header) + (has_second_units ? 1 : 0);
+  }
+};
+
+/// `lines` holds at least one line, and no empty ones. Throws an input error where there is doubt.
+TableStart find_table(const std::string& path, Lines lines, std::optional<Header> stated);
+
+/// Whether it starts with a key such as "Sampling rate:", as the lines of an instrument's preamble do.
+bool is_setting(const SampleLine& line);
+
+/// Columns may be named by frequencies, positions, sensor numbers or dates. Returns what sets the first line
+/// apart from the others as such a header would be, or null if it looks like a row.
+const char* sign_of_numeric_names(Lines lines);
+
+/// How the sampled rows write numbers. `source` has its separator and names. Throws an input error where a
+/// column seems to have points between thousands.
+Notation find_notation(const Source& source, Lines rows, const ReadOptions& options);
+
+}  // namespace wearcast::io

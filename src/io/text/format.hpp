@@ -1,0 +1,19 @@
+#pragma once
+
+#include "formats.hpp"
+
+namespace wearcast::io {
+
+bool is_text_file(FileStart& file);
+Source inspect_delimited(FileStart& file);
+RowNotes read_delimited(const RowRequest& request);
+void write_csv(const Communicator& comm, const TableOutput& output);
+
+inline constexpr const char* kCutOff = "The last line seems cut off: complete or remove it";
+
+/// For any format of lines. Calls `parse` with each row's text and its place in the share. That returns what
+/// is wrong with the row as the end of a message, or nothing.
+RowNotes read_lines(const RowRequest& request,
+                    const std::function<std::string(std::string_view text, std::size_t row)>& parse);
+
+}  // namespace wearcast::io
