@@ -77,8 +77,8 @@ double median(const Training& on, const BlockReader& column) {
   return is_missing(middle) ? 0 : middle;
 }
 
-/// For the numbers that go into a computation before they become features. Its own mean would not go with the
-/// row's other cells, as that of `I(x * z)` shows.
+/// Fits fills for the inputs of computed features. Filling `I(x * z)` with its own mean would ignore a known
+/// z.
 void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& terms) {
   std::map<std::string, double> fills;
   const auto fill_for = [&](const Expression& input) {
@@ -124,7 +124,7 @@ void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
   }
 }
 
-/// As Spark's scalers, so `standard` takes the sample's standard deviation. A constant is only shifted.
+/// Follows Spark's scalers, so `standard` takes the sample's standard deviation. A constant is only shifted.
 void scale(const Training& on, Scaler scaler, const BlockReader& column, const Moments& seen,
            FeatureSteps& steps) {
   double spread = 1;
@@ -159,7 +159,7 @@ void fit_pca(const Training& on, double wanted, FeatureMap& map) {
   map.components = fit_components(on.comm, numeric.apply(on.table).features, on.rows, wanted);
 }
 
-void count_features(FeatureMap& map) {
+void allocate_steps(FeatureMap& map) {
   std::size_t derived = 0;
   for (FittedTerm& term : map.terms) {
     term.steps.resize(term.feature_count(map.encoding));
@@ -197,7 +197,7 @@ FeatureMap fit_features(const Communicator& comm, const Table& table, const Term
     for (TermPart& part : term.parts)
       part.first_level |= !for_linear && term.parts.size() > 1 && part.is_category();
   }
-  count_features(map);
+  allocate_steps(map);
 
   const bool by_median = settings.impute == Imputation::median;
   if (for_linear || settings.pca > 0 || settings.impute != Imputation::automatic) {

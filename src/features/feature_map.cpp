@@ -15,7 +15,7 @@ struct Layout {
   std::vector<Feature> features;
   std::vector<bool> is_numeric;
 
-  std::vector<Feature> those(bool numeric) const {
+  std::vector<Feature> select(bool numeric) const {
     std::vector<Feature> chosen;
     for (std::size_t j = 0; j < features.size(); ++j) {
       if (is_numeric[j] == numeric) chosen.push_back(features[j]);
@@ -40,7 +40,7 @@ Layout lay_out(const FeatureMap& map, TermColumns* columns) {
 void normalize(Layout& layout, std::size_t rows, ComputedColumns& computed) {
   Buffer<double> lengths(rows, 0.0);
   Buffer<double> scratch(rows);
-  for (const Feature& feature : layout.those(true)) {
+  for (const Feature& feature : layout.select(true)) {
     const std::span<const double> values = feature.read({0, rows}, scratch.data());
     for (std::size_t row = 0; row < rows; ++row)
       lengths[row] += is_missing(values[row]) ? 0 : values[row] * values[row];
@@ -59,8 +59,8 @@ std::vector<Feature> final_features(const FeatureMap& map, Layout layout, std::s
                                     ComputedColumns& computed) {
   if (map.normalizes) normalize(layout, rows, computed);
   if (map.components.size() > 0) {
-    const std::vector<Feature> inputs = layout.those(true);
-    layout.features = layout.those(false);
+    const std::vector<Feature> inputs = layout.select(true);
+    layout.features = layout.select(false);
     for (std::size_t k = map.components.size(); k-- > 0;) {
       layout.features.insert(layout.features.begin(),
                              {.name = "PC" + std::to_string(k + 1),
@@ -69,7 +69,7 @@ std::vector<Feature> final_features(const FeatureMap& map, Layout layout, std::s
   }
   std::unordered_set<std::string> names{"(Intercept)", "Log(scale)"};
   for (Feature& feature : layout.features) {
-    // Level b of mat, and a column named matb.
+    // Names can clash, as level b of mat does with a column matb.
     while (!names.insert(feature.name).second) feature.name += '\'';
   }
   return std::move(layout.features);
@@ -94,7 +94,7 @@ std::vector<Feature> FeatureMap::features() const {
   return final_features(*this, lay_out(*this, nullptr), 0, none);
 }
 
-std::vector<Feature> FeatureMap::numeric_features() const { return lay_out(*this, nullptr).those(true); }
+std::vector<Feature> FeatureMap::numeric_features() const { return lay_out(*this, nullptr).select(true); }
 
 const std::vector<std::string>& FeatureMap::levels_of(std::size_t feature) const {
   std::size_t end = components.size();
@@ -120,7 +120,7 @@ std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicato
   for (const FittedTerm& term : map.terms) {
     if (!term.steps.empty() && !is_missing(term.steps[0].fill)) term.expression().collect_stored(columns);
   }
-  // A history term has gaps at the start of every tool, which is no news.
+  // A history term has gaps at the start of every tool, which is not worth a warning.
   std::erase_if(columns, [](const std::string& name) { return name.starts_with('\n'); });
   std::vector<std::int64_t> counts(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -1,9 +1,10 @@
 #include "intervals.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <set>
 
+#include "formula/syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/variable.hpp"
@@ -11,8 +12,6 @@
 
 namespace wearcast {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 bool lists_breaks(const Expression& call) {
   return call.is_call("cut") && constants_of(*call.argument("breaks")).size() > 1;
@@ -28,7 +27,7 @@ std::vector<double> listed_breaks(const Expression& call) {
   return breaks;
 }
 
-/// As in R, the outer ones lie a thousandth of the range beyond it.
+/// As in R, the outer breaks lie a thousandth of the range beyond it.
 std::vector<double> even_breaks(const Moments& seen, std::size_t count) {
   const double range = seen.maximum - seen.minimum;
   const double margin = (range > 0 ? range : std::max(1.0, std::abs(seen.minimum))) / 1000;
@@ -45,17 +44,17 @@ std::vector<double> quantile_breaks(const Communicator& comm, std::span<const do
   for (std::size_t i = 1; i < count; ++i)
     probabilities.push_back(static_cast<double>(i) / static_cast<double>(count));
   std::vector<double> breaks = quantiles(comm, read_from(values), rows, probabilities);
-  breaks.insert(breaks.end(), {-kInfinity, kInfinity});
+  breaks.insert(breaks.end(), {-HUGE_VAL, HUGE_VAL});
   sort_present(breaks);
   return breaks;
 }
 
-/// With three digits, or as many more as tell them apart.
+/// Uses three digits, or as many more as tell the breaks apart.
 std::vector<std::string> spell_breaks(std::span<const double> breaks) {
   for (int digits = 3;; ++digits) {
     std::vector<std::string> texts;
     for (const double value : breaks) texts.push_back(fmt::format("{:.{}g}", value, digits));
-    // R pads the two to one width.
+    // R pads the infinities to one width.
     if (std::isinf(breaks.front())) texts.front() = "-Inf";
     if (std::isinf(breaks.back())) texts.back() = std::isinf(breaks.front()) ? " Inf" : "Inf";
     if (std::ranges::adjacent_find(texts) == texts.end()) return texts;
@@ -77,30 +76,13 @@ std::vector<std::string> given_names(const Expression& call, const Expression& l
 
 }  // namespace
 
-bool switch_of(const Expression& call, std::string_view parameter, bool otherwise) {
-  const Expression* given = call.argument(parameter);
-  if (given == nullptr) return otherwise;
-  if (given->is_column() && given->keyword.empty())
-    throw input_error("{} takes one variable. For several, cross their terms with *.", call.to_string());
-  if (given->name != "TRUE" && given->name != "FALSE")
-    throw input_error("In {}, {} must be TRUE or FALSE.", call.to_string(), parameter);
-  return given->number != 0;
-}
-
-std::size_t count_of(const Expression& call, std::string_view parameter, std::size_t most) {
-  const std::vector<double> given = constants_of(*call.argument(parameter));
-  if (given.size() != 1 || given[0] < 1 || given[0] > static_cast<double>(most) ||
-      given[0] != std::floor(given[0]))
-    throw input_error("In {}, {} must be a whole number from 1 to {}.", call.to_string(), parameter, most);
-  return static_cast<std::size_t>(given[0]);
-}
-
 std::vector<double> fit_breaks(const Communicator& comm, const Expression& call,
                                std::span<const double> values, const RowMask& rows) {
   if (lists_breaks(call)) return listed_breaks(call);
   std::vector<double> breaks =
-      call.is_call("cut") ? even_breaks(moments(comm, values, rows), count_of(call, "breaks", kMostIntervals))
-                          : quantile_breaks(comm, values, rows, count_of(call, "q", kMostIntervals));
+      call.is_call("cut")
+          ? even_breaks(moments(comm, values, rows), count_argument(call, "breaks", kMostIntervals))
+          : quantile_breaks(comm, values, rows, count_argument(call, "q", kMostIntervals));
   breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
   if (breaks.size() < 2 || std::ranges::any_of(breaks, is_missing))
     throw input_error("The values of {} are too large to divide.", call.to_string());
@@ -110,23 +92,23 @@ std::vector<double> fit_breaks(const Communicator& comm, const Expression& call,
 std::vector<std::string> interval_names(const Expression& call, std::span<const double> breaks) {
   const std::size_t count = breaks.size() - 1;
   if (const Expression* labels = call.argument("labels")) return given_names(call, *labels, count);
-  const bool right = switch_of(call, "right", true);
+  const bool right = logical_argument(call, "right", true);
   const std::vector<std::string> texts = spell_breaks(breaks);
   std::vector<std::string> names(count);
   for (std::size_t i = 0; i < count; ++i)
     names[i] = fmt::format("{}{},{}{}", right ? '(' : '[', texts[i], texts[i + 1], right ? ']' : ')');
-  if (switch_of(call, "include.lowest", false))
+  if (logical_argument(call, "include.lowest", false))
     (right ? names.front().front() : names.back().back()) = right ? '[' : ']';
   return names;
 }
 
 Buffer<double> find_intervals(const Expression& call, std::span<const double> breaks,
                               std::span<const double> values) {
-  const bool right = switch_of(call, "right", true);
+  const bool right = logical_argument(call, "right", true);
   const bool bounded = lists_breaks(call);
-  const double open_end = switch_of(call, "include.lowest", false) ? kMissing
-                          : right                                  ? breaks.front()
-                                                                   : breaks.back();
+  const double open_end = logical_argument(call, "include.lowest", false) ? kMissing
+                          : right                                         ? breaks.front()
+                                                                          : breaks.back();
   const std::span<const double> inner = breaks.subspan(1, breaks.size() - 2);
   Buffer<double> intervals(values.size());
   std::ranges::transform(values, intervals.begin(), [&](double value) {

@@ -6,15 +6,16 @@
 #include <map>
 #include <set>
 
+#include "history/terms.hpp"
 #include "wearcast/features/variable.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-/// Relative to a variable's own size. It allows for the arithmetic of the program that wrote the file.
+/// Tolerance relative to a variable's size, for the arithmetic of the program that wrote the file.
 constexpr double kOwnRounding = 256 * kEpsilon;
-/// Relative to the size of the columns that it is computed from.
+/// Tolerance relative to the size of the columns that a variable is computed from.
 constexpr double kInheritedRounding = 8 * kEpsilon;
 constexpr std::int64_t kSampledRows = 64;
 
@@ -33,8 +34,8 @@ double inherited_size(const Expression& expression, const Sizes& columns) {
       return size_of(parts[0]) * std::abs(divides ? 1 / parts[1].number : parts[1].number);
     return parts[0].kind == number && !divides ? std::abs(parts[0].number) * size_of(parts[1]) : 0;
   }
-  const bool adds = expression.kind == sum || expression.kind == negation || expression.is_operation("+") ||
-                    expression.is_operation("-") || expression.is_call("I") || expression.is_call("abs");
+  const bool adds = expression.kind == sum || expression.kind == negation || expression.is_call("I") ||
+                    expression.is_call("abs");
   double size = 0;
   for (const Expression& part : parts) size += adds ? size_of(part) : 0;
   return size;
@@ -74,7 +75,7 @@ std::vector<Extent> sampled_extents(const Communicator& comm, const Table& table
   return extents;
 }
 
-/// As in a column that is one constant, and in some files that constant in single precision.
+/// Whether there are just two values, as when some files hold a constant in single precision.
 bool has_value_and_its_rounding(const Communicator& comm, std::span<const double> values, const RowMask& rows,
                                 const Extent& whole) {
   std::int64_t between = 0;
@@ -115,14 +116,14 @@ std::vector<std::string> remove_rounding_noise(const Communicator& comm, const T
     if (numbers[i].is_column()) columns[numbers[i].name] = extents[i].size();
   }
 
-  // By name, whether the noise is around 0.
+  // The variables that are constant but for noise, and whether that constant is 0.
   std::map<std::string, bool> noisy;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const double inherited = kInheritedRounding * inherited_size(numbers[i], columns);
     const auto is_within_rounding = [&](const Extent& extent) {
       return extent.most - extent.least <= std::max(inherited, kOwnRounding * extent.size());
     };
-    // The sample settles it for nearly all, without a pass over the rows.
+    // The sample settles nearly all variables, without a pass over the rows.
     const bool may_be_single = numbers[i].is_column() && extents[i].is_within_single_precision();
     if (!is_within_rounding(extents[i]) && !may_be_single) continue;
     ComputedColumns computed;
@@ -135,10 +136,9 @@ std::vector<std::string> remove_rounding_noise(const Communicator& comm, const T
       noisy[numbers[i].to_string()] = whole.size() <= inherited;
   }
   for (const Expression& number : numbers) {
-    // A sum of a constant is the tool's age, and no constant.
+    const HistoryTerm* term = history_term(number);
     const Expression& input = innermost_input(number);
-    if (number.is_history() && !number.is_call("cumsum") && input.is_column() &&
-        noisy.contains(input.to_string()))
+    if (term != nullptr && !term->accumulates && input.is_column() && noisy.contains(input.to_string()))
       noisy.try_emplace(number.to_string(), false);
   }
 

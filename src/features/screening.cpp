@@ -15,7 +15,7 @@ namespace {
 // With fewer rows, any of these patterns can be chance.
 constexpr std::int64_t kFewestRows = 20;
 constexpr std::int64_t kScreenedRows = 4096;
-constexpr double kGiveaway = 0.99;
+constexpr double kLeakCorrelation = 0.99;
 
 /// Whether nearly every row's value is the previous row's plus 1. Only pairs inside a block are compared,
 /// since those are the same on any number of ranks.
@@ -102,7 +102,7 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
       warn("looks like a row counter. Unless it is the tool's age");
     }
     const double r = correlation(gather_rows(comm, values, sample), sampled_labels);
-    if (std::abs(r) >= kGiveaway) {
+    if (std::abs(r) >= kLeakCorrelation) {
       warn(fmt::format(
           "alone all but gives the label (correlation {:.3f}). Unless it is known when predicting", r));
     }

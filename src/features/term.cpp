@@ -19,7 +19,7 @@ std::vector<std::size_t> choices_of(const FittedTerm& term, std::size_t feature)
   return choices;
 }
 
-/// `is.na` still sees the gaps.
+/// Wraps each stored part in an `ifelse` that fills its gaps, except inside `is.na`.
 void fill_cells(Expression& part, const std::vector<std::string>& columns, std::span<const double> fills) {
   if (part.is_call("is.na")) return;
   if (!part.is_stored()) {

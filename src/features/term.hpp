@@ -8,7 +8,7 @@
 
 namespace wearcast {
 
-/// With R's names, their steps and no rows.
+/// The term's features with R's names and their steps, but no rows.
 std::vector<Feature> features_of(const FittedTerm& term, Encoding encoding);
 
 /// Gives features their rows. What several terms share is computed once.
@@ -17,7 +17,6 @@ class TermColumns {
   /// Columns that the table does not have go to `computed`.
   TermColumns(const Table& table, ComputedColumns& computed) : table_(table), computed_(computed) {}
 
-  /// `features` are the term's.
   void attach(const FittedTerm& term, std::span<Feature> features);
 
  private:
@@ -29,7 +28,7 @@ class TermColumns {
 
   const Table& table_;
   ComputedColumns& computed_;
-  /// By the variable's spelling, and whether its gaps are filled.
+  /// Keyed by the printed variable, and by whether its gaps stay.
   std::map<std::pair<std::string, bool>, Columns> known_;
 };
 

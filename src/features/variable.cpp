@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "formula/syntax.hpp"
 #include "intervals.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -21,7 +22,7 @@ const Expression& inside_factor(const Expression& expression) {
   return is_factor(expression) ? inside_factor(expression.arguments.front()) : expression;
 }
 
-/// With this rank's distinct numbers as the levels, in order of appearance.
+/// Makes a category whose levels are this rank's distinct numbers, in order of appearance.
 Column spell_numbers(std::span<const double> values) {
   Column column{.values = Buffer<double>(values.size(), kMissing)};
   std::unordered_map<double, std::size_t> known;
@@ -34,7 +35,7 @@ Column spell_numbers(std::span<const double> values) {
   return column;
 }
 
-/// A category's rows with levels of their own, which training may not have kept.
+/// A category's rows with all their levels, including any that training did not keep.
 Column categorize(const Variable& variable, const Table& table) {
   const Expression& inner = inside_factor(variable.expression);
   if (inner.is_column() && table.column(inner.name).is_text) return table.column(inner.name);
@@ -48,7 +49,7 @@ Column categorize(const Variable& variable, const Table& table) {
   return {.values = {values.begin(), values.end()}, .levels = {"FALSE", "TRUE"}};
 }
 
-/// Those of all ranks' masked rows, in ascending order.
+/// The distinct numbers in all ranks' masked rows, as levels in ascending order.
 std::vector<std::string> distinct_numbers(const Communicator& comm, const Variable& variable,
                                           const Table& table, const RowMask& rows) {
   ComputedColumns computed;
@@ -77,16 +78,9 @@ void fit_levels(const Communicator& comm, const Table& table, const RowMask& row
   }
   variable.levels = is_category(inner, table) ? categorize(variable, table).levels
                                               : distinct_numbers(comm, variable, table, rows);
-  const std::vector<std::int64_t> counts =
-      count_codes(comm, variable.codes(table), rows, variable.levels.size());
-  std::vector<std::size_t> kept(counts.size());
-  std::iota(kept.begin(), kept.end(), std::size_t{0});
-  std::erase_if(kept, [&](std::size_t level) { return counts[level] == 0; });
-  if (kept.size() > most_levels) {
-    std::ranges::stable_sort(kept, std::greater(), [&](std::size_t level) { return counts[level]; });
-    kept.resize(most_levels);
-    std::ranges::sort(kept);
-  }
+  std::vector<std::size_t> kept =
+      commonest_codes(count_codes(comm, variable.codes(table), rows, variable.levels.size()), most_levels);
+  std::ranges::sort(kept);
   std::vector<std::string> levels(kept.size());
   std::ranges::transform(kept, levels.begin(), [&](std::size_t level) { return variable.levels[level]; });
   variable.levels = std::move(levels);
@@ -136,11 +130,11 @@ const Expression& Variable::input() const {
 }
 
 std::size_t Variable::degree() const {
-  return kind == Kind::polynomial ? count_of(expression, "degree", kHighestDegree) : 1;
+  return kind == Kind::polynomial ? count_argument(expression, "degree", kHighestDegree) : 1;
 }
 
 void Variable::check() const {
-  const bool orthogonal = kind == Kind::polynomial && !switch_of(expression, "raw", false);
+  const bool orthogonal = kind == Kind::polynomial && !logical_argument(expression, "raw", false);
   const bool has_breaks = breaks.size() > 1 && breaks.size() <= kMostIntervals + 1 &&
                           std::ranges::adjacent_find(breaks, std::greater_equal()) == breaks.end();
   if (centres.size() != (orthogonal ? degree() : 0) || norms.size() != (orthogonal ? degree() + 1 : 0) ||
@@ -158,9 +152,7 @@ Buffer<double> Variable::codes(const Table& table) const {
     const auto found = positions.find(level);
     return found == positions.end() ? kMissing : found->second;
   });
-  for (double& value : column.values) {
-    if (!is_missing(value)) value = position_of[static_cast<std::size_t>(value)];
-  }
+  recode(column.values, position_of);
   return std::move(column.values);
 }
 
@@ -194,7 +186,7 @@ Variable fit_variable(const Communicator& comm, const Table& table, const Expres
   } else if (expression.is_call("poly")) {
     variable.kind = Variable::Kind::polynomial;
     ComputedColumns computed;
-    if (!switch_of(expression, "raw", false))
+    if (!logical_argument(expression, "raw", false))
       fit_polynomial(comm, evaluate(variable.input(), table, computed), rows, variable);
   }
   return variable;
@@ -208,6 +200,15 @@ std::vector<std::int64_t> count_codes(const Communicator& comm, std::span<const 
   }
   comm.sum(counts);
   return counts;
+}
+
+std::vector<std::size_t> commonest_codes(std::span<const std::int64_t> counts, std::size_t most) {
+  std::vector<std::size_t> codes(counts.size());
+  std::iota(codes.begin(), codes.end(), std::size_t{0});
+  std::erase_if(codes, [&](std::size_t code) { return counts[code] == 0; });
+  std::ranges::stable_sort(codes, std::greater(), [&](std::size_t code) { return counts[code]; });
+  codes.resize(std::min(codes.size(), most));
+  return codes;
 }
 
 }  // namespace wearcast

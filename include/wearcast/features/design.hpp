@@ -18,7 +18,7 @@ struct Feature {
   std::span<const double> source;
   /// If set, the value is 1 where the source holds this category and 0 where it holds another.
   std::optional<double> indicates;
-  /// If not empty, it takes the place of that 1.
+  /// If not empty, these values multiply the indicator.
   std::span<const double> times;
   /// Stands in for missing values.
   double fill = kMissing;
@@ -30,7 +30,7 @@ struct Feature {
 
   /// The values of `range`: in place if no step changes them, else written to `scratch`.
   std::span<const double> read(RowRange range, double* scratch) const;
-  /// It refers to this object.
+  /// The reader refers to this object.
   BlockReader reader() const;
   double at(std::size_t row) const;
   std::vector<double> at(std::span<const std::size_t> rows) const;
@@ -39,6 +39,7 @@ struct Feature {
 /// Keeps alive the columns that were computed or recoded.
 using ComputedColumns = std::vector<std::shared_ptr<const Buffer<double>>>;
 
+/// Moves the values into `computed`, and returns a view of them.
 std::span<const double> keep(Buffer<double> values, ComputedColumns& computed);
 
 /// A number for each row of a share, or nothing at all. An empty span could be a share with no rows.

@@ -15,7 +15,7 @@ struct Expression {
   enum class Kind { column, number, text, dot, sum, negation, operation, call };
 
   Kind kind = Kind::column;
-  /// Of the column, operator or function; a text's content; or a number's spelling, if it is a word.
+  /// A column, operator or function's name, a text's content, or the word for a number such as TRUE.
   std::string name;
   double number = 0;
   std::vector<Expression> arguments;
@@ -29,9 +29,11 @@ struct Expression {
   bool is_logical() const;
   /// Whether it is a call such as `roll_mean`, which depends on a tool's earlier rows.
   bool is_history() const;
+  /// Whether it is a history term or the shorthand `history`.
+  bool is_history_or_shorthand() const { return is_history() || is_call("history"); }
   /// Whether its values are a column of the table: a file's, or that of a history term or of `remaining`.
   bool is_stored() const { return is_column() || is_history() || is_call("remaining"); }
-  /// Of that column. Computed ones start with a line feed, which no file's can.
+  /// The name of a stored expression's column. Computed ones start with a line feed, which no file's can.
   std::string column_name() const;
   /// A call's argument for the function's parameter of that name, or null.
   const Expression* argument(std::string_view parameter) const;
@@ -40,9 +42,9 @@ struct Expression {
   std::string to_string() const;
   /// As `to_string`, but a lone column has no backquotes.
   std::string title() const { return is_column() ? name : to_string(); }
-  /// Adds the columns that it reads and `names` lacks.
+  /// Appends the data's columns that it reads, unless `names` has them.
   void collect_columns(std::vector<std::string>& names) const;
-  /// The same for the outermost parts that are stored.
+  /// Appends the `column_name` of its outermost stored parts, unless `names` has them.
   void collect_stored(std::vector<std::string>& names) const;
 };
 
@@ -53,7 +55,7 @@ std::span<const double> evaluate(const Expression& expression, const Table& tabl
 /// The value of an expression without columns, or the values of `c(...)`. They may be infinite.
 std::vector<double> constants_of(const Expression& expression);
 
-/// The constant of `pmin(x, constant)`.
+/// The constant, if the expression is `pmin(x, constant)`.
 std::optional<double> cap_of(const Expression& expression);
 
 /// The rows in which a comparison holds. Throws an input error if the expression is no comparison.

@@ -40,14 +40,14 @@ struct TermPart {
   bool first_level = false;
   /// Stands in for a missing number before it is multiplied.
   double fill = kMissing;
-  /// If the number is computed, what stands in for a gap in each of its columns, in the order of
-  /// `collect_stored`. It is missing for text.
+  /// For a computed number, the fill of each column that it reads, in the order of `collect_stored`. A text
+  /// column's is missing.
   std::vector<double> cell_fills;
 
-  /// The variable's input, with those.
+  /// The variable's input, with `cell_fills` applied.
   Expression filled_input() const;
   bool is_category() const { return variable.kind == Variable::Kind::category; }
-  /// Its indicators or powers.
+  /// The number of its indicators or powers.
   std::size_t width() const;
 };
 
@@ -58,9 +58,9 @@ struct FittedTerm {
   std::vector<FeatureSteps> steps;
 
   Expression expression() const;
-  /// Without categories. Scalers and principal components take these terms alone.
+  /// Whether it has no categories. Scalers and principal components take these terms alone.
   bool is_numeric() const;
-  /// One feature of numbered levels.
+  /// Whether it is one feature of numbered levels.
   bool is_numbered(Encoding encoding) const;
   /// Throws an input error past `kMostTermFeatures`.
   std::size_t feature_count(Encoding encoding) const;
@@ -73,28 +73,28 @@ struct FeatureMap {
   std::vector<Expression> offsets;
   /// Whether each row's numeric features are then divided by their Euclidean length.
   bool normalizes = false;
-  /// If there are any, they replace the numeric features, and stand first.
+  /// Principal components, if any, replace the numeric features and come first.
   Components components;
 
   /// The design refers to `table`. A level unseen in training is a missing value.
   Design apply(const Table& table) const;
   /// The features with their names and steps, but no rows.
   std::vector<Feature> features() const;
-  /// The same for the numeric features that the components are made of.
+  /// The numeric features that the components are made of, without rows.
   std::vector<Feature> numeric_features() const;
-  /// The levels of one of `features` that has `categories`.
+  /// The levels of a feature that has `categories`, given its position in `features`.
   const std::vector<std::string>& levels_of(std::size_t feature) const;
 };
 
-/// Rows whose cells are all there, but which a variable has no value for.
+/// Counts the rows in which a variable has no value although no cell is missing.
 struct Unusable {
   std::string variable;
-  /// An unseen level, rather than a number that is not finite.
+  /// Whether the cause is an unseen level, rather than a number that is not finite.
   bool is_level = false;
   std::int64_t rows = 0;
 };
 
-/// Collective. For each variable that has any among the masked rows.
+/// Collective. Lists only the variables that have such rows among the masked ones.
 std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap& map, const Table& table,
                                      const RowMask& rows);
 

@@ -33,17 +33,16 @@ struct Terms {
   /// The columns that `.` brought in, and those that it did not. Both are empty without a `.`.
   std::vector<std::string> dot_took;
   std::vector<std::string> dot_left_out;
-  /// The history terms that stand for several columns, as text. They pass over those that turn out to be
-  /// text.
+  /// The printed history terms that came from one call on several columns. Those of text columns are dropped.
   std::set<std::string> for_numbers_only;
-  /// What follows a minus, as text, so that `history` can leave it out too.
+  /// The printed terms that follow a minus, which `history` must leave out too.
   std::set<std::string> removed;
 };
 
-/// The term itself, unless it is an interaction.
+/// An interaction's variables, or else the term itself.
 std::span<const Expression> variables_of(const Expression& term);
 
-/// What a history term, or several nested ones, are of; otherwise the variable itself.
+/// The x inside any number of history terms, or else the variable itself.
 const Expression& innermost_input(const Expression& variable);
 
 /// `.` stands for the `columns` that are neither `reserved` nor part of the label or of an offset.
@@ -54,7 +53,7 @@ Terms expand_formula(const Formula& formula, std::span<const std::string> column
 /// `wanted` as `columns` spells it. Throws an input error that suggests a similar name.
 const std::string& resolve_column(std::span<const std::string> columns, std::string_view wanted,
                                   std::string_view source);
-/// The same for each column in an expression.
+/// Applies `resolve_column` to each column in an expression.
 void resolve_columns(Expression& expression, std::span<const std::string> columns, std::string_view source);
 
 }  // namespace wearcast

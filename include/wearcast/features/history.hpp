@@ -15,25 +15,28 @@ namespace wearcast {
 
 inline constexpr std::size_t kLongestWindow = 1000000;
 
-/// Models of version 1 were trained on means that round equal values too, and may have splits on that.
+/// How the mean of equal values is computed. Models of version 1 may have splits on its rounding errors.
 enum class Means { exact_if_equal, always_rounded };
 
-/// For a call of which `is_history` holds. It takes the values of the call's first argument.
+/// The state of a history term's call, which takes the values of its first argument.
 std::unique_ptr<RowState> history_state(const Expression& call, Means means = Means::exact_if_equal);
 
-/// Whether some part is `drift` or `cumsum`, which take a tool's first rows as new.
+/// How many terms `history(x)` stands for.
+std::size_t standard_term_count();
+
+/// Whether it contains a term, such as `drift`, that takes a tool's first rows as new.
 bool counts_from_start(const Expression& expression);
 
-/// Replaces each `history(x)` among the features by the standard terms of x, and drops `for_numbers_only` of
-/// text.
+/// Replaces each `history(x)` among the features by the standard terms of x, and drops the terms in
+/// `for_numbers_only` whose column is text.
 void expand_history(const Table& table, Terms& terms);
 
 /// Which tool each row is from, and when.
 struct Timeline {
   const Column& tools;
-  /// Without one, the input's order serves.
+  /// Without an order column, rows count in the input's order.
   OptionalColumn order;
-  /// If positive, the terms see a row at each such step of the order, which holds the latest values.
+  /// If positive, the rows are resampled to this step of the order.
   double step = 0;
   Means means = Means::exact_if_equal;
   /// Filled by `series`.

@@ -12,24 +12,24 @@ inline constexpr std::size_t kMostIntervals = 1000;
 inline constexpr std::size_t kMostFactorLevels = 10000;
 inline constexpr std::size_t kHighestDegree = 25;
 
-/// A label or one part of a term, with what training settled about it.
+/// A label or one part of a term, with what was fitted for it.
 struct Variable {
   enum class Kind { number, category, polynomial };
 
   Expression expression;
   Kind kind = Kind::number;
-  /// A category's: texts in byte order, and numbers and intervals in ascending order.
+  /// A category's levels: texts in byte order, and numbers and intervals in ascending order.
   std::vector<std::string> levels;
-  /// Of `cut` and `qcut`.
+  /// The interval edges of `cut` and `qcut`.
   std::vector<double> breaks;
-  /// Of an orthogonal polynomial, whose columns follow from q[0] = 1 / norms[0] by
+  /// An orthogonal polynomial's columns follow from q[0] = 1 / norms[0] by
   /// q[k + 1] = ((x - centres[k]) q[k] - norms[k] q[k - 1]) / norms[k + 1].
   std::vector<double> centres;
   std::vector<double> norms;
 
   /// The numbers that it is made from: x in `poly(x, 2)`, `cut(x, 3)` and `factor(x)`.
   const Expression& input() const;
-  /// Of a polynomial; 1 for a number.
+  /// 1 unless it is a polynomial.
   std::size_t degree() const;
   /// Throws an input error unless the fitted values are as many as the expression calls for.
   void check() const;
@@ -47,8 +47,11 @@ bool is_category(const Expression& expression, const Table& table);
 Variable fit_variable(const Communicator& comm, const Table& table, const Expression& expression,
                       const RowMask& rows, std::size_t most_levels);
 
-/// The masked rows of all ranks that have each of `count` codes.
+/// Collective. How many masked rows have each of `count` codes.
 std::vector<std::int64_t> count_codes(const Communicator& comm, std::span<const double> codes,
                                       const RowMask& rows, std::size_t count);
+
+/// Up to `most` of the codes that occur, the commonest first.
+std::vector<std::size_t> commonest_codes(std::span<const std::int64_t> counts, std::size_t most);
 
 }  // namespace wearcast

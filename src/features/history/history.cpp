@@ -1,40 +1,40 @@
 #include "wearcast/features/history.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "grid_rows.hpp"
-#include "intervals.hpp"
+#include "history/grid_rows.hpp"
+#include "history/terms.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {
 namespace {
 
-/// Adds the history terms that are not inside another, each once.
-void collect_outermost(const Expression& expression, std::set<std::string>& known,
-                       std::vector<Expression>& calls) {
-  if (!expression.is_history()) {
-    for (const Expression& part : expression.arguments) collect_outermost(part, known, calls);
-  } else if (known.insert(expression.column_name()).second) {
-    calls.push_back(expression);
+/// Appends each history call once. With `nested`, the calls inside another count too, and come before it.
+void collect_calls(std::span<const Expression> expressions, bool nested, std::set<std::string>& known,
+                   std::vector<Expression>& calls) {
+  for (const Expression& part : expressions) {
+    if (nested || !part.is_history()) collect_calls(part.arguments, nested, known, calls);
+    if (part.is_history() && known.insert(part.column_name()).second) calls.push_back(part);
   }
 }
 
-void collect_all(const Expression& expression, std::set<std::string>& known, std::vector<Expression>& calls) {
-  for (const Expression& part : expression.arguments) collect_all(part, known, calls);
-  if (expression.is_history() && known.insert(expression.column_name()).second) calls.push_back(expression);
+std::vector<Expression> calls_in(std::span<const Expression> expressions, bool nested) {
+  std::set<std::string> known;
+  std::vector<Expression> calls;
+  collect_calls(expressions, nested, known, calls);
+  return calls;
 }
 
-/// The columns of the terms inside it are there only meanwhile.
+/// The terms nested in the call are columns of the table while it is computed.
 Buffer<double> values_of(const Series& series, const Expression& call, Means means, Table& table) {
   const std::unique_ptr<RowState> state = history_state(call, means);
   const Expression& input = *call.argument("x");
-  std::set<std::string> known;
-  std::vector<Expression> inner;
-  collect_outermost(input, known, inner);
   const std::size_t columns = table.columns.size();
-  for (const Expression& part : inner) {
+  for (const Expression& part : calls_in({&input, 1}, false)) {
     Buffer<double> values = values_of(series, part, means, table);
     table.columns.push_back({part.column_name(), std::move(values)});
   }
@@ -60,25 +60,35 @@ void add_resampled(const Communicator& comm, const Series& series, const Timelin
   }
 }
 
-/// A short mean for the level and a long one for the recent past, the trend between them, and the change
-/// since the tool was new.
+/// What a call of `history` stands for.
 std::vector<Expression> standard_terms(const Expression& shorthand) {
   const std::size_t n =
-      shorthand.argument("n") == nullptr ? 10 : count_of(shorthand, "n", kLongestWindow / 3);
-  Expression input = *shorthand.argument("x");
-  input.keyword.clear();
+      shorthand.argument("n") == nullptr ? 10 : count_argument(shorthand, "n", kLongestWindow / 3);
+  const std::string x = shorthand.argument("x")->to_string();
   std::vector<Expression> terms;
-  for (const char* pattern : {"roll_mean({0}, {1})", "roll_mean({0}, {4})", "roll_slope({0}, {4})",
-                              "roll_mean(drift({0}, {3}), {2})"})
-    terms.push_back(parse_expression(
-        fmt::format(fmt::runtime(pattern), input.to_string(), (n + 1) / 2, n, 2 * n, 3 * n)));
+  for (const HistoryTerm& term : history_terms()) {
+    for (const std::string_view pattern : term.standard_calls)
+      terms.push_back(parse_expression(fmt::format(fmt::runtime(pattern), fmt::arg("x", x), fmt::arg("n", n),
+                                                   fmt::arg("half", (n + 1) / 2), fmt::arg("twice", 2 * n),
+                                                   fmt::arg("thrice", 3 * n))));
+  }
   return terms;
 }
 
 }  // namespace
 
+std::unique_ptr<RowState> history_state(const Expression& call, Means means) {
+  const HistoryTerm* term = history_term(call);
+  if (term == nullptr) throw std::logic_error(call.to_string() + " is no history term");
+  return term->make_state(call, means);
+}
+
+std::size_t standard_term_count() { return standard_terms(parse_expression("history(x)")).size(); }
+
 bool counts_from_start(const Expression& expression) {
-  return expression.is_call("drift") || expression.is_call("cumsum") || expression.is_call("history") ||
+  const HistoryTerm* term = history_term(expression);
+  // `history` stands for `drift` among others.
+  return (term != nullptr && term->counts_from_start) || expression.is_call("history") ||
          std::ranges::any_of(expression.arguments, counts_from_start);
 }
 
@@ -101,17 +111,12 @@ void expand_history(const Table& table, Terms& terms) {
 }
 
 std::vector<Expression> history_calls(std::span<const Expression> expressions) {
-  std::set<std::string> known;
-  std::vector<Expression> calls;
-  for (const Expression& expression : expressions) collect_all(expression, known, calls);
-  return calls;
+  return calls_in(expressions, true);
 }
 
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,
                  Table& table) {
-  std::set<std::string> known;
-  std::vector<Expression> calls;
-  for (const Expression& expression : expressions) collect_outermost(expression, known, calls);
+  const std::vector<Expression> calls = calls_in(expressions, false);
   if (calls.empty()) return;
   const Series& series = timeline.series(comm);
   if (timeline.step > 0) return add_resampled(comm, series, timeline, calls, table);

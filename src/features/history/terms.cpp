@@ -1,19 +1,20 @@
-// Each history term as a state that takes one row at a time.
+// The history terms: a state for each, which takes one row at a time, and their table.
+#include "history/terms.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <optional>
 #include <utility>
 
-#include "intervals.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/features/history.hpp"
 
 namespace wearcast {
 namespace {
 
-/// `Term` has `next(value)` and the members `head`, of doubles alone, and `tail`, a vector of such.
+/// Makes a `RowState` of a struct whose `next(value)` gives a row's result. All that changes is in its
+/// `head`, of fixed size, and its vector `tail`. Both hold only doubles, and saved streams contain them as
+/// they are.
 template <class Term>
 class StateOf final : public RowState {
  public:
@@ -35,7 +36,7 @@ class StateOf final : public RowState {
     term_.head = {};
     term_.tail.clear();
     if (saved.empty()) return;
-    if (saved.size() < kHead || (saved.size() - kHead) % kEntry != 0) throw misfit();
+    if (saved.size() < kHead || (saved.size() - kHead) % kEntry != 0) throw mismatch();
     std::memcpy(static_cast<void*>(&term_.head), saved.data(), sizeof term_.head);
     term_.tail.resize((saved.size() - kHead) / kEntry);
     if (saved.size() > kHead)
@@ -44,12 +45,12 @@ class StateOf final : public RowState {
     if constexpr (requires { term_.head.place; }) {
       const auto last = static_cast<double>(std::min(term_.tail.size(), term_.length - 1));
       if (term_.tail.size() > term_.length || !(term_.head.place >= 0 && term_.head.place <= last))
-        throw misfit();
+        throw mismatch();
     }
   }
 
  private:
-  static Error misfit() { return run_error("A saved window does not suit its term."); }
+  static Error mismatch() { return run_error("A saved window does not suit its term."); }
 
   static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
   static constexpr std::size_t kEntryBytes = sizeof(typename decltype(Term::tail)::value_type);
@@ -59,17 +60,17 @@ class StateOf final : public RowState {
 };
 
 /// Rows come in blocks of the window's length, so a window is the end of one block and the start of the next
-/// (van Herk 1992). Each takes a fixed number of joins, and no value is ever subtracted again, so an outlier
-/// leaves no trace once it is out of the window.
+/// (van Herk 1992). No value is ever subtracted, so an outlier leaves no trace once it is out of the window.
+/// A `Summary` is made `of` one row, is merged with that of the following rows by `then`, and has a `value`.
 template <class Summary>
 struct Window {
   std::size_t length;
   struct {
     double place = 0;
-    /// Of this block so far.
+    /// The current block so far.
     Summary start;
   } head;
-  /// Before the place, this block's rows; from it on, the last block's rows from each to its end.
+  /// Before `place`, the current block's rows. From there on, the previous block from each row to its end.
   std::vector<Summary> tail;
 
   double next(double value) {
@@ -84,7 +85,7 @@ struct Window {
   }
 };
 
-/// A sum divided by its count need not give equal values back, so those are kept apart.
+/// A run of equal values is kept as one value and a count, since their sum over the count may be rounded.
 template <bool kSquares, Means kMeans>
 struct Mean {
   /// Negative while all values are equal. `sum` is then that value.
@@ -120,21 +121,23 @@ struct Extreme {
   double value() const { return extreme; }
 };
 
-/// Joined by Chan, Golub and LeVeque's rule, with values taken from the first of them and rows counted from
-/// the first row. So neither a large level nor a long run costs digits.
+/// Merged by Chan, Golub and LeVeque's rule. Values are relative to the first value and row numbers to the
+/// first row, so neither a large level nor a long run costs digits.
 template <bool kSlope>
-struct Scatter {
+struct SpreadOrSlope {
   double rows = 0;
   double count = 0;
   double origin = 0;
   double mean = 0;
-  /// The slope's are the mean row, its sum of squares, and that of its products with the values.
+  /// The values' sum of squares. For a slope: the rows' mean, sum of squares, and sum of products with them.
   std::array<double, kSlope ? 3 : 1> sums{};
 
-  static Scatter of(double value) { return is_missing(value) ? Scatter{1} : Scatter{1, 1, value}; }
+  static SpreadOrSlope of(double value) {
+    return is_missing(value) ? SpreadOrSlope{1} : SpreadOrSlope{1, 1, value};
+  }
 
-  Scatter then(const Scatter& later) const {
-    Scatter both = count == 0 ? later : *this;
+  SpreadOrSlope then(const SpreadOrSlope& later) const {
+    SpreadOrSlope both = count == 0 ? later : *this;
     both.rows = rows + later.rows;
     if (kSlope && count == 0) both.sums[0] += rows;
     if (count == 0 || later.count == 0) return both;
@@ -159,7 +162,7 @@ struct Scatter {
 };
 
 /// As pandas' `ewm(span).mean()`: the weights are those of the rows so far, and a gap ages the others.
-struct Exponential {
+struct ExponentialMean {
   double decay;
   struct {
     double weight = 0;
@@ -192,8 +195,8 @@ struct Lag {
   }
 };
 
-/// A sum that carries what rounding took from it (Neumaier 1974).
-struct Total {
+/// Neumaier's (1974) summation, which keeps the rounding error.
+struct CompensatedSum {
   double sum = 0;
   double error = 0;
   double count = 0;
@@ -212,51 +215,99 @@ struct Total {
   }
 };
 
-/// With a `baseline` of rows, each value less their mean, and otherwise the running sum.
-struct Running {
-  std::optional<double> baseline;
-  Means means = Means::exact_if_equal;
-  Total head;
+struct CumulativeSum {
+  CompensatedSum head;
   std::vector<double> tail;
 
   double next(double value) {
     if (is_missing(value)) return value;
-    if (!baseline || head.count < *baseline) head.add(value);
-    return baseline ? value - head.mean(means) : head.sum + head.error;
+    head.add(value);
+    return head.sum + head.error;
   }
 };
 
+/// Each value minus the mean of the tool's first `baseline` values.
+struct Drift {
+  std::size_t baseline;
+  Means means;
+  CompensatedSum head;
+  std::vector<double> tail;
+
+  double next(double value) {
+    if (is_missing(value)) return value;
+    if (head.count < static_cast<double>(baseline)) head.add(value);
+    return value - head.mean(means);
+  }
+};
+
+using State = std::unique_ptr<RowState>;
+
 template <class Term>
-std::unique_ptr<RowState> state_of(Term term) {
+State state_of(Term term) {
   return std::make_unique<StateOf<Term>>(std::move(term));
 }
 
-template <bool kSquares>
-std::unique_ptr<RowState> mean_state(std::size_t length, Means means) {
-  if (means == Means::always_rounded) return state_of(Window<Mean<kSquares, Means::always_rounded>>{length});
-  return state_of(Window<Mean<kSquares, Means::exact_if_equal>>{length});
+std::size_t length_of(const Expression& call) {
+  return call.argument("n") == nullptr ? 1 : count_argument(call, "n", kLongestWindow);
 }
+
+template <class Summary>
+State window_state(const Expression& call, Means /*means*/) {
+  return state_of(Window<Summary>{length_of(call)});
+}
+
+template <bool kSquares>
+State mean_state(const Expression& call, Means means) {
+  return means == Means::always_rounded ? window_state<Mean<kSquares, Means::always_rounded>>(call, means)
+                                        : window_state<Mean<kSquares, Means::exact_if_equal>>(call, means);
+}
+
+State ewm_state(const Expression& call, Means /*means*/) {
+  const std::vector<double> span = constants_of(*call.argument("span"));
+  if (span.size() != 1 || span[0] < 1)
+    throw input_error("In {}, span must be a number from 1 up.", call.to_string());
+  return state_of(ExponentialMean{1 - 2 / (span[0] + 1)});
+}
+
+template <bool kSubtracts>
+State lag_state(const Expression& call, Means /*means*/) {
+  return state_of(Lag{length_of(call), kSubtracts});
+}
+
+State cumsum_state(const Expression& /*call*/, Means /*means*/) { return state_of(CumulativeSum{}); }
+State drift_state(const Expression& call, Means means) { return state_of(Drift{length_of(call), means}); }
 
 }  // namespace
 
-std::unique_ptr<RowState> history_state(const Expression& call, Means means) {
-  const std::string& name = call.name;
-  if (name == "cumsum") return state_of(Running{});
-  if (name == "ewm") {
-    const std::vector<double> span = constants_of(*call.argument("span"));
-    if (span.size() != 1 || span[0] < 1)
-      throw input_error("In {}, span must be a number from 1 up.", call.to_string());
-    return state_of(Exponential{1 - 2 / (span[0] + 1)});
+std::span<const HistoryTerm> history_terms() {
+  static const std::vector<HistoryTerm> all{
+      {{"roll_mean", {"x", "n"}, 2},
+       mean_state<false>,
+       {"roll_mean({x}, {half})", "roll_mean({x}, {thrice})"}},
+      {{"roll_sd", {"x", "n"}, 2}, window_state<SpreadOrSlope<false>>},
+      {{"roll_min", {"x", "n"}, 2}, window_state<Extreme<false>>},
+      {{"roll_max", {"x", "n"}, 2}, window_state<Extreme<true>>},
+      {{"roll_rms", {"x", "n"}, 2}, mean_state<true>},
+      {{"roll_slope", {"x", "n"}, 2}, window_state<SpreadOrSlope<true>>, {"roll_slope({x}, {thrice})"}},
+      {{"ewm", {"x", "span"}, 2}, ewm_state},
+      {.signature = {"lag", {"x", "n"}}, .make_state = lag_state<false>, .skips_current_row = true},
+      {{"diff", {"x", "n"}}, lag_state<true>},
+      {.signature = {"cumsum", {"x"}},
+       .make_state = cumsum_state,
+       .counts_from_start = true,
+       .accumulates = true},
+      {.signature = {"drift", {"x", "n"}, 2},
+       .make_state = drift_state,
+       .standard_calls = {"roll_mean(drift({x}, {twice}), {n})"},
+       .counts_from_start = true}};
+  return all;
+}
+
+const HistoryTerm* history_term(const Expression& expression) {
+  for (const HistoryTerm& term : history_terms()) {
+    if (expression.is_call(term.signature.name)) return &term;
   }
-  const std::size_t length = call.argument("n") == nullptr ? 1 : count_of(call, "n", kLongestWindow);
-  if (name == "lag" || name == "diff") return state_of(Lag{length, name == "diff"});
-  if (name == "drift") return state_of(Running{static_cast<double>(length), means});
-  if (name == "roll_mean") return mean_state<false>(length, means);
-  if (name == "roll_rms") return mean_state<true>(length, means);
-  if (name == "roll_min") return state_of(Window<Extreme<false>>{length});
-  if (name == "roll_max") return state_of(Window<Extreme<true>>{length});
-  if (name == "roll_sd") return state_of(Window<Scatter<false>>{length});
-  return state_of(Window<Scatter<true>>{length});
+  return nullptr;
 }
 
 }  // namespace wearcast

@@ -2,7 +2,7 @@
 #include <charconv>
 #include <utility>
 
-#include "syntax.hpp"
+#include "formula/syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/features/formula.hpp"
@@ -31,9 +31,9 @@ class Parser {
       throw input_error("In {}, the text goes past the limit of {}.", subject, counted(kLongest, "byte"));
   }
 
-  Expression whole(bool allow_dot) {
+  Expression parse(bool allow_dot) {
     allow_dot_ = allow_dot;
-    return expression(Precedence::either);
+    return expression(Precedence::disjunction);
   }
 
   void expect(char symbol, std::string_view what) {
@@ -41,7 +41,7 @@ class Parser {
     if (peek() == '=') fail("\"=\" does not compare; write \"==\"");
     const std::string word = lower_case(next_word());
     if (word == "and" || word == "or") fail("write & for \"and\", and | for \"or\"");
-    const bool in_name = is_name_letter(peek()) || peek() == '[';
+    const bool in_name = is_name_byte(peek()) || peek() == '[';
     fail(fmt::format("expected {}{}", what,
                      in_name ? "; write a name with spaces or symbols in `backquotes`" : ""));
   }
@@ -69,7 +69,7 @@ class Parser {
   std::string_view next_word() {
     peek();
     const std::string_view rest = text_.substr(position_);
-    return {rest.begin(), std::ranges::find_if_not(rest, is_name_letter)};
+    return {rest.begin(), std::ranges::find_if_not(rest, is_name_byte)};
   }
 
   const Operator* next_operator() {
@@ -83,8 +83,8 @@ class Parser {
   [[noreturn]] void fail(std::string_view problem) const {
     constexpr std::size_t kContext = 60;
     const std::size_t start = position_ - std::min(position_, kContext);
-    const auto starts_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; };
-    const auto indent = std::ranges::count_if(text_.substr(start, position_ - start), starts_letter);
+    const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; };
+    const auto indent = std::ranges::count_if(text_.substr(start, position_ - start), starts_character);
     throw input_error("In {}, {}:\n  {}\n  {}^", subject_, problem, text_.substr(start, 2 * kContext),
                       std::string(static_cast<std::size_t>(indent), ' '));
   }
@@ -98,7 +98,7 @@ class Parser {
     if (++depth_ > kDeepest) fail(fmt::format("nesting goes past the limit of {} levels", kDeepest));
   }
 
-  /// With the operators that bind at least as tightly as `least`.
+  /// Parses as far as the operators bind at least as tightly as `least`.
   Expression expression(Precedence least) {
     const int depth = depth_;
     descend();
@@ -133,7 +133,7 @@ class Parser {
     const bool compares = known.precedence == Precedence::comparison;
     do {
       position_ += known.symbol.size();
-      if (known.precedence <= Precedence::both) accept(known.symbol[0]);
+      if (known.precedence <= Precedence::conjunction) accept(known.symbol[0]);
       result.arguments.push_back(
           expression(known.precedence == Precedence::power ? Precedence::sign : tighter(known.precedence)));
     } while (next_operator() == &known && !compares && known.symbol != "%in%");
@@ -144,11 +144,11 @@ class Parser {
 
   Expression operand() {
     if (accept('-')) return node(Kind::negation, "", expression(Precedence::sign));
-    if (accept('!')) return node(Kind::operation, "!", expression(Precedence::denial));
+    if (accept('!')) return node(Kind::operation, "!", expression(Precedence::logical_not));
     if (accept('`')) return {.name = quoted_name()};
     if (peek() == '"' || peek() == '\'') return {.kind = Kind::text, .name = quoted_text()};
     if (!accept('(')) return word();
-    Expression result = expression(Precedence::either);
+    Expression result = expression(Precedence::disjunction);
     expect(')', "\")\"");
     return result;
   }
@@ -208,12 +208,11 @@ class Parser {
       fail_at(start, fmt::format("there is no function \"{}\" (there are {})", name,
                                  list_names(known, known.size())));
     }
-    const bool allowed_dot =
-        std::exchange(allow_dot_, allow_dot_ && (name == "history" || function->is_history));
     Expression result{.kind = Kind::call, .name = std::string(name)};
+    const bool allowed_dot = std::exchange(allow_dot_, allow_dot_ && result.is_history_or_shorthand());
     do {
       std::string keyword = argument_name(*function, result);
-      result.arguments.push_back(expression(Precedence::either));
+      result.arguments.push_back(expression(Precedence::disjunction));
       result.arguments.back().keyword = std::move(keyword);
     } while (accept(','));
     expect(')', "\",\" or \")\"");
@@ -228,7 +227,7 @@ class Parser {
     return result;
   }
 
-  /// Empty if the next argument has none.
+  /// Takes `name =` before an argument. Empty if there is none.
   std::string argument_name(const Function& function, const Expression& call) {
     std::string name(next_word());
     const std::size_t start = position_;
@@ -258,10 +257,10 @@ class Parser {
   bool allow_dot_ = false;
 };
 
-/// Models hold expressions as they print, with more parentheses than were typed. That has to parse too.
+/// Model files hold printed expressions, whose added parentheses must stay within the limits too.
 void check_printed(const Expression& expression, std::string_view subject) {
   const std::string text = expression.to_string();
-  Parser(text, subject).whole(true);
+  Parser(text, subject).parse(true);
 }
 
 }  // namespace
@@ -269,9 +268,9 @@ void check_printed(const Expression& expression, std::string_view subject) {
 Formula parse_formula(std::string_view text) {
   Parser parser(text, "the formula");
   Formula formula;
-  formula.label = parser.whole(false);
+  formula.label = parser.parse(false);
   parser.expect('~', "\"~\" between the label and the features");
-  formula.terms = parser.whole(true);
+  formula.terms = parser.parse(true);
   parser.expect_end();
   check_printed(formula.label, "the formula");
   check_printed(formula.terms, "the formula");
@@ -280,7 +279,7 @@ Formula parse_formula(std::string_view text) {
 
 Expression parse_expression(std::string_view text, std::string_view subject) {
   Parser parser(text, subject);
-  Expression expression = parser.whole(false);
+  Expression expression = parser.parse(false);
   parser.expect_end();
   check_printed(expression, subject);
   return expression;

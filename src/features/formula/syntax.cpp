@@ -1,4 +1,4 @@
-#include "syntax.hpp"
+#include "formula/syntax.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <functional>
 #include <limits>
 
+#include "history/terms.hpp"
 #include "wearcast/core/special.hpp"
-#include "wearcast/table/table.hpp"
 
 namespace wearcast {
 namespace {
@@ -23,7 +23,7 @@ double either(double a, double b) {
   return 1 - both(compare<std::equal_to<>>(a, 0), compare<std::equal_to<>>(b, 0));
 }
 
-/// Whole where the value is a power of the base, so that it can be rounded or compared.
+/// The result is exactly whole for a power of the base, so that it can be rounded or compared.
 double log_to_base(double value, double base) {
   const double log = portable_log(value) / portable_log(base);
   return portable_pow(base, std::nearbyint(log)) == value ? std::nearbyint(log) : log;
@@ -44,8 +44,8 @@ std::optional<double> value_of_word(std::string_view word) {
 std::span<const Operator> operators() {
   using enum Precedence;
   static constexpr std::array kOperators{
-      Operator{"|", Precedence::either, wearcast::either},
-      Operator{"&", Precedence::both, wearcast::both},
+      Operator{"|", disjunction, either},
+      Operator{"&", conjunction, both},
       Operator{"==", comparison, compare<std::equal_to<>>},
       Operator{"!=", comparison, compare<std::not_equal_to<>>},
       Operator{"<=", comparison, compare<std::less_equal<>>},
@@ -67,47 +67,34 @@ const Operator& operator_for(std::string_view symbol) {
 }
 
 std::span<const Function> functions() {
-  const auto history = [](std::string_view name, std::vector<std::string_view> parameters,
-                          std::size_t required) {
-    return Function{
-        .name = name, .parameters = std::move(parameters), .required = required, .is_history = true};
-  };
-  static const std::vector<Function> all{
-      {"I", {"x"}, 1, [](double x) { return x; }},
-      {"log", {"x", "base"}, 1, [](double x) { return portable_log(x); }, log_to_base},
-      {"log2", {"x"}, 1, [](double x) { return log_to_base(x, 2); }},
-      {"log10", {"x"}, 1, [](double x) { return log_to_base(x, 10); }},
-      {"log1p", {"x"}, 1, [](double x) { return portable_log1p(x); }},
-      {"exp", {"x"}, 1, [](double x) { return portable_exp(x); }},
-      {"sqrt", {"x"}, 1, [](double x) { return std::sqrt(x); }},
-      {"abs", {"x"}, 1, [](double x) { return std::abs(x); }},
-      {"floor", {"x"}, 1, [](double x) { return std::floor(x); }},
-      {"ceiling", {"x"}, 1, [](double x) { return std::ceil(x); }},
-      {"round", {"x", "digits"}, 1, [](double x) { return std::nearbyint(x); }, round_to_digits},
-      {"pmin", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::min(a, b); }},
-      {"pmax", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::max(a, b); }},
-      {"ifelse", {"test", "yes", "no"}, 3},
-      {"is.na", {"x"}},
-      {"c"},
-      {"factor", {"x"}},
-      {"as.factor", {"x"}},
-      {"poly", {"x", "degree", "raw"}, 2},
-      {"cut", {"x", "breaks", "labels", "include.lowest", "right"}, 2},
-      {"qcut", {"x", "q", "labels", "right"}, 2},
-      {"offset", {"x"}},
-      history("roll_mean", {"x", "n"}, 2),
-      history("roll_sd", {"x", "n"}, 2),
-      history("roll_min", {"x", "n"}, 2),
-      history("roll_max", {"x", "n"}, 2),
-      history("roll_rms", {"x", "n"}, 2),
-      history("roll_slope", {"x", "n"}, 2),
-      history("ewm", {"x", "span"}, 2),
-      history("lag", {"x", "n"}, 1),
-      history("diff", {"x", "n"}, 1),
-      history("cumsum", {"x"}, 1),
-      history("drift", {"x", "n"}, 2),
-      {"history", {"x", "n"}},
-      {"remaining", {"t", "until"}}};
+  static const std::vector<Function> all = [] {
+    std::vector<Function> list{
+        {"I", {"x"}, 1, [](double x) { return x; }},
+        {"log", {"x", "base"}, 1, [](double x) { return portable_log(x); }, log_to_base},
+        {"log2", {"x"}, 1, [](double x) { return log_to_base(x, 2); }},
+        {"log10", {"x"}, 1, [](double x) { return log_to_base(x, 10); }},
+        {"log1p", {"x"}, 1, [](double x) { return portable_log1p(x); }},
+        {"exp", {"x"}, 1, [](double x) { return portable_exp(x); }},
+        {"sqrt", {"x"}, 1, [](double x) { return std::sqrt(x); }},
+        {"abs", {"x"}, 1, [](double x) { return std::abs(x); }},
+        {"floor", {"x"}, 1, [](double x) { return std::floor(x); }},
+        {"ceiling", {"x"}, 1, [](double x) { return std::ceil(x); }},
+        {"round", {"x", "digits"}, 1, [](double x) { return std::nearbyint(x); }, round_to_digits},
+        {"pmin", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::min(a, b); }},
+        {"pmax", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::max(a, b); }},
+        {"ifelse", {"test", "yes", "no"}, 3},
+        {"is.na", {"x"}},
+        {"c"},
+        {"factor", {"x"}},
+        {"as.factor", {"x"}},
+        {"poly", {"x", "degree", "raw"}, 2},
+        {"cut", {"x", "breaks", "labels", "include.lowest", "right"}, 2},
+        {"qcut", {"x", "q", "labels", "right"}, 2},
+        {"offset", {"x"}}};
+    for (const HistoryTerm& term : history_terms()) list.push_back(term.signature);
+    list.insert(list.end(), {{"history", {"x", "n"}}, {"remaining", {"t", "until"}}});
+    return list;
+  }();
   return all;
 }
 

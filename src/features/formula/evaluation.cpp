@@ -1,9 +1,9 @@
-// What expressions come to on a table's rows.
+// Evaluates expressions on a table's rows.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "syntax.hpp"
+#include "formula/syntax.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/features/expression.hpp"
 
@@ -27,7 +27,7 @@ const Column* text_column(const Expression& expression, const Table& table) {
   return column != nullptr && column->is_text ? column : nullptr;
 }
 
-/// So that `tool == "3"` does not depend on whether all tools' names are numbers.
+/// Reads quoted text as a number, so that `tool == "3"` does not depend on the column's type.
 double number_in(const Expression& text) {
   double number = 0;
   const char* end = text.name.data() + text.name.size();
@@ -45,10 +45,8 @@ template <class OfLevel>
 Buffer<double> map_levels(const Column& column, OfLevel of_level) {
   std::vector<double> results(column.levels.size());
   std::ranges::transform(column.levels, results.begin(), std::move(of_level));
-  Buffer<double> values(column.values.size());
-  std::ranges::transform(column.values, values.begin(), [&](double level) {
-    return is_missing(level) ? kMissing : results[static_cast<std::size_t>(level)];
-  });
+  Buffer<double> values = column.values;
+  recode(values, results);
   return values;
 }
 
@@ -133,7 +131,7 @@ Buffer<double> map(Buffer<double> values, Unary apply) {
   return values;
 }
 
-Buffer<double> operate(const Expression& operation, const Table& table) {
+Buffer<double> apply_operator(const Expression& operation, const Table& table) {
   const std::vector<Expression>& operands = operation.arguments;
   if (operation.name == "!") {
     return map(compute(operands[0], table), [](double x) { return is_missing(x) ? x : x == 0 ? 1.0 : 0.0; });
@@ -150,7 +148,17 @@ Buffer<double> operate(const Expression& operation, const Table& table) {
   return fold(operation, known.apply, table);
 }
 
-Buffer<double> call(const Expression& expression, const Table& table) {
+Buffer<double> if_else(const Expression& call, const Table& table) {
+  Buffer<double> values = compute(*call.argument("test"), table);
+  const Buffer<double> yes = compute(*call.argument("yes"), table);
+  const Buffer<double> no = compute(*call.argument("no"), table);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (!is_missing(values[row])) values[row] = values[row] != 0 ? yes[row] : no[row];
+  }
+  return values;
+}
+
+Buffer<double> apply_function(const Expression& expression, const Table& table) {
   const Function& function = *function_named(expression.name);
   if (function.parameters.empty() && function.fold != nullptr) return fold(expression, function.fold, table);
   if (function.map != nullptr) {
@@ -164,16 +172,8 @@ Buffer<double> call(const Expression& expression, const Table& table) {
     return map(column != nullptr ? column->values : compute(expression.arguments[0], table),
                [](double x) { return is_missing(x) ? 1.0 : 0.0; });
   }
-  if (expression.name != "ifelse") {
-    throw input_error("{} is not one number for each row, so it cannot stand here.", expression.to_string());
-  }
-  Buffer<double> values = compute(*expression.argument("test"), table);
-  const Buffer<double> yes = compute(*expression.argument("yes"), table);
-  const Buffer<double> no = compute(*expression.argument("no"), table);
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!is_missing(values[row])) values[row] = values[row] != 0 ? yes[row] : no[row];
-  }
-  return values;
+  if (expression.name == "ifelse") return if_else(expression, table);
+  throw input_error("{} is not one number for each row, so it cannot stand here.", expression.to_string());
 }
 
 Buffer<double> compute(const Expression& expression, const Table& table) {
@@ -188,14 +188,18 @@ Buffer<double> compute(const Expression& expression, const Table& table) {
       return fold(
           expression, [](double a, double b) { return a + b; }, table);
     case Kind::operation:
-      return operate(expression, table);
+      return apply_operator(expression, table);
     case Kind::call:
-      return call(expression, table);
-    default:
-      Buffer<double> values(table.share.rows,
-                            expression.kind == Kind::text ? number_in(expression) : expression.number);
-      return values;
+      return apply_function(expression, table);
+    case Kind::column:
+    case Kind::dot:
+    case Kind::number:
+    case Kind::text:
+      break;
   }
+  Buffer<double> values(table.share.rows,
+                        expression.kind == Kind::text ? number_in(expression) : expression.number);
+  return values;
 }
 
 }  // namespace
@@ -227,6 +231,24 @@ std::vector<double> constants_of(const Expression& expression) {
     for (int step = 0; step <= length; ++step) values.push_back(first + step);
   }
   return values;
+}
+
+bool logical_argument(const Expression& call, std::string_view parameter, bool otherwise) {
+  const Expression* given = call.argument(parameter);
+  if (given == nullptr) return otherwise;
+  if (given->is_column() && given->keyword.empty())
+    throw input_error("{} takes one variable. For several, cross their terms with *.", call.to_string());
+  if (given->name != "TRUE" && given->name != "FALSE")
+    throw input_error("In {}, {} must be TRUE or FALSE.", call.to_string(), parameter);
+  return given->number != 0;
+}
+
+std::size_t count_argument(const Expression& call, std::string_view parameter, std::size_t most) {
+  const std::vector<double> given = constants_of(*call.argument(parameter));
+  if (given.size() != 1 || given[0] < 1 || given[0] > static_cast<double>(most) ||
+      given[0] != std::floor(given[0]))
+    throw input_error("In {}, {} must be a whole number from 1 to {}.", call.to_string(), parameter, most);
+  return static_cast<std::size_t>(given[0]);
 }
 
 RowMask rows_where(const Expression& condition, const Table& table) {

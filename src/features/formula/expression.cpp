@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "syntax.hpp"
+#include "history/terms.hpp"
 
 namespace wearcast {
 namespace {
 
 using Kind = Expression::Kind;
 
-std::string quoted(const std::string& name) {
-  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_letter) &&
+std::string name_literal(const std::string& name) {
+  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_byte) &&
       !value_of_word(name) && name != "NA")
     return name;
   std::string text = "`";
@@ -33,10 +33,10 @@ Precedence precedence_of(const Expression& expression) {
   if (expression.kind == Kind::sum) return Precedence::sum;
   if (expression.kind == Kind::negation) return Precedence::sign;
   if (expression.kind != Kind::operation) return Precedence::atom;
-  return expression.name == "!" ? Precedence::denial : operator_for(expression.name).precedence;
+  return expression.name == "!" ? Precedence::logical_not : operator_for(expression.name).precedence;
 }
 
-/// In parentheses if it binds less tightly than `least`, or just as tightly given `strictly`.
+/// Adds parentheses if it binds less tightly than `least` or, with `strictly`, just as tightly.
 std::string operand(const Expression& expression, Precedence least, bool strictly) {
   const Precedence own = precedence_of(expression);
   return own < least || (strictly && own == least) ? "(" + expression.to_string() + ")"
@@ -75,7 +75,7 @@ bool Expression::is_logical() const {
          (kind == Kind::operation && precedence_of(*this) <= Precedence::comparison);
 }
 
-bool Expression::is_history() const { return kind == Kind::call && function_named(name)->is_history; }
+bool Expression::is_history() const { return kind == Kind::call && history_term(*this) != nullptr; }
 
 std::string Expression::column_name() const { return is_column() ? name : '\n' + to_string(); }
 
@@ -99,7 +99,7 @@ std::string Expression::to_string() const {
   std::string text;
   switch (kind) {
     case Kind::column:
-      return quoted(name);
+      return name_literal(name);
     case Kind::number:
       return name.empty() ? fmt::format("{}", number) : name;
     case Kind::text:

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "history/terms.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -22,7 +23,7 @@ void collect_offset_columns(const Expression& expression, std::vector<std::strin
   for (const Expression& part : expression.arguments) collect_offset_columns(part, names);
 }
 
-/// Variables, by their order of first appearance.
+/// A set of variables, which are numbered in order of first appearance.
 using Term = std::set<std::size_t>;
 
 /// Distinct terms, in the order in which they came.
@@ -46,7 +47,7 @@ class TermList {
     for (const Term& term : others.terms_) known_.erase(term);
   }
 
-  /// Each of these with each of the others.
+  /// The interactions of each of these terms with each of the others.
   TermList crossed(const TermList& others) const {
     TermList result;
     for (const Term& first : terms_) {
@@ -58,7 +59,7 @@ class TermList {
     return result;
   }
 
-  /// One term of all their variables.
+  /// The single interaction of all variables in these terms.
   TermList joined() const {
     Term whole;
     for (const Term& term : terms_) whole.insert(term.begin(), term.end());
@@ -131,7 +132,7 @@ class Expansion {
     return {entry->second};
   }
 
-  /// One such call for each variable among the terms in its first argument.
+  /// Turns a history call into one call for each variable in its first argument.
   TermList for_each_input(const Expression& call) {
     const auto place = static_cast<std::size_t>(call.argument("x") - call.arguments.data());
     Expression inner = call.arguments[place];
@@ -140,7 +141,7 @@ class Expansion {
     if (!has_dot(inner) && std::ranges::any_of(inner.arguments, is_negation) && inner.kind == Kind::sum)
       refuse(inner);
     TermList terms;
-    // What is taken out in here stays in the other terms.
+    // A minus inside the call does not remove terms outside it.
     std::set<std::string> outer = std::exchange(removed_, {});
     const TermList inputs = operand(inner);
     removed_ = std::move(outer);
@@ -151,7 +152,7 @@ class Expansion {
       own.arguments[place].keyword = call.arguments[place].keyword;
       for_numbers_only_.insert(own.to_string());
       terms.add(single(own));
-      if (has_dot(inner)) of_dot_[*single(own).begin()] = innermost_input(own).to_string();
+      if (has_dot(inner)) dot_history_[*single(own).begin()] = innermost_input(own).to_string();
     }
     return terms;
   }
@@ -177,8 +178,8 @@ class Expansion {
       for (const Term& term : gone.all()) {
         if (term.size() == 1) removed_.insert(variables_[*term.begin()].to_string());
       }
-      // A column takes with it the history terms that "." gave it.
-      for (const auto& [index, column] : of_dot_) {
+      // Removing a column also removes the history terms that "." made of it.
+      for (const auto& [index, column] : dot_history_) {
         if (removed_.contains(column)) gone.add(Term{index});
       }
       terms.remove(gone);
@@ -220,14 +221,14 @@ class Expansion {
   std::vector<Expression> dot_;
   std::set<std::string> for_numbers_only_;
   std::set<std::string> removed_;
-  /// By variable, the column of each history term that "." stood in.
-  std::map<std::size_t, std::string> of_dot_;
+  /// For each history term that came from ".", its variable number and its column.
+  std::map<std::size_t, std::string> dot_history_;
   std::vector<Expression> variables_;
   std::map<std::string, std::size_t> indices_;
   bool intercept_ = true;
 };
 
-/// The columns whose present value the label is made of. A remaining life is made of none.
+/// The columns whose current values the label depends on. A remaining life has none.
 void collect_label_columns(const Expression& part, std::set<std::string>& names, bool in_history = false) {
   if (part.is_call("remaining") && in_history)
     throw input_error("{} cannot be inside a history term.", part.to_string());
@@ -237,7 +238,7 @@ void collect_label_columns(const Expression& part, std::set<std::string>& names,
     collect_label_columns(inner, names, in_history || part.is_history());
 }
 
-/// `in_history` is whether the part is inside a history term.
+/// Refuses a feature that contains the value to predict.
 void check_no_leak(const Expression& part, const std::set<std::string>& labels, bool in_history = false) {
   if (part.is_call("remaining"))
     throw input_error("{} looks into the future, so it can be the label but no feature.", part.to_string());
@@ -247,16 +248,17 @@ void check_no_leak(const Expression& part, const std::set<std::string>& labels, 
         "lag({0}) in it.",
         part.to_string());
   }
-  if (part.is_call("lag")) return check_no_leak(*part.argument("x"), {});
+  if (const HistoryTerm* term = history_term(part); term != nullptr && term->skips_current_row)
+    return check_no_leak(*part.argument("x"), {});
   for (const Expression& inner : part.arguments)
-    check_no_leak(inner, labels, in_history || part.is_history() || part.is_call("history"));
+    check_no_leak(inner, labels, in_history || part.is_history_or_shorthand());
 }
 
 void list_terms(const Expression& right, std::vector<Expression> dot, std::span<const std::string> reserved,
                 Terms& terms) {
   std::set<std::string> label_columns;
   collect_label_columns(terms.label, label_columns);
-  // Such as the order column, which is known when predicting.
+  // Reserved columns, such as the order, are known when predicting.
   for (const std::string& name : reserved) label_columns.erase(name);
   Expansion expansion(std::move(dot));
   std::vector<Term> all = expansion.expand(right).all();
@@ -304,8 +306,7 @@ std::span<const Expression> variables_of(const Expression& term) {
 }
 
 const Expression& innermost_input(const Expression& variable) {
-  return variable.is_history() || variable.is_call("history") ? innermost_input(*variable.argument("x"))
-                                                              : variable;
+  return variable.is_history_or_shorthand() ? innermost_input(*variable.argument("x")) : variable;
 }
 
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,

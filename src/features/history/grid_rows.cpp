@@ -1,4 +1,4 @@
-#include "grid_rows.hpp"
+#include "history/grid_rows.hpp"
 
 #include <algorithm>
 #include <cmath>
