@@ -2,28 +2,17 @@
 
 #include <set>
 
-#include "by_group.hpp"
-#include "column_names.hpp"
-#include "relations.hpp"
+#include "measure/by_group.hpp"
+#include "measure/relations.hpp"
+#include "roles/column_names.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/preparation.hpp"
-#include "wearcast/dataset/units.hpp"
+#include "wearcast/dataset/tools.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr std::int64_t kMostGroupingLevels = 12;
-
-Column one_group(std::size_t rows) {
-  return {.values = Buffer<double>(rows, 0.0), .is_text = true, .levels = {"all rows"}};
-}
-
-/// Of the kept rows. Unlike in a fit, a gap in the group is no error.
-Column tools_in(const Communicator& comm, const Table& table, const Roles& roles, const RowMask& kept) {
-  if (roles.one_series) return one_group(kept.size());
-  return roles.group.empty() ? units_by_file(comm, table, kept)
-                             : units_by_columns(comm, table, kept, roles.group, true);
-}
 
 void count_tools(const Communicator& comm, const Table& table, const Column& tools, const Labels& labels,
                  Exploration& found) {
@@ -44,7 +33,7 @@ void count_tools(const Communicator& comm, const Table& table, const Column& too
     found.class_rows = count_codes(comm, labels.values, labels.present, problem.class_count());
 }
 
-/// Drops the columns that were worked out for the labels, and adds the label unless it is a column already.
+/// Drops the columns that were computed for the labels, and adds the label unless it is a column already.
 void keep_data_and_label(Table& table, const Labels* labels, Exploration& found) {
   const Problem& problem = found.problem;
   const Expression& label = problem.terms.label;
@@ -56,14 +45,15 @@ void keep_data_and_label(Table& table, const Labels* labels, Exploration& found)
       found.label = found.data_columns;
       added = Column{own == nullptr ? label.title() : own->name + " = " + problem.class_names()[1],
                      {labels->values.begin(), labels->values.end()}};
-      if (problem.class_count() > 2) added->is_text = true, added->levels = problem.classes->levels;
+      added->is_text = problem.class_count() > 2;
+      if (added->is_text) added->levels = problem.classes.value().levels;
     }
   }
   table.columns.resize(found.data_columns);
   if (added) table.columns.push_back(std::move(*added));
 }
 
-std::vector<std::size_t> features_of(const Table& table, const Exploration& found, bool has_formula) {
+std::vector<std::size_t> features_of(const Table& table, const Exploration& found) {
   const Problem& problem = found.problem;
   std::set<std::string> names;
   for (const Expression& term : problem.terms.features) {
@@ -74,19 +64,17 @@ std::vector<std::size_t> features_of(const Table& table, const Exploration& foun
   std::vector<std::size_t> features;
   for (std::size_t j = 0; j < found.data_columns; ++j) {
     const std::string& name = table.columns[j].name;
-    const Roles& roles = problem.roles;
-    const bool has_role =
-        find_name(roles.group, name) || name == roles.order || name == roles.event || name == roles.weight;
-    if (j != found.label && (has_formula ? names.contains(name) : !has_role)) features.push_back(j);
+    if (j != found.label && (found.label ? names.contains(name) : !has_role(problem.roles, name)))
+      features.push_back(j);
   }
   return features;
 }
 
-/// What box plots and colours tell apart, and whether these should be alike.
+/// The groups that box plots and colours tell apart, and whether they should be alike, as machines should.
 std::pair<Column, bool> grouping_of(const Communicator& comm, const Table& table, const Column& tools,
                                     const Exploration& found) {
   const auto by_column = [&](const std::string& name) {
-    Column groups = units_by_columns(comm, table, RowMask(table.share.rows, 1), {&name, 1}, true);
+    Column groups = tools_of(comm, table, {.group = {name}});
     groups.name = name;
     return groups;
   };
@@ -108,7 +96,7 @@ std::pair<Column, bool> grouping_of(const Communicator& comm, const Table& table
     const ColumnSummary& column = found.columns[j];
     if (column.distinct > 1 && column.distinct <= kMostGroupingLevels) return {by_column(column.name), false};
   }
-  return {one_group(table.share.rows), false};
+  return {tools_of(comm, table, {.one_series = true}), false};
 }
 
 }  // namespace
@@ -120,7 +108,7 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
                     .files = table.files.size(),
                     .data_columns = data_columns};
   const RowMask kept = rows_kept(comm, table, problem);
-  Column tools = tools_in(comm, table, problem.roles, kept);
+  Column tools = tools_of(comm, table, problem.roles, kept);
   found.tools = std::ssize(tools.levels);
   if (labels != nullptr) count_tools(comm, table, tools, *labels, found);
   keep_data_and_label(table, labels, found);
@@ -134,7 +122,7 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
   }
 
   found.columns = summarize_columns(comm, table);
-  found.features = features_of(table, found, found.label.has_value());
+  found.features = features_of(table, found);
   const auto [groups, should_be_alike] = grouping_of(comm, table, tools, found);
   found.group_names = groups.levels;
   add_relations(comm, table, groups, found);

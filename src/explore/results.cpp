@@ -1,7 +1,5 @@
 #include "wearcast/explore/results.hpp"
 
-#include <numeric>
-
 #include "wearcast/pipeline/json.hpp"
 
 namespace wearcast {
@@ -10,7 +8,7 @@ namespace {
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kMostLoadings = 20;
 
-// Names that differ are appended to objects directly, since looking each up first would take quadratic time.
+// Distinct keys are appended to objects directly, since looking each up first would take quadratic time.
 
 Json json_of(const ColumnSummary& column) {
   Json json{{"type", column.is_text ? "text"
@@ -92,7 +90,8 @@ std::string exploration_results(const Exploration& found, std::span<const Findin
   json["guessed"] = Json::object();
   for (const Guess& guess : found.guesses.made) json["guessed"][guess.role] = guess.value;
   json["rows"] =
-      json_of(found.label ? *found.counts : RowCounts{.filtered = found.filtered_rows, .failed = found.rows});
+      json_of(found.label && found.counts ? *found.counts
+                                          : RowCounts{.filtered = found.filtered_rows, .failed = found.rows});
   json["tools"] = found.tools;
   json["failed_tools"] = found.failed_tools ? Json(*found.failed_tools) : Json();
   json["findings"] = Json::array();

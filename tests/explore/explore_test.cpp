@@ -29,7 +29,7 @@ TEST_CASE("moments scale with a column, from 1e-300 to 1e300, and ignore a large
     CHECK_THAT(found[j].skewness, WithinRel(found[0].skewness, 1e-13));
     CHECK_THAT(found[j].kurtosis, WithinRel(found[0].kurtosis, 1e-13));
     CHECK(std::reduce(found[j].histogram.counts.begin(), found[j].histogram.counts.end()) == 2000);
-    CHECK(found[j].digest != found[0].digest);
+    CHECK(found[j].hash != found[0].hash);
   }
 }
 

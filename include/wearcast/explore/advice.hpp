@@ -14,11 +14,11 @@ struct Advice {
   std::string verdict;
   /// What was measured, and why that calls for the verdict.
   std::string reason;
-  /// Options of `tune`.
+  /// Names and values of options for `tune`.
   std::vector<std::pair<std::string, std::string>> settings;
 };
 
-/// Together, the settings make a study of the data.
+/// The settings of all the advice together are a configuration for `tune`.
 std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings);
 
 }  // namespace wearcast

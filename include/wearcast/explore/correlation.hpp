@@ -13,12 +13,12 @@ struct Signal {
   const ColumnSummary* summary = nullptr;
 };
 
-/// Collective. Pearson's, of each of the first `leading` signals with all, on the rows where both have a
-/// value. It is missing if either is constant there.
+/// Collective. Pearson's correlation of each of the first `leading` signals with every signal, on the rows
+/// where both have a value. It is missing if either is constant there.
 std::vector<std::vector<double>> correlations(const Communicator& comm, std::span<const Signal> signals,
                                               std::size_t leading);
 
-/// Spearman's, of the places where neither is missing.
+/// Spearman's correlation, over the positions where neither is missing.
 double rank_correlation(std::span<const double> first, std::span<const double> second);
 
 /// The variables that are linear combinations of earlier ones, by their correlations.

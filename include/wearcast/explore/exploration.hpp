@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "wearcast/dataset/labels.hpp"
+#include "wearcast/explore/group_comparison.hpp"
 #include "wearcast/explore/guesses.hpp"
-#include "wearcast/explore/machines.hpp"
 #include "wearcast/explore/timing.hpp"
 #include "wearcast/features/components.hpp"
 
@@ -16,13 +16,13 @@ namespace wearcast {
 inline constexpr std::size_t kMostCompared = 400;
 inline constexpr std::size_t kMostDrawn = 24;
 
-/// A seeded sample of the rows, and those that hold the extremes of the drawn signals.
+/// A seeded sample of the rows, plus the rows that hold the extremes of the drawn signals.
 struct RowSample {
   /// By column of `Exploration::compared`.
   std::vector<std::vector<double>> values;
   /// Positions in `Exploration::group_names`.
   std::vector<double> groups;
-  /// On the first two principal components.
+  /// Scores on the first two principal components.
   std::vector<std::vector<double>> scores;
 };
 
@@ -34,53 +34,53 @@ struct Exploration {
   std::int64_t filtered_rows = 0;
   std::size_t files = 0;
 
-  /// The data's, and then the label if it is computed.
+  /// The data's columns, and then the label if it is computed.
   std::vector<ColumnSummary> columns;
   std::size_t data_columns = 0;
   /// Set if the problem has labels.
   std::optional<RowCounts> counts;
   std::vector<std::int64_t> class_rows;
-  /// Not set if it is arbitrary.
+  /// Not set if no label was given or could be guessed.
   std::optional<std::size_t> label;
-  /// Those that the formula learns from, or that it could.
+  /// The columns that the formula uses or, without a label, all that have no role.
   std::vector<std::size_t> features;
 
-  /// The tools or files that have labels, and of those the ones seen to fail, where that is known.
+  /// The tools or files that have labels, and how many of them failed, if that is known.
   std::int64_t tools = 0;
   std::optional<std::int64_t> failed_tools;
   /// Whether every row has its tool, and a number in the order column if there is one.
   bool has_timeline = true;
 
-  /// By column; missing where there is none.
+  /// Each column's correlation with the label, or missing.
   std::vector<double> with_label;
-  /// Numeric columns that vary. Of too many, those most correlated with the label.
+  /// The numeric columns that vary, up to the `kMostCompared` most correlated with the label.
   std::vector<std::size_t> compared;
   std::vector<std::vector<double>> correlations;
-  /// Those of them that are features, but for the order column.
+  /// The compared columns that are features, except the order and row counters.
   std::vector<std::size_t> signals;
   /// The label and the signals that get figures of their own.
   std::vector<std::size_t> drawn;
-  /// Of the signals, each scaled to unit variance and with its mean in the gaps.
+  /// PCA of the standardised signals, with gaps filled by the mean.
   Components components;
   RowSample sample;
 
-  /// Of the machines, or else the tools, the classes or a text column.
+  /// The groups that figures tell apart: machines, or else tools, classes or a text column's levels.
   std::vector<std::string> group_names;
   GroupBoxes boxes;
   std::vector<Anomaly> anomalies;
-  /// With memories of the `signals`, and traces of the `drawn`.
+  /// Has a memory for each of `signals`, and a trace for each of `drawn`.
   Timing timing;
 
   /// Missing unless both are compared.
   double correlation(std::size_t first, std::size_t second) const;
-  /// Of a compared column.
+  /// The sample's values of a compared column.
   const std::vector<double>& sampled(std::size_t column) const;
   /// "tool", or "file" if there is no group.
   const char* tool_noun() const { return problem.roles.group.empty() ? "file" : "tool"; }
 };
 
-/// Up to `most` of the columns, by their correlation with the label. Those that repeat an earlier one come
-/// last.
+/// Up to `most` of the columns, by their correlation with the label. Those that nearly equal an earlier one
+/// come last.
 std::vector<std::size_t> distinct_signals(const Exploration& found, std::vector<std::size_t> columns,
                                           std::size_t most);
 

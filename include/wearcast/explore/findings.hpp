@@ -15,11 +15,11 @@ struct Finding {
   std::string headline;
   std::string text;
   std::vector<std::string> columns;
-  /// Those of them that a model should do without.
+  /// The columns that a model should not use.
   std::vector<std::string> leave_out;
 };
 
-/// The serious ones first.
+/// Serious findings come first.
 std::vector<Finding> findings_of(const Exploration& found);
 
 }  // namespace wearcast

@@ -13,15 +13,15 @@ struct Guess {
   /// group, order, event or label.
   std::string role;
   std::string value;
-  /// Follows "is guessed".
+  /// Completes the sentence "The group is guessed ...".
   std::string reason;
 };
 
 struct Guesses {
   std::vector<Guess> made;
-  /// The one given, or else of the guessed label and `.`. It is empty if no column could be a label.
+  /// The given formula, or else `label ~ .` with the guessed label. Empty if no column could be a label.
   std::string formula;
-  /// Whether nothing speaks for that label, so that it only holds the place of one.
+  /// Whether the guessed label is only a placeholder.
   bool label_is_arbitrary = false;
   /// The columns that go up by 1 from row to row.
   std::vector<std::string> counters;

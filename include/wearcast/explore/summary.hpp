@@ -10,7 +10,7 @@
 
 namespace wearcast {
 
-/// Exact, and interpolated as in pandas. Without values, all are missing.
+/// A box plot's statistics. The quartiles are exact, and interpolated as in pandas.
 struct Box {
   std::int64_t count = 0;
   double minimum = kMissing;
@@ -21,7 +21,7 @@ struct Box {
   /// The furthest values within 1.5 interquartile ranges of the quartiles.
   double low_whisker = kMissing;
   double high_whisker = kMissing;
-  /// The values over 3 such ranges beyond them. There are none if the quartiles are equal.
+  /// Counts values over 3 interquartile ranges from the quartiles, unless those are equal.
   std::int64_t outliers = 0;
 };
 
@@ -42,10 +42,10 @@ struct ColumnSummary {
   TimeFormat time;
   std::int64_t count = 0;
   std::int64_t missing = 0;
-  /// The same for columns whose cells are.
-  std::uint64_t digest = 0;
+  /// Equal for columns with equal cells.
+  std::uint64_t hash = 0;
 
-  // Of numbers, with the corrections for bias that pandas makes. The kurtosis is 0 for a normal distribution.
+  // For numbers, with pandas' corrections for bias. The kurtosis is 0 for a normal distribution.
   double mean = kMissing;
   double sd = kMissing;
   double skewness = kMissing;
@@ -54,13 +54,13 @@ struct ColumnSummary {
   Histogram histogram;
   bool is_whole = false;
 
-  // Of text: how many levels occur, and the commonest with their rows.
+  // For text: how many levels occur, and the commonest with their rows.
   std::int64_t distinct = 0;
   std::vector<std::pair<std::string, std::int64_t>> levels;
 
   bool varies() const { return is_text ? distinct > 1 : box.minimum < box.maximum; }
   bool is_flag() const { return is_whole && box.minimum == 0 && box.maximum == 1; }
-  /// From 0 at the minimum to 1 at the maximum, of a column that varies.
+  /// Scales to 0 at the minimum and 1 at the maximum. The column must vary.
   double position_of(double value) const {
     return (value / 2 - box.minimum / 2) / (box.maximum / 2 - box.minimum / 2);
   }

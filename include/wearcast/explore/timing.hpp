@@ -9,10 +9,10 @@
 
 namespace wearcast {
 
-/// Of the steps in the order column from each row to its tool's next.
+/// Describes the steps in the order column from each row to its tool's next.
 struct Sampling {
   Box steps;
-  /// The shares that are within a tenth of the median, and that are 0.
+  /// The shares of steps that are within a tenth of the median, and that are 0.
   double even_share = 0;
   double repeated_share = 0;
   double mean_step = 0;
@@ -20,16 +20,17 @@ struct Sampling {
   bool is_regular() const { return even_share >= 0.95 && steps.median > 0; }
 };
 
+/// How long a signal stays correlated with its own past.
 struct Memory {
   /// By lag, about each tool's own mean.
   std::vector<double> autocorrelation;
-  /// The lag at which that falls to 1/e of its value at lag 1. It is 0 if that value could be noise.
+  /// The lag at which the autocorrelation falls to 1/e of its value at lag 1, or 0 if that could be noise.
   double rows = 0;
 };
 
 /// A signal over time, in the bins of `Timing::times`. Empty bins are missing.
 struct Trace {
-  /// Of all tools' rows.
+  /// The extremes over all tools.
   std::vector<double> least;
   std::vector<double> most;
   /// By traced tool, its moving average. `Timing::traced_times` has the mean time of each window.
@@ -37,7 +38,7 @@ struct Trace {
 };
 
 struct Timing {
-  /// Of a tool.
+  /// The median number of rows in a tool.
   std::int64_t median_rows = 0;
   /// Whether several tools start at about the same point of the order column.
   bool order_is_age = false;
@@ -50,7 +51,7 @@ struct Timing {
   std::vector<double> times;
   std::vector<std::string> traced_tools;
   std::vector<std::vector<double>> traced_times;
-  /// The rows of the moving averages.
+  /// The moving averages' window, in rows.
   std::int64_t window = 1;
   std::vector<Trace> traces;
 };

@@ -48,6 +48,9 @@ struct Expression {
   void collect_stored(std::vector<std::string>& names) const;
 };
 
+/// A column's name as formulas write it, in backquotes if need be.
+std::string formula_name(const std::string& name);
+
 /// The expression's number for each row of the share: the table's own column, or one added to `computed`.
 /// Missing values pass on as in R, and a result that is not finite is missing too. Text is an input error.
 std::span<const double> evaluate(const Expression& expression, const Table& table, ComputedColumns& computed);

@@ -11,15 +11,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-std::string name_literal(const std::string& name) {
-  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_byte) &&
-      !value_of_word(name) && name != "NA")
-    return name;
-  std::string text = "`";
-  for (const char letter : name) text.append(letter == '`' ? 2 : 1, letter);
-  return text + "`";
-}
-
 std::string text_literal(const std::string& content) {
   std::string text = "\"";
   for (const char letter : content) {
@@ -69,6 +60,15 @@ std::string operation_text(const Expression& operation) {
 
 }  // namespace
 
+std::string formula_name(const std::string& name) {
+  if (!name.empty() && !is_digit(name[0]) && name[0] != '.' && std::ranges::all_of(name, is_name_byte) &&
+      !value_of_word(name) && name != "NA")
+    return name;
+  std::string text = "`";
+  for (const char letter : name) text.append(letter == '`' ? 2 : 1, letter);
+  return text + "`";
+}
+
 bool Expression::is_logical() const {
   if (is_call("I")) return arguments.front().is_logical();
   return is_call("is.na") || is_operation("%in%") ||
@@ -99,7 +99,7 @@ std::string Expression::to_string() const {
   std::string text;
   switch (kind) {
     case Kind::column:
-      return name_literal(name);
+      return formula_name(name);
     case Kind::number:
       return name.empty() ? fmt::format("{}", number) : name;
     case Kind::text:

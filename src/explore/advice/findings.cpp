@@ -2,42 +2,41 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "column_findings.hpp"
-#include "wording.hpp"
+#include "advice/sections.hpp"
+#include "advice/wording.hpp"
 
 namespace wearcast {
 namespace {
 
-constexpr double kAllButEqual = 0.99;
+constexpr double kLeakCorrelation = 0.99;
 constexpr std::int64_t kEnoughTools = 10;
 constexpr std::int64_t kEnoughFailures = 5;
 
-/// How a signal gives another column away, or nothing.
-std::string likeness(const Exploration& found, std::size_t signal, std::size_t other) {
+/// The evidence that a signal nearly determines another column. Empty if it does not.
+std::string describe_leak(const Exploration& found, std::size_t signal, std::size_t other) {
   const ColumnSummary& own = found.columns[signal];
   const ColumnSummary& column = found.columns[other];
   const double r = found.correlation(signal, other);
-  if (is_missing(r) || std::min(own.count, column.count) < kFewestTellingRows) return "";
-  if (std::abs(r) >= kAllButEqual) return fmt::format("r = {:.3f}", r);
+  if (is_missing(r) || std::min(own.count, column.count) < kFewestRowsToJudge) return "";
+  if (std::abs(r) >= kLeakCorrelation) return fmt::format("r = {:.3f}", r);
   if (own.is_flag() && column.is_flag() && own.missing + column.missing == 0) {
     const double both =
         r * own.sd * column.sd * (1 - 1 / static_cast<double>(own.count)) + own.mean * column.mean;
-    const bool implies = both >= kAllButEqual * own.mean && column.mean < 0.5 &&
-                         own.mean * static_cast<double>(own.count) >= kFewestTellingRows;
+    const bool implies = both >= kLeakCorrelation * own.mean && column.mean < 0.5 &&
+                         own.mean * static_cast<double>(own.count) >= kFewestRowsToJudge;
     return implies ? "1 only where that is 1" : "";
   }
   if (std::abs(r) < 0.5) return "";
   const double by_rank = rank_correlation(found.sampled(signal), found.sampled(other));
-  return std::abs(by_rank) >= kAllButEqual ? fmt::format("rank correlation {:.3f}", by_rank) : "";
+  return std::abs(by_rank) >= kLeakCorrelation ? fmt::format("rank correlation {:.3f}", by_rank) : "";
 }
 
-void add_leaks(const Exploration& found, std::vector<Finding>& findings) {
+void add_leaks(const Exploration& found, std::size_t label, std::vector<Finding>& findings) {
   Finding finding{.kind = "leak", .is_serious = true};
   std::vector<std::string> texts;
   for (const std::size_t signal : found.signals) {
-    const std::string how = likeness(found, signal, *found.label);
+    const std::string how = describe_leak(found, signal, label);
     if (how.empty()) continue;
     finding.columns.push_back(found.columns[signal].name);
     texts.push_back(fmt::format("{} ({})", in_quotes(finding.columns.back()), how));
@@ -45,47 +44,48 @@ void add_leaks(const Exploration& found, std::vector<Finding>& findings) {
   if (texts.empty()) return;
   finding.leave_out = finding.columns;
   finding.headline = fmt::format("{} all but {} the label", counted(std::ssize(texts), "feature"),
-                                 by_number(texts.size(), "equals", "equal"));
+                                 plural(texts.size(), "equals", "equal"));
   finding.text = fmt::format(
       "{} is given away by {}. Unless a machine in service can tell {}, scores will be far too good.",
-      in_quotes(found.columns[*found.label].name), in_words(texts, 5), by_number(texts.size(), "it", "them"));
+      in_quotes(found.columns[label].name), in_words(texts, 5), plural(texts.size(), "it", "them"));
   findings.push_back(finding);
 }
 
-/// Other results that `.` took for features, and their stand-ins.
+/// Finds other outcomes that `.` took for features, and the signals that nearly equal them.
 void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
   const Problem& problem = found.problem;
   Finding finding{.kind = "outcome", .is_serious = true, .headline = "Features that look like results"};
-  const auto is_told = [&](const std::string& name) {
+  const auto is_reported = [&](const std::string& name) {
     return find_name(finding.columns, name) ||
            (!findings.empty() && find_name(findings.back().leave_out, name));
   };
-  std::vector<std::string> stand_ins;
+  std::vector<std::string> proxies;
   std::vector<std::size_t> outcomes;
   for (const std::size_t j : found.features) {
     const ColumnSummary& column = found.columns[j];
     const Outcome outcome = outcome_named(column.name);
     // Measured wear is a fair sign of a coming failure.
     if (outcome == Outcome::none || (outcome == Outcome::wear && problem.class_count() > 0)) continue;
-    if (!column.varies() || is_told(column.name) || !find_name(problem.terms.dot_took, column.name)) continue;
+    if (!column.varies() || is_reported(column.name) || !find_name(problem.terms.dot_took, column.name))
+      continue;
     outcomes.push_back(j);
     finding.columns.push_back(column.name);
   }
   if (outcomes.empty()) return;
   finding.text = fmt::format("By {}, {} {} measured or known only afterwards.",
-                             by_number(outcomes.size(), "its name", "their names"),
-                             names_in_words(finding.columns), by_number(outcomes.size(), "is", "are"));
+                             plural(outcomes.size(), "its name", "their names"),
+                             names_in_words(finding.columns), plural(outcomes.size(), "is", "are"));
   for (const std::size_t outcome : std::span(outcomes).first(std::min<std::size_t>(outcomes.size(), 8))) {
     for (const std::size_t signal : found.signals) {
       const std::string& name = found.columns[signal].name;
-      const std::string how = is_told(name) ? "" : likeness(found, signal, outcome);
+      const std::string how = is_reported(name) ? "" : describe_leak(found, signal, outcome);
       if (how.empty()) continue;
       finding.columns.push_back(name);
-      stand_ins.push_back(fmt::format("{} all but equals {} ({})", in_quotes(name),
-                                      in_quotes(found.columns[outcome].name), how));
+      proxies.push_back(fmt::format("{} all but equals {} ({})", in_quotes(name),
+                                    in_quotes(found.columns[outcome].name), how));
     }
   }
-  if (!stand_ins.empty()) finding.text += fmt::format(" Also, {}.", in_words(stand_ins, 3));
+  if (!proxies.empty()) finding.text += fmt::format(" Also, {}.", in_words(proxies, 3));
   finding.text += " A model for machines in service must do without what they cannot tell.";
   finding.leave_out = finding.columns;
   findings.push_back(finding);
@@ -94,9 +94,10 @@ void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
 void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
   const std::string tools = counted(found.tools, found.tool_noun());
   if (found.tools < 2) {
-    findings.push_back({"few_tools", true, "Too few tools to validate on",
-                        "All rows seem to be of one tool, so no score can tell how a model does on another. "
-                        "If there are several, name their column with --group."});
+    findings.push_back(
+        {"few_tools", true, "Too few tools to validate on",
+         message("All rows seem to be of one tool, so no score can tell how a model does on another. "
+                 "If there are several, name their column with [[group]].")});
   } else if (found.tools < kEnoughTools) {
     findings.push_back({"few_tools", true, "Too few tools to validate on well",
                         fmt::format("With {}, none can be spared for a test set, and the error on unseen "
@@ -115,18 +116,27 @@ void add_tool_count(const Exploration& found, std::vector<Finding>& findings) {
   }
 }
 
+const char* verb_of(Anomaly::Kind kind) {
+  switch (kind) {
+    case Anomaly::Kind::level:
+      return "averages";
+    case Anomaly::Kind::noisy:
+      return "has a standard deviation of";
+    case Anomaly::Kind::stuck:
+      return "is stuck at";
+  }
+  return "";
+}
+
 std::string describe_anomaly(const Anomaly& anomaly) {
   int digits = 4;
   while (digits < 12 && rounded(anomaly.value, digits) == rounded(anomaly.usual, digits)) ++digits;
-  return fmt::format("{} {} {} (usually {})", in_quotes(anomaly.signal),
-                     anomaly.kind == Anomaly::Kind::level   ? "averages"
-                     : anomaly.kind == Anomaly::Kind::noisy ? "has a standard deviation of"
-                                                            : "is stuck at",
+  return fmt::format("{} {} {} (usually {})", in_quotes(anomaly.signal), verb_of(anomaly.kind),
                      rounded(anomaly.value, digits), rounded(anomaly.usual, digits));
 }
 
 void add_anomalies(const Exploration& found, std::vector<Finding>& findings) {
-  constexpr std::size_t kMostTold = 3;
+  constexpr std::size_t kMostListed = 3;
   if (found.anomalies.empty()) return;
   Finding finding{.kind = "odd_machine"};
   std::map<std::size_t, std::vector<std::string>> by_group;
@@ -141,12 +151,12 @@ void add_anomalies(const Exploration& found, std::vector<Finding>& findings) {
   std::vector<std::string> names;
   for (const auto& [group, texts] : groups) {
     names.push_back(found.group_names[group]);
-    if (names.size() <= kMostTold)
+    if (names.size() <= kMostListed)
       finding.text += fmt::format("In {} {}, {}. ", noun, names.back(), in_words(texts, 3));
   }
   finding.headline = fmt::format("Unlike the others: {} {}", noun, in_words(names));
   finding.text += fmt::format("A model fitted on the others may not carry over to {}.",
-                              by_number(names.size(), "it", "them"));
+                              plural(names.size(), "it", "them"));
   findings.push_back(finding);
 }
 
@@ -155,7 +165,7 @@ void add_anomalies(const Exploration& found, std::vector<Finding>& findings) {
 std::vector<Finding> findings_of(const Exploration& found) {
   std::vector<Finding> findings;
   if (found.label) {
-    add_leaks(found, findings);
+    add_leaks(found, *found.label, findings);
     add_outcomes(found, findings);
   }
   add_tool_count(found, findings);

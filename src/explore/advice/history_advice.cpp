@@ -1,21 +1,18 @@
-#include "history_advice.hpp"
-
-#include <set>
-
-#include "by_group.hpp"
+#include "advice/sections.hpp"
+#include "advice/wording.hpp"
+#include "measure/by_group.hpp"
 #include "wearcast/dataset/preparation.hpp"
-#include "wording.hpp"
 
 namespace wearcast {
 namespace {
 
-/// Each gives four features.
+/// Each signal gives several features.
 constexpr std::size_t kMostSignals = 50;
 constexpr std::int64_t kFewestToolRows = 12;
-/// Steps for each row. A finer grid would mostly repeat values, at that cost in memory.
+/// The most steps per row. A finer grid would mostly repeat values, at that cost in memory.
 constexpr double kFinestGrid = 10;
 
-/// The largest of 2, 3, 5, 10, 20, 30, 50 and so on that is not above it.
+/// The largest of 2, 3, 5, 10, 20, 30, 50 and so on that is not above `rows`.
 std::int64_t round_window(double rows) {
   std::int64_t window = 2;
   for (std::int64_t power = 1; power <= 10000; power *= 10) {
@@ -29,18 +26,18 @@ std::int64_t round_window(double rows) {
 std::string why_no_history(const Exploration& found) {
   const Roles& roles = found.problem.roles;
   if (!found.has_timeline) return "Some rows have no tool or no time.";
-  if (!found.problem.per_group.empty()) return "--per-group leaves one row of each tool to look at.";
+  if (!found.problem.per_group.empty())
+    return message("[[per-group]] leaves one row of each tool to look at.");
   if (roles.order.empty() && roles.group.empty() && !roles.one_series && found.files == 1)
-    return "No column says which rows follow each other. If they are one series, give --order or --group "
-           "none.";
+    return message(
+        "No column says which rows follow each other. If they are one series, give [[order]] or "
+        "[[group none]].");
   if (found.timing.median_rows < kFewestToolRows)
     return fmt::format("A typical tool has only {}.", counted(found.timing.median_rows, "row"));
   return "";
 }
 
-void plan_windows(const Exploration& found, std::span<const Finding> findings, HistoryPlan& plan) {
-  std::set<std::string> unwanted;
-  for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
+void plan_windows(const Exploration& found, const std::set<std::string>& unwanted, HistoryPlan& plan) {
   std::vector<std::size_t> chosen;
   for (std::size_t i = 0; i < found.signals.size(); ++i) {
     if (found.timing.memories[i].rows > 0 && !unwanted.contains(found.columns[found.signals[i]].name))
@@ -62,14 +59,13 @@ void plan_windows(const Exploration& found, std::span<const Finding> findings, H
       "{} {} a memory, of {} to {} rows with a median of {}. A typical tool has {}. So n is a round number "
       "up to half of that median, and at most a sixth of a tool's rows: the windows, of n/2 to 3n rows, then "
       "smooth the noise and still follow the signals.",
-      counted(std::ssize(chosen), "signal"), by_number(chosen.size(), "has", "have"),
-      std::ranges::min(memories), std::ranges::max(memories), memory,
-      counted(found.timing.median_rows, "row"));
+      counted(std::ssize(chosen), "signal"), plural(chosen.size(), "has", "have"), std::ranges::min(memories),
+      std::ranges::max(memories), memory, counted(found.timing.median_rows, "row"));
   if (plan.needs_series) {
     plan.windows.verdict = fmt::format("Keep the formula's history terms, or try history(x, {}).", n);
     return;
   }
-  // Not by the label, whose values in the held-out tools must not shape the model.
+  // Do not choose by the label, whose values in the held-out tools must not shape the model.
   std::ranges::stable_sort(chosen, std::greater(),
                            [&](std::size_t i) { return found.timing.memories[i].rows; });
   if (chosen.size() > kMostSignals) {
@@ -121,9 +117,9 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
 
 }  // namespace
 
-HistoryPlan plan_history(const Exploration& found, std::span<const Finding> findings) {
+HistoryPlan plan_history(const Exploration& found, const std::set<std::string>& unwanted) {
   HistoryPlan plan{.needs_series = follows_tools({.terms = found.problem.terms}, false)};
-  plan_windows(found, findings, plan);
+  plan_windows(found, unwanted, plan);
   plan.resampling = resampling_advice(found, plan.needs_series);
   return plan;
 }

@@ -1,4 +1,4 @@
-#include "steps.hpp"
+#include "roles/row_changes.hpp"
 
 #include <array>
 #include <cmath>
@@ -7,8 +7,9 @@
 namespace wearcast {
 namespace {
 
-constexpr std::array kCounts{&Steps::pairs, &Steps::ups,       &Steps::downs, &Steps::ups_by_one,
-                             &Steps::gaps,  &Steps::fractions, &Steps::zeros, &Steps::ones};
+constexpr std::array kCounts{&RowChanges::pairs,      &RowChanges::ups,  &RowChanges::downs,
+                             &RowChanges::ups_by_one, &RowChanges::gaps, &RowChanges::fractions,
+                             &RowChanges::zeros,      &RowChanges::ones};
 
 /// Each column's value in the row before this rank's first, or missing.
 std::vector<double> row_before(const Communicator& comm, const Table& table) {
@@ -27,24 +28,24 @@ std::vector<double> row_before(const Communicator& comm, const Table& table) {
 
 }  // namespace
 
-std::vector<Steps> count_steps(const Communicator& comm, const Table& table,
-                               std::span<const std::size_t> keys) {
+std::vector<RowChanges> count_changes(const Communicator& comm, const Table& table,
+                                      std::span<const std::size_t> keys) {
   const std::vector<double> before = row_before(comm, table);
-  RowMask goes_on(table.share.rows, 1);
+  RowMask same_keys(table.share.rows, 1);
   for (const std::size_t key : keys) {
     double previous = before[key];
-    for (std::size_t row = 0; row < goes_on.size(); ++row) {
+    for (std::size_t row = 0; row < same_keys.size(); ++row) {
       if (std::exchange(previous, table.columns[key].values[row]) != table.columns[key].values[row])
-        goes_on[row] = 0;
+        same_keys[row] = 0;
     }
   }
   std::vector<std::int64_t> counts;
   for (std::size_t j = 0; j < table.columns.size(); ++j) {
-    Steps steps;
+    RowChanges steps;
     double previous = before[j];
-    for (std::size_t row = 0; row < goes_on.size(); ++row) {
+    for (std::size_t row = 0; row < same_keys.size(); ++row) {
       const double value = table.columns[j].values[row];
-      const double step = goes_on[row] != 0 ? value - previous : kMissing;
+      const double step = same_keys[row] != 0 ? value - previous : kMissing;
       previous = value;
       steps.pairs += !is_missing(step);
       steps.ups += step > 0;
@@ -58,7 +59,7 @@ std::vector<Steps> count_steps(const Communicator& comm, const Table& table,
     for (const auto count : kCounts) counts.push_back(steps.*count);
   }
   comm.sum(counts);
-  std::vector<Steps> all(table.columns.size());
+  std::vector<RowChanges> all(table.columns.size());
   for (std::size_t i = 0; i < counts.size(); ++i)
     all[i / kCounts.size()].*kCounts[i % kCounts.size()] = counts[i];
   return all;

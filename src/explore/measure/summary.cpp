@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "measure/by_group.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/features/variable.hpp"
 
@@ -15,8 +16,8 @@ namespace {
 /// Columns are sorted in batches of about this many cells of all ranks, which share their messages.
 constexpr std::int64_t kBatchCells = 1 << 22;
 
-/// A sum of one-to-one mixes of each cell with its row, so that ranks can add theirs up.
-std::uint64_t digest_of(const Communicator& comm, const Column& column, std::int64_t first_row) {
+/// Sums a hash of each cell with its row, so that the result does not depend on the ranks.
+std::uint64_t hash_column(const Communicator& comm, const Column& column, std::int64_t first_row) {
   constexpr std::uint64_t kOdd = 0xD6E8FEB86659FD93;
   std::vector<std::uint64_t> texts(column.levels.size());
   std::ranges::transform(column.levels, texts.begin(), hash_text);
@@ -38,17 +39,17 @@ std::uint64_t digest_of(const Communicator& comm, const Column& column, std::int
 std::array<double, 4> power_sums(const Communicator& comm, std::span<const double> values, double factor,
                                  double centre) {
   std::array<ExactSum, 4> sums;
-  std::array<double, kBlockRows> away{};
+  std::array<double, kBlockRows> centred{};
   for_each_block(values.size(), [&](RowRange block) {
     for (std::size_t i = 0; i < block.count; ++i) {
       const double value = values[block.first + i];
-      away[i] = is_missing(value) ? 0 : value * factor - centre;
+      centred[i] = is_missing(value) ? 0 : value * factor - centre;
     }
-    sums[0].add(lane_sum(block.count, [&](std::size_t i) { return away[i]; }));
-    sums[1].add(lane_sum(block.count, [&](std::size_t i) { return away[i] * away[i]; }));
-    sums[2].add(lane_sum(block.count, [&](std::size_t i) { return away[i] * away[i] * away[i]; }));
-    sums[3].add(
-        lane_sum(block.count, [&](std::size_t i) { return (away[i] * away[i]) * (away[i] * away[i]); }));
+    sums[0].add(lane_sum(block.count, [&](std::size_t i) { return centred[i]; }));
+    sums[1].add(lane_sum(block.count, [&](std::size_t i) { return centred[i] * centred[i]; }));
+    sums[2].add(lane_sum(block.count, [&](std::size_t i) { return centred[i] * centred[i] * centred[i]; }));
+    sums[3].add(lane_sum(
+        block.count, [&](std::size_t i) { return (centred[i] * centred[i]) * (centred[i] * centred[i]); }));
   });
   comm.sum(sums);
   return {sums[0].value(), sums[1].value(), sums[2].value(), sums[3].value()};
@@ -98,16 +99,11 @@ Histogram histogram_of(const Communicator& comm, std::span<const double> sorted,
 }
 
 void add_levels(const Communicator& comm, const Column& column, ColumnSummary& summary) {
-  const std::vector<std::int64_t> counts =
-      count_codes(comm, column.values, RowMask(column.values.size(), 1), column.levels.size());
-  std::vector<std::size_t> order(counts.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::erase_if(order, [&](std::size_t level) { return counts[level] == 0; });
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t level) { return counts[level]; });
+  const std::vector<std::int64_t> counts = group_sizes(comm, column);
   summary.count = std::reduce(counts.begin(), counts.end());
-  summary.distinct = std::ssize(order);
-  order.resize(std::min(order.size(), kMostListedLevels));
-  for (const std::size_t level : order) summary.levels.emplace_back(column.levels[level], counts[level]);
+  summary.distinct = std::ssize(counts) - std::ranges::count(counts, 0);
+  for (const std::size_t level : commonest_codes(counts, kMostListedLevels))
+    summary.levels.emplace_back(column.levels[level], counts[level]);
 }
 
 void summarize_batch(const Communicator& comm, const Share& share, std::span<const Column> columns,
@@ -127,7 +123,7 @@ void summarize_batch(const Communicator& comm, const Share& share, std::span<con
                           .is_text = column.is_text,
                           .time = column.time,
                           .count = boxes[j].count,
-                          .digest = digest_of(comm, column, share.first_row),
+                          .hash = hash_column(comm, column, share.first_row),
                           .box = boxes[j],
                           .is_whole = boxes[j].count > 0 && fractional[j] == 0};
     if (summary.count > 0) {

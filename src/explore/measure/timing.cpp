@@ -3,10 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "by_group.hpp"
-#include "traces.hpp"
+#include "measure/by_group.hpp"
+#include "measure/traces.hpp"
 #include "wearcast/features/history.hpp"
-#include "wearcast/features/variable.hpp"
 
 namespace wearcast {
 namespace {
@@ -25,11 +24,11 @@ std::vector<std::int64_t> lags_up_to(std::int64_t most) {
   return lags;
 }
 
-std::optional<Sampling> sampling_of(const Lineup& lineup, std::span<const double> order) {
-  const Communicator& comm = lineup.comm();
+std::optional<Sampling> sampling_of(const SortedRows& sorted, std::span<const double> order) {
+  const Communicator& comm = sorted.comm();
   std::vector<double> steps;
-  for (std::size_t row = lineup.lead(); row < order.size(); ++row) {
-    if (!lineup.starts_tool(row)) steps.push_back(order[row] - order[row - 1]);
+  for (std::size_t row = sorted.lead(); row < order.size(); ++row) {
+    if (!sorted.starts_tool(row)) steps.push_back(order[row] - order[row - 1]);
   }
   sort_present(steps);
   Sampling sampling{boxes_of(comm, {&steps, 1}).front()};
@@ -48,16 +47,16 @@ std::optional<Sampling> sampling_of(const Lineup& lineup, std::span<const double
   return sampling;
 }
 
-std::vector<double> autocorrelation_of(const Lineup& lineup, std::span<const std::int64_t> sizes,
+std::vector<double> autocorrelation_of(const SortedRows& sorted, std::span<const std::int64_t> sizes,
                                        std::span<const std::int64_t> lags, const Signal& signal) {
-  const std::size_t lead = lineup.lead();
-  const std::span<const double> tools = lineup.tools().values;
-  Buffer<double> values = lineup.arrange(signal.values);
+  const std::size_t lead = sorted.lead();
+  const std::span<const double> tools = sorted.tools().values;
+  Buffer<double> values = sorted.arrange(signal.values);
   for (double& value : values) value = signal.summary->position_of(value);
-  const std::vector<double> means = means_by_group(lineup.comm(), tools.subspan(lead), sizes,
+  const std::vector<double> means = means_by_group(sorted.comm(), tools.subspan(lead), sizes,
                                                    [&](std::size_t row) { return values[lead + row]; });
   for (std::size_t row = 0; row < values.size(); ++row)
-    values[row] = is_missing(values[row]) ? 0 : values[row] - of_row(means, lineup.tools(), row);
+    values[row] = is_missing(values[row]) ? 0 : values[row] - of_row(means, sorted.tools(), row);
 
   std::vector<ExactSum> sums(lags.size() + 1);
   for_each_block(values.size() - lead, [&](RowRange block) {
@@ -71,22 +70,25 @@ std::vector<double> autocorrelation_of(const Lineup& lineup, std::span<const std
       }));
     }
   });
-  lineup.comm().sum(sums);
-  // What is left of a signal that is constant within each tool is rounding.
-  const bool varies = sums[0].value() > 1e-24 * static_cast<double>(lineup.share().total_rows);
-  std::vector<double> shares(lags.size(), kMissing);
-  for (std::size_t k = 0; varies && k < lags.size(); ++k) shares[k] = sums[k + 1].value() / sums[0].value();
-  return shares;
+  sorted.comm().sum(sums);
+  // A signal that is constant within each tool leaves only rounding errors.
+  const bool varies = sums[0].value() > 1e-24 * static_cast<double>(sorted.share().total_rows);
+  std::vector<double> correlations(lags.size(), kMissing);
+  for (std::size_t k = 0; varies && k < lags.size(); ++k)
+    correlations[k] = sums[k + 1].value() / sums[0].value();
+  return correlations;
 }
 
-/// Measuring from lag 1 rather than from lag 0 keeps a sensor's noise from shortening it.
-double memory_of(std::span<const double> shares, std::span<const std::int64_t> lags, std::int64_t values) {
-  if (shares.empty() || !(shares[0] > std::max(0.1, 3 / std::sqrt(static_cast<double>(values))))) return 0;
-  const double faded = shares[0] / std::numbers::e;
+/// Measures from lag 1 rather than lag 0, so that a sensor's noise does not shorten the memory.
+double memory_of(std::span<const double> correlations, std::span<const std::int64_t> lags,
+                 std::int64_t values) {
+  if (correlations.empty() || !(correlations[0] > std::max(0.1, 3 / std::sqrt(static_cast<double>(values)))))
+    return 0;
+  const double faded = correlations[0] / std::numbers::e;
   for (std::size_t k = 1; k < lags.size(); ++k) {
-    if (shares[k] > faded) continue;
+    if (correlations[k] > faded) continue;
     return std::round(std::lerp(static_cast<double>(lags[k - 1]), static_cast<double>(lags[k]),
-                                (shares[k - 1] - faded) / (shares[k - 1] - shares[k])));
+                                (correlations[k - 1] - faded) / (correlations[k - 1] - correlations[k])));
   }
   return static_cast<double>(lags.back());
 }
@@ -95,21 +97,20 @@ double memory_of(std::span<const double> shares, std::span<const std::int64_t> l
 
 Timing measure_timing(const Communicator& comm, const Column& tools, const Column* order,
                       std::span<const Signal> signals, std::span<const Signal> traced) {
-  const std::vector<std::int64_t> sizes =
-      count_codes(comm, tools.values, RowMask(tools.values.size(), 1), tools.levels.size());
+  const std::vector<std::int64_t> sizes = group_sizes(comm, tools);
   Timing timing{.median_rows = std::llround(median_of({sizes.begin(), sizes.end()}))};
   timing.lags = lags_up_to(std::min(timing.median_rows / 2, kLongestLag));
   timing.window = std::clamp<std::int64_t>(timing.median_rows / 20, 1, kLongestWindow);
-  const Lineup lineup(comm, tools, order, timing.lags.empty() ? 1 : timing.lags.back());
+  const SortedRows sorted(comm, tools, order, timing.lags.empty() ? 1 : timing.lags.back());
 
-  Buffer<double> times(lineup.share().rows);
-  std::iota(times.begin(), times.end(), static_cast<double>(lineup.share().first_row));
-  if (order != nullptr) times = lineup.arrange(order->values);
+  Buffer<double> times(sorted.share().rows);
+  std::iota(times.begin(), times.end(), static_cast<double>(sorted.share().first_row));
+  if (order != nullptr) times = sorted.arrange(order->values);
   const auto time_of = [&](std::size_t row) { return times[row]; };
-  const std::vector<double> starts = least_by_tool(comm, lineup.tools(), time_of);
+  const std::vector<double> starts = least_by_tool(comm, sorted.tools(), time_of);
   if (order != nullptr) {
-    timing.sampling = sampling_of(lineup, times);
-    std::vector<double> spans = most_by_tool(comm, lineup.tools(), time_of);
+    timing.sampling = sampling_of(sorted, times);
+    std::vector<double> spans = most_by_tool(comm, sorted.tools(), time_of);
     std::ranges::transform(spans, starts, spans.begin(), std::minus());
     const double span = median_of(spans);
     const auto early =
@@ -119,16 +120,16 @@ Timing measure_timing(const Communicator& comm, const Column& tools, const Colum
   }
   for (std::size_t row = 0; timing.from_start && row < times.size(); ++row)
     times[row] =
-        std::min(times[row] - of_row(starts, lineup.tools(), row), 1e308) + (order == nullptr ? 1 : 0);
+        std::min(times[row] - of_row(starts, sorted.tools(), row), 1e308) + (order == nullptr ? 1 : 0);
 
   for (const Signal& signal : signals) {
     Memory& memory =
-        timing.memories.emplace_back(Memory{autocorrelation_of(lineup, sizes, timing.lags, signal)});
+        timing.memories.emplace_back(Memory{autocorrelation_of(sorted, sizes, timing.lags, signal)});
     memory.rows = memory_of(memory.autocorrelation, timing.lags, signal.summary->count);
   }
-  const std::vector<std::size_t> chosen = spread_over(groups_in_order(comm, tools), kTracedTools);
+  const std::vector<std::size_t> chosen = evenly_spaced(groups_in_order(comm, tools), kTracedTools);
   for (const std::size_t tool : chosen) timing.traced_tools.push_back(tools.levels[tool]);
-  add_traces(lineup, times, static_cast<std::size_t>(std::min(std::ranges::max(sizes), kMostStepBins)),
+  add_traces(sorted, times, static_cast<std::size_t>(std::min(std::ranges::max(sizes), kMostStepBins)),
              chosen, traced, timing);
   return timing;
 }

@@ -1,4 +1,4 @@
-#include "column_names.hpp"
+#include "roles/column_names.hpp"
 
 #include <algorithm>
 
@@ -14,12 +14,17 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wan
 
 }  // namespace
 
+bool has_role(const Roles& roles, const std::string& column) {
+  return find_name(roles.group, column) || column == roles.order || column == roles.event ||
+         column == roles.weight;
+}
+
 NameWords::NameWords(std::string_view name) {
-  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   char previous = ' ';
   for (const char letter : name.substr(0, name.find_first_of("[("))) {
-    if (is_small(lower_letter(letter))) {
-      if (!is_small(lower_letter(previous)) || (is_small(previous) && !is_small(letter)))
+    if (is_lower(lower_letter(letter))) {
+      if (!is_lower(lower_letter(previous)) || (is_lower(previous) && !is_lower(letter)))
         words_.emplace_back();
       words_.back() += lower_letter(letter);
     }

@@ -5,7 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "wearcast/dataset/problem.hpp"
+
 namespace wearcast {
+
+/// Whether the column is part of the group, or is the order, the event or the weight.
+bool has_role(const Roles& roles, const std::string& column);
 
 /// The words of a column's name, in lower case and without a unit in brackets.
 class NameWords {
@@ -13,7 +18,7 @@ class NameWords {
   explicit NameWords(std::string_view name);
 
   bool has(std::initializer_list<std::string_view> wanted) const;
-  /// Whether one of these is all it says, beside words such as "id" and "index".
+  /// Whether it has no other words, except those such as "id" and "index".
   bool is(std::initializer_list<std::string_view> wanted) const;
 
  private:

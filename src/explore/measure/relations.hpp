@@ -7,7 +7,7 @@ namespace wearcast {
 std::vector<Signal> signals_of(const Table& table, const Exploration& found,
                                std::span<const std::size_t> columns);
 
-/// Collective. Given the columns, the label and the features, sets all from `with_label` to `sample`.
+/// Collective. Sets the members from `with_label` to `sample`, given `columns`, `label` and `features`.
 void add_relations(const Communicator& comm, const Table& table, const Column& groups, Exploration& found);
 
 }  // namespace wearcast

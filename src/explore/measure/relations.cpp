@@ -1,4 +1,4 @@
-#include "relations.hpp"
+#include "measure/relations.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::int64_t kSampledRows = 1500;
 
-/// Less than about 1e-300 or over 1e307, it could not be scaled to unit variance.
+/// Whether it is a numeric column that can be scaled to unit variance without overflow.
 bool is_measurable(const ColumnSummary& column) {
   return !column.is_text && !column.time && column.sd > 1e-300 &&
          column.box.maximum - column.box.minimum < 1e307;
 }
 
-/// The label, and then the others by their correlation with it.
+/// Puts the label first, and then the others by their correlation with it.
 void sort_by_strength(const Exploration& found, std::vector<std::size_t>& columns) {
   std::ranges::stable_sort(columns, std::greater(), [&](std::size_t column) {
     return column == found.label                  ? 2
@@ -35,10 +35,10 @@ void choose_columns(const Communicator& comm, const Table& table, Exploration& f
   }
   found.with_label.assign(found.columns.size(), kMissing);
   if (has_label) {
-    std::vector<std::size_t> line = found.compared;
-    line.insert(line.begin(), *found.label);
-    const std::vector<double> values = correlations(comm, signals_of(table, found, line), 1).front();
-    for (std::size_t i = 0; i < line.size(); ++i) found.with_label[line[i]] = values[i];
+    std::vector<std::size_t> columns = found.compared;
+    columns.insert(columns.begin(), *found.label);
+    const std::vector<double> values = correlations(comm, signals_of(table, found, columns), 1).front();
+    for (std::size_t i = 0; i < columns.size(); ++i) found.with_label[columns[i]] = values[i];
   }
   const auto is_feature = [&](std::size_t j) { return std::ranges::binary_search(found.features, j); };
   if (found.compared.size() > kMostCompared)
@@ -52,7 +52,7 @@ void choose_columns(const Communicator& comm, const Table& table, Exploration& f
   });
 }
 
-/// All signals or, of too many, those most correlated with the label that do not repeat each other.
+/// Draws all signals or, if there are too many, distinct ones that are most correlated with the label.
 void choose_drawn(Exploration& found) {
   found.drawn = found.signals;
   if (found.signals.size() > kMostDrawn) {
@@ -63,7 +63,7 @@ void choose_drawn(Exploration& found) {
     found.drawn.insert(found.drawn.begin(), *found.label);
 }
 
-/// The first row that has each signal's minimum, and its maximum.
+/// Adds the first row that has each signal's minimum, and its maximum.
 void add_extreme_rows(const Communicator& comm, const Share& share, std::span<const Signal> signals,
                       std::vector<std::size_t>& rows) {
   std::vector<std::int64_t> firsts;

@@ -1,27 +1,26 @@
 #include "wearcast/explore/guesses.hpp"
 
-#include "wearcast/core/format.hpp"
-
 #include <algorithm>
 
-#include "column_names.hpp"
-#include "steps.hpp"
+#include "roles/column_names.hpp"
+#include "roles/row_changes.hpp"
+#include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {
 namespace {
 
-/// Each costs a pass over the table.
+/// Each column that is tried as the group by its values costs a pass over the table.
 constexpr std::size_t kMostUnnamedGroups = 6;
 constexpr std::int64_t kFewestRows = 20;
 
-class Guesser {
+class RoleGuesser {
  public:
-  Guesser(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles)
+  RoleGuesser(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles)
       : comm_(comm),
         table_(table),
         roles_(roles),
-        steps_(count_steps(comm, table, {})),
+        steps_(count_changes(comm, table, {})),
         guesses_{.formula = formula} {
     if (!formula.empty()) label_ = parse_formula(formula).label;
     if (label_) label_->collect_columns(label_columns_);
@@ -34,7 +33,7 @@ class Guesser {
     keys.reserve(roles_.group.size());
     for (const std::string& name : roles_.group)
       keys.push_back(static_cast<std::size_t>(&table_.column(name) - table_.columns.data()));
-    within_ = keys.empty() ? steps_ : count_steps(comm_, table_, keys);
+    within_ = keys.empty() ? steps_ : count_changes(comm_, table_, keys);
     if (roles_.order.empty()) guess_order();
     if (!label_) guess_label();
     if (roles_.event.empty() && label_) guess_event();
@@ -59,12 +58,10 @@ class Guesser {
   }
 
   bool is_free(std::size_t j) const {
-    const std::string& name = column(j).name;
-    return !find_name(roles_.group, name) && name != roles_.order && name != roles_.event &&
-           name != roles_.weight && !find_name(label_columns_, name);
+    return !has_role(roles_, column(j).name) && !find_name(label_columns_, column(j).name);
   }
 
-  /// The first free column that passes.
+  /// The first column without a role that passes the test.
   template <class Test>
   std::optional<std::size_t> find(Test passes) const {
     for (std::size_t j = 0; j < steps_.size(); ++j) {
@@ -88,24 +85,24 @@ class Guesser {
   }
 
   bool could_name_tools(std::size_t j) const {
-    const Steps& steps = steps_[j];
+    const RowChanges& steps = steps_[j];
     const std::int64_t tools = column(j).is_text ? std::ssize(column(j).levels) : steps.changes() + 1;
-    // --group could not name it.
+    // A list of group columns could not name it.
     if (column(j).name.find(',') != std::string::npos) return false;
     return steps.gaps == 0 && steps.fractions == 0 && !column(j).time && tools > 1 && 2 * tools <= rows();
   }
 
-  bool rises(std::size_t j, const Steps& within) const {
+  bool rises(std::size_t j, const RowChanges& within) const {
     return !column(j).is_text && steps_[j].gaps == 0 && within.downs == 0 && within.pairs > 0 &&
            10 * within.ups >= 9 * within.pairs;
   }
 
   /// Whether it rises within tools, and falls back for most new ones.
-  bool restarts(std::size_t j, const Steps& within) const {
+  bool restarts(std::size_t j, const RowChanges& within) const {
     return rises(j, within) && 2 * steps_[j].downs > steps_[j].pairs - within.pairs;
   }
 
-  /// A counter that starts anew with each tool is its age, unless it has no name, as pandas' index has none.
+  /// A counter that starts anew with each tool is its age, unless it is unnamed, like pandas' index.
   bool is_age(std::size_t j) const { return column(j).name != "V1" && restarts(j, within_[j]); }
 
   void guess_group() {
@@ -121,12 +118,12 @@ class Guesser {
     std::size_t tried = 0;
     std::optional<std::size_t> finest;
     for (std::size_t key = 0; key < steps_.size() && tried < kMostUnnamedGroups; ++key) {
-      const Steps& steps = steps_[key];
+      const RowChanges& steps = steps_[key];
       const bool in_runs =
           column(key).is_text ? steps.changes() + 1 == std::ssize(column(key).levels) : steps.downs == 0;
       if (!could_name_tools(key) || !in_runs || 5 * steps.changes() > rows() || !is_free(key)) continue;
       ++tried;
-      const std::vector<Steps> within = count_steps(comm_, table_, {&key, 1});
+      const std::vector<RowChanges> within = count_changes(comm_, table_, {&key, 1});
       for (std::size_t j = 0; j < steps_.size(); ++j) {
         if (restarts(j, within[j]) && (!finest || steps.changes() > steps_[*finest].changes())) finest = key;
       }
@@ -167,7 +164,6 @@ class Guesser {
   }
 
   void guess_label() {
-    const auto quoted = [](const std::string& name) { return Expression{.name = name}.to_string(); };
     const bool has_runs = !roles_.order.empty() && (!roles_.group.empty() || table_.files.size() > 1);
     for (const Outcome outcome : {Outcome::target, Outcome::life, Outcome::failure, Outcome::wear}) {
       // Where tools are followed over time, a failure is how a life ends.
@@ -175,17 +171,17 @@ class Guesser {
       const auto named = find([&](std::size_t j) {
         return varies(j) && !column(j).time && outcome_named(column(j).name) == outcome;
       });
-      if (named) return take_label(quoted(column(*named).name), "from its name");
+      if (named) return take_label(formula_name(column(*named).name), "from its name");
     }
     if (has_runs) {
       is_remaining_ = true;
-      return take_label(fmt::format("remaining({})", quoted(roles_.order)),
+      return take_label(fmt::format("remaining({})", formula_name(roles_.order)),
                         "to be the time until each tool's last row, since no column is named like one");
     }
     for (std::size_t j = steps_.size(); j-- > 0;) {
       if (column(j).is_text || column(j).time || !varies(j) || !is_free(j)) continue;
       guesses_.label_is_arbitrary = true;
-      return take_label(quoted(column(j).name),
+      return take_label(formula_name(column(j).name),
                         "blindly: no column is named like one, so the last holds its place");
     }
   }
@@ -206,9 +202,9 @@ class Guesser {
   const Communicator& comm_;
   const Table& table_;
   Roles& roles_;
-  std::vector<Steps> steps_;
-  /// Within tools.
-  std::vector<Steps> within_;
+  std::vector<RowChanges> steps_;
+  /// The changes between rows of the same tool.
+  std::vector<RowChanges> within_;
   std::optional<Expression> label_;
   std::vector<std::string> label_columns_;
   bool is_remaining_ = false;
@@ -218,7 +214,7 @@ class Guesser {
 }  // namespace
 
 Guesses guess_roles(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles) {
-  return Guesser(comm, table, formula, roles).run();
+  return RoleGuesser(comm, table, formula, roles).run();
 }
 
 }  // namespace wearcast

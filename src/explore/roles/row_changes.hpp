@@ -8,12 +8,12 @@
 namespace wearcast {
 
 /// How a column changes from one row to the next.
-struct Steps {
+struct RowChanges {
   std::int64_t pairs = 0;
   std::int64_t ups = 0;
   std::int64_t downs = 0;
   std::int64_t ups_by_one = 0;
-  // Of the cells, rather than of the pairs.
+  // These count cells rather than pairs.
   std::int64_t gaps = 0;
   std::int64_t fractions = 0;
   std::int64_t zeros = 0;
@@ -23,7 +23,7 @@ struct Steps {
 };
 
 /// Collective. For each column, over the pairs of neighbouring rows that agree in all of `keys`.
-std::vector<Steps> count_steps(const Communicator& comm, const Table& table,
-                               std::span<const std::size_t> keys);
+std::vector<RowChanges> count_changes(const Communicator& comm, const Table& table,
+                                      std::span<const std::size_t> keys);
 
 }  // namespace wearcast

@@ -1,11 +1,9 @@
-#include "column_findings.hpp"
-
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <set>
 
-#include "wording.hpp"
+#include "advice/sections.hpp"
+#include "advice/wording.hpp"
 
 namespace wearcast {
 namespace {
@@ -42,7 +40,7 @@ void add_useless(const Exploration& found, std::vector<Finding>& findings) {
     const std::vector<std::string> names = names_of(columns_where(found, passes));
     if (names.empty()) return;
     findings.push_back({kind, false, counted(std::ssize(names), noun),
-                        fmt::format("{} {}", names_in_words(names), by_number(names.size(), one, several)),
+                        fmt::format("{} {}", names_in_words(names), plural(names.size(), one, several)),
                         names, names});
   };
   add("empty", "empty column", "has no value in any row.", "have no value in any row.",
@@ -59,20 +57,20 @@ void add_useless(const Exploration& found, std::vector<Finding>& findings) {
         if (find_name(found.problem.roles.group, column.name) || column.name == found.problem.roles.order)
           return false;
         return find_name(found.guesses.counters, column.name) ||
-               (found.rows >= kFewestTellingRows && 2 * column.distinct > column.count);
+               (found.rows >= kFewestRowsToJudge && 2 * column.distinct > column.count);
       });
 }
 
-/// Returns the copies.
+/// Returns the names of the columns that repeat an earlier one.
 std::set<std::string> add_duplicates(const Exploration& found, std::vector<Finding>& findings) {
   std::map<std::uint64_t, const ColumnSummary*> firsts;
   // The label is never the copy.
   if (found.label && *found.label < found.data_columns)
-    firsts[found.columns[*found.label].digest] = &found.columns[*found.label];
+    firsts[found.columns[*found.label].hash] = &found.columns[*found.label];
   Finding finding{.kind = "duplicate"};
   std::vector<std::string> pairs;
   for (const ColumnSummary* column : columns_where(found, std::mem_fn(&ColumnSummary::varies))) {
-    const ColumnSummary* first = firsts.try_emplace(column->digest, column).first->second;
+    const ColumnSummary* first = firsts.try_emplace(column->hash, column).first->second;
     if (first == column) continue;
     pairs.push_back(fmt::format("{} is a duplicate of {}", in_quotes(column->name), in_quotes(first->name)));
     finding.columns.insert(finding.columns.end(), {first->name, column->name});
@@ -97,7 +95,7 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
     double weakest = 1;
     std::erase_if(left, [&](std::size_t j) {
       const double strength = std::abs(found.correlation(leader, j));
-      if (!(strength >= kCollinear) || (j != leader && found.columns[j].count < kFewestTellingRows))
+      if (!(strength >= kCollinear) || (j != leader && found.columns[j].count < kFewestRowsToJudge))
         return false;
       names.push_back(found.columns[j].name);
       weakest = std::min(weakest, strength);
@@ -121,7 +119,7 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
     findings.push_back(finding);
   }
 
-  if (found.rows < kFewestTellingRows + 2 * std::ssize(leaders)) return;
+  if (found.rows < kFewestRowsToJudge + 2 * std::ssize(leaders)) return;
   std::vector<std::vector<double>> matrix(leaders.size());
   for (std::size_t i = 0; i < leaders.size(); ++i) {
     for (const std::size_t j : leaders) matrix[i].push_back(found.correlation(leaders[i], j));
@@ -132,7 +130,7 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
   findings.push_back(
       {"dependent", false, counted(std::ssize(names), "redundant signal"),
        fmt::format("{} {} of earlier columns, and so collinear with them.", names_in_words(names),
-                   by_number(names.size(), "is a weighted sum", "are weighted sums")),
+                   plural(names.size(), "is a weighted sum", "are weighted sums")),
        names});
 }
 

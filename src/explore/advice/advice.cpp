@@ -1,19 +1,17 @@
 #include "wearcast/explore/advice.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "history_advice.hpp"
+#include "advice/sections.hpp"
+#include "advice/wording.hpp"
 #include "wearcast/features/feature_map.hpp"
-#include "wording.hpp"
+#include "wearcast/features/history.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr std::int64_t kToolsForTestSet = 10;
 constexpr std::int64_t kRowsForBoosting = 100;
-
-std::string quoted(const std::string& name) { return Expression{.name = name}.to_string(); }
 
 Advice columns_advice(const Exploration& found, bool has_history) {
   const Problem& problem = found.problem;
@@ -38,13 +36,14 @@ Advice columns_advice(const Exploration& found, bool has_history) {
     if (guess.role != "label")
       advice.reason += fmt::format("The {} is guessed {}. ", guess.role, guess.reason);
   }
-  advice.reason += !advice.reason.empty() ? "If that is wrong, give --group, --order or --event."
-                   : parts.empty()        ? "If there are such columns, name them with --group and --order."
-                                          : "These were given, or have the usual names.";
+  advice.reason +=
+      !advice.reason.empty() ? message("If that is wrong, give [[group]], [[order]] or [[event]].")
+      : parts.empty()        ? message("If there are such columns, name them with [[group]] and [[order]].")
+                             : "These were given, or have the usual names.";
   std::vector<std::string> conditions;
   for (const ColumnSummary& column : found.columns) {
     if (column.missing > 0 && find_name(roles.group, column.name))
-      conditions.push_back(fmt::format("!is.na({})", quoted(column.name)));
+      conditions.push_back(fmt::format("!is.na({})", formula_name(column.name)));
   }
   if (conditions.empty()) return advice;
   std::string filter = problem.where ? fmt::format("({})", problem.where->to_string()) : "";
@@ -54,10 +53,8 @@ Advice columns_advice(const Exploration& found, bool has_history) {
   return advice;
 }
 
-/// The formula's own terms that the findings speak against. If that is all of them, the first stays.
-std::vector<std::string> features_to_drop(const Exploration& found, std::span<const Finding> findings) {
-  std::set<std::string> unwanted;
-  for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
+/// The formula's terms that are unwanted columns. If that is all of them, the first stays.
+std::vector<std::string> features_to_drop(const Exploration& found, const std::set<std::string>& unwanted) {
   const std::vector<Expression>& terms = found.problem.terms.features;
   std::vector<std::string> names;
   for (const Expression& term : terms) {
@@ -75,15 +72,14 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
   Advice advice{"Formula", fmt::format("Predict {}", in_quotes(problem.terms.label.title()))};
   for (const Guess& guess : found.guesses.made) {
     if (guess.role == "label")
-      advice.reason =
-          fmt::format("The label is guessed {}. If that is wrong, give --formula. ", guess.reason);
+      advice.reason = message("The label is guessed {}. If that is wrong, give [[formula]]. ", guess.reason);
   }
-  for (const std::string& name : dropped) formula += " - " + quoted(name);
+  for (const std::string& name : dropped) formula += " - " + formula_name(name);
   if (!dropped.empty()) {
     advice.verdict += ", without " + names_in_words(dropped, 6);
     advice.reason += "The findings say what speaks against the features left out. ";
   }
-  const std::string age = quoted(problem.roles.order);
+  const std::string age = formula_name(problem.roles.order);
   if (found.timing.order_is_age && !problem.terms.removed.contains(age) && label != age &&
       std::ranges::none_of(problem.terms.features,
                            [&](const Expression& term) { return term.to_string() == age; })) {
@@ -95,7 +91,7 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
   if (!history.signals.empty()) {
     formula += " + history(";
     for (const std::string& name : history.signals)
-      formula += (formula.ends_with("history(") ? "" : " + ") + quoted(name);
+      formula += (formula.ends_with("history(") ? "" : " + ") + formula_name(name);
     formula += fmt::format(", {})", history.window);
   }
   advice.verdict += '.';
@@ -105,16 +101,14 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
   return advice;
 }
 
-Advice class_advice(const Exploration& found, std::vector<std::string> models) {
-  const auto rows = static_cast<double>(found.counts->failed + found.counts->censored);
+Advice class_advice(const Exploration& found, const RowCounts& counts, Advice advice) {
+  const auto rows = static_cast<double>(counts.failed + counts.censored);
   const std::int64_t rarest = std::ranges::min(found.class_rows);
-  Advice advice{"Models",
-                fmt::format("Compare {}.", in_words(models)),
-                fmt::format("The label has {} classes, and the rarest has {} ({}).", found.class_rows.size(),
-                            counted(rarest, "row"), percent(static_cast<double>(rarest) / rows)),
-                {{"model", list_names(models)}}};
+  advice.reason =
+      fmt::format("The label has {} classes, and the rarest has {} ({}).", found.class_rows.size(),
+                  counted(rarest, "row"), percent(static_cast<double>(rarest) / rows));
   if (found.class_rows.size() == 2 && rarest == found.class_rows[1] &&
-      static_cast<double>(rarest) < rows / 10 && rarest >= 20 && found.counts->censored == 0) {
+      static_cast<double>(rarest) < rows / 10 && rarest >= 20 && counts.censored == 0) {
     advice.reason +=
         " Accuracy would reward ignoring it, so rank by the area under the precision-recall curve.";
     advice.settings.emplace_back("metric", "pr_auc");
@@ -122,10 +116,9 @@ Advice class_advice(const Exploration& found, std::vector<std::string> models) {
   return advice;
 }
 
-Advice model_advice(const Exploration& found, const HistoryPlan& history) {
+Advice model_advice(const Exploration& found, const RowCounts& counts, const HistoryPlan& history) {
   const Problem& problem = found.problem;
-  const RowCounts& counts = *found.counts;
-  std::size_t width = problem.terms.features.size() + 4 * history.signals.size();
+  std::size_t width = problem.terms.features.size() + standard_term_count() * history.signals.size();
   for (const std::size_t j : found.features) {
     if (2 * found.columns[j].distinct <= found.columns[j].count)
       width += std::min(static_cast<std::size_t>(found.columns[j].distinct), kMostIndicatorLevels);
@@ -142,9 +135,9 @@ Advice model_advice(const Exploration& found, const HistoryPlan& history) {
   if (!is_censored) models.emplace_back("forest");
   if (boosts) models.emplace_back("gbt");
   if (is_narrow && is_life) models.emplace_back("aft");
-  if (has_classes) return class_advice(found, models);
 
   Advice advice{"Models", fmt::format("Compare {}.", in_words(models)), "", {{"model", list_names(models)}}};
+  if (has_classes) return class_advice(found, counts, advice);
   if (found.failed_tools)
     advice.reason =
         fmt::format("{} of {} failed{}. ", *found.failed_tools, counted(found.tools, found.tool_noun()),
@@ -163,7 +156,7 @@ Advice model_advice(const Exploration& found, const HistoryPlan& history) {
   return advice;
 }
 
-Advice split_advice(const Exploration& found) {
+Advice split_advice(const Exploration& found, const RowCounts& counts) {
   const Problem& problem = found.problem;
   const std::string tools = counted(found.tools, found.tool_noun());
   const char* by = problem.roles.group.empty() ? "file" : "group";
@@ -187,7 +180,7 @@ Advice split_advice(const Exploration& found) {
   }
   const std::string caveat = "With no tools to tell apart, the scores are not for unseen tools. ";
   if (!problem.roles.order.empty() && found.has_timeline && problem.remaining() == nullptr &&
-      found.counts->failed >= kRowsForBoosting && found.timing.sampling &&
+      counts.failed >= kRowsForBoosting && found.timing.sampling &&
       found.timing.sampling->repeated_share < 0.5) {
     return {"Split",
             "Train on the past, and validate on what follows.",
@@ -205,17 +198,18 @@ Advice split_advice(const Exploration& found) {
 std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings) {
   if (!found.counts) {
     return {columns_advice(found, false),
-            {"Formula", "Name the label with --formula.",
+            {"Formula", message("Name the label with [[formula]]."),
              "No column can be predicted from the others as they are."}};
   }
-  const std::vector<std::string> dropped = features_to_drop(found, findings);
-  const HistoryPlan history = plan_history(found, findings);
+  std::set<std::string> unwanted;
+  for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
+  const HistoryPlan history = plan_history(found, unwanted);
   return {columns_advice(found, history.needs_series),
-          formula_advice(found, dropped, history),
+          formula_advice(found, features_to_drop(found, unwanted), history),
           history.resampling,
           history.windows,
-          model_advice(found, history),
-          split_advice(found)};
+          model_advice(found, *found.counts, history),
+          split_advice(found, *found.counts)};
 }
 
 }  // namespace wearcast

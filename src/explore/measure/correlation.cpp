@@ -36,7 +36,7 @@ double correlation_with_gaps(const FixedPointSums& sums, std::size_t place) {
   };
   const double first = centred(first_squares, firsts, firsts);
   const double second = centred(second_squares, seconds, seconds);
-  // Less is what rounding leaves of a constant.
+  // A smaller spread is the rounding error of a constant.
   const auto varies = [&](double spread, Sum squares) {
     return spread > 1e-12 * sums.value(place + squares) + 1e-20;
   };

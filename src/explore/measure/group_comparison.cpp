@@ -1,20 +1,19 @@
-#include "wearcast/explore/machines.hpp"
+#include "wearcast/explore/group_comparison.hpp"
 
 #include <cmath>
 #include <set>
 
-#include "by_group.hpp"
-#include "wearcast/features/variable.hpp"
+#include "measure/by_group.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr std::size_t kMostBoxes = 12;
-/// With fewer, a group's mean and spread are too uncertain.
+/// With fewer rows, a group's mean and spread are too uncertain.
 constexpr std::int64_t kFewestMachineRows = 20;
 /// Five standard deviations of normal values, in median absolute deviations.
-constexpr double kOddDeviations = 5 * 1.4826;
-constexpr double kOddSpread = 5;
+constexpr double kFarDeviations = 5 * 1.4826;
+constexpr double kNoisyRatio = 5;
 
 void add_anomalies(const Communicator& comm, const Column& groups, std::span<const std::int64_t> sizes,
                    const Signal& signal, std::vector<Anomaly>& anomalies) {
@@ -36,24 +35,23 @@ void add_anomalies(const Communicator& comm, const Column& groups, std::span<con
   if (usual_spread < 1e-9) return;
   std::vector<double> distances = means;
   for (double& distance : distances) distance = std::abs(distance - usual);
-  const double far = std::max(kOddDeviations * median_of(distances), usual_spread);
-  // Among a few groups that differ anyway, one is odd if it is further from the rest than they are from each
-  // other.
-  std::vector<double> line = means;
-  sort_present(line);
+  const double far = std::max(kFarDeviations * median_of(distances), usual_spread);
+  // Among a few groups that differ anyway, an anomaly is further from the rest than they are from each other.
+  std::vector<double> sorted_means = means;
+  sort_present(sorted_means);
   const auto stands_apart = [&](double mean) {
-    const double second = line[line.size() - 2];
-    return mean - second > std::max(second - line.front(), usual_spread) ||
-           line[1] - mean > std::max(line.back() - line[1], usual_spread);
+    const double second = sorted_means[sorted_means.size() - 2];
+    return mean - second > std::max(second - sorted_means.front(), usual_spread) ||
+           sorted_means[1] - mean > std::max(sorted_means.back() - sorted_means[1], usual_spread);
   };
   std::vector<double> sorted_spreads = spreads;
   sort_present(sorted_spreads);
-  const double too_noisy = kOddSpread * sorted_spreads[(sorted_spreads.size() - 1) * 3 / 4];
+  const double too_noisy = kNoisyRatio * sorted_spreads[(sorted_spreads.size() - 1) * 3 / 4];
   const auto is_stuck = [&](double spread) { return spread < 1e-5 * usual_spread && !summary.is_flag(); };
   // A coarse sensor rests on one value in many groups.
   const bool few_stuck =
-      std::ranges::count_if(spreads, is_stuck) <= std::max<std::int64_t>(1, std::ssize(line) / 5);
-  // The mean of a signal that mostly rests on one value only counts its rare others.
+      std::ranges::count_if(spreads, is_stuck) <= std::max<std::int64_t>(1, std::ssize(sorted_means) / 5);
+  // If a signal mostly rests on one value, its mean only reflects a few rare rows.
   const bool has_spread = summary.box.q25 < summary.box.q75 || summary.is_flag();
   const auto level = [&](double share) { return std::lerp(summary.box.minimum, summary.box.maximum, share); };
   const auto size = [&](double share) { return share * summary.box.maximum - share * summary.box.minimum; };
@@ -62,7 +60,7 @@ void add_anomalies(const Communicator& comm, const Column& groups, std::span<con
       anomalies.push_back({Anomaly::Kind::stuck, group, summary.name, level(means[group]), level(usual)});
     } else if (has_spread && (distances[group] > far || stands_apart(means[group]))) {
       anomalies.push_back({Anomaly::Kind::level, group, summary.name, level(means[group]), level(usual)});
-    } else if (spreads[group] > std::max(too_noisy, kOddSpread * usual_spread)) {
+    } else if (spreads[group] > std::max(too_noisy, kNoisyRatio * usual_spread)) {
       anomalies.push_back(
           {Anomaly::Kind::noisy, group, summary.name, size(spreads[group]), size(usual_spread)});
     }
@@ -75,8 +73,7 @@ std::vector<Anomaly> find_anomalies(const Communicator& comm, const Column& grou
                                     std::span<const Signal> signals) {
   std::vector<Anomaly> anomalies;
   if (groups.levels.size() < 3) return anomalies;
-  const std::vector<std::int64_t> sizes =
-      count_codes(comm, groups.values, RowMask(groups.values.size(), 1), groups.levels.size());
+  const std::vector<std::int64_t> sizes = group_sizes(comm, groups);
   for (const Signal& signal : signals) add_anomalies(comm, groups, sizes, signal, anomalies);
   std::ranges::stable_sort(anomalies, {}, &Anomaly::group);
   return anomalies;
@@ -91,10 +88,10 @@ GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::s
   }
   std::vector<std::size_t> others = all;
   std::erase_if(others, [&](std::size_t group) { return chosen.contains(group); });
-  for (const std::size_t group : spread_over(others, kMostBoxes - chosen.size())) chosen.insert(group);
+  for (const std::size_t group : evenly_spaced(others, kMostBoxes - chosen.size())) chosen.insert(group);
 
   GroupBoxes result{groups.name, all.size()};
-  // The last is for the rows that are not drawn.
+  // Groups that are not drawn get a slot past the end.
   std::vector<std::size_t> slots(groups.levels.size(), chosen.size());
   for (const std::size_t group : all) {
     if (!chosen.contains(group)) continue;

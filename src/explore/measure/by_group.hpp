@@ -36,13 +36,16 @@ std::vector<double> means_by_group(const Communicator& comm, std::span<const dou
   return means;
 }
 
-/// Collective. The groups that have rows, by their first.
+/// Collective. The number of rows in each group.
+std::vector<std::int64_t> group_sizes(const Communicator& comm, const Column& groups);
+
+/// Collective. The groups that have rows, in order of first appearance.
 std::vector<std::size_t> groups_in_order(const Communicator& comm, const Column& groups);
 
-/// Up to `most` of them, evenly spaced from the first to the last.
-std::vector<std::size_t> spread_over(std::span<const std::size_t> all, std::size_t most);
+/// Up to `most` elements, from the first to the last.
+std::vector<std::size_t> evenly_spaced(std::span<const std::size_t> all, std::size_t most);
 
-/// Of those that are not missing, the upper one of two; missing if there are none.
+/// Ignores missing values, and takes the upper of two middle ones. Missing if there are none.
 double median_of(std::vector<double> values);
 
 }  // namespace wearcast

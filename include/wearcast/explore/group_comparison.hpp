@@ -15,12 +15,12 @@ struct Anomaly {
   Kind kind;
   std::size_t group;
   std::string signal;
-  /// Its mean or, if it is noisy, its standard deviation; and the median of those of all groups.
+  /// The group's mean or, if it is noisy, its standard deviation, and that statistic's median over groups.
   double value;
   double usual;
 };
 
-/// Collective. It takes three groups to tell an odd one.
+/// Collective. Finds none among fewer than three groups.
 std::vector<Anomaly> find_anomalies(const Communicator& comm, const Column& groups,
                                     std::span<const Signal> signals);
 
@@ -28,13 +28,13 @@ struct GroupBoxes {
   /// What a group is, such as "machine".
   std::string noun;
   std::size_t total = 0;
-  /// Those drawn, in the input's order.
+  /// The groups that are drawn, in the input's order.
   std::vector<std::string> names;
   /// By signal, then by name.
   std::vector<std::vector<Box>> boxes;
 };
 
-/// Collective. Of many groups it takes the odd ones, and others from all over the input.
+/// Collective. If there are too many groups, it takes the anomalous ones and others from all over the input.
 GroupBoxes boxes_by_group(const Communicator& comm, const Column& groups, std::span<const Signal> signals,
                           std::span<const Anomaly> anomalies);
 

@@ -1,8 +1,12 @@
-#include "by_group.hpp"
+#include "measure/by_group.hpp"
 
-#include "wearcast/table/statistics.hpp"
+#include "wearcast/features/variable.hpp"
 
 namespace wearcast {
+
+std::vector<std::int64_t> group_sizes(const Communicator& comm, const Column& groups) {
+  return count_codes(comm, groups.values, RowMask(groups.values.size(), 1), groups.levels.size());
+}
 
 std::vector<std::size_t> groups_in_order(const Communicator& comm, const Column& groups) {
   const auto first_row = static_cast<std::size_t>(Share::holding(groups.values.size(), comm).first_row);
@@ -15,7 +19,7 @@ std::vector<std::size_t> groups_in_order(const Communicator& comm, const Column&
   return order;
 }
 
-std::vector<std::size_t> spread_over(std::span<const std::size_t> all, std::size_t most) {
+std::vector<std::size_t> evenly_spaced(std::span<const std::size_t> all, std::size_t most) {
   std::vector<std::size_t> chosen(std::min(most, all.size()));
   for (std::size_t i = 0; i < chosen.size(); ++i)
     chosen[i] = all[i * (all.size() - 1) / std::max<std::size_t>(1, chosen.size() - 1)];
