@@ -46,7 +46,7 @@ void keep_data_and_label(Table& table, const Labels* labels, Exploration& found)
       added = Column{own == nullptr ? label.title() : own->name + " = " + problem.class_names()[1],
                      {labels->values.begin(), labels->values.end()}};
       added->is_text = problem.class_count() > 2;
-      if (added->is_text) added->levels = problem.classes.value().levels;
+      if (added->is_text) added->levels.assign(problem.class_names().begin(), problem.class_names().end());
     }
   }
   table.columns.resize(found.data_columns);

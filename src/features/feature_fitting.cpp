@@ -77,8 +77,7 @@ double median(const Training& on, const BlockReader& column) {
   return is_missing(middle) ? 0 : middle;
 }
 
-/// Fits fills for the inputs of computed features. Filling `I(x * z)` with its own mean would ignore a known
-/// z.
+/// Fits fills for the inputs of computed features: the mean of `I(x * z)` would ignore a known z.
 void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& terms) {
   std::map<std::string, double> fills;
   const auto fill_for = [&](const Expression& input) {

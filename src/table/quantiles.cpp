@@ -56,7 +56,7 @@ std::vector<QuantileBracket> bracket_quantiles(const Communicator& comm,
   for (const std::int64_t count : counts) {
     for (const double probability : probabilities) {
       const double position = probability * static_cast<double>(std::max<std::int64_t>(count, 1) - 1);
-      brackets.push_back({kMissing, kMissing, position - std::floor(position)});
+      brackets.push_back({kMissing, kMissing, position - std::floor(position), count});
       wanted.insert(wanted.end(),
                     {std::llround(std::floor(position)) + 1, std::llround(std::ceil(position)) + 1});
     }
@@ -66,8 +66,9 @@ std::vector<QuantileBracket> bracket_quantiles(const Communicator& comm,
     return std::ranges::upper_bound(set, value) - set.begin();
   });
   for (std::size_t i = 0; i < brackets.size(); ++i) {
-    if (counts[i / probabilities.size()] > 0)
-      brackets[i] = {found[2 * i], found[2 * i + 1], brackets[i].fraction};
+    if (brackets[i].count == 0) continue;
+    brackets[i].lower = found[2 * i];
+    brackets[i].upper = found[2 * i + 1];
   }
   return brackets;
 }
@@ -85,7 +86,7 @@ std::vector<double> quantiles(const Communicator& comm, const BlockReader& colum
   });
   sort_present(sorted);
   std::vector<double> result;
-  for (const auto& [lower, upper, fraction] : bracket_quantiles(comm, {&sorted, 1}, probabilities))
+  for (const auto& [lower, upper, fraction, count] : bracket_quantiles(comm, {&sorted, 1}, probabilities))
     result.push_back(lower == upper ? lower : (1 - fraction) * lower + fraction * upper);
   return result;
 }

@@ -7,7 +7,9 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
+#include "history/terms.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
@@ -63,6 +65,15 @@ struct Log {
     return comm.concatenate<double>(table.columns.back().values);
   }
 };
+
+TEST_CASE("every history term is among those tested here, and no other call has a state") {
+  for (const HistoryTerm& term : history_terms()) {
+    CAPTURE(term.signature.name);
+    CHECK(std::ranges::any_of(
+        kTerms, [&](const char* text) { return history_term(parse_expression(text)) == &term; }));
+  }
+  CHECK_THROWS_AS(history_state(parse_expression("round(x, 2)")), std::logic_error);
+}
 
 TEST_CASE("history terms have the same bits on any ranks", "[ranks]") {
   const Log log(GENERATE(false, true));

@@ -22,6 +22,8 @@ struct QuantileBracket {
   double lower;
   double upper;
   double fraction;
+  /// The size of the set on all ranks.
+  std::int64_t count;
 };
 
 /// Collective. By set, then by probability. Each set holds this rank's values, sorted and without gaps.

@@ -6,13 +6,21 @@
 #include "wearcast/table/quantiles.hpp"
 
 namespace wearcast {
-namespace {
 
-void add_whiskers(const Communicator& comm, std::span<const std::vector<double>> sets, std::span<Box> boxes) {
+std::vector<Box> boxes_of(const Communicator& comm, std::span<const std::vector<double>> sets) {
+  const std::vector<QuantileBracket> brackets = bracket_quantiles(comm, sets, std::array{0.25, 0.5, 0.75});
+  const auto quartile = [&](std::size_t i) {
+    return std::lerp(brackets[i].lower, brackets[i].upper, brackets[i].fraction);
+  };
+  std::vector<Box> boxes(sets.size());
   std::vector<double> least(2 * sets.size(), HUGE_VAL);
   std::vector<double> most(2 * sets.size(), -HUGE_VAL);
   std::vector<std::int64_t> outliers(sets.size());
   for (std::size_t i = 0; i < sets.size(); ++i) {
+    boxes[i] = {.count = brackets[3 * i].count,
+                .q25 = quartile(3 * i),
+                .median = quartile(3 * i + 1),
+                .q75 = quartile(3 * i + 2)};
     if (sets[i].empty()) continue;
     const double range = boxes[i].q75 - boxes[i].q25;
     const auto within = [&](double ranges) {
@@ -37,27 +45,6 @@ void add_whiskers(const Communicator& comm, std::span<const std::vector<double>>
     box.high_whisker = std::max(most[2 * i + 1], box.q75);
     box.outliers = outliers[i];
   }
-}
-
-}  // namespace
-
-std::vector<Box> boxes_of(const Communicator& comm, std::span<const std::vector<double>> sets) {
-  std::vector<std::int64_t> counts;
-  for (const std::vector<double>& set : sets) counts.push_back(std::ssize(set));
-  comm.sum(counts);
-  const std::vector<QuantileBracket> brackets = bracket_quantiles(comm, sets, std::array{0.25, 0.5, 0.75});
-  const auto quartile = [&](std::size_t i) {
-    return std::lerp(brackets[i].lower, brackets[i].upper, brackets[i].fraction);
-  };
-  std::vector<Box> boxes(sets.size());
-  for (std::size_t i = 0; i < boxes.size(); ++i) {
-    if (counts[i] > 0)
-      boxes[i] = {.count = counts[i],
-                  .q25 = quartile(3 * i),
-                  .median = quartile(3 * i + 1),
-                  .q75 = quartile(3 * i + 2)};
-  }
-  add_whiskers(comm, sets, boxes);
   return boxes;
 }
 

@@ -36,7 +36,7 @@ class RoleGuesser {
     within_ = keys.empty() ? steps_ : count_changes(comm_, table_, keys);
     if (roles_.order.empty()) guess_order();
     if (!label_) guess_label();
-    if (roles_.event.empty() && label_) guess_event();
+    if (roles_.event.empty() && label_) guess_event(*label_);
     for (std::size_t j = 0; j < steps_.size(); ++j) {
       if (is_free(j) && !column(j).is_text && !column(j).time && counts_rows(j) && !is_age(j))
         guesses_.counters.push_back(column(j).name);
@@ -186,8 +186,8 @@ class RoleGuesser {
     }
   }
 
-  void guess_event() {
-    const bool is_life = label_->is_column() && outcome_named(label_->name) == Outcome::life;
+  void guess_event(const Expression& label) {
+    const bool is_life = label.is_column() && outcome_named(label.name) == Outcome::life;
     const auto named = find([&](std::size_t j) {
       // A column of lives needs the event on each of a tool's rows.
       const bool suits =

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <stdexcept>
 
 #include "history/grid_rows.hpp"
 #include "history/terms.hpp"

@@ -12,9 +12,8 @@
 namespace wearcast {
 namespace {
 
-/// Makes a `RowState` of a struct whose `next(value)` gives a row's result. All that changes is in its
-/// `head`, of fixed size, and its vector `tail`. Both hold only doubles, and saved streams contain them as
-/// they are.
+/// Makes a `RowState` of a struct whose `next(value)` gives a row's result. All that changes must be in its
+/// `head`, of fixed size, or its vector `tail`. Both hold only doubles, which saved streams contain.
 template <class Term>
 class StateOf final : public RowState {
  public:
