@@ -53,4 +53,3 @@ if(WEARCAST_BUILD_TESTS)
 endif()
 
 # TEMPORARY, until each part has stopped using the private headers of another.
-target_include_directories(wearcast_models PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/models>)

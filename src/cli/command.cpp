@@ -4,7 +4,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/family.hpp"
+#include "wearcast/models/candidate.hpp"
 
 namespace wearcast::cli {
 

@@ -34,6 +34,10 @@ void tell(const Communicator& world, std::string_view message) {
   if (world.is_root()) std::fputs((printable(message) + '\n').c_str(), stderr);
 }
 
+void tell_each(const Communicator& world, std::span<const Warning> warnings) {
+  for (const Warning& warning : warnings) tell(world, warning.text);
+}
+
 void tell_each(const Communicator& world, std::span<const std::string> messages) {
   for (const std::string& message : messages) tell(world, message);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "wearcast/core/names.hpp"
+#include "wearcast/core/warning.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::cli {
@@ -14,6 +15,7 @@ namespace wearcast::cli {
 /// One line on standard error.
 void tell(const Communicator& world, std::string_view message);
 void tell_each(const Communicator& world, std::span<const std::string> messages);
+void tell_each(const Communicator& world, std::span<const Warning> warnings);
 
 /// Collective. Fails if standard output does not take the text.
 void print(const Communicator& world, std::string_view text);

@@ -2,7 +2,7 @@
 #include "wearcast/core/format.hpp"
 
 #include "help.hpp"
-#include "wearcast/pipeline/family.hpp"
+#include "wearcast/models/candidate.hpp"
 
 namespace wearcast::cli {
 namespace {

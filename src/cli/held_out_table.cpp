@@ -46,9 +46,9 @@ Table held_out_table(const Communicator& world, const Dataset& data, const Split
   // As one job, since a checkpoint keeps the trees of these fits and not their predictions.
   std::string job;
   for (const Candidate& winner : winners) job += job_name({&winner, 1}, "predictions");
-  checkpoint.run(world, job, keep_going, [&](const OldFitOptions& options) {
+  checkpoint.run(world, job, keep_going, [&](const FitOptions& options) {
     for (const Candidate& winner : winners) {
-      std::vector<Column> own = prediction_columns(data.problem, winner.parameters,
+      std::vector<Column> own = prediction_columns({data.problem, winner},
                                                    held_out_predictions(world, data, split, winner, options));
       if (winner.family == study.best.family) columns.insert(columns.end(), own.begin(), own.end());
       for (Column& column : own) by_family.emplace_back(std::move(column)).name += '_' + winner.family->name;

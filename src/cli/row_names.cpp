@@ -27,29 +27,10 @@ Table read_with_names(const Arguments& arguments, const DataFiles& files,
   return table;
 }
 
-RowNames name_rows(const Communicator& world, const Dataset& data, std::vector<Column> names) {
-  const Roles& roles = data.problem.roles;
-  Table keys{.share = data.table.share, .columns = std::move(names)};
-  std::vector<std::string> wanted = roles.group;
-  wanted.push_back(roles.order);
-  for (const std::string& name : wanted) {
-    const auto own = std::ranges::find(data.table.columns, name, &Column::name);
-    if (own != data.table.columns.end()) keys.columns.push_back(*own);
-  }
-  const auto is_there = [&](const std::string& name) {
-    return std::ranges::count(keys.columns, name, &Column::name) > 0;
-  };
-  RowNames found;
-  if (!roles.group.empty() && std::ranges::all_of(roles.group, is_there)) {
-    found.tools = units_by_columns(world, keys, data.labels.present, roles.group, true);
-    found.by_group = true;
-  } else {
-    found.tools = roles.one_series ? required_tools(world, data.table, data.problem.roles)
-                                   : units_by_file(world, data.table, data.labels.present);
-  }
-  const auto order = std::ranges::find(keys.columns, roles.order, &Column::name);
-  if (order != keys.columns.end() && !order->is_text) found.order = std::move(*order);
-  return found;
+ReportColumns report_columns(const Dataset& data, std::vector<Column> names) {
+  const auto own = std::ranges::find(data.table.columns, data.problem.roles.order, &Column::name);
+  if (own != data.table.columns.end()) names.push_back(*own);
+  return {names.empty() || names.front().is_text ? std::nullopt : std::optional(std::move(names.front()))};
 }
 
 }  // namespace wearcast::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "wearcast/diagnostics/fit_diagnostics.hpp"
+#include "wearcast/diagnostics/model_diagnostics.hpp"
 
 namespace wearcast::cli {
 
@@ -12,7 +12,7 @@ Table read_with_names(const Arguments& arguments, const DataFiles& files,
                       const std::vector<ColumnRequest>& columns, Problem& problem,
                       std::vector<Column>& names);
 
-/// Collective. From those `names` and the table.
-RowNames name_rows(const Communicator& world, const Dataset& data, std::vector<Column> names);
+/// From those `names` and the table.
+ReportColumns report_columns(const Dataset& data, std::vector<Column> names);
 
 }  // namespace wearcast::cli

@@ -80,14 +80,14 @@ void check_label_is_life(const Communicator& world, const Dataset& data) {
 void tell_censoring(const Communicator& world, std::span<const Candidate> candidates, std::int64_t rows) {
   std::map<std::string, std::vector<std::string>> by_treatment;
   for (const Candidate& candidate : candidates) {
-    const Parameters& parameters = candidate.parameters;
+    const CensoredRows censored = candidate.settings<LabelSettings>().censored;
     std::vector<std::string>& names =
-        by_treatment[parameters.is("censored", "drop")     ? "left out, which makes lives too short"
-                     : parameters.is("censored", "failed") ? "taken as failures, which makes lives too short"
-                     : candidate.models_lives()            ? "taken as lower bounds"
-                                                           : "given estimated labels"];
+        by_treatment[censored == CensoredRows::drop     ? "left out, which makes lives too short"
+                     : censored == CensoredRows::failed ? "taken as failures, which makes lives too short"
+                     : candidate.traits().models_lives  ? "taken as lower bounds"
+                                                        : "given estimated labels"];
     std::string name = candidate.family->name;
-    if (name == "gbt" && parameters.has("loss")) name += " with the " + parameters.text("loss") + " loss";
+    if (const std::string variant = candidate.traits().variant; !variant.empty()) name += ' ' + variant;
     if (!find_name(names, name)) names.push_back(name);
   }
   for (const auto& [treatment, names] : by_treatment)
@@ -182,7 +182,7 @@ TrainingData::TrainingData(const Communicator& world, const Arguments& arguments
   check_features_defined(world, table_, problem_, labels_.present);
   warnings_ = screen_terms(world, table_, problem_.terms.features, labels_.values, labels_.present,
                            problem_.roles.order);
-  if (reports) names_ = name_rows(world, dataset(), std::move(for_report));
+  if (reports) names_ = report_columns(dataset(), std::move(for_report));
 }
 
 void TrainingData::announce(const Communicator& world, std::span<const Candidate> candidates) const {
@@ -207,7 +207,8 @@ void TrainingData::announce(const Communicator& world, std::span<const Candidate
   tell_label_counts(world, problem_, labels_.counts);
   if (problem_.classes)
     tell(world, fmt::format("Classes: {}.", class_list(world, *problem_.classes, labels_)));
-  const bool any_lives = std::ranges::any_of(candidates, &Candidate::models_lives);
+  const bool any_lives = std::ranges::any_of(
+      candidates, [](const Candidate& candidate) { return candidate.traits().models_lives; });
   if (any_lives && !problem_.has_events() && problem_.remaining() == nullptr) {
     tell(world, fmt::format("Without --event, aft takes {} as failed and 0 as censored.",
                             counted(labels_.counts.failed, "row")));

@@ -3,7 +3,7 @@
 
 #include "command.hpp"
 #include "wearcast/dataset/classes.hpp"
-#include "wearcast/diagnostics/fit_diagnostics.hpp"
+#include "wearcast/diagnostics/model_diagnostics.hpp"
 
 namespace wearcast::cli {
 
@@ -37,7 +37,7 @@ class TrainingData {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// For the report. Null if there is to be none.
-  const RowNames* row_names() const { return names_ ? &*names_ : nullptr; }
+  const ReportColumns* row_names() const { return names_ ? &*names_ : nullptr; }
 
   /// Says what was read, which features it gives, and how `candidates` deal with censored rows.
   void announce(const Communicator& world, std::span<const Candidate> candidates) const;
@@ -45,9 +45,9 @@ class TrainingData {
  private:
   Problem problem_;
   Table table_;
-  std::optional<RowNames> names_;
+  std::optional<ReportColumns> names_;
   Labels labels_;
-  std::vector<std::string> notes_;
+  Warnings notes_;
   std::vector<std::string> warnings_;
 };
 

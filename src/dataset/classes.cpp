@@ -73,9 +73,9 @@ std::optional<double> number_in(std::string_view text) {
 }
 
 /// From a number for each class, or from CLASS=NUMBER for some. Of two classes, one number is the second's.
-std::vector<double> by_class(const Parameters& parameters, const char* name,
+std::vector<double> by_class(const char* option, const std::string& typed,
                              std::span<const std::string> classes) {
-  std::string text = parameters.text(name);
+  std::string text = typed;
   // A grid's own commas leave none for these lists.
   std::ranges::replace(text, ';', ',');
   const std::vector<std::string> pieces = split_list(text);
@@ -88,17 +88,12 @@ std::vector<double> by_class(const Parameters& parameters, const char* name,
         named ? find_class(classes, pieces[i].substr(0, equals)) : classes.size() - pieces.size() + i;
     const double value = number_in(std::string_view(pieces[i]).substr(named ? equals + 1 : 0)).value_or(0);
     if (!position || !(named || is_whole) || !(value >= 1e-9 && value <= 1e9)) {
-      throw input_error(
-          "--{} {}: give a positive number for each of the classes {}, or CLASS=NUMBER for some.", name,
-          parameters.text(name), list_names(classes));
+      throw input_error("{}: give a positive number for each of the classes {}, or CLASS=NUMBER for some.",
+                        spell_option(option, typed), list_names(classes));
     }
     values[*position] = value;
   }
   return values;
-}
-
-bool lists(const Parameters& parameters, const char* name) {
-  return parameters.has(name) && !parameters.is(name, "none") && !parameters.is(name, "balanced");
 }
 
 }  // namespace
@@ -135,66 +130,57 @@ void settle_problem(const Communicator& comm, const Table& table, const TaskChoi
   put_positive_last(comm, table, rows, choice.positive, classes);
 }
 
-const std::vector<Parameter>& class_parameters() {
-  static const std::vector<Parameter> parameters{
-      {.name = "class-weight",
-       .default_value = "none",
-       .help = "what each class's rows weigh in training. With balanced, all classes weigh the same in all",
-       .choices = {"none", "balanced"},
-       .pattern = "the positive class's weight, or CLASS=WEIGHT,...",
-       .needs = {{"task", {"classification"}}}},
-      {.name = "threshold",
-       .default_value = 0.5,
-       .help = "the probability above which the positive class is predicted",
-       .maximum = 1,
-       .needs = {{"classes", {"2"}}, {"thresholds", {"none"}}}},
-      {.name = "thresholds",
-       .default_value = "none",
-       .help = "predicts the class whose probability is largest beside its threshold",
-       .choices = {"none"},
-       .pattern = "a number for each class, or CLASS=NUMBER,...",
-       .needs = {{"task", {"classification"}}}}};
-  return parameters;
+void ClassSettings::bind(const ParameterBinder& bind) {
+  bind(weights,
+       {.name = "class-weight",
+        .help = "what each class's rows weigh in training. With balanced, all classes weigh the same in all",
+        .choices = {"none", "balanced"},
+        .pattern = "the positive class's weight, or CLASS=WEIGHT,...",
+        .needs = {{"task", {"classification"}}}});
+  bind(threshold, {.name = "threshold",
+                   .help = "the probability above which the positive class is predicted",
+                   .maximum = 1,
+                   .needs = {{"classes", {"2"}}, {"thresholds", {"none"}}}});
+  bind(thresholds, {.name = "thresholds",
+                    .help = "predicts the class whose probability is largest beside its threshold",
+                    .choices = {"none"},
+                    .pattern = "a number for each class, or CLASS=NUMBER,...",
+                    .needs = {{"task", {"classification"}}}});
 }
 
-void check_class_parameters(const Parameters& parameters, std::span<const std::string> classes) {
-  for (const char* name : {"class-weight", "thresholds"}) {
-    if (lists(parameters, name)) by_class(parameters, name, classes);
-  }
+void ClassSettings::check(std::span<const std::string> classes) const {
+  if (weights != "none" && weights != "balanced") by_class("class-weight", weights, classes);
+  if (thresholds != "none") by_class("thresholds", thresholds, classes);
 }
 
-OptionalColumn weigh_classes(const Communicator& comm, const Labels& labels, const RowMask& rows,
-                             const Parameters& parameters, std::span<const std::string> classes,
-                             ComputedColumns& computed) {
+OptionalColumn weigh_classes(const Communicator& comm, std::span<const double> labels, OptionalColumn weights,
+                             const RowMask& rows, const ClassSettings& settings,
+                             std::span<const std::string> classes, ComputedColumns& computed) {
+  if (settings.weights == "none") return weights;
   std::vector<double> factors;
-  if (lists(parameters, "class-weight")) {
-    factors = by_class(parameters, "class-weight", classes);
-  } else if (parameters.is("class-weight", "balanced")) {
-    const auto counts = count_codes(comm, labels.values, rows, classes.size());
+  if (settings.weights == "balanced") {
+    const auto counts = count_codes(comm, labels, rows, classes.size());
     const double even = static_cast<double>(std::reduce(counts.begin(), counts.end())) /
                         static_cast<double>(std::ssize(counts) - std::ranges::count(counts, 0));
     for (const std::int64_t count : counts) factors.push_back(even / static_cast<double>(count));
   } else {
-    return labels.weights;
+    factors = by_class("class-weight", settings.weights, classes);
   }
-  Buffer<double> weights(rows.size(), 0.0);
+  Buffer<double> products(rows.size(), 0.0);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row] == 0) continue;
-    weights[row] =
-        factors[static_cast<std::size_t>(labels.values[row])] * (labels.weights ? (*labels.weights)[row] : 1);
+    if (rows[row] != 0)
+      products[row] = factors[static_cast<std::size_t>(labels[row])] * (weights ? (*weights)[row] : 1);
   }
-  return keep(std::move(weights), computed);
+  return keep(std::move(products), computed);
 }
 
-Buffer<double> choose_classes(const Predictions& probabilities, const Parameters& parameters,
+Buffer<double> choose_classes(const Predictions& probabilities, const ClassSettings& settings,
                               std::span<const std::string> classes) {
-  const std::vector<double> thresholds = lists(parameters, "thresholds")
-                                             ? by_class(parameters, "thresholds", classes)
-                                             : std::vector<double>(classes.size(), 1);
+  const bool has_list = settings.thresholds != "none";
+  const std::vector<double> thresholds = has_list ? by_class("thresholds", settings.thresholds, classes)
+                                                  : std::vector<double>(classes.size(), 1);
   Buffer<double> chosen(probabilities[0].size());
-  const double least = parameters.has("threshold") && !lists(parameters, "thresholds")
-                           ? parameters.real("threshold")
-                           : thresholds[1] / (thresholds[0] + thresholds[1]);
+  const double least = has_list ? thresholds[1] / (thresholds[0] + thresholds[1]) : settings.threshold;
   for (std::size_t row = 0; row < chosen.size(); ++row) {
     std::size_t best = classes.size() == 2 && probabilities[0][row] > least ? 1 : 0;
     for (std::size_t k = 1; k < probabilities.size(); ++k) {

@@ -27,22 +27,6 @@ bool looks_beyond_row(const Expression& expression) {
          std::ranges::any_of(expression.arguments, looks_beyond_row);
 }
 
-OptionalColumn order_of(const Communicator& comm, const Table& table, const Problem& problem) {
-  if (problem.roles.order.empty()) return std::nullopt;
-  if (table.column(problem.roles.order).is_text)
-    throw input_error("--order {} holds text, and needs numbers, or timestamps such as 2024-01-31 08:00:00.",
-                      problem.roles.order);
-  ComputedColumns none;
-  const std::span<const double> order = evaluate({.name = problem.roles.order}, table, none);
-  comm.together([&] {
-    const auto gap = static_cast<std::size_t>(std::ranges::find_if(order, is_missing) - order.begin());
-    if (gap == order.size()) return;
-    throw input_error("{}, column \"{}\": the cell is empty, so the row has no place in its tool's history.",
-                      table.locate(gap), problem.roles.order);
-  });
-  return order;
-}
-
 /// The order column is an age if most lives begin together, and no later than one lasts, and if it starts
 /// again after each failure.
 std::optional<double> latest_new_start(const Communicator& comm, const Lives& lives,
@@ -112,8 +96,8 @@ void check_times_of_day(const Communicator& comm, const Problem& problem, const 
   }
 }
 
-std::vector<std::string> mark_partial(const Communicator& comm, const Problem& problem, const Lives& lives,
-                                      const Timeline& timeline, Table& table) {
+Warnings mark_partial(const Communicator& comm, const Problem& problem, const Lives& lives,
+                      const Timeline& timeline, Table& table) {
   if (!problem.latest_start || !timeline.order ||
       std::ranges::none_of(problem.terms.features, counts_from_start))
     return {};
@@ -131,11 +115,12 @@ std::vector<std::string> mark_partial(const Communicator& comm, const Problem& p
     if (starts[tool] > *problem.latest_start) late.push_back(timeline.tools.levels[tool]);
   }
   if (late.empty()) return {};
-  return {fmt::format(
-      "Warning: partial_history for {} first seen after {} {:g}: {}. drift and cumsum take those first rows "
-      "as new, "
-      "so such a tool looks healthier than it is.",
-      counted(std::ssize(late), "tool"), problem.roles.order, *problem.latest_start, list_names(late))};
+  return {{WarningKind::flagged_rows, fmt::format("Warning: partial_history for {} first seen after {} {:g}: "
+                                                  "{}. drift and cumsum take those first rows "
+                                                  "as new, "
+                                                  "so such a tool looks healthier than it is.",
+                                                  counted(std::ssize(late), "tool"), problem.roles.order,
+                                                  *problem.latest_start, list_names(late))}};
 }
 
 /// Leaves each tool its first or last row among those kept.
@@ -175,13 +160,13 @@ void add_kept(const Communicator& comm, const Problem& problem, const Lives& liv
 }
 
 void add_lives(const Communicator& comm, const Problem& problem, const Expression& expression,
-               const Lives& lives, const LifeLeft& left, Table& table, std::vector<std::string>& notes) {
+               const Lives& lives, const LifeLeft& left, Table& table, Warnings& warnings) {
   if (!expression.is_call("remaining")) {
     for (const Expression& part : expression.arguments)
-      add_lives(comm, problem, part, lives, left, table, notes);
+      add_lives(comm, problem, part, lives, left, table, warnings);
   } else if (table.find(expression.column_name()) == nullptr) {
     std::ranges::move(add_remaining(comm, problem, expression, lives, left, table),
-                      std::back_inserter(notes));
+                      std::back_inserter(warnings));
   }
 }
 
@@ -189,7 +174,7 @@ void add_lives(const Communicator& comm, const Problem& problem, const Expressio
 Lives lives_in(const Communicator& comm, const Problem& problem, Table& table) {
   const Column tools = required_tools(comm, table, problem.roles);
   check_times_of_day(comm, problem, tools, table);
-  OptionalColumn order = order_of(comm, table, problem);
+  OptionalColumn order = order_of(comm, table, problem.roles);
   if (!order && problem.failures_end_lives() &&
       std::ranges::none_of(problem.terms.features, looks_beyond_row))
     order = complete_numbers(comm, table, problem.remaining()->argument("t")->title());
@@ -206,9 +191,8 @@ bool depends_on_rate(const Problem& problem) {
          });
 }
 
-std::vector<std::string> prepare(const Communicator& comm, const Problem& problem, const Lives& lives,
-                                 const Timeline& timeline, bool with_labels, const LifeLeft& left,
-                                 Table& table) {
+Warnings prepare(const Communicator& comm, const Problem& problem, const Lives& lives,
+                 const Timeline& timeline, bool with_labels, const LifeLeft& left, Table& table) {
   const std::vector<Expression> expressions = expressions_of(problem, with_labels);
   if (problem.has_version_1_history) {
     add_history(comm, {lives.tools_by_row, timeline.order, timeline.step, problem.means()}, expressions,
@@ -216,11 +200,11 @@ std::vector<std::string> prepare(const Communicator& comm, const Problem& proble
   } else {
     add_history(comm, timeline, expressions, table);
   }
-  std::vector<std::string> notes = mark_partial(comm, problem, lives, timeline, table);
+  Warnings warnings = mark_partial(comm, problem, lives, timeline, table);
   for (const Expression& expression : expressions)
-    add_lives(comm, problem, expression, lives, left, table, notes);
+    add_lives(comm, problem, expression, lives, left, table, warnings);
   if (!problem.per_group.empty()) add_kept(comm, problem, lives, timeline, table);
-  return notes;
+  return warnings;
 }
 
 }  // namespace
@@ -230,9 +214,9 @@ bool follows_tools(const Problem& problem, bool with_labels) {
          std::ranges::any_of(expressions_of(problem, with_labels), looks_beyond_row);
 }
 
-std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,
-                                               Problem& problem, Table& table) {
-  std::vector<std::string> notes = leave_out_timestamps(table, problem);
+Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, Problem& problem,
+                               Table& table) {
+  Warnings warnings = leave_out_timestamps(table, problem);
   for (const ColumnRequest& request : training_columns(problem)) {
     const Column* column = table.find(request.name);
     if (column != nullptr && column->time) problem.time_columns.push_back(request.name);
@@ -240,37 +224,41 @@ std::vector<std::string> prepare_training_rows(const Communicator& comm, const L
   const Expression* time = problem.remaining() != nullptr ? problem.remaining()->argument("t") : nullptr;
   problem.time_of_lives =
       time != nullptr && time->is_column() ? time->name : add_countdown_ages(comm, problem, table);
-  if (!follows_tools(problem, true)) return notes;
+  if (!follows_tools(problem, true)) return warnings;
   expand_history(table, problem.terms);
   const Lives lives = lives_in(comm, problem, table);
-  const Timeline timeline{lives.names, order_of(comm, table, problem), problem.resample};
+  const Timeline timeline{lives.names, order_of(comm, table, problem.roles), problem.resample};
   check_time_runs_forward(comm, problem, timeline, table);
   problem.several_lives = lives.are_several();
   if (problem.several_lives) {
-    notes.push_back(fmt::format(
-        "The rows of {} hold {}. A new life begins after each failure, and wherever the order starts again.",
-        counted(std::ssize(lives.tools_by_row.levels), "tool"), fmt::format("{} lives", lives.tools.size())));
+    warnings.push_back(
+        {WarningKind::data_preparation, fmt::format("The rows of {} hold {}. A new life begins after each "
+                                                    "failure, and wherever the order starts again.",
+                                                    counted(std::ssize(lives.tools_by_row.levels), "tool"),
+                                                    fmt::format("{} lives", lives.tools.size()))});
   }
   if (timeline.order) problem.latest_start = latest_new_start(comm, lives, *timeline.order);
   if (depends_on_rate(problem)) problem.sampling = measure_sampling(comm, timeline);
-  std::ranges::move(prepare(comm, problem, lives, timeline, true, left, table), std::back_inserter(notes));
+  std::ranges::move(prepare(comm, problem, lives, timeline, true, left, table), std::back_inserter(warnings));
   if (!problem.latest_start && std::ranges::any_of(problem.terms.features, counts_from_start)) {
-    notes.push_back(fmt::format(
-        "drift and cumsum take a tool's first rows as new. {}, so a tool that is first seen in mid-life "
-        "cannot be told.",
-        timeline.order
-            ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
-            : "There is no --order with the tool's age"));
+    warnings.push_back(
+        {WarningKind::data_preparation,
+         fmt::format(
+             "drift and cumsum take a tool's first rows as new. {}, so a tool that is first seen in mid-life "
+             "cannot be told.",
+             timeline.order
+                 ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
+                 : "There is no --order with the tool's age")});
   }
-  return notes;
+  return warnings;
 }
 
-std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
-                                      const LifeLeft& left, Table& table) {
+Warnings prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
+                      const LifeLeft& left, Table& table) {
   if (with_labels) add_countdown_ages(comm, problem, table);
   if (!follows_tools(problem, with_labels)) return {};
   const Lives lives = lives_in(comm, problem, table);
-  const Timeline timeline{lives.names, order_of(comm, table, problem), problem.resample};
+  const Timeline timeline{lives.names, order_of(comm, table, problem.roles), problem.resample};
   if (problem.sampling) check_sampling(comm, *problem.sampling, timeline, problem.roles.order);
   return prepare(comm, problem, lives, timeline, with_labels, left, table);
 }

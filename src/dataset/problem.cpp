@@ -92,7 +92,7 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
       .formula = formula, .terms = std::move(terms), .roles = std::move(roles), .reading = files.reading()};
 }
 
-std::vector<std::string> leave_out_timestamps(const Table& table, Problem& problem) {
+Warnings leave_out_timestamps(const Table& table, Problem& problem) {
   std::vector<std::string> times;
   for (const Column& column : table.columns) {
     if (column.time) times.push_back(column.name);
@@ -115,16 +115,17 @@ std::vector<std::string> leave_out_timestamps(const Table& table, Problem& probl
       throw input_error("Without timestamps, the formula \"{}\" leaves no feature to learn from.",
                         problem.formula);
   }
-  std::vector<std::string> notes;
+  Warnings warnings;
   for (const Expression& term : terms.features) {
     if (!term.is_column() || !is_time(term.name) || table.column(term.name).time.clock == Clock::time_of_day)
       continue;
-    notes.push_back(
-        fmt::format("Warning: \"{}\" counts as seconds since 1970, which later tools will all exceed. A "
-                    "tool's age is cumsum(diff({})).",
-                    term.name, term.to_string()));
+    warnings.push_back(
+        {WarningKind::suspicious_feature,
+         fmt::format("Warning: \"{}\" counts as seconds since 1970, which later tools will all exceed. A "
+                     "tool's age is cumsum(diff({})).",
+                     term.name, term.to_string())});
   }
-  return notes;
+  return warnings;
 }
 
 Expression define_filter(const DataFiles& files, const std::string& text) {

@@ -77,9 +77,8 @@ std::string how_tools_ended(const Problem& problem, const Expression* limit, con
 
 }  // namespace
 
-std::vector<std::string> add_remaining(const Communicator& comm, const Problem& problem,
-                                       const Expression& call, const Lives& lives, const LifeLeft& left,
-                                       Table& table) {
+Warnings add_remaining(const Communicator& comm, const Problem& problem, const Expression& call,
+                       const Lives& lives, const LifeLeft& left, Table& table) {
   const Column& tools = lives.names;
   ComputedColumns computed;
   const std::span<const double> times = evaluate(*call.argument("t"), table, computed);
@@ -87,7 +86,7 @@ std::vector<std::string> add_remaining(const Communicator& comm, const Problem& 
   std::vector<double> ends = most_by_tool(comm, tools, time_of);
   const Expression* limit = call.argument("until");
   std::vector<double> failed(ends.size(), limit == nullptr ? 1 : 0);
-  std::vector<std::string> notes;
+  Warnings warnings;
   if (left.given()) {
     if (limit != nullptr)
       throw input_error("--remaining has no use, since {} tells which tools are still running.",
@@ -98,7 +97,8 @@ std::vector<std::string> add_remaining(const Communicator& comm, const Problem& 
   } else if (const Column* events = problem.roles.event.empty() ? nullptr : table.find(problem.roles.event)) {
     const std::vector<std::int64_t> marks = count_marks(comm, *events, lives);
     std::ranges::transform(marks, failed.begin(), [](std::int64_t count) { return count > 0 ? 1 : 0; });
-    if (lives.are_several()) notes.push_back(how_logs_go_on(problem, lives, marks));
+    if (lives.are_several())
+      warnings.push_back({WarningKind::data_preparation, how_logs_go_on(problem, lives, marks)});
   }
   if (limit != nullptr) {
     const RowMask worn = rows_where(*limit, table);
@@ -128,8 +128,9 @@ std::vector<std::string> add_remaining(const Communicator& comm, const Problem& 
   column(derived::kTool, [&](std::size_t row) { return tools.values[row]; });
   column(derived::kEvent, [&](std::size_t row) { return of_row(failed, tools, row); });
   column(derived::kAge, [&](std::size_t row) { return times[row] - of_row(starts, tools, row); });
-  notes.push_back(how_tools_ended(problem, limit, left, failed, comm.sum(later_rows)));
-  return notes;
+  warnings.push_back(
+      {WarningKind::data_preparation, how_tools_ended(problem, limit, left, failed, comm.sum(later_rows))});
+  return warnings;
 }
 
 }  // namespace wearcast

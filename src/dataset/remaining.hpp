@@ -10,9 +10,8 @@ namespace wearcast {
 
 /// Collective. Adds the column of a `remaining` call. If it is the label's, this also adds the tools, events
 /// and ages, and returns a sentence on how the tools ended.
-std::vector<std::string> add_remaining(const Communicator& comm, const Problem& problem,
-                                       const Expression& call, const Lives& lives, const LifeLeft& left,
-                                       Table& table);
+Warnings add_remaining(const Communicator& comm, const Problem& problem, const Expression& call,
+                       const Lives& lives, const LifeLeft& left, Table& table);
 
 /// Collective. By tool, from a file that has the group's columns and one more, or else one number for each
 /// tool: in ascending order if their names are numbers, and otherwise in the order of their first rows.

@@ -61,7 +61,7 @@ SampledSteps sample_steps(const Communicator& comm, const Timeline& timeline) {
 }  // namespace
 
 int SamplingSteps::compare(double step) const {
-  return step < least / kStepTolerance ? -1 : step > most * kTolerance ? 1 : 0;
+  return step < least / kStepTolerance ? -1 : step > most * kStepTolerance ? 1 : 0;
 }
 
 Error SamplingSteps::refusal(const std::string& subject, const std::string& order, double step) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/units.hpp"
 
@@ -56,6 +57,23 @@ Column validation_units(const Communicator& comm, const Table& table, const Role
                         const RowMask& rows) {
   return roles.group.empty() ? units_by_file(comm, table, rows)
                              : units_by_columns(comm, table, rows, roles.group);
+}
+
+OptionalColumn order_of(const Communicator& comm, const Table& table, const Roles& roles) {
+  if (roles.order.empty()) return std::nullopt;
+  if (table.column(roles.order).is_text)
+    throw input_error(
+        "[[order {}]] holds text, and needs numbers, or timestamps such as 2024-01-31 08:00:00.",
+        roles.order);
+  ComputedColumns none;
+  const std::span<const double> order = evaluate({.name = roles.order}, table, none);
+  comm.together([&] {
+    const auto gap = static_cast<std::size_t>(std::ranges::find_if(order, is_missing) - order.begin());
+    if (gap == order.size()) return;
+    throw input_error("{}, column \"{}\": the cell is empty, so the row has no place in its tool's history.",
+                      table.locate(gap), roles.order);
+  });
+  return order;
 }
 
 bool name_files_as_tools(const Communicator& comm, Roles& roles, Table& table) {

@@ -1,15 +1,17 @@
+#include "wearcast/diagnostics/report_sample.hpp"
+
 #include <algorithm>
 
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/split.hpp"
+#include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/units.hpp"
-#include "wearcast/diagnostics/fit_diagnostics.hpp"
 
 namespace wearcast {
 namespace {
 
 constexpr std::int64_t kSampledRows = 3000;
-/// Every rank holds the probe, and every fit scores it.
+/// Every rank holds the sample, and every fit scores it.
 constexpr std::int64_t kMostCells = 2000000;
 constexpr std::size_t kTracedTools = 6;
 constexpr std::int64_t kTracedRows = 900;
@@ -34,22 +36,22 @@ std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset&
 
 }  // namespace
 
-ReportSample make_probe(const Communicator& comm, const Dataset& data, const RowNames& names,
-                        std::span<const double> parts) {
+ReportSample make_report_sample(const Communicator& comm, const Dataset& data, const ReportColumns& columns,
+                                std::span<const double> parts) {
   const Table& table = data.table;
   const std::int64_t affordable = std::max<std::int64_t>(200, kMostCells / std::ssize(table.columns));
-  const std::vector<std::size_t> sample =
+  const std::vector<std::size_t> drawn =
       sample_rows(comm, table.share, data.labels.present, std::min(kSampledRows, affordable));
-  ReportSample probe{.by_group = names.by_group};
-  const bool has_course = names.order || names.by_group || table.files.size() > 1;
-  if (has_course && data.problem.class_count() == 0)
-    probe.traced = tools_to_trace(comm, data, names.tools, parts);
-  std::vector<std::size_t> rows = sample;
-  for (const std::size_t tool : probe.traced) {
+  ReportSample sample{.by_group = tool_source(table, data.problem.roles) == ToolSource::columns};
+  const bool has_series = columns.order || sample.by_group || table.files.size() > 1;
+  if (has_series && data.problem.class_count() == 0)
+    sample.traced = tools_to_trace(comm, data, data.labels.tools, parts);
+  std::vector<std::size_t> rows = drawn;
+  for (const std::size_t tool : sample.traced) {
     const RowMask own =
-        both(held_out_rows(names.tools.values, static_cast<double>(tool)), data.labels.present);
+        both(held_out_rows(data.labels.tools.values, static_cast<double>(tool)), data.labels.present);
     std::ranges::copy(
-        sample_rows(comm, table.share, own, std::min(kTracedRows, affordable) / std::ssize(probe.traced)),
+        sample_rows(comm, table.share, own, std::min(kTracedRows, affordable) / std::ssize(sample.traced)),
         std::back_inserter(rows));
   }
   std::ranges::sort(rows);
@@ -59,20 +61,20 @@ ReportSample make_probe(const Communicator& comm, const Dataset& data, const Row
     const std::vector<double> values = gather_rows(comm, column.values, rows);
     return column.with({values.begin(), values.end()});
   };
-  std::ranges::transform(table.columns, std::back_inserter(probe.table.columns), gathered);
-  probe.parts = gather_rows(comm, parts, rows);
-  probe.table.share = Share::of(std::ssize(probe.parts), 0, 1);
-  probe.labels = read_labels(Communicator::self(), probe.table, data.problem);
-  probe.tools = gathered(names.tools);
+  std::ranges::transform(table.columns, std::back_inserter(sample.table.columns), gathered);
+  sample.parts = gather_rows(comm, parts, rows);
+  sample.table.share = Share::of(std::ssize(sample.parts), 0, 1);
+  sample.labels = read_labels(Communicator::self(), sample.table, data.problem);
+  sample.labels.tools = gathered(data.labels.tools);
   for (const std::size_t row : rows) {
-    probe.sampled.push_back(std::ranges::binary_search(sample, row) ? 1 : 0);
-    probe.rows.push_back(table.share.first_row + static_cast<std::int64_t>(row));
+    sample.sampled.push_back(std::ranges::binary_search(drawn, row) ? 1 : 0);
+    sample.rows.push_back(table.share.first_row + static_cast<std::int64_t>(row));
   }
-  probe.sampled = comm.concatenate(probe.sampled);
-  probe.rows = comm.concatenate(probe.rows);
-  for (const std::int64_t row : probe.rows) probe.times.values.push_back(static_cast<double>(row + 1));
-  if (names.order) probe.times = gathered(*names.order);
-  return probe;
+  sample.sampled = comm.concatenate(sample.sampled);
+  sample.rows = comm.concatenate(sample.rows);
+  for (const std::int64_t row : sample.rows) sample.times.values.push_back(static_cast<double>(row + 1));
+  if (columns.order) sample.times = gathered(*columns.order);
+  return sample;
 }
 
 }  // namespace wearcast

@@ -13,7 +13,7 @@
 namespace wearcast {
 namespace {
 
-/// Closer together at first, where the loss falls fastest.
+/// The rounds at which the loss is drawn. They are closer together at first, where the loss falls fastest.
 std::set<std::size_t> rounds_to_watch(std::size_t most) {
   constexpr std::size_t kPoints = 12;
   std::set<std::size_t> rounds{1};
@@ -22,12 +22,12 @@ std::set<std::size_t> rounds_to_watch(std::size_t most) {
   return rounds;
 }
 
-RoundLoss::Sum loss_of(const ReportSample& probe, const Predictions& predictions, const RowMask& rows,
+RoundLoss::Sum loss_of(const ReportSample& sample, const Predictions& predictions, const RowMask& rows,
                        bool has_classes) {
-  const Labels& labels = probe.labels;
+  const Labels& labels = sample.labels;
   RoundLoss::Sum sum;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if ((rows[row] & probe.sampled[row] & labels.failed[row]) == 0) continue;
+    if ((rows[row] & sample.sampled[row] & labels.failed[row]) == 0) continue;
     const double label = labels.values[row];
     const double error = predictions[0][row] - label;
     const double weight = labels.weights ? (*labels.weights)[row] : 1;
@@ -39,27 +39,27 @@ RoundLoss::Sum loss_of(const ReportSample& probe, const Predictions& predictions
   return sum;
 }
 
-double training_score(const ReportSample& probe, const RowMask& rows, const Pipeline& pipeline,
+double training_score(const ReportSample& sample, const RowMask& rows, const Pipeline& pipeline,
                       const Predictions& predictions, Scoring scoring, const Metric& metric) {
   // A sum over rows cannot be set beside that of other rows.
   if (metric.name == "phm08") return kMissing;
   if (metric.name == "rmse" || metric.name == "log_loss") {
-    const auto [loss, weight] = loss_of(probe, predictions, rows, metric.name == "log_loss");
+    const auto [loss, weight] = loss_of(sample, predictions, rows, metric.name == "log_loss");
     return metric.name == "rmse" ? std::sqrt(loss / weight) : loss / weight;
   }
   if (metric.name != "concordance") scoring.concordance_rows = 0;
   const Errors errors =
-      measure_errors(Communicator::self(), {pipeline.problem, probe.table, probe.labels}, predictions,
-                     pipeline.candidate.parameters, both(rows, probe.sampled), scoring);
+      measure_errors(Communicator::self(), {pipeline.problem, sample.table, sample.labels}, predictions,
+                     pipeline.candidate.settings<ClassSettings>(), both(rows, sample.sampled), scoring);
   return errors.finite() ? errors.metrics(scoring)[metric.name] : kMissing;
 }
 
-/// Of equal ones, the first row's.
-void keep_extremes(Miss miss, std::vector<Miss>& extremes) {
-  const auto error = [](const Miss& own) { return own.prediction - own.label; };
-  if (extremes.empty()) extremes.assign(2, miss);
-  if (error(miss) < error(extremes[0])) extremes[0] = miss;
-  if (error(miss) > error(extremes[1])) extremes[1] = miss;
+/// Keeps the rows of the lowest and the highest error. Of equal ones, the first stays.
+void keep_extremes(LabelledPrediction row, std::vector<LabelledPrediction>& extremes) {
+  const auto error = [](const LabelledPrediction& own) { return own.prediction - own.label; };
+  if (extremes.empty()) extremes.assign(2, row);
+  if (error(row) < error(extremes[0])) extremes[0] = row;
+  if (error(row) > error(extremes[1])) extremes[1] = row;
 }
 
 }  // namespace
@@ -67,122 +67,113 @@ void keep_extremes(Miss miss, std::vector<Miss>& extremes) {
 void SamplePredictions::append_to(std::string& bytes) const {
   put<double>(bytes, {&training_score, 1});
   put<double>(bytes, predictions);
-  put<Miss>(bytes, misses);
+  put<LabelledPrediction>(bytes, extremes);
   put<ToolSums>(bytes, tools);
   put<RoundLoss>(bytes, rounds);
 }
 
 SamplePredictions SamplePredictions::take_from(std::string_view& bytes) {
   return {take<std::vector<double>>(bytes).at(0), take<std::vector<double>>(bytes),
-          take<std::vector<Miss>>(bytes), take<std::vector<ToolSums>>(bytes),
+          take<std::vector<LabelledPrediction>>(bytes), take<std::vector<ToolSums>>(bytes),
           take<std::vector<RoundLoss>>(bytes)};
 }
 
-SamplePredictions glimpse_of(const ReportSample& probe, const ProbeRows& rows, const Pipeline& pipeline,
-                             const Predictions& predictions, const Scoring& scoring, const Metric* metric) {
-  SamplePredictions glimpse;
+SamplePredictions SampleScorer::score(const Predictions& predictions) const {
+  SamplePredictions scored;
   if (metric != nullptr)
-    glimpse.training_score = training_score(probe, rows.training, pipeline, predictions, scoring, *metric);
-  for (std::size_t row = 0; row < rows.held_out.size() && pipeline.problem.class_count() == 0; ++row) {
-    if (rows.held_out[row] != 0) glimpse.predictions.push_back(predictions[0][row]);
+    scored.training_score = training_score(sample, training, pipeline, predictions, scoring, *metric);
+  for (std::size_t row = 0; row < held_out.size() && pipeline.problem.class_count() == 0; ++row) {
+    if (held_out[row] != 0) scored.predictions.push_back(predictions[0][row]);
   }
-  return glimpse;
+  return scored;
 }
 
-std::vector<SamplePredictions> glimpse_probe(const ReportSample& probe, const ProbeRows& rows,
-                                             const Pipeline& pipeline,
-                                             std::span<const std::size_t> tree_counts, const Scoring& scoring,
-                                             const Metric* metric) {
+std::vector<SamplePredictions> SampleScorer::score_stages(std::span<const std::size_t> limits) const {
   const bool has_classes = pipeline.problem.class_count() > 0;
-  std::vector<SamplePredictions> glimpses;
-  const auto add = [&](const Predictions& predictions) {
-    glimpses.push_back(glimpse_of(probe, rows, pipeline, predictions, scoring, metric));
-  };
-  const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
-  if (ensemble == nullptr) {
-    add(predict(pipeline, probe.table));
-    return glimpses;
-  }
-  std::set<std::size_t> limits =
-      ensemble->averaged ? std::set<std::size_t>() : rounds_to_watch(tree_counts.back());
-  limits.insert(tree_counts.begin(), tree_counts.end());
+  const bool by_round = pipeline.model->improves_by_round();
+  std::set<std::size_t> stages = by_round ? rounds_to_watch(limits.back()) : std::set<std::size_t>();
+  stages.insert(limits.begin(), limits.end());
+  std::vector<SamplePredictions> scored;
   std::vector<RoundLoss> rounds;
-  auto next = limits.begin();
-  predict_stages(pipeline, probe.table, nullptr, std::vector(limits.begin(), limits.end()),
+  auto next = stages.begin();
+  predict_stages(pipeline, sample.table, nullptr, std::vector(stages.begin(), stages.end()),
                  [&](const Predictions& predictions) {
                    const std::size_t limit = *next++;
-                   for (auto equal = std::ranges::count(tree_counts, limit); equal > 0; --equal)
-                     add(predictions);
-                   if (ensemble->averaged) return;
+                   for (auto equal = std::ranges::count(limits, limit); equal > 0; --equal)
+                     scored.push_back(score(predictions));
+                   if (!by_round) return;
                    rounds.push_back({static_cast<std::int64_t>(limit),
-                                     loss_of(probe, predictions, rows.training, has_classes),
-                                     loss_of(probe, predictions, rows.held_out, has_classes)});
+                                     loss_of(sample, predictions, training, has_classes),
+                                     loss_of(sample, predictions, held_out, has_classes)});
                  });
-  for (SamplePredictions& glimpse : glimpses) glimpse.rounds = rounds;
-  return glimpses;
+  for (SamplePredictions& stage : scored) stage.rounds = rounds;
+  return scored;
 }
 
-void glimpse_rows(const Communicator& comm, const ScoredRows& scored, const Predictions& predictions,
-                  const Parameters& parameters, const Errors& errors, SamplePredictions& glimpse) {
+void SamplePredictions::add_row_errors(const Communicator& comm, const Dataset& data, const RowMask& rows,
+                                       const Predictions& predicted, const ClassSettings& settings,
+                                       const Errors& errors) {
   if (errors.sums.rows == 0 || !errors.finite()) return;
-  const Labels& labels = scored.data.labels;
-  const std::span<const std::string> classes = scored.data.problem.class_names();
+  const Labels& labels = data.labels;
+  const std::span<const std::string> classes = data.problem.class_names();
   const Buffer<double> chosen =
-      classes.empty() ? Buffer<double>() : choose_classes(predictions, parameters, classes);
+      classes.empty() ? Buffer<double>() : choose_classes(predicted, settings, classes);
   const Spread& all = errors.sums.error;
   // The totals of all tools bound each one's, as fixed-point sums need.
   const double weight = errors.sums.label.weight;
   const double unit =
       classes.empty() ? std::max(std::sqrt(all.squares / weight + all.mean * all.mean), 1e-150) : 1;
   const std::array units{weight, weight * unit, weight * unit * unit};
-  const std::size_t tools = scored.tool_count <= kMostScoredTools ? scored.tool_count : 0;
-  FixedPointSums sums(3 * tools);
-  std::vector<Miss> extremes;
-  for_each_block(scored.rows.size(), [&](RowRange block) {
-    if (std::memchr(&scored.rows[block.first], 1, block.count) == nullptr) return;
+  const std::size_t tool_count =
+      labels.tools.levels.size() <= kMostScoredTools ? labels.tools.levels.size() : 0;
+  FixedPointSums sums(3 * tool_count);
+  std::vector<LabelledPrediction> own_extremes;
+  for_each_block(rows.size(), [&](RowRange block) {
+    if (std::memchr(&rows[block.first], 1, block.count) == nullptr) return;
     const std::size_t end = block.first + block.count;
     for (std::size_t row = block.first; row < end;) {
-      const double tool = scored.tools[row];
+      const double tool = labels.tools.values[row];
       std::array<double, 3> run{};
-      for (const std::size_t first = row; row < end && (row == first || scored.tools[row] == tool); ++row) {
-        if ((scored.rows[row] & labels.failed[row]) == 0) continue;
+      for (const std::size_t first = row; row < end && (row == first || labels.tools.values[row] == tool);
+           ++row) {
+        if ((rows[row] & labels.failed[row]) == 0) continue;
         const double label = labels.values[row];
-        const double error = classes.empty() ? predictions[0][row] - label : chosen[row] != label ? 1 : 0;
+        const double error = classes.empty() ? predicted[0][row] - label : chosen[row] != label ? 1 : 0;
         const double own = labels.weights ? (*labels.weights)[row] : 1;
         run = {run[0] + own, run[1] + own * error, run[2] + own * error * error};
-        if (classes.empty()) keep_extremes({label, predictions[0][row]}, extremes);
+        if (classes.empty()) keep_extremes({label, predicted[0][row]}, own_extremes);
       }
-      for (std::size_t k = 0; k < 3 && run[0] > 0 && tools > 0; ++k)
+      for (std::size_t k = 0; k < 3 && run[0] > 0 && tool_count > 0; ++k)
         sums.add(3 * static_cast<std::size_t>(tool) + k,
                  run[k] == 0 ? 0 : std::clamp(run[k] / units[k], -1.0, 1.0));
     }
   });
-  for (const Miss& miss : comm.concatenate(extremes)) keep_extremes(miss, glimpse.misses);
+  for (const LabelledPrediction& row : comm.concatenate(own_extremes)) keep_extremes(row, extremes);
   sums.reduce(comm);
-  for (std::size_t tool = 0; tool < tools; ++tool) {
+  for (std::size_t tool = 0; tool < tool_count; ++tool) {
     const auto sum = [&](std::size_t k) { return sums.value(3 * tool + k) * units[k]; };
-    if (sum(0) > 0) glimpse.tools.push_back({static_cast<std::int64_t>(tool), sum(0), sum(1), sum(2)});
+    if (sum(0) > 0) tools.push_back({static_cast<std::int64_t>(tool), sum(0), sum(1), sum(2)});
   }
 }
 
-void add_predictions(const SamplePredictions& glimpse, const RowMask& held_out, FitDiagnostics& evidence) {
-  evidence.predictions.resize(held_out.size(), kMissing);
-  auto next = glimpse.predictions.begin();
-  for (std::size_t row = 0; row < held_out.size() && next != glimpse.predictions.end(); ++row) {
-    if (held_out[row] != 0) evidence.predictions[row] = *next++;
+void SamplePredictions::add_predictions_to(ModelDiagnostics& pooled, const RowMask& held_out) const {
+  pooled.predictions.resize(held_out.size(), kMissing);
+  auto next = predictions.begin();
+  for (std::size_t row = 0; row < held_out.size() && next != predictions.end(); ++row) {
+    if (held_out[row] != 0) pooled.predictions[row] = *next++;
   }
 }
 
-void add_glimpse(const SamplePredictions& glimpse, const RowMask& held_out, FitDiagnostics& evidence) {
-  add_predictions(glimpse, held_out, evidence);
-  evidence.misses.insert(evidence.misses.end(), glimpse.misses.begin(), glimpse.misses.end());
-  evidence.tools.insert(evidence.tools.end(), glimpse.tools.begin(), glimpse.tools.end());
-  evidence.rounds.resize(glimpse.rounds.size());
-  for (std::size_t i = 0; i < glimpse.rounds.size(); ++i) {
-    evidence.rounds[i].rounds = glimpse.rounds[i].rounds;
+void SamplePredictions::add_to(ModelDiagnostics& pooled, const RowMask& held_out) const {
+  add_predictions_to(pooled, held_out);
+  pooled.extremes.insert(pooled.extremes.end(), extremes.begin(), extremes.end());
+  pooled.tools.insert(pooled.tools.end(), tools.begin(), tools.end());
+  pooled.rounds.resize(rounds.size());
+  for (std::size_t i = 0; i < rounds.size(); ++i) {
+    pooled.rounds[i].rounds = rounds[i].rounds;
     for (const auto side : {&RoundLoss::training, &RoundLoss::held_out}) {
-      (evidence.rounds[i].*side).loss += (glimpse.rounds[i].*side).loss;
-      (evidence.rounds[i].*side).weight += (glimpse.rounds[i].*side).weight;
+      (pooled.rounds[i].*side).loss += (rounds[i].*side).loss;
+      (pooled.rounds[i].*side).weight += (rounds[i].*side).weight;
     }
   }
 }

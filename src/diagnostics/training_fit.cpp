@@ -5,38 +5,39 @@
 
 namespace wearcast {
 
-TrainingFit assess_training(const Communicator& comm, const Dataset& data, const RowNames* names,
+TrainingFit assess_training(const Communicator& comm, const Dataset& data, const ReportColumns* report,
                             const Pipeline& pipeline) {
   constexpr std::int64_t kMostRows = 131072;
   const std::vector<std::size_t> rows = sample_rows(comm, data.table.share, data.labels.failed, kMostRows);
   const Table table = take_rows(comm, data.table, rows);
-  const Labels labels = read_labels(comm, table, data.problem);
-  const Dataset sample{data.problem, table, labels};
-  const Parameters& parameters = pipeline.candidate.parameters;
-  const Scoring scoring{.quantile = predicted_quantile(parameters)};
+  Labels labels = read_labels(comm, table, data.problem);
+  const Dataset scored{data.problem, table, labels};
+  const auto settings = pipeline.candidate.settings<ClassSettings>();
+  const LearnerTraits traits = pipeline.candidate.traits();
+  const Scoring scoring{.quantile = traits.quantile};
   const Predictions predictions = predict(pipeline, table);
-  Errors errors = measure_errors(comm, sample, predictions, parameters, labels.present, scoring);
-  if (names == nullptr) return {errors.metrics(scoring)};
+  Errors errors = measure_errors(comm, scored, predictions, settings, labels.present, scoring);
+  if (report == nullptr) return {errors.metrics(scoring)};
+
   Predictions constant;
   for (const double value : baseline_prediction(comm, data.problem, labels, labels.present, scoring))
     constant.emplace_back(table.share.rows, value);
-
   TrainingFit fit{errors.metrics(scoring),
-                  measure_errors(comm, sample, constant, {}, labels.present, scoring).metrics(scoring),
-                  make_probe(comm, data, *names, Buffer<double>(data.table.share.rows, 0.0))};
-  const RowMask& all = fit.probe.labels.present;
-  SamplePredictions glimpse =
-      glimpse_probe(fit.probe, {all, all}, pipeline, std::array{pipeline.candidate.trees()}, scoring, nullptr)
-          .front();
+                  measure_errors(comm, scored, constant, {}, labels.present, scoring).metrics(scoring),
+                  make_report_sample(comm, data, *report, Buffer<double>(data.table.share.rows, 0.0))};
+
+  // The rows that were taken no longer know their files.
   std::vector<double> tools(rows.size());
-  std::ranges::transform(rows, tools.begin(), [&](std::size_t row) { return names->tools.values[row]; });
-  glimpse_rows(
-      comm,
-      {sample, labels.present, fetch_share(comm, tools, Share::holding(rows.size(), comm), table.share),
-       names->tools.levels.size()},
-      predictions, parameters, errors, glimpse);
-  add_glimpse(glimpse, all, fit.evidence);
-  fit.evidence.curves = std::move(errors.curves);
+  std::ranges::transform(rows, tools.begin(), [&](std::size_t row) { return data.labels.tools.values[row]; });
+  labels.tools =
+      data.labels.tools.with(fetch_share(comm, tools, Share::holding(rows.size(), comm), table.share));
+
+  const RowMask& all = fit.sample.labels.present;
+  SamplePredictions on_sample =
+      SampleScorer{fit.sample, pipeline, all, all, scoring}.score_stages(std::array{traits.rounds}).front();
+  on_sample.add_row_errors(comm, scored, labels.present, predictions, settings, errors);
+  on_sample.add_to(fit.diagnostics, all);
+  fit.diagnostics.curves = std::move(errors.curves);
   return fit;
 }
 

@@ -169,10 +169,6 @@ double Metrics::loss(const Metric& metric) const {
                                    : value;
 }
 
-std::optional<double> predicted_quantile(const Parameters& parameters) {
-  return parameters.is("loss", "quantile") ? std::optional(parameters.real("alpha")) : std::nullopt;
-}
-
 Errors& Errors::operator+=(const Errors& other) {
   sums.rows += other.sums.rows;
   pool(sums.label, other.sums.label);
@@ -225,7 +221,7 @@ Metrics Errors::metrics(const Scoring& scoring) const {
 }
 
 Errors measure_errors(const Communicator& comm, const Dataset& data, const Predictions& predictions,
-                      const Parameters& parameters, const RowMask& rows, const Scoring& scoring) {
+                      const ClassSettings& settings, const RowMask& rows, const Scoring& scoring) {
   const Problem& problem = data.problem;
   const Labels& labels = data.labels;
   const RowMask known = both(rows, labels.failed);
@@ -250,7 +246,7 @@ Errors measure_errors(const Communicator& comm, const Dataset& data, const Predi
   }
   errors.sums.log_loss = sum.of([&](std::size_t row) { return log_loss_of(labels, predictions, row); });
   if (errors.finite())
-    tally_classes(comm, labels, predictions, choose_classes(predictions, parameters, problem.class_names()),
+    tally_classes(comm, labels, predictions, choose_classes(predictions, settings, problem.class_names()),
                   known, scoring, errors);
   return errors;
 }

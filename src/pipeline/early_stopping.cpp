@@ -38,10 +38,11 @@ HeldOut hold_out_units(const Communicator& comm, const Dataset& data, const Colu
 
 HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const RowMask& training,
                            double fraction) {
-  HeldOut held_out{.rows = RowMask(training.size()),
-                   .note =
-                       "Early stopping held out the last rows, as there are no two tools. It may stop too "
-                       "late for unseen tools."};
+  HeldOut held_out{
+      .rows = RowMask(training.size()),
+      .warning = Warning{WarningKind::early_stopping_by_rows,
+                         "Early stopping held out the last rows, as there are no two tools. It may stop too "
+                         "late for unseen tools."}};
   for (const auto& [rows, line] : strata(comm, data.labels.values, training, data.problem.class_count())) {
     const std::int64_t first = line.total_rows - share_of(fraction, line.total_rows);
     for (std::size_t i = 0; i < rows.size(); ++i)
@@ -54,14 +55,12 @@ HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const 
 
 }  // namespace
 
-HeldOut hold_out(const Communicator& comm, const Dataset& data, const Parameters& parameters,
+HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopping& settings,
                  RowMask& training) {
   const Column units = validation_units(comm, data.table, data.problem.roles, training);
-  const double fraction = parameters.real("validation-fraction");
   HeldOut held_out = units.levels.size() > 1
-                         ? hold_out_units(comm, data, units, fraction,
-                                          static_cast<std::uint32_t>(parameters.integer("seed")))
-                         : hold_out_last_rows(comm, data, training, fraction);
+                         ? hold_out_units(comm, data, units, settings.fraction, settings.seed)
+                         : hold_out_last_rows(comm, data, training, settings.fraction);
   for (std::size_t row = 0; row < training.size(); ++row)
     training[row] = held_out.rows[row] != 0 ? 0 : training[row];
   const std::span<const std::string> classes = data.problem.class_names();

@@ -12,13 +12,13 @@ struct HeldOut {
   RowMask rows;
   /// Of their tools or files.
   std::vector<std::string> names;
-  /// For the user, if they are not whole tools.
-  std::string note;
+  /// Set if they are not whole tools.
+  std::optional<Warning> warning;
 };
 
 /// Collective. Takes a seeded share of the tools out of `training`. Without tools it takes files, and from a
 /// single one the last rows, of each class if there are classes.
-HeldOut hold_out(const Communicator& comm, const Dataset& data, const Parameters& parameters,
+HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopping& settings,
                  RowMask& training);
 
 }  // namespace wearcast

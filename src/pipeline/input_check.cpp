@@ -17,17 +17,17 @@ namespace {
 constexpr std::int64_t kFewestRows = 5;
 constexpr double kLeastChance = 0.01;
 
-/// The columns behind the features that have a coefficient or a split.
+/// The columns behind the features that the model uses.
 std::vector<std::string> used_columns(const Pipeline& pipeline) {
   const FeatureMap& map = pipeline.features;
-  const std::vector<bool> used = pipeline.used_features();
   const bool mixes_features = map.normalizes || map.components.size() > 0;
   std::vector<std::string> columns;
-  auto next = used.begin();
+  std::size_t next = 0;
   for (const FittedTerm& term : map.terms) {
-    const auto first = next;
-    if (!mixes_features) next += std::ssize(term.steps);
-    if (mixes_features || std::find(first, next, true) != next) term.expression().collect_columns(columns);
+    bool is_used = mixes_features;
+    for (std::size_t i = 0; i < term.steps.size() && !mixes_features; ++i)
+      is_used |= pipeline.model->uses_feature(next++);
+    if (is_used) term.expression().collect_columns(columns);
   }
   for (const Expression& offset : map.offsets) offset.collect_columns(columns);
   return columns;

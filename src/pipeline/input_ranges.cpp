@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "wearcast/dataset/by_tool.hpp"
-#include "wearcast/dataset/units.hpp"
 #include "wearcast/table/series.hpp"
 
 namespace wearcast {
@@ -102,8 +101,8 @@ double small_size_of(const Communicator& comm, const Column& column, std::span<c
 }  // namespace
 
 std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
-                                     const RowMask& rows) {
-  Column tools = units_by_columns(comm, table, RowMask(rows.size(), 1), problem.roles.group, true);
+                                     const Column& all_tools, const RowMask& rows) {
+  Column tools = all_tools;
   const Series series(comm, tools.values, tools.levels.size(), std::nullopt);
   for (std::size_t row = 0; row < rows.size(); ++row)
     tools.values[row] = rows[row] != 0 ? tools.values[row] : kMissing;

@@ -38,15 +38,4 @@ std::string Interval::caveat() const {
       std::floor(100.0 * static_cast<double>(tools) / static_cast<double>(tools + 1)));
 }
 
-const Parameter& interval_parameter() {
-  static const Parameter parameter{.name = "interval",
-                                   .default_value = 0.0,
-                                   .help =
-                                       "adds lower and upper to predictions, to hold this share of unseen "
-                                       "tools' rows. It takes five more fits. 0 is off",
-                                   .maximum = 0.999,
-                                   .needs = {{"task", {"regression"}}}};
-  return parameter;
-}
-
 }  // namespace wearcast

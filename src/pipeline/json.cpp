@@ -16,6 +16,12 @@ Json json_of(const Parameters& parameters) {
   return json;
 }
 
+Json json_of(const Warnings& warnings) {
+  Json json = Json::array();
+  for (const Warning& warning : warnings) json.push_back(warning.text);
+  return json;
+}
+
 Json json_of(const RowCounts& counts) {
   return {{"total", counts.filtered + counts.unlabelled + counts.failed + counts.censored},
           {"filtered", counts.filtered},
@@ -50,6 +56,24 @@ Json json_of(const Problem& problem) {
                {"per_group", name_or_null(problem.per_group)},
                {"dot_took", problem.terms.dot_took},
                {"dot_left_out", problem.terms.dot_left_out}});
+  return json;
+}
+
+Json describe(const Pipeline& pipeline) {
+  Json json{{"model", pipeline.candidate.family->name}};
+  json.update(json_of(pipeline.problem));
+  json["parameters"] = json_of(pipeline.candidate.parameters);
+  json["training_rows"] = pipeline.training_rows;
+  json.update(limits_json(pipeline));
+  json["converged"] = pipeline.model->converged();
+  pipeline.model->describe(pipeline.context(), json);
+  const Components& components = pipeline.features.components;
+  const std::vector<std::string> inputs = names_of(pipeline.features.numeric_features());
+  for (std::size_t k = 0; k < components.size(); ++k) {
+    json["components"]["PC" + std::to_string(k + 1)] = {
+        {"variance_share", components.shares[k]}, {"loadings", json_by_name(inputs, components.loadings[k])}};
+  }
+  json["notes"] = json_of(pipeline.warnings);
   return json;
 }
 

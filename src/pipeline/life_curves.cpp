@@ -44,11 +44,8 @@ struct Survivor {
 }  // namespace
 
 LifeCurves LifeCurves::of(const Pipeline& pipeline) {
-  const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
-  return {
-      distribution_of(pipeline.candidate.parameters),
-      ensemble != nullptr ? ensemble->scales.back() : std::get<LinearFit>(pipeline.learned).scale.value_or(0),
-      pipeline.bounds.most};
+  const LifeErrors errors = pipeline.model->life_errors().value();
+  return {errors.distribution, errors.scale, pipeline.bounds.most};
 }
 
 double LifeCurves::quantile(double median, double age, double probability) const {

@@ -18,7 +18,4 @@ FeatureMap read_features(const Json& json, const Candidate& candidate);
 /// From the members "least" and "most", which are null where there is no bound.
 LabelBounds read_bounds(const Json& json);
 Interval read_interval(const Json& json, double level);
-/// For a pipeline that has all but this.
-Learned read_learned(const Json& json, const Pipeline& pipeline);
-
 }  // namespace wearcast::model_parts

@@ -33,7 +33,7 @@ Problem read_problem(const Json& json) {
                 optional_name(json, "weight"), json.value("one_series", false)},
       .per_group = optional_name(json, "per_group"),
       .resample = json.value("resample", 0.0),
-      .text_columns = optional_list<std::string>(json, "text_columns"),
+      .text_columns = json.at("text_columns").get<Texts>(),
       .time_columns = optional_list<std::string>(json, "time_columns")};
   if (const std::string where = optional_name(json, "where"); !where.empty())
     problem.where = parse_expression(where);
@@ -42,7 +42,8 @@ Problem read_problem(const Json& json) {
   problem.has_version_1_history = json.at("format_version") == 1;
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
-  if (optional_name(json, "task") == name_of(Task::classification)) problem.task = Task::classification;
+  if (json.at("task").get<std::string>() == name_of(Task::classification))
+    problem.task = Task::classification;
   if (problem.task == Task::classification || json.contains("class_variable")) {
     const std::size_t count = problem.classes.emplace(read_variable(json.at("class_variable"))).levels.size();
     require(count >= 2 && count <= kMostClasses, "the number of its classes is out of range");
@@ -107,26 +108,20 @@ void read_checks(const Json& json, Pipeline& pipeline) {
 Pipeline read_pipeline(const Json& json) {
   Pipeline pipeline{.problem = read_problem(json),
                     .training_rows = count_of(json.at("training_rows")),
-                    .notes = optional_list<std::string>(json, "notes"),
                     .held_out = optional_list<std::string>(json, "held_out")};
+  for (const std::string& text : json.at("notes").get<Texts>()) pipeline.warnings.push_back({.text = text});
   Problem& problem = pipeline.problem;
   pipeline.candidate = read_candidate(json).settled(problem);
   pipeline.features = read_features(json, pipeline.candidate);
   problem.terms.offsets = pipeline.features.offsets;
-  for (const FittedTerm& term : pipeline.features.terms) {
-    const Expression& expression = problem.terms.features.emplace_back(term.expression());
-    // Files that list no text columns have only these.
-    if (!json.contains("text_columns") && term.parts[0].is_category())
-      problem.text_columns.push_back(expression.name);
-  }
-  const Parameters& parameters = pipeline.candidate.parameters;
-  const double level = parameters.has("interval") ? parameters.real("interval") : 0;
+  for (const FittedTerm& term : pipeline.features.terms) problem.terms.features.push_back(term.expression());
+  const double level = pipeline.candidate.settings<LabelSettings>().interval;
   if (json.contains("interval")) pipeline.interval = read_interval(json["interval"], level);
   require(pipeline.interval || level == 0, "the interval is missing");
   read_checks(json, pipeline);
   for (const Expression& term : problem.terms.features) check_feature(term);
   problem.reading = read_reading(json, pipeline);
-  pipeline.learned = read_learned(json, pipeline);
+  pipeline.model = pipeline.candidate.learner()->load(json, pipeline.context());
   return pipeline;
 }
 

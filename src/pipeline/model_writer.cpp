@@ -48,65 +48,6 @@ void add_features(const FeatureMap& map, Json& json) {
                         {"shares", map.components.shares}};
 }
 
-/// Children are not stored: level by level, those of the k-th split are nodes 2k + 1 and 2k + 2.
-Json tree_json(const Tree& tree) {
-  const auto by_node = [&](auto field) {
-    Json::array_t values;
-    values.reserve(tree.nodes.size());
-    for (const Node& node : tree.nodes) values.emplace_back(field(node));
-    return values;
-  };
-  Json json;
-  json["feature"] = by_node([](const Node& node) { return node.feature; });
-  json["value"] = by_node([](const Node& node) { return node.value; });
-  json["missing_left"] = by_node([](const Node& node) { return node.missing_left ? 1 : 0; });
-  json["rows"] = by_node([](const Node& node) { return node.rows; });
-  const std::size_t classes = tree.shares.size() / tree.nodes.size();
-  for (std::size_t i = 0; i < tree.shares.size(); ++i) {
-    if (tree.nodes[i / classes].is_leaf()) json["shares"].push_back(tree.shares[i]);
-  }
-  for (const CategorySet& set : tree.left_categories) {
-    Json& members = json["left_categories"].emplace_back(Json::array());
-    for (std::size_t category = 0; category < set.size(); ++category) {
-      if (set[category]) members.push_back(category);
-    }
-  }
-  return json;
-}
-
-void add_learned(const Ensemble& ensemble, Json& json) {
-  json["base"] = saved::one_or_all(ensemble.bases);
-  json["averaged"] = ensemble.averaged;
-  json["gains"] = ensemble.gains;
-  if (ensemble.life_distribution) json["scales"] = ensemble.scales;
-  if (!ensemble.held_out_errors.empty()) json["held_out_errors"] = ensemble.held_out_errors;
-  if (const auto& bag = ensemble.out_of_bag)
-    json["out_of_bag"] = {{"rows", bag->rows}, {"error", bag->error}};
-  for (const Tree& tree : ensemble.trees) json["trees"].push_back(tree_json(tree));
-}
-
-void add_learned(const LinearFit& fit, Json& json) {
-  Json intercepts;
-  Json coefficients;
-  for (const LinearPredictor& predictor : fit.predictors) {
-    intercepts.push_back(predictor.intercept);
-    coefficients.push_back(predictor.coefficients);
-  }
-  json["intercept"] = saved::one_or_all(std::move(intercepts));
-  json["coefficients"] = saved::one_or_all(std::move(coefficients));
-  if (fit.scale) json["scale"] = *fit.scale;
-  json["left_out"] = fit.left_out;
-  json["converged"] = fit.converged;
-  json["iterations"] = fit.iterations;
-  for (const auto& [name, value] : fit.statistics) json["statistics"][name] = value;
-  if (const auto& inference = fit.inference) {
-    json["inference"] = {{"errors", inference->errors},
-                         {"clustered_errors", inference->clustered_errors},
-                         {"clusters", inference->clusters},
-                         {"degrees", inference->degrees}};
-  }
-}
-
 Json range_json(const InputRange& range) {
   Json json{{"column", range.column}, {"gaps", range.gaps}, {"empty_tools", range.empty_tools}};
   if (range.is_text) return json;
@@ -144,7 +85,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   model_parts::add_reading(problem.reading, json);
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;
-  json["notes"] = pipeline.notes;
+  json["notes"] = json_of(pipeline.warnings);
   json.update(limits_json(pipeline));
   if (!pipeline.held_out.empty()) json["held_out"] = pipeline.held_out;
   if (const auto& interval = pipeline.interval) {
@@ -154,7 +95,13 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   }
   add_checks(pipeline, json);
   add_features(pipeline.features, json);
-  std::visit([&](const auto& learned) { add_learned(learned, json); }, pipeline.learned);
+  Json own = Json::object();
+  pipeline.model->save(own);
+  for (auto& [key, value] : own.get_ref<Json::object_t&>()) {
+    if (key == "checksum" || !json.emplace(key, std::move(value)).second)
+      throw run_error("The model {} saves the key \"{}\", which every model file has.",
+                      pipeline.candidate.family->name, key);
+  }
   json["checksum"] = model_checksum(json);
   std::string text = to_text(json);
   if (text.size() > most_bytes) {

@@ -51,8 +51,7 @@ void add_features(const Pipeline& pipeline, const Table& table, std::vector<Colu
 std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
                                    std::optional<Predictions> predictions) {
   const Predictions unclipped = predictions ? std::move(*predictions) : predictor(pipeline)(table);
-  std::vector<Column> columns =
-      prediction_columns(pipeline.problem, pipeline.candidate.parameters, pipeline.bounds.clip(unclipped));
+  std::vector<Column> columns = prediction_columns(pipeline, pipeline.bounds.clip(unclipped));
   if (pipeline.interval && extras.age.empty()) {
     const auto ends = [&](std::size_t row) { return pipeline.interval->around(columns[0].values[row]); };
     columns.push_back(column_of("lower", table, [&](std::size_t row) { return ends(row).first; }));

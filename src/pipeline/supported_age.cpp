@@ -6,11 +6,12 @@
 
 namespace wearcast {
 
-std::string SupportedAge::note() const {
-  return fmt::format(
-      "The data supports predictions up to an age of {:g}{}, as no tool was followed for longer. A predicted "
-      "failure after that is an extrapolation, and gets the flag beyond_supported_age.",
-      age, column.empty() ? "" : fmt::format(" in \"{}\"", column));
+Warning SupportedAge::warning() const {
+  return {WarningKind::supported_age,
+          fmt::format("The data supports predictions up to an age of {:g}{}, as no tool was followed for "
+                      "longer. A predicted "
+                      "failure after that is an extrapolation, and gets the flag beyond_supported_age.",
+                      age, column.empty() ? "" : fmt::format(" in \"{}\"", column))};
 }
 
 std::optional<SupportedAge> find_supported_age(const Communicator& comm, const Table& table,

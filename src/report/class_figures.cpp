@@ -53,16 +53,16 @@ Figure confusion_figure(std::span<const std::string> names, const Metrics& metri
 
 }  // namespace
 
-void add_class_figures(const Subject& subject, const Metrics& metrics, Page& page) {
+void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Page& page) {
   if (metrics.by_class.empty()) return;
-  const std::span<const std::string> names = subject.pipeline.problem.class_names();
+  const std::span<const std::string> names = reported.pipeline.problem.class_names();
   const bool is_binary = names.size() == 2;
   Plot roc{share_axis("false positive rate"), share_axis("true positive rate")};
   Plot precision{share_axis("recall"), share_axis("precision")};
   Plot calibration{share_axis("predicted probability"), share_axis("share that is of the class")};
   std::size_t drawn = 0;
   for (const std::size_t k : is_binary ? std::vector<std::size_t>{1} : commonest(metrics, kColourCount)) {
-    const ClassCurves curves = class_curves(subject.evidence.curves[is_binary ? 0 : k]);
+    const ClassCurves curves = class_curves(reported.diagnostics.curves[is_binary ? 0 : k]);
     const Pen pen{series_colour(drawn++), 2};
     const auto name = [&](const char* area) {
       return fmt::format("class {}, area {}", shortened(names[k], 160),
@@ -78,7 +78,7 @@ void add_class_figures(const Subject& subject, const Metrics& metrics, Page& pag
   roc.guides.push_back({Guide::Kind::diagonal, 0, "chance"});
   calibration.guides.push_back({Guide::Kind::diagonal, 0, "as predicted"});
   const std::string source = fmt::format(
-      "Of {}{}.", subject.is_held_out ? "all out-of-fold predictions" : "the training rows that were scored",
+      "Of {}{}.", reported.is_held_out ? "all out-of-fold predictions" : "the training rows that were scored",
       is_binary              ? ""
       : drawn < names.size() ? ", for the commonest classes, each against all others"
                              : ", each class against all others");

@@ -7,17 +7,17 @@
 namespace wearcast::report {
 
 /// One model, with what is known of its predictions.
-struct Subject {
+struct ReportedModel {
   /// Of an ensemble, it may have the first round alone.
   const Pipeline& pipeline;
-  const ReportSample& probe;
-  const FitDiagnostics& evidence;
+  const ReportSample& sample;
+  const ModelDiagnostics& diagnostics;
   /// Otherwise they are for its own training rows.
   bool is_held_out = true;
 
   const std::string& name() const { return pipeline.candidate.family->name; }
   std::string label() const { return pipeline.problem.terms.label.title(); }
-  /// The probe's even sample of the rows that have a prediction, outside the test set.
+  /// The sample's even sample of the rows that have a prediction, outside the test set.
   RowMask rows() const;
 };
 
@@ -28,19 +28,19 @@ std::string score_text(std::string_view name, double value);
 std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& metrics,
                                        const std::string& ranked_by);
 /// The run's own, and the model's.
-std::vector<Note> caveats(const RunFacts& run, std::span<const std::string> model_notes);
+std::vector<Note> caveats(const RunFacts& run, std::span<const Warning> of_model);
 
-void add_predictions(const Subject& subject, Page& page);
-void add_class_figures(const Subject& subject, const Metrics& metrics, Page& page);
-void add_lives(const Subject& subject, Page& page);
-void add_survival(const Subject& subject, Page& page);
-void add_tool_errors(const Subject& subject, Page& page);
+void add_predictions(const ReportedModel& reported, Page& page);
+void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Page& page);
+void add_lives(const ReportedModel& reported, Page& page);
+void add_survival(const ReportedModel& reported, Page& page);
+void add_tool_errors(const ReportedModel& reported, Page& page);
 /// `chosen` is the number of rounds to mark, or 0.
-void add_rounds(const Subject& subject, std::size_t chosen, Page& page);
+void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page);
 void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page);
 /// Importances or coefficients.
-void add_weights(const Subject& subject, Page& page);
-void add_coefficient_table(const Subject& subject, Page& page);
+void add_weights(const ReportedModel& reported, Page& page);
+void add_coefficient_table(const ReportedModel& reported, Page& page);
 void add_tree(const Pipeline& pipeline, Page& page);
 
 /// The parameters whose values differ among the candidates that have not failed.

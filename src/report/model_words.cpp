@@ -9,10 +9,10 @@
 
 namespace wearcast::report {
 
-RowMask Subject::rows() const {
-  RowMask chosen = probe.sampled;
+RowMask ReportedModel::rows() const {
+  RowMask chosen = sample.sampled;
   for (std::size_t row = 0; row < chosen.size(); ++row) {
-    if (!(probe.parts[row] >= 0) || !std::isfinite(evidence.predictions[row])) chosen[row] = 0;
+    if (!(sample.parts[row] >= 0) || !std::isfinite(diagnostics.predictions[row])) chosen[row] = 0;
   }
   return chosen;
 }
@@ -51,7 +51,7 @@ std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& me
   return names;
 }
 
-std::vector<Note> caveats(const RunFacts& run, std::span<const std::string> model_notes) {
+std::vector<Note> caveats(const RunFacts& run, std::span<const Warning> of_model) {
   constexpr std::size_t kMostEach = 6;
   std::vector<Note> notes;
   for (const std::string& warning : run.warnings.first(std::min(run.warnings.size(), kMostEach)))
@@ -67,8 +67,8 @@ std::vector<Note> caveats(const RunFacts& run, std::span<const std::string> mode
              "concordance. All other errors are of failed tools only, which favours short predictions.",
              counted(run.counts.censored, "censored row"))});
   }
-  for (const std::string& note : model_notes.first(std::min(model_notes.size(), kMostEach)))
-    notes.push_back({"Note", "", note});
+  for (const Warning& warning : of_model.first(std::min(of_model.size(), kMostEach)))
+    notes.push_back({"Note", "", warning.text});
   return notes;
 }
 

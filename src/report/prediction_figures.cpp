@@ -31,9 +31,9 @@ std::vector<Point> trend_of(std::vector<Point> points) {
 }
 
 /// `pairs` are labels and predictions.
-Plot errors_along(const Subject& subject, std::vector<Point> pairs) {
+Plot errors_along(const ReportedModel& reported, std::vector<Point> pairs) {
   for (Point& pair : pairs) pair.y = std::abs(pair.y - pair.x);
-  Plot plot{{"actual " + subject.label()}, {.title = "mean absolute error", .includes = {0}}};
+  Plot plot{{"actual " + reported.label()}, {.title = "mean absolute error", .includes = {0}}};
   if (const std::vector<Point> trend = trend_of(pairs); trend.size() > 1) {
     plot.line(trend, {series_colour(0), 2});
     plot.dots(trend, {series_colour(0), 6});
@@ -54,9 +54,9 @@ Histogram histogram_of(std::span<const Point> points) {
 
 }  // namespace
 
-void add_predictions(const Subject& subject, Page& page) {
-  const Labels& labels = subject.probe.labels;
-  const RowMask rows = both(subject.rows(), labels.failed);
+void add_predictions(const ReportedModel& reported, Page& page) {
+  const Labels& labels = reported.sample.labels;
+  const RowMask rows = both(reported.rows(), labels.failed);
   std::vector<Point> pairs;
   std::vector<Point> residuals;
   const auto add = [&](double label, double prediction) {
@@ -64,28 +64,28 @@ void add_predictions(const Subject& subject, Page& page) {
     residuals.push_back({prediction, label - prediction});
   };
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row] != 0) add(labels.values[row], subject.evidence.predictions[row]);
+    if (rows[row] != 0) add(labels.values[row], reported.diagnostics.predictions[row]);
   }
   if (pairs.empty()) return;
   const std::string sample = fmt::format(
-      "{} of {}{}", subject.is_held_out ? "Out-of-fold predictions" : "Predictions",
-      std::ranges::count(subject.probe.sampled, 1) < subject.pipeline.training_rows ? "an even sample of "
-                                                                                    : "",
-      counted(std::ssize(pairs), subject.is_held_out ? "row" : "training row"));
-  Plot spread{{"actual less predicted " + subject.label()}, {"rows", Axis::Kind::count, {0}}};
+      "{} of {}{}", reported.is_held_out ? "Out-of-fold predictions" : "Predictions",
+      std::ranges::count(reported.sample.sampled, 1) < reported.pipeline.training_rows ? "an even sample of "
+                                                                                       : "",
+      counted(std::ssize(pairs), reported.is_held_out ? "row" : "training row"));
+  Plot spread{{"actual less predicted " + reported.label()}, {"rows", Axis::Kind::count, {0}}};
   add_histogram(histogram_of(residuals), 1, spread);
   spread.guides.push_back({Guide::Kind::vertical, 0});
   const std::vector<Point> trend = trend_of(residuals);
   const std::size_t sampled = pairs.size();
-  const Plot along = errors_along(subject, pairs);
+  const Plot along = errors_along(reported, pairs);
   const auto [lowest, highest] = std::ranges::minmax(residuals, {}, &Point::y);
-  for (const auto& [label, prediction] : subject.evidence.misses) {
+  for (const auto& [label, prediction] : reported.diagnostics.extremes) {
     if (label - prediction < lowest.y || label - prediction > highest.y) add(label, prediction);
   }
 
-  Plot against{{"actual " + subject.label()}, {"predicted " + subject.label()}};
+  Plot against{{"actual " + reported.label()}, {"predicted " + reported.label()}};
   for (const Point& pair : pairs) against.x.includes.push_back(pair.y), against.y.includes.push_back(pair.x);
-  Plot scatter{{"predicted " + subject.label()}, {"actual less predicted"}};
+  Plot scatter{{"predicted " + reported.label()}, {"actual less predicted"}};
   for (const auto& [plot, points] : {std::pair(&against, &pairs), std::pair(&scatter, &residuals)}) {
     plot->dots({points->data(), points->data() + sampled}, cloud_pen(sampled));
     plot->dots({points->data() + sampled, points->data() + points->size()}, {kInk, 4.5},

@@ -107,7 +107,7 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
   page.cards(cards);
   page.paragraph(text, true);
 
-  std::vector<Note> notes = caveats(run, family.notes);
+  std::vector<Note> notes = caveats(run, family.warnings);
   if (!split.unseen_tools) {
     notes.insert(
         notes.begin(),

@@ -84,11 +84,11 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   for (const FamilyResult* family : families)
     pipelines.push_back(
         parse_model(family->outline.empty() ? family->model : family->outline, family->family->name));
-  std::vector<Subject> subjects;
-  subjects.reserve(families.size());
+  std::vector<ReportedModel> models;
+  models.reserve(families.size());
   for (std::size_t i = 0; i < families.size(); ++i)
-    subjects.push_back({pipelines[i], study.probe.value(), families[i]->best().evidence.value()});
-  const Subject& best = subjects.front();
+    models.push_back({pipelines[i], study.sample.value(), families[i]->best().diagnostics.value()});
+  const ReportedModel& best = models.front();
   const CandidateResult& winner = families.front()->best();
 
   Page page("tune", "Predicting " + best.label(), run.problem.formula);
@@ -119,12 +119,12 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   }
   for (std::size_t i = 0; i < families.size(); ++i) {
     add_parameter_curves(*families[i], *study.ranked_by, page);
-    add_rounds(subjects[i], families[i]->best().candidate.trees(), page);
+    add_rounds(models[i], families[i]->best().candidate.traits().rounds, page);
   }
 
   page.section("Inside the models");
-  for (const Subject& subject : subjects) add_weights(subject, page);
-  for (const Subject& subject : subjects) add_survival(subject, page);
+  for (const ReportedModel& reported : models) add_weights(reported, page);
+  for (const ReportedModel& reported : models) add_survival(reported, page);
   for (const Pipeline& pipeline : pipelines) add_tree(pipeline, page);
   add_coefficient_table(best, page);
   page.section("Folds");

@@ -56,23 +56,23 @@ std::vector<Point> kaplan_meier(std::vector<LifePoint> lives) {
   return corners;
 }
 
-void add_survival(const Subject& subject, Page& page) {
-  if (!subject.pipeline.candidate.models_lives()) return;
-  const Labels& labels = subject.probe.labels;
-  const RowMask rows = subject.rows();
+void add_survival(const ReportedModel& reported, Page& page) {
+  if (!reported.pipeline.candidate.traits().models_lives) return;
+  const Labels& labels = reported.sample.labels;
+  const RowMask rows = reported.rows();
   std::vector<LifePoint> lives;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     // A clipped prediction does not place its curve, and a capped label is no failure.
-    const double cap = subject.pipeline.bounds.most;
-    if (rows[row] == 0 || subject.evidence.predictions[row] >= cap) continue;
+    const double cap = reported.pipeline.bounds.most;
+    if (rows[row] == 0 || reported.diagnostics.predictions[row] >= cap) continue;
     lives.push_back({labels.values[row], labels.failed[row] != 0 && labels.values[row] < cap ? 1.0 : 0.0,
-                     subject.evidence.predictions[row], labels.weights ? (*labels.weights)[row] : 1});
+                     reported.diagnostics.predictions[row], labels.weights ? (*labels.weights)[row] : 1});
   }
   if (lives.empty()) return;
   std::ranges::stable_sort(lives, {}, &LifePoint::prediction);
   const double longest = std::ranges::max(lives, {}, &LifePoint::label).label;
   const std::size_t groups = lives.size() >= 60 && lives.front().prediction < lives.back().prediction ? 3 : 1;
-  Plot plot{{.title = subject.label(), .includes = {0}},
+  Plot plot{{.title = reported.label(), .includes = {0}},
             {"share that lasts longer", Axis::Kind::share, {0, 1}}};
   for (std::size_t group = 0; group < groups; ++group) {
     const std::vector<LifePoint> own(lives.data() + lives.size() * group / groups,
@@ -81,14 +81,14 @@ void add_survival(const Subject& subject, Page& page) {
     plot.line(
         kaplan_meier(own), {colour, 1.6},
         groups == 1 ? "Kaplan-Meier" : std::array{"shortest third", "middle third", "longest third"}[group]);
-    plot.line(model_curve(LifeCurves::of(subject.pipeline), own, longest), {colour, 2, 1, true});
+    plot.line(model_curve(LifeCurves::of(reported.pipeline), own, longest), {colour, 2, 1, true});
   }
   plot.line({}, {kGrey, 2, 1, true}, "model");
-  page.figure({"survival-" + subject.name(),
-               fmt::format("{}: survival curves over Kaplan-Meier's", subject.name()),
+  page.figure({"survival-" + reported.name(),
+               fmt::format("{}: survival curves over Kaplan-Meier's", reported.name()),
                fmt::format("Steps are Kaplan and Meier's estimate from {} rows, censored ones included. "
                            "Dashes are the model's mean curve{}.",
-                           subject.is_held_out ? "held-out" : "training",
+                           reported.is_held_out ? "held-out" : "training",
                            groups > 1 ? ". The rows are divided by their predicted life" : ""),
                draw(plot, kHalf, 340)});
 }

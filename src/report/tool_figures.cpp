@@ -25,10 +25,10 @@ void add_to(ToolSums& total, const ToolSums& part) {
   total = {0, total.weight + part.weight, total.errors + part.errors, total.squares + part.squares};
 }
 
-void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sums, const std::string& noun,
-              const std::string& file, Page& page) {
+void add_bars(const ReportedModel& reported, const std::map<std::string, ToolSums>& sums,
+              const std::string& noun, const std::string& file, Page& page) {
   if (sums.size() < 2) return;
-  const bool has_classes = subject.pipeline.problem.class_count() > 0;
+  const bool has_classes = reported.pipeline.problem.class_count() > 0;
   const auto error_of = [&](const ToolSums& own) {
     return has_classes ? own.errors / own.weight : std::sqrt(own.squares / own.weight);
   };
@@ -37,7 +37,7 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
   ToolSums all;
   for (const auto& entry : ranked) add_to(all, entry.second);
   Plot plot{
-      has_classes ? Axis{"share of wrong classes", Axis::Kind::share} : Axis{"error in " + subject.label()},
+      has_classes ? Axis{"share of wrong classes", Axis::Kind::share} : Axis{"error in " + reported.label()},
       {noun}};
   std::vector<Point> biases;
   for (const auto& [name, own] : std::span(ranked).first(std::min(ranked.size(), kMostToolBars))) {
@@ -52,7 +52,7 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
   }
   plot.guides.push_back({Guide::Kind::vertical, error_of(all), "all together"});
   std::string caption =
-      subject.is_held_out ? "Of all out-of-fold predictions." : "Of the training rows that were scored.";
+      reported.is_held_out ? "Of all out-of-fold predictions." : "Of the training rows that were scored.";
   if (ranked.size() > kMostToolBars)
     caption += fmt::format(" The worst {} of {} are drawn.", kMostToolBars, ranked.size());
   if (!has_classes) caption += " A positive bias means that the model predicts too much.";
@@ -61,18 +61,18 @@ void add_bars(const Subject& subject, const std::map<std::string, ToolSums>& sum
 
 }  // namespace
 
-void add_tool_errors(const Subject& subject, Page& page) {
+void add_tool_errors(const ReportedModel& reported, Page& page) {
   const auto group =
-      subject.probe.by_group ? subject.pipeline.problem.roles.group : std::vector<std::string>();
+      reported.sample.by_group ? reported.pipeline.problem.roles.group : std::vector<std::string>();
   std::map<std::string, ToolSums> tools;
   std::map<std::string, ToolSums> machines;
-  for (const ToolSums& sums : subject.evidence.tools) {
-    const std::string& name = subject.probe.tools.levels[static_cast<std::size_t>(sums.tool)];
+  for (const ToolSums& sums : reported.diagnostics.tools) {
+    const std::string& name = reported.sample.labels.tools.levels[static_cast<std::size_t>(sums.tool)];
     add_to(tools[name], sums);
     if (group.size() > 1) add_to(machines[machine_of(name)], sums);
   }
-  if (group.size() > 1) add_bars(subject, machines, group[0], "errors-by-machine", page);
-  add_bars(subject, tools, group.empty() ? "file" : "tool", "errors-by-tool", page);
+  if (group.size() > 1) add_bars(reported, machines, group[0], "errors-by-machine", page);
+  add_bars(reported, tools, group.empty() ? "file" : "tool", "errors-by-tool", page);
 }
 
 }  // namespace wearcast::report

@@ -17,18 +17,16 @@ void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts
   std::vector<Card> cards{{"Model", family.name, "fitted on " + counted(pipeline.training_rows, "row")},
                           {title + " on training rows", own, "not on unseen tools"},
                           {"Baseline", baseline, "without features"}};
-  if (const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
-      ensemble != nullptr && ensemble->out_of_bag) {
+  if (const auto error = pipeline.model->details().out_of_bag_error) {
     cards.push_back({run.problem.class_count() > 0 ? "Wrong classes out of bag" : "RMSE out of bag",
-                     chart::number_text(ensemble->out_of_bag->error),
-                     "unseen rows of tools that it has seen"});
+                     chart::number_text(*error), "unseen rows of tools that it has seen"});
   }
   page.cards(cards);
   page.paragraph(fmt::format("{} is {}. On {}, its {} is {}, and that of a baseline without features is {}.",
                              family.name, family.summary, counted(fit.metrics.rows, "training row"), title,
                              own, baseline),
                  true);
-  std::vector<Note> notes = caveats(run, pipeline.notes);
+  std::vector<Note> notes = caveats(run, pipeline.warnings);
   notes.insert(notes.begin(), {"Warning", "",
                                "These errors are of the training data, so expect larger ones on unseen "
                                "tools. To measure those, use tune or evaluate.",
@@ -50,12 +48,12 @@ Grid score_table(const Pipeline& pipeline, const TrainingFit& fit, const std::st
 }  // namespace
 
 Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run) {
-  const Subject subject{pipeline, fit.probe, fit.evidence, false};
+  const ReportedModel reported{pipeline, fit.sample, fit.diagnostics, false};
   const bool has_classes = run.problem.class_count() > 0;
   const std::string metric = has_classes                          ? "log_loss"
                              : is_missing(fit.metrics["pinball"]) ? "rmse"
                                                                   : "pinball";
-  Page page("train", "Predicting " + subject.label(), run.problem.formula);
+  Page page("train", "Predicting " + reported.label(), run.problem.formula);
   page.section("The answer");
   add_answer(pipeline, fit, run, metric, page);
   page.table(score_table(pipeline, fit, metric));
@@ -66,20 +64,20 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
 
   page.section("Predictions");
   if (has_classes) {
-    add_class_figures(subject, fit.metrics, page);
+    add_class_figures(reported, fit.metrics, page);
   } else {
-    add_predictions(subject, page);
+    add_predictions(reported, page);
   }
   page.section("By tool");
-  add_tool_errors(subject, page);
+  add_tool_errors(reported, page);
   page.section("Over time");
-  add_lives(subject, page);
+  add_lives(reported, page);
   page.section("Inside the model");
-  add_weights(subject, page);
-  add_rounds(subject, 0, page);
-  add_survival(subject, page);
+  add_weights(reported, page);
+  add_rounds(reported, 0, page);
+  add_survival(reported, page);
   add_tree(pipeline, page);
-  add_coefficient_table(subject, page);
+  add_coefficient_table(reported, page);
   return page.finish(run.recipe);
 }
 

@@ -19,18 +19,17 @@ class TreeBoxes {
  public:
   explicit TreeBoxes(const Pipeline& pipeline)
       : pipeline_(pipeline),
-        ensemble_(std::get<Ensemble>(pipeline.learned)),
-        tree_(ensemble_.trees.front()),
-        features_(pipeline.features.features()),
-        outputs_(ensemble_.bases.size(), Buffer<double>(tree_.nodes.size())),
+        tree_(pipeline.model->tree(0, pipeline.context())),
+        outputs_(tree_.nodes.back().outputs.size(), Buffer<double>(tree_.nodes.size())),
         leaves_(tree_.nodes.size(), 1) {
     // Children follow their parents, and a split gets the mean of its rows' predictions.
     for (std::size_t i = tree_.nodes.size(); i-- > 0;) {
-      const Node& node = tree_.nodes[i];
+      const TreeView::Node& node = tree_.nodes[i];
       if (!node.is_leaf()) leaves_[i] = leaves_[node.left] + leaves_[node.left + 1];
       for (std::size_t k = 0; k < outputs_.size(); ++k) outputs_[k][i] = output_of(i, k);
     }
-    if (!classes().empty()) chosen_ = choose_classes(outputs_, pipeline.candidate.parameters, classes());
+    if (!classes().empty())
+      chosen_ = choose_classes(outputs_, pipeline.candidate.settings<ClassSettings>(), classes());
     const std::span top =
         std::span(outputs_[0]).first(std::min<std::size_t>(tree_.nodes.size(), (2U << kDeepest) - 1));
     range_ = std::ranges::minmax(top);
@@ -39,7 +38,7 @@ class TreeBoxes {
   std::int64_t leaves() const { return leaves_[0]; }
 
   TreeBox box(std::size_t position, std::size_t depth) const {
-    const Node& node = tree_.nodes[position];
+    const TreeView::Node& node = tree_.nodes[position];
     const std::string rows = counted(node.rows, "row");
     TreeBox own{.tint = tint(position)};
     if (node.is_leaf() || depth == kDeepest) {
@@ -56,10 +55,8 @@ class TreeBoxes {
   std::span<const std::string> classes() const { return pipeline_.problem.class_names(); }
 
   double output_of(std::size_t position, std::size_t k) const {
-    const Node& node = tree_.nodes[position];
-    if (node.is_leaf())
-      return ensemble_.bases[k] +
-             (outputs_.size() > 1 ? tree_.shares[position * outputs_.size() + k] : node.value);
+    const TreeView::Node& node = tree_.nodes[position];
+    if (node.is_leaf()) return node.outputs[k];
     const auto left = static_cast<double>(tree_.nodes[node.left].rows);
     const auto right = static_cast<double>(tree_.nodes[node.left + 1].rows);
     return (left * outputs_[k][node.left] + right * outputs_[k][node.left + 1]) / (left + right);
@@ -79,27 +76,15 @@ class TreeBoxes {
                        fixed_text(outputs_[k][position], 2));
   }
 
-  std::string test(const Node& node) const {
-    const auto position = static_cast<std::size_t>(node.feature);
-    const Feature& feature = features_[position];
-    if (node.categories < 0) {
-      return node.value == kAboveAll ? feature.name + " is present"
-                                     : fmt::format("{} ≤ {}", feature.name,
-                                                   number_text(node.value / feature.factor + feature.offset));
-    }
-    const std::vector<std::string>& levels = pipeline_.features.levels_of(position);
-    std::vector<std::string> members;
-    for (std::size_t level = 0; level < levels.size(); ++level) {
-      if (tree_.left_categories[static_cast<std::size_t>(node.categories)][level])
-        members.push_back(levels[level]);
-    }
-    return fmt::format("{} is {}", feature.name, members.empty() ? "missing" : list_names(members, 3));
+  static std::string test(const TreeView::Node& node) {
+    if (node.threshold) return fmt::format("{} ≤ {}", node.feature, number_text(*node.threshold));
+    if (!node.splits_categories()) return node.feature + " is present";
+    return fmt::format("{} is {}", node.feature,
+                       node.left_categories.empty() ? "missing" : list_names(node.left_categories, 3));
   }
 
   const Pipeline& pipeline_;
-  const Ensemble& ensemble_;
-  const Tree& tree_;
-  std::vector<Feature> features_;
+  TreeView tree_;
   /// By node, as are the next two.
   Predictions outputs_;
   std::vector<std::int64_t> leaves_;
@@ -110,7 +95,7 @@ class TreeBoxes {
 }  // namespace
 
 void add_tree(const Pipeline& pipeline, Page& page) {
-  if (pipeline.candidate.family->name != "tree") return;
+  if (!pipeline.model->details().is_single_tree) return;
   const TreeBoxes boxes(pipeline);
   page.figure(
       {"tree", "The single tree",

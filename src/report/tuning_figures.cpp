@@ -6,7 +6,6 @@
 #include <set>
 
 #include "model_figures.hpp"
-#include "trees/learners.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
@@ -78,34 +77,34 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
   }
 }
 
-void add_rounds(const Subject& subject, std::size_t chosen, Page& page) {
-  if (subject.evidence.rounds.size() < 2) return;
-  const bool has_classes = subject.pipeline.problem.class_count() > 0;
+void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page) {
+  if (reported.diagnostics.rounds.size() < 2) return;
+  const bool has_classes = reported.pipeline.problem.class_count() > 0;
   const Axis rounds{"boosting round", Axis::Kind::count};
   Plot plot{rounds, {has_classes ? "log loss" : "RMSE"}};
   const auto curve = [&](RoundLoss::Sum RoundLoss::*side) {
     std::vector<Point> points;
-    for (const RoundLoss& round : subject.evidence.rounds) {
+    for (const RoundLoss& round : reported.diagnostics.rounds) {
       const double mean = (round.*side).loss / (round.*side).weight;
       points.push_back({static_cast<double>(round.rounds), has_classes ? mean : std::sqrt(mean)});
     }
     return points;
   };
   add_curve(curve(&RoundLoss::training), 4, "training", true, plot);
-  if (subject.is_held_out) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
+  if (reported.is_held_out) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
   if (chosen > 0) plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(chosen), "chosen"});
-  page.figure({"boosting-rounds", subject.name() + ": round by round", "On a sample of the rows.",
-               draw(plot, subject.is_held_out ? kThird : kHalf, 250)});
+  page.figure({"boosting-rounds", reported.name() + ": round by round", "On a sample of the rows.",
+               draw(plot, reported.is_held_out ? kThird : kHalf, 250)});
 
-  const auto& ensemble = std::get<Ensemble>(subject.pipeline.learned);
-  const std::vector<double>& errors = ensemble.held_out_errors;
+  const ModelDetails details = reported.pipeline.model->details();
+  const std::vector<double>& errors = details.held_out_errors;
   if (errors.empty()) return;
-  Plot stopping{rounds, {metric_title(held_out_error_name(subject.pipeline.candidate.parameters))}};
+  Plot stopping{rounds, {metric_title(details.held_out_metric)}};
   std::vector<Point> points;
   for (std::size_t round = 0; round < errors.size(); round += errors.size() / 500 + 1)
     points.push_back({static_cast<double>(round + 1), errors[round]});
   add_curve(points, 0, "validation", true, stopping);
-  stopping.guides.push_back({Guide::Kind::vertical, static_cast<double>(ensemble.rounds()), "best round"});
+  stopping.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "best round"});
   page.figure({"early-stopping", "Early stopping", "On the rows that were held out for it.",
                draw(stopping, kHalf, 250)});
 }

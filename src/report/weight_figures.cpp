@@ -29,53 +29,42 @@ std::string cut_words(std::size_t features) {
                                   : "";
 }
 
-void add_importances(const Subject& subject, const Ensemble& ensemble, Page& page) {
-  const std::vector<Feature> features = subject.pipeline.features.features();
-  const std::vector<double> shares = ensemble.importances();
+void add_importances(const ReportedModel& reported, std::span<const double> shares, Page& page) {
+  const std::vector<Feature> features = reported.pipeline.features.features();
   Plot plot{{"share of the loss that splits removed", Axis::Kind::share}};
   for (const std::size_t j : largest(shares))
     plot.bar(features[j].name, shares[j], series_colour(0), fixed_text(100 * shares[j], 1) + '%');
   if (plot.marks.empty()) return;
-  page.figure({"importances-" + subject.name(), subject.name() + ": importances",
+  page.figure({"importances-" + reported.name(), reported.name() + ": importances",
                "Correlated features share their importance." + cut_words(shares.size()), draw(plot, kHalf)});
 }
 
-/// Each feature's standard deviation in the probe, as the learner sees it.
-std::vector<double> spreads_of(const Subject& subject) {
-  const Design design = subject.pipeline.features.apply(subject.probe.table);
+/// Each feature's standard deviation in the sample, as the learner sees it.
+std::vector<double> spreads_of(const ReportedModel& reported) {
+  const Design design = reported.pipeline.features.apply(reported.sample.table);
   std::vector<BlockReader> readers(design.features.size());
   std::ranges::transform(design.features, readers.begin(), &Feature::reader);
   std::vector<double> spreads;
-  for (const Moments& seen : moments(Communicator::self(), readers, subject.probe.sampled))
+  for (const Moments& seen : moments(Communicator::self(), readers, reported.sample.sampled))
     spreads.push_back(
         std::sqrt(seen.squares / static_cast<double>(std::max<std::int64_t>(seen.count - 1, 1))));
   return spreads;
 }
 
-/// In the data's own units, after the intercept's. They allow for tools if those are known.
-std::span<const double> errors_of(const LinearFit& fit) {
-  if (!fit.inference || fit.predictors.size() > 1) return {};
-  return std::span(fit.inference->clustered_errors.empty() ? fit.inference->errors
-                                                           : fit.inference->clustered_errors)
-      .subspan(1);
-}
-
-std::vector<double> effects_of(const LinearPredictor& predictor, std::vector<double> spreads) {
-  std::ranges::transform(predictor.coefficients, spreads, spreads.begin(), std::multiplies());
+std::vector<double> effects_of(std::span<const double> coefficients, std::vector<double> spreads) {
+  std::ranges::transform(coefficients, spreads, spreads.begin(), std::multiplies());
   return spreads;
 }
 
-void add_coefficients(const Subject& subject, const LinearFit& fit, Page& page) {
-  const std::vector<Feature> features = subject.pipeline.features.features();
-  const std::vector<double> spreads = spreads_of(subject);
-  const std::span<const double> errors = errors_of(fit);
-  const std::string& family = subject.name();
-  const std::string target = family == "linear"     ? subject.label()
-                             : family == "aft"      ? "log life"
-                             : family == "logistic" ? "log odds"
-                                                    : "linear predictor";
-  for (std::size_t k = 0; k < std::min(fit.predictors.size(), kMostClassFigures); ++k) {
-    const std::vector<double> effects = effects_of(fit.predictors[k], spreads);
+void add_coefficients(const ReportedModel& reported, const ModelDetails& details, Page& page) {
+  const std::vector<Feature> features = reported.pipeline.features.features();
+  const std::vector<double> spreads = spreads_of(reported);
+  const std::span<const double> errors = details.standard_errors;
+  const std::string& family = reported.name();
+  const std::string target =
+      details.coefficient_target.empty() ? reported.label() : details.coefficient_target;
+  for (std::size_t k = 0; k < std::min(details.coefficients.size(), kMostClassFigures); ++k) {
+    const std::vector<double> effects = effects_of(details.coefficients[k], spreads);
     Plot plot{{fmt::format("change in {} per SD", target)}};
     for (const std::size_t j : largest(effects)) {
       const double y = plot.bar(features[j].name, effects[j], series_colour(effects[j] < 0 ? 5 : 4),
@@ -89,7 +78,7 @@ void add_coefficients(const Subject& subject, const LinearFit& fit, Page& page) 
     std::ranges::stable_sort(plot.marks, {},
                              [](const Mark& mark) { return mark.kind == Mark::Kind::segments; });
     const std::string suffix =
-        fit.predictors.size() > 1 ? " of class " + subject.pipeline.problem.class_names()[k] : "";
+        details.coefficients.size() > 1 ? " of class " + reported.pipeline.problem.class_names()[k] : "";
     page.figure(
         {fmt::format("coefficients-{}{}", family, suffix), fmt::format("{}: coefficients{}", family, suffix),
          "Each times its feature's standard deviation (SD) in a sample, so that they can be compared." +
@@ -100,24 +89,23 @@ void add_coefficients(const Subject& subject, const LinearFit& fit, Page& page) 
 
 }  // namespace
 
-void add_weights(const Subject& subject, Page& page) {
-  if (const auto* fit = std::get_if<LinearFit>(&subject.pipeline.learned))
-    return add_coefficients(subject, *fit, page);
-  add_importances(subject, std::get<Ensemble>(subject.pipeline.learned), page);
+void add_weights(const ReportedModel& reported, Page& page) {
+  const ModelDetails details = reported.pipeline.model->details();
+  if (!details.coefficients.empty()) add_coefficients(reported, details, page);
+  add_importances(reported, details.importances, page);
 }
 
-void add_coefficient_table(const Subject& subject, Page& page) {
-  const auto* fit = std::get_if<LinearFit>(&subject.pipeline.learned);
-  if (fit == nullptr || fit->predictors.size() > 1 || fit->predictors[0].coefficients.empty()) return;
-  const std::vector<Feature> features = subject.pipeline.features.features();
-  const std::span<const double> errors = errors_of(*fit);
-  Grid grid{{"Term of " + subject.name(), "Coefficient, in the data's own units"}, "wrr"};
+void add_coefficient_table(const ReportedModel& reported, Page& page) {
+  const ModelDetails details = reported.pipeline.model->details();
+  if (details.coefficients.size() != 1 || details.coefficients[0].empty()) return;
+  const std::vector<Feature> features = reported.pipeline.features.features();
+  const std::span<const double> errors = details.standard_errors;
+  Grid grid{{"Term of " + reported.name(), "Coefficient, in the data's own units"}, "wrr"};
   if (!errors.empty())
-    grid.heading.emplace_back(fit->inference->clustered_errors.empty() ? "Standard error"
-                                                                       : "Standard error, clustered by tool");
-  for (const std::size_t j : largest(effects_of(fit->predictors[0], spreads_of(subject)))) {
-    grid.rows.push_back({features[j].name,
-                         number_text(fit->predictors[0].coefficients[j] * features[j].factor),
+    grid.heading.emplace_back(!details.errors_are_clustered ? "Standard error"
+                                                            : "Standard error, clustered by tool");
+  for (const std::size_t j : largest(effects_of(details.coefficients[0], spreads_of(reported)))) {
+    grid.rows.push_back({features[j].name, number_text(details.coefficients[0][j] * features[j].factor),
                          errors.empty() ? "" : number_text(errors[j])});
   }
   page.table(grid);

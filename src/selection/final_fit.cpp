@@ -26,9 +26,7 @@ struct Outcome {
   double error() const { return label - prediction; }
 };
 
-double level_of(const Candidate& candidate) {
-  return candidate.parameters.has("interval") ? candidate.parameters.real("interval") : 0;
-}
+double level_of(const Candidate& candidate) { return candidate.settings<LabelSettings>().interval; }
 
 /// By ascending prediction.
 std::vector<Outcome> outcomes_of(const Communicator& comm, const Dataset& data,
@@ -150,7 +148,7 @@ void stretch(std::span<const Outcome> outcomes, double wanted, Interval& interva
 }
 
 Interval calibrate(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const LabelBounds& bounds, const OldFitOptions& options) {
+                   const LabelBounds& bounds, const FitOptions& options) {
   const Split split = make_split(comm, data, {.test_fraction = 0});
   std::int64_t tools = 0;
   for (const Fold& fold : split.folds) tools += std::ssize(fold.members);
@@ -200,7 +198,7 @@ Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<c
 std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
 
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const OldFitOptions& options) {
+                   const FitOptions& options) {
   // Each fit counts its rounds from the start, and the observer sees them as one.
   std::int64_t fits_done = 0;
   std::int64_t latest = 0;
@@ -209,13 +207,13 @@ Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidat
     return options.observer(fits_done * limit + done, final_fit_count(candidate) * limit);
   };
   Pipeline pipeline =
-      fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.record});
+      fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.checkpoint});
   if (level_of(pipeline.candidate) == 0) return pipeline;
-  const std::string caveat =
-      pipeline.interval
-          .emplace(calibrate(comm, data, candidate, pipeline.bounds, {false, over_all_fits, options.record}))
-          .caveat();
-  if (!caveat.empty()) pipeline.notes.push_back(caveat);
+  const std::string caveat = pipeline.interval
+                                 .emplace(calibrate(comm, data, candidate, pipeline.bounds,
+                                                    {false, over_all_fits, options.checkpoint}))
+                                 .caveat();
+  if (!caveat.empty()) pipeline.warnings.push_back({WarningKind::interval_coverage, caveat});
   return pipeline;
 }
 

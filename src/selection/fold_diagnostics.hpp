@@ -4,26 +4,27 @@
 
 namespace wearcast {
 
-/// Takes the glimpses of one validation fit, if the bench has a probe. It refers to its arguments.
+/// Records one fold's predictions on the report's sample of rows, if there is to be a report. It refers to
+/// its arguments.
 class FoldDiagnostics {
  public:
-  FoldDiagnostics(const FitContext& bench, const Pipeline& pipeline, double part,
-                  std::span<const std::size_t> tree_counts);
+  /// `limits` are the rounds of each candidate of the series.
+  FoldDiagnostics(const FitContext& context, const Pipeline& pipeline, double part,
+                  std::span<const std::size_t> limits);
 
-  /// The rows to predict.
+  /// The held-out rows, and any others that must be predicted for the report.
   RowMask wanted_rows(RowMask held_out) const;
-  /// Collective. Adds the glimpse of the next of the tree counts.
-  void see(const RowMask& held_out, const Predictions& predictions, const Errors& errors,
-           std::vector<SamplePredictions>& glimpses) const;
+  /// Collective. Appends the record of the series' next candidate, given its predictions of the wanted rows.
+  void record(const RowMask& held_out, const Predictions& predictions, const Errors& errors,
+              std::vector<SamplePredictions>& records) const;
 
  private:
-  const FitContext& bench_;
-  const Pipeline& pipeline_;
-  ProbeRows rows_;
-  /// For boosting, whose many rounds would be dear on all held-out rows. Other models predict the probe along
-  /// with those rows, since a forest costs more to prepare for scoring than to score it.
-  std::vector<SamplePredictions> of_probe_;
-  /// Then, this rank's rows of the probe.
+  const FitContext& context_;
+  std::optional<SampleScorer> scorer_;
+  /// Boosting predicts the sample on its own, since its many rounds would be slow on all held-out rows.
+  std::vector<SamplePredictions> by_stage_;
+  /// Other models predict this rank's rows of the sample along with the held-out ones, since preparing a
+  /// forest for scoring takes longer than scoring the sample.
   std::vector<std::size_t> own_rows_;
 };
 

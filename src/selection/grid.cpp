@@ -181,14 +181,14 @@ std::vector<CandidateSeries> group_into_series(std::span<const Candidate> candid
   std::vector<CandidateSeries> all;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     Parameters::Values others = candidates[i].parameters.values();
-    others.erase("num-trees");
+    others.erase(candidates[i].family->rounds_parameter);
     const auto [entry, is_new] =
         known.try_emplace({candidates[i].family->name, std::move(others)}, all.size());
     if (is_new) all.emplace_back();
     all[entry->second].push_back(i);
   }
   for (CandidateSeries& series : all) {
-    std::ranges::sort(series, {}, [&](std::size_t i) { return candidates[i].trees(); });
+    std::ranges::sort(series, {}, [&](std::size_t i) { return candidates[i].traits().rounds; });
   }
   return all;
 }

@@ -40,7 +40,8 @@ Json candidate_json(const CandidateResult& result, const Context& context) {
   }
   json["status"] = status(result.converged);
   json.update(context.validation(result));
-  json.update({{"unseen_categories", result.unseen_categories}, {"notes", result.notes}});
+  json.update(
+      {{"unseen_categories", result.unseen_categories}, {"notes", wearcast::json_of(result.warnings)}});
   return json;
 }
 
@@ -51,7 +52,7 @@ Json family_json(const FamilyResult& family, const Context& context) {
     json.update(candidate_json(winner, context));
     json["status"] = status(winner.converged && family.converged);
     json["test"] = context.scores(family.test);
-    json["notes"] = family.notes;
+    json["notes"] = wearcast::json_of(family.warnings);
   }
   for (const CandidateResult& result : family.candidates) {
     if (!family.winner && !result.failure.empty() && !json.contains("error")) json["error"] = result.failure;

@@ -24,7 +24,6 @@ Scheduler::Scheduler(const FitContext& spread, int groups, const StudyOptions& o
   const Share share = Share::of(table.share.total_rows, groups_.mine);
   copy_.table = fetch_share(spread.comm, table, share);
   copy_.parts = fetch_share(spread.comm, spread.parts, table.share, share);
-  if (spread.probe != nullptr) copy_.tools = fetch_share(spread.comm, spread.tools, table.share, share);
   copy_.labels = read_labels(groups_.mine, copy_.table, spread.data.problem);
 }
 
@@ -57,10 +56,10 @@ std::vector<Trial> Scheduler::run(const std::vector<Job>& jobs, double later) {
     share_reported_ = std::max(share_reported_, (cost_done_ + done) / (end + later));
     if (groups_.world.is_root()) options_.progress(share_reported_);
   };
-  const auto run_job = [&](std::size_t job, const FitContext& bench, const Observer& observer) {
+  const auto run_job = [&](std::size_t job, const FitContext& context, const Observer& observer) {
     std::string result;
-    checkpoint_.run(bench.comm, jobs[job].name, observer,
-                    [&](const OldFitOptions& options) { result = jobs[job].run(bench, options).to_bytes(); });
+    checkpoint_.run(context.comm, jobs[job].name, observer,
+                    [&](const FitOptions& options) { result = jobs[job].run(context, options).to_bytes(); });
     return result;
   };
   const auto keep = [&](std::size_t job, std::string_view result) {
@@ -81,8 +80,8 @@ std::vector<Trial> Scheduler::run(const std::vector<Job>& jobs, double later) {
   }
 
   const Dataset data{spread_.data.problem, copy_.table, copy_.labels};
-  const FitContext own{groups_.mine,    data,          copy_.parts,    spread_.scoring,
-                       spread_.forward, spread_.probe, spread_.metric, copy_.tools};
+  const FitContext own{groups_.mine,    data,           copy_.parts,   spread_.scoring,
+                       spread_.forward, spread_.sample, spread_.metric};
   std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared))
     tasks.push_back(

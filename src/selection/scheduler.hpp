@@ -11,7 +11,7 @@ struct Job {
   /// What a checkpoint knows it by.
   std::string name;
   double cost = 1;
-  std::function<Trial(const FitContext&, const OldFitOptions&)> run;
+  std::function<Trial(const FitContext&, const FitOptions&)> run;
 };
 
 /// Decides where a study's fits run: on a group of ranks with its own copy of the data, or on all ranks.
@@ -30,7 +30,6 @@ class Scheduler {
   struct Copy {
     Table table;
     Buffer<double> parts;
-    Buffer<double> tools;
     Labels labels;
   };
 

@@ -22,7 +22,7 @@ std::vector<CandidateResult> blank_results(const Communicator& world, const Data
     CandidateResult& result = results.emplace_back(CandidateResult{candidate});
     std::string* failure = &result.failure;
     try {
-      const LabelRange range = candidate.settled(data.problem).label_range();
+      const LabelRange range = candidate.settled(data.problem).traits().label_range;
       const auto [known, is_new] = failure_by_range.try_emplace(range.reason);
       failure = &known->second;
       if (is_new) check_range(world, data.table, data.labels, range);
@@ -80,15 +80,15 @@ Candidate pick_best(const Communicator& world, const Study& study) {
   throw input_error("No candidate could be fitted. {}", reason);
 }
 
-Errors baseline_errors(const FitContext& bench, const Metric& metric, double part) {
-  const auto& [problem, table, labels] = bench.data;
+Errors baseline_errors(const FitContext& context, const Metric& metric, double part) {
+  const auto& [problem, table, labels] = context.data;
   Predictions predictions;
   for (const double value : baseline_prediction(
-           bench.comm, problem, labels, training_rows(bench.parts, part, bench.forward),
-           metric.name == "pinball" ? bench.scoring : Scoring{.censoring = bench.scoring.censoring}))
-    predictions.emplace_back(bench.parts.size(), value);
-  Errors errors = measure_errors(bench.comm, bench.data, predictions, {}, held_out_rows(bench.parts, part),
-                                 bench.scoring);
+           context.comm, problem, labels, training_rows(context.parts, part, context.forward),
+           metric.name == "pinball" ? context.scoring : Scoring{.censoring = context.scoring.censoring}))
+    predictions.emplace_back(context.parts.size(), value);
+  Errors errors = measure_errors(context.comm, context.data, predictions, {},
+                                 held_out_rows(context.parts, part), context.scoring);
   // A constant ranks nothing. That it is lowest in the folds with most of a class must not count against it.
   for (auto& curve : errors.curves) {
     for (CurvePoint& point : curve) point.probability = 0;
@@ -97,16 +97,16 @@ Errors baseline_errors(const FitContext& bench, const Metric& metric, double par
   return errors;
 }
 
-void score_baseline(const FitContext& bench, const Split& split, Study& study) {
+void score_baseline(const FitContext& context, const Split& split, Study& study) {
   std::vector<Errors> folds(split.folds.size());
   for (std::size_t fold = 0; fold < folds.size(); ++fold)
-    folds[fold] = baseline_errors(bench, *study.ranked_by, static_cast<double>(fold));
-  set_scores(folds, bench.scoring, study.baseline);
+    folds[fold] = baseline_errors(context, *study.ranked_by, static_cast<double>(fold));
+  set_scores(folds, context.scoring, study.baseline);
   if (study.baseline.cv.rows == 0)
     throw input_error("Every validation row is censored, so there is no error to rank the models by.");
   if (const Metric& metric = *study.ranked_by; is_missing(study.baseline.cv[metric.name])) {
     throw input_error("--metric {} cannot rank these models. {}", metric.name,
-                      metric.task != bench.data.problem.task
+                      metric.task != context.data.problem.task
                           ? fmt::format("It is for {}.", name_of(metric.task))
                       : metric.name == "pinball"     ? "It needs --loss quantile, with one --alpha."
                       : counts_censored_rows(metric) ? "It needs lives of which some are censored, and some "
@@ -114,15 +114,15 @@ void score_baseline(const FitContext& bench, const Split& split, Study& study) {
                                                      : "The validation rows have only one class.");
   }
   if (split.test.rows == 0) return;
-  const Errors test = baseline_errors(bench, *study.ranked_by, Split::kTest);
-  if (test.sums.rows > 0) study.baseline_test = test.metrics(bench.scoring);
+  const Errors test = baseline_errors(context, *study.ranked_by, Split::kTest);
+  if (test.sums.rows > 0) study.baseline_test = test.metrics(context.scoring);
 }
 
 /// The one quantile that the candidates predict, of those that predict any.
 std::optional<double> common_quantile(const std::vector<Candidate>& candidates) {
   std::set<double> quantiles;
   for (const Candidate& candidate : candidates) {
-    if (const auto quantile = predicted_quantile(candidate.parameters)) quantiles.insert(*quantile);
+    if (const auto quantile = candidate.traits().quantile) quantiles.insert(*quantile);
   }
   return quantiles.size() == 1 ? std::optional(*quantiles.begin()) : std::nullopt;
 }
@@ -131,9 +131,7 @@ const Metric& usual_metric(const Dataset& data, const Scoring& scoring,
                            const std::vector<Candidate>& candidates) {
   if (data.problem.task == Task::classification)
     return metric_named(scoring.censoring ? "weighted_log_loss" : "log_loss");
-  const auto is_quantile = [](const Candidate& candidate) {
-    return candidate.parameters.is("loss", "quantile");
-  };
+  const auto is_quantile = [](const Candidate& candidate) { return candidate.traits().quantile.has_value(); };
   if (scoring.quantile && std::ranges::all_of(candidates, is_quantile)) return metric_named("pinball");
   if (!scoring.censoring || !data.labels.lives) return metric_named("rmse");
   return metric_named(data.labels.lives->are_labels ? "censored_mae" : "weighted_rmse");
@@ -156,10 +154,8 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
   FitContext spread{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
-  if (options.names != nullptr) {
-    spread.probe = &study.probe.emplace(make_probe(world, data, *options.names, split.parts));
-    spread.tools = options.names->tools.values;
-  }
+  if (options.report != nullptr)
+    spread.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
   score_baseline(spread, split, study);
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
@@ -170,13 +166,13 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);
-  run.complete_evidence(study.families);
+  run.complete_diagnostics(study.families);
   study.best = pick_best(world, study);
   return study;
 }
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const OldFitOptions& options) {
+                                 const Candidate& candidate, const FitOptions& options) {
   Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
   const auto fill = [&](double part) {
     const RowMask held_out = held_out_rows(split.parts, part);

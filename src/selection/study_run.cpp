@@ -17,8 +17,8 @@ constexpr double kMostCurveBytes = 256e6;
 
 Job validation_task(const std::vector<Candidate>& series, double part, const char* purpose = "fold") {
   return {job_name(series, fmt::format("{} {}", purpose, part)), cost_of(series.back()),
-          [=](const FitContext& bench, const OldFitOptions& options) {
-            return validate(bench, series, part, options);
+          [=](const FitContext& context, const FitOptions& options) {
+            return validate(context, series, part, options);
           }};
 }
 
@@ -31,7 +31,7 @@ void set_scores(std::span<const Errors> folds, const Scoring& scoring, Candidate
     result.folds.push_back(fold.metrics(scoring).scores);
   }
   result.cv = pooled.metrics(scoring);
-  if (result.evidence) result.evidence->curves = std::move(pooled.curves);
+  if (result.diagnostics) result.diagnostics->curves = std::move(pooled.curves);
 }
 
 void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results) {
@@ -51,7 +51,7 @@ void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vecto
     for (double bytes = 0; count < rest.size() && bytes < kMostCurveBytes; ++count)
       bytes += curve_bytes() * static_cast<double>(rest[count].size());
     validate_batch(rest.first(count), later, results);
-    drop_evidence(results);
+    drop_diagnostics(results);
     rest = rest.subspan(count);
   }
 }
@@ -64,8 +64,8 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
     CandidateResult& winner = family.candidates[*family.winner];
     tasks.push_back({job_name({&winner.candidate, 1}, "all rows"),
                      cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
-                     [&](const FitContext& bench, const OldFitOptions& options) {
-                       return refit(bench, winner.candidate, options);
+                     [&](const FitContext& context, const FitOptions& options) {
+                       return refit(context, winner.candidate, options);
                      }});
     if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
     owners.resize(tasks.size(), {&family, &winner});
@@ -81,83 +81,84 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
     } else if (is_refit) {
       family->model = std::move(trial.model);
       family->outline = std::move(trial.outline);
-      family->notes = std::move(trial.notes);
+      family->warnings = std::move(trial.warnings);
       family->converged = trial.converged;
     } else if (!trial.failure.empty()) {
       // The test set must not change the choice, even by a failure.
-      family->notes.push_back("No test score: " + trial.failure);
+      family->warnings.push_back({WarningKind::failed_candidate, "No test score: " + trial.failure});
     } else {
-      if (trial.errors.front().sums.rows > 0) family->test = trial.errors.front().metrics(bench_.scoring);
+      if (trial.errors.front().sums.rows > 0) family->test = trial.errors.front().metrics(context_.scoring);
       record_test(trial, *winner);
     }
   }
 }
 
-void StudyRun::complete_evidence(std::vector<FamilyResult>& families) {
+void StudyRun::complete_diagnostics(std::vector<FamilyResult>& families) {
   for (FamilyResult& family : families) {
     const bool lacks =
-        bench_.comm.is_root() && bench_.probe != nullptr && family.winner && !family.best().evidence;
-    if (bench_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
+        context_.comm.is_root() && context_.sample != nullptr && family.winner && !family.best().diagnostics;
+    if (context_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
     CandidateResult& winner = family.candidates[*family.winner];
     std::vector<Job> tasks;
     tasks.reserve(split_.folds.size() + 1);
     for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
-      tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "glimpse of fold"));
+      tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "diagnostics of fold"));
     if (split_.test.rows > 0)
-      tasks.push_back(validation_task({winner.candidate}, Split::kTest, "glimpse of fold"));
+      tasks.push_back(validation_task({winner.candidate}, Split::kTest, "diagnostics of fold"));
     std::vector<Trial> trials = scheduler_.run(tasks, 0);
     if (trials.empty()) continue;
     CandidateResult again{winner.candidate};
     record(std::span(trials).first(split_.folds.size()), 0, again);
     if (split_.test.rows > 0 && trials.back().failure.empty()) record_test(trials.back(), again);
     winner.training_score = again.training_score;
-    winner.evidence = std::move(again.evidence);
+    winner.diagnostics = std::move(again.diagnostics);
   }
 }
 
-void StudyRun::record_glimpses(std::span<const Trial> folds, std::size_t stage,
-                               CandidateResult& result) const {
-  if (std::ranges::any_of(folds, [](const Trial& trial) { return trial.glimpses.empty(); })) return;
-  FitDiagnostics& evidence = result.evidence.emplace();
+void StudyRun::record_diagnostics(std::span<const Trial> folds, std::size_t stage,
+                                  CandidateResult& result) const {
+  if (std::ranges::any_of(folds, [](const Trial& trial) { return trial.on_sample.empty(); })) return;
+  ModelDiagnostics& diagnostics = result.diagnostics.emplace();
   std::vector<double> scores;
   for (const Trial& trial : folds) {
-    add_glimpse(trial.glimpses[stage], held_out_rows(bench_.probe->parts, static_cast<double>(scores.size())),
-                evidence);
-    scores.push_back(trial.glimpses[stage].training_score);
+    trial.on_sample[stage].add_to(diagnostics,
+                                  held_out_rows(context_.sample->parts, static_cast<double>(scores.size())));
+    scores.push_back(trial.on_sample[stage].training_score);
   }
   result.training_score = spread_of(scores).mean;
 }
 
 void StudyRun::record_test(const Trial& trial, CandidateResult& winner) const {
-  if (trial.glimpses.empty()) winner.evidence.reset();
-  if (winner.evidence)
-    add_predictions(trial.glimpses.front(), held_out_rows(bench_.probe->parts, Split::kTest),
-                    *winner.evidence);
+  if (trial.on_sample.empty()) winner.diagnostics.reset();
+  if (winner.diagnostics)
+    trial.on_sample.front().add_predictions_to(*winner.diagnostics,
+                                               held_out_rows(context_.sample->parts, Split::kTest));
 }
 
-void StudyRun::drop_evidence(std::vector<CandidateResult>& results) const {
-  const Study ranking{.ranked_by = bench_.metric};
+void StudyRun::drop_diagnostics(std::vector<CandidateResult>& results) const {
+  const Study ranking{.ranked_by = context_.metric};
   std::map<const Family*, CandidateResult*> leaders;
   for (CandidateResult& result : results) {
-    if (!result.evidence) continue;
+    if (!result.diagnostics) continue;
     const auto [leader, is_first] = leaders.try_emplace(result.candidate.family, &result);
     if (is_first) continue;
     const bool leads = ranking.rank_of(result) < ranking.rank_of(*leader->second);
-    (leads ? std::exchange(leader->second, &result) : &result)->evidence.reset();
+    (leads ? std::exchange(leader->second, &result) : &result)->diagnostics.reset();
   }
 }
 
 double StudyRun::curve_bytes() const {
-  const std::size_t classes = bench_.data.problem.class_count();
+  const std::size_t classes = context_.data.problem.class_count();
   double points = 0;
   for (const Fold& fold : split_.folds)
-    points += static_cast<double>(std::min(fold.rows, bench_.scoring.exact_points) *
+    points += static_cast<double>(std::min(fold.rows, context_.scoring.exact_points) *
                                   static_cast<std::int64_t>(outputs_for(classes)));
-  const double lives = static_cast<double>(bench_.scoring.concordance_rows * std::ssize(split_.folds));
+  const double lives = static_cast<double>(context_.scoring.concordance_rows * std::ssize(split_.folds));
   double bytes = classes > 0 ? points * sizeof(CurvePoint) : lives * sizeof(LifePoint);
-  if (const ReportSample* probe = bench_.probe) {
-    bytes += static_cast<double>(probe->parts.size() * sizeof(double) +
-                                 std::min(probe->tools.levels.size(), kMostScoredTools) * sizeof(ToolSums));
+  if (const ReportSample* sample = context_.sample) {
+    bytes += static_cast<double>(sample->parts.size() * sizeof(double) +
+                                 std::min(sample->labels.tools.levels.size(), kMostScoredTools) *
+                                     sizeof(ToolSums));
   }
   return bytes;
 }
@@ -190,10 +191,11 @@ void StudyRun::record(std::span<Trial> folds, std::size_t stage, CandidateResult
     errors.push_back(std::move(trial.errors[stage]));
     result.converged = result.converged && trial.converged;
     result.unseen_categories += trial.unseen_categories;
-    for (const std::string& note : trial.notes) result.notes.push_back(fmt::format("{}: {}", place, note));
+    for (const auto& [kind, text] : trial.warnings)
+      result.warnings.push_back({kind, fmt::format("{}: {}", place, text)});
   }
-  record_glimpses(folds, stage, result);
-  set_scores(errors, bench_.scoring, result);
+  record_diagnostics(folds, stage, result);
+  set_scores(errors, context_.scoring, result);
 }
 
 }  // namespace wearcast

@@ -17,10 +17,9 @@ struct FitContext {
   const Scoring& scoring;
   /// See `Split::forward`.
   bool forward = false;
-  /// If set, fits leave glimpses. Those take the study's metric, and each row's tool.
-  const ReportSample* probe = nullptr;
+  /// If set, each fit predicts it for the report, and is scored on its training rows by `metric`.
+  const ReportSample* sample = nullptr;
   const Metric* metric = nullptr;
-  std::span<const double> tools;
 };
 
 /// The outcome of one fit, on its way to rank 0.
@@ -29,15 +28,15 @@ struct Trial {
   std::string failure;
   bool converged = true;
   std::int64_t unseen_categories = 0;
-  std::vector<std::string> notes;
+  Warnings warnings;
   /// On the held-out rows, for each candidate of the series.
   std::vector<Errors> errors;
   /// The text of a model file.
   std::string model;
   /// See `FamilyResult`.
   std::string outline;
-  /// One for each of `errors`, or none. Checkpoints from before there were reports have none.
-  std::vector<SamplePredictions> glimpses;
+  /// One for each of `errors`, or none in a run without a report.
+  std::vector<SamplePredictions> on_sample;
   /// Whether it comes from a checkpoint of format 1, whose errors have no `seen`.
   bool is_of_version_1 = false;
 
@@ -46,11 +45,11 @@ struct Trial {
 };
 
 /// Fits the last of a series without `part`, and scores each of them on that part.
-Trial validate(const FitContext& bench, std::span<const Candidate> series, double part,
-               const OldFitOptions& options);
+Trial validate(const FitContext& context, std::span<const Candidate> series, double part,
+               const FitOptions& options);
 
 /// Fits on all rows, as `train` does.
-Trial refit(const FitContext& bench, const Candidate& candidate, const OldFitOptions& options);
+Trial refit(const FitContext& context, const Candidate& candidate, const FitOptions& options);
 
 /// Roughly how long a fit takes, in passes over the rows.
 double cost_of(const Candidate& candidate);

@@ -13,6 +13,6 @@ void wearcast::fuzz::try_input(std::string_view bytes) {
     table.columns.push_back({request.name, {0, 1, is_text ? kMissing : -1e6, 1}, is_text, {"a", "steel"}});
   }
   prepare_rows(Communicator::self(), model.problem, false, {}, table);
-  prediction_columns(model.problem, model.candidate.parameters, predict(model, table));
+  prediction_columns(model, predict(model, table));
   model_text(model);
 }

@@ -24,10 +24,8 @@ Buffer<double> score(const std::string& text) {
                                Communicator::self());
   const Pipeline pipeline = parse_model(text, "saved.json");
   describe(pipeline);
-  if (pipeline.candidate.trees() > 0) tree_text(pipeline, 0);
-  return prediction_columns(pipeline.problem, pipeline.candidate.parameters, predict(pipeline, table))
-      .back()
-      .values;
+  if (pipeline.model->tree_count() > 0) tree_text(pipeline, 0);
+  return prediction_columns(pipeline, predict(pipeline, table)).back().values;
 }
 
 /// The message of the input error, or nothing if the model scores. Any other failure ends the test.

@@ -137,9 +137,10 @@ TEST_CASE("an unseen category is scored as missing and counted", "[ranks]") {
     CAPTURE(family.name);
     const Pipeline fitted = fit(example, small(family));
     CHECK(predict(fitted, unseen) == predict(fitted, missing));
-    for (const std::string& note : unusable_notes(world, fitted, missing, RowMask(missing.share.rows, 1)))
-      CHECK(note == "Filled the gaps in heat (71 rows), alloy (300 rows).");
-    CHECK_THAT(unusable_notes(world, fitted, unseen, RowMask(unseen.share.rows, 1)).at(0),
+    for (const Warning& warning : input_warnings(world, fitted, missing, RowMask(missing.share.rows, 1)))
+      CHECK(warning ==
+            Warning{WarningKind::filled_gaps, "Filled the gaps in heat (71 rows), alloy (300 rows)."});
+    CHECK_THAT(input_warnings(world, fitted, unseen, RowMask(unseen.share.rows, 1)).at(0).text,
                mentions("\"alloy\": 300 rows"));
   }
 }
@@ -193,21 +194,21 @@ TEST_CASE("early stopping holds out whole tools, and keeps the round that suits 
       .set("step-size", 0.5)
       .set("early-stopping-rounds", std::int64_t{4});
   const Pipeline stopped = fit(example, candidate);
-  const auto& ensemble = std::get<Ensemble>(stopped.learned);
-  const std::vector<double>& errors = ensemble.held_out_errors;
-  REQUIRE(errors.size() == ensemble.trees.size() + 4);
-  CHECK(std::ranges::min(errors) == errors[ensemble.trees.size() - 1]);
+  const std::size_t trees = stopped.model->tree_count();
+  const std::vector<double> errors = stopped.model->details().held_out_errors;
+  REQUIRE(errors.size() == trees + 4);
+  CHECK(std::ranges::min(errors) == errors[trees - 1]);
   CHECK(model_text(parse_model(model_text(stopped), "")) == model_text(stopped));
 
   REQUIRE(stopped.held_out.size() == 2);
   const RowMask training = generate(kRows, [&](std::size_t row) -> std::uint8_t {
     return std::ranges::count(stopped.held_out, fmt::format("{}/{}", row / 400, row / 100 % 4)) == 0;
   });
-  candidate.parameters.set("num-trees", std::ssize(ensemble.trees))
+  candidate.parameters.set("num-trees", static_cast<std::int64_t>(trees))
       .set("early-stopping-rounds", std::int64_t{0});
   const Pipeline plain = fit(example, candidate, training);
-  CHECK(std::get<Ensemble>(plain.learned).trees == ensemble.trees);
-  CHECK(std::get<Ensemble>(plain.learned).gains == ensemble.gains);
+  for (const char* key : {"trees", "gains"})
+    CHECK(Json::parse(model_text(plain)).at(key) == Json::parse(model_text(stopped)).at(key));
   const std::vector<double> predicted = world.concatenate<double>(predict(plain, example.table)[0]);
   const std::vector<double> lives = world.concatenate(example.labels.values);
   double squares = 0;

@@ -49,7 +49,8 @@ TEST_CASE("the label decides whether there are classes, and which is positive", 
 TEST_CASE("thresholds choose the class as in Spark") {
   const auto chosen = [](const Predictions& probabilities, const Texts& classes, const char* name,
                          ParameterValue value) {
-    return choose_classes(probabilities, Parameters(class_parameters()).set(name, std::move(value)), classes);
+    return choose_classes(probabilities, settings_of<ClassSettings>(Parameters().set(name, std::move(value))),
+                          classes);
   };
   const Predictions two{{0.2, 0.25, 0.5, 0.6}};
   CHECK(chosen(two, {"a", "b"}, "threshold", 0.5) == Buffer<double>{0, 0, 0, 1});

@@ -43,6 +43,12 @@ enum class WarningKind : std::uint8_t {
   flagged_rows,
   missing_predictions,
   training_tools,
+
+  // Of a linear model's fit.
+  dependent_features,
+  fit_stopped,
+  fit_stalled,
+  mean_at_zero,
 };
 
 /// Something that users should know, and that does not stop the work.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/core/parameters.hpp"
+#include "wearcast/core/settings.hpp"
 #include "wearcast/dataset/labels.hpp"
 
 namespace wearcast {
@@ -29,19 +29,25 @@ struct TaskChoice {
 /// suit the task.
 void settle_problem(const Communicator& comm, const Table& table, const TaskChoice& choice, Problem& problem);
 
-/// `class-weight`, `threshold` and `thresholds`.
-const std::vector<Parameter>& class_parameters();
+/// The parameters of every family that can classify. The lists are kept as typed, since only the data tells
+/// which classes there are.
+struct ClassSettings {
+  std::string weights = "none";
+  double threshold = 0.5;
+  std::string thresholds = "none";
 
-/// Throws an input error if those name other classes.
-void check_class_parameters(const Parameters& parameters, std::span<const std::string> classes);
+  void bind(const ParameterBinder& bind);
+  /// Throws an input error if the lists do not suit these classes.
+  void check(std::span<const std::string> classes) const;
+};
 
-/// Collective. Each masked row's own weight times its class's.
-OptionalColumn weigh_classes(const Communicator& comm, const Labels& labels, const RowMask& rows,
-                             const Parameters& parameters, std::span<const std::string> classes,
-                             ComputedColumns& computed);
+/// Collective. Each masked row's own weight, if it has one, times that of its class.
+OptionalColumn weigh_classes(const Communicator& comm, std::span<const double> labels, OptionalColumn weights,
+                             const RowMask& rows, const ClassSettings& settings,
+                             std::span<const std::string> classes, ComputedColumns& computed);
 
-/// Each row's class: that whose probability is largest beside its threshold, and of equal ones the first.
-Buffer<double> choose_classes(const Predictions& probabilities, const Parameters& parameters,
+/// Each row's class: the one whose probability divided by its threshold is largest. Of equal ones, the first.
+Buffer<double> choose_classes(const Predictions& probabilities, const ClassSettings& settings,
                               std::span<const std::string> classes);
 
 /// Holds numbers if all classes are, and else their names.

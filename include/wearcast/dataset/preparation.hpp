@@ -45,9 +45,9 @@ bool follows_tools(const Problem& problem, bool with_labels);
 
 /// Collective. Settles what the problem needs of its training rows, which are then prepared. Returns
 /// sentences for the user.
-std::vector<std::string> prepare_training_rows(const Communicator& comm, const LifeLeft& left,
-                                               Problem& problem, Table& table);
-std::vector<std::string> prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
-                                      const LifeLeft& left, Table& table);
+Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, Problem& problem,
+                               Table& table);
+Warnings prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,
+                      const LifeLeft& left, Table& table);
 
 }  // namespace wearcast

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wearcast/core/parameters.hpp"
+#include "wearcast/core/warning.hpp"
 #include "wearcast/dataset/label_bounds.hpp"
 #include "wearcast/dataset/sampling_rate.hpp"
 #include "wearcast/features/formula.hpp"
@@ -88,9 +89,9 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
 /// The same for the roles alone. Returns their columns.
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
 
-/// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Returns a note on any
+/// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Warns of any
 /// that is a feature by name.
-std::vector<std::string> leave_out_timestamps(const Table& table, Problem& problem);
+Warnings leave_out_timestamps(const Table& table, Problem& problem);
 
 /// The text of `--where`, matched to the data's columns.
 Expression define_filter(const DataFiles& files, const std::string& text);

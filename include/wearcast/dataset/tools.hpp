@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "wearcast/dataset/problem.hpp"
+#include "wearcast/features/design.hpp"
 
 namespace wearcast {
 
@@ -45,6 +46,9 @@ Column required_tools(const Communicator& comm, const Table& table, const Roles&
 /// error if a masked row has an empty group cell.
 Column validation_units(const Communicator& comm, const Table& table, const Roles& roles,
                         const RowMask& rows);
+
+/// Collective. The order column, if the roles name one. Throws an input error if it holds text or has a gap.
+OptionalColumn order_of(const Communicator& comm, const Table& table, const Roles& roles);
 
 /// Collective. If several files are one tool each, makes a column `kFileColumn` the group, so that output can
 /// name them. That column comes first, unless the table has one already. Returns whether it did so.

@@ -1,54 +1,51 @@
 #pragma once
 
-#include "wearcast/diagnostics/fit_diagnostics.hpp"
+#include <span>
+#include <string>
+#include <vector>
+
+#include "wearcast/diagnostics/model_diagnostics.hpp"
 
 namespace wearcast {
 
-/// One fit's part of a candidate's `FitDiagnostics`.
+/// One fit's predictions on the report's sample, with the rest of its part in a `ModelDiagnostics`.
 struct SamplePredictions {
-  /// On the probe's training rows, by the study's metric.
+  /// On the sample's training rows, by the study's metric.
   double training_score = kMissing;
-  /// Of the probe's held-out rows alone.
+  /// Of the sample's held-out rows alone.
   std::vector<double> predictions;
-  std::vector<Miss> misses;
+  std::vector<LabelledPrediction> extremes;
   std::vector<ToolSums> tools;
   std::vector<RoundLoss> rounds;
+
+  /// Collective. Sets `extremes` and `tools` from the masked rows of all the data, which gave `errors`.
+  void add_row_errors(const Communicator& comm, const Dataset& data, const RowMask& rows,
+                      const Predictions& predicted, const ClassSettings& settings, const Errors& errors);
+
+  /// Adds only the predictions. `held_out` marks the rows of the sample that they are for.
+  void add_predictions_to(ModelDiagnostics& pooled, const RowMask& held_out) const;
+  void add_to(ModelDiagnostics& pooled, const RowMask& held_out) const;
 
   void append_to(std::string& bytes) const;
   static SamplePredictions take_from(std::string_view& bytes);
 };
 
-/// Which of the probe's rows a fit learned from, and which it is scored on.
-struct ProbeRows {
+/// Scores one fit on the report's sample. It makes no collective call.
+struct SampleScorer {
+  const ReportSample& sample;
+  const Pipeline& pipeline;
+  /// The sample's rows that the fit learned from, and those that it is scored on.
   RowMask training;
   RowMask held_out;
+  const Scoring& scoring;
+  /// Without one, there is no training score.
+  const Metric* metric = nullptr;
+
+  /// Given the predictions for the sample's rows.
+  SamplePredictions score(const Predictions& predictions) const;
+  /// Predicts the sample with each of the ascending limits on the model's rounds. If the model improves by
+  /// round, each result has the losses of a dozen rounds too.
+  std::vector<SamplePredictions> score_stages(std::span<const std::size_t> limits) const;
 };
-
-/// From the predictions for the probe's rows. Given no `metric`, there is no training score.
-SamplePredictions glimpse_of(const ReportSample& probe, const ProbeRows& rows, const Pipeline& pipeline,
-                             const Predictions& predictions, const Scoring& scoring, const Metric* metric);
-
-/// The same for each of the ascending `tree_counts`, which are one 0 for a linear model, and with boosting's
-/// rounds. Each rank scores the probe by itself.
-std::vector<SamplePredictions> glimpse_probe(const ReportSample& probe, const ProbeRows& rows,
-                                             const Pipeline& pipeline,
-                                             std::span<const std::size_t> tree_counts, const Scoring& scoring,
-                                             const Metric* metric);
-
-/// The rows that gave `errors`.
-struct ScoredRows {
-  const Dataset& data;
-  const RowMask& rows;
-  std::span<const double> tools;
-  std::size_t tool_count;
-};
-
-/// Collective. Sets the glimpse's `misses` and `tools`.
-void glimpse_rows(const Communicator& comm, const ScoredRows& scored, const Predictions& predictions,
-                  const Parameters& parameters, const Errors& errors, SamplePredictions& glimpse);
-
-/// The predictions alone.
-void add_predictions(const SamplePredictions& glimpse, const RowMask& held_out, FitDiagnostics& evidence);
-void add_glimpse(const SamplePredictions& glimpse, const RowMask& held_out, FitDiagnostics& evidence);
 
 }  // namespace wearcast

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "wearcast/dataset/classes.hpp"
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/metrics/censoring.hpp"
 
@@ -60,9 +61,6 @@ struct Scoring {
   /// Up to this many probabilities, the ROC and PR curves are exact. More are put into fine bins.
   std::int64_t exact_points = 1 << 17;
 };
-
-/// The quantile that these parameters predict, if they use that loss.
-std::optional<double> predicted_quantile(const Parameters& parameters);
 
 /// Of weighted values.
 struct Spread {
@@ -125,9 +123,8 @@ struct Errors {
 };
 
 /// Of the masked rows, with their weights. A censored row counts only in what `Scoring::censoring` adds.
-/// `parameters` holds the thresholds for classes.
 Errors measure_errors(const Communicator& comm, const Dataset& data, const Predictions& predictions,
-                      const Parameters& parameters, const RowMask& rows, const Scoring& scoring);
+                      const ClassSettings& settings, const RowMask& rows, const Scoring& scoring);
 
 /// Collective. The curve of the masked rows, if there are censored rows that scores can count.
 std::optional<CensoringCurve> censoring_of(const Communicator& comm, const Dataset& data,

@@ -42,15 +42,17 @@ struct Examples {
 /// Saves a fit as it goes, so that it can be resumed. The learner counts its work in steps, such as trees.
 class FitCheckpoint {
  public:
+  using Reader = std::function<void(std::string_view& bytes, std::size_t steps)>;
+  using Writer = std::function<void(std::string& bytes, std::size_t first)>;
+
   virtual ~FitCheckpoint() = default;
 
   /// Call it once, at the start of a fit. For each saved record in turn, `read` is to take that off the front
   /// of `bytes`, which brings the fit to so many `steps`.
-  virtual void resume(const std::function<void(std::string_view& bytes, std::size_t steps)>& read) = 0;
+  virtual void resume(const Reader& read) = 0;
   /// Call it before the observer, with the `steps` done. If there are new ones, `write` is to append a record
   /// of those from `first` on.
-  virtual void record(std::size_t steps,
-                      const std::function<void(std::string& bytes, std::size_t first)>& write) = 0;
+  virtual void record(std::size_t steps, const Writer& write) = 0;
 };
 
 struct FitOptions {

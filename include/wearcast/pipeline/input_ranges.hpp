@@ -30,8 +30,9 @@ struct InputRange {
   bool operator==(const InputRange&) const = default;
 };
 
-/// Collective. For each column that the features read and the masked rows have a value of.
+/// Collective. For each column that the features read and the masked rows have a value of. `tools` names
+/// the tool of every row.
 std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
-                                     const RowMask& rows);
+                                     const Column& tools, const RowMask& rows);
 
 }  // namespace wearcast

@@ -2,10 +2,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <utility>
 #include <vector>
-
-#include "wearcast/core/parameters.hpp"
 
 namespace wearcast {
 
@@ -29,7 +28,5 @@ struct Interval {
   /// A sentence on why it may hold less than its level, or nothing.
   std::string caveat() const;
 };
-
-const Parameter& interval_parameter();
 
 }  // namespace wearcast

@@ -8,6 +8,8 @@
 namespace wearcast {
 
 Json json_of(const Parameters& parameters);
+/// A list of their texts.
+Json json_of(const Warnings& warnings);
 Json json_of(const RowCounts& counts);
 /// The formula, the label and its classes, the roles, the filter, and what `.` took and left out.
 Json json_of(const Problem& problem);

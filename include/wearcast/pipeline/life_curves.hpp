@@ -12,7 +12,7 @@ struct LifeCurves {
   /// Longer lives count as this.
   double cap = std::numeric_limits<double>::infinity();
 
-  /// For a pipeline whose candidate `models_lives`.
+  /// For a pipeline whose model has `life_errors`.
   static LifeCurves of(const Pipeline& pipeline);
 
   // Both are of the life that is left at `age`, given survival so far.

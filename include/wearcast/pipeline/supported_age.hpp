@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "wearcast/core/warning.hpp"
 #include "wearcast/dataset/labels.hpp"
 
 namespace wearcast {
@@ -15,8 +16,7 @@ struct SupportedAge {
   /// Whether ages count from the life's first row, rather than being that column's values.
   bool from_first_row = false;
 
-  /// A sentence for the user.
-  std::string note() const;
+  Warning warning() const;
 };
 
 /// Collective. Nothing unless the label is a life and some masked rows are censored.

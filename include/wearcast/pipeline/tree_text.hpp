@@ -1,6 +1,6 @@
 #pragma once
 
-// One tree of an ensemble, with thresholds in the data's own units.
+// One tree of a model, with thresholds in the data's own units.
 
 #include <string>
 
@@ -9,8 +9,8 @@
 namespace wearcast {
 
 /// Indented, with a line for each branch.
-std::string tree_text(const Pipeline& pipeline, std::size_t tree);
+std::string tree_text(const Pipeline& pipeline, std::size_t position);
 /// In Graphviz's DOT language.
-std::string tree_graph(const Pipeline& pipeline, std::size_t tree);
+std::string tree_graph(const Pipeline& pipeline, std::size_t position);
 
 }  // namespace wearcast

@@ -14,7 +14,7 @@ struct RunFacts {
   Recipe recipe;
 };
 
-/// Rank 0 only. The study has a probe.
+/// Rank 0 only. The study has a sample.
 Report study_report(const Study& study, const Split& split, const RunFacts& run);
 
 Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run);

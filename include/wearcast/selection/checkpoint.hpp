@@ -38,14 +38,14 @@ class Checkpoint {
   Checkpoint(Checkpoint&&) noexcept;
   ~Checkpoint();
 
-  /// On rank 0: what was found, in sentences for the user.
-  std::vector<std::string> notes() const;
+  /// On rank 0: what was found in the folder.
+  Warnings warnings() const;
 
-  /// Collective over `comm`. The fits that `work` makes with its argument go on from their saved trees. They
-  /// call `observer`, which may ask for a stop on any one rank. A stop is an `Error` on all of `comm`; unless
-  /// that is the whole world, `stop` must follow.
+  /// Collective over `comm`. The fits that `work` makes with its argument go on from their saved progress.
+  /// They call `observer`, which may ask for a stop on any one rank. A stop is an `Error` on all of `comm`;
+  /// unless that is the whole world, `stop` must follow.
   void run(const Communicator& comm, const std::string& job, const Observer& observer,
-           const std::function<void(const OldFitOptions&)>& work);
+           const std::function<void(const FitOptions&)>& work);
 
   // These three are for rank 0.
   std::optional<std::string> take_result(const std::string& job);

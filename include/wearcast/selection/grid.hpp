@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/pipeline/family.hpp"
+#include "wearcast/models/candidate.hpp"
 
 namespace wearcast {
 
@@ -49,7 +49,8 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
 std::vector<Candidate> settle_grid(const std::vector<Candidate>& candidates, const Problem& problem,
                                    std::span<const std::string> given);
 
-/// Candidates that differ in `num-trees` alone, by ascending count. One fit of the last scores them all.
+/// Candidates that differ only in their family's `rounds_parameter`, by ascending rounds. One fit of the last
+/// scores them all.
 using CandidateSeries = std::vector<std::size_t>;
 
 std::vector<CandidateSeries> group_into_series(std::span<const Candidate> candidates);

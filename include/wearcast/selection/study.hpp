@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wearcast/dataset/split.hpp"
-#include "wearcast/diagnostics/fit_diagnostics.hpp"
+#include "wearcast/diagnostics/model_diagnostics.hpp"
 #include "wearcast/selection/checkpoint.hpp"
 
 namespace wearcast {
@@ -21,11 +21,12 @@ struct CandidateResult {
   std::vector<Scores> folds;
   /// Held-out rows with a category that their model had not seen.
   std::int64_t unseen_categories = 0;
-  std::vector<std::string> notes;
-  /// With a probe: the folds' mean score on its training rows, by the study's metric.
+  /// Of its fits on the folds.
+  Warnings warnings;
+  /// For a report: the folds' mean score on a sample of their training rows, by the study's metric.
   double training_score = kMissing;
-  /// With a probe, for a family's winner.
-  std::optional<FitDiagnostics> evidence;
+  /// For a report, if it is its family's winner.
+  std::optional<ModelDiagnostics> diagnostics;
 };
 
 struct FamilyResult {
@@ -37,8 +38,9 @@ struct FamilyResult {
   /// The winner, refitted on all rows, as the text of a model file.
   std::string model;
   bool converged = true;
-  std::vector<std::string> notes;
-  /// If that is large, the same with its first round of trees alone, which is quick to read back.
+  /// Of the fit on all rows.
+  Warnings warnings;
+  /// For a report: that model with its first round alone, if it has several; see `Model::first_round`.
   std::string outline;
 
   const CandidateResult& best() const { return candidates[winner.value()]; }
@@ -53,8 +55,8 @@ struct Study {
   CandidateResult baseline;
   std::optional<Metrics> baseline_test;
   int rank_groups = 1;
-  /// If the options name the rows.
-  std::optional<ReportSample> probe;
+  /// Set if there is to be a report.
+  std::optional<ReportSample> sample;
 
   /// Lower is better. A candidate that stopped short of its optimum wins only if none converged.
   std::pair<bool, double> rank_of(const CandidateResult& result) const {
@@ -73,8 +75,8 @@ struct StudyOptions {
   /// By default the log loss for classes, the pinball loss if all candidates predict one quantile, and
   /// otherwise the RMSE. With censored rows, the weighted log loss and the censored MAE take their places.
   const Metric* metric = nullptr;
-  /// If set, the study gathers evidence for a report.
-  const RowNames* names = nullptr;
+  /// If set, the study gathers diagnostics for a report.
+  const ReportColumns* report = nullptr;
 };
 
 /// Validates every candidate, picks each family's best, scores those on the test set, and refits them on all
@@ -84,6 +86,6 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const OldFitOptions& options = {});
+                                 const Candidate& candidate, const FitOptions& options = {});
 
 }  // namespace wearcast

@@ -38,7 +38,7 @@ void check_ends_known(const Problem& problem, const DataFiles& files, const Life
 
 /// None unless the data tells the tools apart.
 std::vector<ToolErrors> tool_errors(const Communicator& world, const Dataset& data,
-                                    const Predictions& predictions, const Parameters& parameters) {
+                                    const Predictions& predictions, const ClassSettings& settings) {
   const auto& [problem, table, labels] = data;
   const std::vector<std::string>& group = problem.roles.group;
   const auto is_there = [&table = table](const std::string& name) { return table.find(name) != nullptr; };
@@ -50,7 +50,7 @@ std::vector<ToolErrors> tool_errors(const Communicator& world, const Dataset& da
   const bool has_classes = problem.class_count() > 0;
   return errors_by_tool(
       world, table.share, tools, labels,
-      has_classes ? choose_classes(predictions, parameters, problem.class_names()) : predictions[0],
+      has_classes ? choose_classes(predictions, settings, problem.class_names()) : predictions[0],
       has_classes);
 }
 
@@ -157,9 +157,9 @@ void tell_differences(const Communicator& world, const Pipeline& pipeline, const
                      pipeline.problem.per_group));
   if (!problem.roles.weight.empty() && !data.labels.weights)
     tell(world, fmt::format("There is no column \"{}\", so all rows weigh the same.", problem.roles.weight));
-  if (const std::string constant = pipeline.constant_note(); !constant.empty()) tell(world, constant);
+  if (const auto constant = pipeline.constant_warning()) tell(world, constant->text);
   tell_label_counts(world, problem, data.labels.counts);
-  tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.failed));
+  tell_each(world, input_warnings(world, pipeline, data.table, data.labels.failed));
 }
 
 void evaluate_model(const Communicator& world, const Arguments& arguments) {
@@ -171,7 +171,7 @@ void evaluate_model(const Communicator& world, const Arguments& arguments) {
   std::vector<ColumnRequest> columns = scoring_columns(problem, true);
   request_flag_columns(columns, pipeline, problem);
   Table table = read_rows(arguments, files, columns, true, problem);
-  const std::vector<std::string> notes = prepare_rows(world, problem, true, left, table);
+  const Warnings notes = prepare_rows(world, problem, true, left, table);
   check_and_flag(world, arguments, pipeline, problem, {}, table);
   const Labels labels = read_labels(world, table, problem);
   if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
@@ -179,16 +179,16 @@ void evaluate_model(const Communicator& world, const Arguments& arguments) {
   const Predictions predictions = predict(pipeline, table, &labels.present);
   check_squarable(world, table, labels, predictions[0]);
 
-  const Parameters& parameters = pipeline.candidate.parameters;
+  const auto settings = pipeline.candidate.settings<ClassSettings>();
   const bool of_lives =
-      problem.has_events() || problem.remaining() != nullptr || pipeline.candidate.models_lives();
+      problem.has_events() || problem.remaining() != nullptr || pipeline.candidate.traits().models_lives;
   const Scoring scoring{.censoring = censoring_of(world, data, labels.present),
-                        .quantile = predicted_quantile(parameters),
+                        .quantile = pipeline.candidate.traits().quantile,
                         .phm08 = of_lives || arguments.is_on("json"),
                         .concordance_rows = of_lives ? 1 << 17 : 0,
                         .exact_points = 1 << 21};
   const Measure measure = [&](const RowMask& rows) {
-    Metrics metrics = measure_errors(world, data, predictions, parameters, rows, scoring).metrics(scoring);
+    Metrics metrics = measure_errors(world, data, predictions, settings, rows, scoring).metrics(scoring);
     if (pipeline.interval && metrics.rows > 0) {
       std::ranges::move(
           interval_scores(world, *pipeline.interval, labels, rows, predictions[0], scoring.censoring).values,
@@ -199,7 +199,7 @@ void evaluate_model(const Communicator& world, const Arguments& arguments) {
   const Metrics of_all = measure(labels.present);
   const Evaluation found{
       of_all, divide_by_training(world, pipeline, data, measure, of_all),
-      tool_errors(world, data, predictions, parameters),
+      tool_errors(world, data, predictions, settings),
       table_flags::count(world, table_flags::finish(world, pipeline, table, predictions[0]), labels.present)};
 
   tell_each(world, notes);

@@ -13,8 +13,7 @@ namespace {
 
 /// Counted from 0. Without the option, a model's only tree.
 std::optional<std::size_t> chosen_tree(const Arguments& arguments, const Pipeline& pipeline) {
-  const auto* ensemble = std::get_if<Ensemble>(&pipeline.learned);
-  const std::int64_t count = ensemble == nullptr ? 0 : std::ssize(ensemble->trees);
+  const auto count = static_cast<std::int64_t>(pipeline.model->tree_count());
   if (!arguments.text("tree") && !arguments.is_on("graphviz"))
     return count == 1 ? std::optional(0) : std::nullopt;
   if (count == 0) throw input_error("This {} model has no tree to show.", pipeline.candidate.family->name);
@@ -35,9 +34,9 @@ void inspect(const Communicator& world, const Arguments& arguments) {
       throw input_error("--tree is for text and Graphviz. The model file itself has all trees as JSON.");
     return print(world, to_text(description));
   }
-  std::string text = model_summary(description, std::numeric_limits<std::size_t>::max());
-  if (!pipeline.notes.empty()) text += '\n';
-  for (const std::string& note : pipeline.notes) text += note + '\n';
+  std::string text = model_summary(pipeline, description, std::numeric_limits<std::size_t>::max());
+  if (!pipeline.warnings.empty()) text += '\n';
+  for (const Warning& warning : pipeline.warnings) text += warning.text + '\n';
   print(world, tree ? text + '\n' + tree_text(pipeline, *tree) : text);
 }
 

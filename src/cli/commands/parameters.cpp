@@ -6,7 +6,7 @@
 #include "console.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/classes.hpp"
-#include "wearcast/pipeline/family.hpp"
+#include "wearcast/models/candidate.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -31,7 +31,8 @@ void print_parameters(const Communicator& world, const Arguments& /*arguments*/)
   std::vector<std::string> classifiers;
   for (const Family& family : families()) {
     std::vector<Parameter> own = family.parameters;
-    for (const auto* shared : {&class_parameters(), &label_parameters(), &parameters_of<FeatureSettings>()})
+    for (const auto* shared : {&parameters_of<ClassSettings>(), &parameters_of<LabelSettings>(),
+                               &parameters_of<FeatureSettings>()})
       std::erase_if(own, [&](const Parameter& parameter) {
         return std::ranges::count(*shared, parameter.name, &Parameter::name) > 0;
       });
@@ -41,8 +42,9 @@ void print_parameters(const Communicator& world, const Arguments& /*arguments*/)
       text += (&axis == family.default_grid.data() ? " `" : " by `") + axis + '`';
     text += ".\n\n" + table_of(own);
   }
-  text += fmt::format("\n## Classes\n\nFor {}.\n\n{}", list_names(classifiers), table_of(class_parameters()));
-  text += "\n## Labels\n\nFor all models.\n\n" + table_of(label_parameters());
+  text += fmt::format("\n## Classes\n\nFor {}.\n\n{}", list_names(classifiers),
+                      table_of(parameters_of<ClassSettings>()));
+  text += "\n## Labels\n\nFor all models.\n\n" + table_of(parameters_of<LabelSettings>());
   print(world, text + "\n## Features\n\nFor all models.\n\n" + table_of(parameters_of<FeatureSettings>()));
 }
 

@@ -56,7 +56,7 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
         out);
   });
 
-  const std::vector<std::string> notes = prepare_rows(world, problem, false, {}, table);
+  const Warnings notes = prepare_rows(world, problem, false, {}, table);
   const RowMask kept = rows_kept(world, table, problem);
   check_ages(world, table, extras, kept);
   check_and_flag(world, arguments, pipeline, problem, extras, table);
@@ -83,8 +83,8 @@ void predict_rows(const Communicator& world, const Arguments& arguments) {
     tell(world, "The interval is for whole lives, so it is left out. With --age, use --quantiles.");
   if (pipeline.interval && extras.age.empty() && !pipeline.interval->caveat().empty())
     tell(world, pipeline.interval->caveat());
-  tell_each(world, unusable_notes(world, pipeline, table, RowMask(table.share.rows, 1)));
-  if (const std::string constant = pipeline.constant_note(); !constant.empty()) tell(world, constant);
+  tell_each(world, input_warnings(world, pipeline, table, RowMask(table.share.rows, 1)));
+  if (const auto constant = pipeline.constant_warning()) tell(world, constant->text);
   if (!flagged.empty()) tell(world, flagged);
   if (gaps > 0) {
     tell(world, fmt::format("Warning: in {} the prediction overflows or has no value, and is left empty. "

@@ -19,18 +19,18 @@ namespace {
 Pipeline fit_showing_progress(const Communicator& world, const Dataset& data, const Candidate& candidate,
                               Checkpoint& checkpoint) {
   Progress progress(world, "Training");
+  const bool has_rounds = candidate.traits().rounds > 0;
   std::int64_t resumed = -1;
   const Observer show = [&](std::int64_t done, std::int64_t limit) {
     if (resumed < 0) resumed = done;
     // An optimiser usually stops long before its limit, so only trees tell the time left.
-    if (candidate.trees() > 0 && done > resumed)
+    if (has_rounds && done > resumed)
       progress.update(static_cast<double>(done - resumed) / static_cast<double>(limit - resumed));
     return true;
   };
   Pipeline pipeline;
-  checkpoint.run(world, "all rows", show, [&](const OldFitOptions& options) {
-    pipeline = fit_final(world, data, candidate, options);
-  });
+  checkpoint.run(world, "all rows", show,
+                 [&](const FitOptions& options) { pipeline = fit_final(world, data, candidate, options); });
   return pipeline;
 }
 
@@ -55,11 +55,11 @@ void train(const Communicator& world, const Arguments& arguments) {
   // Other models have nothing to save, but must not take the folder of another run's work.
   const bool is_taken = world.sum(std::int64_t{saving && is_there(saving->folder) ? 1 : 0}) > 0;
   Checkpoint checkpoint = open_checkpoint(
-      world, data.table, candidate.parameters.has("num-trees") || is_taken ? saving : std::nullopt);
+      world, data.table, !family->rounds_parameter.empty() || is_taken ? saving : std::nullopt);
   folder.end_phase("read");
   const Pipeline pipeline = fit_showing_progress(world, data, candidate, checkpoint);
-  tell_each(world, pipeline.notes);
-  tell_each(world, unusable_notes(world, pipeline, data.table, data.labels.present));
+  tell_each(world, pipeline.warnings);
+  tell_each(world, input_warnings(world, pipeline, data.table, data.labels.present));
   folder.end_phase("fit");
   const TrainingFit fit = assess_training(world, data, training.row_names(), pipeline);
   const Metrics& error = fit.metrics;
@@ -86,7 +86,7 @@ void train(const Communicator& world, const Arguments& arguments) {
   });
   folder.save(files);
   checkpoint.remove();
-  print(world, model_summary(results, 20) +
+  print(world, model_summary(pipeline, results, 20) +
                    fmt::format("\n{} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
                                error.by_class.empty()
                                    ? "RMSE " + figure(error["rmse"])

@@ -42,7 +42,7 @@ std::vector<const Family*> named_families(const Arguments& arguments) {
 std::vector<const Family*> usual_families(std::optional<Task> task) {
   std::vector<const Family*> usual;
   for (const Family& family : families()) {
-    if (family.is_usual && (!task || family.only_task.value_or(*task) == *task)) usual.push_back(&family);
+    if (family.is_default && (!task || family.only_task.value_or(*task) == *task)) usual.push_back(&family);
   }
   return usual;
 }
@@ -79,25 +79,19 @@ std::vector<std::string> grid_axes(const Communicator& world, const Arguments& a
   return kept;
 }
 
-std::string words_of(std::string text) {
-  // With the "s" of plurals go all others, which does no harm to a comparison.
-  std::erase_if(text, [](char letter) { return letter < 'a' || letter == 's'; });
-  return text;
-}
-
 /// The notes that every family's model has, which are about the data.
-std::vector<std::string> common_notes(const Study& study) {
+Warnings common_notes(const Study& study) {
   const std::vector<const FamilyResult*> families = ranked_families(study);
-  std::vector<std::string> notes = families.size() > 1 ? families.front()->notes : std::vector<std::string>();
+  Warnings notes = families.size() > 1 ? families.front()->warnings : Warnings();
   for (const FamilyResult* family : families)
     std::erase_if(notes,
-                  [&](const std::string& note) { return std::ranges::count(family->notes, note) == 0; });
+                  [&](const Warning& note) { return std::ranges::count(family->warnings, note) == 0; });
   return notes;
 }
 
 /// Of a family's failures and its winner's notes, what the user should not have to look up.
 void tell_troubles(const Communicator& world, const FamilyResult& family,
-                   std::span<const std::string> told_once) {
+                   std::span<const Warning> told_once) {
   const auto say = [&](const std::string& message) { tell(world, family.family->name + ": " + message); };
   const auto has_failed = [](const CandidateResult& result) { return !result.failure.empty(); };
   if (const auto failed = std::ranges::find_if(family.candidates, has_failed);
@@ -107,15 +101,15 @@ void tell_troubles(const Communicator& world, const FamilyResult& family,
   }
   if (!family.winner) return;
   const CandidateResult& winner = family.candidates[*family.winner];
-  for (const std::string& note : family.notes) {
-    if (std::ranges::count(told_once, note) == 0) say(note);
+  for (const Warning& note : family.warnings) {
+    if (std::ranges::count(told_once, note) == 0) say(note.text);
   }
   // Most notes recur in every fold with other counts, and have just been told for all rows.
-  const auto is_news = [&](const std::string& note) {
-    return std::ranges::none_of(
-        family.notes, [&](const std::string& told) { return words_of(note).ends_with(words_of(told)); });
+  const auto is_news = [&](const Warning& note) {
+    return std::ranges::count(family.warnings, note.kind, &Warning::kind) == 0;
   };
-  if (const auto news = std::ranges::find_if(winner.notes, is_news); news != winner.notes.end()) say(*news);
+  if (const auto news = std::ranges::find_if(winner.warnings, is_news); news != winner.warnings.end())
+    say(news->text);
   if (winner.unseen_categories > 0) {
     say(counted(winner.unseen_categories, "held-out cell") +
         " had a category unseen or too rare in training, scored as missing.");
@@ -158,7 +152,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
   Checkpoint checkpoint = open_checkpoint(world, data.table, saving);
   options.memory_limit = limit->bytes_per_rank;
   options.checkpoint = &checkpoint;
-  options.names = training.row_names();
+  options.report = training.row_names();
   tell(world, fmt::format("Trying {} on {}.", counted(std::ssize(candidates), "candidate"),
                           counted(world.size(), "rank")));
   folder.end_phase("read");
@@ -178,7 +172,7 @@ void tune(const Communicator& world, const Arguments& arguments) {
   }
   std::string table;
   if (world.is_root()) {
-    const std::vector<std::string> common = common_notes(study);
+    const Warnings common = common_notes(study);
     tell_each(world, common);
     for (const FamilyResult& family : study.families) {
       tell_troubles(world, family, common);

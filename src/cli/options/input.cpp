@@ -13,7 +13,9 @@ namespace wearcast::cli {
 namespace {
 
 /// The last two.
-std::span<const Parameter> threshold_parameters() { return std::span(class_parameters()).last(2); }
+std::span<const Parameter> threshold_parameters() {
+  return std::span(parameters_of<ClassSettings>()).last(2);
+}
 
 }  // namespace
 
@@ -163,7 +165,7 @@ Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments)
       throw input_error("--{} is for models of {}classes, and this one has {}.", parameter.name,
                         classes == 0 ? "" : "two ", classes == 0 ? "none" : std::to_string(classes));
     }
-    check_class_parameters(candidate.parameters, pipeline.problem.class_names());
+    candidate.settings<ClassSettings>().check(pipeline.problem.class_names());
   }
   return pipeline;
 }

@@ -104,7 +104,7 @@ Checkpoint open_checkpoint(const Communicator& world, const Table& table,
   Checkpoint checkpoint(world, table, *options);
   catch_signal(SIGTERM);
   catch_signal(SIGINT);
-  tell_each(world, checkpoint.notes());
+  tell_each(world, checkpoint.warnings());
   return checkpoint;
 }
 

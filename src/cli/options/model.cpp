@@ -107,10 +107,8 @@ TaskChoice choose_task(const Arguments& arguments, std::span<const Family* const
     const GridAxis axis = parse_axis(text);
     for (const std::string& value : axis.values) ask("--grid " + text, task_implied(axis.name, value));
   }
-  // On its own, a GLM predicts the mean.
-  if (!choice.task && named.size() == 1 && named[0]->name == "glm") ask("--model glm", Task::regression);
-  choice.binomial =
-      named.size() == 1 && fixed.contains("family") && lower_case(fixed.at("family")) == "binomial";
+  if (!choice.task && named.size() == 1) ask("--model " + named[0]->name, named[0]->usual_task);
+  choice.binomial = named.size() == 1 && make_candidate(*named[0], fixed).traits().takes_classes_as_numbers;
   if (!choice.positive.empty() && !choice.binomial) ask("--positive", Task::classification);
   return choice;
 }

@@ -25,14 +25,14 @@ Extras extras_wanted(const Arguments& arguments, const Pipeline& pipeline) {
     const double value = std::get<double>(probability.parse(text));
     if (std::ranges::count(extras.quantiles, value) == 0) extras.quantiles.push_back(value);
   }
-  if ((!extras.quantiles.empty() || !extras.age.empty()) && !pipeline.candidate.models_lives()) {
+  if ((!extras.quantiles.empty() || !extras.age.empty()) && !pipeline.candidate.traits().models_lives) {
     throw input_error("--{} needs an aft model or boosting's aft loss, and this is {}.",
                       extras.age.empty() ? "quantiles" : "age", pipeline.candidate.family->name);
   }
   if (!extras.age.empty() && pipeline.problem.remaining() != nullptr && pipeline.problem.per_group != "first")
     throw input_error(
         "--age is for a model of whole lives, and this one predicts the remaining life already.");
-  const double level = std::get<double>(arguments.value(interval_parameter()));
+  const double level = std::get<double>(arguments.value(parameters_of<LabelSettings>().front()));
   if (level > 0 && (!pipeline.interval || pipeline.interval->level != level)) {
     throw input_error(
         "The model has {}. An interval is calibrated on the training tools, so train or tune with --interval "

@@ -6,6 +6,6 @@
 namespace wearcast::cli {
 
 /// `description` is from `describe`. Lists at most `most_terms` coefficients or importances.
-std::string model_summary(const Json& description, std::size_t most_terms);
+std::string model_summary(const Pipeline& pipeline, const Json& description, std::size_t most_terms);
 
 }  // namespace wearcast::cli

@@ -9,8 +9,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
-namespace wearcast {
-namespace linear {
+namespace wearcast::linear {
 namespace {
 
 /// Enough to settle the other coefficients while one runs off.
@@ -98,14 +97,13 @@ Evaluation starting_point(const LifeLikelihood& likelihood, const Objective& obj
   }
 }
 
-LinearFit fit_lives(const Columns& columns, const ObservedLives& lives, Parameters parameters,
-                    const LinearOptions& options) {
-  const LifeLikelihood likelihood(columns, lives, distribution_of(parameters));
-  const Geometry geometry = examine(columns, lives, parameters.real("reg-param") > 0);
-  if (!geometry.runaway_features.empty())
-    parameters.set("max-iter", std::min(parameters.integer("max-iter"), kMostRunawaySteps));
+LinearFit fit_lives(const Columns& columns, const ObservedLives& lives, AftSettings settings,
+                    const FitOptions& options) {
+  const LifeLikelihood likelihood(columns, lives, settings.distribution);
+  const Geometry geometry = examine(columns, lives, settings.reg_param > 0);
+  if (!geometry.runaway_features.empty()) settings.max_iter = std::min(settings.max_iter, kMostRunawaySteps);
   // The penalty is set against the mean over rows, but a mean over failures has a curvature near 1.
-  const Penalty penalty = Penalty::of(parameters, columns, geometry.root)
+  const Penalty penalty = Penalty::of(settings, columns, geometry.root)
                               .scaled(columns.total_weight() / likelihood.failed_weight(), 0);
   const Coordinates first{
       {whiten_with_ridge(columns, geometry.root, penalty, spread_of(likelihood.distribution()))}};
@@ -116,47 +114,41 @@ LinearFit fit_lives(const Columns& columns, const ObservedLives& lives, Paramete
                             }};
   const Solution solution =
       minimize_in_rounds(landscape, first, starting_point(likelihood, landscape.objective, first, columns),
-                         parameters, options.observer);
+                         settings, options.observer);
 
   LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)},
-                .scale = likelihood.scale(solution.coefficients),
-                .notes = lives.notes};
-  note_left_out(columns, whitening.dependent(), fit);
+                .scale = likelihood.scale(solution.coefficients)};
+  std::ranges::for_each(lives.warnings, options.warn);
+  note_left_out(columns, whitening.dependent(), fit, options.warn);
   if (geometry.runaway_features.empty()) {
-    note_status(solution, fit);
+    note_status(solution, fit, options.warn);
   } else {
     note_runaway(solution, quoted_names(columns.design(), geometry.runaway_features),
-                 "as it does for a category with no failures", fit);
+                 "as it does for a category with no failures", fit, options.warn);
   }
-  if (options.summarize)
-    likelihood.summarize(solution.coefficients, whitening, penalty.any(), options.clusters, fit);
+  if (options.summarize) likelihood.summarize(solution.coefficients, whitening, penalty.any(), fit);
   return fit;
 }
 
 }  // namespace
-}  // namespace linear
 
-const std::vector<Parameter>& aft_parameters() {
-  static const std::vector<Parameter> parameters =
-      linear::with_shared_parameters({distribution_parameter()}, false);
-  return parameters;
+void AftSettings::bind(const ParameterBinder& bind) {
+  bind(distribution, distribution_parameter());
+  bind_shared(bind, false);
 }
 
-LinearFit fit_aft(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                  const LinearOptions& options) {
-  const linear::ObservedLives lives = linear::observe_lives(comm, examples, *examples.failed);
-  const linear::Columns columns(comm, {examples.design, examples.labels, lives.informative, examples.weights},
-                                linear::less_offsets(lives.log_times, examples.design),
-                                linear::has_intercept(parameters));
-  return linear::fit_lives(columns, lives, parameters, options);
+LinearFit fit_aft(const Communicator& comm, const Examples& examples, const AftSettings& settings,
+                  const FitOptions& options) {
+  const ObservedLives lives = observe_lives(comm, examples, *examples.failed);
+  const Examples informative{.design = examples.design,
+                             .labels = examples.labels,
+                             .rows = lives.informative,
+                             .weights = examples.weights,
+                             .tools = examples.tools,
+                             .has_groups = examples.has_groups};
+  const Columns columns(comm, informative, less_offsets(lives.log_times, examples.design),
+                        settings.fit_intercept);
+  return fit_lives(columns, lives, settings, options);
 }
 
-Buffer<double> median_life(const LinearFit& fit, const Design& design, const Parameters& parameters) {
-  Buffer<double> lives = fit.predictors[0].values(design);
-  const double shift = fit.scale.value_or(0) * quantile_of(distribution_of(parameters), 0.5);
-  for (double& log_life : lives) log_life += shift;
-  linear::exp_in_place(lives);
-  return lives;
-}
-
-}  // namespace wearcast
+}  // namespace wearcast::linear

@@ -8,28 +8,6 @@
 
 namespace wearcast::linear {
 
-std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool with_lasso) {
-  own.push_back(
-      {.name = "reg-param", .default_value = 0.0, .help = "the strength of the penalty, glmnet's lambda"});
-  if (with_lasso) {
-    own.push_back({.name = "elastic-net-param",
-                   .default_value = 0.0,
-                   .help = "the penalty's mix, from ridge at 0 to lasso at 1",
-                   .maximum = 1});
-  }
-  own.insert(own.end(),
-             {truth_parameter("standardization", true, "whether the penalty is on standardised coefficients"),
-              truth_parameter("fit-intercept", true, "false is the same as \"- 1\" in the formula"),
-              {.name = "max-iter",
-               .default_value = std::int64_t{1000},
-               .help = "the most steps that the optimiser takes",
-               .minimum = 1},
-              {.name = "tol",
-               .default_value = 1e-12,
-               .help = "the whitened gradient at which a fit has converged"}});
-  return own;
-}
-
 std::string quoted_names(const Design& design, std::span<const std::size_t> features) {
   constexpr std::size_t kMostNames = 40;
   std::vector<std::string> names;
@@ -74,32 +52,34 @@ LinearPredictor solve_for_label(const Columns& columns, std::span<const double> 
   return predictor_of(columns, in_label_units, label.centre);
 }
 
-void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit) {
-  const auto note = [&](const std::vector<std::size_t>& features, std::string_view reason) {
+void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit,
+                   const WarningHandler& warn) {
+  const auto note = [&](const std::vector<std::size_t>& features, WarningKind kind, std::string_view reason) {
     if (features.empty()) return;
-    fit.notes.push_back(fmt::format("Left out {} that {} {} on the training rows: {}.",
-                                    counted(static_cast<std::int64_t>(features.size()), "feature"),
-                                    features.size() == 1 ? "is" : "are", reason,
-                                    quoted_names(columns.design(), features)));
+    warn({kind, fmt::format("Left out {} that {} {} on the training rows: {}.",
+                            counted(static_cast<std::int64_t>(features.size()), "feature"),
+                            features.size() == 1 ? "is" : "are", reason,
+                            quoted_names(columns.design(), features))});
     fit.left_out.insert(fit.left_out.end(), features.begin(), features.end());
   };
   std::vector<std::size_t> dependent;
   for (const std::size_t j : dependent_columns) dependent.push_back(columns.feature(j));
-  note(columns.constant_features(), "constant");
-  note(dependent, "a duplicate or a linear combination of earlier ones");
+  note(columns.constant_features(), WarningKind::features_left_out, "constant");
+  note(dependent, WarningKind::dependent_features, "a duplicate or a linear combination of earlier ones");
   std::ranges::sort(fit.left_out);
 }
 
 void note_runaway(const Solution& solution, const std::string& features, std::string_view cause,
-                  LinearFit& fit) {
+                  LinearFit& fit, const WarningHandler& warn) {
   fit.iterations = solution.iterations;
-  fit.notes.push_back(fmt::format(
-      "No finite estimate exists for {}: the likelihood keeps rising as the coefficient grows, {}. Set "
-      "--reg-param above 0, or merge or leave out that feature.",
-      features, cause));
+  warn({WarningKind::unbounded_estimate,
+        message(
+            "No finite estimate exists for {}: the likelihood keeps rising as the coefficient grows, {}. Set "
+            "[[reg-param]] above 0, or merge or leave out that feature.",
+            features, cause)});
 }
 
-void note_status(const Solution& solution, LinearFit& fit) {
+void note_status(const Solution& solution, LinearFit& fit, const WarningHandler& warn) {
   fit.converged = solution.status == Status::converged;
   fit.iterations = solution.iterations;
   const std::string steps = counted(solution.iterations, "iteration");
@@ -107,20 +87,22 @@ void note_status(const Solution& solution, LinearFit& fit) {
     case Status::converged:
       break;
     case Status::iteration_limit:
-      fit.notes.push_back(
-          fmt::format("The fit did not converge in {}. Raise --max-iter or, if the features all but fit the "
-                      "labels, the penalty.",
-                      steps));
+      warn({WarningKind::not_converged,
+            message("The fit did not converge in {}. Raise [[max-iter]] or, if the features all but fit the "
+                    "labels, the penalty.",
+                    steps)});
       break;
     case Status::stopped:
-      fit.notes.push_back(fmt::format("The fit was stopped after {}, short of convergence.", steps));
+      warn({WarningKind::fit_stopped,
+            fmt::format("The fit was stopped after {}, short of convergence.", steps)});
       break;
     case Status::stalled:
     case Status::not_finite:
-      fit.notes.push_back(fmt::format(
-          "The fit did not converge: after {} it found no better point, with the gradient at {:.1e}. "
-          "Look for extreme values, or raise --reg-param or --tol.",
-          steps, solution.gradient));
+      warn({WarningKind::fit_stalled,
+            message(
+                "The fit did not converge: after {} it found no better point, with the gradient at {:.1e}. "
+                "Look for extreme values, or raise [[reg-param]] or [[tol]].",
+                steps, solution.gradient)});
       break;
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What the linear learners share around the optimiser: their parameters and their result.
+// What the linear learners share around the optimiser: the labels before it, and the result and warnings
+// after it.
 
 #include <span>
 #include <string>
@@ -10,11 +11,6 @@
 #include "linear/rounds.hpp"
 
 namespace wearcast::linear {
-
-/// `own`, then those that all have. `with_lasso` adds `elastic-net-param`.
-std::vector<Parameter> with_shared_parameters(std::vector<Parameter> own, bool with_lasso);
-
-inline bool has_intercept(const Parameters& parameters) { return parameters.is("fit-intercept", "true"); }
 
 /// `"a", "b"`, for positions in the design.
 std::string quoted_names(const Design& design, std::span<const std::size_t> features);
@@ -27,10 +23,11 @@ LinearPredictor predictor_of(const Columns& columns, std::span<const double> coe
 /// Solves "this combination of the columns is 0" for the label.
 LinearPredictor solve_for_label(const Columns& columns, std::span<const double> coefficients);
 
-void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit);
-void note_status(const Solution& solution, LinearFit& fit);
+void note_left_out(const Columns& columns, std::span<const std::size_t> dependent_columns, LinearFit& fit,
+                   const WarningHandler& warn);
+void note_status(const Solution& solution, LinearFit& fit, const WarningHandler& warn);
 /// In place of the status. `cause` says how the features let the likelihood rise without end.
 void note_runaway(const Solution& solution, const std::string& features, std::string_view cause,
-                  LinearFit& fit);
+                  LinearFit& fit, const WarningHandler& warn);
 
 }  // namespace wearcast::linear

@@ -1,6 +1,8 @@
 #include "linear/gaussian.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
 
 #include "linear/fitting.hpp"
 #include "linear/huber.hpp"
@@ -8,8 +10,7 @@
 #include "linear/residuals.hpp"
 #include "wearcast/core/special.hpp"
 
-namespace wearcast {
-namespace linear {
+namespace wearcast::linear {
 namespace {
 
 void squared_loss(RowRange /*rows*/, std::span<RowTerms> predictors) {
@@ -51,7 +52,7 @@ void refine(const Columns& columns, const Whitening& whitening, LinearPredictor&
 }
 
 void summarize(const Columns& columns, const GramRoot& root, const Whitening& whitening, bool penalised,
-               const Column* clusters, LinearFit& fit) {
+               LinearFit& fit) {
   const Buffer<double> residuals = precise_residuals(columns, fit.predictors[0]);
   const double deviance = weighted_sum(columns.comm(), columns.examples(),
                                        [&](std::size_t row) { return residuals[row] * residuals[row]; });
@@ -78,23 +79,21 @@ void summarize(const Columns& columns, const GramRoot& root, const Whitening& wh
                        {"aic", gaussian_aic(columns, deviance) + 2 * rank}});
   const Whitening curvature(whitening, root, {}, columns.total_weight());
   const std::vector<double> origin(columns.size());
-  fit.inference = infer(columns,
-                        {.loss = known_loss(residuals),
-                         .coefficients = origin,
-                         .curvature = curvature,
-                         .dispersion = dispersion,
-                         .adjustment = (rows - 1) / degrees},
-                        clusters);
+  fit.inference = infer(columns, {.loss = known_loss(residuals),
+                                  .coefficients = origin,
+                                  .curvature = curvature,
+                                  .dispersion = dispersion,
+                                  .adjustment = (rows - 1) / degrees});
   fit.inference->degrees = degrees;
 }
 
-LinearFit fit_least_squares(const Columns& columns, const Parameters& parameters,
-                            const LinearOptions& options) {
+LinearFit fit_least_squares(const Columns& columns, const LinearSettings& settings,
+                            const FitOptions& options) {
   const GramRoot root = gram_root(columns, columns.rows(), kGoodForErrors);
   const double unit = root.sizes.back() > 0 ? root.sizes.back() : 1;
   const double factor = columns[columns.label()].factor;
   // glmnet and Spark standardise the label too, which divides the ridge by its standard deviation.
-  const Penalty asked = Penalty::of(parameters, columns, root)
+  const Penalty asked = Penalty::of(settings, columns, root)
                             .scaled(factor / (root.spreads.back() > 0 ? root.spreads.back() : 1), factor);
   Whitening whitening(columns, root, asked);
   std::vector<double> start =
@@ -108,46 +107,43 @@ LinearFit fit_least_squares(const Columns& columns, const Parameters& parameters
   Solution solution =
       minimize_in_rounds({objective, penalty,
                           [&](std::span<const double> /*coefficients*/) { return Coordinates(coordinates); }},
-                         coordinates, evaluate(objective, std::move(start)), parameters, options.observer);
+                         coordinates, evaluate(objective, std::move(start)), settings, options.observer);
   solution.coefficients.back() = 1;
   LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)}};
   if (!asked.any()) refine(columns, whitening, fit.predictors[0]);
-  note_left_out(columns, whitening.dependent(), fit);
-  note_status(solution, fit);
-  if (options.summarize) summarize(columns, root, whitening, asked.any(), options.clusters, fit);
+  note_left_out(columns, whitening.dependent(), fit, options.warn);
+  note_status(solution, fit, options.warn);
+  if (options.summarize) summarize(columns, root, whitening, asked.any(), fit);
   return fit;
 }
 
 }  // namespace
-}  // namespace linear
 
-const std::vector<Parameter>& gaussian_parameters() {
-  static const std::vector<Parameter> parameters = [] {
-    std::vector<Parameter> all = linear::with_shared_parameters(
-        {{.name = "loss",
-          .default_value = "squared",
-          .help = "what the fit minimises",
-          .choices = {"squared", "huber"},
-          .synonyms = {{"squaredError", "squared"}}},
-         {.name = "epsilon",
-          .default_value = 1.35,
-          .help = "the error, in units of the fitted scale, from which Huber's loss grows linearly",
-          .minimum = 1,
-          .excludes_minimum = true,
-          .needs = {{"loss", {"huber"}}}}},
-        true);
-    std::ranges::find(all, "elastic-net-param", &Parameter::name)->needs = {{"loss", {"squared"}}};
-    return all;
-  }();
-  return parameters;
+void GaussianSettings::bind(const ParameterBinder& bind) {
+  bind(loss, {.name = "loss",
+              .help = "what the fit minimises",
+              .choices = {"squared", "huber"},
+              .synonyms = {{"squaredError", "squared"}},
+              .tasks = {{"squared", Task::regression}, {"huber", Task::regression}}});
+  bind(epsilon, {.name = "epsilon",
+                 .help = "the error, in units of the fitted scale, from which Huber's loss grows linearly",
+                 .minimum = 1,
+                 .excludes_minimum = true,
+                 .needs = {{"loss", {"huber"}}}});
+  bind_shared(bind, true, {{"loss", {"squared"}}});
 }
 
-LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                       const LinearOptions& options) {
-  const linear::Columns columns(comm, examples, linear::less_offsets(examples.label(), examples.design),
-                                linear::has_intercept(parameters));
-  return parameters.is("loss", "huber") ? linear::fit_huber(columns, parameters, options.observer)
-                                        : linear::fit_least_squares(columns, parameters, options);
+LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const GaussianSettings& settings,
+                       const FitOptions& options) {
+  const Columns columns(comm, examples, less_offsets(examples.label(), examples.design),
+                        settings.fit_intercept);
+  switch (settings.loss) {
+    case GaussianSettings::Loss::squared:
+      return fit_least_squares(columns, settings, options);
+    case GaussianSettings::Loss::huber:
+      return fit_huber(columns, settings, options);
+  }
+  throw std::logic_error("unknown loss");
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::linear

@@ -1,13 +1,21 @@
 #pragma once
 
 #include "linear/linear_fit.hpp"
+#include "linear/settings.hpp"
 
-namespace wearcast {
+namespace wearcast::linear {
 
-const std::vector<Parameter>& gaussian_parameters();
+struct GaussianSettings : LinearSettings {
+  enum class Loss { squared, huber };
+
+  Loss loss = Loss::squared;
+  double epsilon = 1.35;
+
+  void bind(const ParameterBinder& bind);
+};
 
 /// Least squares with glmnet's elastic net, or Huber's loss. The design has no missing values.
-LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                       const LinearOptions& options = {});
+LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const GaussianSettings& settings,
+                       const FitOptions& options = {});
 
-}  // namespace wearcast
+}  // namespace wearcast::linear

@@ -4,20 +4,18 @@
 #include <limits>
 
 #include "linear/fitting.hpp"
-#include "linear/glm_family.hpp"
 #include "linear/inference.hpp"
 #include "linear/kernels.hpp"
 #include "linear/runaway.hpp"
 #include "wearcast/core/error.hpp"
 
-namespace wearcast {
-namespace linear {
+namespace wearcast::linear {
 namespace {
 
 /// A mean that the link can take, as near the labels' own as may be. Throws if the labels leave no estimate.
-double usual_mean(const Communicator& comm, const Examples& examples, const GlmFamily& family) {
+double usual_mean(const Communicator& comm, const Examples& examples, const GlmFamily& family,
+                  const GlmShape& shape) {
   const Moments seen = moments(comm, examples.label(), examples.rows);
-  const GlmShape& shape = family.shape;
   if (seen.count == 0) throw input_error("There are no rows to fit.");
   if ((seen.maximum == 0 && (shape.binomial || shape.variance_power > 0)) ||
       (seen.minimum == 1 && shape.binomial)) {
@@ -56,33 +54,34 @@ Buffer<double> working_labels(std::span<const double> labels, const GlmShape& sh
 /// A GLM's rows and their geometry. It refers to its arguments.
 class Glm {
  public:
-  Glm(const Communicator& comm, const Examples& examples, const GlmFamily& family,
-      const Parameters& parameters)
-      : family_(family),
-        parameters_(parameters),
-        mean_(usual_mean(comm, examples, family)),
-        working_(working_labels(examples.label(), family.shape, mean_)),
-        columns_(comm, examples, less_offsets(working_, examples.design), has_intercept(parameters)),
+  Glm(const Communicator& comm, const Examples& examples, const GlmSettings& settings)
+      : settings_(settings),
+        family_(*settings.family),
+        shape_(settings.shape()),
+        mean_(usual_mean(comm, examples, family_, shape_)),
+        working_(working_labels(examples.label(), shape_, mean_)),
+        columns_(comm, examples, less_offsets(working_, examples.design), settings.fit_intercept),
         no_features_{.share = examples.design.share, .offsets = examples.design.offsets},
-        loss_(family.loss(examples)),
+        loss_(glm_loss(shape_, examples)),
         root_(gram_root(columns_, examples.rows)),
-        penalty_(Penalty::of(parameters, columns_, root_).scaled(ridge_factor(), 1)),
-        usual_curvature_(curvature_at(family.shape.link(mean_))),
+        penalty_(Penalty::of(settings, columns_, root_).scaled(ridge_factor(), 1)),
+        usual_curvature_(curvature_at(shape_.link(mean_))),
         whitening_(columns_, root_, penalty_.scaled(1 / usual_curvature_, 1)) {}
 
-  LinearFit fit(const LinearOptions& options) {
+  LinearFit fit(const FitOptions& options) {
     const Solution solution = solve(options.observer);
     LinearFit fit{.predictors = {predictor_of(columns_, solution.coefficients)}};
-    note_left_out(columns_, whitening_.dependent(), fit);
-    const bool may_run_off = !penalty_.any() && (family_.shape.binomial || has_zero_labels());
+    note_left_out(columns_, whitening_.dependent(), fit, options.warn);
+    const bool may_run_off = !penalty_.any() && (shape_.binomial || has_zero_labels());
     std::optional<Whitening> curvature;
     if (may_run_off || (options.summarize && !penalty_.any())) {
       const GramRoot root = curvature_roots(columns_, loss_, solution.coefficients, kGoodForErrors).front();
       curvature.emplace(whitening_, root, Penalty(), std::max(root.total_weight, 1e-200));
     }
     const bool suspect = may_run_off && (solution.status != Status::converged || is_weak(*curvature));
-    if (!(suspect && note_separation(solution, fit)) && !note_edge(solution, fit)) note_status(solution, fit);
-    if (options.summarize) summarize(solution.coefficients, curvature, options.clusters, fit);
+    if (!(suspect && note_separation(solution, fit, options.warn)) && !note_edge(solution, fit, options.warn))
+      note_status(solution, fit, options.warn);
+    if (options.summarize) summarize(solution.coefficients, curvature, fit);
     return fit;
   }
 
@@ -90,19 +89,18 @@ class Glm {
   /// Plain least squares has the ridge of `linear`, as it has in glmnet and Spark.
   double ridge_factor() const {
     const bool is_plain =
-        family_.name == "gaussian" && family_.shape.link_power == 1 && root_.spreads.back() > 0;
+        !shape_.binomial && family_.variance_power == 0 && shape_.link_power == 1 && root_.spreads.back() > 0;
     return is_plain ? columns_[columns_.label()].factor / root_.spreads.back() : 1;
   }
 
   double curvature_at(double predictor) const {
     RowTerms terms{.combination = {predictor}};
-    glm_terms(family_.shape, {&mean_, 1}, terms);
+    glm_terms(shape_, {&mean_, 1}, terms);
     return std::isnormal(terms.curvatures[0]) ? terms.curvatures[0] : 1;
   }
 
   bool has_zero_labels() const {
-    return family_.shape.variance_power > 0 && family_.shape.variance_power < 2 &&
-           family_.shape.link_power <= 0 &&
+    return shape_.variance_power > 0 && shape_.variance_power < 2 && shape_.link_power <= 0 &&
            moments(columns_.comm(), columns_.examples().label(), columns_.rows()).minimum == 0;
   }
 
@@ -117,7 +115,7 @@ class Glm {
     const Moments offsets =
         no_features_.offsets ? moments(ones.comm(), *no_features_.offsets, ones.rows()) : Moments();
     const auto at_offset = [&](double offset) {
-      const double intercept = columns_.has_intercept() ? family_.shape.link(mean_) - offset : 0;
+      const double intercept = columns_.has_intercept() ? shape_.link(mean_) - offset : 0;
       return std::pair(evaluate(ones.mean_loss(loss_, ones.total_weight()), {intercept, 0}).value, intercept);
     };
     const auto usual = at_offset(offsets.mean);
@@ -145,8 +143,7 @@ class Glm {
     if (std::isfinite(flat_loss)) return evaluate(mean_loss, std::move(flat));
     throw input_error(
         "No coefficients were found that give every training row a mean that the {} family allows. Use "
-        "--link "
-        "log, or keep the intercept.",
+        "[[link log]], or keep the intercept.",
         family_.name);
   }
 
@@ -173,7 +170,7 @@ class Glm {
         8 * std::numeric_limits<double>::epsilon() * size * std::sqrt(usual_curvature_ / unit);
     return minimize_in_rounds(
         {penalty.with_ridge(columns_.mean_loss(loss_, divisor)), penalty, coordinates_at, noise},
-        {{Whitening(whitening_, root_, penalty, usual_curvature_ / unit)}}, std::move(start), parameters_,
+        {{Whitening(whitening_, root_, penalty, usual_curvature_ / unit)}}, std::move(start), settings_,
         observer);
   }
 
@@ -190,10 +187,10 @@ class Glm {
     return !(weakness * columns_.total_weight() * usual_curvature_ < 100);
   }
 
-  bool note_separation(const Solution& solution, LinearFit& fit) const {
+  bool note_separation(const Solution& solution, LinearFit& fit, const WarningHandler& warn) const {
     const std::span<const double> labels = columns_.examples().label();
-    const bool binomial = family_.shape.binomial.has_value();
-    const double to_zero = family_.shape.link_power < 0 ? 1 : -1;
+    const bool binomial = shape_.binomial.has_value();
+    const double to_zero = shape_.link_power < 0 ? 1 : -1;
     const Resistance resistance = Resistance::of_rows([=](std::size_t row) {
       return labels[row] == 0 ? to_zero : binomial && labels[row] == 1 ? 1 : 0;
     });
@@ -204,32 +201,30 @@ class Glm {
                  binomial
                      ? "because of perfect separation: it tells the outcome of some or all rows without fail"
                      : "because of perfect separation: it singles out rows whose labels are all 0",
-                 fit);
+                 fit, warn);
     return true;
   }
 
   /// With these links, the best fit may lie where a mean reaches 0.
-  bool note_edge(const Solution& solution, LinearFit& fit) const {
-    const GlmShape& shape = family_.shape;
-    if (solution.status == Status::converged || shape.binomial || shape.variance_power == 0 ||
-        shape.link_power <= 0)
+  bool note_edge(const Solution& solution, LinearFit& fit, const WarningHandler& warn) const {
+    if (solution.status == Status::converged || shape_.binomial || shape_.variance_power == 0 ||
+        shape_.link_power <= 0)
       return false;
     const Moments predictors =
         moments(columns_.comm(), fit.predictors[0].values(columns_.design()), columns_.rows());
     if (predictors.minimum > 1e-6 * predictors.mean) return false;
     fit.iterations = solution.iterations;
-    fit.notes.push_back(
-        fmt::format("The fit did not converge: it pushes the mean of some rows to 0, below which the {} "
-                    "family has none. Use "
-                    "--link log.",
-                    family_.name));
+    warn({WarningKind::mean_at_zero,
+          message("The fit did not converge: it pushes the mean of some rows to 0, below which the {} "
+                  "family has none. Use [[link log]].",
+                  family_.name)});
     return true;
   }
 
   /// Of the intercept and the offset alone.
   double null_loss() const {
     if (!no_features_.offsets || !columns_.has_intercept()) return flat_loss_ * columns_.total_weight();
-    Glm null(columns_.comm(), without_features(), family_, parameters_);
+    Glm null(columns_.comm(), without_features(), settings_);
     const Solution solution = null.solve(keep_going);
     return evaluate(null.columns_.mean_loss(null.loss_, 1), solution.coefficients).value;
   }
@@ -250,25 +245,26 @@ class Glm {
   }
 
   void summarize(std::span<const double> coefficients, const std::optional<Whitening>& curvature,
-                 const Column* clusters, LinearFit& fit) const {
+                 LinearFit& fit) const {
     const auto [loss, pearson] = misfit(coefficients);
-    const double least = family_.least_loss(columns_.comm(), columns_.examples());
+    const double least = saturated_loss(columns_.comm(), shape_, columns_.examples());
     const double deviance = 2 * (loss.value() - least);
     add_statistics(fit, {{"null_deviance", 2 * (null_loss() - least)}, {"deviance", deviance}});
     const auto rows = static_cast<double>(columns_.row_count());
     const double rank = rank_of(columns_, whitening_);
-    if (!curvature || !fit.converged || (family_.estimates_dispersion() && rows <= rank)) return;
-    const double dispersion = family_.estimates_dispersion() ? pearson.value() / (rows - rank) : 1;
+    if (!curvature || !fit.converged || (family_.estimates_dispersion && rows <= rank)) return;
+    const double dispersion = family_.estimates_dispersion ? pearson.value() / (rows - rank) : 1;
     add_statistics(fit, {{"null_df", rows - (columns_.has_intercept() ? 1 : 0)},
                          {"residual_df", rows - rank},
                          {"dispersion", dispersion},
-                         {"aic", family_.aic(columns_, coefficients, deviance) + 2 * rank}});
-    fit.inference = infer(columns_, {loss_, coefficients, *curvature, dispersion}, clusters);
-    fit.inference->degrees = family_.estimates_dispersion() ? rows - rank : 0;
+                         {"aic", family_.aic({shape_, columns_, coefficients, deviance}) + 2 * rank}});
+    fit.inference = infer(columns_, {loss_, coefficients, *curvature, dispersion});
+    fit.inference->degrees = family_.estimates_dispersion ? rows - rank : 0;
   }
 
+  const GlmSettings& settings_;
   const GlmFamily& family_;
-  const Parameters& parameters_;
+  GlmShape shape_;
   double mean_;
   Buffer<double> working_;
   Columns columns_;
@@ -283,11 +279,10 @@ class Glm {
 };
 
 }  // namespace
-}  // namespace linear
 
-LinearFit fit_glm(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                  const LinearOptions& options) {
-  return linear::Glm(comm, examples, linear::GlmFamily::of(parameters), parameters).fit(options);
+LinearFit fit_glm(const Communicator& comm, const Examples& examples, const GlmSettings& settings,
+                  const FitOptions& options) {
+  return Glm(comm, examples, settings).fit(options);
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::linear

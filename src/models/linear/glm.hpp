@@ -1,32 +1,32 @@
 #pragma once
 
+#include "linear/glm_family.hpp"
 #include "linear/linear_fit.hpp"
+#include "linear/settings.hpp"
 
-namespace wearcast {
+namespace wearcast::linear {
 
-const std::vector<Parameter>& glm_parameters();
-const std::vector<Parameter>& logistic_parameters();
+struct GlmSettings : LinearSettings {
+  /// Null stands for "auto". After `settle`, only a Tweedie family's link can be null.
+  const GlmFamily* family = nullptr;
+  const GlmLink* link = nullptr;
+  double variance_power = 0;
+  /// A number, or "auto".
+  std::string link_power = "auto";
 
-/// Replaces "auto" by the family's own link. Throws an input error for a link that the family cannot have.
-void settle_link(Parameters& parameters);
-LabelRange glm_label_range(const Parameters& parameters);
+  void bind(const ParameterBinder& bind);
+  /// Replaces each "auto". Throws an input error for a link or a power that the family cannot have.
+  void settle(bool has_classes);
 
-/// A generalised linear model. The design has no missing values, and the labels are within their range.
-LinearFit fit_glm(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                  const LinearOptions& options = {});
-/// The mean on the label's scale. It is missing where the link has no mean for the linear predictor.
-Buffer<double> glm_means(const LinearFit& fit, const Design& design, const Parameters& parameters);
+  /// Needs a family.
+  LabelRange label_range() const;
+  /// Call it after `settle`.
+  GlmShape shape() const;
+};
 
-/// Collective. A sentence on the masked rows whose linear predictor is not positive although the family needs
-/// that, or nothing.
-std::string glm_range_note(const Communicator& comm, const LinearFit& fit, const Design& design,
-                           const RowMask& rows);
-/// Whether there can be such rows.
-bool glm_has_edge(const Parameters& parameters);
+/// A generalised linear model. The settings are settled, the design has no missing values, and the labels are
+/// within their range.
+LinearFit fit_glm(const Communicator& comm, const Examples& examples, const GlmSettings& settings,
+                  const FitOptions& options = {});
 
-/// Binomial or multinomial regression of the examples' classes.
-LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                       const LinearOptions& options = {});
-Predictions class_probabilities(const LinearFit& fit, const Design& design);
-
-}  // namespace wearcast
+}  // namespace wearcast::linear

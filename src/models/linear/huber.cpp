@@ -42,11 +42,11 @@ Objective log_objective(Objective mean_loss, const Penalty& penalty, double unit
 }
 
 Solution minimize_huber(const Columns& columns, const Whitening& whitening, const Penalty& penalty,
-                        const Parameters& parameters, const Observer& observer) {
+                        const GaussianSettings& settings, const Observer& observer) {
   // Below this share of the label's range, the scale is lost in the rounding of the residuals.
   constexpr double kLeastScale = 1e-11;
   constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
-  const RowLoss loss = huber_loss(parameters.real("epsilon"));
+  const RowLoss loss = huber_loss(settings.epsilon);
   const Objective mean_loss = columns.mean_loss(loss, columns.total_weight());
   const auto coordinates_at = [&](std::span<const double> coefficients) {
     const GramRoot inliers = curvature_roots(columns, loss, coefficients).front();
@@ -60,11 +60,12 @@ Solution minimize_huber(const Columns& columns, const Whitening& whitening, cons
     unit = next;
     const Objective objective = log_objective(mean_loss, penalty, unit);
     const std::int64_t done = solution.iterations;
+    LinearSettings remaining = settings;
+    remaining.max_iter -= done;
     solution = minimize_in_rounds(
         {objective, penalty, coordinates_at, 8 * kEpsilon * solution.coefficients.back(), false},
         done == 0 ? Coordinates{{whitening}} : coordinates_at(solution.coefficients),
-        evaluate(objective, solution.coefficients),
-        Parameters(parameters).set("max-iter", parameters.integer("max-iter") - done), observer);
+        evaluate(objective, solution.coefficients), remaining, observer);
     solution.iterations += done;
     if (solution.coefficients.back() * kLeastScale > 1) solution.status = Status::converged;
     if (solution.status != Status::converged || solution.coefficients.back() * kLeastScale > 1) break;
@@ -75,21 +76,23 @@ Solution minimize_huber(const Columns& columns, const Whitening& whitening, cons
 
 }  // namespace
 
-LinearFit fit_huber(const Columns& columns, const Parameters& parameters, const Observer& observer) {
+LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const FitOptions& options) {
+  settings.elastic_net_param = 0;
   const GramRoot root = gram_root(columns, columns.rows());
   const double factor = columns[columns.label()].factor;
-  const Penalty penalty = Penalty::of(parameters, columns, root).scaled(1 / factor, 0);
+  const Penalty penalty = Penalty::of(settings, columns, root).scaled(1 / factor, 0);
   const Whitening whitening(columns, root, penalty.scaled(root.sizes.back(), 0));
   const Solution solution = whitening.fits_exactly()
                                 ? Solution{whitening.least_squares()}
-                                : minimize_huber(columns, whitening, penalty, parameters, observer);
+                                : minimize_huber(columns, whitening, penalty, settings, options.observer);
   LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)},
                 .scale = whitening.fits_exactly() ? 0 : 1 / (solution.coefficients.back() * factor)};
-  note_left_out(columns, whitening.dependent(), fit);
-  note_status(solution, fit);
+  note_left_out(columns, whitening.dependent(), fit, options.warn);
+  note_status(solution, fit, options.warn);
   if (solution.coefficients.back() > 1e9)
-    fit.notes.emplace_back(
-        "The scale went to 0, since the fit meets most rows exactly. It takes all others for outliers.");
+    options.warn(
+        {WarningKind::degenerate_fit,
+         "The scale went to 0, since the fit meets most rows exactly. It takes all others for outliers."});
   return fit;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "linear/columns.hpp"
-#include "linear/linear_fit.hpp"
+#include "linear/gaussian.hpp"
 
 namespace wearcast::linear {
 
-/// Huber's loss with a jointly fitted scale (Owen 2007), as in Spark and scikit-learn.
-LinearFit fit_huber(const Columns& columns, const Parameters& parameters, const Observer& observer);
+/// Huber's loss with a jointly fitted scale (Owen 2007), as in Spark and scikit-learn. It has no lasso.
+LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const FitOptions& options);
 
 }  // namespace wearcast::linear

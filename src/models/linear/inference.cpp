@@ -154,7 +154,7 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Colum
 
 }  // namespace
 
-Inference infer(const Columns& columns, const Estimate& estimate, const Column* clusters) {
+Inference infer(const Columns& columns, const Estimate& estimate) {
   Variances variances(columns, estimate);
   for (std::size_t j = 0; j < columns.size(); ++j) {
     if (std::ranges::count(estimate.curvature.left_out(), j) > 0) continue;
@@ -163,7 +163,9 @@ Inference infer(const Columns& columns, const Estimate& estimate, const Column* 
     variances.add(step);
   }
   Inference inference{.errors = variances.errors(estimate.dispersion)};
-  if (clusters != nullptr) add_clustered(columns, estimate, *clusters, inference);
+  const Examples& examples = columns.examples();
+  if (examples.has_groups && examples.tools != nullptr)
+    add_clustered(columns, estimate, *examples.tools, inference);
   return inference;
 }
 

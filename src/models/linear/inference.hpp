@@ -26,8 +26,9 @@ struct Estimate {
   double adjustment = 1;
 };
 
-/// Collective. The inverse of the Hessian and, given clusters, Liang and Zeger's sandwich around it.
-Inference infer(const Columns& columns, const Estimate& estimate, const Column* clusters);
+/// Collective. The inverse of the Hessian and, if groups name the tools, Liang and Zeger's sandwich around
+/// it.
+Inference infer(const Columns& columns, const Estimate& estimate);
 
 /// The number of coefficients that were estimated, with the intercept.
 double rank_of(const Columns& columns, const Whitening& whitening);

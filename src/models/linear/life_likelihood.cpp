@@ -74,7 +74,7 @@ Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients,
 }
 
 void LifeLikelihood::summarize(std::span<const double> coefficients, const Whitening& kept, bool penalised,
-                               const Column* clusters, LinearFit& fit) const {
+                               LinearFit& fit) const {
   const double log_likelihood =
       -failed_weight_ * evaluate(objective({}), {coefficients.begin(), coefficients.end()}).value -
       sum_over_failures(columns_, lives_, [&](std::size_t row) { return lives_.log_times[row]; });
@@ -90,13 +90,12 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
       change[j] = -sigma * (change[j] + coefficients[j] * log_scale);
     change.back() = log_scale;
   };
-  fit.inference = infer(columns_,
-                        {.loss = loss(),
-                         .coefficients = coefficients,
-                         .curvature = Whitening(kept, root, {}, root.total_weight),
-                         .to_predictor = to_predictor,
-                         .further_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }},
-                        clusters);
+  fit.inference =
+      infer(columns_, {.loss = loss(),
+                       .coefficients = coefficients,
+                       .curvature = Whitening(kept, root, {}, root.total_weight),
+                       .to_predictor = to_predictor,
+                       .further_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }});
 }
 
 }  // namespace wearcast::linear

@@ -26,7 +26,7 @@ class LifeLikelihood {
                              const Penalty& penalty) const;
   /// Collective. `kept` says which columns were estimated.
   void summarize(std::span<const double> coefficients, const Whitening& kept, bool penalised,
-                 const Column* clusters, LinearFit& fit) const;
+                 LinearFit& fit) const;
 
  private:
   RowLoss loss() const;

@@ -2,6 +2,7 @@
 
 // Each model's terms for a block of rows, compiled for each SIMD target. All targets give the same bits.
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,6 +30,10 @@ struct GlmShape {
   double link(double mean) const;
   /// Missing where the link has no mean.
   double mean(double predictor) const;
+  /// Whether a linear predictor of 0 or less has no meaningful mean.
+  bool needs_positive_predictor() const {
+    return !binomial && link_power != 0 && (variance_power > 0 || std::abs(link_power) != 1);
+  }
 };
 
 /// Half the deviance, with Fisher's expected curvature. The combination is the linear predictor. For a

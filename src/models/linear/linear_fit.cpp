@@ -5,7 +5,7 @@
 
 #include "linear/objective.hpp"
 
-namespace wearcast {
+namespace wearcast::linear {
 
 Buffer<double> LinearPredictor::values(const Design& design) const {
   Buffer<double> totals(design.share.rows);
@@ -15,11 +15,11 @@ Buffer<double> LinearPredictor::values(const Design& design) const {
     std::ranges::fill(sums, intercept);
     for (std::size_t j = 0; j < coefficients.size(); ++j) {
       if (coefficients[j] == 0) continue;
-      linear::add_scaled(sums, coefficients[j], design.features[j].read(block, scratch.data()));
+      add_scaled(sums, coefficients[j], design.features[j].read(block, scratch.data()));
     }
-    if (design.offsets) linear::add_scaled(sums, 1, design.offsets->subspan(block.first));
+    if (design.offsets) add_scaled(sums, 1, design.offsets->subspan(block.first));
   });
   return totals;
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::linear

@@ -1,19 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "wearcast/core/observer.hpp"
-#include "wearcast/core/parameters.hpp"
-#include "wearcast/features/design.hpp"
 #include "wearcast/models/learner.hpp"
 
-namespace wearcast {
+namespace wearcast::linear {
 
 struct LinearPredictor {
   double intercept = 0;
@@ -34,6 +30,10 @@ struct Inference {
   std::int64_t clusters = 0;
   /// Of the t distribution that tests a coefficient; 0 for the normal.
   double degrees = 0;
+
+  bool is_clustered() const { return !clustered_errors.empty(); }
+  /// The clustered errors if there are any, and else the plain ones.
+  std::span<const double> best_errors() const { return is_clustered() ? clustered_errors : errors; }
 };
 
 /// A linear model over a design's features, and how its fit went.
@@ -47,20 +47,10 @@ struct LinearFit {
   std::optional<double> scale;
   bool converged = false;
   std::int64_t iterations = 0;
-  /// Whole sentences for the user: what was left out, counted or not reached.
-  std::vector<std::string> notes;
   /// On request, for a fit that converged without a penalty.
   std::optional<Inference> inference;
   /// On request: deviances, dispersion, AIC and the like, by name.
   std::vector<std::pair<std::string, double>> statistics;
 };
 
-struct LinearOptions {
-  /// Whether to work out `inference` and `statistics`.
-  bool summarize = false;
-  /// A text column that names each row's tool.
-  const Column* clusters = nullptr;
-  Observer observer = keep_going;
-};
-
-}  // namespace wearcast
+}  // namespace wearcast::linear

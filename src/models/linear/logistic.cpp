@@ -1,3 +1,5 @@
+#include "linear/logistic.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -10,8 +12,7 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/portable_math.hpp"
 
-namespace wearcast {
-namespace linear {
+namespace wearcast::linear {
 namespace {
 
 /// The intercept of a class that no training row has, whose probability is then 0.
@@ -103,27 +104,27 @@ bool rules_out_a_class(const Columns& columns, const RowLoss& loss, std::span<co
   return columns.comm().max(widest) > kWidestOdds;
 }
 
-void check_size(const Examples& examples, std::size_t classes, const Parameters& parameters) {
+void check_size(const Examples& examples, std::size_t classes, const LinearSettings& settings) {
   if (examples.design.offsets)
     throw input_error("A multinomial model takes no offset, since it would add the same to every class.");
   // Each class has a square matrix of its own, and the lasso one for all of them.
-  const bool lasso = parameters.real("reg-param") * parameters.real("elastic-net-param") > 0;
+  const bool lasso = settings.reg_param * settings.elastic_net_param > 0;
   const std::size_t features = examples.design.features.size();
   if (classes * (lasso ? classes : 1) * features * features <= 4 * kMostLinearFeatures * kMostLinearFeatures)
     return;
-  throw input_error("{} are too many for a multinomial model of {} classes{}. Use fewer, or --pca.",
+  throw input_error("{} are too many for a multinomial model of {} classes{}. Use fewer, or [[pca]].",
                     counted(static_cast<std::int64_t>(features), "feature"), classes,
                     lasso ? " with the lasso" : "");
 }
 
-LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                          const LinearOptions& options) {
+LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, const LinearSettings& settings,
+                          const FitOptions& options) {
   const PresentClasses classes(comm, examples);
   const std::size_t count = classes.originals.size();
-  check_size(examples, count, parameters);
-  const Columns columns(comm, examples, read_from(classes.labels), has_intercept(parameters));
+  check_size(examples, count, settings);
+  const Columns columns(comm, examples, read_from(classes.labels), settings.fit_intercept);
   const GramRoot root = gram_root(columns, examples.rows);
-  const Penalty penalty = Penalty::of(parameters, columns, root);
+  const Penalty penalty = Penalty::of(settings, columns, root);
   Whitening whitening(columns, root, penalty);
   whitening.leave_out_label();
 
@@ -148,7 +149,7 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
   const Objective objective = penalty.with_ridge(columns.mean_loss(loss, total));
   const Solution solution =
       minimize_in_rounds({objective, penalty, coordinates_at, 1e-13, false}, first,
-                         evaluate(objective, std::move(start)), parameters, options.observer);
+                         evaluate(objective, std::move(start)), settings, options.observer);
 
   std::vector<LinearPredictor> predictors;
   predictors.reserve(count);
@@ -158,19 +159,20 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
   LinearFit fit{
       .predictors = {examples.classes, {kAbsentClass, std::vector<double>(examples.design.features.size())}}};
   for (std::size_t k = 0; k < count; ++k) fit.predictors[classes.originals[k]] = std::move(predictors[k]);
-  note_left_out(columns, whitening.dependent(), fit);
+  note_left_out(columns, whitening.dependent(), fit, options.warn);
   if (count < examples.classes)
-    fit.notes.emplace_back("A class that no training row has gets the probability 0.");
+    options.warn({WarningKind::absent_class, "A class that no training row has gets the probability 0."});
 
   std::vector<std::size_t> runaways;
   if (!penalty.any() && rules_out_a_class(columns, loss, solution.coefficients))
     runaways = runaway_features(columns, Resistance::of_classes(classes.labels),
                                 {std::vector(count, whitening)}, root.sizes);
   if (runaways.empty()) {
-    note_status(solution, fit);
+    note_status(solution, fit, options.warn);
   } else {
     note_runaway(solution, quoted_names(examples.design, runaways),
-                 "because of perfect separation: it rules out a class for some rows without fail", fit);
+                 "because of perfect separation: it rules out a class for some rows without fail", fit,
+                 options.warn);
   }
   if (!options.summarize) return fit;
   const double deviance = 2 * evaluate(columns.mean_loss(loss, 1), solution.coefficients).value;
@@ -182,33 +184,25 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
 }
 
 }  // namespace
-}  // namespace linear
 
-const std::vector<Parameter>& logistic_parameters() {
-  static const std::vector<Parameter> parameters = linear::with_shared_parameters(
-      {{.name = "family",
-        .default_value = "auto",
-        .help =
-            "one linear predictor for two classes, or one for each class. With auto, their number decides",
-        .choices = {"auto", "binomial", "multinomial"}}},
-      true);
-  return parameters;
+void LogisticSettings::bind(const ParameterBinder& bind) {
+  bind(
+      family,
+      {.name = "family",
+       .help = "one linear predictor for two classes, or one for each class. With auto, their number decides",
+       .choices = {"auto", "binomial", "multinomial"},
+       .tasks = {{"multinomial", Task::classification}}});
+  bind_shared(bind, true);
 }
 
-LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const Parameters& parameters,
-                       const LinearOptions& options) {
-  if (examples.classes > 2 || parameters.is("family", "multinomial"))
-    return linear::fit_multinomial(comm, examples, parameters, options);
-  return fit_glm(comm, examples, Parameters(parameters).set("family", "binomial").set("link", "logit"),
-                 options);
+LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const LogisticSettings& settings,
+                       const FitOptions& options) {
+  if (examples.classes > 2 || settings.family == LogisticSettings::Kind::multinomial)
+    return fit_multinomial(comm, examples, settings, options);
+  // For classes, a GLM defaults to the binomial family with the logit link.
+  GlmSettings binomial{settings};
+  binomial.settle(true);
+  return fit_glm(comm, examples, binomial, options);
 }
 
-Predictions class_probabilities(const LinearFit& fit, const Design& design) {
-  Predictions scores;
-  for (const LinearPredictor& predictor : fit.predictors) scores.push_back(predictor.values(design));
-  softmax(scores);
-  if (scores.size() == 2) scores.erase(scores.begin());
-  return scores;
-}
-
-}  // namespace wearcast
+}  // namespace wearcast::linear

@@ -39,17 +39,19 @@ Census take_census(const Communicator& comm, const Examples& examples, const Row
   return {failures, failed_at_zero, censored_at_zero, shortest};
 }
 
-std::vector<std::string> notes_on_zeros(const Census& census) {
-  std::vector<std::string> notes;
+Warnings warnings_on_zeros(const Census& census) {
+  Warnings warnings;
   if (census.failed_at_zero > 0) {
-    notes.push_back(fmt::format("Took {} at time 0 as left-censored at {}, the smallest positive time.",
-                                counted(census.failed_at_zero, "failure"), census.shortest_positive));
+    warnings.push_back({WarningKind::lives_of_zero,
+                        fmt::format("Took {} at time 0 as left-censored at {}, the smallest positive time.",
+                                    counted(census.failed_at_zero, "failure"), census.shortest_positive)});
   }
   if (census.censored_at_zero > 0) {
-    notes.push_back(fmt::format("{} censored at time 0 added nothing to the fit.",
-                                counted(census.censored_at_zero, "row")));
+    warnings.push_back(
+        {WarningKind::censored_at_zero, fmt::format("{} censored at time 0 added nothing to the fit.",
+                                                    counted(census.censored_at_zero, "row"))});
   }
-  return notes;
+  return warnings;
 }
 
 }  // namespace
@@ -59,12 +61,12 @@ ObservedLives observe_lives(const Communicator& comm, const Examples& examples, 
   if (census.failures == 0) {
     throw input_error(
         "No finite estimate exists for the AFT model: no training row has a failure{}. "
-        "Check --event, or add tools that ran until they failed.",
+        "Check [[event]], or add tools that ran until they failed.",
         census.failed_at_zero > 0 ? " after time 0" : "");
   }
   const std::size_t count = failed.size();
   ObservedLives observed{Buffer<double>(count), std::vector<Censoring>(count), RowMask(count), RowMask(count),
-                         census.failures,       notes_on_zeros(census)};
+                         census.failures,       warnings_on_zeros(census)};
   for (std::size_t row = 0; row < count; ++row) {
     const bool positive = examples.label()[row] > 0;
     observed.log_times[row] = positive ? examples.label()[row] : census.shortest_positive;

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "linear/likelihoods.hpp"
-#include "wearcast/features/design.hpp"
+#include "wearcast/models/learner.hpp"
 
 namespace wearcast::linear {
 
@@ -19,7 +18,7 @@ struct ObservedLives {
   /// The number of these on all ranks. At least 1.
   std::int64_t failures = 0;
   /// What became of times of 0.
-  std::vector<std::string> notes;
+  Warnings warnings;
 };
 
 /// Collective. Throws an input error if no row failed at a positive time.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "linear/gram.hpp"
-#include "wearcast/core/parameters.hpp"
+#include "linear/settings.hpp"
 
 namespace wearcast::linear {
 
@@ -15,8 +15,8 @@ struct Penalty {
   /// By column; 0 for the ones and the label.
   std::vector<double> units;
 
-  /// What the parameters ask for, on coefficients in the units of the linear predictor.
-  static Penalty of(const Parameters& parameters, const Columns& columns, const GramRoot& root);
+  /// What the settings ask for, on coefficients in the units of the linear predictor.
+  static Penalty of(const LinearSettings& settings, const Columns& columns, const GramRoot& root);
 
   bool any() const { return ridge > 0 || lasso > 0; }
   Penalty scaled(double ridge_factor, double lasso_factor) const;

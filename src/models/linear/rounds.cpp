@@ -25,29 +25,25 @@ Minimum run_round(const Landscape& landscape, const Coordinates& coordinates, Ev
 
 }  // namespace
 
-StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise) {
+Solution minimize_in_rounds(const Landscape& landscape, Coordinates coordinates, Evaluation start,
+                            const LinearSettings& settings, const Observer& observer) {
   // A fit that rounding keeps further from the optimum than this is not called converged.
   constexpr double kMostNoise = 1e-6;
-  return {parameters.integer("max-iter"), parameters.real("tol"), std::min(gradient_noise, kMostNoise)};
-}
-
-Solution minimize_in_rounds(const Landscape& landscape, Coordinates coordinates, Evaluation start,
-                            const Parameters& parameters, const Observer& observer) {
   // Whitening costs about as much as one step for every four columns.
   std::int64_t length =
       landscape.exact_curvature ? std::min<std::int64_t>(12 + std::ssize(start.point) / 4, 40) : 40;
   for (std::int64_t done = 0;;
        length = std::min<std::int64_t>(2 * length, landscape.exact_curvature ? 40 : 160)) {
-    const StoppingRule rule = stopping_rule(parameters, coordinates.gradient_noise() + landscape.noise);
-    Minimum minimum = run_round(landscape, coordinates, std::move(start),
-                                {std::min(length, rule.max_iterations - done), rule.tolerance, rule.noise},
+    const StoppingRule rule{std::min(length, settings.max_iter - done), settings.tol,
+                            std::min(coordinates.gradient_noise() + landscape.noise, kMostNoise)};
+    Minimum minimum = run_round(landscape, coordinates, std::move(start), rule,
                                 [&](std::int64_t steps, std::int64_t /*limit*/) {
-                                  return observer(done + steps, rule.max_iterations);
+                                  return observer(done + steps, settings.max_iter);
                                 });
     const bool may_gain = minimum.status == Status::iteration_limit ||
                           (minimum.status == Status::stalled && minimum.iterations > 0);
     done += minimum.iterations;
-    if (!may_gain || done >= rule.max_iterations)
+    if (!may_gain || done >= settings.max_iter)
       return {std::move(minimum.at.point), minimum.status, done, largest_magnitude(minimum.at.gradient)};
     coordinates = landscape.coordinates_at(minimum.at.point);
     start = evaluate(landscape.objective, std::move(minimum.at.point));

@@ -31,11 +31,9 @@ struct Solution {
   double gradient = 0;
 };
 
-StoppingRule stopping_rule(const Parameters& parameters, double gradient_noise);
-
 /// The rows that carry the curvature show only on the way. So the optimiser runs in rounds of growing length,
 /// the first in `coordinates` and each later one whitened anew. `start` is of the landscape's objective.
 Solution minimize_in_rounds(const Landscape& landscape, Coordinates coordinates, Evaluation start,
-                            const Parameters& parameters, const Observer& observer);
+                            const LinearSettings& settings, const Observer& observer);
 
 }  // namespace wearcast::linear

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <numeric>
 
 #include "trees/binned_rows.hpp"
-#include "trees/scoring.hpp"
 #include "trees/tile_tree.hpp"
 
 namespace wearcast {
@@ -25,21 +25,9 @@ std::vector<std::size_t> features_used(std::span<const Tree> trees, std::size_t 
   return used;
 }
 
-}  // namespace
+using OutputAdder = std::function<void(const Design& design, Predictions& totals, const RowMask* wanted)>;
 
-std::size_t Ensemble::rounds_within(std::size_t limit) const {
-  if (held_out_errors.empty()) return std::min(limit, rounds());
-  const auto tried = std::span(held_out_errors).first(std::min(limit, held_out_errors.size()));
-  return static_cast<std::size_t>(std::ranges::min_element(tried) - tried.begin()) + 1;
-}
-
-std::vector<double> Ensemble::importances() const {
-  const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
-  std::vector<double> shares = gains;
-  for (double& share : shares) share = total > 0 ? share / total : 0;
-  return shares;
-}
-
+/// `add_outputs` for one design after another, with the trees laid out just once. `layout` needs no rows.
 OutputAdder output_adder(std::span<const Tree> trees, const Design& layout) {
   const std::vector<FeatureBins> bins = bins_of_thresholds(trees, layout);
   std::vector<TileTree> laid_out;
@@ -79,11 +67,7 @@ OutputAdder output_adder(std::span<const Tree> trees, const Design& layout) {
   };
 }
 
-void add_outputs(std::span<const Tree> trees, const Design& design, Predictions& totals,
-                 const RowMask* wanted) {
-  if (!trees.empty()) output_adder(trees, design)(design, totals, wanted);
-}
-
+/// Turns the `totals` of the ensemble's first `count` trees into predictions.
 Predictions predictions_of(const Ensemble& ensemble, std::size_t count, const Predictions& totals) {
   const double divisor = ensemble.averaged ? static_cast<double>(count) : 1;
   Predictions predictions(totals.size());
@@ -100,17 +84,45 @@ Predictions predictions_of(const Ensemble& ensemble, std::size_t count, const Pr
   return predictions;
 }
 
-void predict_stages(const Ensemble& ensemble, const Design& design, const RowMask* wanted,
-                    std::span<const std::size_t> limits, const std::function<void(Predictions)>& visit) {
-  Predictions totals(ensemble.bases.size());
+}  // namespace
+
+std::size_t Ensemble::rounds_within(std::size_t limit) const {
+  if (held_out_errors.empty()) return std::min(limit, rounds());
+  const auto tried = std::span(held_out_errors).first(std::min(limit, held_out_errors.size()));
+  return static_cast<std::size_t>(std::ranges::min_element(tried) - tried.begin()) + 1;
+}
+
+std::vector<double> Ensemble::importances() const {
+  const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+  std::vector<double> shares = gains;
+  for (double& share : shares) share = total > 0 ? share / total : 0;
+  return shares;
+}
+
+void add_outputs(std::span<const Tree> trees, const Design& design, Predictions& totals,
+                 const RowMask* wanted) {
+  if (!trees.empty()) output_adder(trees, design)(design, totals, wanted);
+}
+
+void Ensemble::predict_stages(const Design& design, const RowMask* wanted,
+                              std::span<const std::size_t> limits, const Model::StageVisitor& visit) const {
+  Predictions totals(bases.size());
   for (Buffer<double>& column : totals) column.assign(design.share.rows, 0.0);
   std::size_t added = 0;
   for (const std::size_t limit : limits) {
-    const std::size_t count = ensemble.rounds_within(limit) * ensemble.trees_per_round();
-    add_outputs(std::span(ensemble.trees).first(count).subspan(added), design, totals, wanted);
+    const std::size_t count = rounds_within(limit) * trees_per_round();
+    add_outputs(std::span(trees).first(count).subspan(added), design, totals, wanted);
     added = count;
-    visit(predictions_of(ensemble, count, totals));
+    visit(predictions_of(*this, count, totals));
   }
+}
+
+Model::Predictor Ensemble::predictor(const Design& layout) const {
+  return [this, add = output_adder(trees, layout)](const Design& design) {
+    Predictions totals(bases.size(), Buffer<double>(design.share.rows, 0.0));
+    add(design, totals, nullptr);
+    return predictions_of(*this, trees.size(), totals);
+  };
 }
 
 }  // namespace wearcast

@@ -2,7 +2,6 @@
 
 #include <bitset>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -86,21 +85,12 @@ struct Ensemble {
   /// By feature; they add up to 1 unless there is no split.
   std::vector<double> importances() const;
 
+  // As in `Model`.
+  void predict_stages(const Design& design, const RowMask* wanted, std::span<const std::size_t> limits,
+                      const Model::StageVisitor& visit) const;
+  Model::Predictor predictor(const Design& layout) const;
+
   bool operator==(const Ensemble&) const = default;
-};
-
-/// Follows ensembles as they grow, so that their fits can be taken up again.
-class GrowthRecord {
- public:
-  GrowthRecord() = default;
-  GrowthRecord(const GrowthRecord&) = delete;
-  GrowthRecord& operator=(const GrowthRecord&) = delete;
-  virtual ~GrowthRecord() = default;
-
-  /// What the next fit goes on from.
-  virtual Ensemble begin() = 0;
-  /// After each of its rounds.
-  virtual void note(const Ensemble& ensemble) = 0;
 };
 
 /// Adds the outputs of whole rounds of trees for each row to `totals`, one tree after another. Given
@@ -108,9 +98,5 @@ class GrowthRecord {
 /// than training can have given.
 void add_outputs(std::span<const Tree> trees, const Design& design, Predictions& totals,
                  const RowMask* wanted = nullptr);
-
-/// Visits the predictions that the ensemble would make with each of the ascending `limits` on its rounds.
-void predict_stages(const Ensemble& ensemble, const Design& design, const RowMask* wanted,
-                    std::span<const std::size_t> limits, const std::function<void(Predictions)>& visit);
 
 }  // namespace wearcast

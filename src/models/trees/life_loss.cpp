@@ -21,13 +21,13 @@ constexpr double kLeastScale = 1e-3;
 /// own in each round.
 class LifeLoss final : public Loss {
  public:
-  explicit LifeLoss(const BoostingStart& start)
-      : comm_(start.comm),
-        ensemble_(start.ensemble),
-        step_(start.parameters.real("step-size")),
-        lives_(comm_, start.examples, distribution_of(start.parameters)),
+  explicit LifeLoss(const LossContext& context)
+      : comm_(context.comm),
+        ensemble_(context.ensemble),
+        step_(context.settings.step_size),
+        lives_(comm_, context.examples, context.settings.distribution),
         total_weight_(lives_.rows().mean_weight *
-                      static_cast<double>(count_rows(comm_, start.examples.rows))),
+                      static_cast<double>(count_rows(comm_, context.examples.rows))),
         descents_(lives_.rows().labels.size()),
         curvatures_(descents_.size()) {
     const KeptRows& rows = lives_.rows();
@@ -43,12 +43,12 @@ class LifeLoss final : public Loss {
       base += std::clamp(find_steps(), -kLongestStep, kLongestStep);
     }
     ensemble_.bases = {base};
-    ensemble_.life_distribution = distribution_of(start.parameters);
+    ensemble_.life_distribution = context.settings.distribution;
     if (!ensemble_.scales.empty()) scale_ = ensemble_.scales.back();
-    locations_ = std::move(start.totals()[0]);
+    locations_ = std::move(context.totals()[0]);
   }
 
-  const Criterion& aim(std::size_t /*output*/) override {
+  const Criterion& compute_gradients(std::size_t /*output*/) override {
     find_steps();
     ensemble_.scales.push_back(scale_);
     return criterion_.emplace(comm_, descents_, curvatures_, 0, kEnsembleBits, 0, targets);
@@ -131,6 +131,12 @@ double KeptLives::mean_loss(const Communicator& comm, std::span<const double> lo
   });
 }
 
-std::unique_ptr<Loss> life_loss(const BoostingStart& start) { return std::make_unique<LifeLoss>(start); }
+std::unique_ptr<Loss> aft_loss(const LossContext& context) { return std::make_unique<LifeLoss>(context); }
+
+HeldOutError held_out_aft_loss(const LossContext& held_out) {
+  return [&comm = held_out.comm, &scales = held_out.ensemble.scales,
+          lives = KeptLives(held_out.comm, held_out.examples, held_out.settings.distribution)](
+             const Predictions& totals) { return lives.mean_loss(comm, totals[0], scales.back()); };
+}
 
 }  // namespace wearcast

@@ -17,14 +17,14 @@ constexpr double kLeastShare = 1e-15;
 /// Newton's steps on the log loss, with one tree for each class if there are over two.
 class LogisticLoss final : public Loss {
  public:
-  explicit LogisticLoss(const BoostingStart& start)
-      : comm_(start.comm),
-        classes_(start.examples.classes),
-        step_(start.parameters.real("step-size")),
-        rows_(comm_, start.examples),
+  explicit LogisticLoss(const LossContext& context)
+      : comm_(context.comm),
+        classes_(context.examples.classes),
+        step_(context.settings.step_size),
+        rows_(comm_, context.examples),
         descents_(rows_.labels.size()),
         curvatures_(rows_.labels.size()) {
-    std::vector<double>& bases = start.ensemble.bases;
+    std::vector<double>& bases = context.ensemble.bases;
     bases.clear();
     for (std::size_t label = 0; label < classes_; ++label) {
       const double share = rows_.mean(comm_, [&](std::size_t row) {
@@ -33,11 +33,11 @@ class LogisticLoss final : public Loss {
       bases.push_back(portable_log(std::max(share, kLeastShare)));
     }
     if (classes_ == 2) bases = {bases[1] - bases[0]};
-    start.ensemble.log_odds = true;
-    scores_ = start.totals();
+    context.ensemble.log_odds = true;
+    scores_ = context.totals();
   }
 
-  const Criterion& aim(std::size_t output) override {
+  const Criterion& compute_gradients(std::size_t output) override {
     if (output == 0) softmax(probabilities_ = scores_);
     const auto label = static_cast<double>(classes_ == 2 ? 1 : output);
     // All classes step at once, so each takes a little less than it would alone (Friedman 2001).
@@ -55,7 +55,7 @@ class LogisticLoss final : public Loss {
 
   void take_step(Grower& grower, std::vector<GrownNode>& nodes, std::size_t output) override {
     for (GrownNode& node : nodes)
-      node.output = std::clamp(step_ * node.output, -kLongestClassStep, kLongestStep);
+      node.output = std::clamp(step_ * node.output, -kLongestClassStep, kLongestClassStep);
     grower.add_outputs(scores_[output]);
   }
 
@@ -74,8 +74,8 @@ class LogisticLoss final : public Loss {
 
 }  // namespace
 
-std::unique_ptr<Loss> logistic_loss(const BoostingStart& start) {
-  return std::make_unique<LogisticLoss>(start);
+std::unique_ptr<Loss> logistic_loss(const LossContext& context) {
+  return std::make_unique<LogisticLoss>(context);
 }
 
 }  // namespace wearcast

@@ -3,7 +3,6 @@
 
 #include "trees/leaf_quantiles.hpp"
 #include "trees/loss.hpp"
-#include "trees/weighted_error.hpp"
 
 namespace wearcast {
 namespace {
@@ -12,40 +11,28 @@ namespace {
 /// the step that is best for the loss itself.
 class RegressionLoss final : public Loss {
  public:
-  explicit RegressionLoss(const BoostingStart& start)
-      : comm_(start.comm),
-        kind_(start.parameters.is("loss", "huber") ? Kind::huber
-              : start.parameters.is("loss", "absolute") || start.parameters.is("loss", "quantile")
-                  ? Kind::quantile
-                  : Kind::squared),
-        alpha_(kind_ == Kind::squared || start.parameters.is("loss", "absolute")
-                   ? 0.5
-                   : start.parameters.real("alpha")),
-        step_(start.parameters.real("step-size")),
-        spread_(kind_ == Kind::quantile ? 1 : start.bulk.spread),
-        rows_(comm_, start.examples),
+  enum class Kind { squared, quantile, huber };
+
+  RegressionLoss(const LossContext& context, Kind kind, double alpha)
+      : comm_(context.comm),
+        kind_(kind),
+        alpha_(alpha),
+        step_(context.settings.step_size),
+        spread_(kind_ == Kind::quantile ? 1 : context.bulk.spread),
+        rows_(comm_, context.examples),
         quantiles_(comm_, rows_),
         errors_(rows_.labels.size()),
         descents_(rows_.labels.size()) {
-    start.ensemble.bases = {kind_ == Kind::squared
-                                ? rows_.mean(comm_, [&](std::size_t row) { return rows_.labels[row]; })
-                                : quantiles_.find(rows_.labels, {}, 1, nullptr, centre())[0]};
-    predictions_ = std::move(start.totals()[0]);
+    context.ensemble.bases = {kind_ == Kind::squared
+                                  ? rows_.mean(comm_, [&](std::size_t row) { return rows_.labels[row]; })
+                                  : quantiles_.find(rows_.labels, {}, 1, nullptr, centre())[0]};
+    predictions_ = std::move(context.totals()[0]);
   }
 
-  const Criterion& aim(std::size_t /*output*/) override {
+  const Criterion& compute_gradients(std::size_t /*output*/) override {
     std::ranges::transform(rows_.labels, predictions_, errors_.begin(), std::minus());
     find_descents();
-    if (rows_.weights) {
-      std::ranges::transform(descents_, *rows_.weights, descents_.begin(), std::multiplies());
-      criterion_ = std::make_unique<WeightedError>(comm_, descents_, *rows_.weights,
-                                                   spread_ * rows_.mean_weight, kEnsembleBits, 0, targets);
-    } else {
-      const FixedPoint format =
-          FixedPoint::holding(comm_.max(largest_distance(descents_, 0)), spread_, kEnsembleBits);
-      format.encode(descents_, 0, targets);
-      criterion_ = std::make_unique<SquaredError>(format);
-    }
+    criterion_ = rows_.least_squares(comm_, descents_, spread_, kEnsembleBits, targets);
     return *criterion_;
   }
 
@@ -62,8 +49,6 @@ class RegressionLoss final : public Loss {
   }
 
  private:
-  enum class Kind { squared, quantile, huber };
-
   /// The quantile of a leaf's errors that its step starts from.
   double centre() const { return kind_ == Kind::quantile ? alpha_ : 0.5; }
 
@@ -127,8 +112,20 @@ class RegressionLoss final : public Loss {
 
 }  // namespace
 
-std::unique_ptr<Loss> regression_loss(const BoostingStart& start) {
-  return std::make_unique<RegressionLoss>(start);
+std::unique_ptr<Loss> weighted_squared_loss(const LossContext& context) {
+  return std::make_unique<RegressionLoss>(context, RegressionLoss::Kind::squared, 0.5);
+}
+
+std::unique_ptr<Loss> absolute_loss(const LossContext& context) {
+  return std::make_unique<RegressionLoss>(context, RegressionLoss::Kind::quantile, 0.5);
+}
+
+std::unique_ptr<Loss> quantile_loss(const LossContext& context) {
+  return std::make_unique<RegressionLoss>(context, RegressionLoss::Kind::quantile, context.settings.alpha);
+}
+
+std::unique_ptr<Loss> huber_loss(const LossContext& context) {
+  return std::make_unique<RegressionLoss>(context, RegressionLoss::Kind::huber, context.settings.alpha);
 }
 
 }  // namespace wearcast

@@ -3,161 +3,160 @@
 #include <algorithm>
 #include <cmath>
 
-#include "trees/learners.hpp"
+#include "trees/impurity.hpp"
+#include "trees/loss.hpp"
 
 namespace wearcast {
 namespace {
 
-constexpr const char* kLeafSize = "min-instances-per-node";
-
-Parameter leaf_size_parameter(std::int64_t rows) {
-  return {.name = kLeafSize, .default_value = rows, .help = "fewest rows in a leaf", .minimum = 1};
+Parameter leaf_rows_parameter() {
+  return {.name = "min-instances-per-node",
+          .default_value = std::int64_t{1},
+          .help = "fewest rows in a leaf",
+          .minimum = 1};
 }
 
-std::int64_t leaf_size(const Parameters& parameters, std::optional<std::int64_t> rows) {
-  constexpr std::int64_t kUsual = 20;
-  if (parameters.is(kLeafSize, "auto"))
-    return rows ? std::clamp<std::int64_t>(*rows / 10, 2, kUsual) : kUsual;
-  return std::get<std::int64_t>(leaf_size_parameter(1).parse(to_string(parameters.at(kLeafSize))));
+void bind_growth(const ParameterBinder& bind, TreeSettings& settings, Parameter leaf_rows) {
+  bind(settings.max_depth, {.name = "max-depth", .help = "levels of splits in a tree", .maximum = 30});
+  bind(settings.max_bins, {.name = "max-bins",
+                           .help = "bins that a numeric feature is cut into",
+                           .minimum = 2,
+                           .maximum = kMostBins});
+  bind(settings.min_leaf_rows, std::move(leaf_rows));
+  bind(settings.min_gain, {.name = "min-info-gain", .help = "least drop in a node's impurity worth a split"});
 }
 
-std::vector<Parameter> growth_parameters(std::int64_t depth, Parameter leaf_size) {
-  return {{.name = "max-depth", .default_value = depth, .help = "levels of splits in a tree", .maximum = 30},
-          {.name = "max-bins",
-           .default_value = std::int64_t{kMostBins},
-           .help = "bins that a numeric feature is cut into",
-           .minimum = 2,
-           .maximum = kMostBins},
-          std::move(leaf_size),
-          {.name = "min-info-gain",
-           .default_value = 0.0,
-           .help = "least drop in a node's impurity worth a split"}};
-}
-
-std::vector<Parameter> with_impurity(std::vector<Parameter> parameters) {
-  parameters.push_back({.name = "impurity",
-                        .default_value = "auto",
-                        .help = "what a split reduces. With auto, it is gini for classes and else variance",
-                        .choices = {"auto", "variance", "gini", "entropy"}});
-  return parameters;
-}
-
-std::vector<Parameter> ensemble_parameters(std::vector<Parameter> parameters) {
-  parameters.insert(
-      parameters.end(),
-      {{.name = "num-trees",
-        .default_value = std::int64_t{100},
-        .help = "trees, or boosting rounds",
-        .minimum = 1,
-        .maximum = 100000},
+void bind_ensemble(const ParameterBinder& bind, TreeSettings& settings) {
+  bind(settings.rounds,
+       {.name = "num-trees", .help = "trees, or boosting rounds", .minimum = 1, .maximum = 100000});
+  bind(settings.subsampling_rate,
        {.name = "subsampling-rate",
-        .default_value = 1.0,
         .help = "share of the rows drawn for each tree; a forest draws with replacement",
         .minimum = 0.001,
-        .maximum = 1},
+        .maximum = 1});
+  bind(settings.feature_subset,
        {.name = "feature-subset-strategy",
-        .default_value = "auto",
         .help = "features tried at each node: a rule, a share up to 1.0, or a count. With auto, boosting "
                 "tries all, and a forest a third or, for classes, the square root",
         .excludes_minimum = true,
         .choices = {"auto", "all", "onethird", "sqrt", "log2"},
-        .takes_numbers = true},
-       seed_parameter()});
-  return parameters;
+        .takes_numbers = true});
+  bind(settings.seed, seed_parameter());
+}
+
+template <class Entry>
+const Entry* entry_named(std::span<const Entry> table, std::string_view name) {
+  return &*std::ranges::find(table, name, &Entry::name);
+}
+
+/// Before rounding.
+double subset_size(const std::string& strategy, double features) {
+  if (strategy == "all") return features;
+  if (strategy == "onethird") return features / 3;
+  if (strategy == "sqrt") return std::sqrt(features);
+  if (strategy == "log2") return std::ilogb(std::max(1.0, 2 * features - 1));
+  // As in Spark, "1" is one feature and "1.0" is all of them.
+  const double number = std::stod(strategy);
+  return strategy != "1" && number <= 1 ? number * features : number;
 }
 
 }  // namespace
 
-const std::vector<Parameter>& tree_parameters() {
-  static const std::vector<Parameter> parameters =
-      with_impurity(growth_parameters(8, leaf_size_parameter(1)));
-  return parameters;
-}
-
-const std::vector<Parameter>& forest_parameters() {
-  static const std::vector<Parameter> parameters =
-      ensemble_parameters(with_impurity(growth_parameters(12, leaf_size_parameter(3))));
-  return parameters;
-}
-
-const std::vector<Parameter>& boosting_parameters() {
-  static const std::vector<Parameter> parameters = [] {
-    std::vector<Parameter> all = ensemble_parameters(growth_parameters(
-        6, {.name = kLeafSize,
-            .default_value = "auto",
-            .help = "fewest rows in a leaf. With auto, it is a tenth of the labelled rows, and from 2 to 20",
-            .minimum = 1,
-            .choices = {"auto"},
-            .takes_numbers = true}));
-    all.insert(
-        all.end(),
-        {{.name = "step-size",
-          .default_value = 0.1,
-          .help = "learning rate: the share of each tree's correction that is kept",
-          .maximum = 1,
-          .excludes_minimum = true},
-         {.name = "loss",
-          .default_value = "auto",
-          .help = "what the fit minimises. With auto, it is logistic for classes, aft with censored rows, "
-                  "and else squared",
-          .choices = {"auto", "squared", "absolute", "huber", "quantile", "logistic", "aft"},
-          .synonyms = {{"squaredError", "squared"}}},
-         {.name = "alpha",
-          .default_value = 0.9,
-          .help = "the quantile to predict, or that of the errors from which Huber's loss grows linearly",
-          .minimum = 0.001,
-          .maximum = 0.999,
-          .needs = {{"loss", {"huber", "quantile"}}}},
-         {.name = "early-stopping-rounds",
-          .default_value = std::int64_t{0},
-          .help = "stop after this many rounds without a lower error on held-out tools, and keep the best "
-                  "round. 0 is off"},
-         {.name = "validation-fraction",
-          .default_value = 0.2,
-          .help = "the share of the training tools that early stopping holds out",
-          .maximum = 0.9,
-          .excludes_minimum = true,
-          .needs = {{"early-stopping-rounds"}}}});
-    all.emplace_back(distribution_parameter()).needs = {{"loss", {"aft"}}};
-    return all;
-  }();
-  return parameters;
-}
-
-void settle_leaf_size(Parameters& parameters, std::optional<std::int64_t> rows) {
-  if (parameters.has(kLeafSize)) parameters.set(kLeafSize, leaf_size(parameters, rows));
-}
-
 std::size_t features_per_node(const std::string& strategy, std::size_t features) {
   const auto all = static_cast<double>(features);
-  double count = all;
-  if (strategy == "onethird") {
-    count = all / 3;
-  } else if (strategy == "sqrt") {
-    count = std::sqrt(all);
-  } else if (strategy == "log2") {
-    count = std::ilogb(std::max(1.0, 2 * all - 1));
-  } else if (strategy != "all") {
-    // As in Spark, "1" is one feature and "1.0" is all of them.
-    const double number = std::stod(strategy);
-    count = strategy != "1" && number <= 1 ? number * all : number;
-  }
-  return static_cast<std::size_t>(std::min(all, std::max(1.0, std::ceil(count))));
+  return static_cast<std::size_t>(std::min(all, std::max(1.0, std::ceil(subset_size(strategy, all)))));
 }
 
-GrowthSettings growth_settings(const Parameters& parameters, std::size_t features) {
-  return {.max_depth = static_cast<std::size_t>(parameters.integer("max-depth")),
-          .fewest_leaf_rows = leaf_size(parameters, std::nullopt),
-          .least_gain = parameters.real("min-info-gain"),
-          .features_per_node = features};
+std::int64_t TreeSettings::leaf_rows(std::optional<std::int64_t> labelled_rows) const {
+  constexpr std::int64_t kUsual = 20;
+  const std::string text = to_string(min_leaf_rows);
+  if (text != "auto") return std::get<std::int64_t>(leaf_rows_parameter().parse(text));
+  return labelled_rows ? std::clamp<std::int64_t>(*labelled_rows / 10, 2, kUsual) : kUsual;
 }
 
-GrowthSettings ensemble_settings(const Parameters& parameters, std::size_t features, const char* automatic) {
-  GrowthSettings settings = growth_settings(parameters, features);
-  const std::string& strategy = parameters.text("feature-subset-strategy");
-  settings.features_per_node = features_per_node(strategy == "auto" ? automatic : strategy, features);
-  settings.seed = static_cast<std::uint32_t>(parameters.integer("seed"));
-  return settings;
+GrowthSettings TreeSettings::growth(std::size_t features) const {
+  return {.max_depth = static_cast<std::size_t>(max_depth),
+          .fewest_leaf_rows = leaf_rows(),
+          .least_gain = min_gain,
+          .features_per_node = features_per_node(feature_subset, features),
+          .seed = static_cast<std::uint32_t>(seed)};
+}
+
+void SingleTreeSettings::bind(const ParameterBinder& bind) {
+  bind_growth(bind, *this, leaf_rows_parameter());
+  bind(impurity, impurity_kinds(),
+       {.name = "impurity",
+        .help = "what a split reduces. With auto, it is gini for classes and else variance",
+        .choices = {"auto"}});
+}
+
+void SingleTreeSettings::settle(const ProblemFacts& problem) {
+  if (impurity == nullptr)
+    impurity = entry_named(impurity_kinds(), problem.classes > 0 ? "gini" : "variance");
+}
+
+ForestSettings::ForestSettings() {
+  max_depth = 12;
+  min_leaf_rows = std::int64_t{3};
+  rounds = 100;
+  feature_subset = "auto";
+}
+
+void ForestSettings::bind(const ParameterBinder& bind) {
+  SingleTreeSettings::bind(bind);
+  bind_ensemble(bind, *this);
+}
+
+void ForestSettings::settle(const ProblemFacts& problem) {
+  SingleTreeSettings::settle(problem);
+  if (feature_subset == "auto") feature_subset = problem.classes > 0 ? "sqrt" : "onethird";
+}
+
+BoostingSettings::BoostingSettings()
+    : TreeSettings{.max_depth = 6, .min_leaf_rows = "auto", .rounds = 100, .feature_subset = "auto"} {}
+
+void BoostingSettings::bind(const ParameterBinder& bind) {
+  Parameter leaf = leaf_rows_parameter();
+  leaf.help += ". With auto, it is a tenth of the labelled rows, and from 2 to 20";
+  leaf.choices = {"auto"};
+  leaf.takes_numbers = true;
+  bind_growth(bind, *this, std::move(leaf));
+  bind_ensemble(bind, *this);
+  bind(step_size, {.name = "step-size",
+                   .help = "learning rate: the share of each tree's correction that is kept",
+                   .maximum = 1,
+                   .excludes_minimum = true});
+  bind(loss, loss_kinds(),
+       {.name = "loss",
+        .help = "what the fit minimises. With auto, it is logistic for classes, aft with censored rows, "
+                "and else squared",
+        .choices = {"auto"},
+        .synonyms = {{"squaredError", "squared"}}});
+  bind(alpha,
+       {.name = "alpha",
+        .help = "the quantile to predict, or that of the errors from which Huber's loss grows linearly",
+        .minimum = 0.001,
+        .maximum = 0.999,
+        .needs = {{"loss", {"huber", "quantile"}}}});
+  bind(early_stopping_rounds,
+       {.name = "early-stopping-rounds",
+        .help = "stop after this many rounds without a lower error on held-out tools, and keep the best "
+                "round. 0 is off"});
+  bind(validation_fraction, {.name = "validation-fraction",
+                             .help = "the share of the training tools that early stopping holds out",
+                             .maximum = 0.9,
+                             .excludes_minimum = true,
+                             .needs = {{"early-stopping-rounds"}}});
+  Parameter lives = distribution_parameter();
+  lives.needs = {{"loss", {"aft"}}};
+  bind(distribution, std::move(lives));
+}
+
+void BoostingSettings::settle(const ProblemFacts& problem) {
+  const char* usual_loss = problem.classes > 0 ? "logistic" : problem.has_censored_lives ? "aft" : "squared";
+  if (loss == nullptr) loss = entry_named(loss_kinds(), usual_loss);
+  if (feature_subset == "auto") feature_subset = "all";
+  min_leaf_rows = leaf_rows(problem.rows);
 }
 
 }  // namespace wearcast

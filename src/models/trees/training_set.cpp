@@ -11,7 +11,7 @@ namespace wearcast {
 
 void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int64_t training_rows) {
   if (training_rows > kMostTrainingRows) {
-    throw input_error("Trees take at most {} in all, and there are {}. Choose fewer with --where.",
+    throw input_error("Trees take at most {} in all, and there are {}. Choose fewer with [[where]].",
                       counted(kMostTrainingRows, "training row"), counted(training_rows, "row"));
   }
   if (comm.max(static_cast<double>(local_rows)) >= 0x1p31)
@@ -19,14 +19,13 @@ void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int
 }
 
 TrainingSet TrainingSet::of(const Communicator& comm, const Examples& examples,
-                            const Parameters& parameters) {
+                            const TreeSettings& settings) {
   if (examples.design.features.empty()) throw input_error("A tree needs at least one feature.");
   if (examples.design.offsets)
     throw input_error("Trees take no offset(). Make it a feature, or subtract it from the label.");
   check_row_counts(comm, examples.rows.size(), count_rows(comm, examples.rows));
   const auto sample = sample_rows(comm, examples.design.share, examples.rows, kSampleRows);
-  auto bins =
-      fit_bins(comm, examples.design, sample, static_cast<std::size_t>(parameters.integer("max-bins")));
+  auto bins = fit_bins(comm, examples.design, sample, static_cast<std::size_t>(settings.max_bins));
   BinnedRows rows(examples.design, examples.rows, bins);
   std::vector<double> labels = gather_rows(comm, examples.label(), sample);
   sort_present(labels);
@@ -46,6 +45,17 @@ KeptRows::KeptRows(const Communicator& comm, const Examples& examples)
   weight_unit = wearcast::weight_unit(comm.max(largest_distance(kept, 0)));
   for (double& value : kept) value = std::max(1.0, std::floor(value / weight_unit)) * weight_unit;
   mean_weight = mean(comm, [](std::size_t /*row*/) { return 1.0; });
+}
+
+std::unique_ptr<Criterion> KeptRows::least_squares(const Communicator& comm, std::span<double> values,
+                                                   double spread, int bits, Targets& targets) const {
+  if (weights) {
+    std::ranges::transform(values, *weights, values.begin(), std::multiplies());
+    return std::make_unique<WeightedError>(comm, values, *weights, spread * mean_weight, bits, 0, targets);
+  }
+  const FixedPoint format = FixedPoint::holding(comm.max(largest_distance(values, 0)), spread, bits);
+  format.encode(values, 0, targets);
+  return std::make_unique<SquaredError>(format);
 }
 
 void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
@@ -85,12 +95,6 @@ void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bi
     ensemble.gains[feature] +=
         ensemble.averaged ? gains[feature] / total : gains[feature] * criterion.gain_unit();
   }
-}
-
-bool wants_more(const Ensemble& ensemble, const Parameters& parameters, const Observer& observer) {
-  const std::int64_t limit = parameters.integer("num-trees");
-  const auto done = static_cast<std::int64_t>(ensemble.rounds());
-  return observer(done, limit) && done < limit;
 }
 
 }  // namespace wearcast

@@ -2,11 +2,11 @@
 
 // What the three learners share: from examples to the grower's rows, and from its nodes to a tree.
 
+#include <memory>
 #include <optional>
 
 #include "trees/grower.hpp"
 #include "trees/squared_error.hpp"
-#include "wearcast/core/observer.hpp"
 
 namespace wearcast {
 
@@ -30,7 +30,7 @@ struct TrainingSet {
   Bulk bulk;
 
   /// Collective.
-  static TrainingSet of(const Communicator& comm, const Examples& examples, const Parameters& parameters);
+  static TrainingSet of(const Communicator& comm, const Examples& examples, const TreeSettings& settings);
 };
 
 Buffer<double> masked_values(std::span<const double> values, const RowMask& rows);
@@ -60,13 +60,15 @@ struct KeptRows {
     for (std::size_t row = 0; row < labels.size(); ++row) total.add(weight(row) * term(row));
     return comm.sum(total) / (mean_weight * static_cast<double>(comm.sum(std::ssize(labels))));
   }
+
+  /// Collective. Writes `targets` for a least-squares fit to the rows' `values`, which it multiplies by the
+  /// weights. `bits` are kept for their usual `spread`.
+  std::unique_ptr<Criterion> least_squares(const Communicator& comm, std::span<double> values, double spread,
+                                           int bits, Targets& targets) const;
 };
 
 /// Appends the tree, level by level and with thresholds as feature values, and credits its gains.
 void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
             const Criterion& criterion, Ensemble& ensemble);
-
-/// Tells the observer of the rounds so far, and whether there should be another.
-bool wants_more(const Ensemble& ensemble, const Parameters& parameters, const Observer& observer);
 
 }  // namespace wearcast

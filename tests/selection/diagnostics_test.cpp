@@ -12,32 +12,29 @@ namespace {
 
 constexpr const char* kFormula = "life ~ load + heat + alloy";
 
-TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]") {
-  const auto names_of = [](const Communicator& comm, const Dataset& data) {
-    return RowNames{required_tools(comm, data.table, data.problem.roles)};
-  };
+TEST_CASE("a winner's diagnostics are those of separate fits on each fold", "[ranks]") {
   const Communicator world = Communicator::world();
   const Communicator self = Communicator::self();
   const Example example(fleet_columns(10, 400), kFormula, {.group = {"machine", "tool"}});
-  const RowNames names = names_of(world, example.data());
+  const ReportColumns report;
   const std::vector families{&family_named("linear"), &family_named("forest"), &family_named("gbt")};
   const std::vector<std::string> axes{"reg-param=1,0", "num-trees=9,3", "max-depth=3,1"};
   const Study study = run_study(world, example.data(), make_split(world, example.data(), {}),
-                                expand_grid(families, {}, axes), {.names = &names});
+                                expand_grid(families, {}, axes), {.report = &report});
   if (!world.is_root()) return;
 
   const Example whole(fleet_columns(10, 400), kFormula, {.group = {"machine", "tool"}}, self);
   const Split split = make_split(self, whole.data(), {});
-  const Column tools = names_of(self, whole.data()).tools;
+  const Column tools = required_tools(self, whole.table, whole.problem.roles);
   for (const FamilyResult& family : study.families) {
-    const FitDiagnostics& evidence = family.best().evidence.value();
+    const ModelDiagnostics& diagnostics = family.best().diagnostics.value();
     const Buffer<double> predictions =
         held_out_predictions(self, whole.data(), split, family.best().candidate)[0];
 
     std::vector<double> expected;
-    for (const std::int64_t row : study.probe->rows)
+    for (const std::int64_t row : study.sample->rows)
       expected.push_back(predictions[static_cast<std::size_t>(row)]);
-    CHECK(evidence.predictions == expected);
+    CHECK(diagnostics.predictions == expected);
 
     std::map<std::int64_t, double> squares;
     double worst = 0;
@@ -47,13 +44,14 @@ TEST_CASE("a winner's evidence is that of separate fits on each fold", "[ranks]"
       squares[std::llround(tools.values[row])] += error * error;
       worst = std::max(worst, std::abs(error));
     }
-    REQUIRE(evidence.tools.size() == squares.size());
-    for (const ToolSums& sums : evidence.tools)
+    REQUIRE(diagnostics.tools.size() == squares.size());
+    for (const ToolSums& sums : diagnostics.tools)
       CHECK_THAT(sums.squares, WithinRel(squares[sums.tool], 1e-12));
-    CHECK(std::ranges::any_of(
-        evidence.misses, [&](const Miss& miss) { return std::abs(miss.prediction - miss.label) == worst; }));
+    CHECK(std::ranges::any_of(diagnostics.extremes, [&](const LabelledPrediction& row) {
+      return std::abs(row.prediction - row.label) == worst;
+    }));
     CHECK(std::ranges::count_if(family.candidates, [](const CandidateResult& result) {
-            return result.evidence.has_value();
+            return result.diagnostics.has_value();
           }) == 1);
   }
 }

@@ -13,24 +13,26 @@ namespace {
 /// Errors that need more digits are kept as doubles, and encoded anew for each tree.
 class Residuals final : public Loss {
  public:
-  explicit Residuals(const BoostingStart& start)
-      : comm_(start.comm), spread_(start.bulk.spread), step_(start.parameters.real("step-size")) {
-    const Examples& examples = start.examples;
+  explicit Residuals(const LossContext& context)
+      : comm_(context.comm), spread_(context.bulk.spread), step_(context.settings.step_size) {
+    const Examples& examples = context.examples;
     const double base = moments(comm_, examples.label(), examples.rows).mean;
-    start.ensemble.bases = {base};
+    context.ensemble.bases = {base};
     Predictions errors(1);
     errors[0].resize(examples.label().size());
     for (std::size_t row = 0; row < examples.label().size(); ++row)
       errors[0][row] = examples.rows[row] != 0 ? base - examples.label()[row] : 0;
     first_format_ = FixedPoint::holding(comm_.max(largest_distance(errors[0], 0)), spread_, kEnsembleBits);
     if (first_format_.channels == 1) first_format_.round(errors[0]);
-    add_outputs(start.ensemble.trees, examples.design, errors, &examples.rows);
+    add_outputs(context.ensemble.trees, examples.design, errors, &examples.rows);
     doubles_ = std::move(errors[0]);
     doubles_.resize(keep_masked<double>(doubles_, examples.rows.data(), doubles_.data()));
     encode_doubles();
   }
 
-  const Criterion& aim(std::size_t /*output*/) override { return criterion_ = SquaredError(format_); }
+  const Criterion& compute_gradients(std::size_t /*output*/) override {
+    return criterion_ = SquaredError(format_);
+  }
 
   void take_step(Grower& grower, std::vector<GrownNode>& nodes, std::size_t /*output*/) override {
     for (GrownNode& node : nodes) {
@@ -71,8 +73,9 @@ class Residuals final : public Loss {
 
 }  // namespace
 
-std::unique_ptr<Loss> plain_squared_loss(const BoostingStart& start) {
-  return std::make_unique<Residuals>(start);
+std::unique_ptr<Loss> squared_loss(const LossContext& context) {
+  if (context.examples.weights) return weighted_squared_loss(context);
+  return std::make_unique<Residuals>(context);
 }
 
 }  // namespace wearcast

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <set>
 
-#include "run_identity.hpp"
-#include "saved_trees.hpp"
+#include "checkpoint/run_identity.hpp"
+#include "checkpoint/saved_progress.hpp"
 #include "wearcast/core/bytes.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"
@@ -20,29 +20,13 @@ constexpr double kWorkPerSaving = 40;
 
 std::string owner_of(const std::string& file) { return file.substr(0, file.rfind('-') + 1); }
 
-/// Passes a fit's trees on while holding a mutex, so that another thread may save them.
-class LockedRecord final : public GrowthRecord {
- public:
-  LockedRecord(GrowthRecord& record, std::mutex& mutex) : record_(record), mutex_(mutex) {}
-
-  Ensemble begin() override { return record_.begin(); }
-  void note(const Ensemble& ensemble) override {
-    const std::scoped_lock lock(mutex_);
-    record_.note(ensemble);
-  }
-
- private:
-  GrowthRecord& record_;
-  std::mutex& mutex_;
-};
-
 }  // namespace
 
 std::string job_name(std::span<const Candidate> series, const std::string& purpose) {
   std::string name = series.back().family->name;
   for (const auto& [parameter, value] : series.back().parameters.values())
     name += fmt::format(" {}={}", parameter, to_string(value));
-  for (const Candidate& stage : series) name += fmt::format(" {}", stage.trees());
+  for (const Candidate& stage : series) name += fmt::format(" {}", stage.traits().rounds);
   return name + ' ' + purpose;
 }
 
@@ -50,30 +34,33 @@ struct Checkpoint::State {
   Communicator world;
   CheckpointOptions options;
   CheckpointFiles files;
-  std::vector<std::string> notes;
-  bool has_trees = false;
+  Warnings warnings;
+  bool has_progress = false;
   /// Whether this rank has added to the work. Until then the deadline waits, so that every run gets on.
   bool progressed = false;
   /// Why this rank could not save.
   std::string failure;
 
-  // Rank 0's: the results found, and those to be saved with the owners of the trees that they replace.
+  // Rank 0's: the results found, and those to be saved with the owners of the progress files that they
+  // replace.
   std::map<std::string, std::string> results;
   std::string unsaved;
   std::set<std::string> outdated;
   double results_due = seconds_since_start() + options.interval;
 
-  /// The latest job and its trees. They outlast the job, since its result may not be saved yet.
+  /// The latest job and its progress, which outlasts the job since its result may not be saved yet.
   std::string job;
-  std::shared_ptr<SavedTrees> trees;
+  std::shared_ptr<SavedProgress> progress;
 
-  /// Guards the unsaved trees and results against the watcher.
+  /// Guards the unsaved progress and results against the watcher.
   std::mutex mutex;
   /// mpirun kills the ranks a second after its SIGTERM, and a round can take far longer. So on a signal, this
   /// saves what is finished without waiting for the round's end.
   std::jthread watcher;
 
   State(Communicator all, CheckpointOptions given) : world(std::move(all)), options(std::move(given)) {}
+
+  void warn(std::string text) { warnings.push_back({WarningKind::checkpoint, std::move(text)}); }
 
   bool holds_work() const {
     return std::ranges::any_of(files.names(), [](const std::string& name) { return name != kRunFile; });
@@ -95,18 +82,18 @@ struct Checkpoint::State {
     return end + (options.interval > 0 ? std::max(options.interval, kWorkPerSaving * (end - start)) : 0);
   }
 
-  void set_job(const std::string& name, std::shared_ptr<SavedTrees> its_trees) {
+  void set_job(const std::string& name, std::shared_ptr<SavedProgress> its_progress) {
     const std::scoped_lock lock(mutex);
     job = name;
-    trees = std::move(its_trees);
+    progress = std::move(its_progress);
   }
 
   void add_result(const std::string& finished_job, std::string_view result) {
     const std::scoped_lock lock(mutex);
     put<char>(unsaved, finished_job);
     put<char>(unsaved, result);
-    outdated.insert(SavedTrees::prefix_of(finished_job));
-    if (finished_job == job) trees.reset();
+    outdated.insert(SavedProgress::prefix_of(finished_job));
+    if (finished_job == job) progress.reset();
     progressed = true;
   }
 
@@ -132,7 +119,7 @@ struct Checkpoint::State {
     const std::scoped_lock lock(mutex);
     try {
       write_results();
-      if (trees) trees->save();
+      if (progress) progress->save();
     } catch (const std::exception&) {
       // The main thread saves again when it stops, and reports the cause.
       return;
@@ -144,7 +131,7 @@ struct Checkpoint::State {
     const std::optional<std::string> saved = holds_work() ? shared.read(kRunFile) : std::nullopt;
     const std::string difference = saved ? difference_between(*saved, identity) : "";
     if (saved && is_computed_otherwise(*saved, identity)) {
-      notes.push_back(
+      warn(
           fmt::format("{} is from a version of wearcast that gave other history terms or lives, so its fits "
                       "are done again.",
                       files.folder.string()));
@@ -156,12 +143,12 @@ struct Checkpoint::State {
         throw input_error(
             "{} Run that command again to resume it, add --force to discard it, or choose another --out.",
             finding);
-      notes.push_back(finding + " Discarded it, because of --force.");
+      warn(finding + " Discarded it, because of --force.");
       files.remove_all();
     }
     // The other files' checksums still tell whose they are.
     if (!saved && holds_work())
-      notes.push_back(fmt::format("Warning: {} is missing or damaged.", files.path_of(kRunFile).string()));
+      warn(fmt::format("Warning: {} is missing or damaged.", files.path_of(kRunFile).string()));
     std::error_code problem;
     std::filesystem::create_directory(files.folder, problem);
     if (problem) throw run_error("Cannot make the folder {}: {}.", files.folder.string(), problem.message());
@@ -176,8 +163,7 @@ struct Checkpoint::State {
       if (name == kRunFile) continue;
       const std::optional<std::string> bytes = files.read(name);
       if (!bytes) {
-        notes.push_back(
-            fmt::format("Warning: {} is damaged, so its work is done again.", files.path_of(name).string()));
+        warn(fmt::format("Warning: {} is damaged, so its work is done again.", files.path_of(name).string()));
         files.remove(name);
       } else if (!name.starts_with("results-")) {
         under_way.insert(owner_of(name));
@@ -188,10 +174,10 @@ struct Checkpoint::State {
         }
       }
     }
-    has_trees = !under_way.empty();
-    if (results.empty() && !has_trees) return;
-    notes.push_back(fmt::format("Resuming from {}: {} finished, and {} under way.", files.folder.string(),
-                                counted(std::ssize(results), "fit"), under_way.size()));
+    has_progress = !under_way.empty();
+    if (results.empty() && !has_progress) return;
+    warn(fmt::format("Resuming from {}: {} finished, and {} under way.", files.folder.string(),
+                     counted(std::ssize(results), "fit"), under_way.size()));
   }
 };
 
@@ -210,7 +196,7 @@ Checkpoint::Checkpoint(const Communicator& world, const Table& table, Checkpoint
       throw;
     }
   });
-  state_->has_trees = world.sum(std::int64_t{state_->has_trees ? 1 : 0}) > 0;
+  state_->has_progress = world.sum(std::int64_t{state_->has_progress ? 1 : 0}) > 0;
   state_->watcher = watch_for_signal([&state = *state_] { state.save_on_signal(); });
 }
 
@@ -220,30 +206,28 @@ Checkpoint::~Checkpoint() {
   if (state_->world.is_root() && !state_->holds_work()) remove();
 }
 
-std::vector<std::string> Checkpoint::notes() const {
-  return state_ ? state_->notes : std::vector<std::string>();
-}
+Warnings Checkpoint::warnings() const { return state_ ? state_->warnings : Warnings(); }
 
 void Checkpoint::run(const Communicator& comm, const std::string& job, const Observer& observer,
-                     const std::function<void(const OldFitOptions&)>& work) {
+                     const std::function<void(const FitOptions&)>& work) {
   if (!state_) return work({.observer = observer});
   State& state = *state_;
-  const auto trees = std::make_shared<SavedTrees>(comm, state.files, job, state.has_trees);
-  state.set_job(job, trees);
-  LockedRecord record(*trees, state.mutex);
+  const auto progress =
+      std::make_shared<SavedProgress>(comm, state.files, job, state.has_progress, state.mutex);
+  state.set_job(job, progress);
   double due = seconds_since_start() + state.options.interval;
   const auto save_or_stop = [&](bool goes_on) {
-    state.progressed = state.progressed || trees->has_grown();
-    if (seconds_since_start() >= due) due = state.attempt([&] { trees->save(); });
+    state.progressed = state.progressed || progress->has_advanced();
+    if (seconds_since_start() >= due) due = state.attempt([&] { progress->save(); });
     if (comm.sum(std::int64_t{tick() && goes_on ? 0 : 1}) == 0) return true;
-    state.attempt([&] { trees->save(); });
+    state.attempt([&] { progress->save(); });
     if (comm.size() == state.world.size()) stop();
     throw Error(ExitStatus::stopped, job);
   };
   save_or_stop(true);
   work(
       {.observer = [&](std::int64_t done, std::int64_t limit) { return save_or_stop(observer(done, limit)); },
-       .record = &record});
+       .checkpoint = progress.get()});
   state.progressed = true;
 }
 

@@ -1,4 +1,4 @@
-#include "run_identity.hpp"
+#include "checkpoint/run_identity.hpp"
 
 #include "wearcast/core/format.hpp"
 
@@ -6,7 +6,7 @@
 #include <bit>
 #include <filesystem>
 
-#include "checkpoint_files.hpp"
+#include "checkpoint/checkpoint_files.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/json.hpp"
 

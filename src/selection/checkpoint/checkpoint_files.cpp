@@ -1,4 +1,4 @@
-#include "checkpoint_files.hpp"
+#include "checkpoint/checkpoint_files.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>

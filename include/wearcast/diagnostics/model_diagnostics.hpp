@@ -1,0 +1,69 @@
+#pragma once
+
+// What a report shows of a model beyond its scores. It is gathered as each fit is scored, so that a report
+// repeats no fit.
+
+#include <vector>
+
+#include "wearcast/diagnostics/report_sample.hpp"
+#include "wearcast/metrics/metrics.hpp"
+#include "wearcast/pipeline/pipeline.hpp"
+
+namespace wearcast {
+
+/// With more tools than this, errors are not summed by tool.
+inline constexpr std::size_t kMostScoredTools = 10000;
+
+/// The weighted errors of one tool's rows. An error is the prediction less the label or, with classes, 1 for
+/// a wrong class.
+struct ToolSums {
+  std::int64_t tool = 0;
+  double weight = 0;
+  double errors = 0;
+  double squares = 0;
+};
+
+/// Squared errors or log losses on the report's sample, after so many boosting rounds.
+struct RoundLoss {
+  struct Sum {
+    double loss = 0;
+    double weight = 0;
+  };
+
+  std::int64_t rounds = 0;
+  Sum training;
+  Sum held_out;
+};
+
+struct LabelledPrediction {
+  double label = 0;
+  double prediction = 0;
+};
+
+/// Pooled over the folds of one candidate.
+struct ModelDiagnostics {
+  /// In regression, for each row of the report's sample. They are missing where no fit held the row out.
+  std::vector<double> predictions;
+  /// Each fold's lowest and highest error, which a sample would lose.
+  std::vector<LabelledPrediction> extremes;
+  /// A tool may be listed once for each fold.
+  std::vector<ToolSums> tools;
+  std::vector<RoundLoss> rounds;
+  /// The points of the ROC and PR curves; see `Errors`.
+  std::vector<std::vector<CurvePoint>> curves;
+};
+
+/// How a model does on the rows that it was fitted on.
+struct TrainingFit {
+  /// On a sample of a large table, since scoring all of it would take a good part of the fit's time.
+  Metrics metrics;
+  Metrics baseline;
+  ReportSample sample;
+  ModelDiagnostics diagnostics;
+};
+
+/// Collective. Without `report`, only the `metrics` are set.
+TrainingFit assess_training(const Communicator& comm, const Dataset& data, const ReportColumns* report,
+                            const Pipeline& pipeline);
+
+}  // namespace wearcast

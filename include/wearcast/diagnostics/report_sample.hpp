@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "wearcast/dataset/labels.hpp"
+
+namespace wearcast {
+
+/// What a report needs of the data beside the `Dataset`.
+struct ReportColumns {
+  /// The order column, if it holds numbers. A fit's table may lack it.
+  std::optional<Column> order;
+};
+
+/// A few thousand labelled rows that reports draw, the same on every rank. It can be moved but not copied,
+/// since its labels refer to its table.
+struct ReportSample {
+  Table table;
+  Labels labels;
+  /// The rows' positions in the whole input, ascending.
+  std::vector<std::int64_t> rows;
+  /// Each row's fold; see `Split::parts`.
+  std::vector<double> parts;
+  /// The rows that were drawn evenly from all. The others only add detail to the `traced` tools.
+  RowMask sampled;
+  /// Whether group columns name the tools of `labels`, rather than files.
+  bool by_group = false;
+  /// The tools whose predictions are drawn over time.
+  std::vector<std::size_t> traced;
+  /// The order column or, if its name is empty, the rows' numbers in the input.
+  Column times;
+};
+
+/// Collective.
+ReportSample make_report_sample(const Communicator& comm, const Dataset& data, const ReportColumns& columns,
+                                std::span<const double> parts);
+
+}  // namespace wearcast

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wearcast/dataset/problem.hpp"
+#include "wearcast/models/registry.hpp"
+
+namespace wearcast {
+
+enum class CensoredRows { automatic, correct, drop, failed };
+
+/// The parameters on labels that every family has.
+struct LabelSettings {
+  /// The level of the prediction interval, or 0 for none.
+  double interval = 0;
+  CensoredRows censored = CensoredRows::automatic;
+
+  void bind(const ParameterBinder& bind);
+};
+
+/// The task that a parameter's value makes sense in, if there is only one.
+std::optional<Task> task_implied(const std::string& name, std::string_view value);
+
+/// In words, as in "loss = huber or quantile".
+std::string to_string(const std::vector<Condition>& conditions);
+
+/// A family with a value for each of its parameters.
+struct Candidate {
+  const Family* family = nullptr;
+  Parameters parameters;
+
+  std::unique_ptr<Learner> learner() const;
+  LearnerTraits traits() const { return learner()->traits(); }
+  /// For the parameters that are not the learner's: `LabelSettings`, `ClassSettings` or `FeatureSettings`.
+  template <class Settings>
+  Settings settings() const {
+    return settings_of<Settings>(parameters);
+  }
+
+  /// With each "auto" that the problem decides replaced, and without the parameters that have no effect.
+  /// Throws an input error if it cannot solve the problem.
+  Candidate settled(const Problem& problem) const;
+
+  bool operator==(const Candidate&) const = default;
+};
+
+}  // namespace wearcast

@@ -1,0 +1,115 @@
+#include "wearcast/models/candidate.hpp"
+
+#include <algorithm>
+
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+#include "wearcast/dataset/classes.hpp"
+
+namespace wearcast {
+namespace {
+
+bool is_met(const Condition& condition, const Parameters& parameters, const Problem& problem) {
+  if (condition.name == "event") return problem.has_events();
+  std::string value =
+      condition.name == "task" ? name_of(problem.task) : std::to_string(problem.class_count());
+  if (condition.name != "task" && condition.name != "classes") {
+    const auto found = parameters.values().find(condition.name);
+    if (found == parameters.values().end()) return false;
+    value = to_string(found->second);
+  }
+  return condition.values.empty() ? value != "0" : std::ranges::count(condition.values, value) > 0;
+}
+
+std::optional<Task> task_of_choice(const Parameter& parameter, const ParameterValue& value) {
+  const auto found = parameter.tasks.find(to_string(value));
+  return found == parameter.tasks.end() ? std::nullopt : std::optional(found->second);
+}
+
+void check_task(const Candidate& candidate, Task task) {
+  const auto check = [&](std::string_view option, std::string_view value, std::optional<Task> needed) {
+    if (!needed || *needed == task) return;
+    throw input_error("{} is for {}, but this is {}.", spell_option(option, value), name_of(*needed),
+                      name_of(task));
+  };
+  check("model", candidate.family->name, candidate.family->only_task);
+  for (const auto& [name, value] : candidate.parameters.values()) {
+    const Parameter* parameter = candidate.family->parameter(name);
+    if (parameter == nullptr)
+      throw input_error("\"{}\" is not a parameter of {}.", name, candidate.family->name);
+    check(name, to_string(value), task_of_choice(*parameter, value));
+  }
+}
+
+}  // namespace
+
+void LabelSettings::bind(const ParameterBinder& bind) {
+  bind(interval, {.name = "interval",
+                  .help = "adds lower and upper to predictions, to hold this share of unseen tools' rows. It "
+                          "takes five more fits. 0 is off",
+                  .maximum = 0.999,
+                  .needs = {{"task", {"regression"}}}});
+  bind(censored,
+       {.name = "censored",
+        .help = "how a model learns from censored rows. With correct, which auto stands for, AFT "
+                "takes them as lower bounds and other models estimate their labels. For comparison, "
+                "drop leaves them out, and failed takes them as failures",
+        .choices = {"auto", "correct", "drop", "failed"},
+        .needs = {{"event"}}});
+}
+
+std::optional<Task> task_implied(const std::string& name, std::string_view value) {
+  if (std::ranges::count(parameters_of<ClassSettings>(), name, &Parameter::name) > 0)
+    return lower_case(value) == "none" ? std::nullopt : std::optional(Task::classification);
+  for (const Family& family : families()) {
+    const Parameter* parameter = family.parameter(name);
+    if (parameter == nullptr) continue;
+    if (const auto parsed = parameter->try_parse(value)) return task_of_choice(*parameter, *parsed);
+  }
+  return std::nullopt;
+}
+
+std::string to_string(const std::vector<Condition>& conditions) {
+  std::string text;
+  for (const auto& [name, values] : conditions) {
+    std::string choices;
+    for (const std::string& value : values) choices += (choices.empty() ? "" : " or ") + value;
+    text += text.empty() ? "" : " and ";
+    text += name == "task" ? choices : name == "classes" ? choices + " classes" : spell_option(name, choices);
+  }
+  return text;
+}
+
+std::unique_ptr<Learner> Candidate::learner() const {
+  std::unique_ptr<Learner> made = family->make();
+  made->bind(ParameterBinder::reading(parameters));
+  return made;
+}
+
+Candidate Candidate::settled(const Problem& problem) const {
+  check_task(*this, problem.task);
+  Candidate result = *this;
+  const auto write = ParameterBinder::writing(result.parameters);
+
+  auto labels = settings<LabelSettings>();
+  if (problem.has_censored_rows && labels.censored == CensoredRows::automatic)
+    labels.censored = CensoredRows::correct;
+  labels.bind(write);
+
+  const std::unique_ptr<Learner> own = learner();
+  own->settle(
+      {.classes = problem.class_count(),
+       .has_censored_lives = labels.censored == CensoredRows::correct && !problem.terms.label.is_logical(),
+       .rows = problem.labelled_rows,
+       .intercept = problem.terms.intercept});
+  own->bind(write);
+
+  for (const Parameter& parameter : family->parameters) {
+    const auto holds = [&](const Condition& need) { return is_met(need, result.parameters, problem); };
+    if (!std::ranges::all_of(parameter.needs, holds)) result.parameters.erase(parameter.name);
+  }
+  result.settings<ClassSettings>().check(problem.class_names());
+  return result;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,219 @@
+// The four linear families: how each one's fit is put behind `Learner` and `Model`.
+#include <algorithm>
+
+#include "built_in.hpp"
+#include "linear/aft.hpp"
+#include "linear/gaussian.hpp"
+#include "linear/glm.hpp"
+#include "linear/kernels.hpp"
+#include "linear/linear_model.hpp"
+#include "linear/logistic.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+namespace linear {
+namespace {
+
+void check_binomial_classes(std::size_t classes) {
+  if (classes <= 2) return;
+  throw input_error(
+      "The binomial family takes two classes, and the label has {}. Use [[model logistic]], with [[family "
+      "multinomial]].",
+      classes);
+}
+
+class GaussianLearner final : public LinearLearner<GaussianSettings> {
+ public:
+  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
+                             const FitOptions& options) const override {
+    return std::make_unique<LinearModel>(fit_gaussian(comm, examples, settings_, options), settings_);
+  }
+  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
+    const SavedLayout layout{.has_scale = settings_.loss == GaussianSettings::Loss::huber};
+    return std::make_unique<LinearModel>(load_fit(json, context, layout), settings_);
+  }
+
+ private:
+  bool is_least_squares() const override { return settings_.loss == GaussianSettings::Loss::squared; }
+};
+
+/// Predicts the mean, which is missing where the link has none.
+class GlmModel final : public LinearModel {
+ public:
+  GlmModel(LinearFit fit, const GlmSettings& settings)
+      : LinearModel(std::move(fit), settings, "linear predictor"), shape_(settings.shape()) {}
+
+  Predictions predict(const Design& design, const RowMask* wanted) const override {
+    Predictions means = LinearModel::predict(design, wanted);
+    for (double& value : means[0]) value = shape_.mean(value);
+    return means;
+  }
+
+  std::string range_warning(const Communicator& comm, const std::function<Design()>& design,
+                            const RowMask& rows) const override {
+    if (!shape_.needs_positive_predictor()) return {};
+    const Buffer<double> predictors = fit().predictors[0].values(design());
+    std::int64_t count = 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) count += predictors[row] <= 0 ? rows[row] : 0;
+    count = comm.sum(count);
+    if (count == 0) return {};
+    return message(
+        "Warning: in {} the linear predictor is not positive, where this link has no meaningful mean. [[link "
+        "log]] has one everywhere.",
+        counted(count, "row"));
+  }
+
+ private:
+  GlmShape shape_;
+};
+
+class GlmLearner final : public LinearLearner<GlmSettings> {
+ public:
+  void settle(const ProblemFacts& problem) override {
+    LinearLearner::settle(problem);
+    settings_.settle(problem.classes > 0);
+    if (settings_.family->is_binomial) check_binomial_classes(problem.classes);
+  }
+  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
+                             const FitOptions& options) const override {
+    return std::make_unique<GlmModel>(fit_glm(comm, examples, settings_, options), settings_);
+  }
+  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
+    return std::make_unique<GlmModel>(load_fit(json, context), settings_);
+  }
+  LearnerTraits traits() const override {
+    LearnerTraits traits = LinearLearner::traits();
+    if (settings_.family == nullptr) return traits;
+    traits.label_range = settings_.label_range();
+    traits.takes_classes_as_numbers = settings_.family->is_binomial;
+    return traits;
+  }
+};
+
+class LogisticModel final : public LinearModel {
+ public:
+  LogisticModel(LinearFit fit, const LogisticSettings& settings)
+      : LinearModel(std::move(fit), settings, "log odds") {}
+
+  Predictions predict(const Design& design, const RowMask* wanted) const override {
+    Predictions scores = LinearModel::predict(design, wanted);
+    softmax(scores);
+    if (scores.size() == 2) scores.erase(scores.begin());
+    return scores;
+  }
+};
+
+class LogisticLearner final : public LinearLearner<LogisticSettings> {
+ public:
+  void settle(const ProblemFacts& problem) override {
+    LinearLearner::settle(problem);
+    if (settings_.family == Kind::automatic && problem.classes > 0)
+      settings_.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
+    if (settings_.family == Kind::binomial) check_binomial_classes(problem.classes);
+  }
+  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
+                             const FitOptions& options) const override {
+    return std::make_unique<LogisticModel>(fit_logistic(comm, examples, settings_, options), settings_);
+  }
+  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
+    const SavedLayout layout{.predictors =
+                                 settings_.family == Kind::multinomial ? context.classes.size() : 1};
+    return std::make_unique<LogisticModel>(load_fit(json, context, layout), settings_);
+  }
+  LearnerTraits traits() const override {
+    LearnerTraits traits = LinearLearner::traits();
+    traits.takes_classes_as_numbers = settings_.family == Kind::binomial;
+    return traits;
+  }
+
+ private:
+  using Kind = LogisticSettings::Kind;
+};
+
+/// Predicts the median life.
+class AftModel final : public LinearModel {
+ public:
+  AftModel(LinearFit fitted, const AftSettings& settings)
+      : LinearModel(std::move(fitted), settings, "log life"),
+        errors_{settings.distribution, fit().scale.value_or(0)} {}
+
+  Predictions predict(const Design& design, const RowMask* wanted) const override {
+    Predictions lives = LinearModel::predict(design, wanted);
+    const double shift = errors_.scale * quantile_of(errors_.distribution, 0.5);
+    for (double& log_life : lives[0]) log_life += shift;
+    exp_in_place(lives[0]);
+    return lives;
+  }
+  std::optional<LifeErrors> life_errors() const override { return errors_; }
+
+ private:
+  LifeErrors errors_;
+};
+
+class AftLearner final : public LinearLearner<AftSettings> {
+ public:
+  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
+                             const FitOptions& options) const override {
+    return std::make_unique<AftModel>(fit_aft(comm, examples, settings_, options), settings_);
+  }
+  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
+    const SavedLayout layout{.has_scale = true, .models_lives = true};
+    return std::make_unique<AftModel>(load_fit(json, context, layout), settings_);
+  }
+  LearnerTraits traits() const override {
+    LearnerTraits traits = LinearLearner::traits();
+    traits.label_range = {.least = 0, .reason = "aft models a time, which cannot be negative"};
+    traits.models_lives = true;
+    return traits;
+  }
+};
+
+}  // namespace
+}  // namespace linear
+
+Family linear_family() {
+  return {.name = "linear",
+          .summary = "linear regression",
+          .make = make_learner<linear::GaussianLearner>,
+          .default_grid = {"reg-param=0,0.01,0.1,1,10,100"},
+          .encoding = Encoding::indicators,
+          .only_task = Task::regression};
+}
+
+Family glm_family() {
+  return {.name = "glm",
+          .summary = "a generalised linear model, which predicts the mean",
+          .make = make_learner<linear::GlmLearner>,
+          .default_grid = {"reg-param=0,0.001,0.01,0.1,1"},
+          .encoding = Encoding::indicators,
+          .usual_task = Task::regression,
+          .is_default = false};
+}
+
+Family logistic_family() {
+  return {.name = "logistic",
+          .summary = "logistic regression of two or more classes",
+          .make = make_learner<linear::LogisticLearner>,
+          .default_grid = {"reg-param=0.0001,0.001,0.01,0.1,1"},
+          .encoding = Encoding::indicators,
+          .only_task = Task::classification};
+}
+
+Family aft_family() {
+  return {.name = "aft",
+          .summary = "an accelerated failure time model, which predicts the median life",
+          .make = make_learner<linear::AftLearner>,
+          .default_grid = {"reg-param=0,0.01,0.1,1"},
+          .encoding = Encoding::indicators,
+          .only_task = Task::regression};
+}
+
+WeibullLives fit_linear_lives(const Examples& sample, const Design& design) {
+  linear::AftSettings settings;
+  settings.reg_param = 0.01;
+  const linear::LinearFit fit = linear::fit_aft(Communicator::self(), sample, settings);
+  return {fit.predictors[0].values(design), fit.scale.value_or(1)};
+}
+
+}  // namespace wearcast
