@@ -9,11 +9,11 @@
 
 namespace wearcast::stream {
 
-/// In quotes. Text that is not UTF-8 is taken as Latin-1, so that no byte is lost.
+/// Text that is not UTF-8 is taken as Latin-1, so that no byte is lost.
 void append_string(std::string& json, std::string_view text);
-/// As `predict` spells it, or null.
+/// Spells it as `predict` does, or as null if it is not finite.
 void append_number(std::string& json, double value);
-/// One of the column's values.
+/// A string for a column of text or times, and otherwise a number.
 void append_value(std::string& json, const Column& column, double value);
 
 /// `"name":`

@@ -22,20 +22,20 @@ std::size_t alert_column(std::span<const Column> results, const Problem& problem
   const auto position = find_name(names, on);
   if (position && (*position > 0 || !has_classes)) return *position;
   if (on == "lower" || on == "upper")
-    throw input_error("--alert-on: the predictions have no interval. Train or tune with --interval 0.9.");
-  throw input_error("--alert-on must name the column to watch, one of {}.{}",
+    throw input_error("[[alert-on]]: the predictions have no interval. Train or tune with [[interval 0.9]].");
+  throw input_error("[[alert-on]] must name the column to watch, one of {}.{}",
                     list_names(std::span(names).subspan(has_classes ? 1 : 0)),
                     on.empty() ? "" : suggestion(names, on));
 }
 
-void append_place(std::string& json, Place place) {
+void append_origin(std::string& json, Origin origin) {
   json += ",\"partition\":";
-  json += std::to_string(place.partition);
+  json += std::to_string(origin.partition);
   json += ",\"offset\":";
-  json += std::to_string(place.offset);
+  json += std::to_string(origin.offset);
 }
 
-/// Never in the middle of a character.
+/// Does not cut within a UTF-8 character.
 std::string_view shortened(std::string_view text, std::size_t length) {
   if (text.size() <= length) return text;
   for (int i = 0; i < 3 && (text[length] & 0xC0) == 0x80; ++i) --length;
@@ -44,12 +44,18 @@ std::string_view shortened(std::string_view text, std::size_t length) {
 
 }  // namespace
 
-Messages::Messages(std::span<const Column> results, const Problem& problem, const AlertOptions& alerts,
-                   bool has_history, Sink sink)
-    : partial_rule_{"partial_history", R"("alert":"partial_history",)"},
-      has_history_(has_history),
-      sink_(std::move(sink)) {
-  for (const Column& column : results) member_starts_.push_back(member_start(column.name));
+void PendingRecord::add_flag(std::string_view flag) {
+  if (!flags.empty()) flags += ',';
+  append_string(flags, flag);
+}
+
+MessageWriter::MessageWriter(std::span<const Column> results, const Problem& problem,
+                             const AlertOptions& alerts, bool has_history, MessageHandler handler)
+    : has_history_(has_history), handler_(std::move(handler)) {
+  for (const Column& column : results) {
+    member_names_.push_back(column.name);
+    member_starts_.push_back(member_start(column.name));
+  }
   for (const bool below : {true, false}) {
     const std::optional<double> threshold = below ? alerts.below : alerts.above;
     if (!threshold) continue;
@@ -58,7 +64,8 @@ Messages::Messages(std::span<const Column> results, const Problem& problem, cons
               fmt::format(R"("alert":"{}","threshold":{},"alert_on":)", kind, *threshold),
               alert_column(results, problem, alerts.on, below), *threshold, below};
     if (results[rule.column].name.starts_with("probability_") && (*threshold <= 0 || *threshold >= 1))
-      throw input_error("--alert-{} {} goes by {}, so it must be between 0 and 1.", kind, *threshold,
+      throw input_error("{} goes by {}, so it must be between 0 and 1.",
+                        spell_option(fmt::format("alert-{}", kind), fmt::format("{}", *threshold)),
                         results[rule.column].name);
     append_string(rule.members, results[rule.column].name);
     rule.members += ',';
@@ -66,16 +73,9 @@ Messages::Messages(std::span<const Column> results, const Problem& problem, cons
   }
 }
 
-std::vector<std::string> Messages::member_names(std::span<const Column> results) {
-  std::vector<std::string> names{"partial_history", "flags",    "partition", "offset",   "alerts",
-                                 "alert",           "alert_id", "alert_on",  "threshold"};
-  for (const Column& column : results) names.push_back(column.name);
-  return names;
-}
-
-void Messages::publish(const Waiting& waiting, std::span<const Column> results, std::size_t row) {
+void MessageWriter::publish(const PendingRecord& pending, std::span<const Column> results, std::size_t row) {
   json_.assign(1, '{');
-  json_ += waiting.names;
+  json_ += pending.key_members;
   for (std::size_t i = 0; i < results.size(); ++i) {
     json_ += member_starts_[i];
     append_value(json_, results[i], results[i].values[row]);
@@ -83,56 +83,56 @@ void Messages::publish(const Waiting& waiting, std::span<const Column> results, 
   }
   if (has_history_) {
     json_ += "\"partial_history\":";
-    json_ += !waiting.partial ? "null," : *waiting.partial ? "true," : "false,";
+    json_ += !pending.partial ? "null," : *pending.partial ? "true," : "false,";
   }
   json_ += "\"flags\":[";
-  json_ += waiting.flags;
+  json_ += pending.flags;
   json_ += ']';
-  if (waiting.place.partition != Place::kPipe) append_place(json_, waiting.place);
+  if (pending.origin.partition != Origin::kPipe) append_origin(json_, pending.origin);
 
   alerts_.clear();
-  const bool partial = has_history_ && waiting.partial.value_or(false);
-  if (partial) raise(partial_rule_, waiting);
+  const bool partial = has_history_ && pending.partial.value_or(false);
+  if (partial) raise(partial_rule_, pending);
   for (const Rule& rule : rules_) {
     const double value = results[rule.column].values[row];
-    if (rule.below ? value < rule.threshold : value > rule.threshold) raise(rule, waiting);
+    if (rule.below ? value < rule.threshold : value > rule.threshold) raise(rule, pending);
   }
   if (!alerts_.empty()) json_ += ",\"alerts\":[" + alerts_ + ']';
   json_ += '}';
   ++counts_.predictions;
-  counts_.flagged += waiting.flags.empty() ? 0 : 1;
+  counts_.flagged += pending.flags.empty() ? 0 : 1;
   counts_.partial += partial ? 1 : 0;
-  sink_(Output::prediction, waiting.tool->name, json_);
+  handler_(MessageKind::prediction, pending.tool->name, json_);
 }
 
-void Messages::raise(const Rule& rule, const Waiting& waiting) {
-  Tool& tool = *waiting.tool;
-  if (std::ranges::find(tool.raised, rule.name) != tool.raised.end()) return;
-  tool.raised.push_back(rule.name);
+void MessageWriter::raise(const Rule& rule, const PendingRecord& pending) {
+  ToolState& tool = *pending.tool;
+  if (std::ranges::find(tool.raised_alerts, rule.name) != tool.raised_alerts.end()) return;
+  tool.raised_alerts.push_back(rule.name);
   ++counts_.alerts;
   std::string alert = "{\"alert_id\":";
-  // The count stands before the name, which could end in anything.
+  // The life's number stands before the name, which could end in anything.
   append_string(alert, fmt::format("{}{}:{}", rule.name, tool.life > 1 ? fmt::format("#{}", tool.life) : "",
                                    tool.name));
   alert += ',' + rule.members + json_.substr(1) + '}';
-  if (waiting.place.partition != Place::kPipe) return sink_(Output::alert, tool.name, alert);
+  if (pending.origin.partition != Origin::kPipe) return handler_(MessageKind::alert, tool.name, alert);
   alerts_ += (alerts_.empty() ? "" : ",") + alert;
 }
 
-void Messages::reject(Place place, std::string_view key, std::string_view record, std::string_view kind,
-                      std::string_view reason) {
+void MessageWriter::reject(Origin origin, std::string_view key, std::string_view record,
+                           std::string_view kind, std::string_view reason) {
   ++counts_.rejects;
   std::string json = fmt::format(R"({{"rejected":"{}","reason":)", kind);
   append_string(json, reason);
-  if (place.partition == Place::kPipe) {
-    json += fmt::format(",\"line\":{}", place.offset);
+  if (origin.partition == Origin::kPipe) {
+    json += fmt::format(",\"line\":{}", origin.offset);
   } else {
-    append_place(json, place);
+    append_origin(json, origin);
   }
   json += ",\"record\":";
   append_string(json, shortened(record, kLongestQuote));
   json += record.size() > kLongestQuote ? ",\"shortened\":true}" : "}";
-  sink_(Output::reject, shortened(key, kLongestCell), json);
+  handler_(MessageKind::reject, shortened(key, kLongestCell), json);
 }
 
 }  // namespace wearcast::stream

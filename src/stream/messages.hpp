@@ -1,17 +1,12 @@
 #pragma once
 
-// The JSON that a scorer publishes.
-
 #include "state/tool_cache.hpp"
+#include "wearcast/stream/score.hpp"
 
 namespace wearcast::stream {
 
-enum class Output { prediction, alert, reject };
-/// `key` is the tool's name, or a reject's own key.
-using Sink = std::function<void(Output kind, std::string_view key, std::string_view json)>;
-
 /// Where a record came from.
-struct Place {
+struct Origin {
   static constexpr std::int32_t kPipe = -1;
 
   std::int32_t partition = kPipe;
@@ -19,7 +14,7 @@ struct Place {
   std::int64_t offset = 0;
 };
 
-struct Counts {
+struct MessageCounts {
   std::int64_t predictions = 0;
   std::int64_t rejects = 0;
   std::int64_t alerts = 0;
@@ -29,51 +24,59 @@ struct Counts {
 };
 
 /// A record that waits for its prediction.
-struct Waiting {
-  Tool* tool = nullptr;
-  Place place;
-  std::string names;
+struct PendingRecord {
+  ToolState* tool = nullptr;
+  Origin origin;
+  /// As in `Record`.
+  std::string key_members;
+  /// The elements of a JSON list.
   std::string flags;
   /// Unknown if the model cannot tell a new tool from a used one.
   std::optional<bool> partial;
+
+  void add_flag(std::string_view flag);
 };
 
-class Messages {
+/// Writes the JSON of predictions, alerts and rejects, and decides which alerts a prediction raises.
+class MessageWriter {
  public:
-  /// `results` are the model's columns, which need no rows. Throws an input error if the alerts cannot go by
+  /// `results` are the model's columns, which need no rows. Throws an input error if the alerts cannot watch
   /// them.
-  Messages(std::span<const Column> results, const Problem& problem, const AlertOptions& alerts,
-           bool has_history, Sink sink);
+  MessageWriter(std::span<const Column> results, const Problem& problem, const AlertOptions& alerts,
+                bool has_history, MessageHandler handler);
 
-  /// The members that a model with these results writes beside a record's own columns.
-  static std::vector<std::string> member_names(std::span<const Column> results);
+  /// The names that messages use beside those of a record's own columns.
+  const std::vector<std::string>& member_names() const { return member_names_; }
 
-  /// The alerts that the row raises, and its prediction. In a pipe, they are one line.
-  void publish(const Waiting& waiting, std::span<const Column> results, std::size_t row);
-  void reject(Place place, std::string_view key, std::string_view record, std::string_view kind,
+  /// Sends the alerts that the row raises, and then its prediction. In a pipe, they are one line.
+  void publish(const PendingRecord& pending, std::span<const Column> results, std::size_t row);
+  void reject(Origin origin, std::string_view key, std::string_view record, std::string_view kind,
               std::string_view reason);
 
-  const Counts& counts() const { return counts_; }
+  const MessageCounts& counts() const { return counts_; }
 
  private:
   struct Rule {
     /// How its alerts' identifiers begin.
     std::string name;
-    /// The members that say so.
+    /// The JSON members that describe the rule in its alerts.
     std::string members;
     std::size_t column = 0;
     double threshold = 0;
     bool below = false;
   };
 
-  void raise(const Rule& rule, const Waiting& waiting);
+  void raise(const Rule& rule, const PendingRecord& pending);
 
+  std::vector<std::string> member_names_{"partial_history", "flags",    "partition", "offset",   "alerts",
+                                         "alert",           "alert_id", "alert_on",  "threshold"};
+  /// By result column.
   std::vector<std::string> member_starts_;
   std::vector<Rule> rules_;
-  Rule partial_rule_;
+  Rule partial_rule_{"partial_history", R"("alert":"partial_history",)"};
   bool has_history_;
-  Sink sink_;
-  Counts counts_;
+  MessageHandler handler_;
+  MessageCounts counts_;
   /// The prediction so far, and the alerts that go inside it.
   std::string json_;
   std::string alerts_;

@@ -1,22 +1,16 @@
-#include <poll.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <cctype>
 
-#include "line_writer.hpp"
 #include "status.hpp"
-#include "wearcast/stream/score.hpp"
+#include "wearcast/core/error.hpp"
 
 namespace wearcast::stream {
 namespace {
 
-constexpr std::size_t kReadBytes = 1 << 18;
-constexpr int kWaitMilliseconds = 100;
-
 /// Cuts bytes into lines that end in LF, CRLF or CR. A line is complete at its CR, without waiting for more.
-class Lines {
+class LineSplitter {
  public:
-  explicit Lines(std::function<void(std::int64_t, std::string_view)> take) : take_(std::move(take)) {}
+  explicit LineSplitter(std::function<void(std::int64_t, std::string_view)> take) : take_(std::move(take)) {}
 
   void add(std::string_view bytes) {
     for (std::size_t feed = bytes.find('\n'); !bytes.empty();) {
@@ -45,56 +39,53 @@ class Lines {
   std::int64_t count_ = 0;
 };
 
-/// Nothing at the end of the input, and no bytes if none come for a while.
-std::optional<std::string_view> read_some(std::string& buffer) {
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  if (poll(&input, 1, kWaitMilliseconds) <= 0) return "";
-  const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
-  if (count < 0 && errno != EINTR && errno != EAGAIN)
-    throw input_error("Cannot read standard input: {}.", std::strerror(errno));
-  if (count == 0) return std::nullopt;
-  return std::string_view(buffer).substr(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-}
-
 }  // namespace
 
-void score_pipe(const Pipeline& pipeline, const ScoringOptions& options, std::int64_t skip,
-                const Console& console) {
-  LineWriter predictions(stdout);
-  LineWriter rejects(stderr);
+std::vector<std::string> score_text(const Pipeline& pipeline, const ScoringOptions& options,
+                                    std::string_view text, const Monitor& monitor) {
+  std::vector<std::string> messages;
   Scorer scorer(
       pipeline, options,
-      [&](Output kind, std::string_view /*key*/, std::string_view json) {
-        (kind == Output::reject ? rejects : predictions).add(json);
-      },
-      console.tell);
+      [&](auto /*kind*/, auto /*key*/, std::string_view json) { messages.emplace_back(json); }, monitor);
+  LineSplitter lines([&](std::int64_t number, std::string_view line) {
+    if (number > options.reading.skip) scorer.take({Origin::kPipe, number}, "", line);
+  });
+  lines.add(text);
+  lines.finish();
+  scorer.flush();
+  return messages;
+}
+
+void score_pipe(const Pipeline& pipeline, const ScoringOptions& options, const Pipe& pipe,
+                const Monitor& monitor) {
+  Scorer scorer(pipeline, options, pipe.write, monitor);
   const auto flush = [&] {
     scorer.flush();
-    predictions.flush();
-    rejects.flush();
+    pipe.flush();
   };
-  const Source& source = scorer.source(Place::kPipe);
-  Lines lines([&](std::int64_t number, std::string_view line) {
+  std::string subject = pipe.name;
+  subject[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(subject[0])));
+  const PartitionState& state = scorer.state_of(Origin::kPipe);
+  LineSplitter lines([&](std::int64_t number, std::string_view line) {
     if (number == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")))
-      throw input_error("Standard input is UTF-16. Convert it with iconv -f UTF-16 -t UTF-8.");
-    if (number > skip) scorer.take({Place::kPipe, number}, "", line);
+      throw input_error("{} is UTF-16. Convert it with iconv -f UTF-16 -t UTF-8.", subject);
+    if (number > options.reading.skip) scorer.take({Origin::kPipe, number}, "", line);
+    if (state.csv.fault.empty() || state.tools.size() > 0) return;
     // No record under this header could be scored.
-    if (source.csv.fault.empty() || source.fleet.size() > 0) return;
     flush();
-    throw input_error("Standard input, line {}: {}", number, source.csv.fault);
+    throw input_error("{}, line {}: {}", subject, number, state.csv.fault);
   });
 
-  Status status(scorer, options.report_seconds, console);
-  std::string buffer(kReadBytes, '\0');
-  while (!console.wants_stop()) {
-    const auto bytes = read_some(buffer);
+  StatusReporter status(scorer, options.report_seconds, monitor);
+  while (!monitor.wants_stop()) {
+    const auto bytes = pipe.read();
     bytes ? lines.add(*bytes) : lines.finish();
     flush();
     if (!bytes) break;
     if (status.is_due()) status.report(std::nullopt);
   }
-  if (source.fleet.size() == 0 && scorer.counts().rejects > 0)
-    throw input_error("No line of standard input could be read. The reasons are above.");
+  if (state.tools.size() == 0 && scorer.counts().rejects > 0)
+    throw input_error("No line of {} could be read. The reasons are above.", pipe.name);
   status.finish();
 }
 

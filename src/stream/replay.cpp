@@ -5,19 +5,17 @@
 #include <thread>
 
 #include "json_text.hpp"
-#include "line_writer.hpp"
-#include "paced_records.hpp"
-#include "wearcast/io/cells.hpp"
+#include "records/json_cursor.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast::stream {
 namespace {
 
-/// Shorter naps would cost a system call for each record, and longer ones delay a stop.
-constexpr double kShortestNap = 0.001;
-constexpr double kLongestNap = 0.1;
+/// Shorter sleeps would cost a system call for each record, and longer ones delay a stop.
+constexpr double kShortestSleep = 0.001;
+constexpr double kLongestSleep = 0.1;
 
-/// In quotes wherever a reader might take another separator.
+/// Quotes the cell wherever a reader might take another separator.
 void append_cell(std::string& line, std::string_view text) {
   if (text.find_first_of(",;|\t\"\r\n{#") == std::string_view::npos) {
     line += text;
@@ -26,25 +24,6 @@ void append_cell(std::string& line, std::string_view text) {
   line += '"';
   for (const char letter : text) line.append(letter == '"' ? 2 : 1, letter);
   line += '"';
-}
-
-/// As JSON's grammar has it: not 007, +2 or .5.
-bool is_json_number(std::string_view text) {
-  const auto take = [&](std::string_view letters) {
-    const bool is_there = !text.empty() && letters.find(text[0]) != std::string_view::npos;
-    text.remove_prefix(is_there ? 1 : 0);
-    return is_there;
-  };
-  const auto take_digits = [&] {
-    const std::size_t count = io::count_digits(text);
-    text.remove_prefix(count);
-    return count > 0;
-  };
-  take("-");
-  if (io::has_leading_zero(text) || !take_digits() || (take(".") && !take_digits())) return false;
-  if (!take("eE")) return text.empty();
-  take("+-");
-  return take_digits() && text.empty();
 }
 
 struct SentColumn {
@@ -71,7 +50,7 @@ void write_json(std::span<const SentColumn> columns, std::size_t row, std::strin
     const std::optional<std::string_view> text = sent.spellings.at(row);
     if (!text) {
       append_value(record, sent.column, sent.column.values[row]);
-    } else if (text->empty() || (!sent.column.is_text && is_json_number(*text))) {
+    } else if (text->empty() || (!sent.column.is_text && JsonCursor(*text).is_number())) {
       record += text->empty() ? "null" : *text;
     } else {
       append_string(record, *text);
@@ -91,9 +70,9 @@ std::string csv_header(const Table& table) {
   return line;
 }
 
-std::int64_t send_paced(const Replay& replay, const Console& console,
-                        const std::function<void(std::string_view, std::string_view)>& send,
-                        const std::function<void()>& pause) {
+std::int64_t replay_records(const Replay& replay, const Monitor& monitor,
+                            const std::function<void(std::string_view, std::string_view)>& send,
+                            const std::function<void()>& before_wait) {
   const Spellings none;
   std::vector<SentColumn> columns;
   for (const Column& column : replay.table.columns) {
@@ -104,13 +83,13 @@ std::int64_t send_paced(const Replay& replay, const Console& console,
   const double start = seconds_since_start();
   std::string record;
   std::size_t sent = 0;
-  while (sent < replay.rows.size() && !console.wants_stop()) {
+  while (sent < replay.rows.size() && !monitor.wants_stop()) {
     const double early =
         replay.rate > 0 ? start + static_cast<double>(sent) / replay.rate - seconds_since_start() : 0;
     if (early > 0) {
-      pause();
+      before_wait();
       std::this_thread::sleep_for(
-          std::chrono::duration<double>(std::clamp(early, kShortestNap, kLongestNap)));
+          std::chrono::duration<double>(std::clamp(early, kShortestSleep, kLongestSleep)));
       continue;
     }
     const std::size_t row = replay.rows[sent++];
@@ -119,16 +98,6 @@ std::int64_t send_paced(const Replay& replay, const Console& console,
     send(replay.tools.levels[static_cast<std::size_t>(replay.tools.values[row])], record);
   }
   return static_cast<std::int64_t>(sent);
-}
-
-std::int64_t replay_to_output(const Replay& replay, const Console& console) {
-  LineWriter lines(stdout);
-  if (replay.csv) lines.add(csv_header(replay.table));
-  const std::int64_t sent = send_paced(
-      replay, console, [&](std::string_view /*key*/, std::string_view record) { lines.add(record); },
-      [&] { lines.flush(); });
-  lines.flush();
-  return sent;
 }
 
 }  // namespace wearcast::stream

@@ -9,76 +9,79 @@
 
 namespace wearcast::stream {
 
-/// From records to messages. It knows nothing of where either travels, and how records are cut into batches
-/// changes no message.
+/// Turns records into messages. It knows nothing of how either travels, and the way in which records are cut
+/// into batches changes no message.
 class Scorer {
  public:
-  /// It refers to `pipeline`. Throws an input error for options that the model cannot serve.
-  Scorer(const Pipeline& pipeline, const ScoringOptions& options, Sink sink,
-         std::function<void(const std::string&)> tell);
+  /// Keeps a reference to `pipeline`. Throws an input error for options that the model cannot serve.
+  Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageHandler handler, Monitor monitor);
 
-  /// One JSON object, or lines of CSV. Its messages may wait for `flush`.
-  void take(Place place, std::string_view key, std::string_view bytes);
+  /// Takes one JSON object, or lines of CSV. Their predictions may wait for `flush`.
+  void take(Origin origin, std::string_view key, std::string_view bytes);
   void flush();
 
-  /// These are about one partition.
+  /// Adds the partition if it is new.
+  PartitionState& state_of(std::int32_t partition);
+  const std::map<std::int32_t, PartitionState>& partitions() const { return partitions_; }
+  /// With `all` tools, or only those that have changed since the last call.
   std::string save(std::int32_t partition, bool all);
   void restore(std::int32_t partition, std::span<const std::string> saved);
   void forget(std::int32_t partition);
-  /// For when records were lost before they could be read.
-  void mark_all_partial(std::int32_t partition);
-  void skip_to(std::int32_t partition, std::int64_t offset) { source_of(partition).next_offset = offset; }
-  const Source& source(std::int32_t partition) { return source_of(partition); }
 
-  /// Takes a state that another scorer saved. A tool that is there and in a partition of this one is partial.
+  /// Takes a state that another scorer saved. A tool that both scorers have is marked partial.
   void note_tools_elsewhere(std::string_view saved);
   void forget_tools_elsewhere() { forget(kElsewhere); }
 
-  const Counts& counts() const { return messages_.counts(); }
-  std::size_t tools() const;
-  std::int64_t drops() const;
+  const MessageCounts& counts() const { return messages_.counts(); }
 
  private:
   /// Stands for other scorers' partitions, of which only the tools' names are kept.
   static constexpr std::int32_t kElsewhere = -2;
 
-  Source& source_of(std::int32_t partition);
+  void take_record(PartitionState& state, Origin origin, std::string_view key, std::string_view text);
+  Table take_batch();
+  std::vector<Column> score(const Table& batch) const;
+
+  // In scorer_tools.cpp.
+  void add_to_tool(PartitionState& state, Origin origin, std::string_view text);
+  const ToolState* usable_primed_state(const ToolState& tool) const;
+  void start_windows(ToolState& tool, const Record& record);
+  void start_next_life(ToolState& tool);
+  void replace_tool(ToolState& tool, Origin origin, bool is_certain);
+  void follow_failure(ToolState& tool, const Record& record);
+  void add_to_history(ToolState& tool, const Record& record);
+  void enqueue(ToolState& tool, const Record& record, Origin origin, bool in_order);
   void prime(const Table& table);
-  void take_record(Source& source, Place place, std::string_view key, std::string_view text);
-  bool read(Source& source, std::string_view key, std::string_view text);
-  void admit(Source& source, Place place, std::string_view text);
-  const Tool* primer_of(const Tool& tool) const;
-  void start_windows(Tool& tool, const Record& record);
-  void start_next_life(Tool& tool, Place place, bool is_certain);
-  void follow_failure(Tool& tool, const Record& record);
-  void enqueue(Tool& tool, const Record& record, Place place, bool in_order);
 
   const Pipeline& pipeline_;
+  const Problem& problem_ = pipeline_.problem;
   ScoringOptions options_;
-  std::function<void(const std::string&)> tell_;
-  std::function<Predictions(const Table&)> predict_;
-  /// Without rows.
-  std::vector<Column> results_;
-  Schema schema_;
-  JsonRecords json_;
-  CsvRecords csv_;
+  Monitor monitor_;
+  std::function<Predictions(const Table&)> predict_ = predictor(pipeline_);
+  Schema schema_{pipeline_, options_};
+  JsonRecords json_{schema_};
+  CsvRecords csv_{schema_, options_, problem_.reading};
   /// For records that are not UTF-8, if their encoding is known.
   std::optional<io::Recoder> recoder_;
-  History history_;
-  Sensors sensors_;
-  StateCodec codec_;
-  Messages messages_;
+  HistoryTerms history_{problem_, schema_};
+  StateCodec codec_{problem_, schema_, history_};
+  /// Each rule with the field that it checks.
+  std::vector<std::pair<std::size_t, SensorRule>> sensor_rules_;
 
-  Fleet primed_;
-  std::map<std::int32_t, Source> sources_;
-  bool told_of_keys_ = false;
+  /// The tools of `ScoringOptions::history`.
+  ToolCache primed_{options_.most_tools};
+  std::map<std::int32_t, PartitionState> partitions_;
+  bool warned_of_keys_ = false;
 
+  // The record that is being read.
   std::vector<Cell> cells_;
   Record record_;
-  Rows rows_;
-  /// By row.
-  std::vector<Waiting> waiting_;
+  // The records that wait to be scored, by row.
+  TableBuilder batch_{schema_};
+  std::vector<PendingRecord> pending_;
   std::vector<double> ages_;
+
+  MessageWriter messages_;
 };
 
 }  // namespace wearcast::stream

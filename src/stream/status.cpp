@@ -5,33 +5,38 @@
 
 namespace wearcast::stream {
 
-Status::Status(const Scorer& scorer, double every_seconds, const Console& console)
+StatusReporter::StatusReporter(const Scorer& scorer, double every_seconds, const Monitor& monitor)
     : scorer_(scorer),
       every_seconds_(every_seconds),
-      console_(console),
-      last_second_(seconds_since_start()) {}
+      monitor_(monitor),
+      reported_at_(seconds_since_start()) {}
 
-bool Status::is_due() const {
-  return every_seconds_ > 0 && seconds_since_start() >= last_second_ + every_seconds_;
+bool StatusReporter::is_due() const {
+  return every_seconds_ > 0 && seconds_since_start() >= reported_at_ + every_seconds_;
 }
 
-std::string Status::totals() const {
-  const Counts& counts = scorer_.counts();
+std::string StatusReporter::totals() const {
+  const MessageCounts& counts = scorer_.counts();
   return fmt::format("scored {}, rejects {}, alerts {}, flagged {}, partial {}", counts.predictions,
                      counts.rejects, counts.alerts, counts.flagged, counts.partial);
 }
 
-void Status::report(std::optional<std::int64_t> lag) {
+void StatusReporter::report(std::optional<std::int64_t> lag) {
   const double now = seconds_since_start();
   const std::int64_t records = scorer_.counts().predictions + scorer_.counts().rejects;
-  console_.tell(fmt::format("rate {:.0f}/s, lag {}, {}, tools {}, dropped {}",
-                            static_cast<double>(records - last_records_) / (now - last_second_),
-                            lag ? std::to_string(*lag) : "unknown", totals(), scorer_.tools(),
-                            scorer_.drops()));
-  last_second_ = now;
+  std::size_t tools = 0;
+  std::int64_t drops = 0;
+  for (const auto& [partition, state] : scorer_.partitions()) {
+    tools += state.tools.size();
+    drops += state.tools.drops();
+  }
+  monitor_.log(fmt::format("rate {:.0f}/s, lag {}, {}, tools {}, dropped {}",
+                           static_cast<double>(records - last_records_) / (now - reported_at_),
+                           lag ? std::to_string(*lag) : "unknown", totals(), tools, drops));
+  reported_at_ = now;
   last_records_ = records;
 }
 
-void Status::finish() const { console_.tell(fmt::format("Done: {}.", totals())); }
+void StatusReporter::finish() const { monitor_.log(fmt::format("Done: {}.", totals())); }
 
 }  // namespace wearcast::stream

@@ -4,11 +4,10 @@
 
 namespace wearcast::stream {
 
-/// The periodic line, and the last one.
-class Status {
+/// Logs a scorer's rate and totals at intervals, and its totals at the end.
+class StatusReporter {
  public:
-  /// It refers to both.
-  Status(const Scorer& scorer, double every_seconds, const Console& console);
+  StatusReporter(const Scorer& scorer, double every_seconds, const Monitor& monitor);
 
   bool is_due() const;
   /// `lag` is the number of records that wait, if that is known.
@@ -20,8 +19,8 @@ class Status {
 
   const Scorer& scorer_;
   double every_seconds_;
-  const Console& console_;
-  double last_second_;
+  const Monitor& monitor_;
+  double reported_at_;
   std::int64_t last_records_ = 0;
 };
 

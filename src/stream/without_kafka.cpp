@@ -9,20 +9,20 @@ namespace {
 
 Error lacks_kafka() {
   return input_error(
-      "This wearcast was built without librdkafka, which --brokers needs. Install librdkafka 2.0 or later "
-      "(Debian's librdkafka-dev, or "
-      "conda-forge's librdkafka), then configure and build again. Pipes work without it.");
+      "This wearcast was built without librdkafka, which [[brokers]] needs. Install librdkafka 2.0 or later "
+      "(Debian's librdkafka-dev, or conda-forge's librdkafka), then configure and build again. Pipes work "
+      "without it.");
 }
 
 }  // namespace
 
 void score_topics(const Pipeline& /*pipeline*/, const ScoringOptions& /*options*/,
-                  const KafkaOptions& /*kafka*/, const GroupOptions& /*group*/, const Console& /*console*/) {
+                  const KafkaOptions& /*kafka*/, const GroupOptions& /*group*/, const Monitor& /*monitor*/) {
   throw lacks_kafka();
 }
 
 std::int64_t replay_to_topic(const Replay& /*replay*/, const KafkaOptions& /*kafka*/,
-                             const std::string& /*topic*/, const Console& /*console*/) {
+                             const std::string& /*topic*/, const Monitor& /*monitor*/) {
   throw lacks_kafka();
 }
 

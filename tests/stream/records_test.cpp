@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 #include <random>
+#include <utility>
 
 #include "stream/scoring.hpp"
 #include "support/catch.hpp"
@@ -41,7 +42,7 @@ TEST_CASE("records are JSON just where another parser says so, and every answer 
 
 TEST_CASE("any bytes get one answer that is JSON") {
   const Pipeline pipeline = sum_of({"cumsum(load)"});
-  Scoring run(pipeline, {.format = {.columns = {"tool", "time", "load"}}});
+  Scoring run(pipeline, {.columns = {"tool", "time", "load"}});
   std::mt19937 draw(2);
   for (int trial = 0; trial < 5000; ++trial) {
     std::string text = fmt::format("\"t{}\",0,5.5", trial);
@@ -62,13 +63,13 @@ TEST_CASE("a mark that could separate thousands waits for one that cannot") {
   CHECK_THAT(run.answer("1;2,5"), mentions(R"("prediction":2.5,)"));
   CHECK_THAT(run.answer("1;1,500"), mentions(R"("prediction":1.5,)"));
   CHECK_THAT(run.answer("1;1.500"), mentions("unreadable"));
-  Scoring told(pipeline, {.format = {.decimal_comma = true}});
+  Scoring told(pipeline, {.reading = {.decimal_mark = ','}});
   CHECK_THAT(told.answer("tool;load\n1;1,500"), mentions(R"("prediction":1.5,)"));
 }
 
 TEST_CASE("named marks are gaps, and a record with a column's name in it is no header") {
   const Pipeline pipeline = sum_of({"load"});
-  Scoring run(pipeline, {.format = {.missing = {"ERR", "-999"}}});
+  Scoring run(pipeline, {.reading = {.missing = {"ERR", "-999"}}});
   for (const char* record : {"tool,load\n1,err", "1,-999.0", R"({"load":-999})"})
     CHECK_THAT(run.answer(record), mentions(R"("prediction":0,"flags":["missing:load"])"));
   CHECK_THAT(run.answer("load,2,3"), mentions("unreadable"));
@@ -84,16 +85,40 @@ TEST_CASE("a tool whose records are in two partitions is not passed off as whole
   CHECK_THAT(run.notes.at(0), mentions("Key the records by tool"));
 }
 
+TEST_CASE("lines are scored in-process, whether they come at once or byte by byte") {
+  const Pipeline pipeline = sum_of({"cumsum(load)"});
+  const ScoringOptions options{.reading = {.skip = 1}, .alerts = {.above = 4}};
+  const std::string text = "exported today\ntool,time,load\r\n1,0,x\r\n1,0,2\r" + record_of(1, 1, 3);
+  const std::vector<std::string> messages = score_text(pipeline, options, text);
+  REQUIRE(messages.size() == 3);
+  CHECK(json::parse(messages[0]).at("line") == 3);
+  CHECK(json::parse(messages[1]).at("prediction") == 2);
+  CHECK(json::parse(messages[2]).at("alerts").at(0).at("alert_id") == "above:4:1");
+
+  std::string_view rest = text;
+  std::vector<std::string> piped;
+  const Pipe pipe{.read = [&]() -> std::optional<std::string_view> {
+                    if (rest.empty()) return std::nullopt;
+                    return std::exchange(rest, rest.substr(1)).substr(0, 1);
+                  },
+                  .write = [&](MessageKind /*kind*/, std::string_view /*key*/,
+                               std::string_view line) { piped.emplace_back(line); }};
+  score_pipe(pipeline, options, pipe);
+  CHECK(piped == messages);
+  rest = "tool,time,lod\n";
+  CHECK_THROWS_WITH(score_pipe(pipeline, {}, pipe), mentions("The input, line 1: The header has no column"));
+}
+
 TEST_CASE("the tools that are held and remembered are bounded") {
-  Fleet fleet(10);
-  const std::size_t count = Fleet::kLeastRemembered + 15;
+  ToolCache tools(10);
+  const std::size_t count = ToolCache::kLeastRemembered + 15;
   for (std::size_t tool = 0; tool < count; ++tool) {
-    fleet.touch(std::to_string(tool));
-    fleet.trim();
+    tools.touch(std::to_string(tool));
+    tools.trim();
   }
-  CHECK(fleet.size() == 10);
-  CHECK(fleet.find("4") == nullptr);
-  CHECK(fleet.find("5")->dropped);
+  CHECK(tools.size() == 10);
+  CHECK(tools.find("4") == nullptr);
+  CHECK(tools.find("5")->dropped);
 }
 
 }  // namespace

@@ -32,15 +32,14 @@ struct Scoring {
   stream::Scorer scorer;
 
   explicit Scoring(const Pipeline& pipeline, const stream::ScoringOptions& options = {})
-      : scorer(
-            pipeline, options,
-            [this](stream::Output /*kind*/, std::string_view /*key*/, std::string_view json) {
-              messages.emplace_back(json);
-            },
-            [this](const std::string& note) { notes.push_back(note); }) {}
+      : scorer(pipeline, options,
+               [this](stream::MessageKind /*kind*/, std::string_view /*key*/, std::string_view json) {
+                 messages.emplace_back(json);
+               },
+               {.warn = [this](const Warning& warning) { notes.push_back(warning.text); }}) {}
 
   void take(std::string_view record) {
-    scorer.take({0, scorer.source(0).next_offset.value_or(0)}, "", record);
+    scorer.take({0, scorer.state_of(0).next_offset.value_or(0)}, "", record);
   }
   const std::string& answer(std::string_view record) {
     take(record);

@@ -71,7 +71,7 @@ TEST_CASE("crashes at any point, however records are batched, give the messages 
     const RestoredChain chain = read_back(seed > 3 ? compacted(topic) : topic).value_or(RestoredChain());
     run.scorer.restore(0, chain.saved);
     StateLogWriter log("g/in/0", chain.generation);
-    for (auto at = static_cast<std::size_t>(run.scorer.source(0).next_offset.value_or(0));
+    for (auto at = static_cast<std::size_t>(run.scorer.state_of(0).next_offset.value_or(0));
          at < records.size() && draw() % 40 != 0;) {
       run.take(records[at++]);
       if (draw() % 3 == 0) run.scorer.flush();

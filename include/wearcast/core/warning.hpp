@@ -49,6 +49,10 @@ enum class WarningKind : std::uint8_t {
   fit_stopped,
   fit_stalled,
   mean_at_zero,
+
+  // Of live records.
+  partial_history,
+  saved_state,
 };
 
 /// Something that users should know, and that does not stop the work.

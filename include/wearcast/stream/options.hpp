@@ -6,24 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/core/warning.hpp"
 #include "wearcast/pipeline/result_columns.hpp"
 
 namespace wearcast::stream {
-
-/// What is not given here is found from the records, or is as in the model's training data.
-struct RecordFormat {
-  /// Of CSV records that come without a header.
-  std::vector<std::string> columns;
-  std::optional<char> separator;
-  std::optional<bool> decimal_comma;
-  std::optional<DateOrder> date_order;
-  /// Further words or numbers that mark a gap.
-  std::vector<std::string> missing;
-  /// Of timestamps that have none.
-  std::string time_zone;
-  /// Of records that are not UTF-8.
-  std::string encoding;
-};
 
 struct AlertOptions {
   std::optional<double> below;
@@ -34,10 +20,15 @@ struct AlertOptions {
 };
 
 struct ScoringOptions {
-  RecordFormat format;
+  /// Records use its `separator`, `decimal_mark`, `encoding`, `missing`, `date_order` and `time_zone`, and
+  /// lines
+  /// of text its `skip`. What is unset is found from the records, or is as in the model's training data.
+  ReadOptions reading;
+  /// The header of CSV records that come without one.
+  std::vector<std::string> columns;
   Extras extras;
   AlertOptions alerts;
-  /// For each partition.
+  /// The limit for each partition.
   std::size_t most_tools = 100000;
   /// The earlier rows of tools that are in use, all on this rank.
   const Table* history = nullptr;
@@ -45,11 +36,12 @@ struct ScoringOptions {
   double report_seconds = 10;
 };
 
-/// How a run deals with whoever started it.
-struct Console {
-  /// Takes a line without its end. librdkafka's threads call it too.
-  std::function<void(const std::string&)> tell;
-  std::function<bool()> wants_stop;
+/// How the caller watches and stops a run.
+struct Monitor {
+  /// Takes a line of progress, without its line feed. librdkafka's threads call it too.
+  std::function<void(const std::string&)> log = [](const std::string& /*line*/) {};
+  WarningHandler warn = ignore_warning;
+  std::function<bool()> wants_stop = [] { return false; };
 };
 
 /// How long a run that was asked to stop waits for the brokers.

@@ -19,11 +19,15 @@ struct Replay {
   std::map<std::string, Spellings> spellings;
 };
 
-/// Both return the number of records sent, which is less than all after a stop.
-std::int64_t replay_to_output(const Replay& replay, const Console& console);
-/// Returns once the brokers have confirmed them. Throws an input error in a build without librdkafka.
+/// Calls `send` for each row when its time comes, and `before_wait` before each sleep. Returns the number of
+/// records sent, which is less than all after a stop.
+std::int64_t replay_records(const Replay& replay, const Monitor& monitor,
+                            const std::function<void(std::string_view key, std::string_view record)>& send,
+                            const std::function<void()>& before_wait);
+/// Returns the number of records sent, once the brokers have confirmed them. Throws an input error in a build
+/// without librdkafka.
 std::int64_t replay_to_topic(const Replay& replay, const KafkaOptions& kafka, const std::string& topic,
-                             const Console& console);
+                             const Monitor& monitor);
 
 /// The columns' names as a line of CSV.
 std::string csv_header(const Table& table);

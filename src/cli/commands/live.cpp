@@ -6,12 +6,11 @@
 
 #include "console.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/dataset/preparation.hpp"
 
 namespace wearcast::cli {
 namespace {
 
-/// The drain, and some seconds to leave the group.
+/// `stream::kDrainSeconds`, and some more to leave the consumer group.
 constexpr unsigned kSecondsToExit = 15;
 constexpr std::size_t kLongestTopic = 249;
 
@@ -80,14 +79,19 @@ std::string topic_named(const Arguments& arguments, const std::string& option, c
 }
 
 void run_live(const Communicator& world,
-              const std::function<void(const Communicator&, const stream::Console&)>& work) {
+              const std::function<void(const Communicator&, const stream::Monitor&)>& work) {
   catch_stops();
   if (world.size() > 1) tell(world, "Rank 0 does this alone, and the other ranks wait.");
+  const stream::Monitor monitor{
+      .log = [&](const std::string& line) { tell(world, line); },
+      .warn =
+          [&](const Warning& warning) {
+            tell(world, fmt::format("Warning: {}{}", lower_letter(warning.text[0]), warning.text.substr(1)));
+          },
+      .wants_stop = [] { return stop_asked != 0; }};
   std::exception_ptr failure;
   try {
-    if (world.is_root())
-      work(Communicator::self(),
-           {[&](const std::string& line) { tell(world, line); }, [] { return stop_asked != 0; }});
+    if (world.is_root()) work(Communicator::self(), monitor);
   } catch (const Error&) {
     failure = std::current_exception();
   }

@@ -6,7 +6,7 @@
 
 namespace wearcast::cli {
 
-/// `--brokers`, `--kafka-config` and `--connect-timeout`, and then `more`, which need them too.
+/// `--brokers`, `--kafka-config` and `--connect-timeout`, with `more` options that need brokers too.
 OptionGroup kafka_options(const std::vector<Option>& more);
 /// Nothing without `--brokers`. Throws an input error if another of the `group` is then on the command line.
 std::optional<stream::KafkaOptions> kafka_wanted(const Arguments& arguments, const OptionGroup& group);
@@ -17,6 +17,6 @@ std::string topic_named(const Arguments& arguments, const std::string& option,
 /// Collective. Rank 0 does the work, with a group of its own, while the others sleep. SIGTERM and SIGINT ask
 /// it to stop, and end it if it does not.
 void run_live(const Communicator& world,
-              const std::function<void(const Communicator&, const stream::Console&)>& work);
+              const std::function<void(const Communicator&, const stream::Monitor&)>& work);
 
 }  // namespace wearcast::cli

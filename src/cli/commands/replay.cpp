@@ -2,21 +2,29 @@
 
 #include <algorithm>
 
+#include "commands/line_writer.hpp"
 #include "commands/live.hpp"
 #include "options/input.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/core/settings.hpp"
 #include "wearcast/dataset/labels.hpp"
+#include "wearcast/dataset/tools.hpp"
 
 namespace wearcast::cli {
 namespace {
 
-const std::vector<Parameter>& replay_parameters() {
-  static const std::vector<Parameter> all{
-      {.name = "rate", .default_value = 0.0, .help = "records a second; 0 is as fast as they are taken"},
-      {.name = "format", .default_value = "json", .help = "of the records", .choices = {"json", "csv"}}};
-  return all;
-}
+struct ReplaySettings {
+  enum class Format { json, csv };
+
+  double rate = 0;
+  Format format = Format::json;
+
+  void bind(const ParameterBinder& bind) {
+    bind(rate, {.name = "rate", .help = "records a second; 0 is as fast as they are taken"});
+    bind(format, {.name = "format", .help = "of the records", .choices = {"json", "csv"}});
+  }
+};
 
 OptionGroup topic_options() {
   return kafka_options({{"topic", "TOPIC", "where the records go, keyed by tool"}});
@@ -59,8 +67,18 @@ std::vector<std::size_t> rows_to_send(const Communicator& alone, const Arguments
   return rows;
 }
 
-void send_rows(const Arguments& arguments, const Communicator& alone, const stream::Console& console) {
-  const Parameters parameters = arguments.values(replay_parameters());
+std::int64_t replay_to_output(const stream::Replay& replay, const stream::Monitor& monitor) {
+  LineWriter lines(stdout);
+  if (replay.csv) lines.add(stream::csv_header(replay.table));
+  const std::int64_t sent = stream::replay_records(
+      replay, monitor, [&](std::string_view /*key*/, std::string_view record) { lines.add(record); },
+      [&] { lines.flush(); });
+  lines.flush();
+  return sent;
+}
+
+void send_rows(const Arguments& arguments, const Communicator& alone, const stream::Monitor& monitor) {
+  const auto settings = settings_of<ReplaySettings>(arguments.values(parameters_of<ReplaySettings>()));
   const auto kafka = kafka_wanted(arguments, topic_options());
   const std::string topic = kafka ? topic_named(arguments, "topic") : "";
   const DataFiles files = open_data(alone, arguments);
@@ -76,15 +94,15 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   const stream::Replay replay{table,
                               rows,
                               tools,
-                              parameters.real("rate"),
-                              parameters.is("format", "csv"),
+                              settings.rate,
+                              settings.format == ReplaySettings::Format::csv,
                               std::move(report.spellings)};
   if (kafka && replay.csv)
-    console.tell("The records have no header. Give stream --columns " + stream::csv_header(table));
-  const std::int64_t sent = kafka ? stream::replay_to_topic(replay, *kafka, topic, console)
-                                  : stream::replay_to_output(replay, console);
-  console.tell(fmt::format("{} {}{}.", sent < std::ssize(replay.rows) ? "Stopped after" : "Sent",
-                           counted(sent, "record"), kafka ? " to " + topic : ""));
+    monitor.log("The records have no header. Give stream --columns " + stream::csv_header(table));
+  const std::int64_t sent =
+      kafka ? stream::replay_to_topic(replay, *kafka, topic, monitor) : replay_to_output(replay, monitor);
+  monitor.log(fmt::format("{} {}{}.", sent < std::ssize(replay.rows) ? "Stopped after" : "Sent",
+                          counted(sent, "record"), kafka ? " to " + topic : ""));
 }
 
 void replay(const Communicator& world, const Arguments& arguments) {
@@ -100,7 +118,8 @@ Command replay_command() {
         "the columns that identify a tool, and make a record's key [machine and tool, or else the file]",
         true},
        {"order", "COLUMN", "send the rows in this order, which interleaves the tools [the input's order]"}}};
-  for (const Parameter& parameter : replay_parameters()) records.options.push_back(option_of(parameter));
+  for (const Parameter& parameter : parameters_of<ReplaySettings>())
+    records.options.push_back(option_of(parameter));
   return {.name = "replay",
           .summary = "Send a table's rows as live records, to a Kafka topic or to standard output",
           .usage = "DATA... [--brokers LIST --topic TOPIC] [--rate N]",

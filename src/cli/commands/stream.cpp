@@ -1,12 +1,17 @@
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <limits>
 
+#include "commands/line_writer.hpp"
 #include "commands/live.hpp"
 #include "options/file.hpp"
 #include "options/input.hpp"
 #include "options/scoring.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/tools.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::cli {
@@ -54,18 +59,6 @@ OptionGroup reading_options() {
   return group;
 }
 
-stream::RecordFormat record_format(const Arguments& arguments) {
-  const ReadOptions read = read_options(arguments);
-  stream::RecordFormat format{
-      .missing = read.missing, .time_zone = read.time_zone, .encoding = read.encoding};
-  format.separator = read.separator;
-  format.date_order = read.date_order;
-  if (read.decimal_mark) format.decimal_comma = read.decimal_mark == ',';
-  for (const std::string& names : arguments.all("columns"))
-    std::ranges::move(split_list(names), std::back_inserter(format.columns));
-  return format;
-}
-
 stream::AlertOptions alerts_wanted(const Arguments& arguments) {
   const auto threshold = [&](const std::string& name) {
     const Parameter parameter{
@@ -94,12 +87,13 @@ stream::GroupOptions group_wanted(const Arguments& arguments) {
           std::get<double>(arguments.value(commit_every())), arguments.is_on("stop-at-end")};
 }
 
-/// There are no files to match the names to yet.
+/// Unlike the commands that read files, it has no columns to check the names against.
 void take_roles(const Arguments& arguments, Problem& problem) {
   Roles& roles = problem.roles;
   if (const std::vector<std::string> group = arguments.list("group"); !group.empty()) {
-    roles.one_series = group.size() == 1 && lower_case(group[0]) == "none";
-    roles.group = roles.one_series ? std::vector<std::string>() : group;
+    roles.group = group;
+    roles.one_series = false;
+    settle_one_series(roles, {});
   }
   roles.order = arguments.text("order").value_or(roles.order);
   if (const auto event = arguments.text("event")) roles.event = lower_case(*event) == "none" ? "" : *event;
@@ -116,23 +110,56 @@ Table read_history(const Communicator& alone, Arguments arguments, const Pipelin
   return table;
 }
 
-void score_records(const Arguments& arguments, const Communicator& alone, const stream::Console& console) {
+/// Nothing at the end of the input, and no bytes if none come for a while.
+std::optional<std::string_view> read_standard_input(std::string& buffer) {
+  constexpr int kWaitMilliseconds = 100;
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  if (poll(&input, 1, kWaitMilliseconds) <= 0) return "";
+  const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+  if (count < 0 && errno != EINTR && errno != EAGAIN)
+    throw input_error("Cannot read standard input: {}.", std::strerror(errno));
+  if (count == 0) return std::nullopt;
+  return std::string_view(buffer).substr(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+}
+
+void score_standard_input(const Pipeline& pipeline, const stream::ScoringOptions& options,
+                          const stream::Monitor& monitor) {
+  constexpr std::size_t kReadBytes = 1 << 18;
+  std::string buffer(kReadBytes, '\0');
+  LineWriter predictions(stdout);
+  LineWriter rejects(stderr);
+  const auto write = [&](stream::MessageKind kind, std::string_view /*key*/, std::string_view json) {
+    (kind == stream::MessageKind::reject ? rejects : predictions).add(json);
+  };
+  const auto flush = [&] {
+    predictions.flush();
+    rejects.flush();
+  };
+  stream::score_pipe(pipeline, options,
+                     {"standard input", [&] { return read_standard_input(buffer); }, write, flush}, monitor);
+}
+
+void score_records(const Arguments& arguments, const Communicator& alone, const stream::Monitor& monitor) {
   const auto kafka = kafka_wanted(arguments, scorer_topic_options());
   const stream::GroupOptions group = kafka ? group_wanted(arguments) : stream::GroupOptions();
   Pipeline pipeline = load_for_scoring(alone, arguments);
   take_roles(arguments, pipeline.problem);
   stream::ScoringOptions options{
-      .format = record_format(arguments),
+      .reading = read_options(arguments),
+
       .extras = extras_wanted(arguments, pipeline),
       .alerts = alerts_wanted(arguments),
       .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(most_tools()))),
       .report_seconds = std::get<double>(arguments.value(report_every()))};
+  // Not `Arguments::list`, which would drop a second empty name.
+  for (const std::string& names : arguments.all("columns"))
+    std::ranges::move(split_list(names), std::back_inserter(options.columns));
   Table history;
   if (arguments.text("history"))
     options.history = &(history = read_history(alone, arguments, pipeline, options));
-  if (pipeline.interval && !pipeline.interval->caveat().empty()) console.tell(pipeline.interval->caveat());
-  if (kafka) return stream::score_topics(pipeline, options, *kafka, group, console);
-  stream::score_pipe(pipeline, options, read_options(arguments).skip, console);
+  if (pipeline.interval && !pipeline.interval->caveat().empty()) monitor.log(pipeline.interval->caveat());
+  if (kafka) return stream::score_topics(pipeline, options, *kafka, group, monitor);
+  score_standard_input(pipeline, options, monitor);
 }
 
 void score(const Communicator& world, const Arguments& arguments) {

@@ -7,36 +7,37 @@
 namespace wearcast::stream {
 namespace {
 
-/// Even in silence, so that a topic which deletes by age always has a whole state.
+/// A new chain starts this often even without records, so that a topic which deletes by age always has a
+/// whole state.
 constexpr double kLongestChainSeconds = 3600;
 constexpr int kWaitMilliseconds = 10;
 
 }  // namespace
 
-Checkpoints::Checkpoints(Scorer& scorer, Producer& producer, Consumer& consumer,
-                         Producer::Destination destination, StateTopic topic)
+Checkpointer::Checkpointer(Scorer& scorer, Producer& producer, Consumer& consumer,
+                           Producer::Destination destination, StateTopic topic)
     : scorer_(scorer),
       producer_(producer),
       consumer_(consumer),
       destination_(destination),
       topic_(std::move(topic)) {}
 
-void Checkpoints::add(std::int32_t partition, std::uint64_t generation) {
+void Checkpointer::add(std::int32_t partition, std::uint64_t generation) {
   partitions_.insert_or_assign(partition, Partition{{topic_.owner(partition), generation}});
 }
 
-void Checkpoints::remove(std::int32_t partition) { partitions_.erase(partition); }
+void Checkpointer::remove(std::int32_t partition) { partitions_.erase(partition); }
 
-void Checkpoints::begin() {
+void Checkpointer::begin() {
   if (is_under_way()) return;
   wants_commit_ |= consumer_.last_commit_failed();
   const double now = seconds_since_start();
   for (auto& [number, partition] : partitions_) {
-    const std::optional<std::int64_t> offset = scorer_.source(number).next_offset;
-    const bool is_old = now > partition.chain_second + kLongestChainSeconds;
+    const std::optional<std::int64_t> offset = scorer_.state_of(number).next_offset;
+    const bool is_old = now > partition.chain_started_at + kLongestChainSeconds;
     if (!offset || (offset == partition.saved && !is_old)) continue;
     const bool all = is_old || partition.log.wants_all();
-    if (all) partition.chain_second = now;
+    if (all) partition.chain_started_at = now;
     partition.messages = partition.log.write(scorer_.save(number, all), all);
     partition.taken = offset;
     stage_ = Stage::outputs;
@@ -44,7 +45,7 @@ void Checkpoints::begin() {
   if (is_under_way()) mark_ = producer_.mark();
 }
 
-void Checkpoints::advance() {
+void Checkpointer::advance() {
   if (stage_ == Stage::outputs && producer_.is_confirmed(mark_)) {
     for (auto& [number, partition] : partitions_) {
       for (const StateMessage& message : std::exchange(partition.messages, {}))
@@ -61,7 +62,7 @@ void Checkpoints::advance() {
   if (!consumer_.is_committing() && std::exchange(wants_commit_, false)) commit();
 }
 
-void Checkpoints::commit() {
+void Checkpointer::commit() {
   Offsets offsets;
   for (const auto& [number, partition] : partitions_) {
     if (partition.saved) offsets[number] = partition.saved.value_or(0);
@@ -69,12 +70,12 @@ void Checkpoints::commit() {
   if (!offsets.empty()) consumer_.commit(offsets);
 }
 
-bool Checkpoints::finish(const std::function<bool()>& gives_up) {
+bool Checkpointer::finish(const std::function<bool()>& gives_up) {
   // One may be under way, and more may have been scored since.
   for (int round = 0; round < 2; ++round) {
     for (begin(), advance(); is_under_way(); advance()) {
       if (gives_up()) return false;
-      producer_.hurry(kWaitMilliseconds);
+      producer_.flush(kWaitMilliseconds);
     }
   }
   // The state holds the offset too, so a commit that fails loses nothing.

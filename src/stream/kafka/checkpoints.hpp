@@ -7,13 +7,13 @@
 
 namespace wearcast::stream {
 
-/// Makes progress last, while scoring goes on. A checkpoint takes the partitions' states, waits until the
+/// Saves progress while scoring goes on. A checkpoint takes the partitions' states, waits until the
 /// outputs up to them are confirmed, sends the states, waits until those are, and only then commits their
 /// offsets.
-class Checkpoints {
+class Checkpointer {
  public:
-  Checkpoints(Scorer& scorer, Producer& producer, Consumer& consumer, Producer::Destination destination,
-              StateTopic topic);
+  Checkpointer(Scorer& scorer, Producer& producer, Consumer& consumer, Producer::Destination destination,
+               StateTopic topic);
 
   const StateTopic& topic() const { return topic_; }
   /// `generation` is that of the state which the partition was restored from.
@@ -21,9 +21,9 @@ class Checkpoints {
   void remove(std::int32_t partition);
 
   bool is_under_way() const { return stage_ != Stage::none; }
-  /// Unless one is under way.
+  /// Begins a checkpoint, unless one is under way.
   void begin();
-  /// As far as it can without waiting.
+  /// Takes the checkpoint as far as it can go without waiting.
   void advance();
   /// Returns whether all that has been scored was saved before `gives_up`.
   bool finish(const std::function<bool()>& gives_up);
@@ -33,10 +33,11 @@ class Checkpoints {
 
   struct Partition {
     StateLogWriter log;
-    double chain_second = 0;
-    /// Of the checkpoint under way, and of the last whole one.
+    double chain_started_at = 0;
+    // The state and the offset of the checkpoint under way.
     std::vector<StateMessage> messages;
     std::optional<std::int64_t> taken;
+    /// The offset of the last complete checkpoint.
     std::optional<std::int64_t> saved;
   };
 

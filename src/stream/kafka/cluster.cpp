@@ -70,11 +70,11 @@ Partitions partition_list(const std::string& topic, const Offsets& offsets) {
   return list;
 }
 
-Cluster::Cluster(const KafkaOptions& options, Console console)
-    : options_(options), console_(std::move(console)) {
+Cluster::Cluster(const KafkaOptions& options, Monitor monitor)
+    : options_(options), monitor_(std::move(monitor)) {
   if (options.brokers.find('@') != std::string::npos)
     throw input_error(
-        "--brokers takes HOST:PORT,... Put a user and a password in the file of --kafka-config.");
+        "[[brokers]] takes HOST:PORT,... Put a user and a password in the file of [[kafka-config]].");
   if (!options.settings_path.empty()) settings_ = {read_file(options.settings_path), options.settings_path};
   const std::lock_guard lock(log_mutex);
   logging_cluster = this;
@@ -86,12 +86,12 @@ Cluster::~Cluster() {
 }
 
 void Cluster::log(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
-  // One file serves producers and consumers.
+  // One settings file serves producers and consumers, so each ignores some properties.
   if (std::string_view(text).find("will be ignored by this") != std::string_view::npos) return;
   const std::lock_guard lock(log_mutex);
   if (logging_cluster == nullptr) return;
   if (level < kDebugLevel) return logging_cluster->warn(text);
-  logging_cluster->console_.tell(
+  logging_cluster->monitor_.log(
       logging_cluster->settings_.redact(fmt::format("Kafka: {}: {}", facility, text)));
 }
 
@@ -104,7 +104,7 @@ void Cluster::warn(const std::string& text) const {
   entry->second = now;
   const bool is_of_login = text.find("SASL authentication error") != std::string::npos;
   was_login_refused_ = was_login_refused_ || is_of_login;
-  console_.tell("Kafka: " + settings_.redact(text) + (is_of_login ? '.' + scram_advice() : ""));
+  monitor_.log("Kafka: " + settings_.redact(text) + (is_of_login ? '.' + scram_advice() : ""));
 }
 
 Client Cluster::connect(rd_kafka_type_t type, const std::vector<Property>& defaults,
@@ -138,7 +138,7 @@ Topic Cluster::open_topic(rd_kafka_t* client, const std::string& name) const {
 }
 
 std::string Cluster::scram_advice() const {
-  // Before it, librdkafka repeats its nonce in the last message, which Kafka 4 no longer lets pass.
+  // Before 2.6.1, librdkafka repeats its nonce in the last message, which Kafka 4 no longer lets pass.
   constexpr int kVersionWithValidScram = 0x02060100;
   if (!settings_.uses_scram() || rd_kafka_version() >= kVersionWithValidScram) return {};
   return fmt::format(
@@ -151,52 +151,40 @@ std::string Cluster::scram_advice() const {
 Error Cluster::no_answer_error() const {
   const std::lock_guard lock(log_mutex);
   if (was_login_refused_) {
-    return run_error("The brokers at {} refused the login. Check the SASL settings in --kafka-config.{}",
+    return run_error("The brokers at {} refused the login. Check the SASL settings in [[kafka-config]].{}",
                      options_.brokers, scram_advice());
   }
   return run_error(
       "No broker at {} answered within {:g} s. Check the address, and any TLS and SASL settings in "
-      "--kafka-config.{}",
+      "[[kafka-config]].{}",
       options_.brokers, options_.connect_seconds, scram_advice());
 }
 
-std::int32_t Cluster::await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic) {
+std::int32_t Cluster::await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic, bool was_seen) {
   const std::string name = rd_kafka_topic_name(topic);
-  for (const double deadline = seconds_since_start() + options_.connect_seconds; !wants_stop();) {
-    const std::optional<TopicStatus> status = ask_about(client, topic);
-    const bool is_late = seconds_since_start() > deadline;
-    if (!status && is_late) throw no_answer_error();
-    if (status) {
-      if (status->partitions > 0) return status->partitions;
-      if (is_late || status->error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) {
-        const bool is_absent_input = rd_kafka_type(client) == RD_KAFKA_CONSUMER &&
-                                     status->error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
-        throw input_error("Topic {} cannot be used: {}. {}", name, rd_kafka_err2str(status->error),
-                          is_absent_input
-                              ? "Brokers do not create a topic for a program that only reads it. Check "
-                                "--input-topic, or create the topic, or start its producer first."
-                              : "Create it or get access to it, or name another.");
-      }
-      warn(fmt::format("Waiting for topic {}: {}.", name, rd_kafka_err2str(status->error)));
-    }
-    std::this_thread::sleep_for(kRetryPause);
-  }
-  return 0;
-}
-
-std::int32_t Cluster::count_partitions(rd_kafka_t* client, rd_kafka_topic_t* topic) {
+  const double deadline = seconds_since_start() + options_.connect_seconds;
   for (; !wants_stop(); std::this_thread::sleep_for(kRetryPause)) {
     const std::optional<TopicStatus> status = ask_about(client, topic);
-    if (status && status->partitions > 0) return status->partitions;
-    if (status)
-      warn(fmt::format("Waiting for topic {}: {}.", rd_kafka_topic_name(topic),
-                       rd_kafka_err2str(status->error)));
+    const bool is_late = !was_seen && seconds_since_start() > deadline;
+    if (!status && is_late) throw no_answer_error();
+    if (!status) continue;
+    if (status->partitions > 0) return status->partitions;
+    if (is_late || (!was_seen && status->error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)) {
+      const bool is_absent_input = rd_kafka_type(client) == RD_KAFKA_CONSUMER &&
+                                   status->error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
+      throw input_error("Topic {} cannot be used: {}. {}", name, rd_kafka_err2str(status->error),
+                        is_absent_input
+                            ? message("Brokers do not create a topic for a program that only reads it. Check "
+                                      "[[input-topic]], or create the topic, or start its producer first.")
+                            : "Create it or get access to it, or name another.");
+    }
+    warn(fmt::format("Waiting for topic {}: {}.", name, rd_kafka_err2str(status->error)));
   }
   return 0;
 }
 
 bool Cluster::wants_stop() {
-  if (!stopped_at_ && console_.wants_stop()) stopped_at_ = seconds_since_start();
+  if (!stopped_at_ && monitor_.wants_stop()) stopped_at_ = seconds_since_start();
   return stopped_at_.has_value();
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-// What all clients of a run share, and librdkafka's objects as owners.
-
 #include <librdkafka/rdkafka.h>
 
 #include <map>
@@ -20,7 +18,7 @@ struct Destroyer {
 template <class T, auto kDestroy>
 using Owned = std::unique_ptr<T, Destroyer<kDestroy>>;
 
-/// Without leaving a group, which has no time limit.
+/// Does not leave a consumer group, since that could wait without limit.
 void destroy_client(rd_kafka_t* client);
 
 using Client = Owned<rd_kafka_t, destroy_client>;
@@ -39,9 +37,10 @@ inline std::string_view value_of(const rd_kafka_message_t& message) {
   return {static_cast<const char*>(message.payload), message.len};
 }
 
+/// What all Kafka clients of a run share: the settings, the log and the request to stop.
 class Cluster {
  public:
-  Cluster(const KafkaOptions& options, Console console);
+  Cluster(const KafkaOptions& options, Monitor monitor);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
   ~Cluster();
@@ -53,12 +52,11 @@ class Cluster {
   Topic open_topic(rd_kafka_t* client, const std::string& name) const;
   /// Waits for the brokers and for the topic, and returns its number of partitions, or 0 after a stop.
   /// Brokers may create a topic that a producer waits for, but not one that a consumer does.
-  std::int32_t await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic);
-  /// As that, for a topic that was there before. It waits out any outage.
-  std::int32_t count_partitions(rd_kafka_t* client, rd_kafka_topic_t* topic);
+  /// A topic that `was_seen` before is waited for through any outage.
+  std::int32_t await_topic(rd_kafka_t* client, rd_kafka_topic_t* topic, bool was_seen = false);
 
   const KafkaSettings& settings() const { return settings_; }
-  /// Without secrets, and unless it was said a moment ago.
+  /// Logs the text without its secrets, unless it was logged a moment ago.
   void warn(const std::string& text) const;
 
   bool wants_stop();
@@ -73,7 +71,7 @@ class Cluster {
   Error no_answer_error() const;
 
   KafkaOptions options_;
-  Console console_;
+  Monitor monitor_;
   KafkaSettings settings_;
   std::optional<double> stopped_at_;
   /// When each warning was last given.

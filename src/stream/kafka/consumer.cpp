@@ -22,8 +22,8 @@ std::vector<Property> consumer_defaults(const KafkaSettings& settings) {
   // In Kafka 4's protocol the brokers set it.
   if (settings.find("group.protocol") != "consumer")
     defaults.insert(defaults.end(), {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "1000"}});
-  // A full queue stops fetching for a second, which only 2.2 can shorten. Before that, it must hold a
-  // second's work.
+  // A full queue stops fetching for a second, which only librdkafka 2.2 can shorten. Before that, it must
+  // hold a second's work.
   constexpr int kVersionWithBackoff = 0x02020000;
   defaults.push_back(rd_kafka_version() >= kVersionWithBackoff ? Property{"fetch.queue.backoff.ms", "10"}
                                                                : Property{"queued.min.messages", "400000"});
@@ -31,7 +31,7 @@ std::vector<Property> consumer_defaults(const KafkaSettings& settings) {
 }
 
 /// Whether retrying, which librdkafka does by itself, cannot help.
-bool is_lasting(rd_kafka_resp_err_t error) {
+bool is_permanent(rd_kafka_resp_err_t error) {
   switch (error) {
     case RD_KAFKA_RESP_ERR__FATAL:
     case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
@@ -68,19 +68,15 @@ Consumer::~Consumer() {
   while (rd_kafka_consumer_closed(client_.get()) == 0 && seconds_since_start() < deadline) {
     const Event event(rd_kafka_queue_poll(commits_.get(), 10));
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE)
-      follow(rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS,
-             rd_kafka_event_topic_partition_list(event.get()));
+      apply_assignment(rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS,
+                       rd_kafka_event_topic_partition_list(event.get()));
   }
   // Destroying a member that still waits for its brokers would wait too. The process is about to end.
   if (rd_kafka_consumer_closed(client_.get()) == 0) std::ignore = client_.release();
 }
 
-std::int32_t Consumer::await_topic() {
-  return cluster_.await_topic(client_.get(), cluster_.open_topic(client_.get(), topic_).get());
-}
-
-std::int32_t Consumer::count_partitions() {
-  return cluster_.count_partitions(client_.get(), cluster_.open_topic(client_.get(), topic_).get());
+std::int32_t Consumer::await_topic(bool was_seen) {
+  return cluster_.await_topic(client_.get(), cluster_.open_topic(client_.get(), topic_).get(), was_seen);
 }
 
 void Consumer::subscribe() {
@@ -109,13 +105,13 @@ bool Consumer::poll(int milliseconds, const Handlers& handlers) {
 void Consumer::handle_error(rd_kafka_event_t* event, const Handlers& handlers) {
   const rd_kafka_resp_err_t error = rd_kafka_event_error(event);
   if (error == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-    const Owned<rd_kafka_topic_partition_t, rd_kafka_topic_partition_destroy> place(
+    const Owned<rd_kafka_topic_partition_t, rd_kafka_topic_partition_destroy> end(
         rd_kafka_event_topic_partition(event));
-    if (place) handlers.end(place->partition, place->offset);
+    if (end) handlers.end(end->partition, end->offset);
     return;
   }
   const std::string text = fmt::format("Reading topic {}: {}", topic_, rd_kafka_event_error_string(event));
-  if (is_lasting(error) || rd_kafka_event_error_is_fatal(event) != 0)
+  if (is_permanent(error) || rd_kafka_event_error_is_fatal(event) != 0)
     throw run_error("{}", cluster_.settings().redact(text));
   cluster_.warn(text);
 }
@@ -134,13 +130,13 @@ void Consumer::rebalance(rd_kafka_event_t* event, const Handlers& handlers) {
     }
   } catch (const Error&) {
     // The member cannot leave while the event is unanswered.
-    follow(assigns, list);
+    apply_assignment(assigns, list);
     throw;
   }
-  follow(assigns, list);
+  apply_assignment(assigns, list);
 }
 
-void Consumer::follow(bool assigns, rd_kafka_topic_partition_list_t* list) {
+void Consumer::apply_assignment(bool assigns, rd_kafka_topic_partition_list_t* list) {
   if (!is_cooperative()) {
     rd_kafka_assign(client_.get(), assigns ? list : nullptr);
   } else if (const KafkaError error{(assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(

@@ -23,12 +23,11 @@ class Consumer {
   /// Leaves the group, if that can be done within seconds.
   ~Consumer();
 
-  /// As those of `Cluster`.
-  std::int32_t await_topic();
-  std::int32_t count_partitions();
+  /// See `Cluster::await_topic`.
+  std::int32_t await_topic(bool was_seen = false);
   /// Joins the group.
   void subscribe();
-  /// Instead of that.
+  /// Reads these partitions without joining the group.
   void assign(const Offsets& offsets);
   /// Handles one event. Returns false if there was none for that long.
   bool poll(int milliseconds, const Handlers& handlers);
@@ -40,12 +39,12 @@ class Consumer {
 
   /// The partition's first offset and its end as of the last fetch, or negative numbers.
   std::pair<std::int64_t, std::int64_t> bounds(std::int32_t partition) const;
-  /// If so, a member keeps its partitions while others are moved.
+  /// Whether a member keeps its partitions while others are moved.
   bool is_cooperative() const;
 
  private:
   void rebalance(rd_kafka_event_t* event, const Handlers& handlers);
-  void follow(bool assigns, rd_kafka_topic_partition_list_t* list);
+  void apply_assignment(bool assigns, rd_kafka_topic_partition_list_t* list);
   void handle_error(rd_kafka_event_t* event, const Handlers& handlers);
 
   Cluster& cluster_;

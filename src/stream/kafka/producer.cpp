@@ -73,7 +73,7 @@ bool Producer::is_confirmed(std::int64_t mark) {
   return mark < first_mark_;
 }
 
-void Producer::hurry(int milliseconds) {
+void Producer::flush(int milliseconds) {
   rd_kafka_flush(client_.get(), milliseconds);
   poll(0);
 }

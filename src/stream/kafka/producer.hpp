@@ -29,17 +29,17 @@ class Producer {
   /// Takes the brokers' answers, waiting up to that long for one.
   void poll(int milliseconds);
 
-  /// Stands for all messages sent so far.
+  /// Returns a token for all messages sent so far, which `is_confirmed` takes.
   std::int64_t mark();
   bool is_confirmed(std::int64_t mark);
   /// Asks for the messages to be sent without lingering, and waits as `poll` does.
-  void hurry(int milliseconds);
+  void flush(int milliseconds);
 
  private:
   static void report(rd_kafka_t* client, const rd_kafka_message_t* message, void* producer);
 
   Cluster& cluster_;
-  /// The messages that are not confirmed, between one mark and the next. Each points to its count.
+  /// Counts the unconfirmed messages between one mark and the next. Each message points to its count.
   std::deque<std::int64_t> unconfirmed_{0};
   std::int64_t first_mark_ = 0;
   std::string failure_;

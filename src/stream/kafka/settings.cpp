@@ -20,7 +20,7 @@ bool is_secret(std::string_view name) {
 bool is_false(const std::string& value) { return value == "false" || value == "f" || value == "0"; }
 
 /// How the property would break a guarantee, or null.
-const char* harm_of(const Property& property, const KafkaSettings& settings) {
+const char* reason_to_refuse(const Property& property, const KafkaSettings& settings) {
   const std::string& name = property.name;
   const std::string value = lower_case(property.value);
   if (((name == "enable.auto.commit" || name == "auto.commit.enable" ||
@@ -43,7 +43,7 @@ const char* harm_of(const Property& property, const KafkaSettings& settings) {
 }  // namespace
 
 KafkaSettings::KafkaSettings(std::string_view text, std::string path) : path_(std::move(path)) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with(io::kByteOrderMark)) text.remove_prefix(io::kByteOrderMark.size());
   for (std::size_t number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -61,14 +61,12 @@ KafkaSettings::KafkaSettings(std::string_view text, std::string path) : path_(st
     if (is_secret(property.name) && !property.value.empty()) secrets_.push_back(property.value);
     properties_.push_back(std::move(property));
   }
-  for (const Property& property : properties_) check(property);
+  for (const Property& property : properties_) {
+    if (const char* reason = reason_to_refuse(property, *this))
+      throw input_error("{}: this {} is not possible, since {}. Remove the line.", locate(property),
+                        property.name, reason);
+  }
   std::ranges::sort(secrets_, std::greater(), &std::string::size);
-}
-
-void KafkaSettings::check(const Property& property) const {
-  if (const char* harm = harm_of(property, *this))
-    throw input_error("{}: this {} is not possible, since {}. Remove the line.", locate(property),
-                      property.name, harm);
 }
 
 bool KafkaSettings::is_idempotent() const {

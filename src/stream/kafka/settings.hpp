@@ -27,12 +27,10 @@ class KafkaSettings {
   bool uses_scram() const;
   /// "kafka.conf, line 3"
   std::string locate(const Property& property) const;
-  /// With the secrets blanked out.
+  /// Blanks out the secrets.
   std::string redact(std::string text) const;
 
  private:
-  void check(const Property& property) const;
-
   std::string path_;
   std::vector<Property> properties_;
   /// The longest first, since one may hold another.

@@ -18,7 +18,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-/// As files name a column that has no name.
+/// The name that files give a column without a header.
 std::string name_at(std::size_t position) { return fmt::format("V{}", position + 1); }
 
 bool is_positional(const Field& field) {
@@ -26,16 +26,13 @@ bool is_positional(const Field& field) {
                              field.name.find_first_not_of("0123456789", 1) == std::string::npos);
 }
 
-/// Unsettled unless the cell is a number whose mark cannot be a thousands separator.
-io::Decimal decimal_of(std::string_view cell) { return io::notation_of(cell).decimal; }
-
-/// By the first number that tells. Columns of text, such as a tool 1.10, do not count.
+/// The decimal mark of the first number that shows one. Columns of text, such as a tool 1.10, do not count.
 io::Decimal decimal_of(std::string_view line, const CsvLayout& layout, const Schema& schema) {
   io::Decimal of_unused = io::Decimal::unsettled;
   if (line.find_first_of(".,") == std::string_view::npos) return of_unused;
   io::CellCursor cursor(line, layout.separator);
   for (const std::optional<std::size_t>& field : layout.fields) {
-    const io::Decimal decimal = decimal_of(cursor.take());
+    const io::Decimal decimal = io::notation_of(cursor.take()).decimal;
     if (decimal == io::Decimal::unsettled) continue;
     if (!field && of_unused == io::Decimal::unsettled) of_unused = decimal;
     if (field && schema.holds_numbers(*field)) return decimal;
@@ -45,17 +42,29 @@ io::Decimal decimal_of(std::string_view line, const CsvLayout& layout, const Sch
 
 }  // namespace
 
-CsvRecords::CsvRecords(const Schema& schema, RecordFormat format, const SavedReading& trained)
-    : schema_(schema), format_(std::move(format)), trained_(trained) {
+CsvRecords::CsvRecords(const Schema& schema, const ScoringOptions& options, const SavedReading& trained)
+    : schema_(schema),
+      given_columns_(options.columns),
+      given_separator_(options.reading.separator),
+      trained_(trained) {
+  if (const auto mark = options.reading.decimal_mark)
+    given_decimal_ = mark == ',' ? io::Decimal::comma : io::Decimal::point;
   // With decimal commas, a line of semicolons has commas too.
-  separators_ = format_.separator ? std::string(1, *format_.separator) : ";\t|, ";
-  if (!format_.separator && trained.separator && separators_.find(*trained.separator) == std::string::npos)
+  separators_ = given_separator_ ? std::string(1, *given_separator_) : ";\t|, ";
+  if (!given_separator_ && trained.separator && separators_.find(*trained.separator) == std::string::npos)
     separators_.insert(0, 1, *trained.separator);
-  CsvLayout given{format_.columns};
+  CsvLayout given{given_columns_};
   match(given);
-  if (!given.fault.empty()) throw input_error("--columns: {}", given.fault);
+  if (!given.fault.empty()) throw input_error("[[columns]]: {}", given.fault);
 }
 
+void CsvRecords::resume(CsvLayout& layout) const {
+  if (!given_columns_.empty() && given_columns_ != layout.columns) layout = {};
+  layout.decimal = given_decimal_.value_or(layout.decimal);
+  match(layout);
+}
+
+/// Sets the layout's `fields` and `fault` from its columns.
 void CsvRecords::match(CsvLayout& layout) const {
   layout.fields.assign(layout.columns.size(), std::nullopt);
   layout.fault.clear();
@@ -78,32 +87,31 @@ void CsvRecords::begin_layout(std::vector<std::string> columns, char separator, 
     if (columns[i].empty()) columns[i] = name_at(i);
   }
   layout = {std::move(columns), separator,
-            format_.decimal_comma.value_or(false)       ? io::Decimal::comma
-            : format_.decimal_comma || separator == ',' ? io::Decimal::point
-                                                        : io::Decimal::unsettled};
+            given_decimal_.value_or(separator == ',' ? io::Decimal::point : io::Decimal::unsettled)};
   match(layout);
 }
 
 bool CsvRecords::take_header(std::string_view line, CsvLayout& layout) const {
   const std::vector<Field>& fields = schema_.fields();
+  const auto required = std::ranges::count_if(fields, &Field::required);
   std::ptrdiff_t most = 0;
   char best = 0;
   for (const char separator : separators_) {
     const std::vector<std::string> names = cells_of(line, separator);
     const auto named = std::ranges::count_if(
         fields, [&](const Field& field) { return field.required && find_name(names, field.name); });
-    // A sentence may well name some of them.
-    const bool counts = separator != ' ' || named == std::ranges::count_if(fields, &Field::required);
+    // Split at spaces, any sentence may name some fields, so then it must name all.
+    const bool counts = separator != ' ' || named == required;
     if (counts && named > most) std::tie(most, best) = std::pair(named, separator);
   }
-  if (most == 0 || 2 * most < std::ranges::count_if(fields, &Field::required)) return false;
+  if (most == 0 || 2 * most < required) return false;
   // A bad record whose text happens to be a column's name must not spoil those that follow.
   const auto is_number = [](const std::string& cell) {
     return io::parse_cell(cell, io::Decimal::unsettled).type == io::CellType::number;
   };
   if (!layout.columns.empty() && std::ranges::any_of(cells_of(line, best), is_number)) return false;
   // A header of one column has no separator to go by.
-  if (line.find(best) == std::string_view::npos) best = format_.separator.value_or(';');
+  if (line.find(best) == std::string_view::npos) best = given_separator_.value_or(';');
   begin_layout(cells_of(line, best), best, layout);
   layout.follows_header = true;
   return true;
@@ -127,37 +135,37 @@ bool CsvRecords::holds_units(std::string_view line, char separator, std::span<co
   return false;
 }
 
-/// Returns whether the line is a record.
-bool CsvRecords::start(std::string_view line, CsvLayout& layout) const {
+/// For lines before the first header. Returns whether the line is a record.
+bool CsvRecords::find_layout(std::string_view line, CsvLayout& layout) const {
   if (line.starts_with('#') && !take_header(line, layout)) return false;
   if (line.starts_with("sep=") || take_header(line, layout)) return false;
-  const bool is_named = !format_.columns.empty();
+  const bool is_named = !given_columns_.empty();
   if (is_named || std::ranges::all_of(schema_.fields(), is_positional)) {
     for (const char separator : separators_) {
       const std::size_t count = cells_of(line, separator).size();
-      if (is_named ? count != format_.columns.size() : count < 2) continue;
+      if (is_named ? count != given_columns_.size() : count < 2) continue;
       CsvLayout found;
-      begin_layout(is_named ? format_.columns : std::vector<std::string>(count), separator, found);
+      begin_layout(is_named ? given_columns_ : std::vector<std::string>(count), separator, found);
       if (!found.fault.empty()) continue;
       layout = std::move(found);
       return true;
     }
   }
   if (is_named)
-    throw input_error("The line does not have the {} of --columns.",
-                      counted(std::ssize(format_.columns), "cell"));
+    throw input_error("The line does not have the {} of [[columns]].",
+                      counted(std::ssize(given_columns_), "cell"));
   std::vector<std::string> needed;
   for (const Field& field : schema_.fields()) {
     if (field.required) needed.push_back(field.name);
   }
   throw input_error(
-      "The record is neither a JSON object nor a header with {}. For CSV without a header, add --columns.",
+      "The record is neither a JSON object nor a header with {}. For CSV without a header, add [[columns]].",
       list_names(needed));
 }
 
 bool CsvRecords::read(std::string_view line, CsvLayout& layout, std::span<Cell> cells) const {
   if (line.find_first_not_of(" \t,;|") == std::string_view::npos) return false;
-  if (layout.columns.empty() && !start(line, layout)) return false;
+  if (layout.columns.empty() && !find_layout(line, layout)) return false;
   if (!layout.fault.empty()) throw input_error("{}", layout.fault);
   for (Cell& cell : cells) cell.present = cell.quoted = cell.is_null = false;
   io::CellCursor cursor(line, layout.separator);
@@ -193,7 +201,7 @@ bool CsvRecords::read(std::string_view line, CsvLayout& layout, std::span<Cell> 
 
 io::Notation CsvRecords::notation(std::string_view line, CsvLayout& layout,
                                   std::span<const Cell> cells) const {
-  if (format_.decimal_comma) return {layout.decimal, true};
+  if (given_decimal_) return {layout.decimal, true};
   if (!trained_.decimal_mark && layout.decimal != io::Decimal::unsettled) return {layout.decimal};
   const std::optional<io::Notation> trained = io::trained_notation(trained_, layout.separator);
   if (layout.decimal == io::Decimal::unsettled) layout.decimal = decimal_of(line, layout, schema_);

@@ -1,5 +1,8 @@
 #include "records/json_cursor.hpp"
 
+#include <utf8proc.h>
+
+#include <array>
 #include <charconv>
 
 #include "wearcast/core/error.hpp"
@@ -11,12 +14,6 @@ namespace {
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_control(char letter) { return static_cast<unsigned char>(letter) < ' '; }
-
-void append_utf8(std::string& text, char32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((trailing == 0 ? 0 : 0xFF80U >> trailing) | code >> (6 * trailing));
-  for (int i = trailing; i-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
 
 }  // namespace
 
@@ -61,7 +58,9 @@ void JsonCursor::take_escape() {
     if (low < 0xDC00 || low > 0xDFFF) refuse();
     code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
   }
-  append_utf8(unescaped_, code);
+  std::array<utf8proc_uint8_t, 4> utf8{};
+  unescaped_.append(utf8.begin(),
+                    utf8.begin() + utf8proc_encode_char(static_cast<std::int32_t>(code), utf8.data()));
 }
 
 char32_t JsonCursor::take_code_unit() {
@@ -80,10 +79,19 @@ bool JsonCursor::skip_one_of(std::string_view letters) {
   return false;
 }
 
-void JsonCursor::skip_digits() {
+bool JsonCursor::skip_digits() {
   const std::size_t first = next_;
   skip_while(is_digit);
-  if (next_ == first) refuse();
+  return next_ > first;
+}
+
+bool JsonCursor::skip_number() {
+  skip_one_of("-");
+  if (!skip_one_of("0") && !skip_digits()) return false;
+  if (skip_one_of(".") && !skip_digits()) return false;
+  if (!skip_one_of("eE")) return true;
+  skip_one_of("+-");
+  return skip_digits();
 }
 
 std::string_view JsonCursor::take_word() {
@@ -95,14 +103,8 @@ std::string_view JsonCursor::take_word() {
       next_ += word.size();
       return word;
     }
-    skip_one_of("-");
   }
-  if (!skip_one_of("0")) skip_digits();
-  if (skip_one_of(".")) skip_digits();
-  if (skip_one_of("eE")) {
-    skip_one_of("+-");
-    skip_digits();
-  }
+  if (!skip_number()) refuse();
   return text_.substr(first, next_ - first);
 }
 

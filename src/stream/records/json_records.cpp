@@ -15,24 +15,21 @@ JsonRecords::JsonRecords(const Schema& schema) : schema_(schema) {
   }
 }
 
-JsonRecords::Match JsonRecords::match(std::size_t position, JsonCursor& cursor) {
-  if (position < names_.size() && matches_[position].is_plain && cursor.take_string_if(names_[position]))
-    return matches_[position];
+const JsonRecords::Member& JsonRecords::take_name(std::size_t position, JsonCursor& cursor) {
+  const bool is_new = position == members_.size();
+  Member& member = is_new ? members_.emplace_back() : members_[position];
+  if (member.is_plain && cursor.take_string_if(member.name)) return member;
   const std::string_view name = cursor.take_string();
-  if (position < names_.size() && names_[position] == name) return matches_[position];
-  if (position == names_.size()) {
-    names_.emplace_back();
-    matches_.emplace_back();
-  }
+  if (!is_new && member.name == name) return member;
   // Not assigned in place, which would keep the room of the longest name ever seen.
-  std::string(name).swap(names_[position]);
-  const bool is_plain = std::ranges::none_of(
+  std::string(name).swap(member.name);
+  member.is_plain = std::ranges::none_of(
       name, [](unsigned char letter) { return letter == '"' || letter == '\\' || letter < ' '; });
-  if (const auto exact = by_name_.find(names_[position]); exact != by_name_.end())
-    return matches_[position] = {exact->second, true, is_plain};
-  const auto alike = by_folded_name_.find(fold_name(name));
-  return matches_[position] = {alike == by_folded_name_.end() ? std::nullopt : std::optional(alike->second),
-                               false, is_plain};
+  member.exact = by_name_.contains(member.name);
+  const auto& fields = member.exact ? by_name_ : by_folded_name_;
+  const auto found = fields.find(member.exact ? member.name : fold_name(name));
+  member.field = found == fields.end() ? std::nullopt : std::optional(found->second);
+  return member;
 }
 
 void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
@@ -43,7 +40,7 @@ void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
   cursor.expect('{');
   std::size_t members = 0;
   for (bool more = cursor.peek() != '}'; more; more = cursor.take(',')) {
-    const auto [field, exact, is_plain] = match(members++, cursor);
+    const auto& [spelling, field, exact, is_plain] = take_name(members++, cursor);
     cursor.expect(':');
     if (!field || (is_exact_[*field] != 0 && !exact)) {
       cursor.skip_value(1);
@@ -65,8 +62,7 @@ void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
   }
   cursor.expect('}');
   cursor.expect_end();
-  names_.resize(members);
-  matches_.resize(members);
+  members_.resize(members);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].required && !cells[i].present) refuse_without(fields[i]);
   }
@@ -74,8 +70,8 @@ void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
 
 void JsonRecords::refuse_without(const Field& field) const {
   std::vector<std::string> unused;
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    if (!matches_[i].field) unused.push_back(names_[i]);
+  for (const Member& member : members_) {
+    if (!member.field) unused.push_back(member.name);
   }
   const std::string hint = suggestion(unused, field.name) + field.advice_if_absent;
   throw input_error("The record has no \"{}\".{}", field.name,

@@ -18,24 +18,24 @@ class JsonRecords {
   void read(std::string_view text, std::span<Cell> cells);
 
  private:
-  struct Match {
+  struct Member {
+    std::string name;
     std::optional<std::size_t> field;
-    /// Rather than in another letter case or Unicode form.
+    /// Whether the name has the field's own letter case and Unicode form.
     bool exact = false;
     /// Whether JSON writes the name without escapes.
     bool is_plain = false;
   };
 
-  /// Takes the name of the member at that position.
-  Match match(std::size_t position, JsonCursor& cursor);
+  const Member& take_name(std::size_t position, JsonCursor& cursor);
   [[noreturn]] void refuse_without(const Field& field) const;
 
   const Schema& schema_;
   std::unordered_map<std::string, std::size_t> by_name_;
   std::unordered_map<std::string, std::size_t> by_folded_name_;
-  /// By position in the last object, since the next most likely has the same members.
-  std::vector<std::string> names_;
-  std::vector<Match> matches_;
+  /// The members of the last object, since the next most likely has the same.
+  std::vector<Member> members_;
+  /// By field: whether this record's cell came from a member with its exact name.
   std::vector<std::uint8_t> is_exact_;
 };
 

@@ -7,9 +7,8 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"
+#include "wearcast/dataset/tools.hpp"
 #include "wearcast/features/history.hpp"
-#include "wearcast/io/cell_converter.hpp"
-#include "wearcast/io/time_zone.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::stream {
@@ -27,22 +26,23 @@ io::Notation notation_for(const Cell& cell, io::Notation of_record) {
   return own.decimal == io::Decimal::comma ? own : of_record;
 }
 
-/// A fraction may also reach from 0 to 1, but it has small values that are not 0.
-bool is_flag(const InputRange& range) {
+/// Whether a column held only 0 and 1. A fraction may also reach from 0 to 1, but it has small values that
+/// are not 0.
+bool is_binary(const InputRange& range) {
   const auto is_bit = [](double value) { return value == 0 || value == 1; };
   return is_bit(range.least) && is_bit(range.most) && (range.small_size == 0 || range.small_size >= 0.1);
 }
 
 }  // namespace
 
-Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options, std::span<const std::string> reserved)
+Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
     : one_series_(pipeline.problem.roles.one_series),
       needs_order_(!history_calls(pipeline.problem.terms.features).empty() ||
                    !history_calls(pipeline.problem.terms.offsets).empty()),
-      dates_{options.format.date_order, pipeline.problem.reading.date_orders} {
+      dates_{options.reading.date_order, pipeline.problem.reading.date_orders} {
   const Problem& problem = pipeline.problem;
-  ReadOptions reading{
-      .missing = options.format.missing, .time_zone = options.format.time_zone, .trained = problem.reading};
+  ReadOptions reading = options.reading;
+  reading.trained = problem.reading;
   io::add_trained_options(reading);
   if (!reading.time_zone.empty()) zone_.emplace(reading.time_zone);
   needs_tool_ = needs_order_ || options.alerts.below || options.alerts.above;
@@ -63,8 +63,8 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options, std::spa
   for (const std::string& name : problem.roles.group)
     group_.push_back(add_role({.group = {name}}, needs_tool_));
   if (group_.empty() && !one_series_) {
-    group_ = {add_role({.group = {"machine"}}, false), add_role({.group = {"tool"}}, false)};
-    file_ = add_role({.group = {"file"}}, false);
+    for (const char* name : kUsualGroup) group_.push_back(add_role({.group = {name}}, false));
+    file_ = add_role({.group = {kFileColumn}}, false);
   }
   if (!problem.roles.order.empty()) order_ = add_role({.order = problem.roles.order}, needs_order_);
   reading_size_ = fields_.size();
@@ -74,17 +74,24 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options, std::spa
   for (const ColumnRequest& request : requests_)
     converters_.emplace_back(request, GapMarks::of_column(reading.missing, names, request.name), dates_);
   for (const InputRange& range : pipeline.input_ranges.value_or(std::vector<InputRange>())) {
-    if (const auto field = find_name(names, range.column)) fields_[*field].is_measurement = !is_flag(range);
+    if (const auto field = find_name(names, range.column)) fields_[*field].is_measurement = !is_binary(range);
   }
   if (order_) fields_[*order_].is_measurement = true;
+}
+
+void Schema::name_members(std::span<const std::string> reserved) {
   for (Field& field : fields_)
     field.member_start =
         member_start((std::ranges::count(reserved, field.name) > 0 ? "input_" : "") + field.name);
 }
 
+std::optional<std::size_t> Schema::find(std::string_view name) const {
+  const auto found = std::ranges::find(fields_, name, &Field::name);
+  return found == fields_.end() ? std::nullopt : std::optional<std::size_t>(found - fields_.begin());
+}
+
 std::size_t Schema::add_field(const ColumnRequest& request) {
-  const auto position =
-      static_cast<std::size_t>(std::ranges::find(fields_, request.name, &Field::name) - fields_.begin());
+  const std::size_t position = find(request.name).value_or(fields_.size());
   if (position == fields_.size()) fields_.push_back({request.name});
   request_column(requests_, request);
   requests_[position].required = fields_[position].required |= request.required;
@@ -102,9 +109,9 @@ void Schema::add_life_fields(const Pipeline& pipeline, const Extras& extras) {
   for (const ColumnRequest& request : requests)
     (request.name == problem.roles.event ? event_ : time_) = add_field(request);
   if (event_ && *event_ >= reading_size_) {
-    fields_[*event_].advice_if_absent =
+    fields_[*event_].advice_if_absent = message(
         " It marks the failures after which the model's history terms start again. Name that column with "
-        "--event, or write --event none if no tool will be replaced.";
+        "[[event]], or write [[event none]] if no tool will be replaced.");
   }
   if (!extras.age.empty()) time_ = add_field({extras.age});
 }
@@ -134,19 +141,19 @@ void Schema::convert(std::span<const Cell> cells, io::Notation notation, std::st
       const double value = reading.numbers[i] = number_in(i, cell, notation, record);
       if (field.is_age && !(value >= 0))
         throw bad_cell(field, cell, "is no age, which is a number from 0 up");
-      hash = mixed(hash, std::bit_cast<std::uint64_t>(value + 0.0));
+      hash = mix_hash(hash, std::bit_cast<std::uint64_t>(value + 0.0));
     } else if (!io::is_valid_text(cell.text)) {
       throw bad_cell(field, cell, "is not UTF-8");
     } else if (field.is_text) {
       reading.texts[i] = text_in(i, cell, notation, scratch);
-      hash = mixed(hash, hash_bytes(reading.texts[i]));
+      hash = mix_hash(hash, hash_bytes(reading.texts[i]));
     }
   }
   record.fingerprint = {hash, hash};
-  record.names.clear();
+  record.key_members.clear();
   name_tool(cells, notation, key, record);
   record.order = kMissing;
-  if (order_ && cells[*order_].present) read_order(cells[*order_], notation, record);
+  if (order_ && cells[*order_].present) read_order(*order_, cells[*order_], notation, record);
   read_life(cells, notation, record);
 }
 
@@ -171,9 +178,9 @@ void Schema::read_life(std::span<const Cell> cells, io::Notation notation, Recor
   }
 }
 
-void Schema::place_repeated_time(const Sequence& sequence, Record& record) const {
+void Schema::place_repeated_time(const OrderTracker& tracker, Record& record) const {
   if (!record.repeated || !order_) return;
-  record.order = io::place_repeated(*record.repeated, {sequence.records, sequence.first, sequence.latest});
+  record.order = io::place_repeated(*record.repeated, {tracker.records, tracker.first, tracker.latest});
   if (time_ == order_) record.time = record.order;
   if (fields_[*order_].is_number) record.reading.numbers[*order_] = record.order;
 }
@@ -181,7 +188,7 @@ void Schema::place_repeated_time(const Sequence& sequence, Record& record) const
 std::string Schema::advice_on_late(const Record& record, double latest) const {
   const std::string zone = zone_ ? "" : io::zone_that_repeats(latest, record.order);
   if (zone.empty()) return {};
-  return fmt::format(" If summer time has just ended, name the clock's zone, as in --time-zone {}.", zone);
+  return message(" If summer time has just ended, name the clock's zone, as in [[time-zone {}]].", zone);
 }
 
 std::string_view Schema::text_in(std::size_t field, const Cell& cell, io::Notation notation,
@@ -215,20 +222,21 @@ double Schema::number_in(std::size_t field, const Cell& cell, io::Notation notat
 
 DateOrder Schema::date_order_in(std::size_t field, const Cell& cell, const Timestamp& stamp) const {
   const auto refusal = [&](std::string_view complaint) { return bad_cell(fields_[field], cell, complaint); };
-  std::string& odd_date = odd_dates_[stamp.dotted ? 1 : 0];
-  if (!odd_date.empty() && !stamp.in_any_order()) {
+  std::string& unexpected_date = unexpected_dates_[stamp.dotted ? 1 : 0];
+  if (!unexpected_date.empty() && !stamp.in_any_order()) {
     throw refusal(fmt::format("could be more than one date, since {} did not have the expected order. {}",
-                              io::in_quotes(odd_date), io::date_order_advice()));
+                              io::in_quotes(unexpected_date), io::date_order_advice()));
   }
   const std::optional<DateOrder> order = dates_.order_of(stamp);
   if (!order) throw refusal(fmt::format("could be more than one date. {}", io::date_order_advice()));
-  if (!dates_.stated && odd_date.empty() &&
+  if (!dates_.stated && unexpected_date.empty() &&
       is_missing(stamp.in(dates_.trained.of(stamp.dotted).value_or(DateOrder::dmy))))
-    odd_date = cell.text;
+    unexpected_date = cell.text;
   if (is_missing(stamp.in(*order))) {
-    throw refusal(
-        fmt::format("is no date in the order {}, which {}", kDateOrderNames[static_cast<std::size_t>(*order)],
-                    dates_.stated ? "--date-order gives" : "the training data had. Give --date-order"));
+    throw refusal(fmt::format("is no date in the order {}, which {}",
+                              kDateOrderNames[static_cast<std::size_t>(*order)],
+                              dates_.stated ? message("[[date-order]] gives")
+                                            : message("the training data had. Give [[date-order]]")));
   }
   return *order;
 }
@@ -240,8 +248,8 @@ double Schema::seconds_in(std::size_t field, const Cell& cell, const Timestamp& 
   const io::ZonedTime time = zone_->at(seconds);
   if (is_missing(time.seconds)) throw refusal(zone_->complaint_about_skipped());
   if (time.is_repeated() && field != order_)
-    throw refusal(
-        "is in the hour that repeats when summer time ends, which only the column of --order can be");
+    throw refusal(message(
+        "is in the hour that repeats when summer time ends, which only the column of [[order]] can be"));
   if (time.is_repeated()) record.repeated = time;
   return time.seconds;
 }
@@ -251,15 +259,16 @@ void Schema::name_tool(std::span<const Cell> cells, io::Notation notation, std::
   const auto is_present = [&](std::size_t field) { return cells[field].present; };
   std::span<const std::size_t> group = group_;
   if (file_ && std::ranges::none_of(group, is_present)) group = {&*file_, 1};
-  const auto parts = std::ranges::count_if(group, is_present);
+  const auto parts = static_cast<std::size_t>(std::ranges::count_if(group, is_present));
   record.tool.clear();
   if (parts == 0) {
     const bool has_key = !one_series_ && !key.empty();
     if (has_key && key.size() > kLongestCell)
       throw input_error("The key is longer than the limit of {}.", counted(kLongestCell, "byte"));
-    record.tool = has_key ? composed(key) : std::string(kOnlyTool);
+    record.tool = has_key ? composed(key) : kAllRows;
     return;
   }
+  std::size_t part = 0;
   for (const std::size_t i : group) {
     const Cell& cell = cells[i];
     if (!cell.present) continue;
@@ -269,23 +278,18 @@ void Schema::name_tool(std::span<const Cell> cells, io::Notation notation, std::
     const std::string_view name = is_numeric ? scratch : text_in(i, cell, notation, scratch);
     if (name.empty() && needs_tool_)
       throw input_error("Column \"{}\" is empty, so the record's tool cannot be told.", fields_[i].name);
-    if (!record.names.empty()) record.tool += '/';
-    for (const char letter : name) {
-      if (parts > 1 && (letter == '/' || letter == '\\')) record.tool += '\\';
-      record.tool += letter;
-    }
-    record.names += fields_[i].member_start;
+    append_name_part(record.tool, name, part++, parts);
+    record.key_members += fields_[i].member_start;
     if (name.empty() || (!cell.quoted && io::identifier_number(name))) {
-      record.names += name.empty() ? "null" : name;
+      record.key_members += name.empty() ? "null" : name;
     } else {
-      append_string(record.names, cell.text);
+      append_string(record.key_members, cell.text);
     }
-    record.names += ',';
+    record.key_members += ',';
   }
 }
 
-void Schema::read_order(const Cell& cell, io::Notation notation, Record& record) const {
-  const std::size_t position = order_.value_or(0);
+void Schema::read_order(std::size_t position, const Cell& cell, io::Notation notation, Record& record) const {
   const Field& field = fields_[position];
   bool is_text = false;
   if (!converters_[position].take_plain_number(cell.text, notation, record.order) && !cell.is_null) {
@@ -301,9 +305,9 @@ void Schema::read_order(const Cell& cell, io::Notation notation, Record& record)
     throw input_error("Column \"{}\" is empty, so the record has no place in its tool's history.",
                       field.name);
   if (std::ranges::count(group_, order_) > 0) return;
-  record.names += field.member_start;
-  is_text ? append_string(record.names, cell.text) : append_number(record.names, record.order);
-  record.names += ',';
+  record.key_members += field.member_start;
+  is_text ? append_string(record.key_members, cell.text) : append_number(record.key_members, record.order);
+  record.key_members += ',';
 }
 
 std::vector<ColumnRequest> record_columns(const Pipeline& pipeline, const ScoringOptions& options) {

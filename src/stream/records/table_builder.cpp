@@ -4,7 +4,7 @@
 
 namespace wearcast::stream {
 
-Rows::Rows(const Schema& schema) {
+TableBuilder::TableBuilder(const Schema& schema) {
   for (std::size_t i = 0; i < schema.fields().size(); ++i) {
     const Field& field = schema.fields()[i];
     if (field.is_number || field.is_text)
@@ -12,7 +12,7 @@ Rows::Rows(const Schema& schema) {
   }
 }
 
-void Rows::add(const Reading& reading) {
+void TableBuilder::add(const Reading& reading) {
   for (auto& [field, column, levels] : inputs_) {
     double value = reading.numbers[field];
     if (column.is_text && !reading.texts[field].empty()) {
@@ -26,7 +26,7 @@ void Rows::add(const Reading& reading) {
   ++size_;
 }
 
-Table Rows::take() {
+Table TableBuilder::take() {
   Table table{.share = Share::of(static_cast<std::int64_t>(std::exchange(size_, 0)), 0, 1)};
   for (Input& input : inputs_) {
     table.columns.push_back(input.column);

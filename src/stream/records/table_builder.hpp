@@ -9,14 +9,14 @@ namespace wearcast::stream {
 /// Records are scored together when they arrive together, up to this many.
 inline constexpr std::size_t kBatchRows = 1024;
 
-/// Gathers readings into a table, so that the code of `predict` serves them too.
-class Rows {
+/// Gathers readings into a table, which the code of `predict` can score.
+class TableBuilder {
  public:
-  explicit Rows(const Schema& schema);
+  explicit TableBuilder(const Schema& schema);
 
   void add(const Reading& reading);
   std::size_t size() const { return size_; }
-  /// Leaves no rows.
+  /// Leaves the builder empty.
   Table take();
 
  private:

@@ -7,24 +7,24 @@
 
 namespace wearcast::stream {
 
-History::History(const Problem& problem, const Schema& schema)
+HistoryTerms::HistoryTerms(const Problem& problem, const Schema& schema)
     : resample_(problem.resample), means_(problem.means()), step_rows_(schema) {
   std::vector<Expression> terms = problem.terms.features;
   terms.insert(terms.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
   calls_ = history_calls(terms);
   by_row_.resize(calls_.size());
-  // Resampling keeps a whole reading.
+  // With resampling, the windows hold a whole reading too.
   if (resample_ > 0) signature_ = fmt::format("{} {}", resample_, schema.signature());
   for (const Expression& call : calls_) signature_ += call.column_name();
 }
 
-std::shared_ptr<Windows> History::new_windows() const {
+std::shared_ptr<Windows> HistoryTerms::new_windows() const {
   auto windows = std::make_shared<Windows>();
   for (const Expression& call : calls_) windows->terms.push_back(history_state(call, means_));
   return windows;
 }
 
-bool History::add(const std::shared_ptr<Windows>& windows, const Record& record) {
+bool HistoryTerms::add(const std::shared_ptr<Windows>& windows, const Record& record) {
   if (empty()) return true;
   if (resample_ == 0) {
     steps_.push_back({windows});
@@ -42,13 +42,13 @@ bool History::add(const std::shared_ptr<Windows>& windows, const Record& record)
   return fits;
 }
 
-void History::add_step(const Reading& reading, Step step) {
+void HistoryTerms::add_step(const Reading& reading, Step step) {
   if (steps_.size() == kBatchRows) take_steps();
   step_rows_.add(reading);
   steps_.push_back(std::move(step));
 }
 
-void History::add_terms(Table& table) {
+void HistoryTerms::add_terms(Table& table) {
   for (std::size_t term = 0; term < calls_.size(); ++term) {
     ComputedColumns computed;
     const std::span<const double> input = evaluate(*calls_[term].argument("x"), table, computed);
@@ -61,7 +61,7 @@ void History::add_terms(Table& table) {
   }
 }
 
-void History::take_steps() {
+void HistoryTerms::take_steps() {
   Table table = step_rows_.take();
   add_terms(table);
   const std::span<const Column> terms = std::span(table.columns).last(calls_.size());
@@ -77,7 +77,7 @@ void History::take_steps() {
   steps_.clear();
 }
 
-void History::finish(Table& table) {
+void HistoryTerms::finish(Table& table) {
   if (resample_ == 0) {
     add_terms(table);
     steps_.clear();

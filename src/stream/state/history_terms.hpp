@@ -1,7 +1,5 @@
 #pragma once
 
-// History terms for rows of many tools that arrive interleaved.
-
 #include <memory>
 
 #include "records/table_builder.hpp"
@@ -22,24 +20,25 @@ struct Windows {
   std::vector<double> values;
 };
 
-class History {
+/// Computes history terms for the interleaved records of many tools, a batch at a time.
+class HistoryTerms {
  public:
-  History(const Problem& problem, const Schema& schema);
+  HistoryTerms(const Problem& problem, const Schema& schema);
 
   bool empty() const { return calls_.empty(); }
   /// Differs between models whose windows do.
   const std::string& signature() const { return signature_; }
   std::shared_ptr<Windows> new_windows() const;
 
-  /// For the next row of the table. Returns false if steps had to be left out.
+  /// Notes the next row of the batch. Returns false if steps had to be left out.
   bool add(const std::shared_ptr<Windows>& windows, const Record& record);
-  /// Takes the rows through their windows, and adds a column for each term.
+  /// Takes the batch's rows through their windows, and adds a column for each term.
   void finish(Table& table);
 
  private:
   struct Step {
     std::shared_ptr<Windows> windows;
-    /// If not, it only fetches the values of the step before.
+    /// False for a row without a step of its own, which only fetches the values of the latest step.
     bool advances = true;
     /// Whether the next row of the table gets its values.
     bool ends_row = false;
@@ -54,8 +53,8 @@ class History {
   Means means_;
   std::string signature_;
   std::vector<Step> steps_;
-  Rows step_rows_;
-  /// With resampling, by term and row.
+  TableBuilder step_rows_;
+  /// With resampling, the terms' values by term and row.
   std::vector<Buffer<double>> by_row_;
 };
 

@@ -10,7 +10,7 @@ constexpr std::int64_t kFewestSteps = 3;
 
 }  // namespace
 
-void Progress::advance(const Problem& problem, double order, double event, double time) {
+void LifeProgress::advance(const Problem& problem, double order, double event, double time) {
   FailureTracker next = tracker();
   if (next.starts_new_life(event)) *this = {};
   failure_state = static_cast<std::int64_t>(next.state);
@@ -25,13 +25,15 @@ void Progress::advance(const Problem& problem, double order, double event, doubl
   measured_at = order;
 }
 
-bool Progress::has_other_rate() const {
+bool LifeProgress::has_other_rate() const {
   const std::int64_t steps = (records - 1) / kRows;
   // Breaks make steps longer, so short ones say more.
   return (long_steps >= kFewestSteps && 2 * long_steps > steps) ||
          (short_steps >= kFewestSteps && 5 * short_steps > steps);
 }
 
-bool Progress::began_at_other_rate() const { return records == kFewestSteps * kRows + 1 && has_other_rate(); }
+bool LifeProgress::began_at_other_rate() const {
+  return records == kFewestSteps * kRows + 1 && has_other_rate();
+}
 
 }  // namespace wearcast::stream

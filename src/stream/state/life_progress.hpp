@@ -7,16 +7,17 @@
 namespace wearcast::stream {
 
 /// How a tool's current life has gone so far. Saved states hold these bytes.
-struct Progress {
+struct LifeProgress {
   /// The first value of the column that ages count from.
   double start = kMissing;
-  /// The order at the last measurement of the step between records, and the records since the first.
+  /// The order at which the step between records was last measured.
   double measured_at = kMissing;
   std::int64_t records = 0;
   /// The latest step, and how many were clearly shorter and longer than in training.
   double step = 0;
   std::int64_t short_steps = 0;
   std::int64_t long_steps = 0;
+  /// A `FailureTracker::State`.
   std::int64_t failure_state = 0;
 
   /// Whether a record with this event would be the first after a failure.
@@ -26,7 +27,7 @@ struct Progress {
   /// Whether at least three steps have been unlike those of training, and these are most, or a fifth if
   /// shorter.
   bool has_other_rate() const;
-  /// Whether the latest record showed that for the very first steps.
+  /// Whether the latest record ended the first three steps, and all were unlike those of training.
   bool began_at_other_rate() const;
 
  private:

@@ -8,21 +8,21 @@
 namespace wearcast::stream {
 
 /// A tool counts as established after this many records, and a leap as wrong after as many that ignore it.
-inline constexpr std::int64_t kConvincingRecords = 10;
+inline constexpr std::int64_t kEnoughRecords = 10;
 
-enum class Verdict {
+enum class Arrival {
   in_order,
   duplicate,
   late,
   /// Late, unless the next record shows it to be the first of a new tool with the same name.
   perhaps_first,
-  /// That next record.
-  second,
+  /// Carries on from a record that was `perhaps_first`.
+  second_of_new_tool,
   /// In order, but for a leap ahead before it that turned out to be wrong.
   after_wrong_leap,
 };
 
-/// Tells a record from others.
+/// Hashes that tell a duplicate from another record with the same order.
 struct Fingerprint {
   /// Of the model's inputs.
   std::uint64_t reading = 0;
@@ -31,13 +31,13 @@ struct Fingerprint {
   std::uint64_t bytes = 0;
 };
 
-/// Saved states hold the results of both.
-std::uint64_t mixed(std::uint64_t hash, std::uint64_t bits);
+// Saved states hold the results of these two, so no library's hash can replace them.
+std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t bits);
 std::uint64_t hash_bytes(std::string_view bytes);
 
 /// Where a tool's records have got to in the order column. Saved states hold these bytes.
-struct Sequence {
-  /// Of the records in order.
+struct OrderTracker {
+  // The count, orders and fingerprints of the records that were in order.
   std::int64_t records = 0;
   double first = kMissing;
   double second = kMissing;
@@ -49,14 +49,16 @@ struct Sequence {
   double leap_to = 0;
   /// Rises with each late record, and halves with each in order.
   std::int64_t disorder = 0;
-  /// The order of the last record if it was late, and how many such in a row have risen inside the leap.
+  /// The order of the last record if it was late.
   double last_late = kMissing;
+  /// How many late records in a row have risen inside the leap.
   std::int64_t inside_leap = 0;
+  /// 1 after a record that was `perhaps_first`.
   std::int64_t may_start_again = 0;
 
-  /// Takes the record, unless the verdict is `second`. A missing `order` is always in order.
-  Verdict judge(double order, Fingerprint fingerprint);
-  /// Takes it as in order.
+  /// Takes the record, unless it is `second_of_new_tool`. A missing `order` is always in order.
+  Arrival classify(double order, Fingerprint fingerprint);
+  /// Takes a record that is known to be in order.
   void advance(double order, Fingerprint fingerprint);
 };
 

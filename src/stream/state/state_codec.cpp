@@ -7,7 +7,7 @@
 namespace wearcast::stream {
 namespace {
 
-static_assert(sizeof(Sequence) == 96 && sizeof(Repeats) == 16 && sizeof(Progress) == 56 &&
+static_assert(sizeof(OrderTracker) == 96 && sizeof(Repeats) == 16 && sizeof(LifeProgress) == 56 &&
                   sizeof(GridPosition) == 16,
               "Saved states hold these bytes.");
 
@@ -20,7 +20,7 @@ constexpr std::string_view kDamaged =
 // A `transfer` function saves if its archive is a `ByteWriter`, and reads if it is a `ByteReader`.
 
 void transfer_record(auto& archive, auto& record) {
-  archive(record.reading.numbers, record.reading.texts, record.tool, record.order, record.names,
+  archive(record.reading.numbers, record.reading.texts, record.tool, record.order, record.key_members,
           record.fingerprint);
 }
 
@@ -36,7 +36,7 @@ std::string windows_bytes(const Windows& windows) {
   return saved;
 }
 
-std::string readings_bytes(const Tool& tool) {
+std::string readings_bytes(const ToolState& tool) {
   std::string saved;
   ByteWriter writer{saved};
   writer(tool.repeats);
@@ -53,55 +53,55 @@ std::string meaning_of_tools(const Problem& problem) {
 
 }  // namespace
 
-StateCodec::StateCodec(const Problem& problem, const Schema& schema, const History& history)
+StateCodec::StateCodec(const Problem& problem, const Schema& schema, const HistoryTerms& history)
     : history_(history),
       fields_(schema.reading_size()),
       signatures_{hash_text(meaning_of_tools(problem)), hash_text(schema.signature()),
                   hash_text(history.signature())} {}
 
-std::string StateCodec::save(Source& source, bool all) const {
+std::string StateCodec::save(PartitionState& state, bool all) const {
   std::string saved(kFormat2);
   ByteWriter writer{saved};
-  const CsvLayout& csv = source.csv;
-  writer(signatures_, source.next_offset.value_or(-1), csv.columns, csv.separator,
+  const CsvLayout& csv = state.csv;
+  writer(signatures_, state.next_offset.value_or(-1), csv.columns, csv.separator,
          csv.decimal == io::Decimal::unsettled, csv.decimal == io::Decimal::comma);
-  for (const Tool* tool : source.fleet.take_changed(all)) {
-    writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised, tool->sequence, tool->progress,
-           readings_bytes(*tool), tool->windows ? windows_bytes(*tool->windows) : "");
+  for (const ToolState* tool : state.tools.take_changed(all)) {
+    writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised_alerts, tool->order,
+           tool->progress, readings_bytes(*tool), tool->windows ? windows_bytes(*tool->windows) : "");
   }
   return saved;
 }
 
-std::string StateCodec::restore(std::string_view saved, Source& source) const {
+std::string StateCodec::restore(std::string_view saved, PartitionState& state) const {
   const bool has_progress = saved.starts_with(kFormat2);
   ByteReader reader{saved.substr(has_progress ? kFormat2.size() : 0), kDamaged};
   const auto theirs = reader.take<Signatures>();
-  if (const auto offset = reader.take<std::int64_t>(); offset >= 0) source.next_offset = offset;
+  if (const auto offset = reader.take<std::int64_t>(); offset >= 0) state.next_offset = offset;
   bool unsettled = false;
   bool comma = false;
-  reader(source.csv.columns, source.csv.separator, unsettled, comma);
-  source.csv.decimal = unsettled ? io::Decimal::unsettled : comma ? io::Decimal::comma : io::Decimal::point;
+  reader(state.csv.columns, state.csv.separator, unsettled, comma);
+  state.csv.decimal = unsettled ? io::Decimal::unsettled : comma ? io::Decimal::comma : io::Decimal::point;
 
   const bool same_tools = theirs.tools == signatures_.tools;
   const bool same_windows = same_tools && theirs.windows == signatures_.windows;
   for (std::string readings, windows; !reader.bytes.empty();) {
     // Format 1 kept a name's accents as its records had them.
     const std::string name = composed(reader.take<std::string>());
-    Tool& tool = source.fleet.touch(name, reader.take<bool>());
-    reader(tool.life, tool.partial, tool.raised, tool.sequence);
+    ToolState& tool = state.tools.touch(name, reader.take<bool>());
+    reader(tool.life, tool.partial, tool.raised_alerts, tool.order);
     if (has_progress) reader(tool.progress);
     reader(readings, windows);
     // The name is still worth keeping: if it comes again, it is that of a tool in mid-life.
     if (!same_tools) {
-      tool.raised.clear();
-      tool.sequence = {};
+      tool.raised_alerts.clear();
+      tool.order = {};
       tool.progress = {};
     }
     read_readings(same_tools && theirs.readings == signatures_.readings ? readings : "", tool);
     tool.windows = same_windows && !windows.empty() ? read_windows(windows) : nullptr;
     tool.partial |= !same_windows;
   }
-  source.fleet.trim();
+  state.tools.trim();
   if (!same_tools)
     return "The state was saved under a model with another label, group or order, so its windows and alerts "
            "are not used.";
@@ -110,7 +110,7 @@ std::string StateCodec::restore(std::string_view saved, Source& source) const {
   return {};
 }
 
-void StateCodec::read_readings(std::string_view saved, Tool& tool) const {
+void StateCodec::read_readings(std::string_view saved, ToolState& tool) const {
   tool.repeats.clear();
   tool.held.reset();
   ByteReader reader{saved, kDamaged};

@@ -5,40 +5,40 @@
 
 namespace wearcast::stream {
 
-/// All that is known of one partition, or of standard input.
-struct Source {
-  explicit Source(std::size_t most_tools) : fleet(most_tools) {}
+/// All that is known of one partition, or of a pipe.
+struct PartitionState {
+  explicit PartitionState(std::size_t most_tools) : tools(most_tools) {}
 
-  Fleet fleet;
+  ToolCache tools;
   CsvLayout csv;
   /// The offset of the next record, once one is known.
   std::optional<std::int64_t> next_offset;
 };
 
-/// Turns sources into bytes and back. What another model saved is used as far as it means the same.
+/// Turns states into bytes and back. What another model saved is used as far as it means the same.
 class StateCodec {
  public:
-  StateCodec(const Problem& problem, const Schema& schema, const History& history);
+  StateCodec(const Problem& problem, const Schema& schema, const HistoryTerms& history);
 
-  /// With all tools, or those that have changed since the last call. No row may be waiting to be scored.
-  std::string save(Source& source, bool all) const;
+  /// Saves all tools, or those that have changed since the last call. No row may be waiting to be scored.
+  std::string save(PartitionState& state, bool all) const;
   /// Takes what `save` gave, in the same order. Returns a sentence on what had to be left out, or nothing.
-  std::string restore(std::string_view saved, Source& source) const;
+  std::string restore(std::string_view saved, PartitionState& state) const;
 
   std::shared_ptr<Windows> copy(const Windows& windows) const;
 
  private:
+  /// Hashes of what each part of a state means, to tell whether another model can use it.
   struct Signatures {
-    /// Of what a tool's name, order and alerts mean.
     std::uint64_t tools;
     std::uint64_t readings;
     std::uint64_t windows;
   };
 
   std::shared_ptr<Windows> read_windows(std::string_view saved) const;
-  void read_readings(std::string_view saved, Tool& tool) const;
+  void read_readings(std::string_view saved, ToolState& tool) const;
 
-  const History& history_;
+  const HistoryTerms& history_;
   std::size_t fields_;
   Signatures signatures_;
 };

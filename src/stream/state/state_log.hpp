@@ -71,10 +71,10 @@ class StateLogReader {
     /// The pieces from the first that are all there, and how many of them make whole states.
     std::uint64_t unbroken = 0;
     std::uint64_t usable = 0;
-    /// By `take_new`.
+    /// How many pieces `take_new` has given.
     std::uint64_t taken = 0;
 
-    /// The usable states from the piece on that starts one.
+    /// Joins the usable pieces into states. Piece `first` must start one.
     std::vector<std::string> states_from(std::uint64_t first) const;
   };
 

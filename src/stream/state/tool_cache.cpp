@@ -4,28 +4,28 @@
 
 namespace wearcast::stream {
 
-const Tool* Fleet::find(std::string_view name) const {
+const ToolState* ToolCache::find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : &*found->second;
 }
 
-Tool& Fleet::touch(std::string_view name, bool dropped) {
-  std::list<Tool>& list = dropped ? dropped_ : live_;
+ToolState& ToolCache::touch(std::string_view name, bool dropped) {
+  std::list<ToolState>& list = dropped ? dropped_ : live_;
   if (const auto found = by_name_.find(name); found != by_name_.end()) {
     list.splice(list.end(), found->second->dropped ? dropped_ : live_, found->second);
   } else {
     list.push_back({std::string(name)});
     by_name_.emplace(list.back().name, std::prev(list.end()));
   }
-  Tool& tool = list.back();
+  ToolState& tool = list.back();
   tool.dropped = dropped;
   tool.unsaved = true;
   return tool;
 }
 
-void Fleet::trim() {
+void ToolCache::trim() {
   for (; live_.size() > limit_; ++drops_) {
-    Tool& tool = touch(live_.front().name, true);
+    ToolState& tool = touch(live_.front().name, true);
     tool.windows.reset();
     tool.held.reset();
     tool.repeats = std::vector<Repeats>();
@@ -37,10 +37,10 @@ void Fleet::trim() {
   }
 }
 
-std::vector<const Tool*> Fleet::take_changed(bool all) {
-  std::vector<const Tool*> changed;
+std::vector<const ToolState*> ToolCache::take_changed(bool all) {
+  std::vector<const ToolState*> changed;
   // Every change moves a tool to the end of its list.
-  for (std::list<Tool>* list : {&live_, &dropped_}) {
+  for (std::list<ToolState>* list : {&live_, &dropped_}) {
     for (auto tool = list->rbegin(); tool != list->rend() && (all || tool->unsaved); ++tool) {
       tool->unsaved = false;
       changed.push_back(&*tool);
@@ -50,8 +50,8 @@ std::vector<const Tool*> Fleet::take_changed(bool all) {
   return changed;
 }
 
-void Fleet::mark_all_partial() {
-  for (Tool& tool : live_) tool.partial = tool.unsaved = true;
+void ToolCache::mark_all_partial() {
+  for (ToolState& tool : live_) tool.partial = tool.unsaved = true;
 }
 
 }  // namespace wearcast::stream

@@ -3,11 +3,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "wearcast/core/error.hpp"
 
-namespace wearcast::stream {
+namespace wearcast::cli {
 
 /// Lines for standard output or error, written when there are many or on `flush`.
 class LineWriter {
@@ -33,4 +34,4 @@ class LineWriter {
   std::string lines_;
 };
 
-}  // namespace wearcast::stream
+}  // namespace wearcast::cli
