@@ -28,7 +28,7 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
     : pipeline_(pipeline),
       options_(options),
       monitor_(std::move(monitor)),
-      cells_(schema_.fields().size()),
+
       pending_(kBatchRows),
       // Scoring no rows shows the result columns, and any fault of the model, before a record is taken.
       messages_(score(take_batch()), problem_, options.alerts, !history_.empty(), std::move(handler)) {
@@ -83,11 +83,11 @@ void Scorer::take_record(PartitionState& state, Origin origin, std::string_view 
   const bool json = is_json(text, state.csv);
   try {
     if (json) {
-      json_.read(text, cells_);
-    } else if (!csv_.read(text, state.csv, cells_)) {
+      json_.read(text, raw_);
+    } else if (!csv_.read(text, state.csv, raw_)) {
       return;
     }
-    schema_.convert(cells_, json ? io::Notation() : csv_.notation(text, state.csv, cells_), key, record_);
+    schema_.convert(raw_, key, record_);
   } catch (const Error& error) {
     // Files that were joined may each have their own header.
     if (json || !csv_.take_header(text, state.csv))

@@ -74,7 +74,7 @@ class Scorer {
   bool warned_of_keys_ = false;
 
   // The record that is being read.
-  std::vector<Cell> cells_;
+  RawRecord raw_{std::vector<Cell>(schema_.fields().size())};
   Record record_;
   // The records that wait to be scored, by row.
   TableBuilder batch_{schema_};

@@ -200,10 +200,10 @@ void Scorer::prime(const Table& table) {
   for (const Field& field : schema_.fields()) columns.push_back(table.find(field.name));
   for (const std::size_t row : rows) {
     for (std::size_t i = 0; i < columns.size(); ++i)
-      cells_[i] =
+      raw_.cells[i] =
           columns[i] == nullptr ? Cell() : Cell{true, false, columns[i]->spell(columns[i]->values[row])};
     try {
-      schema_.convert(cells_, {}, "", record_);
+      schema_.convert(raw_, "", record_);
     } catch (const Error& error) {
       throw input_error("{}: {}", table.locate(row), error.what());
     }

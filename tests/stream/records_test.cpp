@@ -33,7 +33,7 @@ TEST_CASE("records are JSON just where another parser says so, and every answer 
     } else if (record.contains("load") && record.contains("tool")) {
       REQUIRE(answer.at("prediction") == record["load"]);
       const std::string tool = record["tool"];
-      if (tool.front() != ' ' && tool.back() != ' ') REQUIRE(answer.at("tool") == tool);
+      REQUIRE(answer.at("tool") == std::string(io::trim(tool)));
       ++scored;
     }
   }

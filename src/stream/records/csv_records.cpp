@@ -163,7 +163,8 @@ bool CsvRecords::find_layout(std::string_view line, CsvLayout& layout) const {
       list_names(needed));
 }
 
-bool CsvRecords::read(std::string_view line, CsvLayout& layout, std::span<Cell> cells) const {
+bool CsvRecords::read(std::string_view line, CsvLayout& layout, RawRecord& raw) const {
+  const std::span<Cell> cells = raw.cells;
   if (line.find_first_not_of(" \t,;|") == std::string_view::npos) return false;
   if (layout.columns.empty() && !find_layout(line, layout)) return false;
   if (!layout.fault.empty()) throw input_error("{}", layout.fault);
@@ -196,9 +197,12 @@ bool CsvRecords::read(std::string_view line, CsvLayout& layout, std::span<Cell> 
   }
   const bool is_header = repeats_header && std::ranges::any_of(cells, &Cell::present);
   const bool follows_header = std::exchange(layout.follows_header, is_header);
-  return !is_header && !(follows_header && holds_units(line, layout.separator, cells));
+  if (is_header || (follows_header && holds_units(line, layout.separator, cells))) return false;
+  raw.notation = notation(line, layout, cells);
+  return true;
 }
 
+/// How the line writes numbers. The first line that shows it settles the layout's decimal mark.
 io::Notation CsvRecords::notation(std::string_view line, CsvLayout& layout,
                                   std::span<const Cell> cells) const {
   if (given_decimal_) return {layout.decimal, true};

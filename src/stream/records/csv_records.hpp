@@ -33,14 +33,13 @@ class CsvRecords {
   bool take_header(std::string_view line, CsvLayout& layout) const;
   /// Returns false, and no cells, for a header, its units or a line without cells. Throws an input error for
   /// a line that does not fit the layout.
-  bool read(std::string_view line, CsvLayout& layout, std::span<Cell> cells) const;
-  /// How the line that was just read writes numbers. The first that shows it settles the layout's mark.
-  io::Notation notation(std::string_view line, CsvLayout& layout, std::span<const Cell> cells) const;
+  bool read(std::string_view line, CsvLayout& layout, RawRecord& raw) const;
 
  private:
   void match(CsvLayout& layout) const;
   bool find_layout(std::string_view line, CsvLayout& layout) const;
   bool holds_units(std::string_view line, char separator, std::span<const Cell> cells) const;
+  io::Notation notation(std::string_view line, CsvLayout& layout, std::span<const Cell> cells) const;
   void begin_layout(std::vector<std::string> columns, char separator, CsvLayout& layout) const;
 
   const Schema& schema_;

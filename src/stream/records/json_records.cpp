@@ -32,9 +32,10 @@ const JsonRecords::Member& JsonRecords::take_name(std::size_t position, JsonCurs
   return member;
 }
 
-void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
+void JsonRecords::read(std::string_view text, RawRecord& raw) {
+  raw.notation = {};
   const std::vector<Field>& fields = schema_.fields();
-  for (Cell& cell : cells) cell.present = false;
+  for (Cell& cell : raw.cells) cell.present = false;
   is_exact_.assign(fields.size(), 0);
   JsonCursor cursor(text);
   cursor.expect('{');
@@ -46,7 +47,7 @@ void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
       cursor.skip_value(1);
       continue;
     }
-    Cell& cell = cells[*field];
+    Cell& cell = raw.cells[*field];
     const std::string& name = fields[*field].name;
     if (cell.present && (is_exact_[*field] != 0) == exact)
       throw input_error("The record has \"{}\" twice.", name);
@@ -64,7 +65,7 @@ void JsonRecords::read(std::string_view text, std::span<Cell> cells) {
   cursor.expect_end();
   members_.resize(members);
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].required && !cells[i].present) refuse_without(fields[i]);
+    if (fields[i].required && !raw.cells[i].present) refuse_without(fields[i]);
   }
 }
 

@@ -15,7 +15,7 @@ class JsonRecords {
   explicit JsonRecords(const Schema& schema);
 
   /// Throws an input error if `text` is not one object, or lacks a required field.
-  void read(std::string_view text, std::span<Cell> cells);
+  void read(std::string_view text, RawRecord& raw);
 
  private:
   struct Member {

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "json_text.hpp"
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"
 #include "wearcast/dataset/tools.hpp"
@@ -15,10 +14,6 @@ namespace wearcast::stream {
 namespace {
 
 using Type = io::CellValue::Type;
-
-Error bad_cell(const Field& field, const Cell& cell, std::string_view complaint) {
-  return input_error("Column \"{}\": {} {}.", field.name, io::in_quotes(cell.text), complaint);
-}
 
 /// "0,5" in quotes can only be a half, whatever the notation around it.
 io::Notation notation_for(const Cell& cell, io::Notation of_record) {
@@ -123,8 +118,7 @@ std::string Schema::signature() const {
   return text;
 }
 
-void Schema::convert(std::span<const Cell> cells, io::Notation notation, std::string_view key,
-                     Record& record) const {
+void Schema::convert(const RawRecord& raw, std::string_view key, Record& record) const {
   Reading& reading = record.reading;
   reading.numbers.assign(reading_size_, kMissing);
   reading.texts.resize(reading_size_);
@@ -133,46 +127,52 @@ void Schema::convert(std::span<const Cell> cells, io::Notation notation, std::st
   std::string scratch;
   for (std::size_t i = 0; i < reading_size_; ++i) {
     const Field& field = fields_[i];
-    const Cell& cell = cells[i];
+    const Cell& cell = raw.cells[i];
     if (!cell.present) continue;
     if (cell.text.size() > kLongestCell)
-      throw bad_cell(field, cell, "is longer than the limit of " + counted(kLongestCell, "byte"));
+      throw bad_cell(i, raw, "is longer than the limit of " + counted(kLongestCell, "byte"));
     if (field.is_number) {
-      const double value = reading.numbers[i] = number_in(i, cell, notation, record);
-      if (field.is_age && !(value >= 0))
-        throw bad_cell(field, cell, "is no age, which is a number from 0 up");
+      const double value = reading.numbers[i] = number_in(i, raw, record);
+      if (field.is_age && !(value >= 0)) throw bad_cell(i, raw, "is no age, which is a number from 0 up");
       hash = mix_hash(hash, std::bit_cast<std::uint64_t>(value + 0.0));
     } else if (!io::is_valid_text(cell.text)) {
-      throw bad_cell(field, cell, "is not UTF-8");
+      throw bad_cell(i, raw, "is not UTF-8");
     } else if (field.is_text) {
-      reading.texts[i] = text_in(i, cell, notation, scratch);
+      reading.texts[i] = text_in(i, raw, scratch);
       hash = mix_hash(hash, hash_bytes(reading.texts[i]));
     }
   }
   record.fingerprint = {hash, hash};
   record.key_members.clear();
-  name_tool(cells, notation, key, record);
+  name_tool(raw, key, record);
   record.order = kMissing;
-  if (order_ && cells[*order_].present) read_order(*order_, cells[*order_], notation, record);
-  read_life(cells, notation, record);
+  if (order_ && raw.cells[*order_].present) read_order(*order_, raw, record);
+  read_life(raw, record);
 }
 
-void Schema::read_life(std::span<const Cell> cells, io::Notation notation, Record& record) const {
+Error Schema::bad_cell(std::size_t field, const RawRecord& raw, std::string_view complaint) const {
+  return input_error("Column \"{}\": {} {}.", fields_[field].name, io::in_quotes(raw.cells[field].text),
+                     complaint);
+}
+
+io::CellValue Schema::value_in(std::size_t field, const RawRecord& raw, bool expects_time) const {
+  return converters_[field].value(raw.cells[field].text, notation_for(raw.cells[field], raw.notation),
+                                  expects_time);
+}
+
+void Schema::read_life(const RawRecord& raw, Record& record) const {
   record.event = record.time = kMissing;
-  if (event_ && cells[*event_].present) {
-    record.event = number_in(*event_, cells[*event_], notation, record);
+  if (event_ && raw.cells[*event_].present) {
+    record.event = number_in(*event_, raw, record);
     if (!is_missing(record.event) && record.event != 0 && record.event != 1)
-      throw bad_cell(fields_[*event_], cells[*event_],
-                     "is no event, which is 1 at a failure and otherwise 0");
+      throw bad_cell(*event_, raw, "is no event, which is 1 at a failure and otherwise 0");
   }
-  if (!time_ || !cells[*time_].present) return;
-  const Cell& cell = cells[*time_];
+  if (!time_ || !raw.cells[*time_].present) return;
   if (time_ == order_) {
     record.time = record.order;
-  } else if (const io::CellValue value =
-                 converters_[*time_].value(cell.text, notation_for(cell, notation), true);
+  } else if (const io::CellValue value = value_in(*time_, raw, true);
              value.type == Type::time && dates_.order_of(value.stamp)) {
-    record.time = seconds_in(*time_, cell, value.stamp, record);
+    record.time = seconds_in(*time_, raw, value.stamp, record);
   } else {
     record.time = value.number;
   }
@@ -191,14 +191,14 @@ std::string Schema::advice_on_late(const Record& record, double latest) const {
   return message(" If summer time has just ended, name the clock's zone, as in [[time-zone {}]].", zone);
 }
 
-std::string_view Schema::text_in(std::size_t field, const Cell& cell, io::Notation notation,
-                                 std::string& scratch) const {
+std::string_view Schema::text_in(std::size_t field, const RawRecord& raw, std::string& scratch) const {
+  const Cell& cell = raw.cells[field];
   const io::CellConverter& converter = converters_[field];
-  const bool is_gap =
-      cell.is_null ||
-      converter.is_gap(cell.text, converter.has_marked_numbers() ? notation_for(cell, notation) : notation);
+  const bool is_gap = cell.is_null || converter.is_gap(cell.text, converter.has_marked_numbers()
+                                                                      ? notation_for(cell, raw.notation)
+                                                                      : raw.notation);
   if (converter.is_doubtful_date(cell.text)) {
-    throw bad_cell(fields_[field], cell,
+    throw bad_cell(field, raw,
                    fmt::format("may be one of the model's categories, which do not show the order of day and "
                                "month. {}",
                                io::date_order_advice()));
@@ -206,57 +206,61 @@ std::string_view Schema::text_in(std::size_t field, const Cell& cell, io::Notati
   return is_gap ? std::string_view() : converter.category(cell.text, scratch);
 }
 
-double Schema::number_in(std::size_t field, const Cell& cell, io::Notation notation, Record& record) const {
+double Schema::number_in(std::size_t field, const RawRecord& raw, Record& record) const {
+  const Cell& cell = raw.cells[field];
   const bool is_time = fields_[field].is_time;
-  if (double number = 0; !is_time && converters_[field].take_plain_number(cell.text, notation, number))
+  if (double number = 0; !is_time && converters_[field].take_plain_number(cell.text, raw.notation, number))
     return number;
   if (cell.is_null) return kMissing;
-  const io::CellValue value = converters_[field].value(cell.text, notation_for(cell, notation), is_time);
+  const io::CellValue value = value_in(field, raw, is_time);
   if (value.type == Type::gap || value.type == Type::placeholder) return kMissing;
-  if (is_time && value.type == Type::time) return seconds_in(field, cell, value.stamp, record);
-  if (is_time) throw bad_cell(fields_[field], cell, io::complaint_about_time());
+  if (is_time && value.type == Type::time) return seconds_in(field, raw, value.stamp, record);
+  if (is_time) throw bad_cell(field, raw, io::complaint_about_time());
   if (is_missing(value.number) || (value.type != Type::number && fields_[field].is_measurement))
-    throw bad_cell(fields_[field], cell, io::complaint_about(cell.text, value.flaw, notation.decimal));
+    throw bad_cell(field, raw, io::complaint_about(cell.text, value.flaw, raw.notation.decimal));
   return value.number;
 }
 
-DateOrder Schema::date_order_in(std::size_t field, const Cell& cell, const Timestamp& stamp) const {
-  const auto refusal = [&](std::string_view complaint) { return bad_cell(fields_[field], cell, complaint); };
+DateOrder Schema::date_order_in(std::size_t field, const RawRecord& raw, const Timestamp& stamp) const {
   std::string& unexpected_date = unexpected_dates_[stamp.dotted ? 1 : 0];
   if (!unexpected_date.empty() && !stamp.in_any_order()) {
-    throw refusal(fmt::format("could be more than one date, since {} did not have the expected order. {}",
-                              io::in_quotes(unexpected_date), io::date_order_advice()));
+    throw bad_cell(field, raw,
+                   fmt::format("could be more than one date, since {} did not have the expected order. {}",
+                               io::in_quotes(unexpected_date), io::date_order_advice()));
   }
   const std::optional<DateOrder> order = dates_.order_of(stamp);
-  if (!order) throw refusal(fmt::format("could be more than one date. {}", io::date_order_advice()));
+  if (!order)
+    throw bad_cell(field, raw, fmt::format("could be more than one date. {}", io::date_order_advice()));
   if (!dates_.stated && unexpected_date.empty() &&
       is_missing(stamp.in(dates_.trained.of(stamp.dotted).value_or(DateOrder::dmy))))
-    unexpected_date = cell.text;
+    unexpected_date = raw.cells[field].text;
   if (is_missing(stamp.in(*order))) {
-    throw refusal(fmt::format("is no date in the order {}, which {}",
-                              kDateOrderNames[static_cast<std::size_t>(*order)],
-                              dates_.stated ? message("[[date-order]] gives")
-                                            : message("the training data had. Give [[date-order]]")));
+    throw bad_cell(
+        field, raw,
+        fmt::format("is no date in the order {}, which {}", kDateOrderNames[static_cast<std::size_t>(*order)],
+                    dates_.stated ? message("[[date-order]] gives")
+                                  : message("the training data had. Give [[date-order]]")));
   }
   return *order;
 }
 
-double Schema::seconds_in(std::size_t field, const Cell& cell, const Timestamp& stamp, Record& record) const {
-  const auto refusal = [&](std::string_view complaint) { return bad_cell(fields_[field], cell, complaint); };
-  const double seconds = stamp.in(date_order_in(field, cell, stamp));
+double Schema::seconds_in(std::size_t field, const RawRecord& raw, const Timestamp& stamp,
+                          Record& record) const {
+  const double seconds = stamp.in(date_order_in(field, raw, stamp));
   if (!zone_ || stamp.clock != Clock::local) return seconds;
   const io::ZonedTime time = zone_->at(seconds);
-  if (is_missing(time.seconds)) throw refusal(zone_->complaint_about_skipped());
+  if (is_missing(time.seconds)) throw bad_cell(field, raw, zone_->complaint_about_skipped());
   if (time.is_repeated() && field != order_)
-    throw refusal(message(
-        "is in the hour that repeats when summer time ends, which only the column of [[order]] can be"));
+    throw bad_cell(
+        field, raw,
+        message(
+            "is in the hour that repeats when summer time ends, which only the column of [[order]] can be"));
   if (time.is_repeated()) record.repeated = time;
   return time.seconds;
 }
 
-void Schema::name_tool(std::span<const Cell> cells, io::Notation notation, std::string_view key,
-                       Record& record) const {
-  const auto is_present = [&](std::size_t field) { return cells[field].present; };
+void Schema::name_tool(const RawRecord& raw, std::string_view key, Record& record) const {
+  const auto is_present = [&](std::size_t field) { return raw.cells[field].present; };
   std::span<const std::size_t> group = group_;
   if (file_ && std::ranges::none_of(group, is_present)) group = {&*file_, 1};
   const auto parts = static_cast<std::size_t>(std::ranges::count_if(group, is_present));
@@ -270,12 +274,12 @@ void Schema::name_tool(std::span<const Cell> cells, io::Notation notation, std::
   }
   std::size_t part = 0;
   for (const std::size_t i : group) {
-    const Cell& cell = cells[i];
+    const Cell& cell = raw.cells[i];
     if (!cell.present) continue;
     // A column that is also a numeric feature names its tools by their values, as in a table.
     const bool is_numeric = fields_[i].is_number && !fields_[i].is_time;
     std::string scratch = is_numeric ? Column().spell(record.reading.numbers[i]) : std::string();
-    const std::string_view name = is_numeric ? scratch : text_in(i, cell, notation, scratch);
+    const std::string_view name = is_numeric ? scratch : text_in(i, raw, scratch);
     if (name.empty() && needs_tool_)
       throw input_error("Column \"{}\" is empty, so the record's tool cannot be told.", fields_[i].name);
     append_name_part(record.tool, name, part++, parts);
@@ -289,23 +293,23 @@ void Schema::name_tool(std::span<const Cell> cells, io::Notation notation, std::
   }
 }
 
-void Schema::read_order(std::size_t position, const Cell& cell, io::Notation notation, Record& record) const {
-  const Field& field = fields_[position];
+void Schema::read_order(std::size_t field, const RawRecord& raw, Record& record) const {
+  const Cell& cell = raw.cells[field];
   bool is_text = false;
-  if (!converters_[position].take_plain_number(cell.text, notation, record.order) && !cell.is_null) {
-    const io::CellValue value = converters_[position].value(cell.text, notation_for(cell, notation), true);
+  if (!converters_[field].take_plain_number(cell.text, raw.notation, record.order) && !cell.is_null) {
+    const io::CellValue value = value_in(field, raw, true);
     is_text = is_missing(value.number) && value.type != Type::gap;
     if (value.type != Type::time) {
-      record.order = needs_order_ ? number_in(position, cell, notation, record) : value.number;
+      record.order = needs_order_ ? number_in(field, raw, record) : value.number;
     } else if (needs_order_ || dates_.order_of(value.stamp)) {
-      record.order = seconds_in(position, cell, value.stamp, record);
+      record.order = seconds_in(field, raw, value.stamp, record);
     }
   }
   if (needs_order_ && is_missing(record.order))
     throw input_error("Column \"{}\" is empty, so the record has no place in its tool's history.",
-                      field.name);
+                      fields_[field].name);
   if (std::ranges::count(group_, order_) > 0) return;
-  record.key_members += field.member_start;
+  record.key_members += fields_[field].member_start;
   is_text ? append_string(record.key_members, cell.text) : append_number(record.key_members, record.order);
   record.key_members += ',';
 }

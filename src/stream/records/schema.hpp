@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "state/order_tracker.hpp"
+#include "wearcast/core/error.hpp"
 #include "wearcast/io/cell_converter.hpp"
 #include "wearcast/io/time_zone.hpp"
 #include "wearcast/stream/options.hpp"
@@ -39,6 +40,13 @@ struct Cell {
   std::string text;
   /// JSON's null or NaN, which are gaps even to a model for which "NaN" is a category.
   bool is_null = false;
+};
+
+/// A record before its cells are converted.
+struct RawRecord {
+  /// By field.
+  std::vector<Cell> cells;
+  io::Notation notation;
 };
 
 /// The model's inputs, by field.
@@ -76,17 +84,15 @@ class Schema {
   std::size_t reading_size() const { return reading_size_; }
   /// All fields, as columns of a table.
   const std::vector<ColumnRequest>& requests() const { return requests_; }
-
   bool holds_numbers(std::size_t field) const { return fields_[field].is_number || field == order_; }
   /// Differs between schemas whose readings do.
   std::string signature() const;
   /// Whether windows or alerts depend on a record's tool.
   bool needs_tool() const { return needs_tool_; }
 
-  /// `cells` are by field, and `key` names the tool if no column does. Throws an input error with the reason
+  /// `key` names the tool if no column does. Throws an input error with the reason
   /// if the record cannot be scored.
-  void convert(std::span<const Cell> cells, io::Notation notation, std::string_view key,
-               Record& record) const;
+  void convert(const RawRecord& raw, std::string_view key, Record& record) const;
   /// In the hour that repeats when summer time ends, a record's order depends on its tool's earlier records.
   void place_repeated_time(const OrderTracker& tracker, Record& record) const;
   /// A sentence that suggests a time zone if the clocks may have gone back since `latest`, or else nothing.
@@ -95,15 +101,15 @@ class Schema {
  private:
   std::size_t add_field(const ColumnRequest& request);
   void add_life_fields(const Pipeline& pipeline, const Extras& extras);
-  void read_life(std::span<const Cell> cells, io::Notation notation, Record& record) const;
-  std::string_view text_in(std::size_t field, const Cell& cell, io::Notation notation,
-                           std::string& scratch) const;
-  double number_in(std::size_t field, const Cell& cell, io::Notation notation, Record& record) const;
-  DateOrder date_order_in(std::size_t field, const Cell& cell, const Timestamp& stamp) const;
-  double seconds_in(std::size_t field, const Cell& cell, const Timestamp& stamp, Record& record) const;
-  void name_tool(std::span<const Cell> cells, io::Notation notation, std::string_view key,
-                 Record& record) const;
-  void read_order(std::size_t position, const Cell& cell, io::Notation notation, Record& record) const;
+  Error bad_cell(std::size_t field, const RawRecord& raw, std::string_view complaint) const;
+  io::CellValue value_in(std::size_t field, const RawRecord& raw, bool expects_time) const;
+  void read_life(const RawRecord& raw, Record& record) const;
+  std::string_view text_in(std::size_t field, const RawRecord& raw, std::string& scratch) const;
+  double number_in(std::size_t field, const RawRecord& raw, Record& record) const;
+  DateOrder date_order_in(std::size_t field, const RawRecord& raw, const Timestamp& stamp) const;
+  double seconds_in(std::size_t field, const RawRecord& raw, const Timestamp& stamp, Record& record) const;
+  void name_tool(const RawRecord& raw, std::string_view key, Record& record) const;
+  void read_order(std::size_t field, const RawRecord& raw, Record& record) const;
 
   // By field.
   std::vector<ColumnRequest> requests_;

@@ -36,7 +36,7 @@ bool HistoryTerms::add(const std::shared_ptr<Windows>& windows, const Record& re
   if (!fits) steps = {1, true};
   steps.for_each(windows->latest, record.reading,
                  [&](const Reading& reading) { add_step(reading, {windows}); });
-  if (steps.count == 0) add_step(record.reading, {.windows = windows, .advances = false});
+  if (steps.count < 1) add_step(record.reading, {.windows = windows, .advances = false});
   steps_.back().ends_row = true;
   windows->latest = record.reading;
   return fits;
