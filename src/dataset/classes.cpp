@@ -55,7 +55,7 @@ void put_positive_last(const Communicator& comm, const Table& table, const RowMa
                        const std::string& named, Variable& classes) {
   std::vector<std::string>& levels = classes.levels;
   if (!named.empty() && (levels.size() != 2 || !find_class(levels, named)))
-    throw input_error("--positive names one of two classes, but the classes are {}.", list_names(levels));
+    throw input_error("[[positive]] names one of two classes, but the classes are {}.", list_names(levels));
   const bool is_text = classes.input().is_column() && table.column(classes.input().name).is_text;
   std::optional<std::size_t> positive = find_class(levels, named.empty() ? "yes" : named);
   if (!positive && find_name(levels, "n")) positive = find_name(levels, "y");

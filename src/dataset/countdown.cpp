@@ -9,7 +9,7 @@
 namespace wearcast {
 namespace {
 
-/// Of the longest life. Labels and times are often saved with few digits.
+/// As a share of the longest life. Labels and times are often saved with few digits.
 constexpr double kTolerance = 1e-3;
 
 template <class Holds>
@@ -19,7 +19,8 @@ bool holds_in_all_rows(const Communicator& comm, const Table& table, Holds holds
   return comm.sum(faults) == 0;
 }
 
-/// Other options decide whether it is read otherwise, and they must not change a score.
+/// The order column, if the model needs it anyway. Otherwise other options decide whether it is read, and
+/// they must not change a score.
 OptionalColumn order_if_input(const Communicator& comm, const Problem& problem, const Table& table) {
   const std::vector<ColumnRequest> inputs = scoring_columns(problem, false);
   if (!follows_tools(problem, false) &&

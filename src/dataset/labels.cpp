@@ -36,7 +36,7 @@ void check_defined(const Communicator& comm, const Table& table, const Expressio
     const auto row = static_cast<std::size_t>(std::ranges::find(undefined, 1) - undefined.begin());
     if (row == undefined.size()) return;
     throw input_error(
-        "{}: {} has no finite value where {}. Change the formula, or leave such rows out with --where.",
+        "{}: {} has no finite value where {}. Change the formula, or leave such rows out with [[where]].",
         table.locate(row), expression.to_string(), cells_of(expression, table, row));
   });
 }
@@ -127,7 +127,8 @@ std::optional<Course> course_of(const Table& table, const Problem& problem) {
                 table.column(derived::kEvent).values};
 }
 
-/// Those inside history terms too, unless they are of other history terms, whose columns are gone.
+/// Checks the inputs of history terms, but not those that are history terms themselves, whose columns are
+/// gone.
 void check_inputs_defined(const Communicator& comm, const Table& table, const Expression& part,
                           const RowMask& rows) {
   for (const Expression& inner : part.arguments) check_inputs_defined(comm, table, inner, rows);
@@ -155,7 +156,7 @@ RowMask rows_kept(const Communicator& comm, const Table& table, const Problem& p
   RowMask rows =
       kept != nullptr ? RowMask(kept->values.begin(), kept->values.end()) : rows_where(*problem.where, table);
   if (problem.where && count_rows(comm, rows) == 0)
-    throw input_error("--where: {} holds in no row.", problem.where->to_string());
+    throw input_error("[[where]]: {} holds in no row.", problem.where->to_string());
   return rows;
 }
 
@@ -187,18 +188,18 @@ Labels read_labels(const Communicator& comm, const Table& table, const Problem& 
   const std::string event_name = problem.remaining() != nullptr ? derived::kEvent : roles.event;
   const double* events = event_name.empty() ? nullptr : table.column(event_name).values.data();
   // A censored row that has the label of an endless life would keep it.
-  const double for_ever = event_name.empty() || only_input(table, problem) == nullptr
-                              ? kMissing
-                              : labels_of_lives(problem, {kEndlessLife})[0];
+  const double endless_label = event_name.empty() || only_input(table, problem) == nullptr
+                                   ? kMissing
+                                   : labels_of_lives(problem, {kEndlessLife})[0];
   if (problem.has_events()) labels.lives = lives_of(table, problem, labels.values);
   comm.together([&] {
     for (std::size_t row = 0; row < table.share.rows; ++row) {
       const double event = events == nullptr ? 1 : events[row];
-      const double weight = labels.weights ? (*labels.weights)[row] : 1;
+      const double weight = labels.weight(row);
       if (is_missing(labels.values[row]) || is_missing(event) || is_missing(weight)) labels.present[row] = 0;
       if (labels.present[row] == 0) continue;
       check_row(table, roles, row, labels.values[row], event, weight);
-      labels.failed[row] = event == 1 || labels.values[row] == for_ever ? 1 : 0;
+      labels.failed[row] = event == 1 || labels.values[row] == endless_label ? 1 : 0;
     }
   });
   const std::int64_t present = count_rows(comm, labels.present);

@@ -114,7 +114,7 @@ void check_one_start(const Communicator& comm, const Column& tools, const Order&
   if (tool == counts.size()) return;
   throw input_error(
       "The log has several failures, and the order of tool {} starts at {:g} more than once, so its lives "
-      "cannot be told apart. Put the rows in the order of time, oldest first, or give a clock as --order.",
+      "cannot be told apart. Put the rows in the order of time, oldest first, or give a clock as [[order]].",
       tools.levels[tool], starts[tool]);
 }
 

@@ -1,4 +1,4 @@
-// Reads the file of `--remaining`.
+// Reads the file of a `LifeLeft`.
 #include <algorithm>
 #include <numeric>
 
@@ -44,7 +44,7 @@ std::vector<double> read_lives_left(const Communicator& comm, const LifeLeft& le
     std::erase_if(others, [&](const std::string& name) { return find_name(group, name).has_value(); });
   if (others.size() != 1 || (by_name && file.column_names().size() != group.size() + 1)) {
     throw input_error(
-        "--remaining: {} has the columns {}. It needs one column of lives, alone or under a header beside "
+        "[[remaining]]: {} has the columns {}. It needs one column of lives, alone or under a header beside "
         "{}.",
         path, list_names(file.column_names()), group.empty() ? "nothing" : list_names(group));
   }
@@ -55,7 +55,7 @@ std::vector<double> read_lives_left(const Communicator& comm, const LifeLeft& le
   std::vector<double> lives(tools.levels.size(), kMissing);
   if (!by_name) {
     if (values.size() != lives.size()) {
-      throw input_error("--remaining: {} has {}, but the data has {}.", path,
+      throw input_error("[[remaining]]: {} has {}, but the data has {}.", path,
                         counted(std::ssize(values), "value"), counted(std::ssize(lives), "tool"));
     }
     const std::vector<std::size_t> order = tools_in_order(comm, problem, table, tools);
@@ -64,7 +64,7 @@ std::vector<double> read_lives_left(const Communicator& comm, const LifeLeft& le
   }
   const Column names = units_by_columns(comm, listed, RowMask(listed.share.rows, 1), group);
   if (names.levels.size() < values.size())
-    throw input_error("--remaining: {} names a tool more than once.", path);
+    throw input_error("[[remaining]]: {} names a tool more than once.", path);
   const std::vector<double> name_of_row = comm.concatenate<double>(names.values);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string& name = names.levels[static_cast<std::size_t>(name_of_row[i])];

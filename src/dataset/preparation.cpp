@@ -72,8 +72,8 @@ void check_time_runs_forward(const Communicator& comm, const Problem& problem, c
   time.keyword.clear();
   check_rising(comm, timeline.tools, time, table, [&](const std::string& place) {
     return input_error(
-        "{0}: {1} is less than in its tool's row before, so history terms would see the future. Add --order "
-        "{1}, and check --group.",
+        "{0}: {1} is less than in its tool's row before, so history terms would see the future. Add "
+        "[[order {1}]], and check [[group]].",
         place, time.to_string());
   });
 }
@@ -90,7 +90,7 @@ void check_times_of_day(const Communicator& comm, const Problem& problem, const 
       return input_error(
           "{}, column \"{}\": the time is earlier than in its tool's row before, and has no date to tell a "
           "new day by. "
-          "Save date and time in one column, or give the date's column as --order.",
+          "Save date and time in one column, or give the date's column as [[order]].",
           place, name);
     });
   }
@@ -248,7 +248,7 @@ Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, P
              "cannot be told.",
              timeline.order
                  ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
-                 : "There is no --order with the tool's age")});
+                 : message("There is no [[order]] with the tool's age"))});
   }
   return warnings;
 }

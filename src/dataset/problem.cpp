@@ -23,15 +23,15 @@ const Expression* find_remaining(const Expression& part, const Expression* found
 }
 
 /// Adds the columns that it treats as text: those of a category, or of a comparison with a text.
-void collect_worded(const Expression& part, std::vector<std::string>& names) {
+void collect_text_inputs(const Expression& part, std::vector<std::string>& names) {
   const auto has_text = [](const Expression& one) {
     const auto is_text = [](const Expression& inner) { return inner.kind == Expression::Kind::text; };
     return is_text(one) || (one.is_call("c") && std::ranges::any_of(one.arguments, is_text));
   };
-  const bool is_worded = part.is_call("factor") || std::ranges::any_of(part.arguments, has_text);
+  const bool is_text_input = part.is_call("factor") || std::ranges::any_of(part.arguments, has_text);
   for (const Expression& inner : part.arguments) {
-    if (is_worded && inner.is_column()) names.push_back(inner.name);
-    collect_worded(inner, names);
+    if (is_text_input && inner.is_column()) names.push_back(inner.name);
+    collect_text_inputs(inner, names);
   }
 }
 
@@ -129,11 +129,11 @@ Warnings leave_out_timestamps(const Table& table, Problem& problem) {
 }
 
 Expression define_filter(const DataFiles& files, const std::string& text) {
-  Expression filter = parse_expression(text, "--where");
+  Expression filter = parse_expression(text, message("[[where]]"));
   try {
     resolve_columns(filter, files.column_names(), files.first_path());
   } catch (const Error& error) {
-    throw input_error("--where: {} Text to compare with goes in quotes.", error.what());
+    throw input_error("[[where]]: {} Text to compare with goes in quotes.", error.what());
   }
   return filter;
 }
@@ -150,12 +150,12 @@ void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request)
 
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind) {
   std::vector<std::string> names;
-  std::vector<std::string> worded;
+  std::vector<std::string> text_inputs;
   expression.collect_columns(names);
-  collect_worded(expression, worded);
+  collect_text_inputs(expression, text_inputs);
   for (const std::string& name : names) {
-    const bool is_worded = std::ranges::count(worded, name) > 0;
-    ColumnRequest request{.name = name, .kind = kind, .keep = {is_worded, is_worded}};
+    const bool is_text_input = std::ranges::count(text_inputs, name) > 0;
+    ColumnRequest request{.name = name, .kind = kind, .keep = {is_text_input, is_text_input}};
     collect_compared(expression, name, request.known_texts);
     request_column(requests, std::move(request));
   }

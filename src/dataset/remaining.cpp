@@ -11,7 +11,7 @@
 namespace wearcast {
 namespace {
 
-/// By tool. `ends` are by life.
+/// Each tool's life left after its last row. `ends` are the last times of the lives.
 std::vector<double> lives_left(const Communicator& comm, const Problem& problem, const Table& table,
                                const Lives& lives, const LifeLeft& left, std::span<const double> times,
                                const std::vector<double>& ends) {
@@ -27,7 +27,7 @@ std::vector<double> lives_left(const Communicator& comm, const Problem& problem,
   }
   for (std::size_t tool = 0; tool < lefts.size(); ++tool) {
     if (lefts[tool] >= 0 && lefts[tool] < kNever) continue;
-    throw input_error("--remaining: the life left after the last row of tool {} is {}.", tools.levels[tool],
+    throw input_error("[[remaining]]: the life left after the last row of tool {} is {}.", tools.levels[tool],
                       lefts[tool] < 0 ? "negative" : "missing");
   }
   return lefts;
@@ -67,10 +67,10 @@ std::string how_tools_ended(const Problem& problem, const Expression* limit, con
                        problem.roles.event.empty() ? "" : " or fail",
                        censored == 1 ? "1 is" : fmt::format("{} are", censored), counted(later_rows, "row"));
   }
-  if (left.given()) return fmt::format("Took all {} as failing when --remaining says.", all);
+  if (left.given()) return message("Took all {} as failing when [[remaining]] says.", all);
   if (problem.roles.event.empty())
-    return fmt::format("Without --event, took {} as failed at the last row.",
-                       failed.size() == 1 ? "the tool" : "all " + all);
+    return message("Without [[event]], took {} as failed at the last row.",
+                   failed.size() == 1 ? "the tool" : "all " + all);
   return fmt::format("{} {}, and {} {}.", ends, problem.several_lives ? "ended in a failure" : "failed",
                      censored, problem.several_lives ? "did not" : "came off still working");
 }
@@ -89,7 +89,7 @@ Warnings add_remaining(const Communicator& comm, const Problem& problem, const E
   Warnings warnings;
   if (left.given()) {
     if (limit != nullptr)
-      throw input_error("--remaining has no use, since {} tells which tools are still running.",
+      throw input_error("[[remaining]] has no use, since {} tells which tools are still running.",
                         call.to_string());
     const std::vector<double> lefts = lives_left(comm, problem, table, lives, left, times, ends);
     for (std::size_t life = 0; life < ends.size(); ++life)

@@ -1,4 +1,5 @@
 #include "wearcast/dataset/sampling_rate.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 
@@ -18,7 +19,7 @@ constexpr std::size_t kManySteps = 50;
 struct SampledSteps {
   /// Ascending.
   std::vector<double> all;
-  /// Of the tools with enough rows.
+  /// The steps of one tool that has enough rows.
   struct Tool {
     std::size_t number;
     double median;
@@ -67,10 +68,10 @@ int SamplingSteps::compare(double step) const {
 Error SamplingSteps::refusal(const std::string& subject, const std::string& order, double step) const {
   return input_error(
       "The rows of {} are {:.4g} apart in \"{}\", and the training rows were {:.4g} apart, so the history "
-      "terms would cover another length of time. {}add --resample none if \"{}\" only has another unit.",
+      "terms would cover another length of time. {}add [[resample none]] if \"{}\" only has another unit.",
       subject, step, order, usual,
-      usual > 0 ? fmt::format("Add --resample {:.6g} to take the rows at the training rate, or ", usual)
-                : "Train again with --resample, or ",
+      usual > 0 ? message("Add [[resample {:.6g}]] to take the rows at the training rate, or ", usual)
+                : message("Train again with [[resample]], or "),
       order);
 }
 

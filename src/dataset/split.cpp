@@ -20,7 +20,7 @@ constexpr std::int64_t kUsualFolds = 5;
 constexpr std::int64_t kFewestUnitsForTest = 10;
 constexpr double kUsualTestFraction = 0.2;
 
-/// Cuts a line of units or rows: first what is only trained on, then the folds, and last the test set.
+/// Divides a sequence of units or rows: first what is only trained on, then the folds, and last the test set.
 struct Cuts {
   std::int64_t training_only = 0;
   std::int64_t validated = 0;
@@ -79,7 +79,7 @@ std::vector<bool> set_aside(const Column& units, const SplitOptions& options, Sp
   for (const std::string& name : options.test_groups) {
     const auto unit = find_name(units.levels, name);
     if (!unit)
-      throw input_error("--test-groups: there is no \"{}\" among {}.", name, list_names(units.levels));
+      throw input_error("[[test-groups]]: there is no \"{}\" among {}.", name, list_names(units.levels));
     is_test[*unit] = true;
   }
   for (std::size_t row = 0; row < split.parts.size(); ++row) {
@@ -90,12 +90,12 @@ std::vector<bool> set_aside(const Column& units, const SplitOptions& options, Sp
 }
 
 /// The units that are not in `is_test`, in a seeded order unless each is a fold.
-std::vector<std::size_t> line_up(const Column& units, const std::vector<bool>& is_test,
-                                 const SplitOptions& options) {
-  std::vector<std::size_t> line = shuffled_units(units, {options.seed, Purpose::folds});
-  std::erase_if(line, [&](std::size_t unit) { return is_test[unit]; });
-  if (options.leave_one_out) std::ranges::sort(line);
-  return line;
+std::vector<std::size_t> units_in_order(const Column& units, const std::vector<bool>& is_test,
+                                        const SplitOptions& options) {
+  std::vector<std::size_t> sequence = shuffled_units(units, {options.seed, Purpose::folds});
+  std::erase_if(sequence, [&](std::size_t unit) { return is_test[unit]; });
+  if (options.leave_one_out) std::ranges::sort(sequence);
+  return sequence;
 }
 
 void assign(const Column& units, const std::vector<double>& part_of_unit, Split& split) {
@@ -107,48 +107,48 @@ void assign(const Column& units, const std::vector<double>& part_of_unit, Split&
 
 void split_units(const Communicator& comm, const Dataset& data, const Column& units,
                  const SplitOptions& options, Split& split) {
-  const std::vector<std::size_t> line = line_up(units, set_aside(units, options, split), options);
+  const std::vector<std::size_t> sequence = units_in_order(units, set_aside(units, options, split), options);
   const bool wants_test =
-      std::ssize(line) >= kFewestUnitsForTest && !options.leave_one_out && options.test_groups.empty();
-  const Cuts cuts = make_cuts(std::ssize(line), split.by == "file" ? "file" : "tool",
+      std::ssize(sequence) >= kFewestUnitsForTest && !options.leave_one_out && options.test_groups.empty();
+  const Cuts cuts = make_cuts(std::ssize(sequence), split.by == "file" ? "file" : "tool",
                               wants_test ? kUsualTestFraction : 0, options);
-  std::vector<double> parts(line.size());
-  for (std::size_t i = 0; i < line.size(); ++i) parts[i] = cuts.part_at(static_cast<std::int64_t>(i));
+  std::vector<double> parts(sequence.size());
+  for (std::size_t i = 0; i < sequence.size(); ++i) parts[i] = cuts.part_at(static_cast<std::int64_t>(i));
   split.stratified = data.problem.class_count() > 0 && !options.leave_one_out;
-  if (split.stratified) balance_classes(comm, data, units, line, parts);
+  if (split.stratified) balance_classes(comm, data, units, sequence, parts);
   std::vector<double> part_of_unit(units.levels.size());
-  for (std::size_t i = 0; i < line.size(); ++i) part_of_unit[line[i]] = parts[i];
+  for (std::size_t i = 0; i < sequence.size(); ++i) part_of_unit[sequence[i]] = parts[i];
   assign(units, part_of_unit, split);
   number_folds(split, cuts.folds);
 }
 
 /// Each class's own blocks would not line up in time, and a model would learn when a class is absent. So
-/// short runs of neighbouring rows are dealt out whole.
-void deal_runs(const Communicator& comm, const Dataset& data, const Stratum& all, const Cuts& cuts,
-               Split& split) {
-  const std::int64_t total = all.line.total_rows;
+/// short runs of neighbouring rows are assigned whole.
+void split_runs_by_class(const Communicator& comm, const Dataset& data, const Stratum& all, const Cuts& cuts,
+                         Split& split) {
+  const std::int64_t total = all.sequence.total_rows;
   const std::int64_t count =
       std::min(total, std::max<std::int64_t>(100, 10 * total / (cuts.validated / cuts.folds)));
   Column runs{.values = Buffer<double>(split.parts.size(), kMissing)};
   runs.levels.resize(static_cast<std::size_t>(count));
   for (std::size_t i = 0; i < all.rows.size(); ++i) {
-    const std::int64_t run = (all.line.first_row + static_cast<std::int64_t>(i)) * count / total;
+    const std::int64_t run = (all.sequence.first_row + static_cast<std::int64_t>(i)) * count / total;
     runs.values[all.rows[i]] = static_cast<double>(run);
   }
-  std::vector<std::size_t> line(runs.levels.size());
-  std::iota(line.begin(), line.end(), std::size_t{0});
+  std::vector<std::size_t> sequence(runs.levels.size());
+  std::iota(sequence.begin(), sequence.end(), std::size_t{0});
   std::vector<double> parts;
   parts.reserve(static_cast<std::size_t>(count));
   for (std::int64_t run = 0; run < count; ++run)
     parts.push_back(cuts.part_at((2 * run + 1) * total / (2 * count)));
-  balance_classes(comm, data, runs, line, parts);
+  balance_classes(comm, data, runs, sequence, parts);
   assign(runs, parts, split);
 }
 
 void split_rows(const Communicator& comm, const Dataset& data, const RowMask& rows,
                 const SplitOptions& options, Split& split) {
   if (options.leave_one_out)
-    throw input_error("--folds groups needs two or more tools. Name their column with --group.");
+    throw input_error("[[folds groups]] needs two or more tools. Name their column with [[group]].");
   const std::int64_t total = count_rows(comm, rows);
   const Cuts cuts = make_cuts(total, "row", 0, options);
   number_folds(split, cuts.folds);
@@ -156,22 +156,22 @@ void split_rows(const Communicator& comm, const Dataset& data, const RowMask& ro
   std::vector<Stratum> classes =
       strata(comm, data.labels.values, rows, shuffle ? data.problem.class_count() : 0);
   split.stratified = data.problem.class_count() > 0;
-  if (split.stratified && !shuffle) return deal_runs(comm, data, classes[0], cuts, split);
+  if (split.stratified && !shuffle) return split_runs_by_class(comm, data, classes[0], cuts, split);
 
   // Unless some class has a row for every fold, one might get none.
   const auto fills_folds = [&](const Stratum& stratum) {
-    return stratum.line.total_rows > (total - 1) / (cuts.validated / cuts.folds);
+    return stratum.sequence.total_rows > (total - 1) / (cuts.validated / cuts.folds);
   };
   if (std::ranges::none_of(classes, fills_folds)) {
     classes = strata(comm, {}, rows, 0);
     split.stratified = false;
   }
   const Random random(options.seed, Purpose::folds);
-  for (const auto& [members, line] : classes) {
-    const double stretch = static_cast<double>(total) / static_cast<double>(line.total_rows);
+  for (const auto& [members, sequence] : classes) {
+    const double stretch = static_cast<double>(total) / static_cast<double>(sequence.total_rows);
     for (std::size_t i = 0; i < members.size(); ++i) {
-      std::int64_t position = line.first_row + static_cast<std::int64_t>(i);
-      if (shuffle) position = shuffled(position, line.total_rows, random);
+      std::int64_t position = sequence.first_row + static_cast<std::int64_t>(i);
+      if (shuffle) position = shuffled(position, sequence.total_rows, random);
       split.parts[members[i]] =
           cuts.part_at(static_cast<std::int64_t>((static_cast<double>(position) + 0.5) * stretch));
     }
@@ -182,7 +182,7 @@ void split_by_column(const Communicator& comm, const Table& table, const RowMask
                      const SplitOptions& options, Split& split) {
   const Column folds = units_by_columns(comm, table, rows, {&options.fold_column, 1});
   if (folds.levels.size() < 2)
-    throw input_error("--fold-column \"{}\" holds fewer than two folds.", options.fold_column);
+    throw input_error("[[fold-column]] \"{}\" holds fewer than two folds.", options.fold_column);
   std::vector<double> numbers(folds.levels.size());
   std::iota(numbers.begin(), numbers.end(), 0.0);
   assign(folds, numbers, split);
@@ -227,8 +227,8 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
   const RowMask& labelled = data.labels.present;
   const bool has_tools = !data.problem.roles.group.empty();
   if (options.by == "group" && !has_tools)
-    throw input_error("--split-by group needs the tools' column. Name it with --group.");
-  // What --test-groups names, and what the folds list.
+    throw input_error("[[split-by group]] needs the tools' column. Name it with [[group]].");
+  // What `test_groups` names, and what the folds list.
   const Column units = validation_units(comm, data.table, data.problem.roles, labelled);
 
   Split split{.by = options.by, .parts = Buffer<double>(data.table.share.rows, kMissing)};

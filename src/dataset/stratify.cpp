@@ -9,21 +9,21 @@ namespace {
 
 using Shares = std::vector<double>;
 
-/// For each unit of the line, its share of each class's rows.
+/// For each unit of the sequence, its share of each class's rows.
 std::vector<Shares> shares_by_unit(const Communicator& comm, const Dataset& data, const Column& units,
-                                   std::span<const std::size_t> line) {
+                                   std::span<const std::size_t> sequence) {
   const std::size_t classes = data.problem.class_count();
   Buffer<double> cells(units.values.size());
   std::ranges::transform(units.values, data.labels.values, cells.begin(), [=](double unit, double label) {
     return unit * static_cast<double>(classes) + label;
   });
   const auto counts = count_codes(comm, cells, data.labels.failed, units.levels.size() * classes);
-  std::vector<Shares> shares(line.size(), Shares(classes));
+  std::vector<Shares> shares(sequence.size(), Shares(classes));
   for (std::size_t k = 0; k < classes; ++k) {
     std::int64_t total = 0;
-    for (const std::size_t unit : line) total += counts[unit * classes + k];
-    for (std::size_t i = 0; i < line.size() && total > 0; ++i)
-      shares[i][k] = static_cast<double>(counts[line[i] * classes + k]) / static_cast<double>(total);
+    for (const std::size_t unit : sequence) total += counts[unit * classes + k];
+    for (std::size_t i = 0; i < sequence.size() && total > 0; ++i)
+      shares[i][k] = static_cast<double>(counts[sequence[i] * classes + k]) / static_cast<double>(total);
   }
   return shares;
 }
@@ -45,15 +45,15 @@ struct Part {
 }  // namespace
 
 void balance_classes(const Communicator& comm, const Dataset& data, const Column& units,
-                     std::span<const std::size_t> line, std::span<double> parts) {
-  const std::vector<Shares> shares = shares_by_unit(comm, data, units, line);
+                     std::span<const std::size_t> sequence, std::span<double> parts) {
+  const std::vector<Shares> shares = shares_by_unit(comm, data, units, sequence);
   std::map<double, Part, std::greater<>> by_number;
   for (const double number : parts) {
     Part& part = by_number[number];
     part = {part.size + 1, part.size + 1, Shares(data.problem.class_count())};
   }
   // The units that hold most of a class go first, while every part still has room.
-  std::vector<std::size_t> order(line.size());
+  std::vector<std::size_t> order(sequence.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return std::ranges::max(shares[i]); });
   for (const std::size_t i : order) {

@@ -21,7 +21,8 @@ Buffer<double> times_of(const Communicator& comm, const Dataset& data) {
     for (std::size_t row = 0; row < times.size(); ++row)
       times[row] = static_cast<double>(table.share.first_row + static_cast<std::int64_t>(row));
   } else if (table.column(problem.roles.order).time.clock == Clock::time_of_day) {
-    throw input_error("--split-by time needs dates, and \"{}\" has only times of day.", problem.roles.order);
+    throw input_error("[[split-by time]] needs dates, and \"{}\" has only times of day.",
+                      problem.roles.order);
   } else {
     ComputedColumns none;
     std::ranges::copy(evaluate({.name = problem.roles.order}, table, none), times.begin());
@@ -72,8 +73,8 @@ void split_by_time(const Communicator& comm, const Dataset& data, const RowMask&
   comm.sum(counts);
   if (std::count(counts.begin(), counts.end() - 1, 0) > 0) {
     throw input_error(
-        "--split-by time cannot fill {} stretches of time, as too many rows have the same{}. Use fewer "
-        "--folds.",
+        "[[split-by time]] cannot fill {} stretches of time, as too many rows have the same{}. Use fewer "
+        "[[folds]].",
         folds + 1, data.problem.remaining() != nullptr ? " tool" : "");
   }
 }

@@ -93,7 +93,7 @@ std::vector<Stratum> strata(const Communicator& comm, std::span<const double> la
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] != 0) all[classes > 0 ? static_cast<std::size_t>(labels[row]) : 0].rows.push_back(row);
   }
-  for (Stratum& stratum : all) stratum.line = Share::holding(stratum.rows.size(), comm);
+  for (Stratum& stratum : all) stratum.sequence = Share::holding(stratum.rows.size(), comm);
   return all;
 }
 

@@ -26,7 +26,7 @@ constexpr std::size_t kValuesPerEnd = 16;
 /// In multiples of the other values' range.
 constexpr double kFar = 3;
 
-/// Sorted. Each is also there as single precision holds it.
+/// The numbers that loggers write for a gap, sorted. Each is also there as single precision holds it.
 std::vector<double> usual_marks() {
   // Well logs have -999.25. The others are the ends of 16 and 32 bits, also with a decimal point put in.
   std::vector<double> marks{-999.25,    32767,       -32767,        -32768,    65535,   3276.7,
@@ -55,21 +55,21 @@ bool is_usual_mark(double value) {
   return std::abs(value) >= kHuge || std::ranges::binary_search(marks, value);
 }
 
-struct Tally {
+struct ValueCount {
   double value;
   std::int64_t rows;
 };
 
 /// A column's least and greatest distinct values, in ascending order.
-using Extremes = std::vector<Tally>;
+using Extremes = std::vector<ValueCount>;
 
-void add_to(Extremes& extremes, Tally tally) {
-  const auto place = std::ranges::lower_bound(extremes, tally.value, {}, &Tally::value);
-  if (place != extremes.end() && place->value == tally.value) {
-    place->rows += tally.rows;
+void add_to(Extremes& extremes, ValueCount seen) {
+  const auto place = std::ranges::lower_bound(extremes, seen.value, {}, &ValueCount::value);
+  if (place != extremes.end() && place->value == seen.value) {
+    place->rows += seen.rows;
     return;
   }
-  extremes.insert(place, tally);
+  extremes.insert(place, seen);
   if (extremes.size() > 2 * kValuesPerEnd) extremes.erase(extremes.begin() + kValuesPerEnd);
 }
 
@@ -83,7 +83,7 @@ Extremes extremes_of(const Communicator& comm, std::span<const double> values, c
       add_to(own, {value + 0.0, 1});
   }
   Extremes all;
-  for (const Tally& tally : comm.concatenate(own)) add_to(all, tally);
+  for (const ValueCount& seen : comm.concatenate(own)) add_to(all, seen);
   return all;
 }
 
@@ -101,8 +101,8 @@ struct Others {
 Others others_of(const Extremes& extremes) {
   constexpr std::size_t kMostStraysPerEnd = 3;
   std::vector<double> values;
-  for (const Tally& tally : extremes) {
-    if (!is_usual_mark(tally.value)) values.push_back(tally.value);
+  for (const ValueCount& seen : extremes) {
+    if (!is_usual_mark(seen.value)) values.push_back(seen.value);
   }
   if (values.empty()) return {};
   const std::size_t spare =
@@ -125,13 +125,13 @@ Others others_of(const Extremes& extremes) {
 }
 
 /// A cap or a counter's last value has other values near it. A mark has none.
-bool stands_apart(Tally tally, const Extremes& extremes, const Others& others) {
-  const auto [value, rows] = tally;
+bool is_isolated(ValueCount seen, const Extremes& extremes, const Others& others) {
+  const auto [value, rows] = seen;
   const double distance = others.distance_to(value);
   const double range = others.range();
   if (others.distinct < 2 || distance <= 0) return false;
   if (!is_usual_mark(value)) {
-    const auto is_near = [&](Tally other) { return std::abs(other.value - tally.value) <= kFar * range; };
+    const auto is_near = [&](ValueCount other) { return std::abs(other.value - seen.value) <= kFar * range; };
     // 0 is a machine at rest.
     return value != 0 && rows > 1 && others.distinct >= kLeastContinuous &&
            std::ranges::count_if(extremes, is_near) == 1;
@@ -170,46 +170,46 @@ bool is_setting(const Communicator& comm, const Table& table, const Roles& roles
 }
 
 /// What is known of one column that the model uses.
-struct Survey {
+struct ColumnValues {
   const Column* column;
   Others others;
-  std::vector<Tally> marks;
+  std::vector<ValueCount> marks;
   Extremes extremes;
 
   bool has_as_reading(double value) const {
     if (column->is_text) return std::ranges::count(column->levels, Column().spell(value)) > 0;
-    return std::ranges::count(marks, value, &Tally::value) == 0 &&
-           (others.distance_to(value) <= 0 || std::ranges::count(extremes, value, &Tally::value) > 0);
+    return std::ranges::count(marks, value, &ValueCount::value) == 0 &&
+           (others.distance_to(value) <= 0 || std::ranges::count(extremes, value, &ValueCount::value) > 0);
   }
 };
 
-/// -999.9 in single precision is -999.9000244140625, and --missing=-999.9 names both.
+/// -999.9 in single precision is -999.9000244140625, and the mark -999.9 stands for both.
 std::string spelling_of(double mark) {
   const bool is_single = std::abs(mark) < kSingleDigits && static_cast<float>(mark) == mark;
   return is_single ? fmt::format("{}", static_cast<float>(mark)) : fmt::format("{}", mark);
 }
 
-/// As a shell takes it.
+/// The option that marks a gap in one column, quoted if its name needs that.
 std::string option_for(const std::string& column, const std::string& mark) {
   const bool is_plain = std::ranges::all_of(
       column, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; });
-  return fmt::format("--missing {0}{1}={2}{0}", is_plain ? "" : "'", column, mark);
+  return message("[[missing {0}{1}={2}{0}]]", is_plain ? "" : "'", column, mark);
 }
 
-void refuse_mark(const Communicator& comm, const Table& table, const RowMask* kept, const Survey& survey,
-                 Tally mark, bool is_reading_elsewhere) {
-  const Column& column = *survey.column;
+void refuse_mark(const Communicator& comm, const Table& table, const RowMask* kept,
+                 const ColumnValues& inspected, ValueCount mark, bool is_reading_elsewhere) {
+  const Column& column = *inspected.column;
   const std::string spelling = spelling_of(mark.value);
   comm.together([&] {
     for (std::size_t row = 0; row < table.share.rows; ++row) {
       if (column.values[row] != mark.value || (kept != nullptr && (*kept)[row] == 0)) continue;
       throw input_error(
           "{0}, column \"{1}\": {2} looks like a logger's mark for a missing value. It is in {3}, and the "
-          "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or --not-missing={2} if it "
+          "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or [[not-missing]]={2} if it "
           "is a reading.",
-          table.locate(row), column.name, spelling, counted(mark.rows, "row"), survey.others.least,
-          survey.others.most,
-          is_reading_elsewhere ? option_for(column.name, spelling) : "--missing=" + spelling);
+          table.locate(row), column.name, spelling, counted(mark.rows, "row"), inspected.others.least,
+          inspected.others.most,
+          is_reading_elsewhere ? option_for(column.name, spelling) : message("[[missing]]={}", spelling));
     }
   });
 }
@@ -223,31 +223,31 @@ void check_no_unnamed_gaps(const Communicator& comm, const Table& table, const P
   if (problem.where && !follows_tools({.terms = problem.terms, .where = problem.where}, false))
     filtered = rows_where(*problem.where, table);
   const RowMask* kept = filtered ? &*filtered : nullptr;
-  std::vector<Survey> surveys;
+  std::vector<ColumnValues> columns;
   const std::vector<ColumnRequest> requests = training_columns(problem);
   for (const Column& column : table.columns) {
     if (column.time) continue;
-    Survey& survey = surveys.emplace_back(Survey{&column});
+    ColumnValues& inspected = columns.emplace_back(ColumnValues{&column});
     if (column.is_text) continue;
-    survey.extremes = extremes_of(comm, column.values, kept);
-    survey.others = others_of(survey.extremes);
+    inspected.extremes = extremes_of(comm, column.values, kept);
+    inspected.others = others_of(inspected.extremes);
     const auto request = std::ranges::find(requests, column.name, &ColumnRequest::name);
     // As a category, a mark is only one more level.
     if (request == requests.end() || request->keep.timestamps ||
         std::ranges::count(problem.roles.group, column.name) > 0)
       continue;
-    for (const Tally& tally : survey.extremes) {
-      if (!readings.marks(tally.value) && stands_apart(tally, survey.extremes, survey.others) &&
-          (is_usual_mark(tally.value) || !is_setting(comm, table, problem.roles, column)))
-        survey.marks.push_back(tally);
+    for (const ValueCount& seen : inspected.extremes) {
+      if (!readings.marks(seen.value) && is_isolated(seen, inspected.extremes, inspected.others) &&
+          (is_usual_mark(seen.value) || !is_setting(comm, table, problem.roles, column)))
+        inspected.marks.push_back(seen);
     }
   }
-  for (const Survey& survey : surveys) {
-    if (survey.marks.empty()) continue;
-    const Tally mark = std::ranges::max(survey.marks, {}, &Tally::rows);
-    refuse_mark(comm, table, kept, survey, mark, std::ranges::any_of(surveys, [&](const Survey& one) {
-                  return one.has_as_reading(mark.value);
-                }));
+  for (const ColumnValues& inspected : columns) {
+    if (inspected.marks.empty()) continue;
+    const ValueCount mark = std::ranges::max(inspected.marks, {}, &ValueCount::rows);
+    refuse_mark(comm, table, kept, inspected, mark,
+                std::ranges::any_of(columns,
+                                    [&](const ColumnValues& one) { return one.has_as_reading(mark.value); }));
   }
 }
 

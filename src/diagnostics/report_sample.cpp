@@ -27,11 +27,11 @@ std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset&
   });
   const std::vector<std::int64_t> rows =
       count_codes(comm, tools.values, data.labels.present, tools.levels.size());
-  std::vector<std::size_t> line = shuffled_units(tools, {0, Purpose::row_sample});
-  std::erase_if(line, [&](std::size_t tool) { return merits[tool] < 0 || rows[tool] < 3; });
-  std::ranges::stable_sort(line, std::greater(), [&](std::size_t tool) { return merits[tool]; });
-  line.resize(std::min(line.size(), kTracedTools));
-  return line;
+  std::vector<std::size_t> sequence = shuffled_units(tools, {0, Purpose::row_sample});
+  std::erase_if(sequence, [&](std::size_t tool) { return merits[tool] < 0 || rows[tool] < 3; });
+  std::ranges::stable_sort(sequence, std::greater(), [&](std::size_t tool) { return merits[tool]; });
+  sequence.resize(std::min(sequence.size(), kTracedTools));
+  return sequence;
 }
 
 }  // namespace

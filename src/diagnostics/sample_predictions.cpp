@@ -30,7 +30,7 @@ RoundLoss::Sum loss_of(const ReportSample& sample, const Predictions& prediction
     if ((rows[row] & sample.sampled[row] & labels.failed[row]) == 0) continue;
     const double label = labels.values[row];
     const double error = predictions[0][row] - label;
-    const double weight = labels.weights ? (*labels.weights)[row] : 1;
+    const double weight = labels.weight(row);
     const double chance =
         predictions.size() > 1 ? predictions[static_cast<std::size_t>(label)][row] : 1 - std::abs(error);
     sum.loss += weight * (has_classes ? -portable_log(std::max(chance, 1e-15)) : error * error);
@@ -139,7 +139,7 @@ void SamplePredictions::add_row_errors(const Communicator& comm, const Dataset& 
         if ((rows[row] & labels.failed[row]) == 0) continue;
         const double label = labels.values[row];
         const double error = classes.empty() ? predicted[0][row] - label : chosen[row] != label ? 1 : 0;
-        const double own = labels.weights ? (*labels.weights)[row] : 1;
+        const double own = labels.weight(row);
         run = {run[0] + own, run[1] + own * error, run[2] + own * error * error};
         if (classes.empty()) keep_extremes({label, predicted[0][row]}, own_extremes);
       }

@@ -30,7 +30,7 @@ class WeightSums {
   double unit_;
 };
 
-/// By falling probability, with equal ones joined.
+/// Sorts points by falling probability, and joins equal ones.
 Curve ordered(Curve points) {
   std::ranges::stable_sort(points, std::greater(), &CurvePoint::probability);
   Curve joined;
@@ -100,17 +100,16 @@ Scores scores_of_class(const Errors& errors, const std::vector<std::vector<doubl
 
 }  // namespace
 
-void tally_classes(const Communicator& comm, const Labels& labels, const Predictions& probabilities,
+void count_classes(const Communicator& comm, const Labels& labels, const Predictions& probabilities,
                    std::span<const double> chosen, const RowMask& rows, const Scoring& scoring,
                    Errors& errors) {
   const std::size_t classes = std::max<std::size_t>(2, probabilities.size());
   const double total = errors.sums.rows > 0 ? errors.sums.label.weight : 1;
-  const auto weight_of = [&](std::size_t row) { return labels.weights ? (*labels.weights)[row] : 1; };
   WeightSums cells(classes * classes, total);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] == 0) continue;
     cells.add(static_cast<std::size_t>(labels.values[row]) * classes + static_cast<std::size_t>(chosen[row]),
-              weight_of(row));
+              labels.weight(row));
   }
   cells.reduce(comm);
   for (std::size_t i = 0; i < classes * classes; ++i) errors.confusion.push_back(cells[i]);
@@ -120,8 +119,8 @@ void tally_classes(const Communicator& comm, const Labels& labels, const Predict
     const auto for_each_point = [&](auto visit) {
       for (std::size_t row = 0; row < rows.size(); ++row) {
         if (rows[row] == 0) continue;
-        const double members = labels.values[row] == label ? weight_of(row) : 0;
-        visit(CurvePoint{probabilities[output][row], members, weight_of(row) - members});
+        const double members = labels.values[row] == label ? labels.weight(row) : 0;
+        visit(CurvePoint{probabilities[output][row], members, labels.weight(row) - members});
       }
     };
     if (errors.sums.rows * std::ssize(probabilities) > scoring.exact_points) {

@@ -6,7 +6,7 @@ namespace wearcast {
 
 /// Collective. Adds the confusion matrix and the curves to `errors`, which has the masked rows' count and
 /// weight.
-void tally_classes(const Communicator& comm, const Labels& labels, const Predictions& probabilities,
+void count_classes(const Communicator& comm, const Labels& labels, const Predictions& probabilities,
                    std::span<const double> chosen, const RowMask& rows, const Scoring& scoring,
                    Errors& errors);
 

@@ -120,24 +120,24 @@ void add_censored(const RowSums& sum, const Predictions& predictions, const Cens
 
 std::span<const Metric> all_metrics() {
   using enum Task;
-  static const std::vector<Metric> all{{"rmse", regression, false},
-                                       {"mse", regression, false},
-                                       {"mae", regression, false},
-                                       {"r2", regression, true},
-                                       {"explained_variance", regression, true},
-                                       {"weighted_rmse", regression, false},
-                                       {"censored_mae", regression, false},
-                                       {"pinball", regression, false},
-                                       {"concordance", regression, true},
-                                       {"phm08", regression, false},
-                                       {"accuracy", classification, true},
-                                       {"precision", classification, true, "weightedPrecision"},
-                                       {"recall", classification, true, "weightedRecall"},
-                                       {"f1", classification, true},
-                                       {"log_loss", classification, false, "logLoss"},
-                                       {"weighted_log_loss", classification, false},
-                                       {"roc_auc", classification, true, "areaUnderROC"},
-                                       {"pr_auc", classification, true, "areaUnderPR"}};
+  static const std::vector<Metric> all{{"rmse", regression, false, "RMSE"},
+                                       {"mse", regression, false, "MSE"},
+                                       {"mae", regression, false, "MAE"},
+                                       {"r2", regression, true, "R²"},
+                                       {"explained_variance", regression, true, "explained variance"},
+                                       {"weighted_rmse", regression, false, "weighted RMSE"},
+                                       {"censored_mae", regression, false, "censored MAE"},
+                                       {"pinball", regression, false, "pinball loss"},
+                                       {"concordance", regression, true, "concordance"},
+                                       {"phm08", regression, false, "PHM08 score"},
+                                       {"accuracy", classification, true, "accuracy"},
+                                       {"precision", classification, true, "precision", "weightedPrecision"},
+                                       {"recall", classification, true, "recall", "weightedRecall"},
+                                       {"f1", classification, true, "F1"},
+                                       {"log_loss", classification, false, "log loss", "logLoss"},
+                                       {"weighted_log_loss", classification, false, "weighted log loss"},
+                                       {"roc_auc", classification, true, "ROC AUC", "areaUnderROC"},
+                                       {"pr_auc", classification, true, "PR AUC", "areaUnderPR"}};
   return all;
 }
 
@@ -239,14 +239,14 @@ Errors measure_errors(const Communicator& comm, const Dataset& data, const Predi
          sample_rows(comm, data.table.share, both(rows, labels.present), scoring.concordance_rows)) {
       if (is_missing(predictions[0][row])) continue;
       errors.lives.push_back({labels.values[row], static_cast<double>(labels.failed[row]),
-                              predictions[0][row], labels.weights ? (*labels.weights)[row] : 1});
+                              predictions[0][row], labels.weight(row)});
     }
     errors.lives = comm.concatenate(errors.lives);
     return errors;
   }
   errors.sums.log_loss = sum.of([&](std::size_t row) { return log_loss_of(labels, predictions, row); });
   if (errors.finite())
-    tally_classes(comm, labels, predictions, choose_classes(predictions, settings, problem.class_names()),
+    count_classes(comm, labels, predictions, choose_classes(predictions, settings, problem.class_names()),
                   known, scoring, errors);
   return errors;
 }

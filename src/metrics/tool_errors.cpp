@@ -19,19 +19,18 @@ std::vector<ToolErrors> errors_by_tool(const Communicator& comm, const Share& sh
     return has_classes ? static_cast<double>(predictions[row] != labels.values[row])
                        : predictions[row] - labels.values[row];
   };
-  const auto weight_of = [&](std::size_t row) { return labels.weights ? (*labels.weights)[row] : 1; };
   const std::vector<std::int64_t> counts =
       count_codes(comm, tools.values, labels.failed, tools.levels.size());
   // Each tool's sums are in units of its own largest terms, so one bad tool takes no digits from the others.
   const std::vector<double> largest = most_by_tool(
       comm, tools, [&](std::size_t row) { return known(row, std::max(1e-300, std::abs(error_of(row)))); });
   const std::vector<double> heaviest =
-      most_by_tool(comm, tools, [&](std::size_t row) { return known(row, weight_of(row)); });
+      most_by_tool(comm, tools, [&](std::size_t row) { return known(row, labels.weight(row)); });
   FixedPointSums sums(4 * counts.size());
   for (std::size_t row = 0; row < labels.failed.size(); ++row) {
     if (labels.failed[row] == 0) continue;
     const auto tool = static_cast<std::size_t>(tools.values[row]);
-    const double weight = weight_of(row) / heaviest[tool] / static_cast<double>(counts[tool]);
+    const double weight = labels.weight(row) / heaviest[tool] / static_cast<double>(counts[tool]);
     const double error = error_of(row) / largest[tool];
     std::size_t index = 4 * tool;
     for (const double term : {1.0, error * error, std::abs(error), error}) sums.add(index++, weight * term);
@@ -70,7 +69,7 @@ Scores interval_scores(const Communicator& comm, const Interval& interval, const
         censoring ? censoring->counted(labels, row) : CensoringCurve::Counted{1, kNever};
     const auto [lower, upper] = interval.around(predictions[row]);
     const double label = std::min(labels.values[row], limit);
-    weights[row] = share * (labels.weights ? (*labels.weights)[row] : 1);
+    weights[row] = share * labels.weight(row);
     covered[row] = std::min(lower, limit) <= label && label <= upper ? weights[row] : 0;
     widths[row] = (upper - lower) * weights[row];
   }

@@ -11,7 +11,7 @@
 namespace wearcast {
 namespace {
 
-/// At least one, and at most all but one.
+/// That fraction of `count`, but at least one and at most all but one.
 std::int64_t share_of(double fraction, std::int64_t count) {
   return std::min<std::int64_t>(
       std::max<std::int64_t>(1, std::llround(fraction * static_cast<double>(count))), count - 1);
@@ -19,13 +19,13 @@ std::int64_t share_of(double fraction, std::int64_t count) {
 
 HeldOut hold_out_units(const Communicator& comm, const Dataset& data, const Column& units, double fraction,
                        std::uint32_t seed) {
-  const std::vector<std::size_t> line = shuffled_units(units, {seed, Purpose::early_stopping});
-  std::vector<double> is_held(line.size());
-  std::fill_n(is_held.begin(), share_of(fraction, std::ssize(line)), -1);
-  if (data.problem.class_count() > 0) balance_classes(comm, data, units, line, is_held);
+  const std::vector<std::size_t> sequence = shuffled_units(units, {seed, Purpose::early_stopping});
+  std::vector<double> is_held(sequence.size());
+  std::fill_n(is_held.begin(), share_of(fraction, std::ssize(sequence)), -1);
+  if (data.problem.class_count() > 0) balance_classes(comm, data, units, sequence, is_held);
   std::vector<std::size_t> chosen;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (is_held[i] != 0) chosen.push_back(line[i]);
+  for (std::size_t i = 0; i < sequence.size(); ++i) {
+    if (is_held[i] != 0) chosen.push_back(sequence[i]);
   }
   std::ranges::sort(chosen);
   HeldOut held_out{RowMask(units.values.size())};
@@ -43,10 +43,11 @@ HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const 
       .warning = Warning{WarningKind::early_stopping_by_rows,
                          "Early stopping held out the last rows, as there are no two tools. It may stop too "
                          "late for unseen tools."}};
-  for (const auto& [rows, line] : strata(comm, data.labels.values, training, data.problem.class_count())) {
-    const std::int64_t first = line.total_rows - share_of(fraction, line.total_rows);
+  for (const auto& [rows, sequence] :
+       strata(comm, data.labels.values, training, data.problem.class_count())) {
+    const std::int64_t first = sequence.total_rows - share_of(fraction, sequence.total_rows);
     for (std::size_t i = 0; i < rows.size(); ++i)
-      held_out.rows[rows[i]] = line.first_row + static_cast<std::int64_t>(i) >= first;
+      held_out.rows[rows[i]] = sequence.first_row + static_cast<std::int64_t>(i) >= first;
   }
   if (count_rows(comm, held_out.rows) == 0)
     throw input_error("There are too few rows to hold any out for early stopping.");
@@ -71,7 +72,7 @@ HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopp
     if ((watched[k] == 0) == (trained[k] == 0)) continue;
     throw input_error(
         "Early stopping needs the class {} both in training and held out, and too few tools or rows have it. "
-        "Leave out --early-stopping-rounds.",
+        "Leave out [[early-stopping-rounds]].",
         classes[k]);
   }
   return held_out;

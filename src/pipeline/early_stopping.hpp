@@ -10,7 +10,7 @@ namespace wearcast {
 /// The rows that early stopping watches.
 struct HeldOut {
   RowMask rows;
-  /// Of their tools or files.
+  /// The names of their tools or files.
   std::vector<std::string> names;
   /// Set if they are not whole tools.
   std::optional<Warning> warning;

@@ -51,7 +51,8 @@ struct Extent {
   double most;
 };
 
-/// Of all rows first, and then of each file if there are several. Those with too few values are left out.
+/// The extent of all rows, and then of each file if there are several. Those with too few values are left
+/// out.
 std::vector<Extent> extents_of(const Communicator& comm, const Column& files, const Column& column) {
   const auto value_of = [&](std::size_t row) { return column.values[row]; };
   const std::vector<double> least = least_by_tool(comm, files, value_of);
@@ -135,12 +136,12 @@ void check_inputs(const Communicator& comm, const Pipeline& pipeline, const Prob
       break;
     }
   }
-  constexpr const char* kAdvice = "To score the rows all the same, add --allow-unusual-inputs.";
+  const std::string advice = message("To score the rows all the same, add [[allow-unusual-inputs]].");
   if (!empty.empty())
-    throw input_error("The model uses {}, but every cell there is empty. {}", list_names(empty, 5), kAdvice);
+    throw input_error("The model uses {}, but every cell there is empty. {}", list_names(empty, 5), advice);
   if (!far_off.empty()) {
     throw input_error("All values are far from those of training in {}. Check the units. {}",
-                      list_names(far_off, 3), kAdvice);
+                      list_names(far_off, 3), advice);
   }
 }
 

@@ -20,7 +20,7 @@ struct Run {
   bool goes_on_in(const Run& later) const { return tool == later.tool && value == later.value; }
 };
 
-/// Of one rank's masked rows, or of several ranks' in a row.
+/// The runs of equal values in one rank's masked rows, or in those of several neighbouring ranks.
 struct Runs {
   Run first;
   Run last;

@@ -1,6 +1,6 @@
 #include "wearcast/pipeline/interval.hpp"
 
-#include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -24,10 +24,11 @@ std::pair<double, double> Interval::around(double prediction) const {
 
 std::string Interval::caveat() const {
   if (tools == 0) {
-    return "Warning: the interval was calibrated on blocks of rows, so if a tool has several, it may not "
-           "hold on unseen tools. For "
-           "that, name the tools' "
-           "column with --group.";
+    return message(
+        "Warning: the interval was calibrated on blocks of rows, so if a tool has several, it may not "
+        "hold on unseen tools. For "
+        "that, name the tools' "
+        "column with [[group]].");
   }
   const auto needed = static_cast<std::int64_t>(std::ceil(level / (1 - level) - 1e-9));
   if (tools >= needed) return {};

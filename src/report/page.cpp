@@ -45,17 +45,18 @@ std::string document(std::string_view title, std::string_view body) {
       clipped(title, 150), kStyle, body);
 }
 
-Grid files_of(const Recipe& recipe) {
+PageTable files_of(const Recipe& recipe) {
   constexpr std::size_t kMostFiles = 20;
-  Grid grid{{"File", "Rows"}, "wr"};
+  PageTable table{{"File", "Rows"}, "wr"};
   for (std::size_t i = 0; i < std::min(recipe.files.size(), kMostFiles + 1); ++i) {
     const bool is_rest = i == kMostFiles && recipe.files.size() > i + 1;
     const std::int64_t end =
         is_rest || i + 1 == recipe.files.size() ? recipe.rows : recipe.files[i + 1].first_row;
-    grid.rows.push_back({is_rest ? fmt::format("and {} more", recipe.files.size() - i) : recipe.files[i].path,
-                         chart::fixed_text(static_cast<double>(end - recipe.files[i].first_row), 0)});
+    table.rows.push_back(
+        {is_rest ? fmt::format("and {} more", recipe.files.size() - i) : recipe.files[i].path,
+         count_text(end - recipe.files[i].first_row)});
   }
-  return grid;
+  return table;
 }
 
 }  // namespace
@@ -103,23 +104,23 @@ void Page::notes(std::span<const Note> notes) {
   body_ += "</ul>\n";
 }
 
-void Page::table(const Grid& grid) {
-  if (grid.rows.empty()) return;
+void Page::table(const PageTable& table) {
+  if (table.rows.empty()) return;
   const auto add_cells = [&](const std::vector<std::string>& cells, const char* tag) {
-    for (std::size_t j = 0; j < grid.heading.size(); ++j) {
-      const char kind = grid.alignment[j];
+    for (std::size_t j = 0; j < table.heading.size(); ++j) {
+      const char kind = table.alignment[j];
       body_ += fmt::format("<{0}{1}>{2}</{0}>", tag, kind == 'l' ? "" : fmt::format(" class='{}'", kind),
                            j < cells.size() ? clipped(cells[j], kind == 'w' ? 300 : 44) : "");
     }
     body_ += "</tr>\n";
   };
   body() += "<div class='scroll'><table>\n<thead><tr>";
-  std::vector<std::string> heading = grid.heading;
+  std::vector<std::string> heading = table.heading;
   std::ranges::transform(heading, heading.begin(), capitalized);
   add_cells(heading, "th");
   body_ += "</thead>\n<tbody>\n";
-  for (const std::vector<std::string>& row : grid.rows) {
-    body_ += grid.has_winner && &row == &grid.rows.front() ? "<tr class='winner'>" : "<tr>";
+  for (const std::vector<std::string>& row : table.rows) {
+    body_ += table.has_winner && &row == &table.rows.front() ? "<tr class='winner'>" : "<tr>";
     add_cells(row, "td");
   }
   body_ += "</tbody></table></div>\n";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wearcast/chart/drawing.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/report/report.hpp"
 
 namespace wearcast::report {
@@ -14,6 +15,8 @@ namespace wearcast::report {
 inline constexpr double kThird = 330;
 inline constexpr double kHalf = 500;
 inline constexpr double kWhole = 1020;
+
+inline std::string count_text(std::int64_t count) { return with_thousands(std::to_string(count)); }
 
 struct Figure {
   /// Gives the file's name.
@@ -36,7 +39,7 @@ struct Note {
   bool is_warning = false;
 };
 
-struct Grid {
+struct PageTable {
   std::vector<std::string> heading;
   /// An l or an r for each column, or a w for one that may wrap.
   std::string alignment;
@@ -51,17 +54,17 @@ class Page {
   /// The subtitle is set as code if it `is_formula`.
   Page(std::string command, std::string title, std::string_view subtitle, bool is_formula = true);
 
-  /// It is left out if nothing follows.
+  /// Starts a section, which is left out if nothing follows.
   void section(std::string title);
   void paragraph(std::string_view text, bool leads = false);
   void cards(std::span<const Card> cards);
   void notes(std::span<const Note> notes);
-  void table(const Grid& grid);
+  void table(const PageTable& table);
   void code(std::string_view text);
   /// Neighbouring figures stand side by side where they fit.
   void figure(const Figure& figure);
 
-  /// Ends it with the recipe.
+  /// Ends the page with how to repeat the run.
   Report finish(const Recipe& recipe);
 
  private:

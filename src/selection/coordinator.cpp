@@ -17,8 +17,9 @@ int group_of(int rank, int ranks, int groups) {
 
 constexpr std::size_t kNoTask = std::numeric_limits<std::size_t>::max();
 
-/// Rank 0's books. Group g starts on task g unasked. For each task, its first rank gets one message with the
-/// next, or `kNoTask`. That is the answer to its report, or comes early to ask for a stop.
+/// Rank 0's record of which group runs which task. Group g starts on task g unasked. After each task, its
+/// first rank gets one message with the next, or `kNoTask`. That answers its report, or comes early to ask
+/// for a stop.
 class Dispatcher {
  public:
   Dispatcher(const RankGroups& groups, const std::vector<GroupTask>& tasks,
@@ -31,7 +32,7 @@ class Dispatcher {
     std::iota(running_.begin(), running_.end(), std::size_t{0});
   }
 
-  /// Files a group's report, which is empty if it stopped, and returns its next task.
+  /// Records a group's report, which is empty if it stopped, and returns its next task.
   std::size_t finish(int group, std::string_view report) {
     std::size_t& task = running_[static_cast<std::size_t>(group)];
     if (report.empty()) {
@@ -66,7 +67,7 @@ class Dispatcher {
   bool is_stopping() const { return stopping_; }
   bool all_idle() const { return std::ranges::count(running_, kNoTask) == std::ssize(running_); }
   bool all_finished() const { return finished_ == tasks_.size(); }
-  /// If each running task is `share` done.
+  /// The cost of the work so far, if each running task is `share` done.
   double cost_done(double share) const {
     double cost = cost_done_;
     for (const std::size_t task : running_) cost += task == kNoTask ? 0 : share * tasks_[task].cost;

@@ -20,7 +20,7 @@ struct Outcome {
   double prediction;
   double label;
   double weight;
-  /// If so, the error is only known to be larger.
+  /// The true error of a censored row is only known to be larger.
   bool is_censored = false;
 
   double error() const { return label - prediction; }
@@ -28,19 +28,20 @@ struct Outcome {
 
 double level_of(const Candidate& candidate) { return candidate.settings<LabelSettings>().interval; }
 
-/// By ascending prediction.
+/// A sample of the masked rows of all ranks, by ascending prediction.
 std::vector<Outcome> outcomes_of(const Communicator& comm, const Dataset& data,
                                  std::span<const double> predictions, const RowMask& rows, double cap) {
   const Labels& labels = data.labels;
   std::vector<Outcome> outcomes;
   for (const std::size_t row : sample_rows(comm, data.table.share, both(labels.present, rows), kMostRows))
-    outcomes.push_back({predictions[row], labels.values[row], labels.weights ? (*labels.weights)[row] : 1,
+    outcomes.push_back({predictions[row], labels.values[row], labels.weight(row),
                         labels.failed[row] == 0 && labels.values[row] < cap});
   outcomes = comm.concatenate(outcomes);
   if (std::ranges::all_of(outcomes, &Outcome::is_censored) ||
       !std::ranges::all_of(outcomes, [](const Outcome& outcome) { return std::isfinite(outcome.error()); }))
     throw input_error(
-        "--interval has no errors to go by: the labels are all censored, or held-out predictions overflow.");
+        "[[interval]] has no errors to go by: the labels are all censored, or held-out predictions "
+        "overflow.");
   std::ranges::stable_sort(outcomes, {}, &Outcome::prediction);
   return outcomes;
 }

@@ -33,7 +33,7 @@ std::vector<GridAxis> axes_of(const Family& family, const std::vector<GridAxis>&
     if (same == axes.end()) {
       axes.push_back(axis);
     } else if (same->family == axis.family) {
-      throw input_error("--grid names \"{}\" twice. List all its values in one place.", axis.name);
+      throw input_error("[[grid]] names \"{}\" twice. List all its values in one place.", axis.name);
     } else if (axis.family != nullptr) {
       *same = axis;
     }
@@ -89,7 +89,7 @@ bool GridAxis::applies_to(const Family& other) const {
 GridAxis parse_axis(const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos)
-    throw input_error("--grid takes [MODEL.]NAME=V1,V2, such as max-depth=4,6, not \"{}\".", text);
+    throw input_error("[[grid]] takes [MODEL.]NAME=V1,V2, such as max-depth=4,6, not \"{}\".", text);
   GridAxis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
   std::erase(axis.name, ' ');
   if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
@@ -118,7 +118,7 @@ bool is_used(std::span<const Family* const> families, const std::string& name) {
 
 void check_used(std::span<const Family* const> families, const FixedParameters& fixed) {
   for (const auto& entry : fixed) {
-    if (!is_used(families, entry.first)) refuse_unused(families, "--" + entry.first, entry.first);
+    if (!is_used(families, entry.first)) refuse_unused(families, spell_option(entry.first), entry.first);
   }
 }
 
@@ -130,10 +130,10 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
     const GridAxis& axis = given.emplace_back(parse_axis(text));
     if (std::ranges::any_of(families, [&](const Family* family) { return axis.applies_to(*family); }))
       continue;
-    if (axis.family == nullptr) refuse_unused(families, "--grid " + text, axis.name);
+    if (axis.family == nullptr) refuse_unused(families, spell_option("grid", text), axis.name);
     if (axis.family->parameter(axis.name) == nullptr)
-      refuse_unused({&axis.family, 1}, "--grid " + text, axis.name);
-    throw input_error("--grid {}: {} is not among the models. Add --model {}.", text, axis.family->name,
+      refuse_unused({&axis.family, 1}, spell_option("grid", text), axis.name);
+    throw input_error("[[grid {0}]]: {1} is not among the models. Add [[model {1}]].", text,
                       axis.family->name);
   }
 
@@ -170,7 +170,7 @@ std::vector<Candidate> settle_grid(const std::vector<Candidate>& candidates, con
     for (const Candidate& candidate : all) {
       const Parameter* parameter = candidate.family->parameter(name);
       if (effective.contains(name) || parameter == nullptr || parameter->needs.empty()) continue;
-      throw input_error("--{} has an effect only with {}.", name, to_string(parameter->needs));
+      throw input_error("{} has an effect only with {}.", spell_option(name), to_string(parameter->needs));
     }
   }
   return all;

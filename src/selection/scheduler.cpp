@@ -6,7 +6,8 @@
 namespace wearcast {
 namespace {
 
-/// Of all ranks over one group, roughly. A fit's messages cost about as much as 30,000 rows on each rank.
+/// Roughly how many times as fast all ranks are as one group. A fit's messages cost about as much as 30,000
+/// rows on each rank.
 double speed_up(const Table& table, const RankGroups& groups) {
   const double rows = static_cast<double>(table.share.total_rows) / groups.world.size();
   return 0.9 * groups.count * rows / (rows + 30000);
@@ -14,17 +15,17 @@ double speed_up(const Table& table, const RankGroups& groups) {
 
 }  // namespace
 
-Scheduler::Scheduler(const FitContext& spread, int groups, const StudyOptions& options)
-    : spread_(spread),
+Scheduler::Scheduler(const FitContext& all_ranks, int groups, const StudyOptions& options)
+    : all_ranks_(all_ranks),
       options_(options),
       checkpoint_(options.checkpoint != nullptr ? *options.checkpoint : off_),
-      groups_(spread.comm, groups) {
+      groups_(all_ranks.comm, groups) {
   if (groups_.count == 1) return;
-  const Table& table = spread.data.table;
+  const Table& table = all_ranks.data.table;
   const Share share = Share::of(table.share.total_rows, groups_.mine);
-  copy_.table = fetch_share(spread.comm, table, share);
-  copy_.parts = fetch_share(spread.comm, spread.parts, table.share, share);
-  copy_.labels = read_labels(groups_.mine, copy_.table, spread.data.problem);
+  copy_.table = fetch_share(all_ranks.comm, table, share);
+  copy_.parts = fetch_share(all_ranks.comm, all_ranks.parts, table.share, share);
+  copy_.labels = read_labels(groups_.mine, copy_.table, all_ranks.data.problem);
 }
 
 std::vector<std::size_t> Scheduler::unfinished(const std::vector<Job>& jobs, std::vector<Trial>& trials) {
@@ -33,7 +34,7 @@ std::vector<std::size_t> Scheduler::unfinished(const std::vector<Job>& jobs, std
     if (const auto result = checkpoint_.take_result(jobs[job].name)) {
       Trial trial = Trial::from_bytes(*result);
       // Its model file would have no bounds, and its scores would leave censored rows out.
-      if (trial.is_of_version_1 && (!trial.model.empty() || spread_.scoring.censoring)) continue;
+      if (trial.is_of_version_1 && (!trial.model.empty() || all_ranks_.scoring.censoring)) continue;
       trials[job] = std::move(trial);
       finished[job] = 1;
     }
@@ -69,9 +70,9 @@ std::vector<Trial> Scheduler::run(const std::vector<Job>& jobs, double later) {
 
   const std::size_t shared =
       groups_.count == 1 ? order.size()
-                         : count_shared_tasks(costs, groups_.count, speed_up(spread_.data.table, groups_));
+                         : count_shared_tasks(costs, groups_.count, speed_up(all_ranks_.data.table, groups_));
   for (const std::size_t job : std::span(order).first(shared)) {
-    const std::string result = run_job(job, spread_, [&](std::int64_t done, std::int64_t limit) {
+    const std::string result = run_job(job, all_ranks_, [&](std::int64_t done, std::int64_t limit) {
       report(jobs[job].cost * static_cast<double>(done) / static_cast<double>(limit));
       return true;
     });
@@ -79,9 +80,10 @@ std::vector<Trial> Scheduler::run(const std::vector<Job>& jobs, double later) {
     cost_done_ += jobs[job].cost;
   }
 
-  const Dataset data{spread_.data.problem, copy_.table, copy_.labels};
-  const FitContext own{groups_.mine,    data,           copy_.parts,   spread_.scoring,
-                       spread_.forward, spread_.sample, spread_.metric};
+  const Dataset data{all_ranks_.data.problem, copy_.table, copy_.labels};
+  const FitContext own{
+      groups_.mine,     data, copy_.parts, all_ranks_.scoring, all_ranks_.forward, all_ranks_.sample,
+      all_ranks_.metric};
   std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared))
     tasks.push_back(

@@ -17,8 +17,8 @@ struct Job {
 /// Decides where a study's fits run: on a group of ranks with its own copy of the data, or on all ranks.
 class Scheduler {
  public:
-  /// Collective. `spread` is the data as all ranks share it.
-  Scheduler(const FitContext& spread, int groups, const StudyOptions& options);
+  /// Collective. `all_ranks` is the data as all ranks share it.
+  Scheduler(const FitContext& all_ranks, int groups, const StudyOptions& options);
 
   int group_count() const { return groups_.count; }
 
@@ -34,10 +34,10 @@ class Scheduler {
   };
 
   /// The positions of the jobs that the checkpoint has no result of, the costliest first. Rank 0 gets the
-  /// others'.
+  /// saved results of the others in `trials`.
   std::vector<std::size_t> unfinished(const std::vector<Job>& jobs, std::vector<Trial>& trials);
 
-  const FitContext& spread_;
+  const FitContext& all_ranks_;
   const StudyOptions& options_;
   Checkpoint off_;
   Checkpoint& checkpoint_;

@@ -105,10 +105,10 @@ void score_baseline(const FitContext& context, const Split& split, Study& study)
   if (study.baseline.cv.rows == 0)
     throw input_error("Every validation row is censored, so there is no error to rank the models by.");
   if (const Metric& metric = *study.ranked_by; is_missing(study.baseline.cv[metric.name])) {
-    throw input_error("--metric {} cannot rank these models. {}", metric.name,
+    throw input_error("[[metric {}]] cannot rank these models. {}", metric.name,
                       metric.task != context.data.problem.task
                           ? fmt::format("It is for {}.", name_of(metric.task))
-                      : metric.name == "pinball"     ? "It needs --loss quantile, with one --alpha."
+                      : metric.name == "pinball" ? message("It needs [[loss quantile]], with one [[alpha]].")
                       : counts_censored_rows(metric) ? "It needs lives of which some are censored, and some "
                                                        "followed for long enough to know their label."
                                                      : "The validation rows have only one class.");
@@ -153,16 +153,16 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
-  FitContext spread{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
+  FitContext all_ranks{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
   if (options.report != nullptr)
-    spread.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
-  score_baseline(spread, split, study);
+    all_ranks.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
+  score_baseline(all_ranks, split, study);
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
 
   const Workload work{data, candidates, split.folds.size(), options.bytes_per_rank};
-  Scheduler scheduler(spread, size_run(work, world.size(), options.memory_limit).groups, options);
+  Scheduler scheduler(all_ranks, size_run(work, world.size(), options.memory_limit).groups, options);
   study.rank_groups = scheduler.group_count();
-  StudyRun run(scheduler, spread, split);
+  StudyRun run(scheduler, all_ranks, split);
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);

@@ -80,7 +80,7 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
       family->winner.reset();
     } else if (is_refit) {
       family->model = std::move(trial.model);
-      family->outline = std::move(trial.outline);
+      family->first_round = std::move(trial.first_round);
       family->warnings = std::move(trial.warnings);
       family->converged = trial.converged;
     } else if (!trial.failure.empty()) {

@@ -29,7 +29,7 @@ Trial trial_of(const Pipeline& pipeline) {
   return {.converged = pipeline.model->converged(), .warnings = pipeline.warnings};
 }
 
-std::string outline_of(Pipeline pipeline) {
+std::string first_round_text(Pipeline pipeline) {
   pipeline.model = pipeline.model->first_round();
   if (!pipeline.model) return "";
   pipeline.candidate.parameters.set(pipeline.candidate.family->rounds_parameter, std::int64_t{1});
@@ -54,7 +54,7 @@ std::string Trial::to_bytes() const {
     for (const auto& curve : stage.curves) put<CurvePoint>(bytes, curve);
   }
   put<char>(bytes, model);
-  put<char>(bytes, outline);
+  put<char>(bytes, first_round);
   for (const SamplePredictions& fit : on_sample) fit.append_to(bytes);
   for (const Warning& warning : warnings) put<char>(bytes, warning.text);
   return bytes;
@@ -76,7 +76,7 @@ Trial Trial::from_bytes(std::string_view bytes) {
     for (auto& curve : stage.curves) curve = take<std::vector<CurvePoint>>(bytes);
   }
   trial.model = take<std::string>(bytes);
-  trial.outline = take<std::string>(bytes);
+  trial.first_round = take<std::string>(bytes);
   while (std::ssize(trial.on_sample) < numbers.at(4))
     trial.on_sample.push_back(SamplePredictions::take_from(bytes));
   for (std::size_t i = kCounts; !bytes.empty(); ++i)
@@ -127,7 +127,7 @@ Trial refit(const FitContext& context, const Candidate& candidate, const FitOpti
     Trial trial = trial_of(pipeline);
     if (!context.comm.is_root()) return trial;
     trial.model = model_text(pipeline);
-    if (context.sample != nullptr) trial.outline = outline_of(std::move(pipeline));
+    if (context.sample != nullptr) trial.first_round = first_round_text(std::move(pipeline));
     return trial;
   });
 }

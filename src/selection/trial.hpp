@@ -34,7 +34,7 @@ struct Trial {
   /// The text of a model file.
   std::string model;
   /// See `FamilyResult`.
-  std::string outline;
+  std::string first_round;
   /// One for each of `errors`, or none in a run without a report.
   std::vector<SamplePredictions> on_sample;
   /// Whether it comes from a checkpoint of format 1, whose errors have no `seen`.

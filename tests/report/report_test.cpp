@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "class_curves.hpp"
-#include "kaplan_meier.hpp"
+#include "model/class_curves.hpp"
+#include "model/kaplan_meier.hpp"
 #include "page.hpp"
 #include "support/catch.hpp"
 

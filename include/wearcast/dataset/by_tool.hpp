@@ -26,7 +26,7 @@ std::vector<double> least_by_tool(const Communicator& comm, const Column& tools,
   return least;
 }
 
-/// The same for the largest, or `-kNever`.
+/// Collective. For each tool, the largest `value_of(row)` that is not missing, or `-kNever`.
 template <class ValueOf>
 std::vector<double> most_by_tool(const Communicator& comm, const Column& tools, ValueOf value_of) {
   std::vector<double> most =
@@ -35,7 +35,7 @@ std::vector<double> most_by_tool(const Communicator& comm, const Column& tools, 
   return most;
 }
 
-/// A row's own among values by tool.
+/// The entry of `by_tool` for the row's tool.
 inline double of_row(const std::vector<double>& by_tool, const Column& tools, std::size_t row) {
   return by_tool[static_cast<std::size_t>(tools.values[row])];
 }
@@ -48,8 +48,7 @@ Buffer<double> steps_by_tool(const Communicator& comm, const Column& tools, std:
                              OptionalColumn order = {}, std::size_t rows = 1);
 Buffer<double> steps_by_tool(const Series& series, std::span<const double> values, std::size_t rows);
 
-/// Collective. The identity of the first row whose value is less than in its tool's row before. It takes no
-/// sort.
+/// Collective. The position in the input of the first row whose value is less than in its tool's row before.
 std::optional<std::int64_t> first_fall(const Communicator& comm, const Column& tools,
                                        std::span<const double> values);
 

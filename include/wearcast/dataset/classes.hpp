@@ -17,11 +17,12 @@ inline constexpr std::size_t kMostClasses = 100;
 struct TaskChoice {
   /// Without one, a label that is text, a category, a comparison or only ever 0 and 1 has classes.
   std::optional<Task> task;
-  /// Names the option that asked for it.
+  /// The option that asked for the task, for messages.
   std::string reason;
   /// Whether regression may take two classes as 0 and 1.
   bool binomial = false;
-  /// Of two classes. By default it is the larger number, the later interval, "yes", or else the rarer.
+  /// Which of two classes is the positive one. By default it is the larger number, the later interval, "yes",
+  /// or else the rarer.
   std::string positive;
 };
 
@@ -50,7 +51,7 @@ OptionalColumn weigh_classes(const Communicator& comm, std::span<const double> l
 Buffer<double> choose_classes(const Predictions& probabilities, const ClassSettings& settings,
                               std::span<const std::string> classes);
 
-/// Holds numbers if all classes are, and else their names.
+/// The classes at these positions, as a column of numbers if all their names are numbers, and else of text.
 Column class_column(std::string name, Buffer<double> positions, const Problem& problem);
 
 }  // namespace wearcast

@@ -13,7 +13,7 @@
 
 namespace wearcast {
 
-/// Their names start with a line feed, which no file's can.
+/// The names of the columns that preparation adds. They start with a line feed, which no name in a file can.
 namespace derived {
 /// 1 in the rows that `where` and `per_group` keep.
 inline constexpr const char* kKept = "\nkept";
@@ -24,7 +24,7 @@ inline constexpr const char* kPartial = "\npartial";
 inline constexpr const char* kTool = "\ntool";
 inline constexpr const char* kEvent = "\nevent";
 inline constexpr const char* kAge = "\nage";
-/// A label's column that counts down gets those too, and this: the life left without any cap.
+/// If the label is a column that counts down, those three are added too, and the life left without any cap.
 inline constexpr const char* kLife = "\nlife";
 }  // namespace derived
 
@@ -34,17 +34,16 @@ struct LifeLeft {
   std::optional<double> number;
   std::string column;
   std::string file;
-  /// For that file.
+  /// How to read the file.
   ReadOptions options;
 
   bool given() const { return number || !column.empty() || !file.empty(); }
 };
 
-/// Whether anything looks beyond the row itself. Without labels, theirs does not count.
+/// Whether any term or filter needs a tool's other rows. The label counts only `with_labels`.
 bool follows_tools(const Problem& problem, bool with_labels);
 
-/// Collective. Settles what the problem needs of its training rows, which are then prepared. Returns
-/// sentences for the user.
+/// Collective. Settles what the problem needs of its training rows, which are then prepared.
 Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, Problem& problem,
                                Table& table);
 Warnings prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,

@@ -44,11 +44,11 @@ struct Problem {
   /// `prepare_training_rows` sets it if the order column is a tool's age: a tool first seen later is in
   /// mid-life.
   std::optional<double> latest_start;
-  /// It also sets these: the steps that history terms were trained on, and whether a log went on after a
-  /// failure.
+  /// `prepare_training_rows` sets the steps that history terms were trained on, and whether a log went on
+  /// after a failure.
   std::optional<SamplingSteps> sampling;
   bool several_lives = false;
-  /// And the column whose values the label counts down in, if there is one. It is not saved.
+  /// The column whose values the label counts down in, if there is one. It is not saved.
   std::string time_of_lives;
   /// A model of version 1 gets the history terms that it was trained on, which run on through a machine's
   /// lives.
@@ -64,9 +64,9 @@ struct Problem {
   Task task = Task::regression;
   /// If set, a label is a position among its levels. Of two, the second is the positive one.
   std::optional<Variable> classes;
-  /// Those of the label's and the features' columns that hold text.
+  /// The label's and the features' columns that hold text.
   std::vector<std::string> text_columns;
-  /// The same for timestamps. `prepare_training_rows` sets it.
+  /// The label's and the features' columns that hold timestamps. `prepare_training_rows` sets it.
   std::vector<std::string> time_columns;
 
   /// 0 for regression, which may still take two classes as 0 and 1.
@@ -86,30 +86,30 @@ struct Problem {
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
                        std::span<const std::string> also_reserved = {});
 
-/// The same for the roles alone. Returns their columns.
+/// Matches the roles to the data's columns, and returns those.
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
 
 /// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Warns of any
 /// that is a feature by name.
 Warnings leave_out_timestamps(const Table& table, Problem& problem);
 
-/// The text of `--where`, matched to the data's columns.
+/// Parses the condition of `Problem::where`, matched to the data's columns.
 Expression define_filter(const DataFiles& files, const std::string& text);
 
 /// Adds a request, unless the column is already asked for.
 void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request);
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind);
-/// The group and order columns.
+/// Requests the group and order columns.
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required);
 
-/// The event column, if history terms or `per_group` depend on where lives end. It is required if training
-/// had logs with several.
+/// Requests the event column, if history terms or `per_group` depend on where lives end. It is required if
+/// training had logs with several.
 void request_life_ends(std::vector<ColumnRequest>& requests, const Problem& problem);
 
 /// The columns of the label, the features, the event and the weight.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
-/// Those of the features, as the types that they had in training. `with_labels` adds the others, of which
-/// the weight may be absent.
+/// The features' columns, as the types that they had in training. `with_labels` adds those of the label, the
+/// event and the weight, which may be absent.
 std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_labels);
 
 /// The group and order columns that `table` has, then `results`. A name that these take gets "input_" before

@@ -18,7 +18,7 @@ inline constexpr std::size_t kRowsPerStep = 8;
 struct SamplingSteps {
   /// The median.
   double usual = 0;
-  /// Between these lie nine in ten steps, and the median of every tool.
+  /// Nine in ten steps, and the median of every tool, lie between `least` and `most`.
   double least = 0;
   double most = 0;
 
@@ -28,7 +28,7 @@ struct SamplingSteps {
   Error refusal(const std::string& subject, const std::string& order, double step) const;
 };
 
-/// Collective. Nothing if no tool has enough rows.
+/// Collective. Returns nothing if no tool has enough rows.
 std::optional<SamplingSteps> measure_sampling(const Communicator& comm, const Timeline& timeline);
 
 /// Collective. Throws an input error if the rows of a tool, or of all together, have clearly other steps.

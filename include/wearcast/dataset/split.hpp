@@ -38,7 +38,7 @@ struct Split {
   static constexpr double kTest = -1;
   static constexpr double kTrainingOnly = -2;
 
-  /// As in `SplitOptions`, or "column".
+  /// One of the values of `SplitOptions::by`, or "column".
   std::string by;
   /// Whether every tool is known to be in one part only.
   bool unseen_tools = false;
@@ -46,7 +46,7 @@ struct Split {
   bool stratified = false;
   std::vector<Fold> folds;
   Fold test{.name = "test"};
-  /// For each row of the share.
+  /// Each row's fold, or `kTest` or `kTrainingOnly`.
   Buffer<double> parts;
 
   /// Whether a fold's model is fitted on earlier folds alone.

@@ -7,9 +7,9 @@
 
 namespace wearcast {
 
-/// Collective. `parts[i]` is the part of the unit `line[i]`. Deals those parts out anew, each to as many
+/// Collective. `parts[i]` is the part of the unit `sequence[i]`. Assigns those parts anew, each to as many
 /// units as before, so that every part has about its share of each class's rows.
 void balance_classes(const Communicator& comm, const Dataset& data, const Column& units,
-                     std::span<const std::size_t> line, std::span<double> parts);
+                     std::span<const std::size_t> sequence, std::span<double> parts);
 
 }  // namespace wearcast

@@ -20,10 +20,10 @@ Column units_by_file(const Communicator& comm, const Table& table, const RowMask
 
 /// One class's rows, which a split shares out on their own.
 struct Stratum {
-  /// This rank's.
+  /// This rank's rows of the class.
   std::vector<std::size_t> rows;
-  /// Where they stand among all ranks'.
-  Share line;
+  /// Their positions among the class's rows on all ranks.
+  Share sequence;
 };
 
 /// The masked rows by class, or all in one if there are no `classes`.

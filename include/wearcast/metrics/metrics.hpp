@@ -12,11 +12,13 @@
 
 namespace wearcast {
 
-/// A value of `--metric`.
+/// A score that models can be ranked by.
 struct Metric {
   std::string name;
   Task task;
   bool higher_is_better;
+  /// For reports.
+  std::string title;
   /// Spark's name, if it differs.
   std::string synonym;
 };
@@ -24,7 +26,7 @@ struct Metric {
 std::span<const Metric> all_metrics();
 /// Throws an input error that lists the metrics.
 const Metric& metric_named(std::string_view name);
-/// The others are of failed rows alone.
+/// If not, the metric is of failed rows alone.
 bool counts_censored_rows(const Metric& metric);
 
 /// Figures by name, as scikit-learn defines them. One that the rows leave undefined is missing.
@@ -62,7 +64,7 @@ struct Scoring {
   std::int64_t exact_points = 1 << 17;
 };
 
-/// Of weighted values.
+/// The mean and spread of weighted values.
 struct Spread {
   double weight = 0;
   double mean = 0;
@@ -113,16 +115,17 @@ struct Errors {
   std::vector<double> confusion;
   /// With classes: by output.
   std::vector<std::vector<CurvePoint>> curves;
-  /// For the concordance, censored rows too.
+  /// A sample of the rows for the concordance, with censored ones.
   std::vector<LifePoint> lives;
 
-  /// Rounds, so pool in a fixed order.
+  /// Sums of doubles depend on their order, so always pool folds in the same one.
   Errors& operator+=(const Errors& other);
   bool finite() const;
   Metrics metrics(const Scoring& scoring) const;
 };
 
-/// Of the masked rows, with their weights. A censored row counts only in what `Scoring::censoring` adds.
+/// Collective. The weighted errors of the masked rows. A censored row counts only in what
+/// `Scoring::censoring` adds.
 Errors measure_errors(const Communicator& comm, const Dataset& data, const Predictions& predictions,
                       const ClassSettings& settings, const RowMask& rows, const Scoring& scoring);
 

@@ -30,9 +30,9 @@ struct SensorRule {
   /// A value other than 0 that is closer to it is out of range too.
   double least_size;
   bool has_gaps;
-  /// 0 for never.
+  /// After so many equal values in a row it counts as stuck, or never if this is 0.
   std::int64_t stuck_after;
-  // The flags.
+  // The texts of its flags.
   std::string out_of_range;
   std::string missing;
   std::string stuck;
@@ -66,7 +66,7 @@ Column finish(const Communicator& comm, const Pipeline& pipeline, const Table& t
 
 struct Counts {
   std::int64_t rows = 0;
-  /// The commonest first.
+  /// The rows that have each flag, the commonest first.
   std::vector<std::pair<std::string, std::int64_t>> by_flag;
 
   /// A sentence for the user, or nothing.

@@ -12,7 +12,7 @@ namespace wearcast {
 struct Interval {
   /// The share of unseen tools' rows that it is meant to hold.
   double level = 0;
-  /// Those that it was calibrated on; 0 if the rows' tools are not known.
+  /// The number of tools that it was calibrated on, or 0 if the rows' tools are not known.
   std::int64_t tools = 0;
   /// Ascending predictions, and how far the interval reaches below and above each. In between, these are
   /// interpolated.

@@ -18,7 +18,7 @@ namespace wearcast {
 /// Fitted features and a fitted model: all that a model file holds.
 struct Pipeline {
   Problem problem;
-  /// Settled for that problem.
+  /// Settled for `problem`.
   Candidate candidate;
   std::int64_t training_rows = 0;
   FeatureMap features;
@@ -29,7 +29,8 @@ struct Pipeline {
   std::vector<std::string> held_out;
   std::optional<Interval> interval;
   LabelBounds bounds;
-  // The fits of folds have none of these, and files of version 1 at most the first.
+  // What scoring checks its rows against. The fits of folds have none of these, and files of version 1 only
+  // the first.
   std::optional<std::vector<InputRange>> input_ranges;
   std::optional<SupportedAge> supported_age;
   std::optional<RowHashes> row_hashes;

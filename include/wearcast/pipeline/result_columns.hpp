@@ -22,7 +22,7 @@ struct Extras {
 /// already.
 std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
                                    std::optional<Predictions> predictions = {});
-/// Whether one of the others may have this name.
+/// Whether a result column other than `prediction` may have this name.
 bool is_further_result(const std::string& name);
 
 }  // namespace wearcast

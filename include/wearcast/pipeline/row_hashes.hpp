@@ -15,7 +15,7 @@ struct RowHashes {
   std::int64_t limit = 0;
   /// Ascending. Each row has two: that of its cells, and that of its cells and its tool's name.
   std::vector<std::int64_t> hashes;
-  /// That of a new row being equal to a training row, judged by how often those equal each other.
+  /// The chance that a new row equals a training row, judged by how often those equal each other.
   double chance = 0;
 };
 

@@ -9,7 +9,7 @@ namespace wearcast {
 struct RunFacts {
   const Problem& problem;
   RowCounts counts;
-  /// About the features.
+  /// The warnings about the features.
   std::span<const std::string> warnings;
   Recipe recipe;
 };

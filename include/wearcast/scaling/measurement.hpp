@@ -30,7 +30,7 @@ struct Measurement {
   double computing_seconds = 0;
   double communicating_seconds = 0;
   double waiting_seconds = 0;
-  /// By all ranks together.
+  /// The total of all ranks.
   std::int64_t bytes_sent = 0;
   /// Rows per second, over those of the first rank count.
   double speed_up = 1;

@@ -18,20 +18,20 @@ struct CheckpointOptions {
   std::map<std::string, std::string> settings;
   /// Whether to discard the work of a run with other settings or data, which is otherwise an input error.
   bool replace = false;
-  /// In seconds. It grows if saving would take over 2.5% of the time.
+  /// The seconds between savings. It grows if saving would take over 2.5% of the time.
   double interval = 30;
   /// When to stop, by `seconds_since_start`.
   double deadline = std::numeric_limits<double>::infinity();
 };
 
-/// For a fit of the last of `series`. It holds every parameter, so that no other fit's work passes for it.
+/// Names a fit of the last of `series`. It holds every parameter, so that no other fit's work passes for it.
 std::string job_name(std::span<const Candidate> series, const std::string& purpose);
 
 /// Keeps a run's work on disk, and stops the run at its deadline or on a signal. The work consists of jobs,
 /// each of which has its own name and gives the same result on any ranks.
 class Checkpoint {
  public:
-  /// One that saves nothing and never stops.
+  /// Makes a checkpoint that saves nothing and never stops.
   Checkpoint();
   /// Collective. Takes up the work in the folder.
   Checkpoint(const Communicator& world, const Table& table, CheckpointOptions options);
@@ -55,12 +55,12 @@ class Checkpoint {
 
   /// Collective. Saves the results, and throws the error that ends the run.
   [[noreturn]] void stop();
-  /// Once the run's own results are saved.
+  /// Deletes its files. Call it once the run's own results are saved.
   void remove();
 
  private:
   struct State;
-  /// Null if it is off.
+  /// Null if it saves nothing.
   std::unique_ptr<State> state_;
 };
 

@@ -7,7 +7,7 @@ namespace wearcast {
 /// The families that have a winner, the best first.
 std::vector<const FamilyResult*> ranked_families(const Study& study);
 
-/// Of the folds in which the metric is defined.
+/// The mean and standard deviation of a score over the folds in which it is defined.
 struct FoldSpread {
   std::int64_t folds = 0;
   double mean = kMissing;
@@ -17,14 +17,14 @@ struct FoldSpread {
 FoldSpread spread_of(std::span<const double> by_fold);
 std::vector<double> fold_scores(const CandidateResult& result, const Metric& metric);
 
-/// Two candidates, fold by fold.
+/// Compares two candidates fold by fold.
 struct Comparison {
-  /// By how much the second is worse.
+  /// In each fold, by how much the second is worse.
   std::vector<double> gaps;
   FoldSpread shortfall;
   std::int64_t folds_worse = 0;
-  /// Of the paired t test, with Nadeau and Bengio's allowance for the training rows that folds share. It is
-  /// missing with one fold.
+  /// The p-value of the paired t test, with Nadeau and Bengio's allowance for the training rows that folds
+  /// share. It is missing with one fold.
   double p_value = kMissing;
 
   bool is_really_worse() const { return shortfall.mean > 0 && p_value < 0.05; }

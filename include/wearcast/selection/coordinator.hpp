@@ -28,7 +28,7 @@ int count_groups(int ranks, double bytes, double bytes_per_rank, std::size_t tas
 std::size_t count_shared_tasks(std::span<const double> costs, int groups, double speed_up);
 
 struct GroupTask {
-  /// Relative to the others.
+  /// Its expected time, relative to the other tasks.
   double cost = 1;
   /// Collective over a group. It must call the observer often, since rank 0 hands out tasks from there. The
   /// result of the group's first rank counts. On that rank alone, the observer may ask for a stop. To stop,

@@ -9,9 +9,8 @@ namespace wearcast {
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
                    const FitOptions& options = {});
 
-/// Collective. The interval of that `level` for the errors of the masked rows. Those are
-/// of so many `tools`, or 0 if that is not known. Throws an input error if all are censored, or one is not
-/// finite.
+/// Collective. The interval of that `level` for the errors of the masked rows. `tools` is the number of their
+/// tools, or 0 if that is not known. Throws an input error if all are censored, or one is not finite.
 Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<const double> predictions,
                       const RowMask& rows, const LabelBounds& bounds, double level, std::int64_t tools);
 

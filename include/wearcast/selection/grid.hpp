@@ -15,7 +15,7 @@ inline constexpr std::size_t kMostCandidates = 10000;
 using FixedParameters = std::map<std::string, std::string>;
 
 /// The family's defaults, with the `fixed` values that it has a parameter for. A word that only some of
-/// `others` know, as `--loss absolute` among all models, is left to those.
+/// `others` know, such as the absolute loss among all models, is left to those.
 Candidate make_candidate(const Family& family, const FixedParameters& fixed,
                          std::span<const Family* const> others = {});
 

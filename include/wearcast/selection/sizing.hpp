@@ -11,7 +11,7 @@ namespace wearcast {
 struct Workload {
   const Dataset& data;
   std::span<const Candidate> candidates;
-  /// 0 for `train`.
+  /// 0 for a single fit.
   std::size_t folds = 0;
   /// What a rank may hold of its group's copy of the data.
   double budget = 1e9;
@@ -19,7 +19,7 @@ struct Workload {
   double reading_peak = 0;
   int reading_ranks = 1;
 
-  /// The validation fits, or 1.
+  /// The number of validation fits, or 1.
   std::size_t jobs() const;
 };
 
@@ -28,7 +28,7 @@ struct Sizing {
   int groups = 1;
   /// The largest rank's peak, estimated.
   double bytes_per_rank = 0;
-  /// The same if the trees turn out small, as they do for labels that are easy to fit.
+  /// That peak if the model turns out small, as trees do for labels that are easy to fit.
   double least_bytes_per_rank = 0;
 };
 

@@ -16,7 +16,7 @@ struct CandidateResult {
   /// Why it could not be fitted or scored. Such a candidate cannot win.
   std::string failure;
   bool converged = true;
-  /// Of all out-of-fold predictions together.
+  /// The scores of all out-of-fold predictions together.
   Metrics cv;
   std::vector<Scores> folds;
   /// Held-out rows with a category that their model had not seen.
@@ -41,8 +41,9 @@ struct FamilyResult {
   /// Of the fit on all rows.
   Warnings warnings;
   /// For a report: that model with its first round alone, if it has several; see `Model::first_round`.
-  std::string outline;
+  std::string first_round;
 
+  const std::string& name() const { return family->name; }
   const CandidateResult& best() const { return candidates[winner.value()]; }
 };
 
@@ -51,7 +52,7 @@ struct Study {
   std::vector<FamilyResult> families;
   Candidate best;
   const Metric* ranked_by = nullptr;
-  /// See `baseline_prediction`.
+  /// The scores of a model without features; see `baseline_prediction`.
   CandidateResult baseline;
   std::optional<Metrics> baseline_test;
   int rank_groups = 1;

@@ -1,4 +1,5 @@
 #include "wearcast/selection/checkpoint.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -41,8 +42,8 @@ struct Checkpoint::State {
   /// Why this rank could not save.
   std::string failure;
 
-  // Rank 0's: the results found, and those to be saved with the owners of the progress files that they
-  // replace.
+  // On rank 0: the results that were found, those not yet saved, and the prefixes of the progress files that
+  // these replace.
   std::map<std::string, std::string> results;
   std::string unsaved;
   std::set<std::string> outdated;
@@ -69,7 +70,7 @@ struct Checkpoint::State {
     return !failure.empty() || was_signalled() || (progressed && seconds_since_start() >= options.deadline);
   }
 
-  /// Returns when the next is due. An error waits until all ranks can end together.
+  /// Runs `save`, and returns when the next saving is due. An error waits until all ranks can end together.
   double attempt(const std::function<void()>& save) {
     const double start = seconds_since_start();
     try {
@@ -97,7 +98,7 @@ struct Checkpoint::State {
     progressed = true;
   }
 
-  /// The caller holds the mutex. Returns whether there were any.
+  /// The caller holds the mutex. Returns whether there were any results to write.
   bool write_results() {
     if (unsaved.empty()) return false;
     files.write(fmt::format("results-{:016x}", checksum(unsaved)), unsaved);
@@ -141,9 +142,9 @@ struct Checkpoint::State {
           fmt::format("{} holds another run's work: {}.", files.folder.string(), difference);
       if (!options.replace)
         throw input_error(
-            "{} Run that command again to resume it, add --force to discard it, or choose another --out.",
+            "{} Run that command again to resume it, add [[force]] to discard it, or choose another [[out]].",
             finding);
-      warn(finding + " Discarded it, because of --force.");
+      warn(finding + message(" Discarded it, because of [[force]]."));
       files.remove_all();
     }
     // The other files' checksums still tell whose they are.

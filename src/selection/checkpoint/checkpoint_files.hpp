@@ -17,13 +17,12 @@ struct CheckpointFiles {
   std::string run;
 
   std::filesystem::path path_of(const std::string& name) const;
-  /// Sorted.
   std::vector<std::string> names() const;
   /// Nothing if it is missing or damaged. Throws an input error if a later version wrote it.
   std::optional<std::string> read(const std::string& name) const;
   void write(const std::string& name, std::string_view bytes) const;
   void remove(const std::string& name) const;
-  /// And the folder, unless something else is in it.
+  /// Removes the folder too, unless something else is in it.
   void remove_all() const;
 };
 

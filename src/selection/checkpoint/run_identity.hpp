@@ -12,7 +12,7 @@ namespace wearcast {
 std::string identity_of(const Communicator& comm, const Table& table,
                         const std::map<std::string, std::string>& settings);
 
-/// In words. Empty if there is none.
+/// How two identities differ, in words. It is empty if they do not.
 std::string difference_between(const std::string& saved, const std::string& present);
 
 /// Whether the same settings and data gave other history terms or lives, as they can in another version.

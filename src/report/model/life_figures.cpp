@@ -1,9 +1,9 @@
-#include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 using namespace chart;
 
-/// The model's own or, for held-out predictions, one of 90% from their errors.
+/// The model's own interval or, for held-out predictions, one of 90% from their errors.
 std::optional<Interval> interval_for(const ReportedModel& reported) {
   if (reported.pipeline.interval || !reported.is_held_out) return reported.pipeline.interval;
   const ReportSample& sample = reported.sample;
@@ -83,7 +83,9 @@ void add_lives(const ReportedModel& reported, Page& page) {
     text +=
         reported.pipeline.interval
             ? " The band is the saved model's interval, which was calibrated on all tools, these included. "
-            : " The band comes from the folds' errors. To save one with the model, add --interval 0.9. ";
+            : message(
+                  " The band comes from the folds' errors. To save one with the model, add [[interval "
+                  "0.9]]. ");
     text += interval->caveat();
   }
   page.paragraph(text);

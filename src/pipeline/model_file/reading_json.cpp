@@ -1,8 +1,8 @@
-#include "reading_json.hpp"
+#include "model_file/reading_json.hpp"
 
 #include <algorithm>
 
-#include "model_parts.hpp"
+#include "model_file/model_parts.hpp"
 
 namespace wearcast::model_parts {
 namespace {
@@ -21,10 +21,6 @@ std::optional<char> optional_character(const Json& json, const char* key) {
   const auto text = json[key].get<std::string>();
   if (text.size() != 1) throw input_error("\"{}\" is not one character", key);
   return text[0];
-}
-
-std::string optional_text(const Json& json, const char* key) {
-  return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
 }
 
 void add_levels(const Variable& variable, const Problem& problem, SavedReading& reading) {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "class_curves.hpp"
-#include "model_figures.hpp"
+#include "model/class_curves.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/chart/plot.hpp"
 
@@ -18,7 +18,7 @@ constexpr std::size_t kMostConfused = 30;
 
 Axis share_axis(std::string title) { return {std::move(title), Axis::Kind::number, {0, 1}}; }
 
-/// In their own order.
+/// The `most` commonest classes, in the order of their numbers.
 std::vector<std::size_t> commonest(const Metrics& metrics, std::size_t most) {
   std::vector<std::size_t> classes(metrics.by_class.size());
   std::iota(classes.begin(), classes.end(), std::size_t{0});
@@ -89,14 +89,14 @@ void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Pa
                draw(calibration, kHalf, 290)});
   page.figure(confusion_figure(names, metrics));
 
-  Grid grid{{"Class", "Support", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrr"};
+  PageTable table{{"Class", "Support", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrr"};
   for (std::size_t k = 0; k < names.size(); ++k) {
     std::vector<std::string>& row =
-        grid.rows.emplace_back(std::vector{names[k], number_text(metrics.by_class[k]["support"])});
+        table.rows.emplace_back(std::vector{names[k], number_text(metrics.by_class[k]["support"])});
     for (const char* score : {"precision", "recall", "f1", "roc_auc", "pr_auc"})
       row.push_back(score_text(score, metrics.by_class[k][score]));
   }
-  page.table(grid);
+  page.table(table);
 }
 
 }  // namespace wearcast::report

@@ -8,16 +8,16 @@ namespace wearcast::report {
 
 /// One model, with what is known of its predictions.
 struct ReportedModel {
-  /// Of an ensemble, it may have the first round alone.
+  /// Its model may have only its first round; see `Model::first_round`.
   const Pipeline& pipeline;
   const ReportSample& sample;
   const ModelDiagnostics& diagnostics;
-  /// Otherwise they are for its own training rows.
+  /// Whether the predictions are out of fold, rather than for its own training rows.
   bool is_held_out = true;
 
   const std::string& name() const { return pipeline.candidate.family->name; }
   std::string label() const { return pipeline.problem.terms.label.title(); }
-  /// The sample's even sample of the rows that have a prediction, outside the test set.
+  /// The evenly drawn rows of the sample that have a prediction, outside the test set.
   RowMask rows() const;
 };
 
@@ -27,10 +27,12 @@ std::string score_text(std::string_view name, double value);
 /// The scores that a table of models has room for.
 std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& metrics,
                                        const std::string& ranked_by);
-/// The run's own, and the model's.
+/// The warnings of the run and of the model, as notes for the page.
 std::vector<Note> caveats(const RunFacts& run, std::span<const Warning> of_model);
 
-void add_predictions(const ReportedModel& reported, Page& page);
+/// Adds the sections on its predictions: one under `title`, one by tool and one over time.
+void add_prediction_sections(const ReportedModel& reported, const Metrics& metrics, std::string title,
+                             Page& page);
 void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Page& page);
 void add_lives(const ReportedModel& reported, Page& page);
 void add_survival(const ReportedModel& reported, Page& page);

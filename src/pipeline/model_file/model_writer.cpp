@@ -1,5 +1,5 @@
-#include "model_checksum.hpp"
-#include "reading_json.hpp"
+#include "model_file/model_checksum.hpp"
+#include "model_file/reading_json.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/pipeline/json.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -107,7 +107,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   if (text.size() > most_bytes) {
     throw input_error(
         "The model takes {} MB, and one of over {} MB cannot be loaded. Use fewer trees or a lower "
-        "--max-depth.",
+        "[[max-depth]].",
         text.size() >> 20, (most_bytes + 1) >> 20);
   }
   return text;

@@ -1,4 +1,4 @@
-#include "model_checksum.hpp"
+#include "model_file/model_checksum.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>

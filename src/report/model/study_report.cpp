@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "study_answer.hpp"
+#include "model/study_answer.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/comparison.hpp"
@@ -11,32 +11,31 @@ namespace wearcast {
 namespace {
 
 using namespace report;
-using Families = std::vector<const FamilyResult*>;
 
-Grid model_table(const Study& study, const Families& families, const Problem& problem) {
+PageTable model_table(const Study& study, const Families& families, const Problem& problem) {
   const Metric& metric = *study.ranked_by;
   const std::vector<std::string> names = shown_metrics(problem, study.baseline.cv, metric.name);
-  Grid grid{{"Model"}, "", {}, true};
-  for (const std::string& name : names) grid.heading.push_back(metric_title(name));
-  grid.heading.insert(grid.heading.begin() + 2, "SD over folds");
-  if (study.baseline_test) grid.heading.push_back("Test " + metric_title(metric.name));
-  grid.alignment = 'l' + std::string(grid.heading.size() - 1, 'r') + 'w';
-  grid.heading.emplace_back("Chosen");
+  PageTable table{{"Model"}, "", {}, true};
+  for (const std::string& name : names) table.heading.push_back(metric_title(name));
+  table.heading.insert(table.heading.begin() + 2, "SD over folds");
+  if (study.baseline_test) table.heading.push_back("Test " + metric.title);
+  table.alignment = 'l' + std::string(table.heading.size() - 1, 'r') + 'w';
+  table.heading.emplace_back("Chosen");
   const auto add = [&](const std::string& model, const CandidateResult& result,
                        const std::optional<Metrics>& test, std::string remark) {
-    std::vector<std::string>& row = grid.rows.emplace_back(1, model);
+    std::vector<std::string>& row = table.rows.emplace_back(1, model);
     for (const std::string& name : names) row.push_back(score_text(name, result.cv[name]));
     row.insert(row.begin() + 2, chart::number_text(spread_of(fold_scores(result, metric)).sd, 3, true));
     if (study.baseline_test) row.push_back(score_text(metric.name, test ? (*test)[metric.name] : kMissing));
     row.push_back(std::move(remark));
   };
   for (const FamilyResult* family : families) {
-    add(family->family->name, family->best(), family->test,
-        choice_words(*family, family->best().candidate) +
+    add(family->name(), family->best(), family->test,
+        choice_text(*family, family->best().candidate) +
             (family->best().converged && family->converged ? "" : " (not converged)"));
   }
   add("baseline", study.baseline, study.baseline_test, "no features");
-  return grid;
+  return table;
 }
 
 std::vector<Note> failures(const Study& study) {
@@ -45,11 +44,11 @@ std::vector<Note> failures(const Study& study) {
   for (const FamilyResult& family : study.families) {
     const auto first = std::ranges::find_if(family.candidates, has_failed);
     if (first == family.candidates.end()) continue;
-    notes.push_back({"Failed",
-                     fmt::format("{}: {} of {}", family.family->name,
-                                 std::ranges::count_if(family.candidates, has_failed),
-                                 counted(std::ssize(family.candidates), "candidate")),
-                     first->failure, true});
+    notes.push_back(
+        {"Failed",
+         fmt::format("{}: {} of {}", family.name(), std::ranges::count_if(family.candidates, has_failed),
+                     counted(std::ssize(family.candidates), "candidate")),
+         first->failure, true});
   }
   return notes;
 }
@@ -58,21 +57,19 @@ void add_folds(const Split& split, const FamilyResult& family, const Metric& met
   const CandidateResult& winner = family.best();
   constexpr std::size_t kMostFoldsListed = 20;
   const bool has_members = !split.folds.front().members.empty();
-  Grid grid{
-      {"Fold", "Rows", fmt::format("{} of {}", metric_title(metric.name), winner.candidate.family->name)},
-      "lrrw"};
-  if (has_members) grid.heading.emplace_back(split.unseen_tools ? "Tools" : "Files");
+  PageTable table{{"Fold", "Rows", fmt::format("{} of {}", metric.title, winner.candidate.family->name)},
+                  "lrrw"};
+  if (has_members) table.heading.emplace_back(split.unseen_tools ? "Tools" : "Files");
   const auto add = [&](const Fold& fold, const std::string& score) {
-    grid.rows.push_back({fold.name, chart::fixed_text(static_cast<double>(fold.rows), 0), score,
-                         list_names(fold.members, 20)});
+    table.rows.push_back({fold.name, count_text(fold.rows), score, list_names(fold.members, 20)});
   };
   for (std::size_t i = 0; i < std::min(split.folds.size(), kMostFoldsListed); ++i)
     add(split.folds[i], score_text(metric.name, winner.folds[i][metric.name]));
   if (split.folds.size() > kMostFoldsListed)
-    grid.rows.push_back({fmt::format("and {} more", split.folds.size() - kMostFoldsListed)});
+    table.rows.push_back({fmt::format("and {} more", split.folds.size() - kMostFoldsListed)});
   if (split.test.rows > 0)
     add(split.test, score_text(metric.name, family.test ? (*family.test)[metric.name] : kMissing));
-  page.table(grid);
+  page.table(table);
 }
 
 }  // namespace
@@ -83,7 +80,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   pipelines.reserve(families.size());
   for (const FamilyResult* family : families)
     pipelines.push_back(
-        parse_model(family->outline.empty() ? family->model : family->outline, family->family->name));
+        parse_model(family->first_round.empty() ? family->model : family->first_round, family->name()));
   std::vector<ReportedModel> models;
   models.reserve(families.size());
   for (std::size_t i = 0; i < families.size(); ++i)
@@ -99,17 +96,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   page.notes(failures(study));
   add_comparisons(study, page);
 
-  page.section("Predictions of " + best.name());
-  if (run.problem.class_count() > 0) {
-    add_class_figures(best, winner.cv, page);
-  } else {
-    add_predictions(best, page);
-  }
-  page.section("By tool");
-  add_tool_errors(best, page);
-  page.section("Over time");
-  add_lives(best, page);
-
+  add_prediction_sections(best, winner.cv, "Predictions of " + best.name(), page);
   page.section("Tuning");
   if (std::ranges::any_of(families,
                           [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {

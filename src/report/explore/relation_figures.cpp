@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "data_figures.hpp"
+#include "explore/data_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -39,8 +39,8 @@ std::vector<std::size_t> columns_to_pair(const Exploration& found) {
 }
 
 /// In a colour for each group, if there are few.
-void add_cloud(const Exploration& found, std::span<const double> x, std::span<const double> y, double size,
-               Plot& plot) {
+void add_scatter(const Exploration& found, std::span<const double> x, std::span<const double> y, double size,
+                 Plot& plot) {
   const std::size_t groups = found.group_names.size() <= kColourCount ? found.group_names.size() : 1;
   std::vector<std::vector<Point>> clouds(groups);
   for (std::size_t row = 0; row < x.size(); ++row)
@@ -57,7 +57,7 @@ void add_cloud(const Exploration& found, std::span<const double> x, std::span<co
   }
 }
 
-std::string sample_words(const Exploration& found) {
+std::string sample_text(const Exploration& found) {
   const auto rows = std::ssize(found.sample.groups);
   return rows == found.rows ? fmt::format("Dots are all {}.", counted(rows, "row"))
                             : fmt::format("Dots are a seeded sample of {}, with the signals' extremes.",
@@ -71,7 +71,7 @@ void add_scatter_matrix(const Exploration& found, Page& page) {
   std::vector<std::vector<double>> coefficients(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      add_cloud(found, found.sampled(columns[j]), found.sampled(columns[i]), 2.8, plots[i].emplace_back());
+      add_scatter(found, found.sampled(columns[j]), found.sampled(columns[i]), 2.8, plots[i].emplace_back());
       coefficients[i].push_back(found.correlation(columns[i], columns[j]));
     }
     const ColumnSummary& column = found.columns[columns[i]];
@@ -86,7 +86,7 @@ void add_scatter_matrix(const Exploration& found, Page& page) {
                            : found.drawn.front() == found.label
                                ? "Of the distinct signals most correlated with the label. "
                                : "Of the first distinct signals. ",
-                           sample_words(found)),
+                           sample_text(found)),
                draw_pairs(plots, coefficients, kWhole)});
 }
 
@@ -176,8 +176,8 @@ void add_components(const Exploration& found, Page& page) {
       return fmt::format("PC{} ({} of the variance)", k + 1, percent_text(components.shares[k]));
     };
     Plot plot{{title(0)}, {title(1)}};
-    add_cloud(found, found.sample.scores[0], found.sample.scores[1], 4, plot);
-    page.figure({"pca-components", "The first two components", sample_words(found), draw(plot, kHalf, 360)});
+    add_scatter(found, found.sample.scores[0], found.sample.scores[1], 4, plot);
+    page.figure({"pca-components", "The first two components", sample_text(found), draw(plot, kHalf, 360)});
   }
   page.figure(loadings_figure(found));
 }

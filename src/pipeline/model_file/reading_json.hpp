@@ -7,7 +7,7 @@
 namespace wearcast::model_parts {
 
 void add_reading(const SavedReading& reading, Json& model);
-/// For a pipeline that has its features and classes.
+/// The pipeline must have its features and classes already.
 SavedReading read_reading(const Json& model, const Pipeline& pipeline);
 
 }  // namespace wearcast::model_parts

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "study_answer.hpp"
+#include "model/study_answer.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/selection/comparison.hpp"
 
@@ -10,12 +10,10 @@ namespace wearcast::report {
 namespace {
 
 using namespace chart;
-using Families = std::vector<const FamilyResult*>;
 
 Figure comparison_figure(const Study& study, const Families& families) {
   const Metric& metric = *study.ranked_by;
-  Plot plot{{fmt::format("{} ({} is better)", metric_title(metric.name),
-                         metric.higher_is_better ? "higher" : "lower")},
+  Plot plot{{fmt::format("{} ({} is better)", metric.title, metric.higher_is_better ? "higher" : "lower")},
             {"model"}};
   std::vector<Point> folds;
   std::vector<Point> pooled;
@@ -33,7 +31,7 @@ Figure comparison_figure(const Study& study, const Families& families) {
     plot.segment({std::ranges::min(scores), y}, {std::ranges::max(scores), y}, {kGrid, 6});
     for (const double score : scores) folds.push_back({score, y});
   };
-  for (const FamilyResult* family : families) add(family->family->name, family->best(), family->test);
+  for (const FamilyResult* family : families) add(family->name(), family->best(), family->test);
   add("baseline", study.baseline, study.baseline_test);
   if (!folds.empty()) plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
   plot.dots(pooled, {series_colour(0), 12}, "all folds together");
@@ -43,20 +41,20 @@ Figure comparison_figure(const Study& study, const Families& families) {
           draw(plot, kHalf)};
 }
 
-/// What is left of the folds' spread once each fold is compared with itself.
+/// Draws each family's gap to the winner within each fold, which takes out how hard the fold is.
 void add_gaps(const Study& study, const Families& families, Page& page) {
   const Metric& metric = *study.ranked_by;
   const CandidateResult& winner = families.front()->best();
   if (families.size() < 2 || winner.folds.size() < 2) return;
-  const std::string& best = families.front()->family->name;
-  Plot plot{{fmt::format("how much worse than {} in {}", best, metric_title(metric.name))}, {"model"}};
+  const std::string& best = families.front()->name();
+  Plot plot{{fmt::format("how much worse than {} in {}", best, metric.title)}, {"model"}};
   std::vector<Point> folds;
   std::vector<Point> means;
   for (const FamilyResult* family : std::span(families).subspan(1)) {
     const Comparison comparison = compare(winner, family->best(), metric);
     const auto y = static_cast<double>(means.size());
-    plot.y.categories.push_back(family->family->name);
-    plot.values.push_back(p_value_words(comparison.p_value));
+    plot.y.categories.push_back(family->name());
+    plot.values.push_back(p_value_text(comparison.p_value));
     means.push_back({comparison.shortfall.mean, y});
     for (const double gap : comparison.gaps) folds.push_back({gap, y});
   }

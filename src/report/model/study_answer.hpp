@@ -1,8 +1,10 @@
 #pragma once
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 
 namespace wearcast::report {
+
+using Families = std::vector<const FamilyResult*>;
 
 /// Which model won, by how much, and how sure that is.
 void add_answer(const Study& study, const Split& split, const RunFacts& run, Page& page);
@@ -11,8 +13,8 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
 void add_comparisons(const Study& study, Page& page);
 
 /// "p = 0.43"
-std::string p_value_words(double p_value);
+std::string p_value_text(double p_value);
 /// "max-depth 2, num-trees 25": a candidate's values of the parameters that were searched.
-std::string choice_words(const FamilyResult& family, const Candidate& candidate);
+std::string choice_text(const FamilyResult& family, const Candidate& candidate);
 
 }  // namespace wearcast::report

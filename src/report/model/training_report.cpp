@@ -1,6 +1,6 @@
 #include "wearcast/core/format.hpp"
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {
@@ -34,15 +34,15 @@ void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts
   page.notes(notes);
 }
 
-Grid score_table(const Pipeline& pipeline, const TrainingFit& fit, const std::string& metric) {
-  Grid grid{{"Model"}, "l", {{pipeline.candidate.family->name}, {"baseline"}}, true};
+PageTable score_table(const Pipeline& pipeline, const TrainingFit& fit, const std::string& metric) {
+  PageTable table{{"Model"}, "l", {{pipeline.candidate.family->name}, {"baseline"}}, true};
   for (const std::string& name : shown_metrics(pipeline.problem, fit.metrics, metric)) {
-    grid.heading.push_back(metric_title(name));
-    grid.alignment += 'r';
-    grid.rows[0].push_back(score_text(name, fit.metrics[name]));
-    grid.rows[1].push_back(score_text(name, fit.baseline[name]));
+    table.heading.push_back(metric_title(name));
+    table.alignment += 'r';
+    table.rows[0].push_back(score_text(name, fit.metrics[name]));
+    table.rows[1].push_back(score_text(name, fit.baseline[name]));
   }
-  return grid;
+  return table;
 }
 
 }  // namespace
@@ -62,16 +62,7 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
     settings.push_back(name + ' ' + to_string(value));
   page.paragraph(fmt::format("Its parameters are {}.", list_names(settings, settings.size())));
 
-  page.section("Predictions");
-  if (has_classes) {
-    add_class_figures(reported, fit.metrics, page);
-  } else {
-    add_predictions(reported, page);
-  }
-  page.section("By tool");
-  add_tool_errors(reported, page);
-  page.section("Over time");
-  add_lives(reported, page);
+  add_prediction_sections(reported, fit.metrics, "Predictions", page);
   page.section("Inside the model");
   add_weights(reported, page);
   add_rounds(reported, 0, page);

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
@@ -58,7 +58,7 @@ std::vector<std::string> searched_parameters(const FamilyResult& family) {
 
 void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page) {
   for (const std::string& name : searched_parameters(family)) {
-    Plot plot{{name}, {metric_title(metric.name)}};
+    Plot plot{{name}, {metric.title}};
     std::vector<Point> training;
     std::vector<Point> validation;
     bool is_ordered = true;
@@ -72,8 +72,8 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
     }
     add_curve(training, 4, "training", is_ordered, plot);
     add_curve(validation, 0, "validation", is_ordered, plot);
-    page.figure({fmt::format("tuning-{}-{}", family.family->name, name),
-                 fmt::format("{}: {}", family.family->name, name), "", draw(plot, kThird, 250)});
+    page.figure({fmt::format("tuning-{}-{}", family.name(), name), fmt::format("{}: {}", family.name(), name),
+                 "", draw(plot, kThird, 250)});
   }
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "model_checksum.hpp"
-#include "model_parts.hpp"
-#include "reading_json.hpp"
+#include "model_file/model_checksum.hpp"
+#include "model_file/model_parts.hpp"
+#include "model_file/reading_json.hpp"
 #include "wearcast/dataset/classes.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/io/files.hpp"
@@ -19,23 +19,19 @@ void check_feature(const Expression& part) {
   for (const Expression& inner : part.arguments) check_feature(inner);
 }
 
-std::string optional_name(const Json& json, const char* key) {
-  return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
-}
-
 Problem read_problem(const Json& json) {
   Problem problem{
       .formula = json.at("formula").get<std::string>(),
       .terms = {.label = parse_expression(json.at("label").get<std::string>()),
                 .dot_took = json.at("dot_took").get<Texts>(),
                 .dot_left_out = json.at("dot_left_out").get<Texts>()},
-      .roles = {json.at("group").get<Texts>(), optional_name(json, "order"), optional_name(json, "event"),
-                optional_name(json, "weight"), json.value("one_series", false)},
-      .per_group = optional_name(json, "per_group"),
+      .roles = {json.at("group").get<Texts>(), optional_text(json, "order"), optional_text(json, "event"),
+                optional_text(json, "weight"), json.value("one_series", false)},
+      .per_group = optional_text(json, "per_group"),
       .resample = json.value("resample", 0.0),
       .text_columns = json.at("text_columns").get<Texts>(),
       .time_columns = optional_list<std::string>(json, "time_columns")};
-  if (const std::string where = optional_name(json, "where"); !where.empty())
+  if (const std::string where = optional_text(json, "where"); !where.empty())
     problem.where = parse_expression(where);
   require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),
           "it resamples without an order");
@@ -95,7 +91,7 @@ void read_checks(const Json& json, Pipeline& pipeline) {
     pipeline.problem.sampling = {steps.at("usual").get<double>(), steps.at("least").get<double>(),
                                  steps.at("most").get<double>()};
   if (const Json age = json.value("supported_age", Json()); !age.is_null())
-    pipeline.supported_age = {age.at("age").get<double>(), optional_name(age, "column"),
+    pipeline.supported_age = {age.at("age").get<double>(), optional_text(age, "column"),
                               age.at("from_first_row").get<bool>()};
   if (const Json sample = json.value("row_hashes", Json()); !sample.is_null()) {
     pipeline.row_hashes = {count_of(sample.at("limit")),

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {
@@ -18,22 +17,8 @@ RowMask ReportedModel::rows() const {
 }
 
 std::string metric_title(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> titles{
-      {"rmse", "RMSE"},
-      {"mse", "MSE"},
-      {"mae", "MAE"},
-      {"r2", "R²"},
-      {"f1", "F1"},
-      {"weighted_rmse", "weighted RMSE"},
-      {"censored_mae", "censored MAE"},
-      {"weighted_log_loss", "weighted log loss"},
-      {"roc_auc", "ROC AUC"},
-      {"pr_auc", "PR AUC"},
-      {"pinball", "pinball loss"},
-      {"phm08", "PHM08 score"},
-      {"log_loss", "log loss"},
-      {"explained_variance", "explained variance"}};
-  return std::string(titles.contains(name) ? titles.at(name) : name);
+  const auto metric = std::ranges::find(all_metrics(), name, &Metric::name);
+  return metric == all_metrics().end() ? std::string(name) : metric->title;
 }
 
 std::string score_text(std::string_view name, double value) {

@@ -1,4 +1,4 @@
-#include "class_curves.hpp"
+#include "model/class_curves.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,19 +1,17 @@
 #include "wearcast/report/explore_report.hpp"
 
-#include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "data_figures.hpp"
+#include "explore/data_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {
 namespace {
 
 using namespace report;
-
-std::string count_text(std::int64_t count) { return chart::fixed_text(static_cast<double>(count), 0); }
 
 std::vector<Card> overview(const Exploration& found) {
   const std::span<const ColumnSummary> columns = std::span(found.columns).first(found.data_columns);
@@ -60,9 +58,9 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
                       std::span<const Advice> advice, std::string_view suggestion, const Recipe& recipe) {
   const bool is_guess = std::ranges::count(found.guesses.made, "label", &Guess::role) > 0;
   Page page("explore", "A look at " + title_of(recipe),
-            !found.label ? "No label is known. To name one, give --formula."
-            : is_guess   ? fmt::format("The label is guessed to be {}. To name another, give --formula.",
-                                       found.problem.terms.label.title())
+            !found.label ? message("No label is known. To name one, give [[formula]].")
+            : is_guess   ? message("The label is guessed to be {}. To name another, give [[formula]].",
+                                   found.problem.terms.label.title())
                          : found.problem.formula,
             found.label && !is_guess);
   page.cards(overview(found));
@@ -98,8 +96,8 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
   if (const std::size_t drawn =
           found.drawn.size() - static_cast<std::size_t>(std::ranges::count(found.drawn, found.label));
       drawn < found.signals.size()) {
-    page.paragraph(fmt::format(
-        "Here and over time, {} of the {} signals are drawn: {}. To draw others, name them in --formula.",
+    page.paragraph(message(
+        "Here and over time, {} of the {} signals are drawn: {}. To draw others, name them in [[formula]].",
         drawn, found.signals.size(),
         drawn < found.drawn.size() ? "distinct ones that are most correlated with the label"
                                    : "the first distinct ones"));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/classes.hpp"
@@ -85,7 +85,7 @@ class TreeBoxes {
 
   const Pipeline& pipeline_;
   TreeView tree_;
-  /// By node, as are the next two.
+  /// By node: its mean outputs, the leaves below it, and its class.
   Predictions outputs_;
   std::vector<std::int64_t> leaves_;
   Buffer<double> chosen_;

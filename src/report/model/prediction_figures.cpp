@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data_figures.hpp"
-#include "model_figures.hpp"
+#include "explore/data_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {
@@ -12,7 +12,7 @@ namespace {
 
 using namespace chart;
 
-Pen cloud_pen(std::size_t points) {
+Pen scatter_pen(std::size_t points) {
   return points < 100 ? Pen{series_colour(0), 7, 0.8} : Pen{series_colour(0), 4, 0.3};
 }
 
@@ -52,8 +52,6 @@ Histogram histogram_of(std::span<const Point> points) {
   return histogram;
 }
 
-}  // namespace
-
 void add_predictions(const ReportedModel& reported, Page& page) {
   const Labels& labels = reported.sample.labels;
   const RowMask rows = both(reported.rows(), labels.failed);
@@ -87,7 +85,7 @@ void add_predictions(const ReportedModel& reported, Page& page) {
   for (const Point& pair : pairs) against.x.includes.push_back(pair.y), against.y.includes.push_back(pair.x);
   Plot scatter{{"predicted " + reported.label()}, {"actual less predicted"}};
   for (const auto& [plot, points] : {std::pair(&against, &pairs), std::pair(&scatter, &residuals)}) {
-    plot->dots({points->data(), points->data() + sampled}, cloud_pen(sampled));
+    plot->dots({points->data(), points->data() + sampled}, scatter_pen(sampled));
     plot->dots({points->data() + sampled, points->data() + points->size()}, {kInk, 4.5},
                pairs.size() > sampled ? "larger errors outside the sample" : "");
   }
@@ -105,6 +103,22 @@ void add_predictions(const ReportedModel& reported, Page& page) {
     page.figure({"error-by-label", "Where the errors are", "In bands that hold equally many of those rows.",
                  draw(along, kHalf, 280)});
   }
+}
+
+}  // namespace
+
+void add_prediction_sections(const ReportedModel& reported, const Metrics& metrics, std::string title,
+                             Page& page) {
+  page.section(std::move(title));
+  if (reported.pipeline.problem.class_count() > 0) {
+    add_class_figures(reported, metrics, page);
+  } else {
+    add_predictions(reported, page);
+  }
+  page.section("By tool");
+  add_tool_errors(reported, page);
+  page.section("Over time");
+  add_lives(reported, page);
 }
 
 }  // namespace wearcast::report

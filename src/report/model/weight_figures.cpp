@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
@@ -24,7 +24,7 @@ std::vector<std::size_t> largest(std::span<const double> values) {
   return order;
 }
 
-std::string cut_words(std::size_t features) {
+std::string largest_drawn_text(std::size_t features) {
   return features > kMostFeatures ? fmt::format(" The largest {} of {} are drawn.", kMostFeatures, features)
                                   : "";
 }
@@ -36,7 +36,8 @@ void add_importances(const ReportedModel& reported, std::span<const double> shar
     plot.bar(features[j].name, shares[j], series_colour(0), fixed_text(100 * shares[j], 1) + '%');
   if (plot.marks.empty()) return;
   page.figure({"importances-" + reported.name(), reported.name() + ": importances",
-               "Correlated features share their importance." + cut_words(shares.size()), draw(plot, kHalf)});
+               "Correlated features share their importance." + largest_drawn_text(shares.size()),
+               draw(plot, kHalf)});
 }
 
 /// Each feature's standard deviation in the sample, as the learner sees it.
@@ -82,7 +83,7 @@ void add_coefficients(const ReportedModel& reported, const ModelDetails& details
     page.figure(
         {fmt::format("coefficients-{}{}", family, suffix), fmt::format("{}: coefficients{}", family, suffix),
          "Each times its feature's standard deviation (SD) in a sample, so that they can be compared." +
-             cut_words(effects.size()),
+             largest_drawn_text(effects.size()),
          draw(plot, kHalf)});
   }
 }
@@ -100,15 +101,15 @@ void add_coefficient_table(const ReportedModel& reported, Page& page) {
   if (details.coefficients.size() != 1 || details.coefficients[0].empty()) return;
   const std::vector<Feature> features = reported.pipeline.features.features();
   const std::span<const double> errors = details.standard_errors;
-  Grid grid{{"Term of " + reported.name(), "Coefficient, in the data's own units"}, "wrr"};
+  PageTable table{{"Term of " + reported.name(), "Coefficient, in the data's own units"}, "wrr"};
   if (!errors.empty())
-    grid.heading.emplace_back(!details.errors_are_clustered ? "Standard error"
-                                                            : "Standard error, clustered by tool");
+    table.heading.emplace_back(details.errors_are_clustered ? "Standard error, clustered by tool"
+                                                            : "Standard error");
   for (const std::size_t j : largest(effects_of(details.coefficients[0], spreads_of(reported)))) {
-    grid.rows.push_back({features[j].name, number_text(details.coefficients[0][j] * features[j].factor),
-                         errors.empty() ? "" : number_text(errors[j])});
+    table.rows.push_back({features[j].name, number_text(details.coefficients[0][j] * features[j].factor),
+                          errors.empty() ? "" : number_text(errors[j])});
   }
-  page.table(grid);
+  page.table(table);
 }
 
 }  // namespace wearcast::report

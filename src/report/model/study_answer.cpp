@@ -1,6 +1,6 @@
-#include "study_answer.hpp"
+#include "model/study_answer.hpp"
 
-#include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@ const char* scope_of(const Split& split) {
   return split.by == "file" ? "unseen files" : split.forward() ? "later rows" : "held-out rows";
 }
 
-std::string spread_words(const CandidateResult& winner, const Metric& metric) {
+std::string spread_text(const CandidateResult& winner, const Metric& metric) {
   std::vector<double> scores = fold_scores(winner, metric);
   std::erase_if(scores, is_missing);
   if (scores.size() < 2) return "in one split";
@@ -24,7 +24,7 @@ std::string spread_words(const CandidateResult& winner, const Metric& metric) {
                      score_text(metric.name, std::ranges::max(scores)), scores.size());
 }
 
-std::string baseline_words(const Study& study, const CandidateResult& winner) {
+std::string baseline_text(const Study& study, const CandidateResult& winner) {
   const Metric& metric = *study.ranked_by;
   const double baseline = study.baseline.cv[metric.name];
   const std::string text =
@@ -46,7 +46,7 @@ Verdict verdict_on(const std::string& name, const Comparison& comparison) {
     return {"one split cannot tell",
             fmt::format("One split cannot tell whether the runner-up, {}, is really worse.", name)};
   const std::string grounds = fmt::format("it lost in {} of {} folds ({})", comparison.folds_worse,
-                                          comparison.shortfall.folds, p_value_words(comparison.p_value));
+                                          comparison.shortfall.folds, p_value_text(comparison.p_value));
   if (comparison.is_really_worse())
     return {"really worse", fmt::format("The runner-up, {}, is really worse: {}.", name, grounds)};
   return {
@@ -56,11 +56,11 @@ Verdict verdict_on(const std::string& name, const Comparison& comparison) {
 
 }  // namespace
 
-std::string p_value_words(double p_value) {
+std::string p_value_text(double p_value) {
   return p_value < 0.001 ? "p < 0.001" : "p = " + chart::number_text(p_value, 2, true);
 }
 
-std::string choice_words(const FamilyResult& family, const Candidate& candidate) {
+std::string choice_text(const FamilyResult& family, const Candidate& candidate) {
   std::vector<std::string> words;
   for (const std::string& name : searched_parameters(family)) {
     if (candidate.parameters.has(name))
@@ -71,7 +71,7 @@ std::string choice_words(const FamilyResult& family, const Candidate& candidate)
 
 void add_answer(const Study& study, const Split& split, const RunFacts& run, Page& page) {
   const Metric& metric = *study.ranked_by;
-  const std::string title = metric_title(metric.name);
+  const std::string title = metric.title;
   const FamilyResult& family = *ranked_families(study).front();
   const CandidateResult& winner = family.best();
   const auto score = [&](const Metrics& metrics) { return score_text(metric.name, metrics[metric.name]); };
@@ -80,15 +80,15 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
   for (const FamilyResult& each : study.families) candidates += std::ssize(each.candidates);
 
   std::vector<Card> cards{
-      {"Best model", family.family->name, choice_words(family, winner.candidate)},
+      {"Best model", family.name(), choice_text(family, winner.candidate)},
       {fmt::format("{} on {}", title, scope_of(split)), score(winner.cv),
        spread.folds > 1 ? fmt::format("SD {} over {} folds", chart::number_text(spread.sd, 3), spread.folds)
                         : "in one split"},
       {"Baseline", score(study.baseline.cv), "without features"}};
   std::string text = fmt::format(
-      "{} {}. On {}, its {} is {}, {}. {}", family.family->name,
+      "{} {}. On {}, its {} is {}, {}. {}", family.name(),
       candidates > 1 ? "is the best of " + counted(candidates, "candidate") : "is the only candidate",
-      scope_of(split), title, score(winner.cv), spread_words(winner, metric), baseline_words(study, winner));
+      scope_of(split), title, score(winner.cv), spread_text(winner, metric), baseline_text(study, winner));
   if (family.test) {
     const std::string size = split.test.members.empty() ? counted(split.test.rows, "row")
                                                         : counted(std::ssize(split.test.members),
@@ -98,9 +98,9 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
   }
   if (const CandidateResult* second = runner_up(study)) {
     const std::string& name = second->candidate.family->name;
-    const Verdict verdict = verdict_on(
-        name == family.family->name ? name + " with " + choice_words(family, second->candidate) : name,
-        compare(winner, *second, metric));
+    const Verdict verdict =
+        verdict_on(name == family.name() ? name + " with " + choice_text(family, second->candidate) : name,
+                   compare(winner, *second, metric));
     cards.push_back({"Runner-up: " + name, score(second->cv), verdict.brief});
     text += ' ' + verdict.sentence;
   }
@@ -114,9 +114,9 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
         {"Warning", "",
          !run.problem.roles.group.empty()
              ? "A tool's rows are on both sides of the split, so these scores are not for unseen tools."
-         : split.by == "file"
-             ? "These scores are for unseen tools only if no tool is in two files."
-             : "These scores are not for unseen tools. For those, name the tools' column with --group.",
+         : split.by == "file" ? "These scores are for unseen tools only if no tool is in two files."
+                              : message("These scores are not for unseen tools. For those, name the tools' "
+                                        "column with [[group]]."),
          true});
   }
   page.notes(notes);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data_figures.hpp"
+#include "explore/data_figures.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/portable_math.hpp"
 
@@ -15,8 +15,6 @@ using namespace chart;
 constexpr std::size_t kMostListed = 250;
 constexpr std::size_t kMostBars = 12;
 
-std::string count_text(std::int64_t count) { return fixed_text(static_cast<double>(count), 0); }
-
 std::string role_of(const Exploration& found, std::size_t j) {
   const Roles& roles = found.problem.roles;
   const std::string& name = found.columns[j].name;
@@ -25,7 +23,7 @@ std::string role_of(const Exploration& found, std::size_t j) {
   return name == roles.order ? "order" : name == roles.event ? "event" : name == roles.weight ? "weight" : "";
 }
 
-/// More than four, if those would make the quartiles look alike.
+/// The digits to show: four, or more if those would make the quartiles look alike.
 int digits_for(const ColumnSummary& column) {
   int digits = 4;
   double ratio = column.sd > 0 ? std::abs(column.mean) / column.sd : 0;
@@ -109,11 +107,12 @@ void add_histogram(const Histogram& histogram, double factor, Plot& plot) {
 }
 
 void add_column_tables(const Exploration& found, Page& page) {
-  Grid numbers{{"Column", "Role", "Count", "Gaps", "Mean", "SD", "Min", "25%", "Median", "75%", "Max", "Skew",
-                "Kurtosis"},
-               "llrrrrrrrrrrr"};
-  Grid times{{"Time column", "Role", "Count", "Gaps", "First", "Median", "Last"}, "llrrlll"};
-  Grid texts{{"Text column", "Role", "Count", "Gaps", "Levels", "The commonest, with their rows"}, "llrrrw"};
+  PageTable numbers{{"Column", "Role", "Count", "Gaps", "Mean", "SD", "Min", "25%", "Median", "75%", "Max",
+                     "Skew", "Kurtosis"},
+                    "llrrrrrrrrrrr"};
+  PageTable times{{"Time column", "Role", "Count", "Gaps", "First", "Median", "Last"}, "llrrlll"};
+  PageTable texts{{"Text column", "Role", "Count", "Gaps", "Levels", "The commonest, with their rows"},
+                  "llrrrw"};
   for (std::size_t j = 0; j < std::min(found.data_columns, kMostListed); ++j) {
     const ColumnSummary& column = found.columns[j];
     const Box& box = column.box;
@@ -139,7 +138,7 @@ void add_column_tables(const Exploration& found, Page& page) {
       row.insert(row.end(), {fixed_text(column.skewness, 2), fixed_text(column.kurtosis, 2)});
     }
   }
-  for (const Grid* grid : {&numbers, &times, &texts}) page.table(*grid);
+  for (const PageTable* table : {&numbers, &times, &texts}) page.table(*table);
   if (found.data_columns > kMostListed)
     page.paragraph(fmt::format("These are the first {} columns. results.json has all {}.", kMostListed,
                                found.data_columns));

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "model_figures.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kaplan_meier.hpp"
-#include "model_figures.hpp"
+#include "model/kaplan_meier.hpp"
+#include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
 #include "wearcast/pipeline/life_curves.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 using namespace chart;
 
-/// The mean of the rows' own curves, or of some of them.
+/// The mean of the model's survival curves for these rows, or for a sample of many.
 std::vector<Point> model_curve(const LifeCurves& curves, std::span<const LifePoint> lives, double longest) {
   constexpr int kSteps = 60;
   const double middle = quantile_of(curves.distribution, 0.5);
@@ -66,7 +66,7 @@ void add_survival(const ReportedModel& reported, Page& page) {
     const double cap = reported.pipeline.bounds.most;
     if (rows[row] == 0 || reported.diagnostics.predictions[row] >= cap) continue;
     lives.push_back({labels.values[row], labels.failed[row] != 0 && labels.values[row] < cap ? 1.0 : 0.0,
-                     reported.diagnostics.predictions[row], labels.weights ? (*labels.weights)[row] : 1});
+                     reported.diagnostics.predictions[row], labels.weight(row)});
   }
   if (lives.empty()) return;
   std::ranges::stable_sort(lives, {}, &LifePoint::prediction);

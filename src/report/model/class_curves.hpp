@@ -5,7 +5,7 @@
 
 namespace wearcast::report {
 
-/// With no more points than can be seen.
+/// The curves of one class, with no more points than can be seen.
 struct ClassCurves {
   /// The true positive rate by the false one.
   std::vector<chart::Point> roc;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "data_figures.hpp"
+#include "explore/data_figures.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::report {
