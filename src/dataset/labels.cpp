@@ -153,8 +153,8 @@ void check_event(const Table& table, const Roles& roles, std::size_t row, double
 RowMask rows_kept(const Communicator& comm, const Table& table, const Problem& problem) {
   if (!problem.where && problem.per_group.empty()) return RowMask(table.share.rows, 1);
   const Column* kept = problem.per_group.empty() ? nullptr : &table.column(derived::kKept);
-  RowMask rows =
-      kept != nullptr ? RowMask(kept->values.begin(), kept->values.end()) : rows_where(*problem.where, table);
+  RowMask rows = kept != nullptr ? RowMask(kept->values.begin(), kept->values.end())
+                                 : rows_where(problem.where.value(), table);
   if (problem.where && count_rows(comm, rows) == 0)
     throw input_error("[[where]]: {} holds in no row.", problem.where->to_string());
   return rows;

@@ -61,7 +61,7 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
   std::vector<std::pair<FamilyResult*, CandidateResult*>> owners;
   for (FamilyResult& family : families) {
     if (!family.winner) continue;
-    CandidateResult& winner = family.candidates[*family.winner];
+    CandidateResult& winner = family.candidates[family.winner.value()];
     tasks.push_back({job_name({&winner.candidate, 1}, "all rows"),
                      cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
                      [&](const FitContext& context, const FitOptions& options) {
@@ -98,7 +98,7 @@ void StudyRun::complete_diagnostics(std::vector<FamilyResult>& families) {
     const bool lacks =
         context_.comm.is_root() && context_.sample != nullptr && family.winner && !family.best().diagnostics;
     if (context_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
-    CandidateResult& winner = family.candidates[*family.winner];
+    CandidateResult& winner = family.candidates[family.winner.value()];
     std::vector<Job> tasks;
     tasks.reserve(split_.folds.size() + 1);
     for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)

@@ -83,7 +83,7 @@ void add_label_correlations(const Exploration& found, Page& page) {
   if (signals.empty()) return;
   std::ranges::stable_sort(signals, std::greater(),
                            [&](std::size_t j) { return std::abs(found.with_label[j]); });
-  Plot plot{{.title = "correlation with " + found.columns[*found.label].name, .includes = {-1, 1}}};
+  Plot plot{{.title = "correlation with " + found.columns[found.label.value()].name, .includes = {-1, 1}}};
   for (const std::size_t j : std::span(signals).first(std::min(signals.size(), kMostBars))) {
     const double r = found.with_label[j];
     plot.bar(found.columns[j].name, r, series_colour(r < 0 ? 0 : 1), fixed_text(r, 2));
