@@ -34,11 +34,13 @@ wearcast_part(simulate PUBLIC wearcast_io PRIVATE $<BUILD_INTERFACE:Boost::heade
 wearcast_part(chart PUBLIC wearcast_core)
 wearcast_part(explore PUBLIC wearcast_pipeline)
 wearcast_part(report PUBLIC wearcast_chart wearcast_explore wearcast_selection)
+wearcast_part(api PUBLIC wearcast_report)
+target_compile_definitions(wearcast_api PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 wearcast_part(scaling PUBLIC wearcast_selection PRIVATE wearcast_chart)
 
 add_executable(wearcast)
 wearcast_sources(wearcast src/cli)
-target_link_libraries(wearcast PRIVATE wearcast_report wearcast_scaling wearcast_simulate Boost::program_options)
+target_link_libraries(wearcast PRIVATE wearcast_api wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Stream.cmake)
@@ -47,9 +49,9 @@ include(cmake/Install.cmake)
 if(WEARCAST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  # The tests build it against the installed libraries. This gives clang-tidy its flags.
-  add_library(example OBJECT EXCLUDE_FROM_ALL examples/predict_wear.cpp)
-  target_link_libraries(example PRIVATE wearcast_pipeline)
+  # The tests build these against the installed libraries. This gives clang-tidy their flags.
+  add_library(example OBJECT EXCLUDE_FROM_ALL examples/predict_wear.cpp examples/train_and_score.cpp)
+  target_link_libraries(example PRIVATE wearcast_api)
 endif()
 
 # TEMPORARY, until each part has stopped using the private headers of another.

@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(predict_wear LANGUAGES CXX)
+project(wearcast_examples LANGUAGES CXX)
 
 find_package(wearcast 0.2 REQUIRED)
-add_executable(predict_wear predict_wear.cpp)
-target_link_libraries(predict_wear PRIVATE wearcast::pipeline)
+foreach(example train_and_score predict_wear)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE wearcast::api)
+endforeach()

@@ -56,6 +56,10 @@ Parameters Arguments::values(const std::vector<Parameter>& parameters) const {
   return all;
 }
 
+std::optional<double> Arguments::number(const Parameter& parameter) const {
+  return text(parameter.name) ? std::optional(std::get<double>(value(parameter))) : std::nullopt;
+}
+
 std::vector<Option> Command::options() const {
   std::vector<Option> all = general_options().options;
   for (const OptionGroup& group : groups) all.insert(all.end(), group.options.begin(), group.options.end());

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/core/parameters.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
@@ -40,6 +42,8 @@ struct Arguments {
   std::set<std::string> configured;
 
   std::optional<std::string> text(const std::string& name) const;
+  /// Empty if the option is absent.
+  std::string word(const std::string& name) const { return text(name).value_or(""); }
   /// Throws an input error if the option is absent.
   std::string required(const std::string& name) const;
   std::vector<std::string> all(const std::string& name) const;
@@ -49,6 +53,14 @@ struct Arguments {
   /// The parameter's option, or else its default.
   ParameterValue value(const Parameter& parameter) const;
   Parameters values(const std::vector<Parameter>& parameters) const;
+  /// The value of a real parameter, if its option is given.
+  std::optional<double> number(const Parameter& parameter) const;
+  /// The position of the option's word among the parameter's choices, if it is given.
+  template <class Enum>
+  std::optional<Enum> choice(const Parameter& parameter) const {
+    const auto position = find_name(parameter.choices, to_string(value(parameter)));
+    return position ? std::optional(static_cast<Enum>(*position)) : std::nullopt;
+  }
 };
 
 struct Command {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -34,12 +35,10 @@ void tell(const Communicator& world, std::string_view message) {
   if (world.is_root()) std::fputs((printable(message) + '\n').c_str(), stderr);
 }
 
-void tell_each(const Communicator& world, std::span<const Warning> warnings) {
-  for (const Warning& warning : warnings) tell(world, warning.text);
-}
-
-void tell_each(const Communicator& world, std::span<const std::string> messages) {
-  for (const std::string& message : messages) tell(world, message);
+Context console_context(const Communicator& world) {
+  return {.comm = world,
+          .warn = [world](const Warning& warning) { tell(world, warning.text); },
+          .log = [world](const std::string& line) { tell(world, line); }};
 }
 
 void print(const Communicator& world, std::string_view text) {
@@ -67,16 +66,12 @@ std::string text_table(const std::vector<std::vector<std::string>>& rows, std::s
   return text;
 }
 
-Progress::Progress(const Communicator& world, std::string work)
-    : work_(std::move(work)), silent_(!world.is_root()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
-
-Progress::~Progress() {
-  if (shown_ && on_terminal_) std::fputs(kClearLine, stderr);
-}
+Progress::Progress(std::string work) : work_(std::move(work)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::update(double done) {
+  if (done >= 1 && std::exchange(shown_, false) && on_terminal_) std::fputs(kClearLine, stderr);
   const double elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  if (silent_ || elapsed < next_second_ || done <= 0 || done >= 1) return;
+  if (elapsed < next_second_ || done <= 0 || done >= 1) return;
   // A log file gets fewer lines the longer the job runs.
   next_second_ = elapsed + (on_terminal_ ? 0.25 : std::clamp(elapsed / 5, 5.0, 600.0));
   const std::string line = fmt::format("{}: {:.0f}% after {}, about {} left", work_, std::floor(100 * done),

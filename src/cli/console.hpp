@@ -2,20 +2,18 @@
 #pragma once
 
 #include <chrono>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "wearcast/api/context.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/warning.hpp"
-#include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::cli {
 
 /// One line on standard error.
 void tell(const Communicator& world, std::string_view message);
-void tell_each(const Communicator& world, std::span<const std::string> messages);
-void tell_each(const Communicator& world, std::span<const Warning> warnings);
+/// A context whose warnings and log go to standard error.
+Context console_context(const Communicator& world);
 
 /// Collective. Fails if standard output does not take the text.
 void print(const Communicator& world, std::string_view text);
@@ -26,17 +24,16 @@ std::string text_table(const std::vector<std::vector<std::string>>& rows, std::s
 /// Shows how far some work is and how long it has to go, once it has taken a while.
 class Progress {
  public:
-  Progress(const Communicator& world, std::string work);
+  explicit Progress(std::string work);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  ~Progress();
+  ~Progress() { update(1); }
 
-  /// `done` is from 0 to 1.
+  /// `done` is from 0 to 1, which clears the line.
   void update(double done);
 
  private:
   std::string work_;
-  bool silent_;
   bool on_terminal_;
   bool shown_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -80,8 +80,8 @@ Json timing_json(const Exploration& found) {
 
 }  // namespace
 
-std::string exploration_results(const Exploration& found, std::span<const Finding> findings,
-                                std::span<const Advice> advice) {
+Json exploration_results(const Exploration& found, std::span<const Finding> findings,
+                         std::span<const Advice> advice) {
   Json json{{"format_version", kFormatVersion}};
   json.update(json_of(found.problem));
   if (!found.label) {
@@ -115,7 +115,7 @@ std::string exploration_results(const Exploration& found, std::span<const Findin
   json["correlation"] = {{"columns", names_of(found, found.compared)}, {"matrix", found.correlations}};
   json["pca"] = components_json(found);
   json["time"] = timing_json(found);
-  return to_text(json);
+  return json;
 }
 
 }  // namespace wearcast

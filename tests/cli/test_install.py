@@ -1,5 +1,6 @@
 """What `cmake --install` gives, used outside the checkout."""
 
+import json
 import os
 import re
 import subprocess
@@ -52,6 +53,15 @@ class Installed(ProgramTest):
         options = ["--formula", "y ~ x", "--model", "linear", "--missing", 9999]
         self.call(self.program, "train", "gaps.csv", *options, "--out", "gaps")
         self.assertAlmostEqual(float(self.call(build / "predict_wear", "gaps", "gaps.csv")), 3)
+
+        # The library fits the program's model, and gets its error.
+        formula = "usurage ~ voltage + current"
+        printed = self.call(build / "train_and_score", formula, "fleet/machine1.h5", "fleet/machine2.h5")
+        options = ["--formula", formula, "--model", "gbt", "--num-trees", 50, "--max-depth", 4]
+        self.call(self.program, "train", "fleet/machine1.h5", *options, "--out", "gbt")
+        self.assertEqual((self.folder / "model.json").read_text(), (self.folder / "gbt" / "model.json").read_text())
+        scores = json.loads(self.call(self.program, "evaluate", "gbt", "fleet/machine2.h5", "--json"))
+        self.assertEqual(float(printed.split()[1]), scores["rmse"])
 
     def enter_plain_folder(self):
         scratch = tempfile.TemporaryDirectory()

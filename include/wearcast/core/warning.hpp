@@ -53,6 +53,9 @@ enum class WarningKind : std::uint8_t {
   // Of live records.
   partial_history,
   saved_state,
+
+  // Of a run.
+  memory,
 };
 
 /// Something that users should know, and that does not stop the work.

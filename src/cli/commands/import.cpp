@@ -96,7 +96,8 @@ std::string describe_columns(const Communicator& world, const Table& table, cons
 void import_files(const Communicator& world, const Arguments& arguments) {
   const std::string out = arguments.required("out");
   check_target(world, arguments, out);
-  const DataFiles files = open_data(world, arguments);
+  DataSource source = data_source(arguments);
+  const DataFiles files = open_data(source, console_context(world));
   ReadingReport report;
   const Table table = files.read(all_columns(files), &report);
   check_not_input(world, out, table);

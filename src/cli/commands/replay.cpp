@@ -4,6 +4,7 @@
 
 #include "commands/line_writer.hpp"
 #include "commands/live.hpp"
+#include "console.hpp"
 #include "options/input.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -47,7 +48,7 @@ std::vector<std::size_t> rows_to_send(const Communicator& alone, const Arguments
                                       const DataFiles& files, Problem problem) {
   std::vector<ColumnRequest> columns;
   request_row_names(columns, problem.roles, true);
-  Table table = read_rows(arguments, files, columns, false, problem);
+  Table table = read_rows(files, data_source(arguments), columns, problem);
   prepare_rows(alone, problem, false, {}, table);
   const RowMask kept = rows_kept(alone, table, problem);
   const std::string& order_name = problem.roles.order;
@@ -81,7 +82,8 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   const auto settings = settings_of<ReplaySettings>(arguments.values(parameters_of<ReplaySettings>()));
   const auto kafka = kafka_wanted(arguments, topic_options());
   const std::string topic = kafka ? topic_named(arguments, "topic") : "";
-  const DataFiles files = open_data(alone, arguments);
+  DataSource source = data_source(arguments);
+  const DataFiles files = open_data(source, console_context(alone));
   Problem problem{.roles = {arguments.list("group"), arguments.text("order").value_or("")}};
   if (problem.roles.group.empty()) problem.roles.group = usual_group(files);
   resolve_roles(files, problem.roles);

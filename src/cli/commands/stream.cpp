@@ -6,6 +6,7 @@
 
 #include "commands/line_writer.hpp"
 #include "commands/live.hpp"
+#include "console.hpp"
 #include "options/file.hpp"
 #include "options/input.hpp"
 #include "options/scoring.hpp"
@@ -97,14 +98,15 @@ void take_roles(const Arguments& arguments, Problem& problem) {
   }
   roles.order = arguments.text("order").value_or(roles.order);
   if (const auto event = arguments.text("event")) roles.event = lower_case(*event) == "none" ? "" : *event;
-  override_sampling(arguments, problem);
+  override_sampling(roles_wanted(arguments).resample, problem);
 }
 
 Table read_history(const Communicator& alone, Arguments arguments, const Pipeline& pipeline,
                    const stream::ScoringOptions& options) {
   Problem problem = pipeline.problem;
   arguments.data = arguments.all("history");
-  const DataFiles files = open_data(alone, arguments, &problem);
+  DataSource source = data_source(arguments);
+  const DataFiles files = open_data(source, console_context(alone), &problem);
   Table table = files.read(stream::record_columns(pipeline, options));
   if (usual_group(files).empty()) name_files_as_tools(alone, problem.roles, table);
   return table;
@@ -147,7 +149,7 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
   stream::ScoringOptions options{
       .reading = read_options(arguments),
 
-      .extras = extras_wanted(arguments, pipeline),
+      .extras = checked_extras(pipeline, prediction_wanted(arguments)),
       .alerts = alerts_wanted(arguments),
       .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(most_tools()))),
       .report_seconds = std::get<double>(arguments.value(report_every()))};

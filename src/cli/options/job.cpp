@@ -1,15 +1,12 @@
 #include "options/job.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <csignal>
 #include <sstream>
 
-#include "console.hpp"
 #include "output/output_folder.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/pipeline/json.hpp"
+#include "wearcast/parallel/job.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -36,35 +33,6 @@ double slurm_deadline(const Communicator& world) {
   return deadline;
 }
 
-void print_plan(const Communicator& world, const Arguments& arguments, const Workload& work,
-                const Sizing& size, const MemoryLimit& limit) {
-  const Sizing suggested = suggest_size(work);
-  const auto whole = [](double value) { return std::llround(value); };
-  // The estimate may be 30% short.
-  const auto mebibytes = 100 * whole(std::ceil(suggested.bytes_per_rank / 0.7 / (100 * 1024 * 1024)));
-  const Json plan{{"rows", work.data.table.share.total_rows},
-                  {"features", work.data.problem.terms.features.size()},
-                  {"folds", work.folds},
-                  {"candidates", work.candidates.size()},
-                  {"ranks", size.ranks},
-                  {"rank_groups", size.groups},
-                  {"memory_per_rank_mb", whole(size.bytes_per_rank / 1e6)},
-                  {"memory_limit_mb", whole(limit.bytes_per_rank / 1e6)},
-                  {"suggested", fmt::format("--ntasks={} --mem-per-cpu={}M", suggested.ranks, mebibytes)}};
-  if (size.bytes_per_rank > limit.bytes_per_rank)
-    tell(world, fmt::format("Warning: on these ranks it may not fit the memory of {}.", limit.source));
-  if (arguments.is_on("json")) return print(world, to_text(plan));
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& entry : plan.items()) {
-    std::string name = entry.key();
-    std::string value = entry.value().is_string() ? entry.value().get<std::string>() : entry.value().dump();
-    if (name.ends_with("_mb")) name.resize(name.size() - 3), value += " MB";
-    std::ranges::replace(name, '_', ' ');
-    rows.push_back({name, value});
-  }
-  print(world, text_table(rows, "ll"));
-}
-
 }  // namespace
 
 OptionGroup job_options() {
@@ -79,7 +47,7 @@ OptionGroup job_options() {
             "own limit"}}};
 }
 
-std::optional<CheckpointOptions> checkpoint_options(const Communicator& world, const Arguments& arguments) {
+std::optional<CheckpointOptions> checkpoint_wanted(const Communicator& world, const Arguments& arguments) {
   if (arguments.is_on("json") && !arguments.is_on("dry-run"))
     throw input_error("--json is for --dry-run. A run writes results.json anyway.");
   const auto interval = arguments.text("checkpoint-interval");
@@ -96,45 +64,6 @@ std::optional<CheckpointOptions> checkpoint_options(const Communicator& world, c
   if (interval) options.interval = parse_seconds("checkpoint-interval", *interval);
   if (limit) options.deadline = std::min(options.deadline, parse_seconds("time-limit", *limit));
   return options;
-}
-
-Checkpoint open_checkpoint(const Communicator& world, const Table& table,
-                           const std::optional<CheckpointOptions>& options) {
-  if (!options) return {};
-  Checkpoint checkpoint(world, table, *options);
-  catch_signal(SIGTERM);
-  catch_signal(SIGINT);
-  tell_each(world, checkpoint.warnings());
-  return checkpoint;
-}
-
-void discard_if_refused(Checkpoint& checkpoint, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    if (error.status() == ExitStatus::bad_input) checkpoint.remove();
-    throw;
-  }
-}
-
-std::optional<MemoryLimit> plan_run(const Communicator& world, const Arguments& arguments, Workload work) {
-  work.reading_peak = world.max(peak_memory_bytes());
-  work.reading_ranks = world.size();
-  MemoryLimit limit = memory_limit(world);
-  const Sizing size = size_run(work, world.size(), limit.bytes_per_rank);
-  if (arguments.is_on("dry-run")) {
-    print_plan(world, arguments, work, size, limit);
-    return std::nullopt;
-  }
-  // The estimate may be 30% too high.
-  if (size.least_bytes_per_rank > 1.3 * limit.bytes_per_rank)
-    limit.require(size.least_bytes_per_rank, "This run");
-  if (size.bytes_per_rank > 0.9 * limit.bytes_per_rank) {
-    tell(world, fmt::format("Warning: this run needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. "
-                            "It may run out of memory.",
-                            size.bytes_per_rank / 1e6, limit.source, limit.bytes_per_rank / 1e6));
-  }
-  return limit;
 }
 
 }  // namespace wearcast::cli

@@ -5,7 +5,7 @@
 #include "console.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/metrics/metrics.hpp"
+#include "wearcast/selection/grid.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -68,59 +68,30 @@ bool overrides(const Arguments& arguments, const std::string& option, const std:
          arguments.configured.contains(configured);
 }
 
-FixedParameters fixed_parameters(const Communicator& world, const Arguments& arguments,
-                                 std::span<const Family* const> chosen) {
-  // Checked here too, since a model with nothing random would not read it.
-  arguments.value(seed_parameter());
-  FixedParameters fixed;
+std::vector<const Family*> named_families(const Arguments& arguments) {
+  std::vector<const Family*> named;
+  for (const std::string& name : arguments.list("model")) named.push_back(&family_named(name));
+  return named;
+}
+
+ParameterValues parameters_wanted(const Communicator& world, const Arguments& arguments) {
+  const std::vector<const Family*> named = named_families(arguments);
+  ParameterValues parameters;
   for (const Option& option : parameter_options().options) {
     const auto text = arguments.text(option.name);
     if (!text) continue;
-    if (overrides(arguments, "model", option.name) && !is_used(chosen, option.name)) {
+    if (overrides(arguments, "model", option.name) && !is_used(named, option.name)) {
       tell(world, fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
     } else {
-      fixed[option.name] = *text;
+      parameters[option.name] = *text;
     }
   }
-  return fixed;
+  return parameters;
 }
 
-TaskChoice choose_task(const Arguments& arguments, std::span<const Family* const> named,
-                       const FixedParameters& fixed, std::span<const std::string> axes) {
-  TaskChoice choice{.positive = arguments.text("positive").value_or("")};
-  const auto ask = [&](const std::string& reason, std::optional<Task> task) {
-    if (!task) return;
-    if (choice.task && choice.task != task)
-      throw input_error("{} is for {}, but {} is for {}.", choice.reason, name_of(*choice.task), reason,
-                        name_of(*task));
-    if (!choice.task) choice.reason = reason;
-    choice.task = task;
-  };
-  const Parameter task{
-      .name = "task", .default_value = "auto", .choices = {"auto", "regression", "classification"}};
-  if (const std::string word = std::get<std::string>(arguments.value(task)); word != "auto")
-    ask("--task " + word, word == "regression" ? Task::regression : Task::classification);
-  for (const Family* family : named) ask("--model " + family->name, family->only_task);
-  if (const auto metric = arguments.text("metric")) ask("--metric " + *metric, metric_named(*metric).task);
-  for (const auto& [name, value] : fixed) ask(fmt::format("--{} {}", name, value), task_implied(name, value));
-  for (const std::string& text : axes) {
-    const GridAxis axis = parse_axis(text);
-    for (const std::string& value : axis.values) ask("--grid " + text, task_implied(axis.name, value));
-  }
-  if (!choice.task && named.size() == 1) ask("--model " + named[0]->name, named[0]->usual_task);
-  choice.binomial = named.size() == 1 && make_candidate(*named[0], fixed).traits().takes_classes_as_numbers;
-  if (!choice.positive.empty() && !choice.binomial) ask("--positive", Task::classification);
-  return choice;
-}
-
-std::vector<std::string> insisted_on(const Arguments& arguments, const FixedParameters& fixed,
-                                     std::span<const std::string> axes) {
-  std::vector<std::string> names;
-  for (const auto& entry : fixed) names.push_back(entry.first);
-  const auto is_configured = [&](const std::string& name) { return arguments.configured.contains(name); };
-  if (!std::ranges::all_of(names, is_configured)) std::erase_if(names, is_configured);
-  for (const std::string& text : axes) names.push_back(parse_axis(text).name);
-  return names;
+std::set<std::string> may_be_unused(const Arguments& arguments, const ParameterValues& parameters) {
+  const auto is_configured = [&](const auto& entry) { return arguments.configured.contains(entry.first); };
+  return std::ranges::all_of(parameters, is_configured) ? std::set<std::string>() : arguments.configured;
 }
 
 }  // namespace wearcast::cli

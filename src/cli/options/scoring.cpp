@@ -1,10 +1,37 @@
 #include "options/scoring.hpp"
 
-#include <algorithm>
-
-#include "wearcast/core/error.hpp"
+#include "wearcast/dataset/classes.hpp"
 
 namespace wearcast::cli {
+
+OptionGroup role_options() {
+  return {"Columns",
+          {{"group", "A[,B]",
+            "the columns that identify one tool's run, or none for one series [the model's]", true},
+           {"order", "COLUMN", "a row's time [the model's]"},
+           {"event", "COLUMN",
+            "1 where a failure was seen, and else 0, or none if no tool in the data has been replaced [the "
+            "model's]"},
+           {"resample", "STEP",
+            "history terms see a row at each such step of the order or, with none, every row whatever its "
+            "rate [the model's]"}}};
+}
+
+ScoringRoles roles_wanted(const Arguments& arguments) {
+  ScoringRoles roles{arguments.list("group"), arguments.word("order"), arguments.word("event")};
+  if (!arguments.text("resample")) return roles;
+  Parameter step = declared_option("resample");
+  step.choices = {"none"};
+  const ParameterValue value = arguments.value(step);
+  roles.resample = std::holds_alternative<double>(value) ? std::get<double>(value) : 0;
+  return roles;
+}
+
+Option unusual_inputs_option() {
+  return {"allow-unusual-inputs", "",
+          "score the rows even if a column that the model uses is wholly empty, or wholly far from its "
+          "training range"};
+}
 
 OptionGroup extra_options() {
   return {
@@ -17,48 +44,33 @@ OptionGroup extra_options() {
        {"features", "", "each feature as the learner sees it, named feature_TERM"}}};
 }
 
-Extras extras_wanted(const Arguments& arguments, const Pipeline& pipeline) {
-  Extras extras{.age = arguments.text("age").value_or(""), .features = arguments.is_on("features")};
-  const Parameter probability{
-      .name = "quantiles", .default_value = 0.0, .maximum = 0.999999, .excludes_minimum = true};
-  for (const std::string& text : arguments.list("quantiles")) {
-    const double value = std::get<double>(probability.parse(text));
-    if (std::ranges::count(extras.quantiles, value) == 0) extras.quantiles.push_back(value);
-  }
-  if ((!extras.quantiles.empty() || !extras.age.empty()) && !pipeline.candidate.traits().models_lives) {
-    throw input_error("--{} needs an aft model or boosting's aft loss, and this is {}.",
-                      extras.age.empty() ? "quantiles" : "age", pipeline.candidate.family->name);
-  }
-  if (!extras.age.empty() && pipeline.problem.remaining() != nullptr && pipeline.problem.per_group != "first")
-    throw input_error(
-        "--age is for a model of whole lives, and this one predicts the remaining life already.");
-  const double level = std::get<double>(arguments.value(parameters_of<LabelSettings>().front()));
-  if (level > 0 && (!pipeline.interval || pipeline.interval->level != level)) {
-    throw input_error(
-        "The model has {}. An interval is calibrated on the training tools, so train or tune with --interval "
-        "{}.",
-        pipeline.interval ? fmt::format("an interval of level {}", pipeline.interval->level) : "no interval",
-        level);
-  }
-  return extras;
+PredictOptions prediction_wanted(const Arguments& arguments) {
+  PredictOptions options{.roles = roles_wanted(arguments),
+                         .extras = {.age = arguments.word("age"), .features = arguments.is_on("features")},
+                         .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
+                         .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
+  for (const std::string& text : arguments.list("quantiles"))
+    options.extras.quantiles.push_back(std::get<double>(declared_option("quantiles").parse(text)));
+  return options;
 }
 
-Extras extras_wanted(const Arguments& arguments, const Pipeline& pipeline, const DataFiles& files) {
-  Extras extras = extras_wanted(arguments, pipeline);
-  if (!extras.age.empty()) extras.age = resolve_column(files.column_names(), extras.age, files.first_path());
-  return extras;
+OptionGroup threshold_options() {
+  OptionGroup group{"Classes"};
+  for (const Parameter& parameter : parameters_of<ClassSettings>()) {
+    if (parameter.name.starts_with("threshold"))
+      group.options.emplace_back(option_of(parameter, "the model's")).decides = "the predicted class";
+  }
+  return group;
 }
 
-void check_ages(const Communicator& world, const Table& table, const Extras& extras, const RowMask& rows) {
-  if (extras.age.empty()) return;
-  const Buffer<double>& ages = table.column(extras.age).values;
-  world.together([&] {
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row] == 0 || ages[row] >= 0) continue;
-      throw input_error("{}, column \"{}\": the age is {}.", table.locate(row), extras.age,
-                        ages[row] < 0 ? "negative" : "missing");
-    }
-  });
+Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments) {
+  Pipeline model = load_model(world, arguments.model_path);
+  for (const Option& option : threshold_options().options) {
+    if (const auto text = arguments.text(option.name)) set_threshold(model, option.name, *text);
+  }
+  // --skip 0 is the only way to say that there is nothing to skip.
+  if (arguments.text("skip")) model.problem.reading.skip = 0;
+  return model;
 }
 
 }  // namespace wearcast::cli

@@ -1,17 +1,20 @@
-// The options that ask for more than the prediction.
+// The options of the commands that apply a model.
 #pragma once
 
 #include "command.hpp"
-#include "wearcast/pipeline/result_columns.hpp"
+#include "wearcast/api/predict.hpp"
 
 namespace wearcast::cli {
 
+OptionGroup role_options();
+ScoringRoles roles_wanted(const Arguments& arguments);
+
+Option unusual_inputs_option();
 OptionGroup extra_options();
-/// Throws an input error for what the model cannot give.
-Extras extras_wanted(const Arguments& arguments, const Pipeline& pipeline);
-/// The same, with the age's column as the files spell it.
-Extras extras_wanted(const Arguments& arguments, const Pipeline& pipeline, const DataFiles& files);
-/// Collective. Throws an input error, with its place, for an age that is missing or negative.
-void check_ages(const Communicator& world, const Table& table, const Extras& extras, const RowMask& rows);
+PredictOptions prediction_wanted(const Arguments& arguments);
+
+OptionGroup threshold_options();
+/// Collective. The model, with any thresholds of the command line in place of its own.
+Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments);
 
 }  // namespace wearcast::cli

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "config.hpp"
-#include "console.hpp"
 #include "options/model.hpp"
 #include "output/output_folder.hpp"
 #include "wearcast/chart/text.hpp"
@@ -46,19 +45,15 @@ std::string shell_word(std::string_view text) {
   return word + '\'';
 }
 
-Recipe recipe_of(const Arguments& arguments, const Table& table) {
+Recipe recipe_of(const Arguments& arguments) {
   const std::string& name = arguments.command_line.at(1);
   const std::vector<Option> options = std::ranges::find(commands(), name, &Command::name)->options();
-  Recipe recipe{.version = WEARCAST_VERSION,
-                .command = "wearcast " + name,
-                .files = table.files,
-                .rows = table.share.total_rows};
+  Recipe recipe{.command = "wearcast " + name};
   for (const std::string& path : arguments.data)
     recipe.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
   const bool needs_file = shares_the_choice(arguments);
   const auto deciding = deciding_options(arguments);
   for (const Option& option : options) {
-    if (option.name == seed_parameter().name) recipe.seed = to_string(arguments.value(seed_parameter()));
     if (!deciding.contains("--" + option.name) && option.name != "remaining") continue;
     for (const std::string& value : arguments.all(option.name)) {
       if (needs_file && arguments.configured.contains(option.name)) {
@@ -72,17 +67,6 @@ Recipe recipe_of(const Arguments& arguments, const Table& table) {
   }
   recipe.command += recipe.configuration.empty() ? " --out repeat" : " --config repeat.ini --out repeat";
   return recipe;
-}
-
-Report draw_report(const Communicator& world, const Arguments& arguments,
-                   const std::function<Report()>& draw) {
-  if (!world.is_root() || arguments.is_on("no-report")) return {};
-  try {
-    return draw();
-  } catch (const std::exception& error) {
-    tell(world, fmt::format("Warning: report.html could not be drawn: {}", error.what()));
-    return failed_report(error.what());
-  }
 }
 
 }  // namespace wearcast::cli

@@ -1,18 +1,16 @@
-#include "held_out_table.hpp"
-
 #include <algorithm>
 
-#include "wearcast/dataset/classes.hpp"
+#include "fitting.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::api {
 namespace {
 
-Column fold_column(const Communicator& world, const Split& split) {
+Column fold_column(const Communicator& comm, const Split& split) {
   Column folds{.name = "fold", .values = split.parts, .is_text = true};
   for (const Fold& fold : split.folds) folds.levels.push_back(fold.name);
   folds.levels.insert(folds.levels.end(), {"train", split.test.name});
   for (double& part : folds.values) part += part < 0 ? static_cast<double>(folds.levels.size()) : 0;
-  share_levels(world, folds);
+  share_levels(comm, folds);
   return folds;
 }
 
@@ -24,10 +22,10 @@ Column event_column(const Labels& labels) {
 }
 
 /// Rank 0 alone knows whether a winner's last fit failed.
-std::vector<Candidate> winners_of(const Communicator& world, const Study& study) {
+std::vector<Candidate> winners_of(const Communicator& comm, const Study& study) {
   std::vector<Candidate> winners;
   for (const FamilyResult& family : study.families) {
-    if (world.sum(std::int64_t{world.is_root() && family.winner ? 1 : 0}) > 0)
+    if (comm.sum(std::int64_t{comm.is_root() && family.winner ? 1 : 0}) > 0)
       winners.push_back(family.best().candidate);
   }
   return winners;
@@ -35,21 +33,21 @@ std::vector<Candidate> winners_of(const Communicator& world, const Study& study)
 
 }  // namespace
 
-Table held_out_table(const Communicator& world, const Dataset& data, const Split& split, const Study& study,
+Table held_out_table(const Communicator& comm, const Dataset& data, const Split& split, const Study& study,
                      Checkpoint& checkpoint) {
   Buffer<double> labels(data.labels.values.begin(), data.labels.values.end());
-  std::vector<Column> columns{fold_column(world, split)};
+  std::vector<Column> columns{fold_column(comm, split)};
   columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
                                                    : Column{"label", std::move(labels)});
   std::vector<Column> by_family;
-  const std::vector<Candidate> winners = winners_of(world, study);
+  const std::vector<Candidate> winners = winners_of(comm, study);
   // As one job, since a checkpoint keeps the trees of these fits and not their predictions.
   std::string job;
   for (const Candidate& winner : winners) job += job_name({&winner, 1}, "predictions");
-  checkpoint.run(world, job, keep_going, [&](const FitOptions& options) {
+  checkpoint.run(comm, job, keep_going, [&](const FitOptions& options) {
     for (const Candidate& winner : winners) {
       std::vector<Column> own = prediction_columns({data.problem, winner},
-                                                   held_out_predictions(world, data, split, winner, options));
+                                                   held_out_predictions(comm, data, split, winner, options));
       if (winner.family == study.best.family) columns.insert(columns.end(), own.begin(), own.end());
       for (Column& column : own) by_family.emplace_back(std::move(column)).name += '_' + winner.family->name;
     }
@@ -59,4 +57,4 @@ Table held_out_table(const Communicator& world, const Dataset& data, const Split
   return with_row_names(data.table, data.problem.roles, std::move(columns));
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::api

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "wearcast/api/predict.hpp"
+#include "wearcast/core/json.hpp"
+#include "wearcast/metrics/tool_errors.hpp"
+#include "wearcast/pipeline/flags.hpp"
+
+namespace wearcast {
+
+struct EvaluateOptions {
+  ScoringRoles roles;
+  /// See `PredictOptions`.
+  bool allow_unusual_inputs = false;
+  /// Adds the score "phm08" even if the label is not known to be a life.
+  bool phm08 = false;
+};
+
+struct Evaluation {
+  struct Subset {
+    Metrics metrics;
+    std::vector<std::string> tools;
+  };
+
+  /// The model's, with the roles and filters of this data.
+  Problem problem;
+  RowCounts counts;
+  Metrics metrics;
+  /// The tools that the model was trained on.
+  Subset training;
+  /// The other tools. It is filled only if there are training tools too.
+  Subset unseen;
+  /// Empty unless the data tells the tools apart.
+  std::vector<ToolErrors> by_tool;
+  table_flags::Counts flags;
+};
+
+/// Measures a model's errors on labelled rows.
+Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options = {},
+                    const Context& context = {});
+
+Json json_of(const Evaluation& evaluation);
+
+}  // namespace wearcast

@@ -1,0 +1,52 @@
+#pragma once
+
+// What all calls share: the context's callbacks, checks of options, and the choice of columns.
+
+#include "wearcast/api/dataset.hpp"
+#include "wearcast/api/predict.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::api {
+
+void inform(const Context& context, const std::string& text);
+/// An empty text is dropped.
+void warn(const Context& context, WarningKind kind, const std::string& text);
+void warn(const Context& context, std::span<const Warning> warnings);
+void show_progress(const Context& context, double done);
+void end_phase(const Context& context, const std::string& name);
+
+void log_rows_read(const Context& context, const Table& table);
+/// Says how many rows were filtered or have no label, and how many failed and how many are censored.
+void log_label_counts(const Context& context, const Problem& problem, const RowCounts& counts);
+
+Recipe recipe_of(const Context& context, const Table& table, std::string seed);
+/// What `draw` gives or, should it fail, a page that says so. A finished run is worth more than its report.
+Report draw_report(const Context& context, const std::function<Report()>& draw);
+
+/// Throws an input error if the value is set, and is not one that `declared_option` allows.
+void check_value(std::string_view option, const std::optional<ParameterValue>& value);
+
+/// The word for an enumerator of an option, or nothing.
+template <class Enum>
+std::string word_of(std::string_view option, std::optional<Enum> value) {
+  return value ? declared_option(option).choices.at(static_cast<std::size_t>(*value)) : "";
+}
+
+/// The source's `remaining`, matched to the data. Throws an input error if the label has no use for it.
+LifeLeft life_left(const DataFiles& files, const DataSource& source, const Problem& problem,
+                   bool event_given);
+/// As `read_rows`, with the columns that the labels need too.
+Table read_labelled_rows(const DataFiles& files, const DataSource& source,
+                         std::vector<ColumnRequest> requests, bool event_given, Problem& problem);
+
+/// Matches the options to the data's columns.
+Problem problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options);
+
+/// The model's problem, for other data.
+Problem problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files);
+/// Adds the columns that flags go by, where the data has them.
+void request_flag_columns(std::vector<ColumnRequest>& requests, const Pipeline& model,
+                          const Problem& problem);
+
+}  // namespace wearcast::api

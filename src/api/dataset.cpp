@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "fitting.hpp"
+#include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/tools.hpp"
+#include "wearcast/dataset/unnamed_gaps.hpp"
+#include "wearcast/features/screening.hpp"
+#include "wearcast/io/time_zone.hpp"
+
+namespace wearcast {
+namespace {
+
+/// The reader has checked the order column. Durations may also come from others, as in remaining(time).
+void check_clocks(const Communicator& comm, const Table& table, const Problem& problem) {
+  std::vector<std::string> names;
+  problem.terms.label.collect_columns(names);
+  for (const Expression& term : problem.terms.features) {
+    if (!term.is_column()) term.collect_columns(names);
+  }
+  std::vector<const Column*> group;
+  group.reserve(problem.roles.group.size());
+  for (const std::string& name : problem.roles.group) group.push_back(&table.column(name));
+  for (const std::string& name : names) {
+    const Column* column = table.find(name);
+    if (column != nullptr && column->time.clock == Clock::local && name != problem.roles.order)
+      io::check_no_clock_change(comm, table, io::ToolKeys(group), *column);
+  }
+}
+
+void check_series(const Problem& problem, bool files_are_tools) {
+  const Roles& roles = problem.roles;
+  if (problem.resample > 0 && (roles.order.empty() || !follows_tools({.terms = problem.terms}, false)))
+    throw input_error("[[resample]] needs [[order]], and history terms in the formula.");
+  if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || files_are_tools) return;
+  throw input_error(
+      "History terms, remaining() and [[per-group]] need to know each row's tool. Name the tools' column "
+      "with [[group]], or write [[group none]] if all rows are one series.");
+}
+
+/// With an event column, a censored row's label is a lower bound. That suits a life, and not a measured wear.
+void check_label_is_life(const Communicator& comm, const Dataset& data) {
+  const auto& [problem, table, labels] = data;
+  if (!problem.has_censored_rows || !labels.lives || labels.course || problem.roles.group.empty()) return;
+  constexpr std::size_t kRowsApart = 10;
+  constexpr std::int64_t kFewestRises = 20;
+  const Buffer<double> steps = steps_by_tool(comm, tools_of(comm, table, problem.roles), labels.lives->values,
+                                             complete_numbers(comm, table, problem.roles.order), kRowsApart);
+  const std::int64_t rises = comm.sum(std::ranges::count_if(steps, [](double step) { return step > 0; }));
+  const std::int64_t falls = comm.sum(std::ranges::count_if(steps, [](double step) { return step < 0; }));
+  if (rises < kFewestRises || rises < 2 * falls) return;
+  throw input_error(
+      "[[event]] says that the labels of censored rows are lower bounds of a life, but {} rises within each "
+      "tool, as wear does. Leave out [[event]] to learn from all rows as they are, or add "
+      "[[censored correct]] if it is a life.",
+      problem.terms.label.title());
+}
+
+std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem& problem,
+                                           const ProblemOptions& options, const DataNeeds& needs) {
+  std::vector<ColumnRequest> columns = training_columns(problem);
+  request_row_names(columns, {problem.roles.group}, needs.folds || !options.group.empty());
+  if (needs.order) request_row_names(columns, {.order = problem.roles.order}, true);
+  if (needs.folds && !options.fold_column.empty()) {
+    request_column(columns, {resolve_column(files.column_names(), options.fold_column, files.first_path()),
+                             ColumnKind::identifier});
+  }
+  return columns;
+}
+
+/// Whether the order column is read even without a report.
+bool reads_order(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> columns,
+                 const Problem& problem) {
+  if (!source.where.empty())
+    request_inputs(columns, define_filter(files, source.where), ColumnKind::inferred);
+  return follows_tools(problem, true) || source.per_group ||
+         std::ranges::count(columns, problem.roles.order, &ColumnRequest::name) > 0;
+}
+
+/// A column that only the report needs leaves the table, so that no fit copies it and no checkpoint depends
+/// on it.
+ReportColumns report_columns(Table& table, const std::string& order, bool only_for_report) {
+  const auto found = std::ranges::find(table.columns, order, &Column::name);
+  if (found == table.columns.end()) return {};
+  Column column = only_for_report ? std::move(*found) : *found;
+  if (only_for_report) table.columns.erase(found);
+  return {column.is_text ? std::nullopt : std::optional(std::move(column))};
+}
+
+}  // namespace
+
+Problem api::problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options) {
+  std::vector<std::string> reserved;
+  if (!options.fold_column.empty()) reserved.push_back(options.fold_column);
+  const std::string& remaining = source.remaining.column;
+  if (!remaining.empty() && find_name(files.column_names(), remaining)) reserved.push_back(remaining);
+  Problem problem = define_problem(files, options.formula,
+                                   {options.group, options.order, options.event, options.weight}, reserved);
+  problem.resample = options.resample.value_or(0);
+  return problem;
+}
+
+TrainingData load_dataset(DataSource source, const ProblemOptions& options, const Context& context,
+                          const DataNeeds& needs) {
+  if (options.formula.empty()) throw input_error("[[formula]] is required.");
+  api::check_value("resample", options.resample);
+  if (options.label_bounds && !(options.label_bounds->least < options.label_bounds->most))
+    throw input_error("[[label-bounds]] needs a lower bound that is below the upper.");
+  const TaskChoice task = needs.task ? *needs.task : api::choose_task(options, {});
+  const Communicator& comm = context.comm;
+  const DataFiles files = open_data(source, context);
+
+  TrainingData data;
+  data.options = options;
+  data.ranks = comm.size();
+  Problem& problem = data.problem = api::problem_of(files, source, options);
+  problem.label_bounds = options.label_bounds;
+  std::vector<ColumnRequest> columns = columns_to_read(files, problem, options, needs);
+  const std::string& order = problem.roles.order;
+  const bool order_for_report =
+      needs.report && !order.empty() && !reads_order(files, source, columns, problem);
+  if (order_for_report) request_row_names(columns, {.order = order}, false);
+  const bool event_given = !options.event.empty();
+  Table& table = data.table = api::read_labelled_rows(files, source, columns, event_given, problem);
+  if (needs.report) data.report_columns = report_columns(table, order, order_for_report);
+  std::erase_if(problem.roles.group, [&](const std::string& name) {
+    if (table.find(name) != nullptr) return false;
+    api::warn(
+        context, WarningKind::data_preparation,
+        fmt::format("Only some of the files have the column \"{}\", so it is not used to tell tools apart.",
+                    name));
+    return true;
+  });
+  check_no_unnamed_gaps(comm, table, problem, GapMarks(source.not_missing));
+  check_clocks(comm, table, problem);
+  problem.reading = files.reading();
+  check_series(problem, table.files.size() > 1 && needs.files_are_tools && options.fold_column.empty());
+
+  data.warnings =
+      prepare_training_rows(comm, api::life_left(files, source, problem, event_given), problem, table);
+  settle_problem(comm, table, task, problem);
+  const Labels& labels = data.labels = settle_labels(comm, table, problem);
+  if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
+  check_features_defined(comm, table, problem, labels.present);
+  data.feature_warnings =
+      screen_terms(comm, table, problem.terms.features, labels.values, labels.present, problem.roles.order);
+  return data;
+}
+
+}  // namespace wearcast

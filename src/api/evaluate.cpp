@@ -1,0 +1,180 @@
+#include "wearcast/api/evaluate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "calls.hpp"
+#include "wearcast/dataset/tools.hpp"
+#include "wearcast/selection/results.hpp"
+
+namespace wearcast {
+namespace {
+
+void check_squarable(const Communicator& comm, const Dataset& data, std::span<const double> predictions) {
+  comm.together([&] {
+    for (std::size_t row = 0; row < predictions.size(); ++row) {
+      if (data.labels.present[row] == 0 || std::abs(predictions[row]) < 1e140) continue;
+      throw input_error(
+          "{}: the row is so far from the training data that its prediction overflows, or has no value.",
+          data.table.locate(row));
+    }
+  });
+}
+
+void check_ends_known(const Problem& problem, const DataFiles& files, const LifeLeft& left) {
+  const Expression* call = problem.remaining();
+  if (call == nullptr || call->argument("until") != nullptr || left.given()) return;
+  if (!problem.roles.event.empty() && find_name(files.column_names(), problem.roles.event)) return;
+  throw input_error(
+      "{} would take tools that are still running for dead. Give the life left after each tool's last row "
+      "with [[remaining FILE]] or COLUMN, mark the failed tools with [[event]], or write [[remaining 0]] if "
+      "all failed.",
+      call->to_string());
+}
+
+std::vector<ToolErrors> tool_errors(const Communicator& comm, const Dataset& data,
+                                    const Predictions& predictions, const ClassSettings& settings) {
+  const auto& [problem, table, labels] = data;
+  const ToolSource source = tool_source(table, problem.roles);
+  const bool by_file = source == ToolSource::files && problem.roles.group.empty() && table.files.size() > 1;
+  if (source != ToolSource::columns && !by_file) return {};
+  const bool has_classes = problem.class_count() > 0;
+  return errors_by_tool(
+      comm, table.share, tools_of(comm, table, problem.roles, labels.failed), labels,
+      has_classes ? choose_classes(predictions, settings, problem.class_names()) : predictions[0],
+      has_classes);
+}
+
+/// Fills in `found.training` and `found.unseen`.
+void divide_by_training(const Communicator& comm, const RowHashes& trained_rows, const Dataset& data,
+                        const std::function<Metrics(const RowMask&)>& measure, Evaluation& found) {
+  const RowMask& present = data.labels.present;
+  const Column tools = tools_of(comm, data.table, data.problem.roles);
+  const auto seen_in = [&](const RowMask& rows) {
+    return find_training_tools(comm, trained_rows, data.problem, data.table, tools, rows);
+  };
+  // Rows that a filter leaves out tell just as well whether their tool was trained on.
+  std::vector<std::uint8_t> seen = seen_in(RowMask(present.size(), 1));
+  const bool scores_all = count_rows(comm, present) == data.table.share.total_rows;
+  const std::vector<std::uint8_t> seen_in_scored = scores_all ? seen : seen_in(present);
+  const std::vector<std::int64_t> scored = count_codes(comm, tools.values, present, seen.size());
+  for (std::size_t tool = 0; tool < seen.size(); ++tool) {
+    seen[tool] |= seen_in_scored[tool];
+    if (scored[tool] > 0)
+      (seen[tool] != 0 ? found.training : found.unseen).tools.push_back(tools.levels[tool]);
+  }
+  if (found.training.tools.empty()) {
+    found.unseen.tools.clear();
+  } else if (found.unseen.tools.empty()) {
+    found.training.metrics = found.metrics;
+  } else {
+    for (const bool trained : {true, false}) {
+      RowMask rows = present;
+      for (std::size_t row = 0; row < rows.size(); ++row)
+        rows[row] = (seen[static_cast<std::size_t>(tools.values[row])] != 0) == trained ? rows[row] : 0;
+      (trained ? found.training : found.unseen).metrics = measure(rows);
+    }
+  }
+}
+
+/// Warns of the filters and weights that training had and this data lacks.
+void warn_of_differences(const Context& context, const Problem& trained, const Dataset& data) {
+  const auto say = [&](const std::string& text) { api::warn(context, WarningKind::data_preparation, text); };
+  const Problem& problem = data.problem;
+  if (trained.where && !problem.where)
+    say(message("The model was trained where {}. Without [[where]], these scores are of all rows.",
+                trained.where->to_string()));
+  if (!trained.per_group.empty() && problem.per_group.empty())
+    say(message("The model was trained with [[per-group {}]]. Without it, these scores are of all rows.",
+                trained.per_group));
+  if (!problem.roles.weight.empty() && !data.labels.weights)
+    say(message("There is no column \"{}\", so all rows weigh the same.", problem.roles.weight));
+}
+
+}  // namespace
+
+Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options,
+                    const Context& context) {
+  const Communicator& comm = context.comm;
+  const DataFiles files = open_data(source, context, &model.problem);
+  Evaluation found{api::problem_for_scoring(model, options.roles, files)};
+  Problem& problem = found.problem;
+  const bool event_given = !options.roles.event.empty();
+  const LifeLeft left = api::life_left(files, source, problem, event_given);
+  check_ends_known(problem, files, left);
+  std::vector<ColumnRequest> columns = scoring_columns(problem, true);
+  api::request_flag_columns(columns, model, problem);
+  Table table = api::read_labelled_rows(files, source, columns, event_given, problem);
+  const Warnings notes = prepare_rows(comm, problem, true, left, table);
+  if (!options.allow_unusual_inputs) check_inputs(comm, model, problem, table);
+  table_flags::prepare(comm, model, problem, {}, table);
+  const Labels labels = read_labels(comm, table, problem);
+  if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
+  const Dataset data{problem, table, labels};
+  const Predictions predictions = predict(model, table, &labels.present);
+  check_squarable(comm, data, predictions[0]);
+
+  const auto settings = model.candidate.settings<ClassSettings>();
+  const bool of_lives =
+      problem.has_events() || problem.remaining() != nullptr || model.candidate.traits().models_lives;
+  const Scoring scoring{.censoring = censoring_of(comm, data, labels.present),
+                        .quantile = model.candidate.traits().quantile,
+                        .phm08 = of_lives || options.phm08,
+                        .concordance_rows = of_lives ? 1 << 17 : 0,
+                        .exact_points = 1 << 21};
+  const auto measure = [&](const RowMask& rows) {
+    Metrics metrics = measure_errors(comm, data, predictions, settings, rows, scoring).metrics(scoring);
+    if (model.interval && metrics.rows > 0) {
+      std::ranges::move(
+          interval_scores(comm, *model.interval, labels, rows, predictions[0], scoring.censoring).values,
+          std::back_inserter(metrics.scores.values));
+    }
+    return metrics;
+  };
+  found.counts = labels.counts;
+  found.metrics = measure(labels.present);
+  if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
+  found.by_tool = tool_errors(comm, data, predictions, settings);
+  found.flags =
+      table_flags::count(comm, table_flags::finish(comm, model, table, predictions[0]), labels.present);
+
+  api::warn(context, notes);
+  warn_of_differences(context, model.problem, data);
+  if (const auto constant = model.constant_warning()) api::warn(context, {&*constant, 1});
+  api::log_label_counts(context, problem, labels.counts);
+  api::warn(context, input_warnings(comm, model, table, labels.failed));
+  api::warn(context, WarningKind::flagged_rows, found.flags.warning());
+  if (const std::vector<std::string>& trained = found.training.tools; !trained.empty()) {
+    const std::string tools = found.by_tool.empty()
+                                  ? "this data"
+                                  : counted(std::ssize(trained), "tool") + " here: " + list_names(trained);
+    api::warn(context, WarningKind::training_tools,
+              "Warning: the model was trained on the rows of " + tools +
+                  ". Its errors on new tools are usually larger.");
+  }
+  return found;
+}
+
+Json json_of(const Evaluation& evaluation) {
+  const auto& [problem, counts, metrics, training, unseen, by_tool, flags] = evaluation;
+  Json json = json_of(metrics, problem);
+  json.update({{"scored_rows", scored_rows(counts)},
+               {"filtered", counts.filtered},
+               {"unlabelled", counts.unlabelled},
+               {"censored", counts.censored},
+               {"flagged", flags.rows},
+               {"flags", Json::object()},
+               {"training_tools", training.tools}});
+  for (const auto& [flag, rows] : flags.by_flag) json["flags"][flag] = rows;
+  if (!training.tools.empty()) {
+    json["on_training_tools"] = json_of(training.metrics, problem);
+    json["on_unseen_tools"] = unseen.tools.empty() ? Json() : json_of(unseen.metrics, problem);
+  }
+  for (const ToolErrors& tool : by_tool) {
+    Json& own = json["by_tool"].emplace_back(Json{{"tool", tool.tool}, {"rows", tool.rows}});
+    for (const auto& [name, value] : tool.scores.values) own[name] = value;
+  }
+  return json;
+}
+
+}  // namespace wearcast

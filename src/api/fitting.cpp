@@ -1,0 +1,116 @@
+#include "fitting.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "wearcast/pipeline/json.hpp"
+
+namespace wearcast::api {
+namespace {
+
+/// "0 (9,661 rows), 1 (339 rows, positive)"
+std::string class_list(const Communicator& comm, const Variable& classes, const Labels& labels) {
+  std::vector<std::string> texts = classes.levels;
+  const auto counts = count_codes(comm, labels.values, labels.failed, texts.size());
+  for (std::size_t k = 0; k < texts.size(); ++k)
+    texts[k] +=
+        fmt::format(" ({}{})", counted(counts[k], "row"), k == 1 && texts.size() == 2 ? ", positive" : "");
+  return list_names(texts);
+}
+
+void log_censoring(const Context& context, std::span<const Candidate> candidates, std::int64_t rows) {
+  std::map<std::string, std::vector<std::string>> by_treatment;
+  for (const Candidate& candidate : candidates) {
+    const CensoredRows censored = candidate.settings<LabelSettings>().censored;
+    const LearnerTraits traits = candidate.traits();
+    std::vector<std::string>& names =
+        by_treatment[censored == CensoredRows::drop     ? "left out, which makes lives too short"
+                     : censored == CensoredRows::failed ? "taken as failures, which makes lives too short"
+                     : traits.models_lives              ? "taken as lower bounds"
+                                                        : "given estimated labels"];
+    const std::string name = candidate.family->name + (traits.variant.empty() ? "" : ' ' + traits.variant);
+    if (!find_name(names, name)) names.push_back(name);
+  }
+  for (const auto& [treatment, names] : by_treatment)
+    inform(context, fmt::format("{}: the {} {} {}.", list_names(names), counted(rows, "censored row"),
+                                rows == 1 ? "is" : "are", treatment));
+}
+
+/// All that the problem's options decide, and that the table does not show.
+std::string deciding_text(const TrainingData& data) {
+  const LabelBounds bounds = data.problem.label_bounds.value_or(LabelBounds{0, 0});
+  return to_text(Json{json_of(data.problem), data.problem.resample, bounds.least, bounds.most,
+                      data.options.fold_column});
+}
+
+}  // namespace
+
+void log_data(const Context& context, const TrainingData& data, std::span<const Candidate> candidates) {
+  const Problem& problem = data.problem;
+  const RowCounts& counts = data.labels.counts;
+  log_rows_read(context, data.table);
+  if (const Terms& terms = problem.terms; !terms.dot_took.empty() || !terms.dot_left_out.empty()) {
+    const auto listed = [](const std::vector<std::string>& names) {
+      return names.empty() ? "nothing" : list_names(names);
+    };
+    inform(context, fmt::format("\".\" took {}.", listed(terms.dot_took)));
+    inform(context, fmt::format("\".\" left out {}.", listed(terms.dot_left_out)));
+  }
+  for (const std::string& text : data.feature_warnings) warn(context, WarningKind::suspicious_feature, text);
+  warn(context, data.warnings);
+  log_label_counts(context, problem, counts);
+  if (problem.classes)
+    inform(context, fmt::format("Classes: {}.", class_list(context.comm, *problem.classes, data.labels)));
+  const bool any_lives = std::ranges::any_of(
+      candidates, [](const Candidate& candidate) { return candidate.traits().models_lives; });
+  if (any_lives && !problem.has_events() && problem.remaining() == nullptr) {
+    inform(context, message("Without [[event]], aft takes {} as failed and 0 as censored.",
+                            counted(counts.failed, "row")));
+  }
+  if (counts.censored > 0) log_censoring(context, candidates, counts.censored);
+}
+
+RunPlan plan_run(const Context& context, Workload work) {
+  work.reading_peak = context.comm.max(peak_memory_bytes());
+  work.reading_ranks = context.comm.size();
+  const MemoryLimit limit = memory_limit(context.comm);
+  return {work.folds, work.candidates.size(), size_run(work, work.reading_ranks, limit.bytes_per_rank),
+          suggest_size(work), limit};
+}
+
+double require_memory(const Context& context, Workload work) {
+  const RunPlan plan = plan_run(context, work);
+  const double limit = plan.limit.bytes_per_rank;
+  // The estimate may be 30% too high.
+  if (plan.size.least_bytes_per_rank > 1.3 * limit)
+    plan.limit.require(plan.size.least_bytes_per_rank, "This run");
+  if (plan.size.bytes_per_rank > 0.9 * limit) {
+    warn(context, WarningKind::memory,
+         fmt::format("Warning: this run needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. It may "
+                     "run out of memory.",
+                     plan.size.bytes_per_rank / 1e6, plan.limit.source, limit / 1e6));
+  }
+  return limit;
+}
+
+std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const TrainingData& data,
+                                            std::span<const Candidate> candidates, const Json& settings) {
+  if (!context.checkpoint) return std::make_shared<Checkpoint>();
+  CheckpointOptions options = *context.checkpoint;
+  if (options.folder.empty() || !(options.interval >= 0))
+    throw input_error("A checkpoint needs a folder, and an interval from 0 up.");
+  if (options.settings.empty()) {
+    options.settings = {{"the problem", deciding_text(data)}, {"the run", to_text(settings)}};
+    for (const Candidate& candidate : candidates)
+      options.settings["the models"] += job_name({&candidate, 1}, "");
+  }
+  auto checkpoint = std::make_shared<Checkpoint>(context.comm, data.table, std::move(options));
+  if (context.catch_signals) {
+    catch_signal(SIGTERM);
+    catch_signal(SIGINT);
+  }
+  warn(context, checkpoint->warnings());
+  return checkpoint;
+}
+
+}  // namespace wearcast::api

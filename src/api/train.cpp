@@ -1,0 +1,107 @@
+#include "fitting.hpp"
+#include "wearcast/report/model_reports.hpp"
+#include "wearcast/selection/final_fit.hpp"
+#include "wearcast/selection/results.hpp"
+
+namespace wearcast {
+namespace {
+
+api::ModelChoice choice_of(const TrainOptions& options) {
+  return api::choose_models({&options.model, 1}, options.parameters);
+}
+
+/// Also tells the context about the data.
+Candidate settle_candidate(const TrainingData& data, const TrainOptions& options, const Context& context) {
+  api::check_suits(data, check_options(data.options, options), context);
+  const api::ModelChoice choice = choice_of(options);
+  const std::vector<Candidate> settled = settle_grid({make_candidate(*choice.named[0], choice.fixed)},
+                                                     data.problem, choice.effective(options.may_be_unused));
+  api::log_data(context, data, settled);
+  return settled.front();
+}
+
+/// A model without rounds has nothing to save, but must not take the folder of another run's work.
+bool needs_checkpoint(const Candidate& candidate, const Context& context) {
+  std::error_code ignored;
+  const bool is_taken = context.checkpoint && exists(symlink_status(context.checkpoint->folder, ignored));
+  return context.comm.sum(std::int64_t{is_taken ? 1 : 0}) > 0 || !candidate.family->rounds_parameter.empty();
+}
+
+Pipeline fit_with_progress(const Context& context, const Dataset& data, const Candidate& candidate,
+                           Checkpoint& checkpoint) {
+  const bool has_rounds = candidate.traits().rounds > 0;
+  std::int64_t resumed = -1;
+  const Observer show = [&](std::int64_t done, std::int64_t limit) {
+    if (resumed < 0) resumed = done;
+    // An optimiser usually stops long before its limit, so only rounds tell the time left.
+    if (has_rounds && done > resumed)
+      api::show_progress(context, static_cast<double>(done - resumed) / static_cast<double>(limit - resumed));
+    return true;
+  };
+  Pipeline pipeline;
+  checkpoint.run(context.comm, "all rows", show, [&](const FitOptions& options) {
+    pipeline = fit_final(context.comm, data, candidate, options);
+  });
+  api::show_progress(context, 1);
+  return pipeline;
+}
+
+}  // namespace
+
+DataNeeds check_options(const ProblemOptions& problem, const TrainOptions& options) {
+  const api::ModelChoice choice = choice_of(options);
+  check_used(choice.named, choice.fixed);
+  make_candidate(*choice.named[0], choice.fixed);
+  return api::needs_of(problem, choice, options.report);
+}
+
+RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const Context& context) {
+  const Candidate candidate = settle_candidate(data, options, context);
+  return api::plan_run(context, {data.dataset(), {&candidate, 1}});
+}
+
+TrainResult train(const TrainingData& data, const TrainOptions& options, const Context& context) {
+  const Communicator& comm = context.comm;
+  const Dataset rows = data.dataset();
+  const Candidate candidate = settle_candidate(data, options, context);
+  api::require_memory(context, {rows, {&candidate, 1}});
+  TrainResult result;
+  result.checkpoint = needs_checkpoint(candidate, context)
+                          ? api::open_checkpoint(context, data, {&candidate, 1}, "train")
+                          : std::make_shared<Checkpoint>();
+  api::end_phase(context, "read");
+
+  const Pipeline& model = result.model = fit_with_progress(context, rows, candidate, *result.checkpoint);
+  api::warn(context, model.warnings);
+  api::warn(context, input_warnings(comm, model, data.table, data.labels.present));
+  api::end_phase(context, "fit");
+
+  const TrainingFit fit =
+      assess_training(comm, rows, options.report ? &data.report_columns.value() : nullptr, model);
+  result.metrics = fit.metrics;
+  api::end_phase(context, "score");
+  if (!comm.is_root()) return result;
+
+  const RowCounts& counts = data.labels.counts;
+  result.results = {{"format_version", kResultsFormatVersion}};
+  result.results.update(describe(model));
+  result.results.update({{"rows", json_of(counts)},
+                         {"scored_rows", scored_rows(counts)},
+                         {"training", json_of(fit.metrics, data.problem)},
+                         {"warnings", data.feature_warnings}});
+  if (options.report) {
+    const Recipe recipe = api::recipe_of(context, data.table, std::to_string(choice_of(options).seed()));
+    result.report = api::draw_report(context, [&] {
+      return training_report(model, fit, {data.problem, counts, data.feature_warnings, recipe});
+    });
+  }
+  return result;
+}
+
+TrainResult train(DataSource source, const ProblemOptions& problem, const TrainOptions& options,
+                  const Context& context) {
+  return train(load_dataset(std::move(source), problem, context, check_options(problem, options)), options,
+               context);
+}
+
+}  // namespace wearcast

@@ -1,0 +1,204 @@
+#include <algorithm>
+
+#include "fitting.hpp"
+#include "validation.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/report/model_reports.hpp"
+#include "wearcast/selection/comparison.hpp"
+#include "wearcast/selection/results.hpp"
+
+namespace wearcast {
+namespace {
+
+api::ModelChoice choice_of(const TuneOptions& options) {
+  api::ModelChoice choice = api::choose_models(options.models, options.parameters);
+  for (const auto& [parameter, values] : options.grid) {
+    std::string& axis = choice.axes.emplace_back(parameter + '=');
+    for (const ParameterValue& value : values)
+      axis += (&value == values.data() ? "" : ",") + to_string(value);
+  }
+  choice.metric = options.metric;
+  return choice;
+}
+
+/// Throws an input error if the grid leaves a fixed value with no use.
+void check_fixed_and_grid(std::span<const Family* const> chosen, const api::ModelChoice& choice,
+                          const std::set<std::string>& may_be_searched) {
+  std::vector<GridAxis> axes;
+  std::ranges::transform(choice.axes, std::back_inserter(axes), parse_axis);
+  for (const auto& entry : choice.fixed) {
+    const std::string& name = entry.first;
+    const auto keeps_fixed = [&](const Family* family) {
+      return family->parameter(name) != nullptr && std::ranges::none_of(axes, [&](const GridAxis& axis) {
+               return axis.name == name && axis.applies_to(*family);
+             });
+    };
+    if (name == seed_parameter().name || !is_used(chosen, name) || may_be_searched.contains(name) ||
+        std::ranges::any_of(chosen, keeps_fixed))
+      continue;
+    throw input_error("{} is fixed, and in the grid too. Give one of them.", spell_option(name));
+  }
+}
+
+void check_threshold_grid(const api::ModelChoice& choice) {
+  const std::string metric = choice.metric.empty() ? "log_loss" : metric_named(choice.metric).name;
+  if (!metric.ends_with("auc") && !metric.ends_with("log_loss")) return;
+  for (const std::string& axis : choice.axes) {
+    if (parse_axis(axis).name.starts_with("threshold"))
+      throw input_error(
+          "[[grid {}]] needs a [[metric]] that depends on it: accuracy, precision, recall or f1.", axis);
+  }
+}
+
+struct Search {
+  std::vector<Candidate> candidates;
+  Split split;
+  std::uint32_t seed = 0;
+};
+
+/// Also tells the context about the data and the split.
+Search settle_search(const TrainingData& data, const TuneOptions& options, const Context& context) {
+  api::check_suits(data, check_options(data.options, options), context);
+  const api::ModelChoice choice = choice_of(options);
+  Search search{settle_grid(expand_grid(choice.families(data.problem.task), choice.fixed, choice.axes),
+                            data.problem, choice.effective(options.may_be_unused)),
+                make_split(context.comm, data.dataset(),
+                           api::split_options(options.validation, data.options.fold_column, choice.seed())),
+                choice.seed()};
+  api::log_data(context, data, search.candidates);
+  api::log_split(context, search.split, data.problem.roles);
+  return search;
+}
+
+/// What decides a study's results beside the data and the candidates.
+Json study_settings(const TuneOptions& options, const Search& search) {
+  Json settings{"tune", options.metric, options.report, search.seed, search.split.by};
+  for (const Fold& fold : search.split.folds) settings.push_back({fold.rows, fold.members});
+  settings.push_back({search.split.test.rows, search.split.test.members});
+  return settings;
+}
+
+/// The warnings that every family's model has, which are about the data.
+Warnings common_warnings(const Study& study) {
+  const std::vector<const FamilyResult*> families = ranked_families(study);
+  Warnings common = families.size() > 1 ? families.front()->warnings : Warnings();
+  for (const FamilyResult* family : families)
+    std::erase_if(common,
+                  [&](const Warning& warning) { return std::ranges::count(family->warnings, warning) == 0; });
+  return common;
+}
+
+/// Passes on a family's first failure, and its winner's warnings that are not `common`.
+void warn_of_family(const Context& context, const FamilyResult& family, const Warnings& common) {
+  const auto say = [&](WarningKind kind, const std::string& text) {
+    api::warn(context, kind, family.family->name + ": " + text);
+  };
+  const auto has_failed = [](const CandidateResult& result) { return !result.failure.empty(); };
+  if (const auto failed = std::ranges::find_if(family.candidates, has_failed);
+      failed != family.candidates.end()) {
+    say(WarningKind::failed_candidate,
+        fmt::format("{} of {} failed. {}", std::ranges::count_if(family.candidates, has_failed),
+                    counted(std::ssize(family.candidates), "candidate"), failed->failure));
+  }
+  if (!family.winner) return;
+  const CandidateResult& winner = family.best();
+  for (const Warning& warning : family.warnings) {
+    if (std::ranges::count(common, warning) == 0) say(warning.kind, warning.text);
+  }
+  // Most warnings recur in every fold with other counts, and have just been given for all rows.
+  const auto news = std::ranges::find_if(winner.warnings, [&](const Warning& warning) {
+    return std::ranges::count(family.warnings, warning.kind, &Warning::kind) == 0;
+  });
+  if (news != winner.warnings.end()) say(news->kind, news->text);
+  if (winner.unseen_categories > 0) {
+    say(WarningKind::unusable_values,
+        counted(winner.unseen_categories, "held-out cell") +
+            " had a category unseen or too rare in training, scored as missing.");
+  }
+}
+
+}  // namespace
+
+Pipeline TuneResult::model(const std::string& family) const {
+  const Family* wanted = family.empty() ? study.best.family : &family_named(family);
+  const auto found = std::ranges::find(study.families, wanted, &FamilyResult::family);
+  std::string text = found != study.families.end() && found->winner ? found->model : "";
+  comm.broadcast(text);
+  if (text.empty()) throw input_error("The study has no {} model.", wanted->name);
+  return parse_model(text, "The study's model");
+}
+
+DataNeeds check_options(const ProblemOptions& problem, const TuneOptions& options) {
+  const api::ModelChoice choice = choice_of(options);
+  const std::vector<const Family*> possible = choice.families(std::nullopt);
+  check_fixed_and_grid(possible, choice, options.may_be_searched);
+  expand_grid(possible, choice.fixed, choice.axes);
+  DataNeeds needs = api::needs_of(problem, choice, options.report);
+  api::split_options(options.validation, problem.fold_column, choice.seed());
+  api::check_value("memory-budget", options.memory_budget);
+  check_threshold_grid(choice);
+  needs.folds = true;
+  needs.order = needs.order || options.save_predictions || options.validation.split_by == SplitBy::time;
+  needs.files_are_tools = options.validation.split_by.value_or(SplitBy::file) == SplitBy::file;
+  return needs;
+}
+
+RunPlan plan_tune(const TrainingData& data, const TuneOptions& options, const Context& context) {
+  const Search search = settle_search(data, options, context);
+  return api::plan_run(
+      context, {data.dataset(), search.candidates, search.split.folds.size(), 1e6 * options.memory_budget});
+}
+
+TuneResult tune(const TrainingData& data, const TuneOptions& options, const Context& context) {
+  const Communicator& comm = context.comm;
+  const Dataset rows = data.dataset();
+  const Search search = settle_search(data, options, context);
+  const Split& split = search.split;
+  StudyOptions study_options{.bytes_per_rank = 1e6 * options.memory_budget,
+                             .progress = [&](double done) { api::show_progress(context, done); },
+                             .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
+                             .report = options.report ? &data.report_columns.value() : nullptr};
+  study_options.memory_limit = api::require_memory(
+      context, {rows, search.candidates, split.folds.size(), study_options.bytes_per_rank});
+  TuneResult result{.comm = comm};
+  result.checkpoint = api::open_checkpoint(context, data, search.candidates, study_settings(options, search));
+  study_options.checkpoint = result.checkpoint.get();
+  api::inform(context, fmt::format("Trying {} on {}.", counted(std::ssize(search.candidates), "candidate"),
+                                   counted(comm.size(), "rank")));
+  api::end_phase(context, "read");
+
+  Study& study = result.study;
+  discard_if_refused(*result.checkpoint,
+                     [&] { study = run_study(comm, rows, split, search.candidates, study_options); });
+  api::show_progress(context, 1);
+  api::end_phase(context, "study");
+
+  if (options.save_predictions) {
+    result.predictions = api::held_out_table(comm, rows, split, study, *result.checkpoint);
+    api::end_phase(context, "predict");
+  }
+  if (!comm.is_root()) return result;
+
+  const Warnings common = common_warnings(study);
+  api::warn(context, common);
+  for (const FamilyResult& family : study.families) warn_of_family(context, family, common);
+  if (split.test.rows > 0 && !study.baseline_test)
+    api::warn(context, WarningKind::validation,
+              "Every row of the test set is censored, so there are no test scores.");
+  result.results = study_results(study, rows, split);
+  result.results["warnings"] = data.feature_warnings;
+  if (options.report) {
+    const RunFacts facts{data.problem, data.labels.counts, data.feature_warnings,
+                         api::recipe_of(context, data.table, std::to_string(search.seed))};
+    result.report = api::draw_report(context, [&] { return study_report(study, split, facts); });
+  }
+  return result;
+}
+
+TuneResult tune(DataSource source, const ProblemOptions& problem, const TuneOptions& options,
+                const Context& context) {
+  return tune(load_dataset(std::move(source), problem, context, check_options(problem, options)), options,
+              context);
+}
+
+}  // namespace wearcast
