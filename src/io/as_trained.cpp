@@ -1,7 +1,5 @@
 #include "as_trained.hpp"
 
-#include <algorithm>
-
 #include "formats.hpp"
 #include "text/line_reader.hpp"
 #include "wearcast/core/names.hpp"
@@ -38,7 +36,7 @@ bool has_columns(const Source& source, const SavedReading& trained) {
 std::string add_trained_layout(ReadOptions& options) {
   const SavedReading& trained = options.trained;
   std::string added;
-  if (options.skip == 0 && trained.skip > 0) added += message(" [[skip {}]]", options.skip = trained.skip);
+  if (!options.skip && trained.skip > 0) added += message(" [[skip {}]]", options.skip.emplace(trained.skip));
   if (!options.header && trained.header) {
     options.header = trained.header;
     added += message(" [[header {}]]", kHeaderNames[static_cast<std::size_t>(*trained.header)]);
@@ -60,7 +58,8 @@ std::string add_trained_layout(ReadOptions& options) {
 
 /// Whether the file would have had the same columns and more rows without `options.skip`.
 bool skips_rows(const Source& source, ReadOptions options) {
-  if (options.skip == 0 || !source.format->is_delimited || source.dialect.header_line > 0) return false;
+  if (options.skip.value_or(0) == 0 || !source.format->is_delimited || source.dialect.header_line > 0)
+    return false;
   options.skip = 0;
   const auto whole = try_inspect(source.path, options);
   return whole && whole->names == source.names && whole->dialect.first_line < source.dialect.first_line;
@@ -83,17 +82,17 @@ Source inspect_as_trained(const std::string& path, const ReadOptions& options) {
   const std::string added = add_trained_layout(as_trained);
   if (added.empty()) return inspect_file(path, own);
 
-  std::optional<Source> judged = try_inspect(path, own);
-  const bool may_need_skip = judged && trained.skips_rows && judged->format->is_delimited &&
-                             judged->dialect.header_line == 0 &&
-                             judged->dialect.separator == trained.separator.value_or(',');
-  if (judged && has_columns(*judged, trained) && !may_need_skip) return *std::move(judged);
-  std::optional<Source> helped = try_inspect(path, as_trained);
+  std::optional<Source> as_is = try_inspect(path, own);
+  const bool may_need_skip = as_is && trained.skips_rows && as_is->format->is_delimited &&
+                             as_is->dialect.header_line == 0 &&
+                             as_is->dialect.separator == trained.separator.value_or(',');
+  if (as_is && has_columns(*as_is, trained) && !may_need_skip) return *std::move(as_is);
+  std::optional<Source> as_saved = try_inspect(path, as_trained);
   // If neither way works, the message is about the file as it is.
-  if (!helped || !has_columns(*helped, trained)) return inspect_file(path, own);
-  if (helped->remark.empty())
-    helped->remark = fmt::format("{}: read as the model's training data was, with{}.", path, added);
-  return *std::move(helped);
+  if (!as_saved || !has_columns(*as_saved, trained)) return inspect_file(path, own);
+  if (as_saved->remark.empty())
+    as_saved->remark = fmt::format("{}: read as the model's training data was, with{}.", path, added);
+  return *std::move(as_saved);
 }
 
 std::optional<Notation> trained_notation(const SavedReading& trained, char separator) {
@@ -107,21 +106,20 @@ void save_options(const ReadOptions& options, const Source& first, SavedReading&
              .time_zone = options.time_zone,
              .file_column = options.file_column,
              .libsvm = reading.libsvm,
-             .skip = options.skip,
+             .skip = options.skip.value_or(0),
              .header = options.header,
              .datasets = options.datasets,
              .skips_rows = skips_rows(first, options),
              .encoding = options.encoding};
 }
 
-void add_dialect(std::span<const Source> sources, std::span<const RowIndex> indices,
-                 const ReadOptions& options, SavedReading& reading) {
+void add_dialect(std::span<const Source> sources, const ReadOptions& options, SavedReading& reading) {
   std::vector<char> separators;
   std::vector<Decimal> decimals;
-  for (std::size_t file = 0; file < indices.size(); ++file) {
-    if (!sources[file].format->is_delimited) continue;
-    separators.push_back(sources[file].dialect.separator);
-    const Notation notation = indices[file].notation;
+  for (const Source& source : sources) {
+    if (!source.format->is_delimited) continue;
+    separators.push_back(source.dialect.separator);
+    const Notation notation = source.index.notation;
     if (notation.decimal != Decimal::unsettled) decimals.push_back(notation.decimal);
     reading.groups_thousands = reading.groups_thousands || notation.grouped;
   }

@@ -1,24 +1,22 @@
 #pragma once
 
-// How a model's saved reading options apply to the files that it scores, and how they are found in training.
+// Saving how training files were read, and applying that to the files that the model scores.
 
 #include <algorithm>
 #include <span>
 
-#include "text/row_index.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 
-/// `inspect_file` with the options that suit this file. A file is first judged for itself, and gets the
-/// training files' layout only if it does not give the model's columns that way.
+/// As `inspect_file`, but falls back on the training files' layout if the model's columns are not found.
 Source inspect_as_trained(const std::string& path, const ReadOptions& options);
 
 void save_options(const ReadOptions& options, const Source& first, SavedReading& reading);
 /// Adds the separator and the decimal mark, if the text files agree on them.
-void add_dialect(std::span<const Source> sources, std::span<const RowIndex> indices,
-                 const ReadOptions& options, SavedReading& reading);
+void add_dialect(std::span<const Source> sources, const ReadOptions& options, SavedReading& reading);
 
-/// The value that all have, if there are any.
+/// Nothing if the values differ, or there are none.
 template <class Value>
 std::optional<Value> common_value(const std::vector<Value>& values) {
   if (values.empty() || std::ranges::count(values, values[0]) != std::ssize(values)) return std::nullopt;

@@ -7,46 +7,46 @@
 
 namespace wearcast::io {
 
-std::string describe_format(const Source& source, const RowIndex& index) {
+std::string describe_format(const Source& source) {
   std::string text = source.description;
-  if (index.notation.decimal == Decimal::comma || source.coding.splits_numbers) text += ", decimal commas";
+  if (source.index.notation.decimal == Decimal::comma || source.coding.splits_numbers)
+    text += ", decimal commas";
   if (!source.coding.encoding.empty()) text += ", " + source.coding.encoding;
   return source.coding.gzip ? text + ", gzip" : text;
 }
 
-std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<const RowIndex> indices) {
+std::vector<std::string> remarks_on(std::span<const Source> sources) {
   std::vector<std::string> remarks = sources.front().folder_remarks;
   const auto add = [&](auto remark_on) {
     std::vector<std::string> all;
-    for (std::size_t file = 0; file < sources.size(); ++file) {
-      if (std::string remark = remark_on(sources[file], indices[file]); !remark.empty())
-        all.push_back(std::move(remark));
+    for (const Source& source : sources) {
+      if (std::string remark = remark_on(source); !remark.empty()) all.push_back(std::move(remark));
     }
     if (all.size() > 1)
       all[0] += fmt::format(" The same holds for {}.", counted(std::ssize(all) - 1, "other file"));
     if (!all.empty()) remarks.push_back(all[0]);
   };
-  add([](const Source& source, const RowIndex& /*index*/) { return source.remark; });
-  add([](const Source& source, const RowIndex& /*index*/) {
+  add([](const Source& source) { return source.remark; });
+  add([](const Source& source) {
     std::vector<std::string> units = source.units;
     std::erase(units, "");
     return units.empty() ? ""
                          : fmt::format("{}, line {}: took it as a row of units ({}).", source.path,
                                        source.dialect.header_line + 1, printable(list_names(units)));
   });
-  add([](const Source& source, const RowIndex& index) {
-    if (index.open_line == 0) return std::string();
+  add([](const Source& source) {
+    if (source.index.open_line == 0) return std::string();
     return fmt::format(
         "Warning: {}, line {}: the last line has no line break. If its writer was stopped, the last value "
         "may be cut short.",
-        source.path, index.open_line);
+        source.path, source.index.open_line);
   });
-  add([](const Source& source, const RowIndex& index) {
-    return index.has_line_breaks ? fmt::format(
-                                       "{}: quotes join several lines into one row. If that is not meant, "
-                                       "look for a lone quote.",
-                                       source.path)
-                                 : "";
+  add([](const Source& source) {
+    return source.index.has_line_breaks ? fmt::format(
+                                              "{}: quotes join several lines into one row. If that is not "
+                                              "meant, look for a lone quote.",
+                                              source.path)
+                                        : "";
   });
   return remarks;
 }

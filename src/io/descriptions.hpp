@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "text/row_index.hpp"
+#include "source.hpp"
 
 namespace wearcast::io {
 
 /// "text separated by semicolons, header in line 3, decimal commas, gzip"
-std::string describe_format(const Source& source, const RowIndex& index);
+std::string describe_format(const Source& source);
 
-/// What may not be as users think. Each kind is said once, however many files have it.
-std::vector<std::string> remarks_on(std::span<const Source> sources, std::span<const RowIndex> indices);
+/// What users may not expect. Each kind of remark is made once, however many files have it.
+std::vector<std::string> remarks_on(std::span<const Source> sources);
 
 }  // namespace wearcast::io

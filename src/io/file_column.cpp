@@ -39,7 +39,7 @@ std::vector<std::string> file_names(const std::vector<SourceFile>& files) {
 
 }  // namespace
 
-Column file_column(const Table& table, const ColumnRequest& request) {
+Column file_column(const Communicator& comm, const Table& table, const ColumnRequest& request) {
   const std::vector<std::string> names = file_names(table.files);
   std::set<std::string> with_rows;
   for (std::size_t file = 0; file < names.size(); ++file) {
@@ -55,8 +55,9 @@ Column file_column(const Table& table, const ColumnRequest& request) {
   for (std::size_t row = 0; row < table.share.rows; ++row) column.values[row] = positions[table.file_of(row)];
   if (request.kind != ColumnKind::text) convert_identifiers(column);
   if (column.is_text && (request.kind == ColumnKind::number || request.kind == ColumnKind::time))
-    throw input_error("The column \"{}\" needs numbers, but --file-column gives it {}.", request.name,
+    throw input_error("The column \"{}\" needs numbers, but [[file-column]] gives it {}.", request.name,
                       in_quotes(column.levels[0]));
+  if (column.is_text) share_categories(comm, CellConverter(request, GapMarks(), {}), column);
   return column;
 }
 

@@ -6,7 +6,7 @@
 
 namespace wearcast::io {
 
-/// Each row's file, by the shortest names that tell the files apart. `table` needs only its share and files.
-Column file_column(const Table& table, const ColumnRequest& request);
+/// Collective. Each row's file, by the shortest names that tell the files apart.
+Column file_column(const Communicator& comm, const Table& table, const ColumnRequest& request);
 
 }  // namespace wearcast::io

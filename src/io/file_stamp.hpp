@@ -28,7 +28,7 @@ struct FileStamp {
 /// All zero for a file that cannot be opened.
 FileStamp stamp_of(const std::string& path);
 
-/// Returns once any further write would give the files other stamps.
+/// Waits until any further write would change the files' stamps.
 std::vector<FileStamp> stamp_before_reading(std::span<const std::string> paths);
 
 }  // namespace wearcast::io

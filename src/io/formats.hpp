@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cells/column_builder.hpp"
-#include "text/row_index.hpp"
+#include "source.hpp"
 #include "wearcast/io/files.hpp"
 
 namespace wearcast::io {
@@ -34,7 +34,7 @@ struct WantedColumn {
 /// The rows of one source that lie in this rank's share.
 struct RowRequest {
   const Source& source;
-  const RowIndex& index;
+
   /// Counted from the start of the source.
   std::int64_t first = 0;
   /// The same rows as the builders count them.

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of workbooks, archives and loggers' files. Some are text, but they often lie beside their export as CSV.
+/// Workbooks, archives and loggers' files. Some are text, but often lie beside their export as CSV.
 constexpr std::string_view kUnreadExtensions[] = {".xlsx",    ".xlsm", ".xlsb", ".xls",  ".ods",   ".parquet",
                                                   ".feather", ".npy",  ".npz",  ".json", ".jsonl", ".lvm",
                                                   ".asc",     ".prn",  ".tab",  ".tdms", ".mf4",   ".dwd",
@@ -34,10 +34,10 @@ std::string natural_key(std::string_view name) {
   return key;
 }
 
-/// Office marks an open file with the latter.
+/// Office's lock files start with ~$.
 bool is_hidden(const std::string& name) { return name.starts_with('.') || name.starts_with("~$"); }
 
-/// In natural order. Those of folders end in a slash.
+/// In natural order. Folders' names end in a slash.
 std::vector<std::string> visible_names(const std::string& folder) {
   std::vector<std::pair<std::string, std::string>> found;
   std::error_code failure;
@@ -78,8 +78,8 @@ std::string without_numbers(std::string_view name) {
   return pattern;
 }
 
-/// Beside machine1.csv, machine2.xlsx has rows that would be lacking. machine1.xlsx is its original, and
-/// notes.xlsx is something else.
+/// Refuses machine2.xlsx beside machine1.csv, since its rows would be lost. machine1.xlsx is only the
+/// original, and notes.xlsx is unrelated.
 void check_series(const std::string& folder, std::span<const std::string> read,
                   std::span<const std::string> others) {
   std::set<std::string> stems;
@@ -91,8 +91,7 @@ void check_series(const std::string& folder, std::span<const std::string> read,
     if (!holds_unread_data(name) || sibling == series.end() || stems.contains(stem_of(name))) continue;
     throw input_error(
         "In the folder {}, {} seems to belong with {}, but {} files in a folder are not read. Save it as "
-        "CSV, "
-        "or give the files to read instead of the folder, as in {}.",
+        "CSV, or give the files to read instead of the folder, as in {}.",
         folder, in_quotes(name), in_quotes(sibling->second), extension_of(name),
         (fs::path(folder) / ('*' + fs::path(sibling->second).extension().string())).string());
   }

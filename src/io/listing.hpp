@@ -6,7 +6,7 @@
 
 namespace wearcast::io {
 
-/// Whether a folder stands for a file of this name.
+/// Whether a file of this name in a folder is read.
 bool is_data_file(const std::filesystem::path& name);
 
 struct Listing {

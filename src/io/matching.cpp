@@ -26,16 +26,16 @@ class NameIndex {
     if (!is_new) entry->second.reset();
   }
 
-  /// `twins` are the folded names that some file has twice, as with t for time and T for temperature.
-  std::optional<std::size_t> find(const std::string& name, const std::set<std::string>& twins) const {
+  /// `clashes` are the folded names that some file has twice, as with t for time and T for temperature.
+  std::optional<std::size_t> find(const std::string& name, const std::set<std::string>& clashes) const {
     if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
     const auto folded = folded_.find(fold_name(name));
-    return folded == folded_.end() || twins.contains(folded->first) ? std::nullopt : folded->second;
+    return folded == folded_.end() || clashes.contains(folded->first) ? std::nullopt : folded->second;
   }
 
-  void add_twins_to(std::set<std::string>& twins) const {
+  void add_clashes_to(std::set<std::string>& clashes) const {
     for (const auto& [name, position] : folded_) {
-      if (!position) twins.insert(name);
+      if (!position) clashes.insert(name);
     }
   }
 
@@ -45,7 +45,7 @@ class NameIndex {
   std::unordered_map<std::string, std::optional<std::size_t>> folded_;
 };
 
-/// Most files have the header of the one before.
+/// Visits each file with an index of its names. Most files can reuse the one before.
 template <class Visit>
 void for_each_header(std::span<const Source> sources, Visit visit) {
   NameIndex index;
@@ -56,12 +56,12 @@ void for_each_header(std::span<const Source> sources, Visit visit) {
   }
 }
 
-std::set<std::string> find_twins(std::span<const Source> sources) {
-  std::set<std::string> twins;
+std::set<std::string> find_clashes(std::span<const Source> sources) {
+  std::set<std::string> clashes;
   for_each_header(sources, [&](const Source& /*source*/, const NameIndex& index, bool is_new) {
-    if (is_new) index.add_twins_to(twins);
+    if (is_new) index.add_clashes_to(clashes);
   });
-  return twins;
+  return clashes;
 }
 
 Error absent_column_error(const Source& source, const std::string& name) {
@@ -73,13 +73,13 @@ Error absent_column_error(const Source& source, const std::string& name) {
 }  // namespace
 
 std::vector<std::string> all_column_names(std::span<const Source> sources) {
-  const std::set<std::string> twins = find_twins(sources);
+  const std::set<std::string> clashes = find_clashes(sources);
   std::vector<std::string> names;
   NameIndex known;
   for_each_header(sources, [&](const Source& source, const NameIndex& /*index*/, bool is_new) {
     if (!is_new) return;
     for (const std::string& name : source.names) {
-      if (!known.find(name, twins)) known.add(names.emplace_back(name));
+      if (!known.find(name, clashes)) known.add(names.emplace_back(name));
     }
     check_column_count("The files up to " + source.path, names.size());
   });
@@ -88,7 +88,7 @@ std::vector<std::string> all_column_names(std::span<const Source> sources) {
 
 std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
                                          std::span<const ColumnRequest> requests) {
-  const std::set<std::string> twins = find_twins(sources);
+  const std::set<std::string> clashes = find_clashes(sources);
   struct Search {
     std::vector<std::size_t> positions;
     const Source* lacking = nullptr;
@@ -98,7 +98,7 @@ std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
   for_each_header(sources, [&](const Source& source, const NameIndex& index, bool /*is_new*/) {
     for (std::size_t i = 0; i < requests.size(); ++i) {
       Search& search = searches[i];
-      if (const auto position = index.find(requests[i].name, twins)) {
+      if (const auto position = index.find(requests[i].name, clashes)) {
         search.positions.push_back(*position);
         search.declared_text =
             search.declared_text && !source.declared_text.empty() && source.declared_text[*position] != 0;

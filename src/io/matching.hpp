@@ -14,7 +14,7 @@ std::vector<std::string> all_column_names(std::span<const Source> sources);
 
 struct MatchedColumn {
   ColumnRequest request;
-  /// In each file.
+  /// The column's position in each file.
   std::vector<std::size_t> positions;
 };
 

@@ -113,8 +113,9 @@ void set_cells(const std::vector<double>& numbers, Notation /*of_strings*/, Colu
 /// The source holds exactly this rank's share, so the request's rows are all that it has.
 RowNotes read_memory(const RowRequest& request) {
   for (const WantedColumn& column : request.columns) {
-    std::visit([&](const auto& values) { set_cells(values, request.index.notation, *column.builder); },
-               request.source.memory->columns[column.position].values);
+    std::visit(
+        [&](const auto& values) { set_cells(values, request.source.dialect.notation, *column.builder); },
+        request.source.memory->columns[column.position].values);
   }
   return {};
 }

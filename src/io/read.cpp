@@ -9,6 +9,7 @@
 #include "formats.hpp"
 #include "matching.hpp"
 #include "memory.hpp"
+#include "text/row_index.hpp"
 #include "time/summer_time.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/recoder.hpp"
@@ -19,17 +20,16 @@ namespace io {
 namespace {
 
 /// The table without its columns.
-Table place_rows(const Communicator& comm, std::span<const Source> sources,
-                 std::span<const RowIndex> indices) {
+Table place_rows(const Communicator& comm, std::span<const Source> sources) {
   constexpr std::int64_t kMostRows = 1'000'000'000'000;
   Table table;
   std::int64_t total = 0;
   for (std::size_t file = 0; file < sources.size(); ++file) {
     table.files.push_back({sources[file].path, total});
-    if (indices[file].rows > kMostRows - total)
+    if (sources[file].rows > kMostRows - total)
       throw input_error("With {}, the data has more than the limit of {}.", sources[file].path,
                         counted(kMostRows, "row"));
-    total += indices[file].rows;
+    total += sources[file].rows;
   }
   if (total == 0) {
     throw input_error("There are no rows in {}{}, only column names.", sources[0].path,
@@ -47,18 +47,17 @@ struct PendingColumn {
 
 /// Sets this rank's rows of the columns that need them, and the table's lines. Returns the first malformed
 /// line.
-Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indices,
-                 std::span<PendingColumn> columns, Table& table) {
+Fault read_share(std::span<const Source> sources, std::span<PendingColumn> columns, Table& table) {
   Fault fault;
   table.lines.clear();
   for (std::size_t file = 0; file < sources.size(); ++file) {
     const std::int64_t file_start = table.files[file].first_row;
     const std::int64_t first = std::max(file_start, table.share.first_row);
-    const std::int64_t end = std::min(file_start + indices[file].rows, table.share.end_row());
+    const std::int64_t end = std::min(file_start + sources[file].rows, table.share.end_row());
     if (first >= end) continue;
     RowRequest request{
         sources[file],
-        indices[file],
+
         first - file_start,
         {static_cast<std::size_t>(first - table.share.first_row), static_cast<std::size_t>(end - first)}};
     for (PendingColumn& column : columns) {
@@ -74,8 +73,8 @@ Fault read_share(std::span<const Source> sources, std::span<const RowIndex> indi
 
 /// Collective. Fills the table's columns and the report's notes on them. Returns the order of their dates.
 DateOrders read_columns(const Communicator& comm, std::span<const Source> sources,
-                        std::span<const RowIndex> indices, std::vector<MatchedColumn> matches,
-                        const ReadOptions& options, Table& table, ReadingReport& report) {
+                        std::vector<MatchedColumn> matches, const ReadOptions& options, Table& table,
+                        ReadingReport& report) {
   const std::vector<std::string> names = all_column_names(sources);
   const DateRules dates{options.date_order, options.trained.date_orders};
   std::vector<PendingColumn> pending;
@@ -85,14 +84,13 @@ DateOrders read_columns(const Communicator& comm, std::span<const Source> source
     pending.push_back({std::move(positions), {request, table.share.rows, gaps, dates}});
   }
   Fault fault;
-  comm.together([&] { fault = read_share(sources, indices, pending, table); });
+  comm.together([&] { fault = read_share(sources, pending, table); });
   for (PendingColumn& column : pending) {
-    column.needs_rows = column.builder.settle(comm, sources.size());
+    column.needs_rows = column.builder.decide_kind(comm, sources.size());
     if (column.needs_rows) column.builder.forget_spellings();
   }
   comm.together([&] {
-    if (std::ranges::any_of(pending, &PendingColumn::needs_rows))
-      read_share(sources, indices, pending, table);
+    if (std::ranges::any_of(pending, &PendingColumn::needs_rows)) read_share(sources, pending, table);
   });
   for (const PendingColumn& column : pending) fault.merge(column.builder.fault());
   throw_first(comm, table, fault);
@@ -114,16 +112,9 @@ DateOrders read_columns(const Communicator& comm, std::span<const Source> source
   return {common_value(orders[0]), common_value(orders[1])};
 }
 
-/// Collective.
-Column column_of_files(const Communicator& comm, const Table& table, const ColumnRequest& request) {
-  Column column = file_column(table, request);
-  if (column.is_text) share_categories(comm, CellConverter(request, GapMarks(), {}), column);
-  return column;
-}
-
 /// Collective. Converts local times to UTC if their zone is known, and otherwise checks that none is needed.
-void settle_local_times(const Communicator& comm, std::span<const ColumnRequest> requests,
-                        const ReadOptions& options, Table& table) {
+void resolve_local_times(const Communicator& comm, std::span<const ColumnRequest> requests,
+                         const ReadOptions& options, Table& table) {
   std::vector<const Column*> group;
   for (const ColumnRequest& request : requests) {
     const Column* column = request.names_tool ? table.find(request.name) : nullptr;
@@ -142,11 +133,17 @@ void settle_local_times(const Communicator& comm, std::span<const ColumnRequest>
   }
 }
 
-/// Collective. Adds the model's options, and refuses an unknown encoding or zone.
+/// Collective. Adds the model's options, and refuses those that cannot be used.
 ReadOptions completed(const Communicator& comm, ReadOptions options) {
   if (same_name(options.encoding, "utf-8") || same_name(options.encoding, "utf8")) options.encoding.clear();
   add_trained_options(options);
   comm.together([&] {
+    if (options.skip.value_or(0) < 0) throw input_error("[[skip]] must not be negative.");
+    const char separator = options.separator.value_or(',');
+    if (std::string_view(" \t!#$%&'()*,/:;<=>?@[\\]^_`{|}~").find(separator) == std::string_view::npos)
+      throw input_error("[[separator]] takes a space, a tab, or one mark that no number has, such as |.");
+    if (options.decimal_mark.value_or('.') != '.' && options.decimal_mark != ',')
+      throw input_error("[[decimal]] takes a point or a comma.");
     if (!options.encoding.empty()) const Recoder known(options.encoding);
     if (!options.time_zone.empty()) const TimeZone known(options.time_zone);
   });
@@ -170,7 +167,7 @@ void DataFiles::set_sources(std::vector<io::Source> sources) {
   for (const io::Format& format : io::formats()) {
     if (format.complete_names != nullptr) format.complete_names(comm_, sources, options_, reading_);
   }
-  sources_ = std::make_shared<const std::vector<io::Source>>(std::move(sources));
+  sources_ = std::make_shared<std::vector<io::Source>>(std::move(sources));
   column_names_ = io::all_column_names(*sources_);
 
   const SavedReading& trained = options_.trained;
@@ -214,32 +211,28 @@ Table DataFiles::read(const std::vector<ColumnRequest>& columns, ReadingReport* 
   std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, in_files);
   for (const io::MatchedColumn& match : matches) io::check_units(*sources_, match);
 
-  std::vector<io::RowIndex> indices;
   Table table;
   ReadingReport found;
   io::read_unchanged(comm_, *sources_, [&] {
-    indices = io::index_rows(comm_, *sources_);
-    table = io::place_rows(comm_, *sources_, indices);
+    io::index_rows(comm_, *sources_);
+    table = io::place_rows(comm_, *sources_);
     const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
     memory_limit(comm_).require(cells * sizeof(double) / comm_.size(), "The data alone");
-    reading_.date_orders =
-        io::read_columns(comm_, *sources_, indices, std::move(matches), options_, table, found);
+    reading_.date_orders = io::read_columns(comm_, *sources_, std::move(matches), options_, table, found);
   });
   for (std::size_t position = 0; position < requests.size(); ++position) {
     if (!is_of_files(requests[position])) continue;
     const auto place = static_cast<std::ptrdiff_t>(std::min(position, table.columns.size()));
-    table.columns.insert(table.columns.begin() + place,
-                         io::column_of_files(comm_, table, requests[position]));
+    table.columns.insert(table.columns.begin() + place, io::file_column(comm_, table, requests[position]));
   }
-  io::settle_local_times(comm_, requests, options_, table);
-  io::add_dialect(*sources_, indices, options_, reading_);
+  io::resolve_local_times(comm_, requests, options_, table);
+  io::add_dialect(*sources_, options_, reading_);
 
-  for (const std::string& text : io::remarks_on(*sources_, indices))
+  for (const std::string& text : io::remarks_on(*sources_))
     options_.remark({WarningKind::file_reading, text});
   if (report != nullptr) {
     *report = std::move(found);
-    report->formats.resize(indices.size());
-    std::ranges::transform(*sources_, indices, report->formats.begin(), io::describe_format);
+    std::ranges::transform(*sources_, std::back_inserter(report->formats), io::describe_format);
   }
   return table;
 }

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "cells/cell_text.hpp"
 #include "file_stamp.hpp"
 #include "text/text_stream.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/io/cells.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
@@ -23,13 +23,33 @@ struct Dialect {
   std::size_t spare_cells = 0;
   /// The digits after the decimal mark in a line's last cell, if all sampled rows agree on them.
   std::size_t last_decimals = 0;
-  /// 0 if there is none.
+  /// 0 without a header.
   std::int64_t header_line = 0;
   /// The first byte and the first line after the header.
   std::int64_t first_byte = 0;
   std::int64_t first_line = 1;
-  /// For LIBSVM.
+  /// LIBSVM's first index.
   std::int64_t index_base = 1;
+};
+
+/// A place in a text file from which to read on: the first line that starts at or after the byte.
+struct SeekPoint {
+  std::int64_t byte = 0;
+  /// How many rows start before that line.
+  std::int64_t row = 0;
+  std::int64_t line = 0;
+  bool inside_quotes = false;
+};
+
+/// What a pass over all lines of a text file shows.
+struct RowIndex {
+  std::vector<SeekPoint> seek_points;
+  /// The dialect's, or what the rest of the file shows where the first lines left it open.
+  Notation notation;
+  /// Whether any row takes up more than one line.
+  bool has_line_breaks = false;
+  /// The number of the last line if it is a row without a line ending, or else 0.
+  std::int64_t open_line = 0;
 };
 
 struct Format;
@@ -51,14 +71,14 @@ struct Source {
   /// From before the file was first read.
   FileStamp stamp;
 
-  // For binary formats.
   std::int64_t rows = 0;
-  /// The tables inside the file that are read.
+  /// The tables to read, in a file that may hold several.
   std::vector<std::string> datasets;
 
   // For formats of lines.
   Dialect dialect;
   Coding coding;
+  RowIndex index;
   /// The lines of the header and units, which loggers write again when they restart.
   std::vector<std::string> heading;
 
@@ -74,8 +94,8 @@ std::vector<Source> inspect_files(const Communicator& comm, const std::vector<st
 /// Trims the names and makes them distinct. A repeated x becomes x.1, as in pandas and R.
 void clean_names(Source& source);
 
-/// Collective, as `read` is. Runs it, and throws an input error if a file is no longer as it was when it was
-/// inspected. That error replaces any from `read`, which the change may have caused.
+/// Collective. Runs `read`, and throws an input error if a file has changed since it was inspected. That
+/// error replaces any from `read`, which the change may have caused.
 void read_unchanged(const Communicator& comm, std::span<const Source> sources,
                     const std::function<void()>& read);
 Error changed_file_error(const std::string& path);

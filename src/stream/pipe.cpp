@@ -48,7 +48,7 @@ std::vector<std::string> score_text(const Pipeline& pipeline, const ScoringOptio
       pipeline, options,
       [&](auto /*kind*/, auto /*key*/, std::string_view json) { messages.emplace_back(json); }, monitor);
   LineSplitter lines([&](std::int64_t number, std::string_view line) {
-    if (number > options.reading.skip) scorer.take({Origin::kPipe, number}, "", line);
+    if (number > options.reading.skip.value_or(0)) scorer.take({Origin::kPipe, number}, "", line);
   });
   lines.add(text);
   lines.finish();
@@ -69,7 +69,7 @@ void score_pipe(const Pipeline& pipeline, const ScoringOptions& options, const P
   LineSplitter lines([&](std::int64_t number, std::string_view line) {
     if (number == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")))
       throw input_error("{} is UTF-16. Convert it with iconv -f UTF-16 -t UTF-8.", subject);
-    if (number > options.reading.skip) scorer.take({Origin::kPipe, number}, "", line);
+    if (number > options.reading.skip.value_or(0)) scorer.take({Origin::kPipe, number}, "", line);
     if (state.csv.fault.empty() || state.tools.size() > 0) return;
     // No record under this header could be scored.
     flush();

@@ -226,5 +226,18 @@ TEST_CASE("An overlong line is refused with its number", "[ranks]") {
       {{content + std::string(std::size_t{17} << 20, '1') + "\n2\n", "line 2002: the line is longer"}});
 }
 
+TEST_CASE("Options that cannot be used are refused", "[ranks]") {
+  check_refusals({{"a\n1\n", "--skip must not be negative"}}, ColumnKind::inferred, {.skip = -1});
+  check_refusals({{"a\n1\n", "--decimal takes"}}, ColumnKind::inferred, {.decimal_mark = ';'});
+  for (const char separator : {'.', '-', '"', 'e', '1', '\n'})
+    check_refusals({{"a\n1\n", "--separator takes"}}, ColumnKind::inferred, {.separator = separator});
+}
+
+TEST_CASE("A skip of 0 overrides that of the training data", "[ranks]") {
+  const SavedReading trained{.skip = 1, .skips_rows = true, .columns = {"V1"}};
+  check_tables({{"5,6\n5,7\n", "V1: 5 | V2: 7"}}, ColumnKind::inferred, {.trained = trained});
+  check_tables({{"5,6\n5,7\n", "V1: 5 5 | V2: 6 7"}}, ColumnKind::inferred, {.skip = 0, .trained = trained});
+}
+
 }  // namespace
 }  // namespace wearcast::test

@@ -109,6 +109,18 @@ TEST_CASE("A bad output path is refused before any work", "[ranks]") {
   CHECK(fs::is_empty(folder.path()));
 }
 
+TEST_CASE("Tables are written and read in a process without MPI", "[no_mpi]") {
+  const ScratchFolder folder;
+  const Communicator self = Communicator::self();
+  const MemoryTable rows{{{"x", std::vector{1.5, 2.0}}, {"tool", Texts{"a", "b"}}}};
+  for (const char* name : {"t.csv", "t.h5"}) {
+    write_table(self, DataFiles(self, rows).read({{"x"}, {"tool"}}), folder.path() / name);
+    const Table table = DataFiles(self, {(folder.path() / name).string()}).read({{"x"}, {"tool"}});
+    CHECK(table.column("x").values[0] == 1.5);
+    CHECK(table.column("tool").levels == Texts{"a", "b"});
+  }
+}
+
 TEST_CASE("A pending file appears on commit, with the umask's permissions") {
   const ScratchFolder folder;
   const fs::path path = folder.path() / "model.json";

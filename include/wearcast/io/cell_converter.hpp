@@ -1,6 +1,6 @@
 #pragma once
 
-// What one cell means. Files and live records both go through this, so they cannot disagree.
+// Converts a cell's text to its value. Files, memory and live records all use this, so they cannot disagree.
 
 #include <functional>
 #include <map>
@@ -16,12 +16,11 @@ namespace wearcast::io {
 
 /// What is known of the order of day, month and year before any date is read.
 struct DateRules {
-  /// `ReadOptions::date_order`.
+  /// From `ReadOptions::date_order`.
   std::optional<DateOrder> stated;
-  /// In the model's training data.
   DateOrders trained;
 
-  /// For a date that has no others to go by. Nothing if it has to be asked for.
+  /// The order of a single date, or nothing if the user has to state it.
   std::optional<DateOrder> order_of(const Timestamp& stamp) const;
 };
 
@@ -44,9 +43,9 @@ struct CellValue {
 
   Type type = Type::gap;
   double number = kMissing;
-  /// Why it is no number.
+  /// Why a malformed cell is not a number.
   CellType flaw = CellType::word;
-  /// Of a truth word: its place in `kTruthPairs`.
+  /// A truth word's position in `kTruthPairs`.
   std::size_t pair = 0;
   Timestamp stamp;
 };
@@ -56,7 +55,7 @@ class CellConverter {
  public:
   CellConverter(const ColumnRequest& request, GapMarks gaps, const DateRules& dates);
 
-  /// For a cell that is known to be a number: missing if that number marks a gap.
+  /// The value, or missing if that number marks a gap.
   double number(double value) const { return gaps_.marks(value) ? kMissing : value; }
   /// A shortcut for most cells. If it returns true, `value` would give the same number.
   bool take_plain_number(std::string_view text, Notation notation, double& result) const;
@@ -65,7 +64,7 @@ class CellConverter {
 
   /// For a column of text or identifiers.
   bool is_gap(std::string_view text, Notation notation) const;
-  /// The category or tool that such a cell names. The result may refer to `text` or `scratch`.
+  /// The category or tool that a text cell names. The result may refer to `text` or `scratch`.
   std::string_view category(std::string_view text, std::string& scratch) const;
   /// Whether the cell is a date that is a known category in one order of day and month, but not in the other.
   bool is_doubtful_date(std::string_view text) const;
@@ -84,12 +83,12 @@ class CellConverter {
   bool takes_truth_words_;
   /// From each spelling of a known text to that text.
   std::map<std::string, std::string, std::less<>> known_;
-  /// The known texts that are dates, by their moments. `replay` and `import` write dates as ISO 8601.
+  /// The known texts that are dates, by their time, since `replay` and `import` respell dates.
   std::map<std::pair<Clock, double>, std::string> known_dates_;
   bool has_other_spellings_ = false;
 };
 
-/// The number that a tool's name is, if the name has no more to it than the number: 3 and 3.0, but not 03.
+/// The value of a tool's name that is just a number: 3 and 3.0, but not 03.
 /// pandas adds ".0" to the whole numbers of any file that has a gap.
 std::optional<double> identifier_number(std::string_view text);
 

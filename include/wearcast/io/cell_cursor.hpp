@@ -16,7 +16,6 @@ class CellCursor {
   }
 
   bool done() const { return done_; }
-  /// From the next cell on.
   std::string_view rest() const { return {next_, end_}; }
 
   /// The cell without its quotes and the spaces around it. Valid until the next call.

@@ -19,12 +19,6 @@ struct Notation {
   bool grouped = false;
 };
 
-inline Notation notation_with(char mark, bool grouped) {
-  return {mark == ',' ? Decimal::comma : Decimal::point, grouped};
-}
-
-/// Every whole number below it is a double.
-inline constexpr double kExactIntegers = 0x1p53;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 enum class CellType {
   number,
@@ -48,19 +42,10 @@ struct Cell {
 
 /// `text` has no quotes or spaces around it.
 Cell parse_cell(std::string_view text, Decimal decimal, bool grouped = false);
-/// A cell that is a number, with the same digits, but with a decimal point and no thousands separators.
-std::string plain_spelling(std::string_view number, Decimal decimal);
-/// Whether a CSV file needs an apostrophe before it, so that a spreadsheet does not run it.
-bool needs_formula_guard(std::string_view text);
 /// What the cell proves of its file's notation. The decimal mark is unsettled if it proves nothing.
 Notation notation_of(std::string_view text);
 bool spells_missing(std::string_view text);
-/// Such as "Total", which heads a row of sums.
-bool spells_summary(std::string_view text);
-/// Whether the only mark in a number could be either a decimal mark or a thousands separator, as in 1,500.
-bool has_ambiguous_mark(std::string_view text);
-
-/// Words for true and false that may as well be the levels of a category.
+/// Words for false and true, which could also be categories.
 inline constexpr std::array<std::array<std::string_view, 2>, 6> kTruthPairs{
     {{"no", "yes"}, {"off", "on"}, {"n", "y"}, {"f", "t"}, {"nein", "ja"}, {"non", "oui"}}};
 struct TruthWord {
@@ -71,15 +56,13 @@ std::optional<TruthWord> find_truth_word(std::string_view text);
 
 /// Without spaces, tabs and no-break spaces at its ends.
 std::string_view trim(std::string_view text);
-/// UTF-8 without zero bytes.
+/// Whether it is UTF-8 without zero bytes.
 bool is_valid_text(std::string_view text);
-/// For messages: shortened, and with bytes that cannot be shown as \xNN.
+/// For messages: shortened, with unprintable bytes as \xNN.
 std::string in_quotes(std::string_view text);
-/// At the start of `text`.
+/// The digits that start `text`.
 std::size_t count_digits(std::string_view text);
 
-/// The digits that end `text`, if a decimal mark comes before them.
-std::size_t count_decimals(std::string_view text);
 /// As in 007.
 inline bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';

@@ -38,7 +38,7 @@ void remove_abandoned_files(const std::filesystem::path& folder);
 
 /// Throws an input error that names the file and the cause.
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes = UINTMAX_MAX);
-/// Collective. Rank 0 reads it for all.
+/// Collective. Rank 0 reads the file for all.
 std::string broadcast_file(const Communicator& comm, const std::filesystem::path& path,
                            std::uintmax_t most_bytes = UINTMAX_MAX);
 

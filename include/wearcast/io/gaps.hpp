@@ -9,7 +9,7 @@ namespace wearcast {
 
 /// An entry of `ReadOptions::missing`.
 struct GapMark {
-  /// Empty if it is for all columns.
+  /// Empty for a mark of all columns.
   std::string column;
   std::string mark;
 };
@@ -19,7 +19,7 @@ GapMark parse_gap_mark(const std::string& entry);
 class GapMarks {
  public:
   explicit GapMarks(const std::vector<std::string>& further = {});
-  /// Those that apply to `column`, which is one of `columns`.
+  /// The marks that apply to `column`, which is one of `columns`.
   static GapMarks of_column(const std::vector<std::string>& entries, const std::vector<std::string>& columns,
                             const std::string& column);
 

@@ -24,11 +24,11 @@ enum class ColumnKind {
   time,
   /// Numbers are read as their spelling.
   text,
-  /// Names a machine or tool: numbers if every cell is one that a double keeps whole, and text otherwise.
+  /// Names a machine or tool: numbers if a double holds every cell exactly, and text otherwise.
   identifier,
 };
 
-/// What makes an inferred column text although it could be numbers.
+/// Which cells keep an inferred column as text although it could be converted.
 struct KeepAsText {
   bool yes_and_no = false;
   bool timestamps = false;
@@ -45,13 +45,12 @@ struct ColumnRequest {
   /// Matched as `find_name` does. The table's column takes this spelling.
   std::string name;
   ColumnKind kind = ColumnKind::inferred;
-  /// If not, a column that no file has is left out of the table.
+  /// An optional column that no file has is left out of the table.
   bool required = true;
   KeepAsText keep;
-  /// Texts that the caller will compare the cells with. Another spelling of one of them is read as that one.
+  /// Texts that the caller will compare the cells with. Other spellings of them are read as these.
   std::vector<std::string> known_texts;
-  /// Whether it is a group column, and whether it is the order column. The hour that repeats when summer time
-  /// ends can only be told from the order of each tool's rows.
+  // Mark the group and order columns, which are needed to place the hour that repeats when summer time ends.
   bool names_tool = false;
   bool orders_rows = false;
 };
@@ -60,23 +59,22 @@ inline constexpr std::size_t kMostColumns = 20000;
 inline constexpr std::int64_t kMostLibsvmFeatures = 10000;
 inline constexpr std::size_t kMostDistinctTexts = 10'000'000;
 
-/// What is left unset is judged from each file.
+/// What is left unset is detected in each file.
 struct ReadOptions {
-  /// Lines at the start of each text file.
-  std::int64_t skip = 0;
-  /// That of the training data.
+  /// Lines to pass over at the start of each text file.
+  std::optional<std::int64_t> skip;
   std::optional<LibsvmLayout> libsvm;
   /// A space stands for any run of spaces and tabs.
   std::optional<char> separator;
   std::optional<char> decimal_mark;
   std::optional<Header> header;
-  /// As iconv names it. For files without a byte-order mark; empty for UTF-8.
+  /// iconv's name for the encoding of files without a byte-order mark. Empty for UTF-8.
   std::string encoding;
   /// Further words and numbers that mark a gap. An empty one turns the usual spellings off.
   /// temp=999 is a mark of the column temp alone.
   std::vector<std::string> missing;
   std::optional<DateOrder> date_order;
-  /// Of timestamps that have none, as in Europe/Berlin.
+  /// The zone of timestamps that state none, as in Europe/Berlin.
   std::string time_zone;
   /// Columns that are text whatever they hold.
   std::vector<std::string> text;
@@ -84,14 +82,14 @@ struct ReadOptions {
   std::vector<std::string> datasets;
   /// The name of a further column, which holds each row's file.
   std::string file_column;
-  /// Of the model that will score the data. The options above go before it.
+  /// Saved in the model that will score the data. The other options override it.
   SavedReading trained;
-  /// Takes what users should know of how their files were read. It is called on all ranks.
+  /// Called on all ranks with what users should know of how their files were read.
   WarningHandler remark = ignore_warning;
 };
 
 namespace io {
-/// Adds those of `options.trained` that apply to all data.
+/// Adds the saved options in `options.trained` that apply to all data.
 void add_trained_options(ReadOptions& options);
 }  // namespace io
 
@@ -101,11 +99,11 @@ struct ReadingReport {
   std::vector<std::string> formats;
   /// The columns that are text only so that their digits are kept.
   std::vector<std::string> spelled_numbers;
-  /// By name, for the columns that keep them.
+  /// By column name, where `KeepAsText::spellings` was set.
   std::map<std::string, Spellings> spellings;
 };
 
-/// The files to concatenate, with their formats and headers. No rows have been read yet.
+/// Files to concatenate, or columns in memory. Only `read` converts any rows.
 class DataFiles {
  public:
   /// Collective. A folder stands for its data files, in natural order.
@@ -119,7 +117,6 @@ class DataFiles {
   const std::string& first_path() const;
   const ReadOptions& options() const { return options_; }
 
-  /// If any of the files is LIBSVM.
   const std::optional<LibsvmLayout>& libsvm() const { return reading_.libsvm; }
 
   /// What a model should remember, including what the latest `read` found out.
@@ -133,7 +130,7 @@ class DataFiles {
 
   Communicator comm_;
   ReadOptions options_;
-  std::shared_ptr<const std::vector<io::Source>> sources_;
+  std::shared_ptr<std::vector<io::Source>> sources_;
   std::vector<std::string> column_names_;
 
   mutable SavedReading reading_;

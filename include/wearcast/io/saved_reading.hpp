@@ -20,7 +20,7 @@ struct LibsvmLayout {
 };
 
 enum class Header { absent, names, names_and_units };
-/// As --header spells them.
+/// As options and model files spell `Header`.
 inline constexpr std::array<std::string_view, 3> kHeaderNames{"no", "yes", "units"};
 
 /// The order of day, month and year, for each of the two styles of date. 01.02.2024 and 01/02/2024 come from
@@ -51,7 +51,7 @@ struct SavedReading {
 
   /// For files that are not UTF-8.
   std::string encoding;
-  /// For files with the same separator whose own numbers do not show it.
+  /// For files with the same separator whose own numbers do not show their mark.
   std::optional<char> decimal_mark;
   /// Whether the other mark separated thousands.
   bool groups_thousands = false;

@@ -19,7 +19,7 @@ class Spellings {
   std::optional<std::string_view> at(std::size_t row) const;
 
  private:
-  /// 64 rows, so that those without a spelling take next to no memory.
+  /// Covers 64 rows, so that rows without a spelling take next to no memory.
   struct Block {
     /// A bit for each row that has a place in `starts_`.
     std::uint64_t rows = 0;

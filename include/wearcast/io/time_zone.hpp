@@ -13,9 +13,9 @@ namespace wearcast::io {
 
 /// The moment at which a zone's clocks show some time, in seconds since 1970 in UTC.
 struct ZonedTime {
-  /// Missing if the clocks skip that time. If they show it twice, this is the first moment.
+  /// Missing if the clocks skip that time, and the first moment if they repeat it.
   double seconds = kMissing;
-  /// If they show it twice: when the clocks go back, and by how many seconds.
+  /// For a repeated time: when the clocks go back, and by how many seconds.
   double change = kMissing;
   double shift = 0;
 
@@ -43,8 +43,8 @@ class TimeZone {
   std::shared_ptr<const Rules> rules_;
 };
 
-/// How far one tool's rows have come, in UTC.
-struct Progress {
+/// One tool's rows so far, with times in UTC.
+struct ToolProgress {
   std::int64_t rows = 0;
   double first = kMissing;
   double latest = kMissing;
@@ -54,15 +54,14 @@ struct Progress {
 inline constexpr double kLateSeconds = 60;
 
 /// Which of its two moments a repeated time is, if it is the tool's next row.
-double place_repeated(const ZonedTime& time, const Progress& tool);
+double place_repeated(const ZonedTime& time, const ToolProgress& tool);
 
-/// Tells the tools of a table's rows apart.
+/// Hashes a row's group columns into a key of its tool, the same on every rank.
 class ToolKeys {
  public:
   /// Without columns, all rows are one tool's.
   explicit ToolKeys(std::vector<const Column*> group) : group_(std::move(group)) {}
 
-  /// The same on every rank.
   std::uint64_t of(std::size_t row) const {
     std::uint64_t key = 0;
     for (const Column* column : group_) {

@@ -95,7 +95,9 @@ OptionGroup file_options() {
 ReadOptions read_options(const Arguments& arguments) {
   using enum Header;
   return {
-      .skip = std::get<std::int64_t>(arguments.value(skip_parameter())),
+      .skip = arguments.text("skip")
+                  ? std::optional(std::get<std::int64_t>(arguments.value(skip_parameter())))
+                  : std::nullopt,
       .separator = separator_of(arguments),
       .decimal_mark = choice<char>(arguments, "decimal", "point or comma",
                                    {{"point", '.'}, {"dot", '.'}, {".", '.'}, {"comma", ','}, {",", ','}}),

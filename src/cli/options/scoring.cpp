@@ -68,8 +68,6 @@ Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments)
   for (const Option& option : threshold_options().options) {
     if (const auto text = arguments.text(option.name)) set_threshold(model, option.name, *text);
   }
-  // --skip 0 is the only way to say that there is nothing to skip.
-  if (arguments.text("skip")) model.problem.reading.skip = 0;
   return model;
 }
 

@@ -77,7 +77,8 @@ void CellConverter::add_known_dates(const std::vector<std::string>& texts, const
 }
 
 const std::string* CellConverter::known_date(std::string_view text) const {
-  const std::optional<Timestamp> stamp = known_dates_.empty() ? std::nullopt : parse_timestamp(text);
+  if (known_dates_.empty()) return nullptr;
+  const std::optional<Timestamp> stamp = parse_timestamp(text);
   if (!stamp || depends_on_order(*stamp)) return nullptr;
   const auto date = known_dates_.find({stamp->clock, stamp->seconds[0]});
   return date == known_dates_.end() ? nullptr : &date->second;

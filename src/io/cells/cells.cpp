@@ -1,4 +1,4 @@
-#include "wearcast/io/cells.hpp"
+#include "cells/cell_text.hpp"
 
 #include <fast_float/fast_float.h>
 #include "wearcast/core/format.hpp"
@@ -96,20 +96,10 @@ bool is_quantity(std::string_view text) {
          is_unit(text.substr(space + 1));
 }
 
-/// The length of the character that `text` starts with, or 0 if it is not well formed.
+/// The length of the character that `text` starts with, or 0 for a zero byte or invalid UTF-8.
 std::size_t character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead == 0 ? 0 : 1;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xC0) != 0x80) return 0;
-    code = code << 6 | static_cast<char32_t>(next & 0x3F);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+  if (static_cast<signed char>(text[0]) > 0) return 1;
+  return text[0] == 0 ? 0 : first_character(text).size;
 }
 
 }  // namespace
@@ -205,7 +195,6 @@ std::string_view trim(std::string_view text) {
 }
 
 bool is_valid_text(std::string_view text) {
-  while (!text.empty() && static_cast<signed char>(text[0]) > 0) text.remove_prefix(1);
   while (!text.empty()) {
     const std::size_t length = character_bytes(text);
     if (length == 0) return false;

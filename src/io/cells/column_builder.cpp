@@ -1,4 +1,4 @@
-// Taking a column's cells. What the column is comes afterwards, in column_kind.cpp.
+// Setting a column's cells. column_kind.cpp then decides its kind.
 
 #include "cells/column_builder.hpp"
 
@@ -36,10 +36,10 @@ ColumnBuilder::ColumnBuilder(const ColumnRequest& request, std::size_t rows, con
       cells_(request, gaps, dates),
       column_{.name = request.name, .values = Buffer<double>(rows)},
       times_(dates),
-      is_watchful_(gaps.has_numbers() || kind_ == ColumnKind::time),
+      checks_numbers_(gaps.has_numbers() || kind_ == ColumnKind::time),
       may_join_spellings_(kind_ == ColumnKind::inferred && request.known_texts.empty() && !keep_.spellings) {}
 
-void ColumnBuilder::set_watched_number(std::size_t row, double value) {
+void ColumnBuilder::set_checked_number(std::size_t row, double value) {
   column_.values[row] = cells_.number(value);
   if (is_missing(column_.values[row])) return;
   ++counts_[kNumbers];
@@ -115,7 +115,7 @@ void ColumnBuilder::keep_spelling(std::size_t row, std::string_view text, Notati
 
 void ColumnBuilder::note_non_number(std::size_t row, std::string_view text, CellType flaw,
                                     Notation notation) {
-  // A word may be a gap to whoever gets the spellings. They cannot know this file's decimal mark, though.
+  // The user of the spellings may take a word as a gap, but cannot know this file's decimal mark.
   if (row >= first_non_number_.row || (keep_.spellings && flaw != CellType::formatted_number)) return;
   first_non_number_ =
       FirstCell{row, in_quotes(text)}.fault(column_.name, complaint_about(text, flaw, notation.decimal));
@@ -126,7 +126,7 @@ void ColumnBuilder::set_numbers(RowRange rows, bool are_integers,
   const auto values = std::span(column_.values).subspan(rows.first, rows.count);
   fill(values);
   const auto is_ordinary = [](double value) { return std::abs(value) < kExactIntegers; };
-  if (!is_watchful_ && std::ranges::all_of(values, is_ordinary)) {
+  if (!checks_numbers_ && std::ranges::all_of(values, is_ordinary)) {
     counts_[kNumbers] += std::ssize(values);
     return;
   }

@@ -18,11 +18,9 @@ class ColumnBuilder {
  public:
   ColumnBuilder(const ColumnRequest& request, std::size_t rows, const GapMarks& gaps, DateRules dates);
 
-  /// If so, numbers have to come as their spelling, through `set_cell`.
+  // These say when numbers must come as text, through `set_cell`: all, those of text files, or such as 007.
   bool reads_text() const { return kind_ == ColumnKind::text || kind_ == ColumnKind::identifier; }
-  /// If so, the same holds for the numbers of text files.
   bool keeps_spellings() const { return keep_.spellings; }
-  /// If so, the same holds for numbers such as 007.
   bool keeps_leading_zeros() const { return keep_.leading_zeros; }
 
   void start_file(std::size_t file) {
@@ -30,8 +28,8 @@ class ColumnBuilder {
     levels_.forget_last();
   }
   void set_number(std::size_t row, double finite_value) {
-    if (is_watchful_) [[unlikely]]
-      return set_watched_number(row, finite_value);
+    if (checks_numbers_) [[unlikely]]
+      return set_checked_number(row, finite_value);
     column_.values[row] = finite_value;
     ++counts_[kNumbers];
   }
@@ -41,22 +39,22 @@ class ColumnBuilder {
   void set_time(std::size_t row, double seconds, Clock clock);
   void set_infinite(std::size_t row, double infinity);
 
-  /// Collective, after all rows are set. Decides on the column's kind. Returns true if this rank took some
-  /// cells for another kind, and so has to set its rows once more.
-  bool settle(const Communicator& comm, std::size_t files);
+  /// Collective, after all rows are set. Returns true if this rank read some cells as another kind, and so
+  /// has to set its rows again.
+  bool decide_kind(const Communicator& comm, std::size_t files);
   Fault fault() const;
-  /// Whether it is text only so that its digits are kept.
+  /// Whether the column is text only to keep its digits.
   bool is_spelled_numbers() const { return is_spelled_numbers_; }
   const TimeCells& times() const { return times_; }
-  /// Before the rows are set once more.
   void forget_spellings() { spellings_ = {}; }
-  /// Before `finish`. `has_zone` says that local times will be converted.
+  /// Call it before `finish`. `has_zone` says that local times will be converted.
   Spellings take_spellings(bool has_zone);
   /// Collective.
   Column finish(const Communicator& comm) &&;
 
  private:
-  /// The first four add up to the filled cells. Truth words are among the words, and the rest among numbers.
+  /// The first four add up to the filled cells. Truth words count as words too, and the last three as
+  /// numbers.
   enum Count {
     kNumbers,
     kWords,
@@ -70,7 +68,7 @@ class ColumnBuilder {
   };
   using Counts = std::array<std::int64_t, kCounts>;
 
-  void set_watched_number(std::size_t row, double value);
+  void set_checked_number(std::size_t row, double value);
   /// Counts a cell of a column that is not known to be text, and returns its value.
   double take(std::size_t row, std::string_view text, Notation notation);
   void keep_spelling(std::size_t row, std::string_view text, Notation notation);
@@ -78,7 +76,7 @@ class ColumnBuilder {
   /// Collective.
   bool has_one_truth_pair(const Communicator& comm) const;
   bool any_value(const Communicator& comm, bool (*holds)(double)) const;
-  bool settle_numbers(const Communicator& comm, const Counts& totals, bool was_inferred);
+  bool confirm_numbers(const Communicator& comm, const Counts& totals, bool was_inferred);
 
   ColumnKind kind_;
   KeepAsText keep_;
@@ -87,11 +85,11 @@ class ColumnBuilder {
   Levels levels_;
   TimeCells times_;
   std::size_t file_ = 0;
-  /// Whether a number may be a gap, or out of place.
-  bool is_watchful_;
+  /// Set if a number could mark a gap, or be an error among times.
+  bool checks_numbers_;
   bool may_join_spellings_;
   Spellings spellings_;
-  /// Which of `kTruthPairs` are there.
+  /// 1 for each word of `kTruthPairs` that occurs.
   std::array<std::int64_t, 2 * kTruthPairs.size()> truth_words_{};
   bool is_spelled_numbers_ = false;
   Counts counts_{};

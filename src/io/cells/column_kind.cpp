@@ -16,7 +16,7 @@ bool is_no_digit_run(double value) { return value < 0 || value != std::floor(val
 
 }  // namespace
 
-bool ColumnBuilder::settle(const Communicator& comm, std::size_t files) {
+bool ColumnBuilder::decide_kind(const Communicator& comm, std::size_t files) {
   Counts totals = counts_;
   comm.sum(totals);
   const bool was_inferred = kind_ == ColumnKind::inferred;
@@ -40,20 +40,21 @@ bool ColumnBuilder::settle(const Communicator& comm, std::size_t files) {
             : totals[kTimes] >= totals[kWords]                           ? ColumnKind::time
                                                                          : ColumnKind::text;
   }
-  if (kind_ == ColumnKind::number) return settle_numbers(comm, totals, was_inferred);
+  if (kind_ == ColumnKind::number) return confirm_numbers(comm, totals, was_inferred);
   if (reads_text())
     return counts_[kNumbers] + counts_[kTimes] + counts_[kPlaceholders] + counts_[kTruthWords] > 0;
-  // Numbers came unwatched, so the first of them has yet to be found.
+  // Numbers were not checked, so another pass must find the first of them.
   const bool has_unnoted_numbers = was_inferred && counts_[kNumbers] > 0;
-  is_watchful_ = true;
-  return times_.settle(comm, files) || has_unnoted_numbers;
+  checks_numbers_ = true;
+  return times_.decide_orders(comm, files) || has_unnoted_numbers;
 }
 
-bool ColumnBuilder::settle_numbers(const Communicator& comm, const Counts& totals, bool was_inferred) {
+bool ColumnBuilder::confirm_numbers(const Communicator& comm, const Counts& totals, bool was_inferred) {
   if (totals[kWords] + totals[kTimes] > 0) return false;
   // TRUE goes with 0 and 1. Among measurements it is a stray word.
   if (totals[kTruths] > 0 && !keep_.spellings && any_value(comm, is_no_flag))
-    fault_.merge(first_truth_.fault(column_.name, "is not a number. Correct it, or name it with --missing"));
+    fault_.merge(first_truth_.fault(column_.name,
+                                    message("is not a number. Correct it, or name it with [[missing]]")));
   is_spelled_numbers_ = was_inferred && totals[kDigitRuns] > 0 && totals[kTruths] + totals[kMalformed] == 0 &&
                         !any_value(comm, is_no_digit_run);
   if (is_spelled_numbers_) kind_ = ColumnKind::text;
@@ -86,7 +87,7 @@ Fault ColumnBuilder::fault() const {
   } else if (kind_ == ColumnKind::number) {
     fault.merge(first_non_number_);
   } else if (keep_.spellings) {
-    fault.merge(times_.misfit(column_.name));
+    fault.merge(times_.mismatch(column_.name));
   } else {
     fault.merge(first_non_time_.fault(column_.name, complaint_about_time()));
     fault.merge(times_.fault(column_.name));

@@ -4,22 +4,22 @@
 #include <string>
 #include <string_view>
 
+#include "cells/cell_text.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/io/cells.hpp"
 
 namespace wearcast::io {
 
-/// The earliest thing wrong in a rank's rows. Reading goes on past it: what is wrong in a column depends on
-/// all of its cells, and that must not vary with where the shares are cut.
+/// The earliest error in a rank's rows. Reading goes on past it, since a column's kind depends on all its
+/// cells, and must not vary with the number of ranks.
 struct Fault {
   static constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
 
   std::size_t row = kNone;
-  /// The message from the end of the row's place on.
+  /// The message after the file and line.
   std::string text;
 
   explicit operator bool() const { return row != kNone; }
-  /// Keeps the earlier of the two.
+  /// Keeps the earlier fault.
   void merge(const Fault& other) {
     if (other.row < row) *this = other;
   }

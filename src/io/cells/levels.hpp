@@ -17,7 +17,7 @@ class Levels {
   bool repeats(std::string_view text) const { return last_ < texts_.size() && text == texts_[last_]; }
   void forget_last() { last_ = std::numeric_limits<std::size_t>::max(); }
   double last() const { return static_cast<double>(last_); }
-  /// Takes no more than one past `kMostDistinctTexts`.
+  /// Adds the text if it is new, until `kMostDistinctTexts` is exceeded.
   double position_of(std::size_t row, std::string_view text);
 
   const std::vector<std::string>& texts() const { return texts_; }
@@ -39,7 +39,7 @@ class Levels {
 /// Collective. As `share_levels`, with all spellings of one category joined.
 void share_categories(const Communicator& comm, const CellConverter& cells, Column& column);
 
-/// Collective. For shared levels: the 0,5 of one file is the 0.5 of another, if both are there.
+/// Collective. Joins the shared levels 0,5 and 0.5, if both occur.
 void join_decimal_spellings(const Communicator& comm, Column& column);
 
 /// Makes a column of identifiers numeric if each has an `identifier_number`.

@@ -45,16 +45,16 @@ double TimeCells::take(std::size_t file, std::size_t row, std::string_view text,
   ++by_style_[stamp.dotted ? 1 : 0];
 
   if (const std::optional<DateOrder> order = orders_.empty() ? rules_.stated : orders_[file]) {
-    if (is_missing(stamp.in(*order)) && row < first_misfit_.row) {
-      first_misfit_.note(row, text);
-      misfit_order_ = *order;
+    if (is_missing(stamp.in(*order)) && row < first_mismatch_.row) {
+      first_mismatch_.note(row, text);
+      mismatch_order_ = *order;
     }
     return stamp.in(*order);
   }
-  Tally& tally = tallies_[file];
+  DateCounts& dates = by_file_[file];
   for (std::size_t order = 0; order < kOrders; ++order)
-    tally.counts[order] += is_missing(readings[order]) ? 1 : 0;
-  ++tally.counts[stamp.dotted ? kDotted : kUndotted];
+    dates.counts[order] += is_missing(readings[order]) ? 1 : 0;
+  ++dates.counts[stamp.dotted ? kDotted : kUndotted];
   const std::array both{stamp.in(DateOrder::dmy), stamp.in(DateOrder::ymd)};
   for (std::size_t i = 0; i < both.size() && stamp.dotted && !is_missing(both[0] + both[1]); ++i) {
     earliest_[i] = std::min(earliest_[i], both[i]);
@@ -62,13 +62,13 @@ double TimeCells::take(std::size_t file, std::size_t row, std::string_view text,
   }
   const std::optional<double> seconds = stamp.in_any_order();
   if (!seconds) {
-    ++tally.counts[kDoubtful];
-    tally.first_doubtful.note(row, text);
+    ++dates.counts[kDoubtful];
+    dates.first_doubtful.note(row, text);
   }
   return seconds.value_or(kMissing);
 }
 
-bool TimeCells::settle(const Communicator& comm, std::size_t files) {
+bool TimeCells::decide_orders(const Communicator& comm, std::size_t files) {
   comm.sum(by_clock_);
   clock_ = static_cast<Clock>(std::max_element(by_clock_.begin() + 1, by_clock_.end()) - by_clock_.begin());
   if (rules_.stated) {
@@ -79,13 +79,13 @@ bool TimeCells::settle(const Communicator& comm, std::size_t files) {
     return false;
   }
   std::vector<std::int64_t> counts(files * kCounts);
-  for (const auto& [file, tally] : tallies_) std::ranges::copy(tally.counts, &counts[file * kCounts]);
+  for (const auto& [file, dates] : by_file_) std::ranges::copy(dates.counts, &counts[file * kCounts]);
   comm.sum(counts);
   choose_orders(counts, day_first_is_likely(comm));
-  return std::ranges::any_of(tallies_, [&](const auto& entry) {
-    const auto& [file, tally] = entry;
+  return std::ranges::any_of(by_file_, [&](const auto& entry) {
+    const auto& [file, dates] = entry;
     return orders_[file] &&
-           tally.counts[kDoubtful] + tally.counts[static_cast<std::size_t>(*orders_[file])] > 0;
+           dates.counts[kDoubtful] + dates.counts[static_cast<std::size_t>(*orders_[file])] > 0;
   });
 }
 
@@ -124,18 +124,19 @@ void TimeCells::choose_orders(const std::vector<std::int64_t>& counts, bool day_
   }
 }
 
-Fault TimeCells::misfit(std::string_view column) const {
-  return first_misfit_.fault(
-      column, fmt::format("is no date in the order {}, which {}",
-                          kDateOrderNames[static_cast<std::size_t>(misfit_order_)],
-                          rules_.stated ? "--date-order gives" : "the file's other dates have. Correct it"));
+Fault TimeCells::mismatch(std::string_view column) const {
+  return first_mismatch_.fault(
+      column,
+      fmt::format(
+          "is no date in the order {}, which {}", kDateOrderNames[static_cast<std::size_t>(mismatch_order_)],
+          rules_.stated ? message("[[date-order]] gives") : "the file's other dates have. Correct it"));
 }
 
 Fault TimeCells::fault(std::string_view column) const {
-  Fault fault = misfit(column);
-  for (const auto& [file, tally] : tallies_) {
+  Fault fault = mismatch(column);
+  for (const auto& [file, dates] : by_file_) {
     if (orders_[file]) continue;
-    fault.merge(tally.first_doubtful.fault(
+    fault.merge(dates.first_doubtful.fault(
         column, fmt::format("does not show the order of day, month and year, nor do the other dates. {}",
                             date_order_advice())));
   }

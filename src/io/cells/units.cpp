@@ -1,7 +1,6 @@
 #include "wearcast/io/units.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cells.hpp"

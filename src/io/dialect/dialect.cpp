@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <exception>
-#include <optional>
+#include <map>
 
 #include "dialect/dialect.hpp"
-#include "dialect/split_numbers.hpp"
 #include "text/format.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -35,7 +34,7 @@ std::optional<SampleLine> header_among(std::vector<SampleLine> comments, char se
   return header;
 }
 
-/// Tools may be called #T1.
+/// Tools may be called #T1, so a comment could be a row.
 void check_no_row_among(const std::vector<SampleLine>& comments, const Source& source, std::size_t columns) {
   if (comments.empty() || comments.back().text.starts_with(' ')) return;
   SampleLine line = comments.back();
@@ -44,8 +43,8 @@ void check_no_row_among(const std::vector<SampleLine>& comments, const Source& s
       parse_cell(line.cells.back(), Decimal::unsettled).type != CellType::number)
     return;
   throw input_error(
-      "{}, line {}: it starts with # and could be a comment or a row. Add --skip {} for a comment, or "
-      "--header no for a row.",
+      "{}, line {}: it starts with # and could be a comment or a row. Add [[skip {}]] for a comment, or "
+      "[[header no]] for a row.",
       source.path, line.number, line.number);
 }
 
@@ -72,10 +71,9 @@ void hide_gaps(std::vector<SampleLine>& lines, const std::vector<std::string>& m
 }
 
 std::string separator_name(char separator) {
-  constexpr std::array<std::pair<char, const char*>, 4> kNames{
-      {{',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {' ', "spaces"}}};
-  const auto known = std::ranges::find(kNames, separator, &std::pair<char, const char*>::first);
-  return known == kNames.end() ? in_quotes({&separator, 1}) : known->second;
+  const std::map<char, std::string> names{
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {' ', "spaces"}};
+  return names.contains(separator) ? names.at(separator) : in_quotes({&separator, 1});
 }
 
 void set_heading(Source& source, Lines heading) {
@@ -100,9 +98,9 @@ Source describe(Source source, const Sample& sample, std::vector<SampleLine>& li
   const std::size_t width = lines.back().cells.size();
   const auto comment =
       options.header == Header::absent ? std::nullopt : header_among(sample.comments, separator, width);
-  const bool may_lack_header = comment && options.header && options.skip < comment->number;
+  const bool may_lack_header = comment && options.header && options.skip.value_or(0) < comment->number;
   std::optional<Header> stated = may_lack_header ? std::nullopt : options.header;
-  // Below such names, numbers are a row however they stand out.
+  // Below a header in a comment, even unusual numbers are a row.
   if (comment && !stated && sign_of_numeric_names(lines) != nullptr) stated = Header::absent;
   const TableStart start = find_table(source.path, lines, stated);
   check_column_count(fmt::format("{}, line {}", source.path, lines[start.line].number), start.columns);

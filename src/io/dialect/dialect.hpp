@@ -11,6 +11,9 @@ namespace wearcast::io {
 
 using Lines = std::span<const SampleLine>;
 
+/// Whether commas are both separator and decimal mark. Throws an input error where that is in doubt.
+bool has_split_numbers(const std::string& path, const Sample& sample, const ReadOptions& options);
+
 /// The separators that could have made the sample, likeliest first. There is at least one.
 std::vector<char> possible_separators(const std::string& path, const Sample& sample,
                                       const ReadOptions& options);

@@ -29,46 +29,47 @@ class HeaderSearch {
  public:
   HeaderSearch(const std::string& path, Lines lines) : path_(path), lines_(lines), profile_(lines) {}
 
-  TableStart judge() const {
-    if (!profile_.has_values()) return above_text();
-    std::vector<std::size_t> heads = lines_of_names();
-    if (heads.empty()) return without_names();
-    const std::size_t last = heads.back();
-    const bool has_units = heads.size() > 1 && heads[heads.size() - 2] == last - 1 &&
-                           (!follows_gap(last) || profile_.weigh(lines_[last]).units > 1) &&
-                           reaches_as_far(last - 1, last) && profile_.weigh(lines_[last]).of_units();
-    if (has_units) heads.pop_back();
-    const std::size_t header = heads.back();
-    const std::size_t words = profile_.weigh(lines_[header]).words;
-    const auto rival = std::ranges::find_if(heads, [&](std::size_t line) {
+  TableStart detect() const {
+    if (!profile_.has_values()) return in_text_table();
+    std::vector<std::size_t> name_lines = lines_of_names();
+    if (name_lines.empty()) return without_names();
+    const std::size_t last = name_lines.back();
+    const bool has_units = name_lines.size() > 1 && name_lines[name_lines.size() - 2] == last - 1 &&
+                           (!follows_gap(last) || profile_.count_cells(lines_[last]).units > 1) &&
+                           reaches_as_far(last - 1, last) &&
+                           profile_.count_cells(lines_[last]).suggest_units();
+    if (has_units) name_lines.pop_back();
+    const std::size_t header = name_lines.back();
+    const std::size_t words = profile_.count_cells(lines_[header]).words;
+    const auto rival = std::ranges::find_if(name_lines, [&](std::size_t line) {
       return reaches_as_far(line, header) ||
-             (profile_.is_mostly_filled(lines_[line]) && profile_.weigh(lines_[line]).words >= words);
+             (profile_.is_mostly_filled(lines_[line]) && profile_.count_cells(lines_[line]).words >= words);
     });
-    // One word beside other cells is as likely a stray one in the first row.
+    // A single word among other cells may as well be a bad cell in the first row.
     const bool is_set_apart = follows_gap(header) && (words > 1 || profile_.filled() == 1);
     if (*rival != header && !is_set_apart) throw two_headers_error(*rival, header);
     // A spreadsheet fills a title's line up with separators.
     if (extent(lines_[header].cells) == 1 && profile_.filled() > (follows_gap(header + 1) ? 1 : 2)) {
       throw input_error(
-          "{}, line {}: {} is the only name. Add --skip {} if it is a title, or --header yes if it is the "
-          "header.",
+          "{}, line {}: {} is the only name. Add [[skip {}]] if it is a title, or [[header yes]] if it is "
+          "the header.",
           path_, lines_[header].number, in_quotes(lines_[header].cells[0]), lines_[header].number);
     }
     return start_at(header, has_units || is_underlined(header) ? Header::names_and_units : Header::names);
   }
 
-  /// Titles are passed over only where the header is plain to see.
-  TableStart follow(Header stated) const {
+  /// Skips titles only where the header is obvious.
+  TableStart as_stated(Header stated) const {
     if (stated == Header::absent) return start_at(0, stated);
-    const std::vector<std::size_t> heads = lines_of_names();
-    const auto first =
-        std::ranges::find_if(heads, [&](std::size_t line) { return reaches_as_far(line, heads.back()); });
-    const std::size_t header = first == heads.end() ? 0 : *first;
-    if (!profile_.fits(lines_[header])) throw misfit_error();
+    const std::vector<std::size_t> name_lines = lines_of_names();
+    const auto first = std::ranges::find_if(
+        name_lines, [&](std::size_t line) { return reaches_as_far(line, name_lines.back()); });
+    const std::size_t header = first == name_lines.end() ? 0 : *first;
+    if (!profile_.fits(lines_[header])) throw width_error();
     TableStart start = start_at(header, header + 1 < lines_.size() ? stated : Header::names);
     // Some loggers add a line on how each column was sampled.
     if (start.header == Header::names_and_units && start.first_row() < lines_.size()) {
-      const Evidence next = profile_.weigh(lines_[start.first_row()]);
+      const CellCounts next = profile_.count_cells(lines_[start.first_row()]);
       start.has_second_units = next.words > 0 && next.values + next.texts == 0;
     }
     return start;
@@ -76,29 +77,29 @@ class HeaderSearch {
 
   /// Whether the first line with words above the columns of values is their names.
   bool has_names() const {
-    const std::vector<std::size_t> heads = lines_of_names();
-    return !heads.empty() && (heads.size() > 1 || !has_mostly_units(lines_[heads[0]].cells));
+    const std::vector<std::size_t> name_lines = lines_of_names();
+    return !name_lines.empty() && (name_lines.size() > 1 || !has_mostly_units(lines_[name_lines[0]].cells));
   }
 
  private:
   /// The lines above the first clear row that have words where the rows have values.
   std::vector<std::size_t> lines_of_names() const {
-    std::vector<std::size_t> heads;
+    std::vector<std::size_t> name_lines;
     // A line of a preamble may hold a date or a number, and look like a row that ends in gaps.
     constexpr int kMostShortRows = 50;
     int short_rows = 0;
     bool has_full_header = false;
     for (std::size_t line = 0; line < lines_.size(); ++line) {
       if (!profile_.fits(lines_[line])) continue;
-      const Evidence evidence = profile_.weigh(lines_[line]);
+      const CellCounts counts = profile_.count_cells(lines_[line]);
       const bool is_full = extent(lines_[line].cells) >= profile_.filled();
-      if (evidence.of_row() && (is_full || has_full_header || ++short_rows > kMostShortRows)) break;
-      // Below those, one word is as likely a stray one.
-      if (!evidence.of_header() || (short_rows > 0 && evidence.words < 2)) continue;
-      heads.push_back(line);
+      if (counts.suggest_row() && (is_full || has_full_header || ++short_rows > kMostShortRows)) break;
+      // Below short rows, a single word may as well be a bad cell.
+      if (!counts.suggest_header() || (short_rows > 0 && counts.words < 2)) continue;
+      name_lines.push_back(line);
       has_full_header = has_full_header || is_full;
     }
-    return heads;
+    return name_lines;
   }
 
   /// Dashes below the names are a rule, or say that no column has a unit.
@@ -111,7 +112,7 @@ class HeaderSearch {
     return extent(lines_[line].cells) >= std::min(extent(lines_[other].cells), profile_.filled());
   }
 
-  /// Whether empty lines set it apart from what is above, but not from what is below.
+  /// Whether there are empty lines above the line, but not below it.
   bool follows_gap(std::size_t line) const {
     const auto has_gap_above = [&](std::size_t one) {
       return one > 0 && one < lines_.size() && lines_[one].number > lines_[one - 1].end_number;
@@ -119,37 +120,36 @@ class HeaderSearch {
     return has_gap_above(line) && !has_gap_above(line + 1);
   }
 
-  TableStart above_text() const {
+  TableStart in_text_table() const {
     std::size_t header = 0;
     while (header + 1 < lines_.size() && extent(lines_[header].cells) <= 1 &&
            !profile_.is_mostly_filled(lines_[header]))
       ++header;
-    if (!profile_.fits(lines_[header])) throw misfit_error();
+    if (!profile_.fits(lines_[header])) throw width_error();
     return start_at(header, Header::names);
   }
 
   TableStart without_names() const {
     const SampleLine& line = lines_[0];
     // Only above a clear header is a line a title. Otherwise it may be a header or a row of the wrong length.
-    if (!profile_.fits(line)) throw misfit_error();
+    if (!profile_.fits(line)) throw width_error();
     if (line.cells[0].empty() && counts_from_zero(line, 1)) return start_at(0, Header::names);
-    const Evidence evidence = profile_.weigh(line);
-    const char* const choice = "Add --header yes or --header no";
-    if (evidence.words > 0) {
+    const CellCounts counts = profile_.count_cells(line);
+    const std::string choice = message("Add [[header yes]] or [[header no]]");
+    if (counts.words > 0) {
       throw input_error(
           "{}, line {}, column {}: {} is not a number, and the line has too many numbers for a header. "
-          "Correct "
-          "the cell, or add --header yes if it is the header, or --skip if the table starts further down.",
-          path_, line.number, evidence.first_word + 1, in_quotes(line.cells[evidence.first_word]));
+          "Correct the cell, or add [[header yes]] if it is the header, or [[skip]] if the table starts "
+          "further down.",
+          path_, line.number, counts.first_word + 1, in_quotes(line.cells[counts.first_word]));
     }
     if (counts_from_zero(line, 0))
       throw input_error("{}, line {}: 0, 1, 2 ... could be a header or a row. {}.", path_, line.number,
                         choice);
-    if (evidence.values == 0 && evidence.texts > 0) {
+    if (counts.values == 0 && counts.texts > 0) {
       throw input_error(
-          "{}, line {}: it has no numbers, and no names for them. Add --skip {} if it is a title, --header "
-          "yes if it "
-          "is the header, or --header no if it is a row.",
+          "{}, line {}: it has no numbers, and no names for them. Add [[skip {}]] if it is a title, [[header "
+          "yes]] if it is the header, or [[header no]] if it is a row.",
           path_, line.number, line.number);
     }
     if (const char* sign = sign_of_numeric_names(lines_))
@@ -173,7 +173,7 @@ class HeaderSearch {
       throw input_error("{}, line {}: {}.", path_, line.number, line.quote_problem);
   }
 
-  Error misfit_error() const {
+  Error width_error() const {
     check_quotes(lines_[0]);
     auto first =
         std::ranges::find_if(lines_, [&](auto& line) { return profile_.fits(line) && !is_setting(line); });
@@ -184,35 +184,32 @@ class HeaderSearch {
       // Skipping the names would hide the fault, and give columns of half numbers.
       return input_error(
           "{}, line {}: {}, but line {} has {}. If commas are its decimal marks too, the cells cannot be "
-          "told apart: "
-          "export the file with another separator. Otherwise give each column a name in line {}, or remove "
-          "that line.",
+          "told apart: export the file with another separator. Otherwise give each column a name in line {}, "
+          "or remove that line.",
           path_, row.number, counted(std::ssize(row.cells), "cell"), (first - 1)->number,
           (first - 1)->cells.size(), (first - 1)->number);
     }
     return input_error(
-        "{}, line {}: {}, but line {} has {}. If the table starts here, add --skip {}. Otherwise give every "
-        "line "
-        "the same number of cells, or name the --separator.",
+        "{}, line {}: {}, but line {} has {}. If the table starts here, add [[skip {}]]. Otherwise give "
+        "every line the same number of cells, or name the [[separator]].",
         path_, row.number, counted(std::ssize(row.cells), "cell"), lines_[0].number, lines_[0].cells.size(),
         row.number - 1);
   }
 
   Error two_headers_error(std::size_t upper, std::size_t lower) const {
     const SampleLine& line = lines_[lower];
-    const std::size_t column = profile_.weigh(line).first_word;
+    const std::size_t column = profile_.count_cells(line).first_word;
     const std::vector<std::string>& names = lines_[upper].cells;
     return input_error(
-        "{}, line {}, column {}: {} is not a number. Correct it, or add --header units if the line holds "
-        "units, "
-        "--skip {} if it is the header, or --header yes if it is a row.",
+        "{}, line {}, column {}: {} is not a number. Correct it, or add [[header units]] if the line holds "
+        "units, [[skip {}]] if it is the header, or [[header yes]] if it is a row.",
         path_, line.number, in_quotes(column < names.size() ? names[column] : ""),
         in_quotes(line.cells[column]), line.number - 1);
   }
 
   const std::string& path_;
   Lines lines_;
-  Profile profile_;
+  RowProfile profile_;
 };
 
 /// How many lines make up a preamble of settings above the names. One of them may have as many cells as the
@@ -221,13 +218,13 @@ std::size_t count_preamble(const std::string& path, Lines lines) {
   if (std::ranges::none_of(lines, is_setting) || std::ranges::all_of(lines, is_setting)) return 0;
   std::vector<SampleLine> others;
   std::ranges::remove_copy_if(lines, std::back_inserter(others), is_setting);
-  const Profile profile(others);
+  const RowProfile profile(others);
   std::size_t preamble = 0;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     if (is_setting(lines[line])) {
       preamble = line + 1;
     } else if (profile.fits(lines[line]) && extent(lines[line].cells) >= profile.filled() &&
-               (profile.filled() > 2 || profile.weigh(lines[line]).of_row())) {
+               (profile.filled() > 2 || profile.count_cells(lines[line]).suggest_row())) {
       // Two words may be a program and its version, but more start the table.
       break;
     }
@@ -240,7 +237,7 @@ std::size_t count_preamble(const std::string& path, Lines lines) {
 TableStart find_table(const std::string& path, Lines lines, std::optional<Header> stated) {
   const std::size_t preamble = stated == Header::absent ? 0 : count_preamble(path, lines);
   const HeaderSearch search(path, lines.subspan(preamble));
-  TableStart start = stated ? search.follow(*stated) : search.judge();
+  TableStart start = stated ? search.as_stated(*stated) : search.detect();
   start.line += preamble;
   return start;
 }

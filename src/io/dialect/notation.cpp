@@ -16,8 +16,7 @@ bool holds_names(const std::string& name, const ReadOptions& options) {
          std::ranges::any_of(options.trained.text, is_it);
 }
 
-/// A writer of decimals gives all numbers three of them, or drops their zeros. So 1.500 beside 980 is
-/// neither.
+/// Programs write all numbers with three decimals, or drop final zeros. So 1.500 beside 980 may mean 1500.
 void check_not_thousands(const Source& source, Lines rows, std::size_t column) {
   const SampleLine* doubtful = nullptr;
   bool has_whole = false;
@@ -38,8 +37,8 @@ void check_not_thousands(const Source& source, Lines rows, std::size_t column) {
   }
   if (doubtful == nullptr || !has_whole || !(has_hundreds || has_final_zero)) return;
   throw input_error(
-      "{}, line {}, column {}: {} could have a thousands separator or a decimal mark. Add --decimal point or "
-      "--decimal comma.",
+      "{}, line {}, column {}: {} could have a thousands separator or a decimal mark. Add [[decimal point]] "
+      "or [[decimal comma]].",
       source.path, doubtful->number, in_quotes(source.names[column]), in_quotes(doubtful->cells[column]));
 }
 

@@ -18,7 +18,7 @@ std::string_view cell_at(const SampleLine& line, std::size_t column) {
   return column < line.cells.size() ? std::string_view(line.cells[column]) : std::string_view();
 }
 
-/// Missing if it is none. 1,500 and 1.500 count as 1.5, which is close enough for comparing lines.
+/// Missing unless the cell is a number. 1,500 and 1.500 count as 1.5, which will do for comparing lines.
 double number_at(const SampleLine& line, std::size_t column) {
   const std::string_view text = cell_at(line, column);
   Cell cell = parse_cell(text, Decimal::unsettled);
@@ -41,7 +41,7 @@ bool is_in_order(std::span<const double> numbers) {
   return rises(numbers) || std::ranges::adjacent_find(numbers, std::not_fn(std::greater())) == numbers.end();
 }
 
-/// Whether they are in order, and so many or so evenly spaced that chance would hardly give that.
+/// Whether the numbers are in order, and too many or too evenly spaced for chance.
 bool form_scale(std::span<const double> numbers) {
   constexpr std::size_t kLeastEven = 4;
   constexpr std::size_t kLeastUneven = 7;
@@ -82,7 +82,7 @@ double distance_from_rows(Lines lines, std::size_t column) {
   return gap / (highest - lowest) * std::min(1.0, static_cast<double>(below) / kEnoughRows);
 }
 
-/// Whether the numbers that stand out are all but 0, as in the first row of a machine at rest.
+/// Whether the outlying numbers are nearly 0, as in the first row of a machine at rest.
 bool is_at_rest(Lines lines, std::span<const std::size_t> columns, std::span<const std::size_t> far) {
   const auto is_near_zero = [&](std::size_t column) {
     return std::abs(number_at(lines[0], column)) < std::min(1.0, std::abs(number_at(lines[1], column)) / 100);

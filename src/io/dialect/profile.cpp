@@ -4,22 +4,21 @@
 #include <map>
 
 #include "wearcast/io/cells.hpp"
-#include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {
 
-enum class Look { absent, value, word };
+enum class CellClass { absent, value, word };
 
-Look look_of(const std::string& cell) {
-  if (is_dashes(cell)) return Look::absent;
+CellClass classify(const std::string& cell) {
+  if (is_dashes(cell)) return CellClass::absent;
   const CellType type = parse_cell(cell, Decimal::unsettled).type;
-  if (type == CellType::missing || type == CellType::placeholder) return Look::absent;
-  if (type == CellType::word) return parse_timestamp(cell) ? Look::value : Look::word;
-  return type == CellType::quantity ? Look::word : Look::value;
+  if (type == CellType::missing || type == CellType::placeholder) return CellClass::absent;
+  if (type == CellType::word) return parse_timestamp(cell) ? CellClass::value : CellClass::word;
+  return type == CellType::quantity ? CellClass::word : CellClass::value;
 }
 
-/// That of most cells, so that a long preamble of short lines does not count for much.
+/// Each cell has a vote, so that a long preamble of short lines counts for little.
 std::size_t usual_width(std::span<const SampleLine> lines) {
   struct Votes {
     std::size_t lines = 0;
@@ -36,7 +35,7 @@ std::size_t usual_width(std::span<const SampleLine> lines) {
 
 }  // namespace
 
-Profile::Profile(std::span<const SampleLine> lines) : width_(usual_width(lines)) {
+RowProfile::RowProfile(std::span<const SampleLine> lines) : width_(usual_width(lines)) {
   for (const SampleLine& line : lines) {
     if (line.cells.size() == width_) filled_ = std::max(filled_, extent(line.cells));
   }
@@ -46,40 +45,41 @@ Profile::Profile(std::span<const SampleLine> lines) : width_(usual_width(lines))
   int headings_left = 2;
   for (const SampleLine& line : lines) {
     if (!is_mostly_filled(line) && (headings_left > 0 || !fits(line))) continue;
-    std::vector<Look> looks(std::min(width_, line.cells.size()));
-    for (std::size_t column = 0; column < looks.size(); ++column) looks[column] = look_of(line.cells[column]);
-    if (std::ranges::count(looks, Look::value) > 0) headings_left = 0;
+    std::vector<CellClass> kinds(std::min(width_, line.cells.size()));
+    for (std::size_t column = 0; column < kinds.size(); ++column)
+      kinds[column] = classify(line.cells[column]);
+    if (std::ranges::count(kinds, CellClass::value) > 0) headings_left = 0;
     if (headings_left > 0) {
       --headings_left;
       continue;
     }
-    for (std::size_t column = 0; column < looks.size(); ++column) {
-      if (looks[column] != Look::absent) ++(looks[column] == Look::value ? values : words)[column];
+    for (std::size_t column = 0; column < kinds.size(); ++column) {
+      if (kinds[column] != CellClass::absent) ++(kinds[column] == CellClass::value ? values : words)[column];
     }
   }
   for (std::size_t column = 0; column < width_; ++column)
     holds_values_.push_back(values[column] > 0 && values[column] >= words[column]);
 }
 
-bool Profile::has_values() const { return std::ranges::count(holds_values_, true) > 0; }
+bool RowProfile::has_values() const { return std::ranges::count(holds_values_, true) > 0; }
 
-Evidence Profile::weigh(const SampleLine& line) const {
-  Evidence evidence;
+CellCounts RowProfile::count_cells(const SampleLine& line) const {
+  CellCounts counts;
   for (std::size_t column = 0; column < std::min(width_, line.cells.size()); ++column) {
     const std::string& cell = line.cells[column];
     const bool is_bracketed = without_brackets(cell) != cell;
-    const Look look = is_bracketed ? Look::word : look_of(cell);
-    const bool unit = look == Look::word && (is_bracketed || is_unit(cell));
+    const CellClass kind = is_bracketed ? CellClass::word : classify(cell);
+    const bool unit = kind == CellClass::word && (is_bracketed || is_unit(cell));
     if (!holds_values_[column]) {
-      evidence.texts += look != Look::absent && !is_bracketed ? 1 : 0;
-    } else if (look == Look::value) {
-      ++evidence.values;
-    } else if (look == Look::word) {
-      if (evidence.words++ == 0) evidence.first_word = column;
-      evidence.units += unit ? 1 : 0;
+      counts.texts += kind != CellClass::absent && !is_bracketed ? 1 : 0;
+    } else if (kind == CellClass::value) {
+      ++counts.values;
+    } else if (kind == CellClass::word) {
+      if (counts.words++ == 0) counts.first_word = column;
+      counts.units += unit ? 1 : 0;
     }
   }
-  return evidence;
+  return counts;
 }
 
 }  // namespace wearcast::io

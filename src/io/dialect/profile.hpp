@@ -8,29 +8,29 @@
 
 namespace wearcast::io {
 
-/// What a line has in the columns of numbers or times. Only those tell names from values.
-struct Evidence {
+/// Counts a line's cells in the columns of numbers or times, since only those tell a header from a row.
+struct CellCounts {
   std::size_t values = 0;
   std::size_t words = 0;
   std::size_t first_word = 0;
-  /// Among the words.
+  /// The words that are units.
   std::size_t units = 0;
-  /// In the other columns, and not in brackets.
+  /// Filled cells in the columns of text, unless in brackets.
   std::size_t texts = 0;
 
-  bool of_header() const { return words > values; }
-  bool of_row() const { return words == 0 && values > 0; }
+  bool suggest_header() const { return words > values; }
+  bool suggest_row() const { return words == 0 && values > 0; }
   /// A stray word in the first row must not pass for a unit.
-  bool of_units() const { return of_header() && 2 * units >= words && (units > 1 || texts == 0); }
+  bool suggest_units() const { return suggest_header() && 2 * units >= words && (units > 1 || texts == 0); }
 };
 
-/// What the rows of a sample are like. The header and the rows need not agree on trailing separators.
-class Profile {
+/// The usual width and column types of sampled rows. A header may differ in trailing separators.
+class RowProfile {
  public:
-  explicit Profile(std::span<const SampleLine> lines);
+  explicit RowProfile(std::span<const SampleLine> lines);
 
   std::size_t width() const { return width_; }
-  /// Without the cells at the end that are always empty.
+  /// The width without the last cells that are always empty.
   std::size_t filled() const { return filled_; }
   bool has_values() const;
 
@@ -41,7 +41,7 @@ class Profile {
   bool is_mostly_filled(const SampleLine& line) const {
     return fits(line) && 2 * extent(line.cells) > filled_;
   }
-  Evidence weigh(const SampleLine& line) const;
+  CellCounts count_cells(const SampleLine& line) const;
 
  private:
   std::size_t width_;

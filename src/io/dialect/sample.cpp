@@ -48,7 +48,7 @@ const Sample* text_sample(FileStart& file) {
 
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
                    const ReadOptions& options) {
-  const std::int64_t skip = options.skip;
+  const std::int64_t skip = options.skip.value_or(0);
   constexpr std::size_t kMostLines = 1000;
   constexpr std::size_t kLeastLines = 20;
   constexpr std::size_t kEnoughBytes = 1 << 17;
@@ -61,14 +61,14 @@ Sample read_sample(const std::string& path, const Coding& coding, std::int64_t f
     const auto line = reader.next();
     if (reader.met_overlong_line()) throw overlong_line_error(path, number);
     if (!line && number - 1 <= skip && skip > 0)
-      throw input_error("{} has {}, so --skip {} leaves none.", path, counted(number - 1, "line"), skip);
+      throw input_error("{} has {}, so [[skip {}]] leaves none.", path, counted(number - 1, "line"), skip);
     sample.is_whole = !line;
     if (!line) break;
     if (number <= skip || trim(*line).empty()) continue;
     SampleLine kept{number, offset, number + 1, reader.offset(), std::string(*line)};
     if (sample.lines.empty() && is_comment(*line) &&
         (options.header != Header::absent || line->starts_with("# "))) {
-      // Names and units are in the last two, if in any.
+      // Only the last two comments can hold names and units.
       if (sample.comments.size() == 2) sample.comments.erase(sample.comments.begin());
       kept.text.erase(0, 1);
       sample.comments.push_back(std::move(kept));

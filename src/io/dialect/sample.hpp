@@ -1,4 +1,4 @@
-// The start of a text file, from which its dialect is judged.
+// The first lines of a text file, in which its dialect is detected.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace wearcast::io {
 
-/// A line, or once it is cut into cells, the lines that quotes join.
+/// One line. `Sample::split` joins the lines that a quoted cell spans.
 struct SampleLine {
   std::int64_t number = 0;
   std::int64_t first_byte = 0;
@@ -20,19 +20,18 @@ struct SampleLine {
   std::int64_t end_number = 0;
   std::int64_t end_byte = 0;
   std::string text;
-  /// At most one more than `kMostColumns` and a trailing separator give.
+  /// Cut short just past `kMostColumns`.
   std::vector<std::string> cells;
   const char* quote_problem = nullptr;
   /// Whether it has quotes elsewhere than around cells.
   bool has_stray_quote = false;
 };
 
-/// The first lines of a text file.
 struct Sample {
   Coding coding;
   /// Past the byte-order mark.
   std::int64_t first_byte = 0;
-  /// None is blank.
+  /// Without blank ones.
   std::vector<SampleLine> lines;
   /// The comments above `lines`, without their #.
   std::vector<SampleLine> comments;
@@ -50,7 +49,6 @@ const Sample* text_sample(FileStart& file);
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
                    const ReadOptions& options);
 
-/// Sets the line's cells.
 void split_line(SampleLine& line, char separator);
 
 }  // namespace wearcast::io

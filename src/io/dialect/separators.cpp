@@ -49,8 +49,8 @@ bool is_one_column_with_commas(const std::string& path, const Sample& sample) {
   };
   if (std::ranges::any_of(rows, proves_it)) return true;
   throw input_error(
-      "{}, line {}: {} could be one number or two. Add --decimal comma for one, or --skip {} for two.", path,
-      rows[0].number, in_quotes(rows[0].text), rows[0].number - 1);
+      "{}, line {}: {} could be one number or two. Add [[decimal comma]] for one, or [[skip {}]] for two.",
+      path, rows[0].number, in_quotes(rows[0].text), rows[0].number - 1);
 }
 
 }  // namespace

@@ -117,9 +117,8 @@ bool has_split_numbers(const std::string& path, const Sample& sample, const Read
     return true;
   if (!has_names && !is_fixed) return false;
   throw input_error(
-      "{}, line {}: {} could be {} cells with decimal commas, or {} cells. Add --decimal comma for the "
-      "former, or "
-      "--decimal point for the latter.",
+      "{}, line {}: {} could be {} cells with decimal commas, or {} cells. Add [[decimal comma]] for the "
+      "former, or [[decimal point]] for the latter.",
       path, first->number, in_quotes(first->text), width, first->cells.size());
 }
 

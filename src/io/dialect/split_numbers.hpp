@@ -2,25 +2,14 @@
 // 0,001,57,62 stands for 0.001 and 57.62. That can be read if every number has decimals.
 #pragma once
 
-#include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 
-namespace wearcast {
-struct ReadOptions;
-}
-
 namespace wearcast::io {
-
-struct Sample;
 
 /// Puts a point between each whole number and the digits that follow it. Returns how many there are.
 std::size_t join_split_numbers(std::span<char> line);
 /// Whether a line that was joined still has a whole number, so that any of its points may be misplaced.
 bool has_unpaired_number(std::string_view joined);
-
-/// Throws an input error if the file could be read both ways.
-bool has_split_numbers(const std::string& path, const Sample& sample, const ReadOptions& options);
 
 }  // namespace wearcast::io

@@ -11,18 +11,26 @@ Hdf5ColumnReader::Hdf5ColumnReader(hid_t file, const Hdf5Column& column, ColumnB
     : file_(file), column_(column), builder_(builder), subject_(std::move(subject)) {
   if (column.content == Hdf5Content::codes)
     categories_ = read_texts({file, column.categories.dataset}, column.categories.member);
-  if (column.content == Hdf5Content::characters || column.content == Hdf5Content::references)
-    from_utf16_.emplace("UTF-16LE");
 }
 
 void Hdf5ColumnReader::take(const Hdf5Cells& cells, std::size_t first, std::size_t width) {
-  if (!cells.exists()) throw type_error();
-  if (column_.content == Hdf5Content::references) return take_references(cells, first);
-  if (column_.content == Hdf5Content::plain) return take_plain(cells, first);
-  if (!cells.are_integers()) throw type_error();
-  if (column_.content == Hdf5Content::ticks) return take_ticks(cells, first);
-  if (column_.content == Hdf5Content::codes) return take_codes(cells, first);
-  take_characters(cells, first, width);
+  const Hdf5Content content = column_.content;
+  const bool needs_integers = content != Hdf5Content::plain && content != Hdf5Content::references;
+  if (!cells.exists() || (needs_integers && !cells.are_integers())) throw type_error();
+  switch (content) {
+    case Hdf5Content::plain:
+      return take_plain(cells, first);
+    case Hdf5Content::ticks:
+      return take_ticks(cells, first);
+    case Hdf5Content::codes:
+      return take_codes(cells, first);
+    case Hdf5Content::characters:
+      return take_characters(cells, first, width);
+    case Hdf5Content::references:
+      return take_references(cells, first);
+    case Hdf5Content::pickled:
+      throw type_error();
+  }
 }
 
 void Hdf5ColumnReader::take(const Pickle& block, const RowRequest& rows) {
@@ -58,7 +66,10 @@ void Hdf5ColumnReader::take_plain(const Hdf5Cells& cells, std::size_t first) {
 }
 
 void Hdf5ColumnReader::take_ticks(const Hdf5Cells& cells, std::size_t first) {
-  const std::vector<std::int64_t> ticks = cells.as<std::int64_t>(H5T_NATIVE_INT64);
+  std::vector<std::int64_t> ticks = cells.as<std::int64_t>(H5T_NATIVE_INT64);
+  if (const auto& period = column_.period) {
+    for (std::int64_t& number : ticks) number = period->start_of(number);
+  }
   const std::int64_t per_second = 1'000'000'000 / column_.tick_nanoseconds;
   // About the year 8000.
   constexpr std::int64_t kLatest = 200'000'000'000;
@@ -119,6 +130,7 @@ void Hdf5ColumnReader::take_references(const Hdf5Cells& cells, std::size_t first
 
 void Hdf5ColumnReader::set_utf16(std::size_t row, std::string_view bytes) {
   std::string text;
+  if (!from_utf16_) from_utf16_.emplace("UTF-16LE");
   if (!from_utf16_->convert(bytes, text)) throw type_error();
   builder_.set_cell(row, trim(text.c_str()));
 }

@@ -1,20 +1,8 @@
 #include "hdf5/hdf5.hpp"
 
-#include <string_view>
+#include <absl/strings/str_replace.h>
 
 namespace wearcast::io {
-namespace {
-
-constexpr std::string_view kDivisionSlash = "\xE2\x88\x95";
-
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
-}  // namespace
 
 Hdf5Handle hdf5_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -43,7 +31,9 @@ Hdf5Handle element_type(hid_t type) {
   return Hdf5Handle(H5Tget_class(type) == H5T_ARRAY ? H5Tget_super(type) : H5Tcopy(type));
 }
 
-std::string dataset_name(std::string column) { return replace_all(std::move(column), "/", kDivisionSlash); }
-std::string column_name(std::string dataset) { return replace_all(std::move(dataset), kDivisionSlash, "/"); }
+std::string dataset_name(const std::string& column) { return absl::StrReplaceAll(column, {{"/", "\u2215"}}); }
+std::string column_name(const std::string& dataset) {
+  return absl::StrReplaceAll(dataset, {{"\u2215", "/"}});
+}
 
 }  // namespace wearcast::io

@@ -37,17 +37,17 @@ class Hdf5Handle {
 
 /// File access without locks, which many cluster file systems lack. Also silences HDF5's own error reports.
 Hdf5Handle hdf5_access();
-/// For reading. Throws an input error.
+/// Opens it for reading, or throws an input error.
 Hdf5Handle open_hdf5(const std::string& path);
 Error damaged_hdf5_error(const std::string& path);
 
-/// As h5py writes NumPy's bool.
+/// Whether it is NumPy's bool, as h5py writes that.
 bool is_bool(hid_t type);
-/// That of an array's elements, or any other type itself.
+/// The type of an array's elements, or any other type itself.
 Hdf5Handle element_type(hid_t type);
 
 /// In HDF5 a slash separates groups, so "mm/min" is stored with a division slash (U+2215).
-std::string dataset_name(std::string column);
-std::string column_name(std::string dataset);
+std::string dataset_name(const std::string& column);
+std::string column_name(const std::string& dataset);
 
 }  // namespace wearcast::io

@@ -74,7 +74,7 @@ std::optional<Hdf5Table> table_at(hid_t file, std::string path) {
   if (std::optional<Hdf5Table> table = pandas_table(object)) return table;
   std::vector<Hdf5Table> tables = tables_in(object);
   if (tables.empty()) return std::nullopt;
-  // Its own columns, unless they are the settings of its one matrix.
+  // The group's own columns, unless they are the settings of its one matrix.
   if (tables.size() == 2 && tables[0].rows == 1) return std::move(tables[1]);
   if (tables.size() == 1 || tables[0].path == (path.empty() ? "/" : path)) return std::move(tables[0]);
   return std::nullopt;
@@ -87,15 +87,15 @@ Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vecto
   for (const std::string& path : paths) {
     std::optional<Hdf5Table> table = table_at(file, path);
     if (!table) {
-      throw input_error("--dataset: {} has no table {}. It has {}.", file_path, in_quotes(path),
+      throw input_error("[[dataset]]: {} has no table {}. It has {}.", file_path, in_quotes(path),
                         list_tables(all_tables(file, file_path)));
     }
     if (!table->refusal.empty()) throw input_error("{}: {}", file_path, table->refusal);
     if (table->rows < 0 || table->columns.empty()) throw damaged_hdf5_error(file_path);
     if (!all.columns.empty() && table->rows != all.rows) {
-      throw input_error("--dataset: in {}, {} has {}, but {} has {}. Tables side by side need the same rows.",
-                        file_path, in_quotes(path), counted(table->rows, "row"), in_quotes(paths[0]),
-                        counted(all.rows, "row"));
+      throw input_error(
+          "[[dataset]]: in {}, {} has {}, but {} has {}. Tables side by side need the same rows.", file_path,
+          in_quotes(path), counted(table->rows, "row"), in_quotes(paths[0]), counted(all.rows, "row"));
     }
     all.description += fmt::format("{}{} {}", all.columns.empty() ? "" : " and ", table->description,
                                    in_quotes(table->path));
@@ -125,8 +125,8 @@ Source inspect_hdf5(FileStart& file) {
     const std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
     if (tables.size() > 1) {
       throw input_error(
-          "{} has {}: {}. Choose one with --dataset, or set several side by side with --dataset A,B.", path,
-          counted(std::ssize(tables), "table"), list_tables(tables));
+          "{} has {}: {}. Choose one with [[dataset]], or set several side by side with [[dataset A,B]].",
+          path, counted(std::ssize(tables), "table"), list_tables(tables));
     }
     if (!tables[0].refusal.empty()) throw input_error("{}: {}", path, tables[0].refusal);
     source.datasets = {tables[0].path};

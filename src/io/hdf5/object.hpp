@@ -33,7 +33,7 @@ class Hdf5Object {
   bool has_attribute(const std::string& name) const { return H5Aexists(*handle_, name.c_str()) > 0; }
   /// None unless the attribute holds strings.
   std::vector<std::string> texts(const std::string& attribute) const;
-  /// The first of them, or nothing.
+  /// The attribute's first string, or an empty one.
   std::string text(const std::string& attribute) const;
 
  private:
@@ -70,7 +70,7 @@ class StringType {
   std::size_t bytes_;
 };
 
-/// Takes over a name that the library returned.
+/// Copies and frees a name that the library returned.
 std::string owned_text(char* text);
 
 }  // namespace wearcast::io

@@ -16,7 +16,7 @@ struct Period {
   std::int64_t length = 1;
   std::int64_t offset = 0;
 
-  /// Of the ticks that `start_of` counts.
+  /// The length of the ticks that `start_of` returns.
   std::int64_t tick_nanoseconds() const { return unit == Unit::nanosecond ? length : 1'000'000'000; }
   /// NumPy's "not a time" stays as it is.
   std::int64_t start_of(std::int64_t number) const;

@@ -20,11 +20,11 @@ struct Pickle {
   std::vector<std::string> texts;
   /// Positions in `texts`.
   std::vector<std::uint32_t> items;
-  /// Those that protocols 0 to 3 name, in order.
+  /// The classes that protocols 0 to 3 name, in order.
   std::vector<PickledClass> classes;
   /// How many items come before the first list.
   std::size_t before_list = 0;
-  /// Whether it was read to its end, and that list holds no other objects.
+  /// Whether it was read to its end, and the first list holds only strings and numbers.
   bool is_plain = false;
 
   const std::string& operator[](std::size_t item) const { return texts[items[item]]; }

@@ -41,22 +41,13 @@ class DatasetReader {
       Hdf5Values values(*type_, count);
       fetch(offset, count, *type_, values.data());
       for (Hdf5ColumnReader& column : columns_)
-        take(column, {values.data(), *type_, count[axis_], width, column.column().place},
-             rows.in_share.first + (first - start), width);
+        column.take({values.data(), *type_, count[axis_], width, column.column().place},
+                    rows.in_share.first + (first - start), width);
     }
   }
 
  private:
-  static void take(Hdf5ColumnReader& reader, const Hdf5Cells& cells, std::size_t first, std::size_t width) {
-    const std::optional<Period>& period = reader.column().period;
-    if (!period || !cells.exists() || !cells.are_integers()) return reader.take(cells, first, width);
-    std::vector<std::int64_t> starts = cells.as<std::int64_t>(H5T_NATIVE_INT64);
-    for (std::int64_t& number : starts) number = period->start_of(number);
-    reader.take({reinterpret_cast<const char*>(starts.data()), H5T_NATIVE_INT64, starts.size(), 1, {}}, first,
-                1);
-  }
-
-  /// A plain column of numbers needs no copy in between. Returns whether it is one.
+  /// Reads a plain column of numbers without a copy in between. Returns false for any other.
   bool read_straight(const RowRequest& rows) {
     const H5T_class_t kind = H5Tget_class(*type_);
     ColumnBuilder& builder = columns_.front().builder();

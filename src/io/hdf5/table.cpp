@@ -39,7 +39,7 @@ std::vector<std::string> matrix_names(const Hdf5Object& matrix, const Hdf5Object
   return std::vector<std::string>(width);
 }
 
-/// If so, one row or one column is a matrix still.
+/// With names, even one row or one column counts as a matrix.
 bool has_names(const Hdf5Object& matrix, const Hdf5Object& group, hsize_t width) {
   return width > 0 && width <= kMostColumns && !matrix_names(matrix, group, width)[0].empty();
 }
@@ -76,7 +76,7 @@ Hdf5Table refused(const Hdf5Object& object, const std::string& what, std::string
 
 /// One table of all the single columns in a group.
 std::optional<Hdf5Table> join_columns(const Hdf5Object& group, std::vector<Hdf5Table> columns) {
-  // MATLAB has no other way to save a setting.
+  // Single values are settings, which MATLAB saves as matrices too.
   if (std::ranges::any_of(columns, [](const Hdf5Table& one) { return one.rows > 1; }))
     std::erase_if(columns, [](const Hdf5Table& one) { return one.rows == 1; });
   if (columns.empty()) return std::nullopt;
@@ -84,9 +84,9 @@ std::optional<Hdf5Table> join_columns(const Hdf5Object& group, std::vector<Hdf5T
   for (const Hdf5Table& one : columns) {
     table.columns.push_back(one.columns[0]);
     if (one.rows == table.rows || !table.refusal.empty()) continue;
-    table.refusal = fmt::format(
-        "{} has {}, but {} has {}. Name data sets of one length, as in --dataset A,B.", in_quotes(one.path),
-        counted(one.rows, "row"), in_quotes(columns[0].path), counted(table.rows, "row"));
+    table.refusal = message("{} has {}, but {} has {}. Name data sets of one length, as in [[dataset A,B]].",
+                            in_quotes(one.path), counted(one.rows, "row"), in_quotes(columns[0].path),
+                            counted(table.rows, "row"));
   }
   return table;
 }

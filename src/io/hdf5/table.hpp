@@ -15,7 +15,7 @@ namespace wearcast::io {
 /// A run of values in a data set.
 struct Hdf5Place {
   std::string dataset;
-  /// Of a compound type.
+  /// The member, in a compound type.
   std::string member;
   /// Among the values of one row, in a matrix or an array.
   std::size_t position = 0;
@@ -24,7 +24,7 @@ struct Hdf5Place {
 };
 
 enum class Hdf5Content {
-  /// As its type says.
+  /// Numbers or strings, by the HDF5 type.
   plain,
   /// Counts of `tick_nanoseconds`: times if there is a clock, and otherwise lengths of time.
   ticks,
@@ -44,12 +44,12 @@ struct Hdf5Column {
   std::int64_t tick_nanoseconds = 1;
   Clock clock = Clock::none;
   Hdf5Place categories;
-  /// If the file has the numbers of periods, whose starts are the ticks.
+  /// Set if the file numbers periods, whose starts are then the ticks.
   std::optional<Period> period;
 };
 
 struct Hdf5Table {
-  /// What `--dataset` calls it.
+  /// Its name in `ReadOptions::datasets`.
   std::string path;
   std::string description;
   std::int64_t rows = 0;
@@ -62,7 +62,7 @@ struct Hdf5Table {
 /// The tables at `paths`, side by side. `file_path` is for messages.
 Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vector<std::string>& paths);
 
-/// Those that lie directly in the group.
+/// The tables directly in the group.
 std::vector<Hdf5Table> tables_in(const Hdf5Object& group);
 /// Nothing for a single value. A single column is named as its data set.
 std::optional<Hdf5Table> dataset_table(const Hdf5Object& dataset, const Hdf5Object& group);

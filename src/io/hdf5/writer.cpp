@@ -35,8 +35,8 @@ Hdf5Handle value_type(const Column& column) {
   return type;
 }
 
-/// Collective. Meets a full disk or a limit on file size before the library does.
-void probe_space(const Communicator& comm, const Table& table, PendingFile* file) {
+/// Collective. Writes zeros, to find a full disk or a limit on file size before the library does.
+void check_free_space(const Communicator& comm, const Table& table, PendingFile* file) {
   std::size_t library_bytes = comm.is_root() ? 8192 : 0;
   std::int64_t row_bytes = 0;
   for (const Column& column : table.columns) {
@@ -84,7 +84,7 @@ Hdf5Handle create_dataset(const Hdf5Handle& file, const Column& column, hsize_t 
                                *creation, H5P_DEFAULT));
 }
 
-/// `values` are all ranks'.
+/// `values` holds all ranks' rows.
 bool write_strings(const Hdf5Handle& dataset, const Column& column, std::span<const double> values) {
   std::vector<const char*> texts(values.size());
   std::ranges::transform(values, texts.begin(), [&](double value) {
@@ -98,7 +98,7 @@ bool write_strings(const Hdf5Handle& dataset, const Column& column, std::span<co
 /// go.
 std::vector<std::int64_t> lay_out(const Communicator& comm, const TableOutput& output) {
   const Table& table = output.table;
-  probe_space(comm, table, output.file);
+  check_free_space(comm, table, output.file);
   const std::int64_t rows = table.share.total_rows;
   Hdf5Handle hdf5 = comm.is_root() ? create_file(output.file->path().string()) : Hdf5Handle(H5I_INVALID_HID);
   on_root(comm, [&] {

@@ -8,6 +8,7 @@
 #include "dialect/sample.hpp"
 #include "text/format.hpp"
 #include "text/line_reader.hpp"
+#include "text/row_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cell_cursor.hpp"
 

@@ -10,16 +10,15 @@
 #include <utility>
 
 #include "output/on_root.hpp"
-#include "text/input_file.hpp"
+#include "text/text_stream.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/publish.hpp"
 
 namespace wearcast {
 namespace {
 
-Error write_failure(const std::filesystem::path& target) {
-  const char* cause = std::strerror(errno);
-  return run_error("Cannot write {}: {}.", target.string(), cause);
+Error write_failure(const std::filesystem::path& target, int code = errno) {
+  return run_error("Cannot write {}: {}.", target.string(), std::strerror(code));
 }
 
 }  // namespace
@@ -79,7 +78,7 @@ void remove_abandoned_files(const std::filesystem::path& folder) {
 
 std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   constexpr std::size_t kStep = std::size_t{1} << 16;
-  io::InputFile file(path.string());
+  const auto file = io::open_text(path.string(), {});
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   std::string bytes;
@@ -90,7 +89,7 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t most_byt
     }
     const std::size_t before = bytes.size();
     bytes.resize(before + kStep);
-    got = file.read({&bytes[before], kStep});
+    got = file->read({&bytes[before], kStep});
     bytes.resize(before + got);
   }
   return bytes;

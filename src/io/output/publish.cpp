@@ -49,7 +49,7 @@ void carry_out(const fs::path& folder, Journal journal) {
   for (const std::string& name : std::views::reverse(journal.added)) remove_file(folder / name);
   for (const fs::path name : journal.removed) {
     remove_file(folder / name);
-    // This fails unless it is empty.
+    // This leaves a folder that is not empty.
     if (name.has_parent_path()) rmdir((folder / name.parent_path()).c_str());
   }
   for (const std::string& name : journal.added) {

@@ -25,7 +25,7 @@ class RowParser {
  public:
   explicit RowParser(const RowRequest& request)
       : dialect_(request.source.dialect),
-        notation_(request.index.notation),
+        notation_(request.source.index.notation),
         slots_(request.source.names.size()) {
     for (const auto& [position, builder] : request.columns) slots_[position].builders.push_back(builder);
     for (Slot& slot : slots_) {
@@ -97,7 +97,7 @@ RowNotes read_delimited(const RowRequest& request) {
   return read_lines(request, [&](std::string_view text, std::size_t row) {
     if (parser.parse(text, row) || std::exchange(has_failed, true)) return std::string();
     return parser.explain(text, request.first + static_cast<std::int64_t>(row - request.in_share.first) ==
-                                    request.index.rows - 1);
+                                    request.source.rows - 1);
   });
 }
 

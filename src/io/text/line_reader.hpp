@@ -40,12 +40,12 @@ class LineReader {
   std::int64_t offset() const { return buffer_offset_ + static_cast<std::int64_t>(begin_); }
   bool met_overlong_line() const { return overlong_; }
 
-  // Of the line last given.
+  // About the latest line.
   bool has_quote() const { return has_quote_; }
   bool lacked_line_ending() const { return unterminated_; }
 
  private:
-  /// The next such byte, or `end_`. `known` saves searching for a byte that most files lack.
+  /// The byte's next position, or `end_`. `known` caches it, since most files lack some bytes.
   std::size_t position_of(char byte, std::size_t& known) const {
     if (known < begin_) known = search(byte);
     return known;

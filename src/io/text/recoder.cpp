@@ -13,8 +13,8 @@ namespace wearcast::io {
 Recoder::Recoder(const std::string& encoding) : descriptor_(iconv_open("UTF-8", encoding.c_str())) {
   if (reinterpret_cast<std::intptr_t>(descriptor_) == -1) {
     throw input_error(
-        "There is no encoding {}. Usual ones are windows-1252, latin1, utf-16le and shift-jis, and "
-        "\"iconv -l\" lists all.",
+        "There is no encoding {}. Usual ones are windows-1252, latin1, utf-16le and shift-jis, and \"iconv "
+        "-l\" lists all.",
         in_quotes(encoding));
   }
 }

@@ -11,7 +11,7 @@
 namespace wearcast::io {
 namespace {
 
-/// What a piece's lines come to, if it starts inside quotes or if it does not.
+/// A piece's totals under one assumption: that it starts inside quotes, or that it does not.
 struct Count {
   std::int64_t rows = 0;
   bool inside_quotes = false;
@@ -52,7 +52,7 @@ PieceCounts count_lines(const Source& source, const Piece& piece) {
     if (source.coding.splits_numbers && found.line_of_unpaired_number == 0 && is_row &&
         has_unpaired_number(*line))
       found.line_of_unpaired_number = found.lines;
-    // By the state before the line. Both counts soon have the same.
+    // Caches the state after the line for each state before it, since both counts soon agree.
     std::array<std::optional<bool>, 2> after;
     for (Count& count : found.counts) {
       if (!count.inside_quotes) {
@@ -90,21 +90,21 @@ std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> 
     const std::int64_t start = sources[file].dialect.first_byte;
     const std::int64_t size = sources[file].stamp.bytes;
     if (!sources[file].format->has_lines) continue;
-    const auto deal = [&](std::int64_t first, std::int64_t end, std::int64_t middle) {
+    const auto assign = [&](std::int64_t first, std::int64_t end, std::int64_t middle) {
       if ((passed + middle) / per_rank == comm.rank()) pieces.push_back({file, first, end});
     };
     if (sources[file].coding.is_plain()) {
       for (std::int64_t first = start; first < size; first += step)
-        deal(first, std::min(first + step, size), first);
+        assign(first, std::min(first + step, size), first);
     } else {
-      deal(start, std::numeric_limits<std::int64_t>::max(), size / 2);
+      assign(start, std::numeric_limits<std::int64_t>::max(), size / 2);
     }
     passed += size;
   }
   return pieces;
 }
 
-std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Source> sources) {
+void index_rows(const Communicator& comm, std::span<Source> sources) {
   std::vector<PieceCounts> counted;
   comm.together([&] {
     for (const Piece& piece : own_pieces(comm, sources)) {
@@ -112,18 +112,20 @@ std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Sourc
     }
   });
 
-  std::vector<RowIndex> indices;
-  for (const Source& source : sources)
-    indices.push_back({.rows = source.rows, .notation = source.dialect.notation});
+  for (Source& source : sources) {
+    source.index = {.notation = source.dialect.notation};
+    if (source.format->has_lines) source.rows = 0;
+  }
   std::int64_t line = 0;
   bool inside_quotes = false;
   for (const PieceCounts& found : comm.concatenate(counted)) {
-    const Source& source = sources[found.piece.file];
-    RowIndex& index = indices[found.piece.file];
-    if (index.bookmarks.empty()) std::tie(line, inside_quotes) = std::pair(source.dialect.first_line, false);
-    index.bookmarks.push_back({found.piece.first_byte, index.rows, line, inside_quotes});
+    Source& source = sources[found.piece.file];
+    RowIndex& index = source.index;
+    if (index.seek_points.empty())
+      std::tie(line, inside_quotes) = std::pair(source.dialect.first_line, false);
+    index.seek_points.push_back({found.piece.first_byte, source.rows, line, inside_quotes});
     const Count& count = found.counts[inside_quotes ? 1 : 0];
-    index.rows += count.rows;
+    source.rows += count.rows;
     index.has_line_breaks = index.has_line_breaks || count.has_line_breaks;
     if (index.notation.decimal == Decimal::unsettled) index.notation.decimal = count.notation.decimal;
     inside_quotes = count.inside_quotes;
@@ -138,12 +140,11 @@ std::vector<RowIndex> index_rows(const Communicator& comm, std::span<const Sourc
     if (found.ends_in_open_row) index.open_line = line - 1;
     if (found.ends_at_overlong_line) throw overlong_line_error(source.path, line);
   }
-  for (std::size_t file = 0; file < sources.size(); ++file) {
+  for (Source& source : sources) {
     // Semicolons come from the locales in which 1.500 may be a whole number.
-    Decimal& decimal = indices[file].notation.decimal;
-    if (decimal == Decimal::unsettled && sources[file].dialect.separator != ';') decimal = Decimal::point;
+    Decimal& decimal = source.index.notation.decimal;
+    if (decimal == Decimal::unsettled && source.dialect.separator != ';') decimal = Decimal::point;
   }
-  return indices;
 }
 
 }  // namespace wearcast::io

@@ -12,15 +12,15 @@ namespace {
 /// Gives a text file's rows from a bookmark on, and joins the lines of a row that has line breaks in quotes.
 class RowReader {
  public:
-  RowReader(const Source& source, const RowIndex& index, const Bookmark& start)
+  RowReader(const Source& source, const SeekPoint& start)
       : source_(source),
-        joins_lines_(index.has_line_breaks),
+        joins_lines_(source.index.has_line_breaks),
         lines_(source.path, source.coding, start.byte, source.dialect.first_byte),
         next_line_(start.line) {
     if (start.inside_quotes) finish_row({});
   }
 
-  /// Valid until the next call. There must be one.
+  /// The next row, valid until the next call. The caller knows that it exists.
   std::string_view next() {
     for (;;) {
       const auto line = lines_.next();
@@ -33,7 +33,7 @@ class RowReader {
     }
   }
 
-  // Of the row last given.
+  // About the latest row.
   std::int64_t line() const { return line_; }
   bool lacked_line_ending() const { return lines_.lacked_line_ending(); }
 
@@ -81,9 +81,10 @@ Fault check_last_row(std::string_view text, const Dialect& dialect, bool lacks_e
 
 RowNotes read_lines(const RowRequest& request,
                     const std::function<std::string(std::string_view text, std::size_t row)>& parse) {
-  const auto& [source, index, first, in_share, columns] = request;
-  const Bookmark& start = *std::prev(std::ranges::upper_bound(index.bookmarks, first, {}, &Bookmark::row));
-  RowReader reader(source, index, start);
+  const auto& [source, first, in_share, columns] = request;
+  const SeekPoint& start =
+      *std::prev(std::ranges::upper_bound(source.index.seek_points, first, {}, &SeekPoint::row));
+  RowReader reader(source, start);
   for (std::int64_t row = start.row; row < first; ++row) reader.next();
 
   RowNotes notes;
@@ -96,7 +97,7 @@ RowNotes read_lines(const RowRequest& request,
       notes.anchors.push_back({row, reader.line()});
     if (std::string problem = parse(text, place); !problem.empty())
       notes.fault.merge({place, std::move(problem)});
-    if (row == index.rows - 1)
+    if (row == source.rows - 1)
       notes.fault.merge(check_last_row(text, source.dialect, reader.lacked_line_ending(), place));
   }
   return notes;

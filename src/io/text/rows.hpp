@@ -9,14 +9,13 @@
 
 namespace wearcast::io {
 
-/// Such a line is no row.
 inline bool is_empty_line(std::string_view line, char separator) {
   // DOS ended files with Ctrl-Z.
   return std::ranges::all_of(
       line, [&](char letter) { return letter == separator || is_blank(letter) || letter == '\x1A'; });
 }
 
-/// Whether a quoted cell goes on in the next line. `inside` is the same of the line before.
+/// Whether a quoted cell goes on in the next line. `inside` says whether this line starts in one.
 bool ends_inside_quotes(std::string_view line, bool inside, char separator);
 
 /// A line with a separator in it may be a row whose first cell starts with #.

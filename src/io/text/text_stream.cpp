@@ -1,5 +1,7 @@
 #include "text/text_stream.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -8,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "text/input_file.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/io/recoder.hpp"
 
@@ -17,23 +18,43 @@ namespace {
 
 constexpr std::size_t kStep = std::size_t{64} << 10;
 
+Error read_failure(const std::string& path, int code = errno) {
+  return input_error("Cannot read {}: {}.", path, std::strerror(code));
+}
+
 class PlainStream : public TextStream {
  public:
-  PlainStream(const std::string& path, std::int64_t offset) : file_(path, offset) {}
-  std::size_t read(std::span<char> room) override { return file_.read(room); }
+  PlainStream(std::string path, std::int64_t offset)
+      : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0) throw read_failure(path_);
+    if (offset == 0 || lseek(descriptor_, offset, SEEK_SET) >= 0) return;
+    const int code = errno;
+    close(descriptor_);
+    throw read_failure(path_, code);
+  }
+  ~PlainStream() override { close(descriptor_); }
+
+  std::size_t read(std::span<char> room) override {
+    std::size_t filled = 0;
+    while (filled < room.size()) {
+      const ssize_t got = ::read(descriptor_, &room[filled], room.size() - filled);
+      if (got == 0) break;
+      if (got < 0 && errno != EINTR) throw read_failure(path_);
+      if (got > 0) filled += static_cast<std::size_t>(got);
+    }
+    return filled;
+  }
 
  private:
-  InputFile file_;
+  std::string path_;
+  int descriptor_;
 };
 
 class GzipStream : public TextStream {
  public:
   explicit GzipStream(std::string path)
       : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
-    if (!file_) {
-      const char* cause = std::strerror(errno);
-      throw input_error("Cannot read {}: {}.", path_, cause);
-    }
+    if (!file_) throw read_failure(path_);
     gzbuffer(file_.get(), kStep);
   }
 
@@ -75,7 +96,7 @@ class RecodedStream : public TextStream {
     const bool valid = recoder_.convert(rest, text_);
     line_ += std::ranges::count(std::string_view(text_).substr(before), '\n');
     if (!valid || (got == 0 && kept > 0)) {
-      throw input_error("{}, line {}: the text is {} {}. Give the file's own encoding with --encoding.",
+      throw input_error("{}, line {}: the text is {} {}. Give the file's own encoding with [[encoding]].",
                         path_, line_, valid ? "cut off in a character of" : "not valid", encoding_);
     }
     raw_ = std::string(rest);
@@ -96,12 +117,7 @@ class RecodedStream : public TextStream {
 
 std::unique_ptr<TextStream> open_text(const std::string& path, const Coding& coding, std::int64_t offset) {
   if (coding.is_plain()) return std::make_unique<PlainStream>(path, offset);
-  std::unique_ptr<TextStream> stream;
-  if (coding.gzip) {
-    stream = std::make_unique<GzipStream>(path);
-  } else {
-    stream = std::make_unique<PlainStream>(path, 0);
-  }
+  std::unique_ptr<TextStream> stream = coding.gzip ? std::make_unique<GzipStream>(path) : open_text(path, {});
   if (!coding.encoding.empty())
     stream = std::make_unique<RecodedStream>(std::move(stream), path, coding.encoding);
   std::vector<char> passed(kStep);

@@ -9,7 +9,7 @@ namespace wearcast::io {
 
 inline constexpr const char* kGzipSignature = "\x1F\x8B";
 
-/// What stands between a file's bytes and its UTF-8 text.
+/// How to turn a file's bytes into UTF-8 text.
 struct Coding {
   bool gzip = false;
   /// Empty for UTF-8.
@@ -17,13 +17,15 @@ struct Coding {
   /// Whether commas are both the separator and the decimal mark. A `LineReader` gives such numbers a point.
   bool splits_numbers = false;
 
-  /// Only then can reading start in the middle without passing through all before it.
+  /// Only a plain file can be read from the middle without decoding all before it.
   bool is_plain() const { return !gzip && encoding.empty(); }
 };
 
 /// A file's text, unpacked and in UTF-8. Failures are input errors that name the file and the cause.
 class TextStream {
  public:
+  TextStream() = default;
+  TextStream(const TextStream&) = delete;
   virtual ~TextStream() = default;
   /// Returns the number of bytes read, which is less than `room` only at the end of the text.
   virtual std::size_t read(std::span<char> room) = 0;

@@ -27,7 +27,7 @@ double hour_of(double seconds) { return std::floor(seconds / kHour) * kHour; }
 struct Change {
   double hour = 0;
   bool repeats = false;
-  /// The first zone that has it.
+  /// The first zone with this change.
   std::size_t zone = 0;
 
   bool covers(double time) const { return hour_of(time) == hour; }
@@ -64,11 +64,11 @@ std::vector<Change> changes_after(double noon, std::span<const TimeZone> zones) 
 struct Run {
   Change change;
   std::uint64_t tool = 0;
-  /// Of its first row, in the whole table.
+  /// The first row, counted in the whole table.
   std::int64_t row = 0;
   double first = 0;
   double last = 0;
-  /// Of all cells of the first and the last row.
+  /// Hashes of all cells of the first and the last row.
   std::uint64_t first_hash = 0;
   std::uint64_t last_hash = 0;
   /// A row that was merely written twice counts once.
@@ -279,9 +279,9 @@ void check_no_clock_change(const Communicator& comm, const Table& table, const T
   for (const auto& [change, logs] : logs_near_changes(comm, table, tools, column, zones)) {
     for (const auto& [run, sign] : (change.repeats ? signs_of_repeat : signs_of_skip)(column, logs)) {
       note(table, column, run,
-           fmt::format("{}, just as when summer time {}. Name the clock's zone, as in --time-zone {}, or add "
-                       "--time-zone UTC if it has no summer time.",
-                       sign, change.repeats ? "ends" : "begins", zones[change.zone].name()),
+           message("{}, just as when summer time {}. Name the clock's zone, as in [[time-zone {}]], or add "
+                   "[[time-zone UTC]] if it has no summer time.",
+                   sign, change.repeats ? "ends" : "begins", zones[change.zone].name()),
            fault);
     }
   }
@@ -298,7 +298,7 @@ void check_passes_apart(const Communicator& comm, const Table& table, const Tool
       if (!change.repeats || !density.is_doubled || density.rows <= 2 || step_back(log) > 0) continue;
       note(table, column, *density.first,
            fmt::format("{}, since it repeats when summer time ends. {}",
-                       describe_doubling(column, *density.first), kPassesMixed),
+                       describe_doubling(column, *density.first), spell_options(kPassesMixed)),
            fault);
     }
   }

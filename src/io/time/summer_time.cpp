@@ -13,7 +13,7 @@ namespace {
 struct Steps {
   std::int64_t forward = 0;
   std::int64_t back = 0;
-  /// Those of over a minute, which are more than a late row.
+  /// Steps of over a minute, which a late row does not explain.
   std::int64_t far_forward = 0;
   std::int64_t far_back = 0;
 
@@ -30,7 +30,7 @@ struct Steps {
 struct ClockRun {
   std::uint64_t tool = 0;
   std::int64_t file = 0;
-  /// Of its first row, in the whole table.
+  /// The first row, counted in the whole table.
   std::int64_t row = 0;
   std::int64_t rows = 0;
   Steps steps;
@@ -46,8 +46,6 @@ bool extend(ClockRun& run, const ClockRun& next) {
   run.last = next.last;
   return true;
 }
-
-using RunsByTool = std::map<std::uint64_t, std::vector<ClockRun>>;
 
 void add_run(const ClockRun& run, std::vector<ClockRun>& runs) {
   if (runs.empty() || !extend(runs.back(), run)) runs.push_back(run);
@@ -71,7 +69,7 @@ Fault place_runs(std::vector<ClockRun> runs, const Share& share, Column& column)
   constexpr double kHourSeconds = 3600;
   const bool is_in_order = put_oldest_first(runs);
   Fault fault;
-  Progress tool;
+  ToolProgress tool;
   for (const ClockRun& run : runs) {
     const bool is_repeated = run.first.is_repeated();
     // Such a step back starts another tool, which no column names.
@@ -84,7 +82,7 @@ Fault place_runs(std::vector<ClockRun> runs, const Share& share, Column& column)
         fault.merge(
             {row,
              fmt::format(", column \"{}\": the time is in the hour that repeats when summer time ends. {}",
-                         column.name, kPassesMixed)});
+                         column.name, spell_options(kPassesMixed))});
       }
     }
     if (tool.rows == 0) tool.first = start;
@@ -127,7 +125,7 @@ void convert_to_utc(const Communicator& comm, const Table& table, const ToolKeys
 
   std::vector<ClockRun> flat;
   for (const auto& [tool, runs] : own) flat.insert(flat.end(), runs.begin(), runs.end());
-  RunsByTool all;
+  std::map<std::uint64_t, std::vector<ClockRun>> all;
   for (const ClockRun& run : comm.concatenate(flat)) add_run(run, all[run.tool]);
   Fault disorder;
   for (auto& [tool, runs] : all) disorder.merge(place_runs(std::move(runs), table.share, column));

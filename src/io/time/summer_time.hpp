@@ -19,9 +19,9 @@ void convert_to_utc(const Communicator& comm, const Table& table, const ToolKeys
 void check_passes_apart(const Communicator& comm, const Table& table, const ToolKeys& tools,
                         const TimeZone& zone, const Column& column);
 
-/// The end of a message.
+/// Ends a message, after `spell_options`.
 inline constexpr std::string_view kPassesMixed =
-    "The tool's rows are not in an order that tells the first pass from the second. Check --group, or export "
-    "the rows in the order of logging, or the times in UTC or with their offset, as in +01:00.";
+    "The tool's rows are not in an order that tells the first pass from the second. Check [[group]], or "
+    "export the rows in the order of logging, or the times in UTC or with their offset, as in +01:00.";
 
 }  // namespace wearcast::io

@@ -20,7 +20,7 @@ TimeZone::TimeZone(const std::string& name) {
   const std::optional<TimeZone> found = find(name);
   if (!found) {
     throw input_error(
-        "--time-zone: there is no zone {}. Give a name such as Europe/Berlin, America/Chicago or UTC. The "
+        "[[time-zone]]: there is no zone {}. Give a name such as Europe/Berlin, America/Chicago or UTC. The "
         "package tzdata has them in /usr/share/zoneinfo, and the variable TZDIR names another folder.",
         in_quotes(name));
   }
@@ -53,13 +53,13 @@ ZonedTime TimeZone::at(double local) const {
 }
 
 std::string TimeZone::complaint_about_skipped() const {
-  return fmt::format(
+  return message(
       "does not exist in {}, whose clocks skip it. If the logger's clock has no summer time, give "
-      "--time-zone UTC",
+      "[[time-zone UTC]]",
       name());
 }
 
-double place_repeated(const ZonedTime& time, const Progress& tool) {
+double place_repeated(const ZonedTime& time, const ToolProgress& tool) {
   const double second = time.seconds + time.shift;
   if (!(tool.latest >= time.change - time.shift && tool.latest < time.change + time.shift))
     return time.seconds;
