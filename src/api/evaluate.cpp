@@ -40,7 +40,7 @@ std::vector<ToolErrors> tool_errors(const Communicator& comm, const Dataset& dat
   if (source != ToolSource::columns && !by_file) return {};
   const bool has_classes = problem.class_count() > 0;
   return errors_by_tool(
-      comm, table.share, tools_of(comm, table, problem.roles, labels.failed), labels,
+      comm, table.share, labels.tools, labels,
       has_classes ? choose_classes(predictions, settings, problem.class_names()) : predictions[0],
       has_classes);
 }

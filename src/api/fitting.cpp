@@ -36,6 +36,14 @@ void log_censoring(const Context& context, std::span<const Candidate> candidates
                                 rows == 1 ? "is" : "are", treatment));
 }
 
+/// Also records in `work` what reading the data took.
+RunPlan size_on_ranks(const Communicator& comm, Workload& work) {
+  work.reading_peak = comm.max(peak_memory_bytes());
+  work.reading_ranks = comm.size();
+  const MemoryLimit limit = memory_limit(comm);
+  return {work.folds, work.candidates.size(), size_run(work, comm.size(), limit.bytes_per_rank), {}, limit};
+}
+
 /// All that the problem's options decide, and that the table does not show.
 std::string deciding_text(const TrainingData& data) {
   const LabelBounds bounds = data.problem.label_bounds.value_or(LabelBounds{0, 0});
@@ -71,15 +79,13 @@ void log_data(const Context& context, const TrainingData& data, std::span<const 
 }
 
 RunPlan plan_run(const Context& context, Workload work) {
-  work.reading_peak = context.comm.max(peak_memory_bytes());
-  work.reading_ranks = context.comm.size();
-  const MemoryLimit limit = memory_limit(context.comm);
-  return {work.folds, work.candidates.size(), size_run(work, work.reading_ranks, limit.bytes_per_rank),
-          suggest_size(work), limit};
+  RunPlan plan = size_on_ranks(context.comm, work);
+  plan.suggested = suggest_size(work);
+  return plan;
 }
 
 double require_memory(const Context& context, Workload work) {
-  const RunPlan plan = plan_run(context, work);
+  const RunPlan plan = size_on_ranks(context.comm, work);
   const double limit = plan.limit.bytes_per_rank;
   // The estimate may be 30% too high.
   if (plan.size.least_bytes_per_rank > 1.3 * limit)

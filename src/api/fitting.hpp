@@ -38,6 +38,13 @@ void check_suits(const TrainingData& data, const DataNeeds& needs, const Context
 /// Says what was read, which features it gives, and how the candidates deal with censored rows.
 void log_data(const Context& context, const TrainingData& data, std::span<const Candidate> candidates);
 
+/// Throws an input error for a value out of range, and for options that exclude each other.
+SplitOptions split_options(const ValidationOptions& validation, const std::string& fold_column,
+                           std::uint32_t seed);
+
+/// Describes the split, and warns if its scores are not for unseen tools.
+void log_split(const Context& context, const Split& split, const Roles& roles);
+
 /// Collective.
 RunPlan plan_run(const Context& context, Workload work);
 /// Collective. Returns the bytes that a rank may use, and throws an error if the work cannot fit them.

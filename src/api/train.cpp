@@ -76,8 +76,8 @@ TrainResult train(const TrainingData& data, const TrainOptions& options, const C
   api::warn(context, input_warnings(comm, model, data.table, data.labels.present));
   api::end_phase(context, "fit");
 
-  const TrainingFit fit =
-      assess_training(comm, rows, options.report ? &data.report_columns.value() : nullptr, model);
+  const TrainingFit fit = assess_training(
+      comm, rows, options.report && data.report_columns ? &*data.report_columns : nullptr, model);
   result.metrics = fit.metrics;
   api::end_phase(context, "score");
   if (!comm.is_root()) return result;

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "fitting.hpp"
-#include "validation.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/comparison.hpp"
@@ -154,10 +153,11 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   const Dataset rows = data.dataset();
   const Search search = settle_search(data, options, context);
   const Split& split = search.split;
-  StudyOptions study_options{.bytes_per_rank = 1e6 * options.memory_budget,
-                             .progress = [&](double done) { api::show_progress(context, done); },
-                             .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
-                             .report = options.report ? &data.report_columns.value() : nullptr};
+  StudyOptions study_options{
+      .bytes_per_rank = 1e6 * options.memory_budget,
+      .progress = [&](double done) { api::show_progress(context, done); },
+      .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
+      .report = options.report && data.report_columns ? &*data.report_columns : nullptr};
   study_options.memory_limit = api::require_memory(
       context, {rows, search.candidates, split.folds.size(), study_options.bytes_per_rank});
   TuneResult result{.comm = comm};

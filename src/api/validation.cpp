@@ -1,9 +1,7 @@
-#include "validation.hpp"
-
 #include <algorithm>
 #include <array>
 
-#include "calls.hpp"
+#include "fitting.hpp"
 
 namespace wearcast::api {
 namespace {

@@ -1,15 +1,12 @@
-#include "arguments.hpp"
-
 #include <algorithm>
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
 
+#include "command.hpp"
 #include "config.hpp"
 #include "console.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"
 
 namespace wearcast::cli {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/models/candidate.hpp"
 
 namespace wearcast::cli {
@@ -48,12 +46,6 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
 ParameterValue Arguments::value(const Parameter& parameter) const {
   const auto given = text(parameter.name);
   return given ? parameter.parse(*given) : parameter.default_value;
-}
-
-Parameters Arguments::values(const std::vector<Parameter>& parameters) const {
-  Parameters all;
-  for (const Parameter& parameter : parameters) all.set(parameter.name, value(parameter));
-  return all;
 }
 
 std::optional<double> Arguments::number(const Parameter& parameter) const {

@@ -9,7 +9,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/parameters.hpp"
+#include "wearcast/core/settings.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast::cli {
@@ -47,12 +47,17 @@ struct Arguments {
   /// Throws an input error if the option is absent.
   std::string required(const std::string& name) const;
   std::vector<std::string> all(const std::string& name) const;
-  /// As `all`, with each value split at its commas.
+  /// All the option's values, split at their commas and without repeats.
   std::vector<std::string> list(const std::string& name) const;
   bool is_on(const std::string& name) const { return text(name) == "true"; }
   /// The parameter's option, or else its default.
   ParameterValue value(const Parameter& parameter) const;
-  Parameters values(const std::vector<Parameter>& parameters) const;
+  template <class Settings>
+  Settings settings() const {
+    Parameters values;
+    for (const Parameter& parameter : parameters_of<Settings>()) values.set(parameter.name, value(parameter));
+    return settings_of<Settings>(values);
+  }
   /// The value of a real parameter, if its option is given.
   std::optional<double> number(const Parameter& parameter) const;
   /// The position of the option's word among the parameter's choices, if it is given.
@@ -74,7 +79,7 @@ struct Command {
   std::vector<std::string> examples;
   void (*run)(const Communicator& world, const Arguments& arguments) = nullptr;
 
-  /// Its own, and those that every command has.
+  /// Includes the general options.
   std::vector<Option> options() const;
 };
 
@@ -94,5 +99,10 @@ Command bench_command();
 Command import_command();
 
 std::span<const Command> commands();
+
+/// Collective. Reads the command line, whose second word names the command, and the file that `--config`
+/// names.
+Arguments read_arguments(const Communicator& world, const Command& command,
+                         const std::vector<std::string>& command_line);
 
 }  // namespace wearcast::cli

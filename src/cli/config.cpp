@@ -36,7 +36,7 @@ std::string unquoted(const std::string& value) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
-/// With a byte for each % and two hexadecimal digits.
+/// Turns each % and two hexadecimal digits into that byte.
 std::string decoded(const std::string& value) {
   std::string bytes;
   for (std::size_t i = 0; i < value.size(); ++i) {
@@ -76,8 +76,9 @@ std::vector<Setting> parse_config(std::string text, const std::string& path) {
                         line.starts_with('[') ? "; there are no sections" : "");
     }
     Setting& setting = settings.emplace_back(Setting{.name = name, .line = number});
-    if (equals != std::string::npos) setting.value = unquoted(boost::trim_copy(line.substr(equals + 1)));
-    if (is_encoded) setting.value = decoded(*setting.value);
+    if (equals == std::string::npos) continue;
+    const std::string value = unquoted(boost::trim_copy(line.substr(equals + 1)));
+    setting.value = is_encoded ? decoded(value) : value;
   }
   return settings;
 }

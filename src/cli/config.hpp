@@ -7,7 +7,7 @@
 namespace wearcast::cli {
 
 struct Setting {
-  /// As an option's name is spelled.
+  /// In lower case, with hyphens.
   std::string name;
   /// Not set if the name stands alone.
   std::optional<std::string> value;

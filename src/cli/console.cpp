@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kClearLine = "\r\033[K";
 
-/// In characters of UTF-8.
+/// Counts the characters of UTF-8.
 std::size_t width_of(const std::string& text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));

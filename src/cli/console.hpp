@@ -29,7 +29,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { update(1); }
 
-  /// `done` is from 0 to 1, which clears the line.
+  /// `done` is from 0 to 1. At 1, the line is cleared.
   void update(double done);
 
  private:

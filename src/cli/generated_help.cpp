@@ -1,5 +1,4 @@
 // The manual page and bash's completion, from the commands' own declarations.
-#include "wearcast/core/format.hpp"
 
 #include "help.hpp"
 #include "wearcast/models/candidate.hpp"

@@ -1,7 +1,5 @@
 #include "help.hpp"
 
-#include "wearcast/core/format.hpp"
-
 #include <sstream>
 
 #include "console.hpp"

@@ -3,12 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "arguments.hpp"
 #include "console.hpp"
 #include "help.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/message.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/parallel/job.hpp"
 #include "wearcast/parallel/launch.hpp"
@@ -48,21 +44,19 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }  // namespace wearcast::cli
 
 int main(int argc, char** argv) {
-  wearcast::set_option_spelling([](std::string_view name, std::string_view value) {
+  using namespace wearcast;
+  set_option_spelling([](std::string_view name, std::string_view value) {
     return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
   });
-  // Installing asks for these, on login nodes where MPI may not start.
+  // Installing asks for these two texts, on login nodes where MPI may not start.
   if (const std::string_view word = argc == 2 ? argv[1] : "";
-      word == "--manual-page" || word == "--bash-completion")
-    return std::fputs(
-               (word == "--manual-page" ? wearcast::cli::manual_page() : wearcast::cli::bash_completion())
-                   .c_str(),
-               stdout) < 0
-               ? 1
-               : 0;
-  wearcast::catch_signal(SIGUSR1);
-  return wearcast::run_with_mpi([&](const wearcast::Communicator& world) {
-    wearcast::cli::dispatch(world, {argv, argv + argc});
+      word == "--manual-page" || word == "--bash-completion") {
+    const std::string text = word == "--manual-page" ? cli::manual_page() : cli::bash_completion();
+    return std::fputs(text.c_str(), stdout) < 0 ? 1 : 0;
+  }
+  catch_signal(SIGUSR1);
+  return run_with_mpi([&](const Communicator& world) {
+    cli::dispatch(world, {argv, argv + argc});
     return 0;
   });
 }

@@ -3,49 +3,50 @@
 
 #include "console.hpp"
 #include "output/output_folder.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/scaling/records.hpp"
 
 namespace wearcast::cli {
 namespace {
 
-// Running SimGrid's MPI makes every time a simulated one.
+// Under SimGrid's MPI, all measured times are simulated.
 #ifdef SMPI_HELPERS_H
 constexpr bool kSimulated = true;
 #else
 constexpr bool kSimulated = false;
 #endif
 
-const std::vector<Parameter>& plan_parameters() {
-  static const std::vector<Parameter> parameters{
-      {.name = "scaling",
-       .default_value = "both",
-       .help = "what stays fixed: all ranks' rows (strong) or each rank's (weak)",
-       .choices = {"strong", "weak", "both"}},
-      {.name = "rows",
-       .default_value = std::int64_t{2'000'000},
-       .help = "rows in all, for strong scaling. tune gets an eighth",
-       .minimum = 1000,
-       .maximum = 1e11},
-      {.name = "rows-per-rank",
-       .default_value = std::int64_t{1'000'000},
-       .help = "for weak scaling. tune gets an eighth",
-       .minimum = 1000,
-       .maximum = 1e9},
-      {.name = "num-trees",
-       .default_value = std::int64_t{100},
-       .help = "boosting rounds. The forest has half as many trees",
-       .minimum = 1,
-       .maximum = 100000},
-      {.name = "repeats",
-       .default_value = std::int64_t{3},
-       .help = "times that each is run. The median counts",
-       .minimum = 1,
-       .maximum = 1000}};
-  return parameters;
-}
+struct BenchSettings {
+  enum class Scaling { strong, weak, both };
+
+  Scaling scaling = Scaling::both;
+  std::int64_t rows = 2'000'000;
+  std::int64_t rows_per_rank = 1'000'000;
+  std::int64_t trees = 100;
+  std::int64_t repeats = 3;
+
+  void bind(const ParameterBinder& bind) {
+    bind(scaling, {.name = "scaling",
+                   .help = "what stays fixed: all ranks' rows (strong) or each rank's (weak)",
+                   .choices = {"strong", "weak", "both"}});
+    bind(rows, {.name = "rows",
+                .help = "rows in all, for strong scaling. tune gets an eighth",
+                .minimum = 1000,
+                .maximum = 1e11});
+    bind(rows_per_rank, {.name = "rows-per-rank",
+                         .help = "for weak scaling. tune gets an eighth",
+                         .minimum = 1000,
+                         .maximum = 1e9});
+    bind(trees, {.name = "num-trees",
+                 .help = "boosting rounds. The forest has half as many trees",
+                 .minimum = 1,
+                 .maximum = 100000});
+    bind(repeats, {.name = "repeats",
+                   .help = "times that each is run. The median counts",
+                   .minimum = 1,
+                   .maximum = 1000});
+  }
+};
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
@@ -54,11 +55,12 @@ std::vector<std::string> workload_names() {
 }
 
 ScalingPlan plan_of(const Communicator& world, const Arguments& arguments) {
-  const Parameters values = arguments.values(plan_parameters());
-  ScalingPlan plan{.rows = values.text("scaling") == "weak" ? 0 : values.integer("rows"),
-                   .rows_per_rank = values.text("scaling") == "strong" ? 0 : values.integer("rows-per-rank"),
-                   .tree_share = static_cast<double>(values.integer("num-trees")) / 100,
-                   .repeats = values.integer("repeats")};
+  using enum BenchSettings::Scaling;
+  const auto settings = arguments.settings<BenchSettings>();
+  ScalingPlan plan{.rows = settings.scaling == weak ? 0 : settings.rows,
+                   .rows_per_rank = settings.scaling == strong ? 0 : settings.rows_per_rank,
+                   .tree_share = static_cast<double>(settings.trees) / 100,
+                   .repeats = settings.repeats};
 
   const Parameter work{.name = "work", .default_value = "", .choices = workload_names()};
   std::vector<std::string> chosen;
@@ -131,7 +133,8 @@ Command bench_command() {
       "Measurements",
       {{"work", "A,B", "any of " + list_names(workload_names()) + " [all]", true},
        {"ranks", "N,M", "the numbers of ranks to measure [1, 2, 4 and so on, up to those started]", true}}};
-  for (const Parameter& parameter : plan_parameters()) plan.options.push_back(option_of(parameter));
+  for (const Parameter& parameter : parameters_of<BenchSettings>())
+    plan.options.push_back(option_of(parameter));
   return {.name = "bench",
           .summary = "Measure strong and weak scaling on generated data",
           .usage = "[--out DIR] [OPTIONS]",

@@ -5,8 +5,6 @@
 #include "options/file.hpp"
 #include "options/input.hpp"
 #include "output/output_folder.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"
 
 namespace wearcast::cli {
@@ -45,7 +43,7 @@ std::vector<ColumnRequest> all_columns(const DataFiles& files) {
   return requests;
 }
 
-/// Runs of files with the same format share a line.
+/// Neighbouring files with the same format share a line.
 std::string describe_files(const Table& table, const std::vector<std::string>& formats) {
   std::string text;
   for (std::size_t first = 0, end = 0; first < formats.size(); first = end) {
@@ -74,7 +72,7 @@ std::string describe_columns(const Communicator& world, const Table& table, cons
     gaps.push_back(std::ranges::count_if(column.values, is_missing));
     double low = std::numeric_limits<double>::infinity();
     double high = -low;
-    // Both keep their first argument against NaN.
+    // std::min and std::max keep their first argument if the second is NaN.
     for (const double value : column.values) low = std::min(low, value), high = std::max(high, value);
     least.push_back(low);
     most.push_back(high);

@@ -4,8 +4,6 @@
 #include "options/input.hpp"
 #include "options/scoring.hpp"
 #include "output/output_folder.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/io/write.hpp"
 
 namespace wearcast::cli {

@@ -79,7 +79,7 @@ std::int64_t replay_to_output(const stream::Replay& replay, const stream::Monito
 }
 
 void send_rows(const Arguments& arguments, const Communicator& alone, const stream::Monitor& monitor) {
-  const auto settings = settings_of<ReplaySettings>(arguments.values(parameters_of<ReplaySettings>()));
+  const auto settings = arguments.settings<ReplaySettings>();
   const auto kafka = kafka_wanted(arguments, topic_options());
   const std::string topic = kafka ? topic_named(arguments, "topic") : "";
   DataSource source = data_source(arguments);

@@ -1,15 +1,13 @@
-#include "wearcast/core/format.hpp"
 
 #include "command.hpp"
 #include "console.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/simulate/fleet.hpp"
 
 namespace wearcast::cli {
 namespace {
 
 void simulate(const Communicator& world, const Arguments& arguments) {
-  const auto fleet = settings_of<FleetSettings>(arguments.values(parameters_of<FleetSettings>()));
+  const auto fleet = arguments.settings<FleetSettings>();
   const std::string folder = arguments.required("out");
   const auto files = write_fleet(world, fleet, folder, arguments.is_on("force"));
   print(world,

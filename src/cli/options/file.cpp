@@ -4,8 +4,6 @@
 #include <cctype>
 #include <initializer_list>
 
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/io/gaps.hpp"
 
 namespace wearcast::cli {

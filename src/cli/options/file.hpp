@@ -1,4 +1,4 @@
-// The options that say how files are written.
+// The options that say how to read data files.
 #pragma once
 
 #include "command.hpp"

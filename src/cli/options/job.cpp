@@ -4,8 +4,6 @@
 #include <sstream>
 
 #include "output/output_folder.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/parallel/job.hpp"
 
 namespace wearcast::cli {
@@ -24,7 +22,7 @@ double parse_seconds(const std::string& name, const std::string& text) {
   return seconds;
 }
 
-/// Early enough to finish a round, save, and let the script requeue the job.
+/// When to stop: early enough to finish a round, save, and let the script requeue the job.
 double slurm_deadline(const Communicator& world) {
   double deadline = std::numeric_limits<double>::infinity();
   if (const auto left = world.is_root() ? slurm_seconds_left() : std::nullopt)

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/selection/grid.hpp"
 
 namespace wearcast::cli {
@@ -25,8 +23,7 @@ std::vector<std::pair<std::string, std::vector<std::string>>> owners_by(const st
   return groups;
 }
 
-/// Its help ends like "[tree: 8; forest, gbt: 12]". Families that mean different things by it each have a
-/// say.
+/// The option for a parameter that several families may have. Its help ends like "[tree: 8; gbt: 12]".
 Option shared_option(const Parameter& first) {
   std::string defaults;
   for (const auto& [value, owners] :

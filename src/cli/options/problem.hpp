@@ -6,7 +6,7 @@
 namespace wearcast::cli {
 
 OptionGroup problem_options();
-/// Without the label's bounds, which `explore` ignores.
+/// Leaves out the label's bounds, which `explore` ignores.
 ProblemOptions problem_wanted(const Arguments& arguments);
 std::optional<LabelBounds> bounds_wanted(const Arguments& arguments);
 

@@ -16,14 +16,14 @@ namespace wearcast::cli {
 
 namespace fs = std::filesystem;
 
-bool is_there(const fs::path& path) {
+bool path_exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
 std::vector<fs::path> missing_folders(const fs::path& folder) {
   std::vector<fs::path> missing;
-  for (fs::path path = fs::absolute(folder); !is_there(path); path = path.parent_path())
+  for (fs::path path = fs::absolute(folder); !path_exists(path); path = path.parent_path())
     missing.push_back(path);
   return missing;
 }
@@ -55,7 +55,7 @@ bool FolderLock::try_lock(const fs::path& folder) {
   const std::vector<fs::path> missing = missing_folders(folder);
   made_.insert(made_.begin(), missing.begin(), missing.end());
   make_folder(folder);
-  was_left_ = is_there(path_);
+  was_left_ = path_exists(path_);
   descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (descriptor_ < 0 && errno == ENOENT) return false;
   if (descriptor_ < 0) throw run_error("Cannot write in {}: {}.", folder.string(), std::strerror(errno));

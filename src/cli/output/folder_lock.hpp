@@ -23,7 +23,7 @@ class FolderLock {
   /// A text that outlives a killed run. The lock's file stays while it is not empty.
   const std::string& note() const { return note_; }
   void set_note(const std::string& note);
-  /// It then goes with the lock, unless the run is killed first.
+  /// The note then goes with the lock, unless the run is killed first.
   void drop_note() { note_.clear(); }
 
  private:
@@ -41,10 +41,10 @@ class FolderLock {
 /// The folder, if it does not exist, and then its parents that do not.
 std::vector<std::filesystem::path> missing_folders(const std::filesystem::path& folder);
 
-/// And its parents.
+/// Makes any missing parents too.
 void make_folder(const std::filesystem::path& folder);
 
-/// Also true of a link that leads nowhere.
-bool is_there(const std::filesystem::path& path);
+/// Whether the path exists, even as a link that leads nowhere.
+bool path_exists(const std::filesystem::path& path);
 
 }  // namespace wearcast::cli

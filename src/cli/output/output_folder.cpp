@@ -6,8 +6,6 @@
 #include <cstring>
 
 #include "console.hpp"
-#include "wearcast/core/error.hpp"
-#include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/io/publish.hpp"
 #include "wearcast/io/write.hpp"
@@ -45,7 +43,7 @@ void check_writable(const fs::path& folder) {
 }  // namespace
 
 std::map<std::string, std::string> deciding_options(const Arguments& arguments) {
-  // What --remaining says shows in the labels, wherever its file is.
+  // --remaining is left out because its effect shows in the labels, wherever its file is.
   const std::set<std::string> others{"out",        "force",         "config",           "checkpoint-interval",
                                      "time-limit", "memory-budget", "save-predictions", "dry-run",
                                      "remaining",  "json"};
@@ -61,7 +59,7 @@ std::map<std::string, std::string> deciding_options(const Arguments& arguments) 
 
 void check_not_input(const Communicator& world, const fs::path& output, const Table& input) {
   world.together([&] {
-    if (!world.is_root() || !is_there(output)) return;
+    if (!world.is_root() || !path_exists(output)) return;
     for (const SourceFile& file : input.files) {
       if (std::error_code ignored; !fs::equivalent(file.path, output, ignored)) continue;
       throw input_error("{} is one of the input files, and would be replaced. Choose another --out.",
@@ -83,9 +81,9 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
       lock_and_recover();
       if (lock_->note() == command_) return;
     }
-    std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
+    std::erase_if(names, [&](const std::string& name) { return !path_exists(path_ / name); });
     if (names.empty() || arguments.is_on("force")) return;
-    if (is_there(path_ / "checkpoint" / "wearcast.ckpt")) {
+    if (path_exists(path_ / "checkpoint" / "wearcast.ckpt")) {
       throw input_error(
           "{} holds results, and a later run's checkpoint. To resume that and replace them, run its command "
           "again with --force.",

@@ -36,7 +36,7 @@ class OutputFolder {
 
   Communicator world_;
   std::filesystem::path path_;
-  /// While files are saved, the lock holds this. So the same command may replace a killed run's.
+  /// The lock's note while files are saved, so that the same command may replace a killed run's files.
   std::string command_;
   /// On rank 0.
   std::optional<FolderLock> lock_;

@@ -1,7 +1,5 @@
 #include "output/recipe.hpp"
 
-#include "wearcast/core/format.hpp"
-
 #include <algorithm>
 
 #include "config.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "wearcast/core/error.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -46,7 +45,7 @@ bool is_figure(const std::string& name) {
 /// The figures and optional files that the earlier run wrote. A user's own file of such a name is not among
 /// them.
 std::vector<std::string> earlier_files(const fs::path& folder) {
-  if (!is_there(folder / "run.json")) return {};
+  if (!path_exists(folder / "run.json")) return {};
   const Json earlier = Json::parse(read_file(folder / "run.json"), nullptr, false);
   if (!earlier.contains("files")) return {};
   const std::vector<std::string> optional = optional_files();
@@ -60,11 +59,12 @@ std::vector<std::string> earlier_files(const fs::path& folder) {
   return names;
 }
 
-/// Now, rather than when the work is done.
+/// Finds out before the work whether the report's files can be written.
 void check_report_fits(const fs::path& folder) {
   std::error_code ignored;
   const fs::path figures = folder / kFigures;
-  if (is_there(figures) && (!fs::is_directory(figures, ignored) || access(figures.c_str(), W_OK | X_OK) != 0))
+  if (path_exists(figures) &&
+      (!fs::is_directory(figures, ignored) || access(figures.c_str(), W_OK | X_OK) != 0))
     throw input_error(
         "{} is not a folder that can be written, and the report needs it. Choose another --out.",
         figures.string());
@@ -90,7 +90,7 @@ RunFolder::RunFolder(const Communicator& world, const Arguments& arguments, Kind
   world.together([&] {
     if (!world.is_root() || folder_.path().empty()) return;
     check_report_fits(folder_.path());
-    if (kind == Kind::exploration && is_there(folder_.path() / "model.json")) {
+    if (kind == Kind::exploration && path_exists(folder_.path() / "model.json")) {
       throw input_error(
           "{} holds a model, whose results and report explore would replace. Choose another --out.",
           folder_.path().string());
@@ -138,7 +138,7 @@ void RunFolder::save(const RunFiles& files) {
   const Json record = run_record(files, outputs);
   const std::string record_text = to_text(record);
   if (files.predictions) outputs.push_back({kPredictions, &*files.predictions});
-  // The last marks a finished run.
+  // results.json comes last, because it marks a finished run.
   outputs.insert(outputs.end(), {{"run.json", record_text}, {"results.json", files.results}});
   std::vector<std::string> earlier;
   world_.together([&] {

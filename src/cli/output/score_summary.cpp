@@ -45,10 +45,11 @@ std::string chosen_parameters(const FamilyResult& family, const Candidate& winne
   std::string text;
   for (const auto& entry : winner.parameters.values()) {
     const auto differs = [&](const CandidateResult& other) {
-      const Parameters& others = other.candidate.parameters;
-      return other.failure.empty() ? !others.has(entry.first) || others.at(entry.first) != entry.second
-                                   : others.has(entry.first) && !others.is(entry.first, "auto") &&
-                                         others.at(entry.first) != entry.second;
+      const Parameters::Values& others = other.candidate.parameters.values();
+      const auto found = others.find(entry.first);
+      if (found == others.end()) return other.failure.empty();
+      // A failed candidate may not have had its "auto" values settled.
+      return found->second != entry.second && (other.failure.empty() || to_string(found->second) != "auto");
     };
     if (std::ranges::any_of(family.candidates, differs))
       text += entry.first + '=' + to_string(entry.second) + ' ';
@@ -57,11 +58,11 @@ std::string chosen_parameters(const FamilyResult& family, const Candidate& winne
 }
 
 /// The figures that the comparison has room for.
-struct Shown {
+struct ComparisonColumns {
   std::vector<std::string> cv;
   std::vector<std::string> test;
 
-  Shown(const Study& study, const Problem& problem) {
+  ComparisonColumns(const Study& study, const Problem& problem) {
     const bool has_classes = problem.task == Task::classification;
     cv = has_classes ? std::vector<std::string>{"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"}
                      : std::vector<std::string>{"rmse", "mae", "r2"};
@@ -135,20 +136,20 @@ std::string tools_summary(std::vector<ToolErrors> tools) {
 
 std::string comparison(const Study& study, const Problem& problem, bool censored) {
   const std::vector<const FamilyResult*> families = ranked_families(study);
-  const Shown shown(study, problem);
-  Rows rows{shown.heading()};
+  const ComparisonColumns columns(study, problem);
+  Rows rows{columns.heading()};
   for (const FamilyResult* family : families) {
     const CandidateResult* winner = &family->best();
-    rows.push_back(shown.row(family->family->name, winner->cv, family->test,
-                             chosen_parameters(*family, winner->candidate) +
-                                 (winner->converged && family->converged ? "" : "(not converged)")));
+    rows.push_back(columns.row(family->family->name, winner->cv, family->test,
+                               chosen_parameters(*family, winner->candidate) +
+                                   (winner->converged && family->converged ? "" : "(not converged)")));
   }
   const Metrics& best = families.front()->best().cv;
   const bool has_classes = problem.task == Task::classification;
-  rows.push_back(shown.row("baseline", study.baseline.cv, study.baseline_test,
-                           has_classes                          ? "predicts the classes' shares"
-                           : study.ranked_by->name != "pinball" ? "predicts the mean"
-                                                                : "predicts the quantile"));
+  rows.push_back(columns.row("baseline", study.baseline.cv, study.baseline_test,
+                             has_classes                          ? "predicts the classes' shares"
+                             : study.ranked_by->name != "pinball" ? "predicts the mean"
+                                                                  : "predicts the quantile"));
   for (const FamilyResult& family : study.families) {
     if (!family.winner) rows.push_back({family.family->name, "failed"});
   }

@@ -6,10 +6,10 @@
 
 namespace wearcast::cli {
 
-/// With classes, also each one's figures and the confusion matrix.
+/// A table of the scores and, for classes, the confusion matrix.
 std::string metrics_summary(const Metrics& metrics, const Problem& problem);
 
-/// There is at least one.
+/// A table of the errors by tool. There must be at least one tool.
 std::string tools_summary(std::vector<ToolErrors> tools);
 
 /// Each family's winner beside the baseline, best first.

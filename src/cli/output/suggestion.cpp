@@ -5,12 +5,11 @@
 
 #include "config.hpp"
 #include "options/input.hpp"
-#include "wearcast/core/names.hpp"
 
 namespace wearcast::cli {
 namespace {
 
-/// Every line starts with `prefix`, whatever line breaks a user's names hold.
+/// Wraps the text. Every line starts with `prefix`, whatever line breaks a user's names hold.
 std::string wrapped(const std::string& text, const std::string& prefix) {
   constexpr std::size_t kWidth = 100;
   std::string lines;
