@@ -3,6 +3,7 @@ project(wearcast VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WEARCAST_BUILD_TESTS "Build the tests" ON)
 option(WEARCAST_UNITY "Compile each folder as one unit, which makes a full build much faster" ON)
+option(WEARCAST_PRECOMPILE "Precompile the standard headers, as the presets do" OFF)
 option(WEARCAST_WERROR "Treat compiler warnings as errors" OFF)
 option(WEARCAST_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(WEARCAST_FUZZ "Instrument for libFuzzer, which needs Clang" OFF)
@@ -44,6 +45,7 @@ target_link_libraries(wearcast PRIVATE wearcast_api wearcast_scaling wearcast_si
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Stream.cmake)
+include(cmake/BuildTime.cmake)
 include(cmake/Install.cmake)
 
 if(WEARCAST_BUILD_TESTS)

@@ -28,6 +28,15 @@ if(WEARCAST_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(WEARCAST_PRECOMPILE)
+  # Some MPIs bring -pthread to their users, and a header that was precompiled without it would not fit those.
+  add_compile_options(-pthread)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC spends a twentieth of its time collecting garbage, unless it may first fill 800 MB.
+    add_compile_options(--param=ggc-min-heapsize=800000 -Wno-error=invalid-pch)
+  endif()
+endif()
+
 if(WEARCAST_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
@@ -38,7 +47,11 @@ if(WEARCAST_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-# GCC 12 sees an overlap in every "text" + std::string (its bug 105329).
+# GCC 12 sees an overlap in every "text" + std::string (its bug 105329). With a precompiled header, it reports
+# the same impossible path as an overflow too.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)
+  if(WEARCAST_PRECOMPILE)
+    add_compile_options(-Wno-stringop-overflow -Wno-stringop-overread)
+  endif()
 endif()

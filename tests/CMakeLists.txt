@@ -4,31 +4,36 @@ add_library(wearcast_test_support STATIC support/main.cpp support/support.cpp)
 target_include_directories(wearcast_test_support PUBLIC .)
 target_link_libraries(wearcast_test_support PUBLIC wearcast_table Catch2::Catch2)
 target_compile_definitions(wearcast_test_support PUBLIC WEARCAST_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(wearcast_test_support PRIVATE ${WEARCAST_TEST_LEVEL})
 
-# Lets Open MPI 4 and 5 start more ranks than cores, and start as root in a container.
+# Lets Open MPI 4 and 5 start more ranks than cores, and start as root in a container. Tests run side by side, so
+# ranks are not bound to cores.
 set(mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
 
 function(wearcast_has_tag folder tag result)
   file(GLOB_RECURSE sources ${folder}/*.cpp)
-  set(${result} OFF PARENT_SCOPE)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} cases REGEX "\\[${tag}\\]")
     if(cases)
       set(${result} ON PARENT_SCOPE)
+      return()
     endif()
   endforeach()
+  set(${result} OFF PARENT_SCOPE)
 endfunction()
 
 # One program per part. Cases tagged [ranks] also run on 2, 3 and 7 ranks, and those tagged [no_mpi] also run in a
-# process that never starts MPI.
+# process that never starts MPI. Configure again after giving a part its first such case, as scripts/test.sh does.
 get_property(parts GLOBAL PROPERTY WEARCAST_PARTS)
 foreach(part IN LISTS parts)
   if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${part})
     continue()
   endif()
   add_executable(${part}_tests)
+  list(APPEND test_programs ${part}_tests)
   wearcast_sources(${part}_tests ${part})
   target_include_directories(${part}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/${part})
   target_link_libraries(${part}_tests PRIVATE wearcast_${part} wearcast_test_support)
@@ -37,6 +42,7 @@ foreach(part IN LISTS parts)
   wearcast_has_tag(${part} no_mpi is_tagged)
   if(is_tagged)
     add_test(NAME ${part}.no_mpi COMMAND ${part}_tests [no_mpi])
+    set_tests_properties(${part}.no_mpi PROPERTIES TIMEOUT 600)
   endif()
   wearcast_has_tag(${part} ranks is_tagged)
   if(NOT is_tagged)
@@ -49,6 +55,17 @@ foreach(part IN LISTS parts)
                          ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks} TIMEOUT 600)
   endforeach()
 endforeach()
+
+add_custom_target(library_tests)
+add_dependencies(library_tests ${test_programs})
+
+list(REMOVE_ITEM test_programs models_tests)
+set(catch_header ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp)
+wearcast_compile_alike(tests "${WEARCAST_TEST_LEVEL}" TARGETS ${test_programs} HEADERS ${catch_header})
+# These tests compute much themselves, in their reference tree builder.
+if(CMAKE_BUILD_TYPE STREQUAL Release OR WEARCAST_SANITIZE)
+  target_compile_options(models_tests PRIVATE -O1)
+endif()
 
 target_link_libraries(parallel_tests PRIVATE MPI::MPI_C)
 target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
@@ -79,10 +96,17 @@ endif()
 # The program as users run it, under real mpirun.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+# These mostly run one process at a time and depend on no timing, so they need only one core.
+set(light_scripts bad_input cells censoring explore files history models other_builds parts public_advice references
+    safe_defaults same_cells several_lives spark_page)
 foreach(script IN LISTS scripts)
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "cli.\\1" name "${script}")
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
-  set_tests_properties(${name} PROPERTIES
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name "${script}")
+  set(cores 2)
+  if(name IN_LIST light_scripts)
+    set(cores 1)
+  endif()
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(cli.${name} PROPERTIES
                        ENVIRONMENT "${mpi_environment};WEARCAST=$<TARGET_FILE:wearcast>;MPIRUN=${MPIEXEC_EXECUTABLE}"
-                       PROCESSORS 2 TIMEOUT 1200 SKIP_RETURN_CODE 77)
+                       PROCESSORS ${cores} TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endforeach()

@@ -1,5 +1,6 @@
 """Runs the built program as a user would. CTest sets WEARCAST and MPIRUN."""
 
+import atexit
 import csv
 import json
 import os
@@ -13,6 +14,11 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("WEARCAST", str(REPOSITORY / "build" / "wearcast"))
 MPIRUN = os.environ.get("MPIRUN", "mpirun")
 MODELS = ["linear", "tree", "forest", "gbt", "aft"]
+
+# Scripts run side by side, and an mpirun that ends removes a shared session folder under one that starts.
+SESSIONS = tempfile.TemporaryDirectory(prefix="wearcast-mpi-")
+atexit.register(SESSIONS.cleanup)
+os.environ |= dict.fromkeys(["OMPI_MCA_orte_tmpdir_base", "PRTE_MCA_prte_tmpdir_base"], SESSIONS.name)
 
 
 def fleet_rows(machines=3, tools=3, rows=300):

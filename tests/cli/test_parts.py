@@ -23,7 +23,11 @@ class Parts(ProgramTest):
 
     def cmake(self, *arguments):
         return subprocess.run(
-            ["cmake", *arguments], cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            ["cmake", *arguments],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         )
 
     def test_a_part_includes_only_its_own_headers_and_the_public_ones_that_it_links(self):

@@ -63,7 +63,7 @@ TEST_CASE("arrays longer than one MPI call arrive whole", "[ranks]") {
     values = own;
     group.sum(values);
     for (std::size_t i = 0; i < count; ++i)
-      CHECK(values[i] == (own[i] - 1000 * rank + 500 * last) * group.size());
+      CHECK(values[i] == (numbers_of(0, count)[i] + numbers_of(last, count)[i]) / 2 * group.size());
 
     std::vector<double> reals(own.begin(), own.end());
     group.max(reals);
