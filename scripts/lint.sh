@@ -19,13 +19,12 @@ source scripts/lib/ruff.sh
 cd -P .
 ((${#roots[@]} > 0)) || roots=("$PWD")
 
-cpp=() sources=() shell=() python=() typed=()
+cpp=() shell=() python=() typed=()
 while IFS= read -rd '' file; do
   file=${file#"$PWD"/}
   case $file in
     build/* | build-*/* | out/*) ;;
-    *.cpp) cpp+=("$file") sources+=("$file") ;;
-    *.hpp | *.h) cpp+=("$file") ;;
+    *.cpp | *.hpp | *.h) cpp+=("$file") ;;
     *.sh | *.sbatch | *.slurm | .ci/run) shell+=("$file") ;;
     tests/*.py) python+=("$file") ;;
     *.py) python+=("$file") typed+=("$file") ;;
@@ -37,7 +36,7 @@ require_packages "${LINT_PACKAGES[@]}" "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@
 
 # Version 22 passes over system headers, which halves the time.
 CLANG_TIDY=clang-tidy
-if has_program apt-cache && [[ -n $(apt_version clang-tidy-22) ]]; then require_packages clang-tidy-22; fi
+if is_offered clang-tidy-22; then require_packages clang-tidy-22; fi
 if has_program clang-tidy-22; then CLANG_TIDY=clang-tidy-22; fi
 
 failed=()
@@ -49,15 +48,10 @@ check() {
 scratch=$(mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
 
-# Headers are checked through the sources that include them.
 tidy() {
   # A folder of its own, so that linting needs no build and disturbs none.
   configure -S . -B "$scratch" -G Ninja || return
-  # Each file's findings are printed in one piece, and the count of those in system headers is left out.
-  # shellcheck disable=SC2016 # expanded by the inner shell
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(build_jobs)" bash -c \
-    'report=$("$0" --quiet -p "$1" "$2" 2>&1) || { grep -v " generated\.$" <<<"$report"; exit 1; }' \
-    "$CLANG_TIDY" "$scratch"
+  python3 -B scripts/lib/tidy.py --clang-tidy "$CLANG_TIDY" --build "$scratch" --jobs "$(build_jobs)" "$@"
 }
 
 if ((${#cpp[@]} > 0)); then check clang-format clang-format --dry-run --Werror "${cpp[@]}"; fi
@@ -68,7 +62,7 @@ if ((${#python[@]} > 0)); then
   check "ruff format" "$RUFF" format --no-cache --diff "${python[@]}"
 fi
 if ((${#typed[@]} > 0)); then check mypy mypy --strict --cache-dir "$scratch/mypy" "${typed[@]}"; fi
-if ((${#sources[@]} > 0)); then check clang-tidy tidy "${sources[@]}"; fi
+if ((${#cpp[@]} > 0)); then check clang-tidy tidy "${cpp[@]}"; fi
 
 ((${#failed[@]} == 0)) || die "" "These checks found something:" "${failed[@]/#/  }"
 say "All checks passed"

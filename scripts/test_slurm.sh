@@ -7,9 +7,7 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
 
 if [[ ${1:-} != --inside ]]; then
   [[ -x build/wearcast ]] || die "Build first, with scripts/test.sh or scripts/quickstart.sh."
-  # A Slurm that is already here keeps its packages as they are.
-  if ! has_program sbatch; then require_packages slurmctld slurmd slurm-client munge; fi
-  require_packages iproute2 python3
+  require_slurm
   as_root=()
   ((EUID == 0)) || as_root=(sudo)
   # Its network has loopback alone, so it neither reaches another Slurm nor can be reached. Its processes end with this

@@ -82,6 +82,8 @@ apt_get() {
 
 apt_version() { apt-cache show --no-all-versions "$1" 2>/dev/null | sed -n 's/^Version: //p'; }
 
+is_offered() { has_program apt-cache && [[ -n $(apt_version "$1") ]]; }
+
 refuse_old_highway() {
   die "wearcast needs Highway 1.0 or newer, and $1." \
     "Debian 12 and Ubuntu 24.04 have it; Ubuntu 22.04 does not. There, build a release from" \
@@ -136,4 +138,10 @@ require_packages() {
   for package in "$@"; do is_installed "$package" || missing+=("$package"); done
   ((${#missing[@]} > 0)) || return 0
   if can_install "${missing[@]}"; then install_with_apt "${missing[@]}"; else name_missing "${missing[@]}"; fi
+}
+
+require_slurm() {
+  # A Slurm that is already here keeps its packages as they are.
+  if ! has_program sbatch; then require_packages slurmctld slurmd slurm-client munge; fi
+  require_packages iproute2 python3
 }
