@@ -27,7 +27,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wearcast)
 install(TARGETS ${libraries} EXPORT wearcastTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/wearcast TYPE INCLUDE)
 install(EXPORT wearcastTargets NAMESPACE wearcast:: DESTINATION ${package_folder})
-write_basic_package_version_file(wearcastConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(wearcastConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/wearcastConfig.cmake cmake/Libraries.cmake ${PROJECT_BINARY_DIR}/wearcastConfigVersion.cmake
         DESTINATION ${package_folder})
 

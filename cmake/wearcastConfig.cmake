@@ -1,4 +1,4 @@
-# For find_package(wearcast). Each part is a target, such as wearcast::pipeline.
+# For find_package(wearcast). Each part is a target, such as wearcast::api.
 if(NOT TARGET wearcast::core)
   # CMake finds MPI and HDF5 through their C compilers.
   enable_language(C)
