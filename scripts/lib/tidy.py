@@ -1,4 +1,4 @@
-"""For lint.sh: runs clang-tidy on the given sources, and compiles each given public header alone.
+"""For lint.sh: runs clang-tidy on the given sources, and checks that each file compiles on its own.
 
 The sources that the build compiles as one unit are checked as one, if all of them are given. That saves
 parsing their headers again for each. Headers get their findings through the sources that include them.
@@ -8,17 +8,22 @@ import argparse
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[2]
+PRECOMPILED = """algorithm array chrono cmath filesystem functional map memory numeric optional set span
+    string unordered_map variant vector fmt/core.h nlohmann/json.hpp"""
 USING_DECLARATION = re.compile(r"^\s*using [\w:]+::\w+;", re.MULTILINE)
 
 
 @dataclass
 class Unit:
+    file: Path
     sources: list[Path]
     compiler: str
     flags: list[str]
@@ -32,24 +37,24 @@ def read_units(build: Path) -> list[Unit]:
         if file.parent.name == "Unity":
             sources = [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
         words = shlex.split(entry["command"])
-        units.append(Unit(sources, words[0], words[1 : words.index("-o")]))
+        units.append(Unit(file, sources, words[0], words[1 : words.index("-o")]))
     return units
 
 
-def tidy_commands(program: str, units: list[Unit], given: set[Path], build: Path) -> list[list[str]]:
-    tidy = [program, "--quiet", "--config-file=.clang-tidy"]
+def is_checked_whole(unit: Unit, given: set[Path]) -> bool:
+    return len(unit.sources) > 1 and given.issuperset(unit.sources)
+
+
+def tidy_commands(program: str, units: list[Unit], given: set[Path]) -> list[list[str]]:
+    tidy = [program, "--quiet", f"--config-file={ROOT}/.clang-tidy"]
     commands = []
     # The longest first, so that no core is left with a long one at the end.
-    units = sorted(units, key=lambda unit: -sum(source.stat().st_size for source in unit.sources))
-    for number, unit in enumerate(units):
+    for unit in sorted(units, key=lambda unit: -sum(source.stat().st_size for source in unit.sources)):
         flags = ["--", *unit.flags]
-        if len(unit.sources) == 1 or not given.issuperset(unit.sources):
+        if not is_checked_whole(unit, given):
             commands += [[*tidy, str(source), *flags] for source in unit.sources if source in given]
             continue
-        # In the opposite order to the build's, so that a source which relies on those before it fails here.
-        joined = build / f"unit{number}.cpp"
-        joined.write_text("".join(f'#include "{source}"\n' for source in reversed(unit.sources)))
-        commands.append([*tidy, "--checks=-bugprone-suspicious-include", str(joined), *flags])
+        commands.append([*tidy, "--checks=-bugprone-suspicious-include", str(unit.file), *flags])
         # This check passes over included files.
         for source in unit.sources:
             if USING_DECLARATION.search(source.read_text()):
@@ -57,18 +62,28 @@ def tidy_commands(program: str, units: list[Unit], given: set[Path], build: Path
     return commands
 
 
-def header_commands(units: list[Unit], given: set[Path], build: Path) -> list[list[str]]:
-    headers = sorted(path for path in given if path.is_relative_to(Path("include").resolve()))
-    if not headers:
+def syntax_commands(units: list[Unit], given: set[Path], build: Path) -> list[list[str]]:
+    """A file that shares a unit could be using its neighbours' includes or names."""
+    # Public headers get the flags of the part parallel, since one of them needs MPI.
+    parallel = next(unit for unit in units if unit.sources[0].is_relative_to(ROOT / "src/parallel"))
+    files = [(path, parallel) for path in sorted(given) if path.is_relative_to(ROOT / "include")]
+    for unit in units:
+        if is_checked_whole(unit, given) and unit.sources[0].is_relative_to(ROOT / "src"):
+            files += [(source, unit) for source in unit.sources]
+    if not files:
         return []
-    # The part parallel has the flags for MPI, which one public header needs.
-    unit = next(unit for unit in units if unit.sources[0].is_relative_to(Path("src/parallel").resolve()))
+
+    # Clang is the quicker. A precompiled header fits only one optimisation level.
+    compiler = [parallel.compiler]
+    if shutil.which("clang++-22"):
+        compiler = ["clang++-22", "-fpch-instantiate-templates"]
+    options = ["-O0", "-w", "-pthread"]
     common = build / "common.hpp"
-    names = ["algorithm", "cmath", "filesystem", "functional", "memory", "string", "vector", "fmt/core.h"]
-    common.write_text("".join(f"#include <{name}>\n" for name in names))
-    compiler = [unit.compiler, *unit.flags, "-w"]
-    subprocess.run([*compiler, "-x", "c++-header", str(common), "-o", f"{common}.gch"], check=True)
-    return [[*compiler, "-fsyntax-only", "-include", str(common), "-x", "c++", str(path)] for path in headers]
+    common.write_text("".join(f"#include <{name}>\n" for name in PRECOMPILED.split()))
+    precompile = ["-x", "c++-header", str(common), "-o", f"{common}.gch"]
+    subprocess.run([*compiler, *parallel.flags, *options, *precompile], check=True)
+    options += ["-fsyntax-only", "-include", str(common), "-x", "c++"]
+    return [[*compiler, *unit.flags, *options, str(path)] for path, unit in files]
 
 
 def passes(command: list[str]) -> bool:
@@ -92,8 +107,8 @@ def main() -> int:
     for source in sorted(given.difference(*(unit.sources for unit in units))):
         if source.suffix == ".cpp":
             print(f"Not checked, since the build leaves it out: {source}")
-    commands = tidy_commands(options.clang_tidy, units, given, options.build)
-    commands += header_commands(units, given, options.build)
+    commands = tidy_commands(options.clang_tidy, units, given)
+    commands += syntax_commands(units, given, options.build)
     with ThreadPoolExecutor(options.jobs) as pool:
         return 0 if all(list(pool.map(passes, commands))) else 1
 

@@ -47,6 +47,7 @@ class Parts(ProgramTest):
             ("src/top/a.cpp", '"../middle/middle.hpp"', "path below the part's folder"),
             ("src/top/a.cpp", '"wearcast/../../src/middle/middle.hpp"', "path below the part's folder"),
             ("src/top/a.cpp", '"wearcast/hidden/a.hpp"', "The part hidden is not"),
+            ("src/top/top.hpp", '"wearcast/wearcast.hpp"', "The part api is not"),
             ("src/base/base.hpp", "<wearcast/top/a.hpp>", "The part top is not"),
             ("include/wearcast/middle/a.hpp", '"wearcast/hidden/a.hpp"', "The part hidden is not"),
         ]:
