@@ -69,6 +69,7 @@ endif()
 
 target_link_libraries(parallel_tests PRIVATE MPI::MPI_C)
 target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
+target_link_libraries(api_tests PRIVATE wearcast_stream)
 
 # scripts/fuzz.sh builds and runs these.
 foreach(parser csv libsvm pickle formula model)

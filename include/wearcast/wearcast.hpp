@@ -9,3 +9,5 @@
 #include "wearcast/api/tune.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/parallel/launch.hpp"
+#include "wearcast/pipeline/json.hpp"
+#include "wearcast/pipeline/model_file.hpp"

@@ -12,12 +12,6 @@ const Parameter& distribution_parameter() {
   return parameter;
 }
 
-Distribution distribution_of(const Parameters& parameters) {
-  const std::string& name = parameters.text("distribution");
-  if (name == "weibull") return Distribution::extreme;
-  return name == "lognormal" ? Distribution::normal : Distribution::logistic;
-}
-
 double probability_below(Distribution distribution, double z) {
   return portable_exp(-with_distribution(distribution, [=](auto type) { return type.below(z).value; }));
 }

@@ -67,21 +67,10 @@ Parameters& Parameters::set(const std::string& name, ParameterValue value) {
   return *this;
 }
 
-bool Parameters::is(std::string_view name, std::string_view word) const {
-  return has(name) && at(name) == ParameterValue(std::string(word));
-}
-
 const ParameterValue& Parameters::at(std::string_view name) const {
   const auto found = values_.find(name);
   if (found == values_.end()) throw std::logic_error(fmt::format("parameter {} was not declared", name));
   return found->second;
-}
-
-Parameter truth_parameter(std::string name, bool default_value, std::string help) {
-  return {.name = std::move(name),
-          .default_value = default_value ? "true" : "false",
-          .help = std::move(help),
-          .choices = {"true", "false"}};
 }
 
 const Parameter& seed_parameter() {

@@ -1,6 +1,6 @@
 #include "wearcast/explore/results.hpp"
 
-#include "wearcast/pipeline/json.hpp"
+#include "wearcast/dataset/json.hpp"
 
 namespace wearcast {
 namespace {

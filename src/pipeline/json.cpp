@@ -1,13 +1,6 @@
 #include "wearcast/pipeline/json.hpp"
 
-#include <algorithm>
-
 namespace wearcast {
-namespace {
-
-Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
-
-}  // namespace
 
 Json json_of(const Parameters& parameters) {
   Json json = Json::object();
@@ -22,13 +15,6 @@ Json json_of(const Warnings& warnings) {
   return json;
 }
 
-Json json_of(const RowCounts& counts) {
-  return {{"total", counts.filtered + counts.unlabelled + counts.failed + counts.censored},
-          {"filtered", counts.filtered},
-          {"unlabelled", counts.unlabelled},
-          {"censored", counts.censored}};
-}
-
 Json limits_json(const Pipeline& pipeline) {
   Json json{{"label_bounds", {{"least", pipeline.bounds.least}, {"most", pipeline.bounds.most}}}};
   if (const auto& supported = pipeline.supported_age) {
@@ -36,26 +22,6 @@ Json limits_json(const Pipeline& pipeline) {
                              {"column", name_or_null(supported->column)},
                              {"from_first_row", supported->from_first_row}};
   }
-  return json;
-}
-
-Json json_of(const Problem& problem) {
-  Json json{{"formula", problem.formula},
-            {"label", problem.terms.label.to_string()},
-            {"task", name_of(problem.task)}};
-  if (problem.roles.one_series) json["one_series"] = true;
-  if (problem.resample > 0) json["resample"] = problem.resample;
-  if (problem.latest_start) json["latest_start"] = *problem.latest_start;
-  if (problem.several_lives) json["several_lives"] = true;
-  if (problem.classes) json["classes"] = problem.classes->levels;
-  json.update({{"group", problem.roles.group},
-               {"order", name_or_null(problem.roles.order)},
-               {"event", name_or_null(problem.roles.event)},
-               {"weight", name_or_null(problem.roles.weight)},
-               {"where", name_or_null(problem.where ? problem.where->to_string() : "")},
-               {"per_group", name_or_null(problem.per_group)},
-               {"dot_took", problem.terms.dot_took},
-               {"dot_left_out", problem.terms.dot_left_out}});
   return json;
 }
 

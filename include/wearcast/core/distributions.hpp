@@ -101,7 +101,6 @@ template <class Visit>
 
 /// Its choices name the distribution of the lives, in the order of `Distribution`.
 const Parameter& distribution_parameter();
-Distribution distribution_of(const Parameters& parameters);
 
 /// The cumulative distribution function.
 double probability_below(Distribution distribution, double z);

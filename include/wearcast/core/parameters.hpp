@@ -68,12 +68,7 @@ class Parameters {
   Parameters& set(const std::string& name, ParameterValue value);
   void erase(const std::string& name) { values_.erase(name); }
   bool has(std::string_view name) const { return values_.contains(name); }
-  /// Whether it has that parameter, with that word.
-  bool is(std::string_view name, std::string_view word) const;
   const ParameterValue& at(std::string_view name) const;
-  std::int64_t integer(std::string_view name) const { return std::get<std::int64_t>(at(name)); }
-  double real(std::string_view name) const { return std::get<double>(at(name)); }
-  const std::string& text(std::string_view name) const { return std::get<std::string>(at(name)); }
   const Values& values() const { return values_; }
 
   bool operator==(const Parameters&) const = default;
@@ -81,9 +76,6 @@ class Parameters {
  private:
   Values values_;
 };
-
-/// One that is "true" or "false".
-Parameter truth_parameter(std::string name, bool default_value, std::string help);
 
 /// The seed, shared by everything that draws random numbers.
 const Parameter& seed_parameter();
