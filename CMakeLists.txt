@@ -24,9 +24,10 @@ wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table
               PRIVATE HDF5::HDF5 MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
                       $<BUILD_INTERFACE:FastFloat::headers>)
-wearcast_part(features PUBLIC wearcast_table PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+wearcast_part(numeric PUBLIC wearcast_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+wearcast_part(features PUBLIC wearcast_table wearcast_numeric)
 wearcast_part(dataset PUBLIC wearcast_features wearcast_io)
-wearcast_part(models PUBLIC wearcast_dataset PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> Highway::hwy)
+wearcast_part(models PUBLIC wearcast_dataset PRIVATE Highway::hwy)
 wearcast_part(pipeline PUBLIC wearcast_models PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 wearcast_part(metrics PUBLIC wearcast_pipeline)
 wearcast_part(diagnostics PUBLIC wearcast_metrics)

@@ -83,7 +83,7 @@ endforeach()
 # Their objects take the place of those in the libraries.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(wearcast_x86_64_v3 $<TARGET_OBJECTS:wearcast>)
-  foreach(source models/linear/dense.cpp features/components.cpp simulate/plant.cpp)
+  foreach(source numeric/dense.cpp simulate/plant.cpp)
     target_sources(wearcast_x86_64_v3 PRIVATE ${PROJECT_SOURCE_DIR}/src/${source})
   endforeach()
   target_compile_options(wearcast_x86_64_v3 PRIVATE -march=x86-64-v3 ${WEARCAST_X86_WITHOUT_FMA})

@@ -5,16 +5,14 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/portable_eigen.hpp"
+#include "wearcast/numeric/dense.hpp"
 #include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast {
 namespace {
 
-using Eigen::Index;
-
 /// In the lower triangle, and in units of the largest variance.
-Eigen::MatrixXd covariance(const Communicator& comm, std::span<const Feature> inputs,
+numeric::Square covariance(const Communicator& comm, std::span<const Feature> inputs,
                            std::span<const Moments> seen, const RowMask& rows) {
   const std::size_t size = inputs.size();
   FixedPointSums correlations(packed_start(size));
@@ -37,12 +35,11 @@ Eigen::MatrixXd covariance(const Communicator& comm, std::span<const Feature> in
 
   const double largest = std::ranges::max(seen, {}, &Moments::squares).squares;
   if (largest == 0) throw input_error("--pca needs a numeric feature that is not constant.");
-  Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(static_cast<Index>(size), static_cast<Index>(size));
+  numeric::Square matrix(size);
   for (std::size_t j = 0; j < size; ++j) {
     for (std::size_t k = 0; k <= j; ++k) {
-      matrix(static_cast<Index>(j), static_cast<Index>(k)) = correlations.value(packed_start(j) + k) *
-                                                             std::sqrt(seen[j].squares / largest) *
-                                                             std::sqrt(seen[k].squares / largest);
+      matrix(j, k) = correlations.value(packed_start(j) + k) * std::sqrt(seen[j].squares / largest) *
+                     std::sqrt(seen[k].squares / largest);
     }
   }
   return matrix;
@@ -81,18 +78,19 @@ Components fit_components(const Communicator& comm, std::span<const Feature> inp
   std::vector<BlockReader> readers(inputs.size());
   std::ranges::transform(inputs, readers.begin(), &Feature::reader);
   const std::vector<Moments> seen = moments(comm, readers, rows);
-  const Eigen::MatrixXd matrix = covariance(comm, inputs, seen, rows);
-  fix_eigen_cache_sizes();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
+  numeric::Square matrix = covariance(comm, inputs, seen, rows);
+  double trace = 0;
+  for (std::size_t i = 0; i < matrix.size; ++i) trace += matrix(i, i);
+  const std::vector<double> variances = numeric::eigendecompose(matrix);
 
   Components components;
   for (const Moments& input : seen) components.means.push_back(input.mean);
   constexpr double kRounding = 1e-15;
   double kept = 0;
-  for (Index i = matrix.rows(); i-- > 0;) {
-    const double share = solver.eigenvalues()[i] / matrix.trace();
+  for (std::size_t i = matrix.size; i-- > 0;) {
+    const double share = variances[i] / trace;
     if ((wanted < 1 ? kept : static_cast<double>(components.size())) >= wanted || share < kRounding) break;
-    const auto vector = solver.eigenvectors().col(i);
+    const std::span<const double> vector = matrix.row(i);
     std::vector<double>& loadings = components.loadings.emplace_back(vector.begin(), vector.end());
     const double largest = std::ranges::max(loadings, {}, [](double x) { return std::abs(x); });
     for (double& loading : loadings) loading = (largest < 0 ? -loading : loading) + 0.0;

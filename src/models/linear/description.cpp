@@ -142,7 +142,7 @@ void LinearModel::describe(const ModelContext& context, Json& description) const
     }
     std::vector<double> tests = estimates_of(fit_.predictors[0], features);
     tests.resize(inference.errors.size(), portable_log(fit_.scale.value_or(1)));
-    std::ranges::transform(tests, inference.best_errors(), tests.begin(), std::divides());
+    std::ranges::transform(tests, inference.errors_for_tests(), tests.begin(), std::divides());
     description[inference.degrees > 0 ? "t_values" : "z_values"] = by_term(tests);
     for (double& value : tests)
       value = inference.degrees > 0 ? student_p_value(value, inference.degrees) : normal_p_value(value);

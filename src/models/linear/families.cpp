@@ -1,19 +1,41 @@
-// The four linear families: how each one's fit is put behind `Learner` and `Model`.
-#include <algorithm>
-
 #include "built_in.hpp"
-#include "linear/aft.hpp"
-#include "linear/gaussian.hpp"
-#include "linear/glm.hpp"
-#include "linear/kernels.hpp"
 #include "linear/linear_model.hpp"
-#include "linear/logistic.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {
 namespace linear {
 namespace {
+
+template <class Settings, auto fit_with, class FittedModel>
+class LinearLearner : public Learner {
+ public:
+  void bind(const ParameterBinder& bind) override { settings.bind(bind); }
+  void settle(const ProblemFacts& problem) override {
+    if (!problem.intercept) settings.fit_intercept = false;
+  }
+  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
+                             const FitOptions& options) const override {
+    return std::make_unique<FittedModel>(fit_with(comm, examples, settings, options), settings);
+  }
+  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
+    return std::make_unique<FittedModel>(load_fit(json, context, saved_layout(context.classes.size())),
+                                         settings);
+  }
+  LearnerTraits traits() const override { return {.intercept = settings.fit_intercept}; }
+  double cost() const override { return is_least_squares() ? 0 : 60; }
+  double memory(const DataShape& shape) const override {
+    // These sizes in bytes are from the learners' arrays and from measured peaks.
+    const double per_row = is_least_squares() ? 4 : 16 + 8 * shape.outputs;
+    return shape.rows_per_rank * per_row + 64 * shape.indicators * shape.indicators * shape.outputs;
+  }
+
+ protected:
+  virtual SavedLayout saved_layout(std::size_t /*classes*/) const { return {}; }
+  virtual bool is_least_squares() const { return false; }
+
+  Settings settings;
+};
 
 void check_binomial_classes(std::size_t classes) {
   if (classes <= 2) return;
@@ -23,19 +45,11 @@ void check_binomial_classes(std::size_t classes) {
       classes);
 }
 
-class GaussianLearner final : public LinearLearner<GaussianSettings> {
- public:
-  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
-                             const FitOptions& options) const override {
-    return std::make_unique<LinearModel>(fit_gaussian(comm, examples, settings_, options), settings_);
+class GaussianLearner final : public LinearLearner<GaussianSettings, fit_gaussian, LinearModel> {
+  SavedLayout saved_layout(std::size_t /*classes*/) const override {
+    return {.has_scale = !is_least_squares()};
   }
-  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    const SavedLayout layout{.has_scale = settings_.loss == GaussianSettings::Loss::huber};
-    return std::make_unique<LinearModel>(load_fit(json, context, layout), settings_);
-  }
-
- private:
-  bool is_least_squares() const override { return settings_.loss == GaussianSettings::Loss::squared; }
+  bool is_least_squares() const override { return settings.loss == GaussianSettings::Loss::squared; }
 };
 
 /// Predicts the mean, which is missing where the link has none.
@@ -68,25 +82,18 @@ class GlmModel final : public LinearModel {
   GlmShape shape_;
 };
 
-class GlmLearner final : public LinearLearner<GlmSettings> {
+class GlmLearner final : public LinearLearner<GlmSettings, fit_glm, GlmModel> {
  public:
   void settle(const ProblemFacts& problem) override {
     LinearLearner::settle(problem);
-    settings_.settle(problem.classes > 0);
-    if (settings_.family->is_binomial) check_binomial_classes(problem.classes);
-  }
-  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
-                             const FitOptions& options) const override {
-    return std::make_unique<GlmModel>(fit_glm(comm, examples, settings_, options), settings_);
-  }
-  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    return std::make_unique<GlmModel>(load_fit(json, context), settings_);
+    settings.settle(problem.classes > 0);
+    if (settings.family->is_binomial) check_binomial_classes(problem.classes);
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
-    if (settings_.family == nullptr) return traits;
-    traits.label_range = settings_.label_range();
-    traits.takes_classes_as_numbers = settings_.family->is_binomial;
+    if (settings.family == nullptr) return traits;
+    traits.label_range = settings.label_range();
+    traits.takes_classes_as_numbers = settings.family->is_binomial;
     return traits;
   }
 };
@@ -104,31 +111,26 @@ class LogisticModel final : public LinearModel {
   }
 };
 
-class LogisticLearner final : public LinearLearner<LogisticSettings> {
+class LogisticLearner final : public LinearLearner<LogisticSettings, fit_logistic, LogisticModel> {
  public:
   void settle(const ProblemFacts& problem) override {
     LinearLearner::settle(problem);
-    if (settings_.family == Kind::automatic && problem.classes > 0)
-      settings_.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
-    if (settings_.family == Kind::binomial) check_binomial_classes(problem.classes);
-  }
-  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
-                             const FitOptions& options) const override {
-    return std::make_unique<LogisticModel>(fit_logistic(comm, examples, settings_, options), settings_);
-  }
-  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    const SavedLayout layout{.predictors =
-                                 settings_.family == Kind::multinomial ? context.classes.size() : 1};
-    return std::make_unique<LogisticModel>(load_fit(json, context, layout), settings_);
+    if (settings.family == Kind::automatic && problem.classes > 0)
+      settings.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
+    if (settings.family == Kind::binomial) check_binomial_classes(problem.classes);
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
-    traits.takes_classes_as_numbers = settings_.family == Kind::binomial;
+    traits.takes_classes_as_numbers = settings.family == Kind::binomial;
     return traits;
   }
 
  private:
   using Kind = LogisticSettings::Kind;
+
+  SavedLayout saved_layout(std::size_t classes) const override {
+    return {.predictors = settings.family == Kind::multinomial ? classes : 1};
+  }
 };
 
 /// Predicts the median life.
@@ -151,15 +153,9 @@ class AftModel final : public LinearModel {
   LifeErrors errors_;
 };
 
-class AftLearner final : public LinearLearner<AftSettings> {
- public:
-  std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
-                             const FitOptions& options) const override {
-    return std::make_unique<AftModel>(fit_aft(comm, examples, settings_, options), settings_);
-  }
-  std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    const SavedLayout layout{.has_scale = true, .models_lives = true};
-    return std::make_unique<AftModel>(load_fit(json, context, layout), settings_);
+class AftLearner final : public LinearLearner<AftSettings, fit_aft, AftModel> {
+  SavedLayout saved_layout(std::size_t /*classes*/) const override {
+    return {.has_scale = true, .models_lives = true};
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
@@ -212,7 +208,7 @@ Family aft_family() {
 WeibullLives fit_linear_lives(const Examples& sample, const Design& design) {
   linear::AftSettings settings;
   settings.reg_param = 0.01;
-  const linear::LinearFit fit = linear::fit_aft(Communicator::self(), sample, settings);
+  const linear::LinearFit fit = fit_aft(Communicator::self(), sample, settings, {});
   return {fit.predictors[0].values(design), fit.scale.value_or(1)};
 }
 

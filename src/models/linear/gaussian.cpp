@@ -1,14 +1,10 @@
-#include "linear/gaussian.hpp"
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <stdexcept>
 
-#include "linear/fitting.hpp"
-#include "linear/huber.hpp"
 #include "linear/inference.hpp"
-#include "linear/residuals.hpp"
-#include "wearcast/core/special.hpp"
+#include "linear/results.hpp"
 
 namespace wearcast::linear {
 namespace {
@@ -20,7 +16,7 @@ void squared_loss(RowRange /*rows*/, std::span<RowTerms> predictors) {
                          [](double error) { return error * error / 2; });
 }
 
-/// The same loss at residuals that were worked out beforehand. It refers to them.
+/// The squared loss at residuals that were worked out beforehand. It refers to them.
 RowLoss known_loss(std::span<const double> residuals) {
   return [=](RowRange rows, std::span<RowTerms> predictors) {
     std::copy_n(&residuals[rows.first], rows.count, predictors[0].combination.begin());
@@ -36,6 +32,24 @@ Objective least_squares(const Columns& columns, double unit) {
     coefficients.back() = 1;
     return loss(coefficients, gradient);
   };
+}
+
+/// Each masked row's label less the predictor, as if summed with twice a double's digits and rounded once
+/// (Ogita, Rump and Oishi's Dot2).
+Buffer<double> precise_residuals(const Columns& columns, const LinearPredictor& predictor) {
+  Buffer<double> residuals(columns.rows().size());
+  std::array<double, kBlockRows> scratch{};
+  for_each_block(residuals.size(), [&](RowRange block) {
+    double* sums = &residuals[block.first];
+    std::array<double, kBlockRows> errors{};
+    std::fill_n(sums, block.count, -predictor.intercept);
+    for (std::size_t j = 1; j < columns.size(); ++j) {
+      const double coefficient = j == columns.label() ? 1 : -predictor.coefficients[columns.feature(j)];
+      add_products_precisely(columns[j].read(block, scratch.data()), coefficient, sums, errors.data());
+    }
+    add_scaled({sums, block.count}, 1, errors);
+  });
+  return residuals;
 }
 
 /// Iterative refinement, with residuals of twice the precision. Rounded ones would cost as many digits as
@@ -54,8 +68,7 @@ void refine(const Columns& columns, const Whitening& whitening, LinearPredictor&
 void summarize(const Columns& columns, const GramRoot& root, const Whitening& whitening, bool penalised,
                LinearFit& fit) {
   const Buffer<double> residuals = precise_residuals(columns, fit.predictors[0]);
-  const double deviance = weighted_sum(columns.comm(), columns.examples(),
-                                       [&](std::size_t row) { return residuals[row] * residuals[row]; });
+  const double deviance = columns.sum([&](std::size_t row) { return residuals[row] * residuals[row]; });
   const double size = root.sizes.back() / columns[columns.label()].factor;
   const double null_deviance = size * size * columns.total_weight();
   add_statistics(fit, {{"null_deviance", null_deviance},
@@ -89,7 +102,7 @@ void summarize(const Columns& columns, const GramRoot& root, const Whitening& wh
 
 LinearFit fit_least_squares(const Columns& columns, const LinearSettings& settings,
                             const FitOptions& options) {
-  const GramRoot root = gram_root(columns, columns.rows(), kGoodForErrors);
+  const GramRoot root = gram_root(columns, columns.rows(), kConditionForErrors);
   const double unit = root.sizes.back() > 0 ? root.sizes.back() : 1;
   const double factor = columns[columns.label()].factor;
   // glmnet and Spark standardise the label too, which divides the ridge by its standard deviation.
@@ -111,27 +124,13 @@ LinearFit fit_least_squares(const Columns& columns, const LinearSettings& settin
   solution.coefficients.back() = 1;
   LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)}};
   if (!asked.any()) refine(columns, whitening, fit.predictors[0]);
-  note_left_out(columns, whitening.dependent(), fit, options.warn);
-  note_status(solution, fit, options.warn);
+  record_left_out(columns, whitening, fit, options.warn);
+  record_status(solution, fit, options.warn);
   if (options.summarize) summarize(columns, root, whitening, asked.any(), fit);
   return fit;
 }
 
 }  // namespace
-
-void GaussianSettings::bind(const ParameterBinder& bind) {
-  bind(loss, {.name = "loss",
-              .help = "what the fit minimises",
-              .choices = {"squared", "huber"},
-              .synonyms = {{"squaredError", "squared"}},
-              .tasks = {{"squared", Task::regression}, {"huber", Task::regression}}});
-  bind(epsilon, {.name = "epsilon",
-                 .help = "the error, in units of the fitted scale, from which Huber's loss grows linearly",
-                 .minimum = 1,
-                 .excludes_minimum = true,
-                 .needs = {{"loss", {"huber"}}}});
-  bind_shared(bind, true, {{"loss", {"squared"}}});
-}
 
 LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const GaussianSettings& settings,
                        const FitOptions& options) {

@@ -1,20 +1,20 @@
-#include "linear/glm.hpp"
-
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 
-#include "linear/fitting.hpp"
 #include "linear/inference.hpp"
-#include "linear/kernels.hpp"
-#include "linear/runaway.hpp"
+#include "linear/results.hpp"
+#include "linear/solver/separation.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::linear {
 namespace {
 
-/// A mean that the link can take, as near the labels' own as may be. Throws if the labels leave no estimate.
-double usual_mean(const Communicator& comm, const Examples& examples, const GlmFamily& family,
-                  const GlmShape& shape) {
+/// A mean that the link can take, as near the labels' mean as possible. Throws if the labels leave no
+/// estimate.
+double starting_mean(const Communicator& comm, const Examples& examples, const GlmFamily& family,
+                     const GlmShape& shape) {
   const Moments seen = moments(comm, examples.label(), examples.rows);
   if (seen.count == 0) throw input_error("There are no rows to fit.");
   if ((seen.maximum == 0 && (shape.binomial || shape.variance_power > 0)) ||
@@ -22,16 +22,17 @@ double usual_mean(const Communicator& comm, const Examples& examples, const GlmF
     throw input_error("No finite estimate exists for the {} model: every training row has the same {}.",
                       family.name, examples.classes > 0 ? "class" : fmt::format("label, {}", seen.maximum));
   }
-  const double mean = !examples.weights
-                          ? seen.mean
-                          : weighted_sum(comm, examples, [&](std::size_t row) {
-                              return examples.label()[row];
-                            }) / weighted_sum(comm, examples, [](std::size_t /*row*/) { return 1.0; });
+  double mean = seen.mean;
+  if (examples.weights) {
+    const auto label = [&](std::size_t row) { return examples.label()[row]; };
+    mean = weighted_sum(comm, examples.rows, examples.weights, label);
+    mean /= weight_of(comm, examples.rows, examples.weights);
+  }
   if (std::isfinite(shape.link(mean))) return mean;
   return shape.binomial ? 0.5 : std::max({-seen.minimum, seen.maximum, 1e-100}) / 10;
 }
 
-/// Each label as the link's value at a mean near it, which least squares can fit for a start.
+/// The link of a mean near each label. A least-squares fit of these gives a starting point.
 Buffer<double> working_labels(std::span<const double> labels, const GlmShape& shape, double mean) {
   Buffer<double> values(labels.size());
   if (shape.binomial) {
@@ -51,36 +52,39 @@ Buffer<double> working_labels(std::span<const double> labels, const GlmShape& sh
   return values;
 }
 
-/// A GLM's rows and their geometry. It refers to its arguments.
+/// One fit of a GLM. It refers to its arguments.
 class Glm {
  public:
   Glm(const Communicator& comm, const Examples& examples, const GlmSettings& settings)
       : settings_(settings),
         family_(*settings.family),
         shape_(settings.shape()),
-        mean_(usual_mean(comm, examples, family_, shape_)),
+        mean_(starting_mean(comm, examples, family_, shape_)),
         working_(working_labels(examples.label(), shape_, mean_)),
         columns_(comm, examples, less_offsets(working_, examples.design), settings.fit_intercept),
         no_features_{.share = examples.design.share, .offsets = examples.design.offsets},
         loss_(glm_loss(shape_, examples)),
         root_(gram_root(columns_, examples.rows)),
         penalty_(Penalty::of(settings, columns_, root_).scaled(ridge_factor(), 1)),
-        usual_curvature_(curvature_at(shape_.link(mean_))),
-        whitening_(columns_, root_, penalty_.scaled(1 / usual_curvature_, 1)) {}
+        typical_curvature_(curvature_at(shape_.link(mean_))),
+        whitening_(columns_, root_, penalty_.scaled(1 / typical_curvature_, 1)) {}
 
   LinearFit fit(const FitOptions& options) {
     const Solution solution = solve(options.observer);
     LinearFit fit{.predictors = {predictor_of(columns_, solution.coefficients)}};
-    note_left_out(columns_, whitening_.dependent(), fit, options.warn);
-    const bool may_run_off = !penalty_.any() && (shape_.binomial || has_zero_labels());
+    record_left_out(columns_, whitening_, fit, options.warn);
+    const bool may_be_unbounded = !penalty_.any() && (shape_.binomial || has_zero_labels());
     std::optional<Whitening> curvature;
-    if (may_run_off || (options.summarize && !penalty_.any())) {
-      const GramRoot root = curvature_roots(columns_, loss_, solution.coefficients, kGoodForErrors).front();
+    if (may_be_unbounded || (options.summarize && !penalty_.any())) {
+      const GramRoot root =
+          curvature_roots(columns_, loss_, solution.coefficients, kConditionForErrors).front();
       curvature.emplace(whitening_, root, Penalty(), std::max(root.total_weight, 1e-200));
     }
-    const bool suspect = may_run_off && (solution.status != Status::converged || is_weak(*curvature));
-    if (!(suspect && note_separation(solution, fit, options.warn)) && !note_edge(solution, fit, options.warn))
-      note_status(solution, fit, options.warn);
+    std::optional<Warning> failure;
+    if (may_be_unbounded && curvature &&
+        (solution.status != Status::converged || has_lost_curvature(*curvature)))
+      failure = separation_warning();
+    record_status(solution, fit, options.warn, failure ? failure : zero_mean_warning(solution, fit));
     if (options.summarize) summarize(solution.coefficients, curvature, fit);
     return fit;
   }
@@ -109,7 +113,8 @@ class Glm {
     return {no_features_, examples.labels, examples.rows, examples.weights};
   }
 
-  /// The mean loss, and the intercept, of giving the usual mean at the mean offset or else at the least one.
+  /// The mean loss and the intercept of a model with no features. It gives `mean_` at the mean offset or, if
+  /// that has no finite loss, at the least offset.
   std::pair<double, double> flat_start() {
     const Columns ones(columns_.comm(), without_features(), read_from(working_), true);
     const Moments offsets =
@@ -123,7 +128,7 @@ class Glm {
     return std::isfinite(flat_loss_) ? usual : at_offset(offsets.minimum);
   }
 
-  /// The better of that and least squares, with its mean loss. Leaves the label out of the whitening.
+  /// The better of `flat_start` and least squares, with its mean loss. Leaves the label out of the whitening.
   Evaluation find_start() {
     const StandardColumn& label = columns_[columns_.label()];
     std::vector<double> fitted = whitening_.least_squares();
@@ -152,85 +157,78 @@ class Glm {
     // The objective's unit is the start's deviance, but no less than rounding leaves digits for.
     const StandardColumn& label = columns_[columns_.label()];
     const double size = std::abs(label.centre) + 1 / label.factor;
-    const double unit = std::max(2 * start.value, 1e-8 * usual_curvature_ * size * size);
+    const double unit = std::max(2 * start.value, 1e-8 * typical_curvature_ * size * size);
     const Penalty penalty = penalty_.scaled(1 / unit, 1 / unit);
     const double divisor = columns_.total_weight() * unit;
     for (double& slope : start.gradient) slope /= unit;
     start.value = start.value / unit + penalty.add_ridge(start.point, start.gradient);
-    // The floor keeps steps bounded in directions that only far-off rows resist.
+    // The floor keeps steps bounded in directions that only badly fitted rows constrain.
     const RowLoss floored = [&](RowRange rows, std::span<RowTerms> predictors) {
       loss_(rows, predictors);
-      for (double& curvature : predictors[0].curvatures) curvature += 1e-10 * usual_curvature_;
+      for (double& curvature : predictors[0].curvatures) curvature += 1e-10 * typical_curvature_;
     };
     const auto coordinates_at = [&](std::span<const double> coefficients) {
       const GramRoot root = curvature_roots(columns_, floored, coefficients).front();
       return Coordinates{{Whitening(whitening_, root, penalty, root.total_weight / divisor)}};
     };
     const double noise =
-        8 * std::numeric_limits<double>::epsilon() * size * std::sqrt(usual_curvature_ / unit);
+        8 * std::numeric_limits<double>::epsilon() * size * std::sqrt(typical_curvature_ / unit);
     return minimize_in_rounds(
         {penalty.with_ridge(columns_.mean_loss(loss_, divisor)), penalty, coordinates_at, noise},
-        {{Whitening(whitening_, root_, penalty, usual_curvature_ / unit)}}, std::move(start), settings_,
+        {{Whitening(whitening_, root_, penalty, typical_curvature_ / unit)}}, std::move(start), settings_,
         observer);
   }
 
-  /// Whether the fit has lost most of the curvature in some direction, as it does while running off.
-  bool is_weak(const Whitening& curvature) const {
-    double weakness = 0;
+  /// Whether the fit has lost most of the curvature in some direction, as it does under separation.
+  bool has_lost_curvature(const Whitening& curvature) const {
+    double largest_ratio = 0;
     for (std::size_t j = 0; j < columns_.label(); ++j) {
-      if (std::ranges::count(curvature.left_out(), j) > 0) continue;
+      if (curvature.is_left_out(j)) continue;
       std::vector<double> step(columns_.size());
       step[j] = 1;
       const std::vector<double> change = whitening_.point(curvature.coefficients(step));
-      weakness = std::max(weakness, dot(change, change));
+      largest_ratio = std::max(largest_ratio, dot(change, change));
     }
-    return !(weakness * columns_.total_weight() * usual_curvature_ < 100);
+    return !(largest_ratio * columns_.total_weight() * typical_curvature_ < 100);
   }
 
-  bool note_separation(const Solution& solution, LinearFit& fit, const WarningHandler& warn) const {
+  std::optional<Warning> separation_warning() const {
     const std::span<const double> labels = columns_.examples().label();
     const bool binomial = shape_.binomial.has_value();
     const double to_zero = shape_.link_power < 0 ? 1 : -1;
-    const Resistance resistance = Resistance::of_rows([=](std::size_t row) {
+    const DirectionEffect effect = DirectionEffect::of_rows([=](std::size_t row) {
       return labels[row] == 0 ? to_zero : binomial && labels[row] == 1 ? 1 : 0;
     });
-    const std::vector<std::size_t> features =
-        runaway_features(columns_, resistance, {{whitening_}}, root_.sizes);
-    if (features.empty()) return false;
-    note_runaway(solution, quoted_names(columns_.design(), features),
-                 binomial
-                     ? "because of perfect separation: it tells the outcome of some or all rows without fail"
-                     : "because of perfect separation: it singles out rows whose labels are all 0",
-                 fit, warn);
-    return true;
+    return unbounded_warning(
+        columns_.design(), unbounded_features(columns_, effect, {{whitening_}}, root_.sizes),
+        binomial ? "because of perfect separation: it tells the outcome of some or all rows without fail"
+                 : "because of perfect separation: it singles out rows whose labels are all 0");
   }
 
-  /// With these links, the best fit may lie where a mean reaches 0.
-  bool note_edge(const Solution& solution, LinearFit& fit, const WarningHandler& warn) const {
+  /// With a link of positive power, the best fit may lie where a mean reaches 0.
+  std::optional<Warning> zero_mean_warning(const Solution& solution, const LinearFit& fit) const {
     if (solution.status == Status::converged || shape_.binomial || shape_.variance_power == 0 ||
         shape_.link_power <= 0)
-      return false;
+      return std::nullopt;
     const Moments predictors =
         moments(columns_.comm(), fit.predictors[0].values(columns_.design()), columns_.rows());
-    if (predictors.minimum > 1e-6 * predictors.mean) return false;
-    fit.iterations = solution.iterations;
-    warn({WarningKind::mean_at_zero,
-          message("The fit did not converge: it pushes the mean of some rows to 0, below which the {} "
-                  "family has none. Use [[link log]].",
-                  family_.name)});
-    return true;
+    if (predictors.minimum > 1e-6 * predictors.mean) return std::nullopt;
+    return Warning{
+        WarningKind::mean_at_zero,
+        message("The fit did not converge: it pushes the mean of some rows to 0, below which the {} "
+                "family has none. Use [[link log]].",
+                family_.name)};
   }
 
-  /// Of the intercept and the offset alone.
+  /// The summed loss of a model with the intercept and the offset alone.
   double null_loss() const {
     if (!no_features_.offsets || !columns_.has_intercept()) return flat_loss_ * columns_.total_weight();
     Glm null(columns_.comm(), without_features(), settings_);
-    const Solution solution = null.solve(keep_going);
-    return evaluate(null.columns_.mean_loss(null.loss_, 1), solution.coefficients).value;
+    return null.columns_.total_loss(null.loss_, null.solve(keep_going).coefficients);
   }
 
   /// The sums of the loss and of the squared Pearson residuals.
-  std::array<ExactSum, 2> misfit(std::span<const double> coefficients) const {
+  std::array<ExactSum, 2> loss_and_pearson(std::span<const double> coefficients) const {
     std::array<ExactSum, 2> sums;
     columns_.for_each_term(
         loss_, coefficients, [&](RowRange rows, const double* /*block*/, std::span<RowTerms> all) {
@@ -246,8 +244,8 @@ class Glm {
 
   void summarize(std::span<const double> coefficients, const std::optional<Whitening>& curvature,
                  LinearFit& fit) const {
-    const auto [loss, pearson] = misfit(coefficients);
-    const double least = saturated_loss(columns_.comm(), shape_, columns_.examples());
+    const auto [loss, pearson] = loss_and_pearson(coefficients);
+    const double least = saturated_loss(shape_, columns_);
     const double deviance = 2 * (loss.value() - least);
     add_statistics(fit, {{"null_deviance", 2 * (null_loss() - least)}, {"deviance", deviance}});
     const auto rows = static_cast<double>(columns_.row_count());
@@ -272,8 +270,8 @@ class Glm {
   RowLoss loss_;
   GramRoot root_;
   Penalty penalty_;
-  /// Of a row at the usual mean.
-  double usual_curvature_;
+  /// The curvature of a row's loss at `mean_`.
+  double typical_curvature_;
   Whitening whitening_;
   double flat_loss_ = 0;
 };

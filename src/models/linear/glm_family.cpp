@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "linear/inference.hpp"
-#include "linear/kernels.hpp"
 
 namespace wearcast::linear {
 namespace {
@@ -29,61 +28,51 @@ double binomial_aic(const FittedGlm& fit) {
     for (std::size_t i = 0; i < rows.count && examples.weights; ++i)
       predictors[0].values[i] *= trials[rows.first + i] / (*examples.weights)[rows.first + i];
   };
-  const double orders =
-      weighted_sum(columns.comm(), {examples.design, {}, examples.rows}, [&](std::size_t row) {
-        if (shares[row] == 0 || shares[row] == 1) return 0.0;
-        const double successes = std::nearbyint(shares[row] * trials[row]);
-        return log_gamma(trials[row] + 1) - log_gamma(successes + 1) - log_gamma(trials[row] - successes + 1);
-      });
-  return 2 * (evaluate(columns.mean_loss(by_trials, 1), {fit.coefficients.begin(), fit.coefficients.end()})
-                  .value -
-              orders);
+  const double log_binomials = weighted_sum(columns.comm(), examples.rows, {}, [&](std::size_t row) {
+    if (shares[row] == 0 || shares[row] == 1) return 0.0;
+    const double successes = std::nearbyint(shares[row] * trials[row]);
+    return log_gamma(trials[row] + 1) - log_gamma(successes + 1) - log_gamma(trials[row] - successes + 1);
+  });
+  return 2 * (columns.total_loss(by_trials, fit.coefficients) - log_binomials);
 }
 
 double poisson_aic(const FittedGlm& fit) {
-  const Examples& examples = fit.columns.examples();
-  return fit.deviance - 2 * weighted_sum(fit.columns.comm(), examples, [&](std::size_t row) {
-                          const double y = examples.label()[row];
-                          return y == std::floor(y) ? x_log_x(y) - y - log_gamma(y + 1) : kMissing;
-                        });
+  const double saturated = fit.columns.sum([labels = fit.columns.examples().label()](std::size_t row) {
+    const double y = labels[row];
+    return y == std::floor(y) ? x_log_x(y) - y - log_gamma(y + 1) : kMissing;
+  });
+  return fit.deviance - 2 * saturated;
 }
 
 double gamma_aic(const FittedGlm& fit) {
-  const Examples& examples = fit.columns.examples();
-  Buffer<double> logs(examples.label().begin(), examples.label().end());
+  const std::span<const double> labels = fit.columns.examples().label();
+  Buffer<double> logs(labels.begin(), labels.end());
   log_in_place(logs);
   const double weight = fit.columns.total_weight();
   const double shape = weight / fit.deviance;
   return weight * (1 - 2 * (x_log_x(shape) - shape - log_gamma(shape))) +
-         2 * weighted_sum(fit.columns.comm(), examples, [&](std::size_t row) { return logs[row]; }) + 2;
+         2 * fit.columns.sum([&](std::size_t row) { return logs[row]; }) + 2;
 }
 
 constexpr std::array kFamilies{
     GlmFamily{.name = "gaussian",
-              .task = Task::regression,
               .canonical_link = "identity",
               .variance_power = 0,
               .aic = [](const FittedGlm& fit) { return gaussian_aic(fit.columns, fit.deviance); }},
     GlmFamily{.name = "binomial",
+              .task = std::nullopt,
               .canonical_link = "logit",
               .is_binomial = true,
               .variance_power = 0,
               .estimates_dispersion = false,
               .aic = binomial_aic},
     GlmFamily{.name = "poisson",
-              .task = Task::regression,
               .canonical_link = "log",
               .variance_power = 1,
               .estimates_dispersion = false,
               .aic = poisson_aic},
-    GlmFamily{.name = "gamma",
-              .task = Task::regression,
-              .canonical_link = "inverse",
-              .variance_power = 2,
-              .aic = gamma_aic},
-    GlmFamily{.name = "tweedie", .task = Task::regression, .aic = [](const FittedGlm& /*fit*/) {
-                return kMissing;
-              }}};
+    GlmFamily{.name = "gamma", .canonical_link = "inverse", .variance_power = 2, .aic = gamma_aic},
+    GlmFamily{.name = "tweedie"}};
 
 constexpr std::array kLinks{GlmLink{.name = "identity", .power = 1},
                             GlmLink{.name = "log", .power = 0},
@@ -107,10 +96,10 @@ RowLoss glm_loss(const GlmShape& shape, const Examples& examples) {
   };
 }
 
-double saturated_loss(const Communicator& comm, const GlmShape& shape, const Examples& examples) {
+double saturated_loss(const GlmShape& shape, const Columns& columns) {
   if (!shape.binomial) return 0;
-  return -weighted_sum(comm, examples, [&](std::size_t row) {
-    const double y = examples.label()[row];
+  return -columns.sum([labels = columns.examples().label()](std::size_t row) {
+    const double y = labels[row];
     return y == 0 || y == 1 ? 0 : x_log_x(y) + x_log_x(1 - y);
   });
 }

@@ -1,23 +1,17 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string_view>
-
-#include "linear/columns.hpp"
-#include "linear/likelihoods.hpp"
+#include "linear/solver/columns.hpp"
+#include "linear/solver/likelihoods.hpp"
 
 namespace wearcast::linear {
 
 struct GlmLink {
   std::string_view name;
-  /// The linear predictor is this power of the mean, or for 0 its log.
+  /// `power` and `binomial` become `GlmShape`'s `link_power` and `binomial`.
   double power = 1;
-  /// Set for a link of the binomial family, which is this distribution's quantile function instead.
   std::optional<Distribution> binomial;
 };
 
-/// What the AIC is computed from.
 struct FittedGlm {
   const GlmShape& shape;
   const Columns& columns;
@@ -27,8 +21,8 @@ struct FittedGlm {
 
 struct GlmFamily {
   std::string_view name;
-  /// Set if it suits only one.
-  std::optional<Task> task;
+  /// Set if it suits only one task.
+  std::optional<Task> task = Task::regression;
   /// If empty, the link is a power that follows from the variance power.
   std::string_view canonical_link;
   bool is_binomial = false;
@@ -36,7 +30,7 @@ struct GlmFamily {
   std::optional<double> variance_power;
   bool estimates_dispersion = true;
   /// Collective. R's AIC, before the coefficients are counted. It is missing if there is no likelihood.
-  double (*aic)(const FittedGlm& fit);
+  double (*aic)(const FittedGlm& fit) = [](const FittedGlm& /*fit*/) { return kMissing; };
 };
 
 std::span<const GlmFamily> glm_families();
@@ -45,6 +39,6 @@ std::span<const GlmLink> glm_links();
 /// Half of each row's deviance, at the combination plus the offset. It refers to what `examples` does.
 RowLoss glm_loss(const GlmShape& shape, const Examples& examples);
 /// Collective. The sum of `glm_loss` for a model that meets every label. The deviance is measured from there.
-double saturated_loss(const Communicator& comm, const GlmShape& shape, const Examples& examples);
+double saturated_loss(const GlmShape& shape, const Columns& columns);
 
 }  // namespace wearcast::linear

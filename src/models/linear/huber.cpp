@@ -1,10 +1,8 @@
-#include "linear/huber.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "linear/fitting.hpp"
+#include "linear/results.hpp"
 #include "wearcast/core/portable_math.hpp"
 
 namespace wearcast::linear {
@@ -19,7 +17,7 @@ RowLoss huber_loss(double epsilon) {
       const double clipped = std::min(std::max(z, -epsilon), epsilon);
       terms.values[i] = 0.5 + clipped * (z - clipped / 2);
       terms.slopes[i] = clipped;
-      // Outliers have none, but a little keeps steps bounded along features that only they have.
+      // Outliers have no curvature, but a little keeps steps bounded along features that only they have.
       terms.curvatures[i] = z == clipped ? 1 : 0.1 * epsilon * epsilon / (z * z);
     }
   };
@@ -54,8 +52,7 @@ Solution minimize_huber(const Columns& columns, const Whitening& whitening, cons
   };
   Solution solution{.coefficients = whitening.least_squares()};
   for (double& coefficient : solution.coefficients) coefficient /= whitening.residual();
-  // The farther outliers are, the more of the objective is theirs, and constant. So the unit grows on the
-  // way.
+  // Far outliers add a large constant to the objective, so the unit grows as the fit finds them.
   for (double unit = 1, next = 1; next == 1 || next > 4 * unit;) {
     unit = next;
     const Objective objective = log_objective(mean_loss, penalty, unit);
@@ -87,8 +84,8 @@ LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const Fit
                                 : minimize_huber(columns, whitening, penalty, settings, options.observer);
   LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)},
                 .scale = whitening.fits_exactly() ? 0 : 1 / (solution.coefficients.back() * factor)};
-  note_left_out(columns, whitening.dependent(), fit, options.warn);
-  note_status(solution, fit, options.warn);
+  record_left_out(columns, whitening, fit, options.warn);
+  record_status(solution, fit, options.warn);
   if (solution.coefficients.back() > 1e9)
     options.warn(
         {WarningKind::degenerate_fit,

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "wearcast/core/special.hpp"
-#include "wearcast/features/variable.hpp"
 #include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast::linear {
@@ -17,7 +16,7 @@ class Variances {
   Variances(const Columns& columns, const Estimate& estimate)
       : columns_(columns), estimate_(estimate), squares_(columns.size()) {}
 
-  /// For a step in whitened coordinates.
+  /// `step` is in whitened coordinates.
   void add(std::span<const double> step) {
     std::vector<double> change = estimate_.curvature.coefficients(step);
     estimate_.to_predictor(change);
@@ -28,17 +27,16 @@ class Variances {
     for (std::size_t j = 0; j < change.size(); ++j) squares_[j] += change[j] * change[j];
   }
 
-  /// In the order of `Inference`.
+  /// The standard errors, in the order of `Inference`.
   std::vector<double> errors(double factor) const {
     const auto error = [&](std::size_t j) {
-      const bool estimated = std::ranges::count(estimate_.curvature.left_out(), j) == 0;
-      return estimated ? std::sqrt(squares_[j] * factor) : kMissing;
+      return estimate_.curvature.is_left_out(j) ? kMissing : std::sqrt(squares_[j] * factor);
     };
     std::vector<double> all(columns_.design().features.size() + 1, kMissing);
     all[0] = error(0);
     for (std::size_t j = 1; j < columns_.label(); ++j)
       all[columns_.feature(j) + 1] = error(j) * columns_[j].factor * feature_of(j).factor;
-    if (estimate_.further_slope) all.push_back(error(columns_.label()));
+    if (estimate_.scale_slope) all.push_back(error(columns_.label()));
     return all;
   }
 
@@ -68,15 +66,14 @@ Scores row_scores(const Columns& columns, const Estimate& estimate) {
         total.add(lane_sum(rows.count, [&](std::size_t i) { return std::abs(terms[0].slopes[i]); }));
       });
   scores.unit = columns.comm().sum(total);
-  if (estimate.further_slope) {
-    scores.unit += weighted_sum(columns.comm(), columns.examples(),
-                                [&](std::size_t row) { return std::abs(estimate.further_slope(row)); });
+  if (estimate.scale_slope) {
+    scores.unit += columns.sum([&](std::size_t row) { return std::abs(estimate.scale_slope(row)); });
   }
   if (scores.unit == 0) scores.unit = 1;
   return scores;
 }
 
-/// The gradients of `count` clusters from `first` on, one after another.
+/// The gradients of the `wanted` clusters, one after another.
 FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, const Scores& scores,
                               const Column& clusters, RowRange wanted) {
   RowMask rows = columns.rows();
@@ -86,7 +83,7 @@ FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, 
   for (std::size_t row = 0; row < rows.size(); ++row)
     rows[row] = rows[row] != 0 && position(row) < wanted.count;
   FixedPointSums sums(wanted.count * columns.size());
-  const OptionalColumn& weights = columns.examples().weights;
+  const OptionalColumn& weights = columns.weights();
   columns.for_each_block(rows, [&](RowRange range, const double* block) {
     for (std::size_t i = 0, end = 1; i < range.count; i = end++) {
       const std::size_t row = range.first + i;
@@ -96,9 +93,8 @@ FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, 
         ++end;
       for (std::size_t j = 0; j < columns.size(); ++j) {
         double sum = dot({block + j * kBlockRows + i, end - i}, {&scores.slopes[row], end - i});
-        for (std::size_t k = row; j == columns.label() && estimate.further_slope && k < range.first + end;
-             ++k)
-          sum += estimate.further_slope(k) * (weights ? (*weights)[k] : 1);
+        for (std::size_t k = row; j == columns.label() && estimate.scale_slope && k < range.first + end; ++k)
+          sum += estimate.scale_slope(k) * (weights ? (*weights)[k] : 1);
         sums.add(position(row) * columns.size() + j, sum / scores.unit);
       }
     }
@@ -107,9 +103,9 @@ FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, 
   return sums;
 }
 
-/// The sandwich needs several clusters to speak for a term. One cluster's residuals add up to 0 along a term
+/// The sandwich needs a term to occur in several clusters. One cluster's residuals add up to 0 along a term
 /// of its own, which would look like certainty.
-void drop_lone_terms(const Columns& columns, const Column& clusters, Inference& inference) {
+void drop_single_cluster_terms(const Columns& columns, const Column& clusters, Inference& inference) {
   const std::vector<Feature>& features = columns.design().features;
   // For each feature, its least cluster and minus its largest.
   std::vector<double> ends(2 * features.size(), std::numeric_limits<double>::infinity());
@@ -122,8 +118,8 @@ void drop_lone_terms(const Columns& columns, const Column& clusters, Inference& 
   }
   columns.comm().min(ends);
   for (std::size_t i = 0; i <= features.size(); ++i) {
-    const bool is_lone = i > 0 && ends[2 * i - 2] == -ends[2 * i - 1];
-    if (is_lone || inference.clustered_errors[i] < 1e-6 * inference.errors[i])
+    const bool has_one_cluster = i > 0 && ends[2 * i - 2] == -ends[2 * i - 1];
+    if (has_one_cluster || inference.clustered_errors[i] < 1e-6 * inference.errors[i])
       inference.clustered_errors[i] = kMissing;
   }
 }
@@ -149,7 +145,7 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Colum
   }
   const auto count = static_cast<double>(inference.clusters);
   inference.clustered_errors = variances.errors(estimate.adjustment * count / (count - 1));
-  drop_lone_terms(columns, clusters, inference);
+  drop_single_cluster_terms(columns, clusters, inference);
 }
 
 }  // namespace
@@ -157,7 +153,7 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Colum
 Inference infer(const Columns& columns, const Estimate& estimate) {
   Variances variances(columns, estimate);
   for (std::size_t j = 0; j < columns.size(); ++j) {
-    if (std::ranges::count(estimate.curvature.left_out(), j) > 0) continue;
+    if (estimate.curvature.is_left_out(j)) continue;
     std::vector<double> step(columns.size());
     step[j] = 1;
     variances.add(step);
@@ -181,12 +177,10 @@ void add_statistics(LinearFit& fit, std::initializer_list<std::pair<const char*,
 }
 
 double gaussian_aic(const Columns& columns, double deviance) {
-  const Examples& examples = columns.examples();
+  const OptionalColumn& weights = columns.weights();
   const auto rows = static_cast<double>(columns.row_count());
-  const double log_weights =
-      examples.weights ? weighted_sum(columns.comm(), {examples.design, {}, examples.rows},
-                                      [&](std::size_t row) { return portable_log((*examples.weights)[row]); })
-                       : 0;
+  const auto log_weight = [&](std::size_t row) { return portable_log(weights.value()[row]); };
+  const double log_weights = weights ? weighted_sum(columns.comm(), columns.rows(), {}, log_weight) : 0;
   return rows * (2 * kHalfLogTwoPi + portable_log(deviance / rows) + 1) + 2 - log_weights;
 }
 

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <span>
-#include <vector>
-
 #include "linear/linear_fit.hpp"
-#include "linear/whitening.hpp"
+#include "linear/solver/whitening.hpp"
 
 namespace wearcast::linear {
 
@@ -13,7 +9,7 @@ namespace wearcast::linear {
 struct Estimate {
   const RowLoss& loss;
   std::span<const double> coefficients;
-  /// Its triangle is the root of the sum's Hessian.
+  /// Its triangle is the Cholesky factor of the sum's Hessian.
   const Whitening& curvature;
   /// The variance of a row's slope over its curvature.
   double dispersion = 1;
@@ -21,8 +17,8 @@ struct Estimate {
   /// the label's place it puts the change of the log scale. By default they are the same.
   std::function<void(std::span<double>)> to_predictor = [](std::span<double> /*change*/) {};
   /// A row's derivative by the label's coefficient, beside what passes through its combination.
-  std::function<double(std::size_t row)> further_slope;
-  /// Beside G / (G - 1), what the clustered variances are multiplied by.
+  std::function<double(std::size_t row)> scale_slope;
+  /// The variances over G clusters are multiplied by this, and by G / (G - 1).
   double adjustment = 1;
 };
 
@@ -33,7 +29,7 @@ Inference infer(const Columns& columns, const Estimate& estimate);
 /// The number of coefficients that were estimated, with the intercept.
 double rank_of(const Columns& columns, const Whitening& whitening);
 
-/// Leaves out those that are not finite.
+/// Skips values that are not finite.
 void add_statistics(LinearFit& fit, std::initializer_list<std::pair<const char*, double>> statistics);
 
 /// Collective. Minus twice the log likelihood of normal errors, plus 2 for their variance.

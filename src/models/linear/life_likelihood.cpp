@@ -1,28 +1,66 @@
 #include "linear/life_likelihood.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
 #include "linear/inference.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast::linear {
-namespace {
 
-template <class Term>
-double sum_over_failures(const Columns& columns, const ObservedLives& lives, Term term) {
-  return weighted_sum(columns.comm(), {columns.design(), {}, lives.failed, columns.examples().weights}, term);
+ObservedLives observe_lives(const Communicator& comm, const Examples& examples, const RowMask& failed) {
+  const std::span<const double> times = examples.label();
+  const std::size_t count = failed.size();
+  ObservedLives lives{Buffer<double>(count), std::vector<Censoring>(count), RowMask(count), RowMask(count)};
+  std::array<std::int64_t, 3> counts{};
+  auto& [failures, failed_at_zero, censored_at_zero] = counts;
+  double shortest = std::numeric_limits<double>::infinity();
+  for (std::size_t row = 0; row < count; ++row) {
+    const bool positive = times[row] > 0;
+    lives.censoring[row] = failed[row] == 0 ? Censoring::right : positive ? Censoring::none : Censoring::left;
+    if (examples.rows[row] == 0) continue;
+    lives.informative[row] = failed[row] != 0 || positive;
+    lives.failed[row] = failed[row] != 0 && positive;
+    if (positive) {
+      failures += failed[row];
+      shortest = std::min(shortest, times[row]);
+    } else {
+      ++(failed[row] != 0 ? failed_at_zero : censored_at_zero);
+    }
+  }
+  comm.sum(counts);
+  comm.min({&shortest, 1});
+  if (failures == 0) {
+    throw input_error(
+        "No finite estimate exists for the AFT model: no training row has a failure{}. "
+        "Check [[event]], or add tools that ran until they failed.",
+        failed_at_zero > 0 ? " after time 0" : "");
+  }
+  lives.failures = failures;
+  for (std::size_t row = 0; row < count; ++row) lives.log_times[row] = times[row] > 0 ? times[row] : shortest;
+  log_in_place(lives.log_times);
+  if (failed_at_zero > 0) {
+    lives.warnings.push_back(
+        {WarningKind::lives_of_zero,
+         fmt::format("Took {} at time 0 as left-censored at {}, the smallest positive time.",
+                     counted(failed_at_zero, "failure"), shortest)});
+  }
+  if (censored_at_zero > 0) {
+    lives.warnings.push_back(
+        {WarningKind::censored_at_zero,
+         fmt::format("{} censored at time 0 added nothing to the fit.", counted(censored_at_zero, "row"))});
+  }
+  return lives;
 }
-
-}  // namespace
 
 LifeLikelihood::LifeLikelihood(const Columns& columns, const ObservedLives& lives, Distribution distribution)
     : columns_(columns),
       lives_(lives),
       distribution_(distribution),
-      failed_weight_(columns.examples().weights
-                         ? sum_over_failures(columns, lives, [](std::size_t /*row*/) { return 1.0; })
-                         : static_cast<double>(lives.failures)) {}
+      failed_weight_(weight_of(columns.comm(), lives.failed, columns.weights())) {}
 
 double LifeLikelihood::scale(std::span<const double> coefficients) const {
   return 1 / (coefficients.back() * columns_[columns_.label()].factor);
@@ -30,7 +68,7 @@ double LifeLikelihood::scale(std::span<const double> coefficients) const {
 
 RowLoss LifeLikelihood::loss() const {
   return [this](RowRange rows, std::span<RowTerms> predictors) {
-    life_terms(distribution_, {&lives_.sightings[rows.first], rows.count}, predictors[0]);
+    life_terms(distribution_, {&lives_.censoring[rows.first], rows.count}, predictors[0]);
   };
 }
 
@@ -48,8 +86,8 @@ Objective LifeLikelihood::objective(const Penalty& penalty) const {
 }
 
 GramRoot LifeLikelihood::curvature(const RowLoss& row_loss, std::span<const double> coefficients,
-                                   double good_condition) const {
-  GramRoot root = std::move(curvature_roots(columns_, row_loss, coefficients, good_condition).front());
+                                   double most_condition) const {
+  GramRoot root = std::move(curvature_roots(columns_, row_loss, coefficients, most_condition).front());
   // The log of the scale adds to the last element alone.
   double& last = root.upper.values.back();
   last = std::sqrt(last * last +
@@ -59,7 +97,7 @@ GramRoot LifeLikelihood::curvature(const RowLoss& row_loss, std::span<const doub
 
 Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients, const Whitening& earlier,
                                            const Penalty& penalty) const {
-  // The floor keeps steps bounded in directions that only far-off rows resist.
+  // The floor keeps steps bounded in directions that only badly fitted rows constrain.
   const RowLoss floored = [exact = loss()](RowRange rows, std::span<RowTerms> predictors) {
     exact(rows, predictors);
     RowTerms& terms = predictors[0];
@@ -68,7 +106,7 @@ Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients,
       terms.curvatures[i] = std::min(terms.curvatures[i], 1e20) + 1e-6 / (1 + z * z);
     }
   };
-  const GramRoot root = curvature(floored, coefficients, kGoodForSteps);
+  const GramRoot root = curvature(floored, coefficients, kConditionForSteps);
   const double sigma = scale(coefficients);
   return {{Whitening(earlier, root, penalty.scaled(sigma * sigma, 0), root.total_weight / failed_weight_)}};
 }
@@ -77,12 +115,13 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
                                LinearFit& fit) const {
   const double log_likelihood =
       -failed_weight_ * evaluate(objective({}), {coefficients.begin(), coefficients.end()}).value -
-      sum_over_failures(columns_, lives_, [&](std::size_t row) { return lives_.log_times[row]; });
+      weighted_sum(columns_.comm(), lives_.failed, columns_.weights(),
+                   [&](std::size_t row) { return lives_.log_times[row]; });
   add_statistics(fit, {{"log_likelihood", log_likelihood}});
   if (penalised || !fit.converged) return;
   add_statistics(fit, {{"aic", 2 * (rank_of(columns_, kept) + 1 - log_likelihood)}});
 
-  const GramRoot root = curvature(loss(), coefficients, kGoodForErrors);
+  const GramRoot root = curvature(loss(), coefficients, kConditionForErrors);
   const double precision = coefficients.back();
   const auto to_predictor = [&, sigma = scale(coefficients)](std::span<double> change) {
     const double log_scale = -change.back() / precision;
@@ -95,7 +134,7 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
                        .coefficients = coefficients,
                        .curvature = Whitening(kept, root, {}, root.total_weight),
                        .to_predictor = to_predictor,
-                       .further_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }});
+                       .scale_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }});
 }
 
 }  // namespace wearcast::linear

@@ -1,27 +1,41 @@
 #pragma once
 
-#include <span>
-
 #include "linear/linear_fit.hpp"
-#include "linear/observed_lives.hpp"
-#include "linear/whitening.hpp"
+#include "linear/solver/whitening.hpp"
 
 namespace wearcast::linear {
 
+/// Times and events as the likelihood takes them.
+struct ObservedLives {
+  Buffer<double> log_times;
+  std::vector<Censoring> censoring;
+  /// The masked rows that say something about a life.
+  RowMask informative;
+  /// The masked rows that failed at a positive time.
+  RowMask failed;
+  /// The number of `failed` rows on all ranks. At least 1.
+  std::int64_t failures = 0;
+  /// How times of 0 were treated.
+  Warnings warnings;
+};
+
+/// Collective. Throws an input error if no row failed at a positive time.
+ObservedLives observe_lives(const Communicator& comm, const Examples& examples, const RowMask& failed);
+
 /// AFT's likelihood. Its coefficients combine the columns into z = (log time - linear predictor) / scale. So
-/// the label's is 1 / the scale, and the likelihood is convex, which it is not in those that users see.
+/// the label's is 1 / the scale, and the likelihood is convex, which it is not in the coefficients that users
+/// see.
 class LifeLikelihood {
  public:
   /// Collective. It refers to its arguments.
   LifeLikelihood(const Columns& columns, const ObservedLives& lives, Distribution distribution);
 
-  Distribution distribution() const { return distribution_; }
   double failed_weight() const { return failed_weight_; }
   double scale(std::span<const double> coefficients) const;
 
   /// Minus the log likelihood per failure, with the penalty on the coefficients that users see.
   Objective objective(const Penalty& penalty) const;
-  /// Collective. For that objective, with the columns that `earlier` keeps.
+  /// Collective. Whitens `objective`, with the columns that `earlier` keeps.
   Coordinates coordinates_at(std::span<const double> coefficients, const Whitening& earlier,
                              const Penalty& penalty) const;
   /// Collective. `kept` says which columns were estimated.
@@ -30,9 +44,9 @@ class LifeLikelihood {
 
  private:
   RowLoss loss() const;
-  /// The root of the Hessian of minus the log likelihood, but for a factor of its total weight.
+  /// The Cholesky factor of the Hessian of minus the log likelihood, but for a factor of its total weight.
   GramRoot curvature(const RowLoss& row_loss, std::span<const double> coefficients,
-                     double good_condition) const;
+                     double most_condition) const;
 
   const Columns& columns_;
   const ObservedLives& lives_;

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "wearcast/models/learner.hpp"
+#include "linear/settings.hpp"
 
 namespace wearcast::linear {
 
@@ -23,17 +16,16 @@ struct LinearPredictor {
 /// Standard errors in the data's own units: the intercept's, each feature's and, for AFT, that of the log of
 /// the scale. They are missing for what was not estimated.
 struct Inference {
-  /// If rows were independent.
+  /// Valid if rows are independent.
   std::vector<double> errors;
-  /// If only clusters are. Empty without two or more of them.
+  /// Valid if tools are independent. Empty with fewer than two tools.
   std::vector<double> clustered_errors;
   std::int64_t clusters = 0;
-  /// Of the t distribution that tests a coefficient; 0 for the normal.
+  /// The degrees of freedom of the t test of a coefficient, or 0 for a z test.
   double degrees = 0;
 
   bool is_clustered() const { return !clustered_errors.empty(); }
-  /// The clustered errors if there are any, and else the plain ones.
-  std::span<const double> best_errors() const { return is_clustered() ? clustered_errors : errors; }
+  std::span<const double> errors_for_tests() const { return is_clustered() ? clustered_errors : errors; }
 };
 
 /// A linear model over a design's features, and how its fit went.
@@ -47,10 +39,27 @@ struct LinearFit {
   std::optional<double> scale;
   bool converged = false;
   std::int64_t iterations = 0;
-  /// On request, for a fit that converged without a penalty.
+  /// With `summarize`, for a fit that converged without a penalty.
   std::optional<Inference> inference;
-  /// On request: deviances, dispersion, AIC and the like, by name.
+  /// With `summarize`: deviances, dispersion, AIC and the like, by name.
   std::vector<std::pair<std::string, double>> statistics;
 };
+
+// These fits are collective, and the design has no missing values. Each throws an input error on every rank
+// if no finite estimate exists.
+
+/// Least squares with glmnet's elastic net, or Huber's loss.
+LinearFit fit_gaussian(const Communicator& comm, const Examples& examples, const GaussianSettings& settings,
+                       const FitOptions& options);
+/// The settings are settled, and the labels are within their range.
+LinearFit fit_glm(const Communicator& comm, const Examples& examples, const GlmSettings& settings,
+                  const FitOptions& options);
+LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const LogisticSettings& settings,
+                       const FitOptions& options);
+/// An accelerated failure time model. The labels are times, which are not negative.
+LinearFit fit_aft(const Communicator& comm, const Examples& examples, const AftSettings& settings,
+                  const FitOptions& options);
+/// For `fit_gaussian`: Huber's loss with a jointly fitted scale (Owen 2007), as in Spark. It has no lasso.
+LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const FitOptions& options);
 
 }  // namespace wearcast::linear

@@ -1,6 +1,7 @@
 #include "linear/linear_model.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "wearcast/core/json.hpp"
 
@@ -18,6 +19,21 @@ Inference load_inference(const Json& json, std::size_t count) {
 }
 
 }  // namespace
+
+Buffer<double> LinearPredictor::values(const Design& design) const {
+  Buffer<double> totals(design.share.rows);
+  std::array<double, kBlockRows> scratch{};
+  for_each_block(totals.size(), [&](RowRange block) {
+    const std::span<double> sums(&totals[block.first], block.count);
+    std::ranges::fill(sums, intercept);
+    for (std::size_t j = 0; j < coefficients.size(); ++j) {
+      if (coefficients[j] == 0) continue;
+      add_scaled(sums, coefficients[j], design.features[j].read(block, scratch.data()));
+    }
+    if (design.offsets) add_scaled(sums, 1, design.offsets->subspan(block.first));
+  });
+  return totals;
+}
 
 Predictions LinearModel::predict(const Design& design, const RowMask* /*wanted*/) const {
   Predictions values;
@@ -40,7 +56,7 @@ ModelDetails LinearModel::details() const {
   for (const LinearPredictor& predictor : fit_.predictors)
     details.coefficients.push_back(predictor.coefficients);
   if (fit_.inference && fit_.predictors.size() == 1) {
-    const auto errors = fit_.inference->best_errors().subspan(1, details.coefficients[0].size());
+    const auto errors = fit_.inference->errors_for_tests().subspan(1, details.coefficients[0].size());
     details.standard_errors.assign(errors.begin(), errors.end());
     details.errors_are_clustered = fit_.inference->is_clustered();
   }

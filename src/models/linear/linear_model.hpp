@@ -1,7 +1,6 @@
 #pragma once
 
 #include "linear/linear_fit.hpp"
-#include "linear/settings.hpp"
 
 namespace wearcast::linear {
 
@@ -34,34 +33,11 @@ class LinearModel : public Model {
 struct SavedLayout {
   std::size_t predictors = 1;
   bool has_scale = false;
-  /// If so, the scale is positive, and its log has a standard error.
+  /// In a model of lives, the scale is positive, and its log has a standard error.
   bool models_lives = false;
 };
 
 /// Reads what `LinearModel::save` wrote.
 LinearFit load_fit(const Json& json, const ModelContext& context, const SavedLayout& layout = {});
-
-/// What the learners of linear models share. `Settings` derives from `LinearSettings`.
-template <class Settings>
-class LinearLearner : public Learner {
- public:
-  void bind(const ParameterBinder& bind) override { settings_.bind(bind); }
-  void settle(const ProblemFacts& problem) override {
-    if (!problem.intercept) settings_.fit_intercept = false;
-  }
-  LearnerTraits traits() const override { return {.intercept = settings_.fit_intercept}; }
-  double cost() const override { return is_least_squares() ? 0 : 60; }
-  double memory(const DataShape& shape) const override {
-    // These sizes in bytes are from the learners' arrays and from measured peaks.
-    const double per_row = is_least_squares() ? 4 : 16 + 8 * shape.outputs;
-    return shape.rows_per_rank * per_row + 64 * shape.indicators * shape.indicators * shape.outputs;
-  }
-
- protected:
-  /// Least squares needs only a few passes, and hardly any memory for each row.
-  virtual bool is_least_squares() const { return false; }
-
-  Settings settings_;
-};
 
 }  // namespace wearcast::linear

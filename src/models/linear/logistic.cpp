@@ -1,16 +1,11 @@
-#include "linear/logistic.hpp"
-
 #include <algorithm>
-#include <cmath>
+#include <array>
 
-#include "linear/fitting.hpp"
-#include "linear/glm.hpp"
 #include "linear/inference.hpp"
-#include "linear/kernels.hpp"
-#include "linear/runaway.hpp"
+#include "linear/results.hpp"
+#include "linear/solver/separation.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/core/portable_math.hpp"
 
 namespace wearcast::linear {
 namespace {
@@ -18,7 +13,7 @@ namespace {
 /// The intercept of a class that no training row has, whose probability is then 0.
 constexpr double kAbsentClass = -1e300;
 
-/// The curvatures are each class's own, with a floor that keeps steps bounded.
+/// The curvatures are the diagonal of the Hessian, with a floor that keeps steps bounded.
 RowLoss multinomial_loss(std::span<const double> classes) {
   return [classes](RowRange rows, std::span<RowTerms> predictors) {
     const double* own = &classes[rows.first];
@@ -60,8 +55,8 @@ struct PresentClasses {
       : labels(examples.rows.size(), kMissing) {
     for (std::size_t k = 0; k < examples.classes; ++k) {
       const auto is_member = [&](std::size_t row) { return examples.label()[row] == static_cast<double>(k); };
-      const double weight =
-          weighted_sum(comm, examples, [&](std::size_t row) { return is_member(row) ? 1.0 : 0.0; });
+      const double weight = weighted_sum(comm, examples.rows, examples.weights,
+                                         [&](std::size_t row) { return is_member(row) ? 1.0 : 0.0; });
       if (weight == 0) continue;
       for (std::size_t row = 0; row < labels.size(); ++row) {
         if (is_member(row)) labels[row] = static_cast<double>(originals.size());
@@ -75,8 +70,8 @@ struct PresentClasses {
   }
 };
 
-/// Adding the same to all classes' coefficients changes no probability. As in Spark, what no penalty has
-/// settled is centred on 0.
+/// Adding the same to all classes' coefficients changes no probability. As in Spark, what no penalty
+/// determines is centred on 0.
 void centre(std::vector<LinearPredictor>& predictors, bool penalised) {
   const auto centre_on_zero = [&](auto element) {
     double mean = 0;
@@ -89,7 +84,7 @@ void centre(std::vector<LinearPredictor>& predictors, bool penalised) {
     centre_on_zero([=](LinearPredictor& predictor) -> double& { return predictor.coefficients[j]; });
 }
 
-/// Whether some row is all but certain not to be of some class, as it is when coefficients run off.
+/// Whether some row is almost certain not to be of some class, as it is when coefficients grow without bound.
 bool rules_out_a_class(const Columns& columns, const RowLoss& loss, std::span<const double> coefficients) {
   constexpr double kWidestOdds = 10;
   double widest = 0;
@@ -107,7 +102,7 @@ bool rules_out_a_class(const Columns& columns, const RowLoss& loss, std::span<co
 void check_size(const Examples& examples, std::size_t classes, const LinearSettings& settings) {
   if (examples.design.offsets)
     throw input_error("A multinomial model takes no offset, since it would add the same to every class.");
-  // Each class has a square matrix of its own, and the lasso one for all of them.
+  // Each class has its own Hessian. The lasso needs one that spans all classes.
   const bool lasso = settings.reg_param * settings.elastic_net_param > 0;
   const std::size_t features = examples.design.features.size();
   if (classes * (lasso ? classes : 1) * features * features <= 4 * kMostLinearFeatures * kMostLinearFeatures)
@@ -159,23 +154,20 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
   LinearFit fit{
       .predictors = {examples.classes, {kAbsentClass, std::vector<double>(examples.design.features.size())}}};
   for (std::size_t k = 0; k < count; ++k) fit.predictors[classes.originals[k]] = std::move(predictors[k]);
-  note_left_out(columns, whitening.dependent(), fit, options.warn);
+  record_left_out(columns, whitening, fit, options.warn);
   if (count < examples.classes)
     options.warn({WarningKind::absent_class, "A class that no training row has gets the probability 0."});
 
-  std::vector<std::size_t> runaways;
+  std::vector<std::size_t> unbounded;
   if (!penalty.any() && rules_out_a_class(columns, loss, solution.coefficients))
-    runaways = runaway_features(columns, Resistance::of_classes(classes.labels),
-                                {std::vector(count, whitening)}, root.sizes);
-  if (runaways.empty()) {
-    note_status(solution, fit, options.warn);
-  } else {
-    note_runaway(solution, quoted_names(examples.design, runaways),
-                 "because of perfect separation: it rules out a class for some rows without fail", fit,
-                 options.warn);
-  }
+    unbounded = unbounded_features(columns, DirectionEffect::of_classes(classes.labels),
+                                   {std::vector(count, whitening)}, root.sizes);
+  record_status(
+      solution, fit, options.warn,
+      unbounded_warning(examples.design, unbounded,
+                        "because of perfect separation: it rules out a class for some rows without fail"));
   if (!options.summarize) return fit;
-  const double deviance = 2 * evaluate(columns.mean_loss(loss, 1), solution.coefficients).value;
+  const double deviance = 2 * columns.total_loss(loss, solution.coefficients);
   const double aic = deviance + 2 * rank_of(columns, whitening) * static_cast<double>(count - 1);
   add_statistics(fit, {{"null_deviance", null_deviance},
                        {"deviance", deviance},
@@ -184,16 +176,6 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
 }
 
 }  // namespace
-
-void LogisticSettings::bind(const ParameterBinder& bind) {
-  bind(
-      family,
-      {.name = "family",
-       .help = "one linear predictor for two classes, or one for each class. With auto, their number decides",
-       .choices = {"auto", "binomial", "multinomial"},
-       .tasks = {{"multinomial", Task::classification}}});
-  bind_shared(bind, true);
-}
 
 LinearFit fit_logistic(const Communicator& comm, const Examples& examples, const LogisticSettings& settings,
                        const FitOptions& options) {

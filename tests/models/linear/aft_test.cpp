@@ -3,10 +3,12 @@
 #include <cmath>
 #include <limits>
 
+#include "built_in.hpp"
 #include "linear/life_likelihood.hpp"
 #include "problem.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
+#include "wearcast/core/json.hpp"
 
 namespace wearcast::test {
 namespace {
@@ -37,17 +39,22 @@ TEST_CASE("the likelihood's gradient matches finite differences, for every kind 
 }
 
 TEST_CASE("the median life is that of the Weibull distribution") {
-  const Problem problem{.features = {{0, 1}}, .labels = {0, 0}};
-  const LinearFit fit{.predictors = {{std::log(100.0), {std::log(3.0)}}}, .scale = 0.5};
-  const Buffer<double> lives =
-      median_life(fit, problem.design(Communicator::self()), Parameters(aft_parameters()));
+  const Json saved{{"intercept", std::log(100.0)},
+                   {"coefficients", Json::array()},
+                   {"scale", 0.5},
+                   {"left_out", Json::array()},
+                   {"converged", true},
+                   {"iterations", 1}};
+  const Values offsets{0, std::log(3.0)};
+  const Design design{.share = Share::of(2, Communicator::self()), .offsets = offsets};
+  const Buffer<double> lives = aft_family().make()->load(saved, {FeatureMap()})->predict(design, nullptr)[0];
   const Values medians(lives.begin(), lives.end());
   check_close(medians, {83.25546111576977, 3 * 83.25546111576977}, 1e-14);
 }
 
 TEST_CASE("times of 0 are counted, and a censored one adds nothing", "[ranks]") {
   Problem problem = aft_problem(900, 2);
-  problem.parameters.set("reg-param", 0.1);
+  problem.shared().reg_param = 0.1;
   problem.mask.assign(900, 1);
   for (const std::size_t row : {5, 400, 401, 402, 899}) {
     problem.labels[row] = 0;
@@ -56,7 +63,7 @@ TEST_CASE("times of 0 are counted, and a censored one adds nothing", "[ranks]") 
   problem.labels[600] = 0.015625;
   problem.labels[601] = 0.001;
   problem.mask[601] = 0;
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK_THAT(all_notes(fit), mentions("2 failures at time 0 as left-censored at 0.015625"));
   CHECK_THAT(all_notes(fit), mentions("3 rows censored at time 0"));
@@ -66,7 +73,7 @@ TEST_CASE("times of 0 are counted, and a censored one adds nothing", "[ranks]") 
 
 TEST_CASE("AFT says when no finite estimate exists", "[ranks]") {
   Problem problem = aft_problem(900, 2);
-  problem.parameters.set("reg-param", GENERATE(0.0, 0.1));
+  problem.shared().reg_param = GENERATE(0.0, 0.1);
   SECTION("no failure") { problem.failed.assign(900, 0); }
   SECTION("failures only at time 0") {
     for (std::size_t row = 0; row < 900; ++row) problem.labels[row] *= 1 - problem.failed[row];
@@ -84,21 +91,21 @@ TEST_CASE("AFT says when no finite estimate exists", "[ranks]") {
     }
   }
   SECTION("more features than rows") {
-    const Parameters parameters = problem.parameters;
+    const auto settings = problem.settings;
     problem = aft_problem(20, 50);
-    problem.parameters = parameters;
+    problem.settings = settings;
   }
   CHECK_THROWS_WITH(problem.fit(), mentions("No finite estimate exists"));
 }
 
 TEST_CASE("one failure is enough if a censored row outlives it", "[ranks]") {
   // The likelihood equation for the shape k is 1 / k = sum(t^k log t) / sum(t^k) - log 2.
-  const LinearFit fit = Problem{.labels = {1, 2, 4}, .failed = {0, 1, 0}}.fit();
+  const WarnedFit fit = Problem{.labels = {1, 2, 4}, .failed = {0, 1, 0}, .settings = AftSettings()}.fit();
   CHECK(fit.converged);
-  const double power = std::pow(2, 1 / *fit.scale);
+  const double power = std::pow(2, 1 / fit.scale.value());
   const double total = 1 + power + power * power;
-  CHECK_THAT(*fit.scale, WithinRel(std::log(2) * ((power + 2 * power * power) / total - 1), 1e-10));
-  CHECK_THAT(fit.predictors[0].intercept, WithinRel(*fit.scale * std::log(total), 1e-10));
+  CHECK_THAT(fit.scale.value(), WithinRel(std::log(2) * ((power + 2 * power * power) / total - 1), 1e-10));
+  CHECK_THAT(fit.predictors[0].intercept, WithinRel(fit.scale.value() * std::log(total), 1e-10));
 }
 
 TEST_CASE("a category with no failures is named, and ridge gives it an estimate", "[ranks]") {
@@ -109,28 +116,28 @@ TEST_CASE("a category with no failures is named, and ridge gives it an estimate"
     problem.features[1][row] = 1;
     problem.failed[row] = 0;
   }
-  problem.parameters.set("tol", GENERATE(1e-12, 1e-3));
-  const LinearFit fit = problem.fit();
+  problem.shared().tol = GENERATE(1e-12, 1e-3);
+  const WarnedFit fit = problem.fit();
   CHECK_FALSE(fit.converged);
   CHECK_THAT(all_notes(fit), mentions("No finite estimate exists for \"x1\":"));
   CHECK_THAT(fit.predictors[0].coefficients[0], WithinAbs(1, 0.1));
 
-  problem.parameters.set("reg-param", 0.01);
+  problem.shared().reg_param = 0.01;
   CHECK(problem.fit().converged);
 }
 
 TEST_CASE("censored rows on both sides determine a feature that is constant on the failures", "[ranks]") {
   Problem problem = aft_problem(900, 3);
   for (std::size_t row = 0; row < 900; ++row) problem.features[2][row] *= 1 - problem.failed[row];
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
-  CHECK(fit.notes.empty());
+  CHECK(fit.warnings.empty());
 }
 
 TEST_CASE("a rank may hold only censored rows", "[ranks]") {
   Problem problem = aft_problem(2000, 2);
   std::fill(problem.failed.begin(), problem.failed.begin() + 1024, 0);
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(estimates(fit) == estimates(problem.fit(Communicator::self())));
 }
@@ -138,7 +145,7 @@ TEST_CASE("a rank may hold only censored rows", "[ranks]") {
 TEST_CASE("AFT converges with hardly more failures than features", "[ranks]") {
   // The failures are the shortest lives, all at one end of the features' range.
   Problem problem = aft_problem(800, 45);
-  problem.parameters.set("reg-param", GENERATE(0.0, 0.01));
+  problem.shared().reg_param = GENERATE(0.0, 0.01);
   Values sorted = problem.labels;
   std::ranges::sort(sorted);
   for (std::size_t row = 0; row < 800; ++row) {
@@ -146,7 +153,7 @@ TEST_CASE("AFT converges with hardly more failures than features", "[ranks]") {
     problem.failed[row] = problem.labels[row] < sorted[48];
     problem.labels[row] = std::min(problem.labels[row], sorted[48]);
   }
-  const LinearFit alone = problem.fit(Communicator::self());
+  const WarnedFit alone = problem.fit(Communicator::self());
   CHECK(alone.converged);
   // Past the first round, so that the weighted whitening takes part.
   CHECK(alone.iterations > 12 + 47 / 4);
@@ -165,12 +172,12 @@ TEST_CASE("AFT converges past one extreme time", "[ranks]") {
 
 TEST_CASE("an AFT fit that ends early says so", "[ranks]") {
   Problem problem = aft_problem(900, 2);
-  const LinearFit stopped =
+  const WarnedFit stopped =
       problem.fit(Communicator::world(), [](std::int64_t done, std::int64_t) { return done < 2; });
   CHECK_FALSE(stopped.converged);
   CHECK_THAT(all_notes(stopped), mentions("stopped after 2 iterations"));
-  problem.parameters.set("max-iter", std::int64_t{2});
-  const LinearFit limited = problem.fit();
+  problem.shared().max_iter = 2;
+  const WarnedFit limited = problem.fit();
   CHECK_FALSE(limited.converged);
   CHECK_THAT(all_notes(limited), mentions("--max-iter"));
   CHECK(estimates(limited) == estimates(stopped));

@@ -22,8 +22,8 @@ TEST_CASE("a constant label is the intercept", "[ranks]") {
   Problem problem = gaussian_problem(700, 2);
   const double label = GENERATE(0.0, 0.1, -3e100);
   problem.labels.assign(700, label);
-  problem.parameters.set("reg-param", GENERATE(0.0, 0.5));
-  const LinearFit fit = problem.fit();
+  problem.shared().reg_param = GENERATE(0.0, 0.5);
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(estimates(fit) == Values{label, 0, 0});
 }
@@ -34,21 +34,21 @@ TEST_CASE("an exact fit is recovered, with coefficients of any size", "[ranks]")
   for (std::size_t row = 0; row < 700; ++row) {
     problem.labels[row] = unit * (2 + 3 * problem.features[0][row] + 1e-7 * problem.features[1][row]);
   }
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   check_close(estimates(fit), {2 * unit, 3 * unit, 1e-7 * unit}, 1e-8);
 }
 
 TEST_CASE("least squares takes fewer rows than ranks", "[ranks]") {
-  const LinearFit three = Problem{.features = {{0, 1, 2}}, .labels = {1, 2, 6}}.fit();
+  const WarnedFit three = Problem{.features = {{0, 1, 2}}, .labels = {1, 2, 6}}.fit();
   check_close(estimates(three), {0.5, 2.5}, 1e-14);
-  const LinearFit one = Problem{.features = {{4}}, .labels = {7}}.fit();
+  const WarnedFit one = Problem{.features = {{4}}, .labels = {7}}.fit();
   CHECK(estimates(one) == Values{7, 0});
 }
 
 TEST_CASE("with more features than rows, the first ones fit exactly", "[ranks]") {
   const Problem problem = gaussian_problem(20, 50);
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.left_out == generate(31, [](std::size_t i) { return 19 + i; }));
   for (const double residual : residuals(problem, fit)) CHECK_THAT(residual, WithinAbs(0, 1e-11));
@@ -56,8 +56,8 @@ TEST_CASE("with more features than rows, the first ones fit exactly", "[ranks]")
 
 TEST_CASE("ridge solves its normal equations with more features than rows", "[ranks]") {
   Problem problem = gaussian_problem(20, 50);
-  problem.parameters.set("reg-param", 0.2);
-  const LinearFit fit = problem.fit();
+  problem.shared().reg_param = 0.2;
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.left_out.empty());
   const Values errors = residuals(problem, fit);

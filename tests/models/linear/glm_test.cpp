@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "built_in.hpp"
 #include "problem.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
@@ -23,12 +24,12 @@ TEST_CASE("perfect separation is named at any tolerance, and a penalty cures it"
            : problem.labels[row] == 0 && row % 50 == 0 ? 1.0
                                                        : 0.0;
   }));
-  problem.parameters.set("tol", GENERATE(1e-12, 1e-4));
-  const LinearFit fit = problem.fit();
+  problem.shared().tol = GENERATE(1e-12, 1e-4);
+  const WarnedFit fit = problem.fit();
   CHECK_FALSE(fit.converged);
   CHECK_FALSE(fit.inference);
   CHECK_THAT(all_notes(fit), mentions("perfect separation") && mentions(complete ? "\"x2\"" : "for \"x2\":"));
-  problem.parameters.set("reg-param", 0.001);
+  problem.shared().reg_param = 0.001;
   CHECK(problem.fit().converged);
 }
 
@@ -36,7 +37,7 @@ TEST_CASE("one row against the separation is enough for an estimate", "[ranks]")
   Problem problem = logistic_problem(900, 1, 2);
   std::ranges::transform(problem.features[0], problem.labels.begin(), [](double x) { return x > 0 ? 1 : 0; });
   problem.features[0].back() = problem.labels.back() == 1 ? -0.05 : 0.05;
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.predictors[0].coefficients[0] > 30);
 }
@@ -44,11 +45,11 @@ TEST_CASE("one row against the separation is enough for an estimate", "[ranks]")
 TEST_CASE("a fit that does not converge says why", "[ranks]") {
   Problem problem = poisson_problem(700, 1);
   SECTION("too few steps") {
-    problem.parameters.set("max-iter", std::int64_t{1});
+    problem.shared().max_iter = 1;
     CHECK_THAT(all_notes(problem.fit()), mentions("did not converge in 1 iteration. Raise --max-iter"));
   }
   SECTION("means at the edge of the family") {
-    problem.parameters.set("link", "identity");
+    problem.settings = glm_settings("poisson", "identity");
     for (std::size_t row = 0; row < 700; ++row) problem.labels[row] *= problem.features[0][row] > 0 ? 1 : 0;
     CHECK_THAT(all_notes(problem.fit()), mentions("pushes the mean of some rows to 0"));
   }
@@ -70,12 +71,12 @@ TEST_CASE("a GLM of two groups gives their means, at any size of label") {
   const auto [ratio, noise] = GENERATE(table<double, double>({{1000, 0.5}, {1.001, 1e-6}, {2, 0}, {1, 0}}));
   CAPTURE(family, link, unit, ratio, noise);
   Problem problem{.features = {generate(400, [](std::size_t row) { return row < 300 ? 0.0 : 1.0; })},
-                  .parameters = Parameters(glm_parameters()).set("family", family).set("link", link)};
+                  .settings = glm_settings(family, link)};
   for (std::size_t row = 0; row < 400; ++row)
     problem.labels.push_back(unit * (row < 300 ? 1 : ratio) * (row % 2 == 0 ? 1 + noise : 1 - noise));
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
-  const Buffer<double> means = glm_means(fit, problem.design(Communicator::self()), problem.parameters);
+  const Buffer<double> means = problem.model()->predict(problem.design(Communicator::self()), nullptr)[0];
   check_close({means.front(), means.back()}, {unit, unit * ratio}, 1e-6);
 }
 
@@ -88,12 +89,11 @@ TEST_CASE("the lasso meets its optimality conditions, with twins and more featur
     problem.features[6][row] = problem.features[1][row] + 1e-4 * problem.features[6][row];
   const double lambda = GENERATE(0.1, 0.003);
   CAPTURE(rows, problem.classes, lambda);
-  problem.parameters.set("reg-param", lambda).set("elastic-net-param", 1.0).set("standardization", "false");
-  const LinearFit fit = problem.fit();
+  problem.shared() = {.reg_param = lambda, .elastic_net_param = 1, .standardization = false};
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   const Design design = problem.design(Communicator::self());
-  const Buffer<double> fitted =
-      problem.classes > 0 ? class_probabilities(fit, design)[0] : fit.predictors[0].values(design);
+  const Buffer<double> fitted = problem.model()->predict(design, nullptr)[0];
   const Values& coefficients = fit.predictors[0].coefficients;
   CHECK(std::ranges::count(coefficients, 0) > 0);
   for (std::size_t j = 0; j < features; ++j) {
@@ -107,10 +107,10 @@ TEST_CASE("the lasso meets its optimality conditions, with twins and more featur
 
 TEST_CASE("Huber's fit does not depend on how far out the outliers are") {
   Problem problem = gaussian_problem(1000, 2);
-  problem.parameters.set("loss", "huber");
+  std::get<GaussianSettings>(problem.settings).loss = GaussianSettings::Loss::huber;
   const auto with_outliers = [&](double size) {
     for (std::size_t row = 0; row < 1000; row += 97) problem.labels[row] = size;
-    const LinearFit fit = problem.fit();
+    const WarnedFit fit = problem.fit();
     CHECK(fit.converged);
     return estimates(fit);
   };
@@ -120,11 +120,11 @@ TEST_CASE("Huber's fit does not depend on how far out the outliers are") {
 
 TEST_CASE("Huber's fit of a line with a few wrong rows is that line") {
   Problem problem = gaussian_problem(300, 1);
-  problem.parameters.set("loss", "huber");
+  std::get<GaussianSettings>(problem.settings).loss = GaussianSettings::Loss::huber;
   const std::size_t wrong = GENERATE(0, 5);
   for (std::size_t row = 0; row < 300; ++row)
     problem.labels[row] = 2 + 3 * problem.features[0][row] + (row < wrong ? 50 : 0);
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   check_close({fit.predictors[0].intercept, fit.predictors[0].coefficients[0]}, {2, 3}, 1e-7);
 }
@@ -132,12 +132,33 @@ TEST_CASE("Huber's fit of a line with a few wrong rows is that line") {
 TEST_CASE("a class that the training rows lack gets no probability, and the others are fitted", "[ranks]") {
   Problem problem = logistic_problem(800, 2, 2);
   const Design design = problem.design(Communicator::self());
-  const double expected = class_probabilities(problem.fit(), design)[0][0];
+  const double expected = problem.model()->predict(design, nullptr)[0][0];
   for (double& label : problem.labels) label *= 2;
   problem.classes = 3;
-  const Predictions found = class_probabilities(problem.fit(), design);
+  const Predictions found = problem.model()->predict(design, nullptr);
   CHECK(found[1][0] == 0);
   CHECK_THAT(found[2][0], WithinRel(expected, 1e-9));
+}
+
+TEST_CASE("every GLM family settles on a link of its own, and refuses one of the other kind") {
+  for (const linear::GlmFamily& family : linear::glm_families()) {
+    CAPTURE(family.name);
+    GlmSettings settings = glm_settings(family.name);
+    settings.settle(false);
+    CHECK(settings.shape().binomial.has_value() == family.is_binomial);
+    CHECK_THROWS_WITH(glm_settings(family.name, family.is_binomial ? "log" : "logit").settle(false),
+                      mentions(family.is_binomial ? "takes logit, probit or cloglog."
+                                                  : "takes identity, log, inverse or sqrt."));
+  }
+  CHECK_THROWS_WITH(glm_settings("gama"), mentions("must be one of"));
+}
+
+TEST_CASE("a GLM has traits before its parameters are checked") {
+  const std::unique_ptr<Learner> learner = glm_family().make();
+  CHECK_FALSE(learner->traits().takes_classes_as_numbers);
+  learner->bind(ParameterBinder::reading(Parameters().set("family", "binomial").set("link", "log")));
+  CHECK(learner->traits().takes_classes_as_numbers);
+  CHECK(learner->traits().label_range.most == 1);
 }
 
 }  // namespace

@@ -17,22 +17,24 @@ Problem either_problem(std::size_t rows, std::size_t features) {
 /// One of each likelihood and optimiser.
 std::vector<Problem> all_kinds(std::size_t rows, std::size_t features) {
   std::vector<Problem> problems;
-  const auto add = [&](Problem problem, const Parameters::Values& changes = {}) {
-    for (const auto& [name, value] : changes) problem.parameters.set(name, value);
+  for (Problem problem : {gaussian_problem(rows, features), poisson_problem(rows, features),
+                          logistic_problem(rows, features, 2), logistic_problem(rows, features, 3)}) {
+    problems.push_back(problem);
+    problem.shared() = {.reg_param = 0.05, .elastic_net_param = 0.9};
+    problems.push_back(problem);
+  }
+  const auto add = [&](Problem problem, const auto& settings) {
+    problem.settings = settings;
     problems.push_back(std::move(problem));
   };
-  const Parameters::Values lasso{{"reg-param", 0.05}, {"elastic-net-param", 0.9}};
-  for (const Problem& problem : {gaussian_problem(rows, features), poisson_problem(rows, features),
-                                 logistic_problem(rows, features, 2), logistic_problem(rows, features, 3)}) {
-    add(problem);
-    add(problem, lasso);
-  }
-  add(gaussian_problem(rows, features), {{"loss", "huber"}});
-  add(poisson_problem(rows, features), {{"family", "tweedie"}, {"variance-power", 1.3}, {"link", "log"}});
-  for (const char* distribution : {"weibull", "lognormal", "loglogistic"})
-    add(aft_problem(rows, features), {{"distribution", distribution}});
+  add(gaussian_problem(rows, features), GaussianSettings{{}, GaussianSettings::Loss::huber});
+  GlmSettings tweedie = glm_settings("tweedie", "log");
+  tweedie.variance_power = 1.3;
+  add(poisson_problem(rows, features), tweedie);
+  for (const auto distribution : {Distribution::extreme, Distribution::normal, Distribution::logistic})
+    add(aft_problem(rows, features), AftSettings{{}, distribution});
   for (const char* link : {"probit", "cloglog"}) {
-    add(logistic_problem(rows, features, 2), {{"family", "binomial"}, {"link", link}});
+    add(logistic_problem(rows, features, 2), glm_settings("binomial", link));
     problems.back().classes = 0;
   }
   return problems;
@@ -42,7 +44,7 @@ std::vector<Problem> all_kinds(std::size_t rows, std::size_t features) {
 Values everything(const LinearFit& fit) {
   Values values = estimates(fit);
   for (const auto& entry : fit.statistics) values.push_back(entry.second);
-  const Inference inference = fit.inference.value_or(Inference());
+  const auto inference = fit.inference.value_or(linear::Inference());
   for (const Values& errors : {inference.errors, inference.clustered_errors})
     values.insert(values.end(), errors.begin(), errors.end());
   std::ranges::replace_if(values, is_missing, -1);
@@ -52,7 +54,7 @@ Values everything(const LinearFit& fit) {
 TEST_CASE("fits have the same bits on any ranks and SIMD target", "[ranks]") {
   const bool awkward = GENERATE(false, true);
   for (Problem& problem : all_kinds(3001, 4)) {
-    CAPTURE(awkward, problem.parameters.values().size(), problem.classes);
+    CAPTURE(awkward, problem.settings.index(), problem.classes);
     if (awkward) {
       // A duplicate brings in the second Gram pass, and times of 0 the left-censored terms.
       problem.features.push_back(problem.features[1]);
@@ -63,19 +65,19 @@ TEST_CASE("fits have the same bits on any ranks and SIMD target", "[ranks]") {
     problem.mask =
         generate(3001, [](std::size_t row) -> std::uint8_t { return row % 7 != 3 && row / 600 != 2; });
 
-    const LinearFit alone = problem.fit(Communicator::self());
+    const WarnedFit alone = problem.fit(Communicator::self());
     CHECK(alone.converged);
     on_each_simd_target([&](const std::string& target) {
       CAPTURE(target);
-      const LinearFit shared = problem.fit();
+      const WarnedFit shared = problem.fit();
       CHECK(everything(shared) == everything(alone));
       CHECK(shared.iterations == alone.iterations);
-      CHECK(shared.notes == alone.notes);
+      CHECK(shared.warnings == alone.warnings);
     });
   }
 }
 
-TEST_CASE("a whole weight counts as that many rows") {
+TEST_CASE("a linear model counts a whole weight as that many rows") {
   for (Problem& weighted : all_kinds(300, 3)) {
     Problem repeated = weighted;
     weighted.weights.assign(300, 1);
@@ -91,10 +93,10 @@ TEST_CASE("a whole weight counts as that many rows") {
 
 TEST_CASE("a feature's unit and origin change only its coefficient and the intercept") {
   for (Problem& problem : all_kinds(400, 2)) {
-    const LinearFit plain = problem.fit();
+    const WarnedFit plain = problem.fit();
     for (double& value : problem.features[0]) value = (value + 1e4) * 1e9;
     for (double& value : problem.features[1]) value *= 1e-9;
-    const LinearFit moved = problem.fit();
+    const WarnedFit moved = problem.fit();
     CHECK(moved.converged);
     const Values& found = moved.predictors.back().coefficients;
     check_close({found[0] * 1e9, found[1] * 1e-9}, plain.predictors.back().coefficients, 1e-8);
@@ -118,11 +120,12 @@ TEST_CASE("constant, dead, duplicated and dependent columns are named and left o
                       generate(kRows, [&](std::size_t row) { return 3 * x[0][row] - 0.1 * x[1][row] + 7; }),
                       generate(kRows, [&](std::size_t row) { return 1e11 + x[1][row]; }),
                       x[2]};
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.left_out == std::vector<std::size_t>{2, 3, 4, 5, 6, 7});
   CHECK_THAT(all_notes(fit), mentions(R"(constant on the training rows: "x2", "x3", "x4".)"));
   CHECK_THAT(all_notes(fit), mentions(R"(earlier ones on the training rows: "x5", "x6", "x7".)"));
+  CHECK(fit.warnings[0].kind != fit.warnings[1].kind);
   check_close(estimates(fit), expected, 1e-10);
 }
 
@@ -132,7 +135,7 @@ TEST_CASE("a dependence among nearly dependent columns is found", "[ranks]") {
   const std::vector<Values> x = problem.features;
   const Values close = generate(900, [&](std::size_t row) { return x[0][row] + 1e-6 * x[1][row]; });
   problem.features = {x[0], close, x[1], x[2]};
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK(fit.left_out == std::vector<std::size_t>{2});
   CHECK_THAT(fit.predictors[0].coefficients[3], WithinRel(expected, 1e-8));
@@ -141,7 +144,7 @@ TEST_CASE("a dependence among nearly dependent columns is found", "[ranks]") {
 TEST_CASE("masked rows have no effect, whatever they hold", "[ranks]") {
   Problem problem = either_problem(1000, 2);
   problem.mask = generate(1000, [](std::size_t row) -> std::uint8_t { return row % 3 != 0; });
-  const LinearFit clean = problem.fit();
+  const WarnedFit clean = problem.fit();
   for (std::size_t row = 0; row < 1000; row += 3) {
     problem.labels[row] = row % 2 == 0 ? kMissing : -1;
     problem.features[0][row] = std::numeric_limits<double>::max();
@@ -152,14 +155,14 @@ TEST_CASE("masked rows have no effect, whatever they hold", "[ranks]") {
 
 TEST_CASE("a model needs no features", "[ranks]") {
   Problem problem = either_problem(600, 0);
-  const LinearFit fit = problem.fit();
+  const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
   CHECK_THAT(fit.predictors[0].intercept, WithinAbs(3, 0.1));
 }
 
 TEST_CASE("the observer is called on every rank at each step", "[ranks]") {
   std::int64_t calls = 0;
-  const LinearFit fit = GENERATE(aft_problem, poisson_problem)(600, 2).fit(
+  const WarnedFit fit = GENERATE(aft_problem, poisson_problem)(600, 2).fit(
       Communicator::world(), [&](std::int64_t done, std::int64_t) { return done == ++calls; });
   CHECK(fit.converged);
   CHECK(calls > 0);
@@ -189,8 +192,8 @@ TEST_CASE("unusable input is refused with its cause", "[ranks]") {
 TEST_CASE("a row's prediction has the same bits wherever it stands") {
   const Problem problem = aft_problem(777, 4);
   const Communicator self = Communicator::self();
-  const LinearFit fit = problem.fit(self);
-  const auto predict = [&](const Design& design) { return median_life(fit, design, problem.parameters); };
+  const std::unique_ptr<Model> model = problem.model(self);
+  const auto predict = [&](const Design& design) { return model->predict(design, nullptr)[0]; };
   const Buffer<double> together = predict(problem.design(self));
   on_each_simd_target([&](const std::string& target) {
     CAPTURE(target);

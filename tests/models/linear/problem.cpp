@@ -1,7 +1,9 @@
 #include "problem.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "built_in.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/portable_math.hpp"
@@ -24,6 +26,28 @@ Problem noiseless_problem(std::size_t rows, std::size_t features) {
   return problem;
 }
 
+/// Calls `fit` with this rank's share of the problem.
+auto with_examples(const Problem& problem, const Communicator& comm, auto fit) {
+  const std::size_t count = problem.labels.size();
+  const RowMask rows = share_of(problem.mask.empty() ? RowMask(count, 1) : problem.mask, comm);
+  const Design design = problem.design(comm);
+  const Values labels = share_of(problem.labels, comm);
+  const Values weights = share_of(problem.weights, comm);
+  const RowMask failed = share_of(problem.failed, comm);
+  // Rows take turns in short runs, so that every tool is on several ranks. The last tool has no rows.
+  Buffer<double> tool_of_row(count);
+  for (std::size_t row = 0; row < count; ++row) tool_of_row[row] = static_cast<double>(row / 70 % 5);
+  const Column tools{.values = share_of(tool_of_row, comm), .levels = {"a", "b", "c", "d", "e", "f"}};
+  return fit(Examples{design,
+                      {labels},
+                      rows,
+                      problem.weights.empty() ? OptionalColumn() : weights,
+                      problem.classes,
+                      &failed,
+                      &tools,
+                      true});
+}
+
 }  // namespace
 
 Design Problem::design(const Communicator& comm) const {
@@ -36,28 +60,42 @@ Design Problem::design(const Communicator& comm) const {
   return result;
 }
 
-LinearFit Problem::fit(const Communicator& comm, const Observer& observer) const {
-  const RowMask rows = share_of(mask.empty() ? RowMask(labels.size(), 1) : mask, comm);
-  const Design my_design = design(comm);
-  const Values my_labels = share_of(labels, comm);
-  const Values my_weights = share_of(weights, comm);
-  const RowMask my_failed = share_of(failed, comm);
-  const Examples examples{my_design, {my_labels}, rows, weights.empty() ? OptionalColumn() : my_weights,
-                          classes,   &my_failed};
-  // Rows take turns in short runs, so that every cluster is on several ranks.
-  Buffer<double> cluster_of_row(labels.size());
-  for (std::size_t row = 0; row < labels.size(); ++row)
-    cluster_of_row[row] = static_cast<double>(row / 70 % 5);
-  const Column clusters{.values = share_of(cluster_of_row, comm), .levels = {"a", "b", "c", "d", "e"}};
-  const LinearOptions options{true, &clusters, observer};
-  if (!failed.empty()) {
-    const Parameters own =
-        parameters.has("distribution") ? parameters : Parameters(parameters).set("distribution", "weibull");
-    return fit_aft(comm, examples, own, options);
-  }
-  return (classes > 0              ? fit_logistic
-          : parameters.has("link") ? fit_glm
-                                   : fit_gaussian)(comm, examples, parameters, options);
+linear::LinearSettings& Problem::shared() {
+  return std::visit([](linear::LinearSettings& own) -> linear::LinearSettings& { return own; }, settings);
+}
+
+WarnedFit Problem::fit(const Communicator& comm, const Observer& observer) const {
+  Warnings warnings;
+  const FitOptions options{.summarize = true, .observer = observer, .warn = [&](const Warning& warning) {
+                             warnings.push_back(warning);
+                           }};
+  LinearFit fit = with_examples(*this, comm, [&](const Examples& examples) {
+    if (const auto* own = std::get_if<GaussianSettings>(&settings))
+      return fit_gaussian(comm, examples, *own, options);
+    if (const auto* own = std::get_if<linear::LogisticSettings>(&settings))
+      return fit_logistic(comm, examples, *own, options);
+    if (const auto* own = std::get_if<AftSettings>(&settings)) return fit_aft(comm, examples, *own, options);
+    GlmSettings glm = std::get<GlmSettings>(settings);
+    glm.settle(classes > 0);
+    return fit_glm(comm, examples, glm, options);
+  });
+  return {std::move(fit), std::move(warnings)};
+}
+
+std::unique_ptr<Model> Problem::model(const Communicator& comm) const {
+  std::vector<Parameter> values;
+  std::visit([&](auto own) { own.bind(ParameterBinder::listing(values)); }, settings);
+  const std::array makers{linear_family, glm_family, logistic_family, aft_family};
+  const std::unique_ptr<Learner> learner = makers[settings.index()]().make();
+  learner->bind(ParameterBinder::reading(Parameters(values)));
+  learner->settle({.classes = classes});
+  return with_examples(*this, comm,
+                       [&](const Examples& examples) { return learner->fit(comm, examples, {}); });
+}
+
+GlmSettings glm_settings(std::string_view family, std::string_view link) {
+  return settings_of<GlmSettings>(
+      Parameters().set("family", std::string(family)).set("link", std::string(link)));
 }
 
 Values normals(std::size_t rows, std::uint64_t stream) {
@@ -78,7 +116,7 @@ Problem aft_problem(std::size_t rows, std::size_t features) {
     problem.labels[row] = portable_exp(std::min(life, retirement));
     problem.failed.push_back(life <= retirement);
   }
-  problem.parameters = Parameters(aft_parameters());
+  problem.settings = AftSettings();
   return problem;
 }
 
@@ -91,7 +129,7 @@ Problem poisson_problem(std::size_t rows, std::size_t features) {
     while ((time += portable_log(draws.uniform(20000 + events, row))) > 0) ++events;
     problem.labels[row] = static_cast<double>(events);
   }
-  problem.parameters = Parameters(glm_parameters()).set("family", "poisson");
+  problem.settings = glm_settings("poisson");
   return problem;
 }
 
@@ -101,14 +139,14 @@ Problem logistic_problem(std::size_t rows, std::size_t features, std::size_t cla
     const double score = problem.labels[row] - 2 + 1.5 * draws.normal(10000, row);
     problem.labels[row] = std::clamp(std::floor(score), 0.0, static_cast<double>(classes - 1));
   }
-  problem.parameters = Parameters(logistic_parameters());
+  problem.settings = linear::LogisticSettings();
   problem.classes = classes;
   return problem;
 }
 
 Values estimates(const LinearFit& fit) {
   Values values;
-  for (const LinearPredictor& predictor : fit.predictors) {
+  for (const linear::LinearPredictor& predictor : fit.predictors) {
     values.push_back(predictor.intercept);
     values.insert(values.end(), predictor.coefficients.begin(), predictor.coefficients.end());
   }
@@ -116,9 +154,9 @@ Values estimates(const LinearFit& fit) {
   return values;
 }
 
-std::string all_notes(const LinearFit& fit) {
+std::string all_notes(const WarnedFit& fit) {
   std::string text;
-  for (const std::string& note : fit.notes) text += note + "\n";
+  for (const Warning& warning : fit.warnings) text += warning.text + "\n";
   return text;
 }
 

@@ -39,10 +39,11 @@ Reference parse_reference(const std::string& line, const std::map<std::string, V
   words >> reference.name >> label >> event >> ridge >> features;
   Problem& problem = reference.problem;
   problem.labels = sensors.at(label);
-  problem.parameters.set("reg-param", ridge);
   if (event != "-") {
     for (const double value : sensors.at(event)) problem.failed.push_back(value == 1);
+    problem.settings = AftSettings();
   }
+  problem.shared().reg_param = ridge;
   for (std::string name; problem.features.size() < features && words >> name;) {
     problem.features.push_back(sensors.at(name));
   }
@@ -58,8 +59,8 @@ TEST_CASE("estimates agree with R", "[ranks]") {
   int cases = 0;
   for (; std::getline(file, line); ++cases) {
     const Reference reference = parse_reference(line, sensors);
-    const LinearFit fit = reference.problem.fit();
-    CAPTURE(reference.name, fit.scale.has_value(), fit.notes);
+    const WarnedFit fit = reference.problem.fit();
+    CAPTURE(reference.name, fit.scale.has_value(), all_notes(fit));
     CHECK(fit.converged);
     check_close(estimates(fit), reference.expected, 1e-8);
   }

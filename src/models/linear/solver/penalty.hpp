@@ -1,0 +1,25 @@
+#pragma once
+
+#include "linear/settings.hpp"
+#include "linear/solver/gram.hpp"
+
+namespace wearcast::linear {
+
+/// ridge / 2 * sum((unit * coefficient)^2) + lasso * sum(|unit * coefficient|).
+struct Penalty {
+  double ridge = 0;
+  double lasso = 0;
+  /// By column; 0 for the ones and the label.
+  std::vector<double> units;
+
+  /// What the settings ask for, on coefficients in the units of the linear predictor.
+  static Penalty of(const LinearSettings& settings, const Columns& columns, const GramRoot& root);
+
+  bool any() const { return ridge > 0 || lasso > 0; }
+  Penalty scaled(double ridge_factor, double lasso_factor) const;
+  /// Returns the ridge part, and adds its gradient.
+  double add_ridge(std::span<const double> coefficients, std::span<double> gradient) const;
+  Objective with_ridge(Objective loss) const;
+};
+
+}  // namespace wearcast::linear
