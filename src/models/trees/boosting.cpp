@@ -1,96 +1,77 @@
 #include <utility>
 
-#include "trees/learners.hpp"
-#include "trees/loss.hpp"
-#include "trees/progress.hpp"
-#include "trees/tile_tree.hpp"
+#include "trees/ensemble/tile_tree.hpp"
+#include "trees/losses/loss.hpp"
 
-namespace wearcast {
+namespace wearcast::trees {
 namespace {
 
-/// Adds rounds to an ensemble. It refers to its arguments.
-class Booster {
- public:
-  Booster(const Communicator& comm, const Examples& examples, const BoostingSettings& settings,
-          Ensemble& ensemble)
-      : comm_(comm),
-        examples_(examples),
-        settings_(settings),
-        ensemble_(ensemble),
-        set_(TrainingSet::of(comm, examples, settings)),
-        grower_(comm, set_.rows, set_.bins, settings.growth(set_.bins.size()), true),
-        loss_(settings.loss->make({comm, examples, settings, set_.bulk, ensemble})) {
-    if (settings.subsampling_rate < 1)
-      bagging_ =
-          Bagging::without_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
+void grow_with_early_stopping(const LossContext& context, std::span<const FeatureBins> bins,
+                              const FitOptions& options, const std::function<void()>& add_round) {
+  const auto& [comm, examples, settings, label_scale, ensemble] = context;
+  const BinnedRows binned(examples.design, *options.held_out, bins);
+  const Examples held_out{examples.design,  examples.labels,  *options.held_out,
+                          examples.weights, examples.classes, examples.failed};
+  const HeldOutError error_of = settings.loss->error.make({comm, held_out, settings, label_scale, ensemble});
+  ensemble.held_out_metric = settings.loss->error.name;
+  Predictions totals;
+  for (const double base : ensemble.bases) totals.emplace_back(binned.rows(), base);
+
+  std::vector<double>& errors = ensemble.held_out_errors;
+  const auto patience = static_cast<std::size_t>(settings.early_stopping_rounds);
+  std::size_t best = ensemble.rounds_within(errors.size());
+  std::size_t scored = 0;
+  while (wants_more(ensemble, settings.rounds, options) && errors.size() < best + patience) {
+    add_round();
+    for (; scored < ensemble.trees.size(); ++scored)
+      TileTree(ensemble.trees[scored], bins).add_outputs(binned, totals, scored % totals.size());
+    errors.push_back(error_of(totals));
+    if (best > 0 && !(errors.back() < errors[best - 1])) continue;
+    best = errors.size();
+    ensemble.best_gains = ensemble.gains;
   }
-
-  void grow(const FitOptions& options) {
-    while (wants_more(ensemble_, settings_.rounds, options)) add_round();
-  }
-
-  void grow_with_early_stopping(const RowMask& held_out, const FitOptions& options) {
-    const BinnedRows binned(examples_.design, held_out, set_.bins);
-    const Examples watched{examples_.design,  examples_.labels,  held_out,
-                           examples_.weights, examples_.classes, examples_.failed};
-    const HeldOutError error_of =
-        settings_.loss->metric.make({comm_, watched, settings_, set_.bulk, ensemble_});
-    Predictions totals;
-    for (const double base : ensemble_.bases) totals.emplace_back(binned.rows(), base);
-
-    std::vector<double>& errors = ensemble_.held_out_errors;
-    const auto patience = static_cast<std::size_t>(settings_.early_stopping_rounds);
-    std::size_t best = ensemble_.rounds_within(errors.size());
-    std::size_t scored = 0;
-    while (wants_more(ensemble_, settings_.rounds, options) && errors.size() < best + patience) {
-      add_round();
-      for (; scored < ensemble_.trees.size(); ++scored)
-        TileTree(ensemble_.trees[scored], set_.bins).add_outputs(binned, totals, scored % totals.size());
-      errors.push_back(error_of(totals));
-      if (best > 0 && !(errors.back() < errors[best - 1])) continue;
-      best = errors.size();
-      ensemble_.best_gains = ensemble_.gains;
-    }
-    ensemble_.trees.resize(best * totals.size());
-    if (ensemble_.life_distribution) ensemble_.scales.resize(best);
-    ensemble_.gains = std::exchange(ensemble_.best_gains, {});
-  }
-
- private:
-  void add_round() {
-    if (bagging_)
-      loss_->targets.weights =
-          bagging_->draw(comm_, examples_.design.share, examples_.rows, ensemble_.rounds());
-    for (std::size_t output = 0; output < ensemble_.bases.size(); ++output) {
-      const Criterion& criterion = loss_->compute_gradients(output);
-      std::vector<GrownNode>& nodes = grower_.grow(loss_->targets, criterion, ensemble_.trees.size());
-      loss_->take_step(grower_, nodes, output);
-      append(nodes, set_.bins, criterion, ensemble_);
-    }
-  }
-
-  const Communicator& comm_;
-  const Examples& examples_;
-  const BoostingSettings& settings_;
-  Ensemble& ensemble_;
-  TrainingSet set_;
-  Grower grower_;
-  std::unique_ptr<Loss> loss_;
-  std::optional<Bagging> bagging_;
-};
+  ensemble.trees.resize(best * totals.size());
+  if (ensemble.life_distribution) ensemble.scales.resize(best);
+  ensemble.gains = std::exchange(ensemble.best_gains, {});
+}
 
 }  // namespace
 
-Ensemble fit_boosting(const Communicator& comm, const Examples& examples, const BoostingSettings& settings,
+Ensemble fit_ensemble(const Communicator& comm, const Examples& examples, const BoostingSettings& settings,
                       const FitOptions& options) {
   Ensemble ensemble = resume_ensemble(options);
-  Booster booster(comm, examples, settings, ensemble);
+  const TrainingSet set = TrainingSet::of(comm, examples, settings);
+  Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), true);
+  const LossContext context{comm, examples, settings, set.label_scale, ensemble};
+  const std::unique_ptr<Loss> loss = settings.loss->make(context);
+  auto bagging =
+      Bagging::without_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
+
+  const auto add_round = [&] {
+    if (settings.subsampling_rate < 1)
+      loss->targets.weights = bagging.draw(comm, examples.design.share, examples.rows, ensemble.rounds());
+    for (std::size_t output = 0; output < ensemble.bases.size(); ++output) {
+      const Criterion& criterion = loss->compute_gradients(output);
+      std::vector<GrownNode>& nodes = grower.grow(loss->targets, criterion, ensemble.trees.size());
+      loss->take_step(grower, nodes, output);
+      append_tree(nodes, set.bins, criterion, ensemble);
+    }
+  };
   if (options.held_out == nullptr) {
-    booster.grow(options);
+    while (wants_more(ensemble, settings.rounds, options)) add_round();
   } else {
-    booster.grow_with_early_stopping(*options.held_out, options);
+    grow_with_early_stopping(context, set.bins, options, add_round);
   }
   return ensemble;
 }
 
-}  // namespace wearcast
+Predictions LossContext::totals() const {
+  Predictions all;
+  for (const double base : ensemble.bases) all.emplace_back(examples.rows.size(), base);
+  add_outputs(ensemble.trees, examples.design, all, &examples.rows);
+  for (Buffer<double>& column : all)
+    column.resize(keep_masked<double>(column, examples.rows.data(), column.data()));
+  return all;
+}
+
+}  // namespace wearcast::trees

@@ -2,23 +2,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "trees/impurity.hpp"
-#include "trees/learners.hpp"
-#include "trees/progress.hpp"
-#include "trees/tile_tree.hpp"
+#include "trees/ensemble/tile_tree.hpp"
+#include "trees/losses/impurity.hpp"
 
-namespace wearcast {
+namespace wearcast::trees {
 namespace {
 
-Bagging bagging_of(const ForestSettings& settings) {
+Bagging bagging_of(const TreeSettings& settings) {
   return Bagging::with_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
 }
 
-Ensemble grow_forest(const Communicator& comm, const Examples& examples, const ForestSettings& settings,
-                     const FitOptions& options) {
+Ensemble grow_trees(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
+                    const FitOptions& options) {
   Ensemble forest = resume_ensemble(options);
   const TrainingSet set = TrainingSet::of(comm, examples, settings);
-  EncodedLabels labels = settings.impurity->encode(comm, examples, set.bulk, kEnsembleBits);
+  EncodedLabels labels = settings.impurity->encode(comm, examples, set.label_scale,
+                                                   settings.is_single_tree ? kTreeBits : kEnsembleBits);
   Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), false);
   Bagging bagging = bagging_of(settings);
 
@@ -26,15 +25,16 @@ Ensemble grow_forest(const Communicator& comm, const Examples& examples, const F
   forest.averaged = true;
   while (wants_more(forest, settings.rounds, options)) {
     const std::size_t tree = forest.trees.size();
-    labels.targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
-    append(grower.grow(labels.targets, *labels.criterion, tree), set.bins, *labels.criterion, forest);
+    if (!settings.is_single_tree)
+      labels.targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
+    append_tree(grower.grow(labels.targets, *labels.criterion, tree), set.bins, *labels.criterion, forest);
   }
   return forest;
 }
 
 /// For each sampled row, the sums of the outputs of the trees that did not draw it, and last their number.
 Predictions out_of_bag_totals(const Communicator& comm, const Design& design, const RowMask& sample,
-                              const ForestSettings& settings, const Ensemble& forest) {
+                              const TreeSettings& settings, const Ensemble& forest) {
   const std::vector<FeatureBins> bins = bins_of_thresholds(forest.trees, design);
   const BinnedRows rows(design, sample, bins);
   Bagging bagging = bagging_of(settings);
@@ -53,9 +53,9 @@ Predictions out_of_bag_totals(const Communicator& comm, const Design& design, co
   return totals;
 }
 
-/// On a sample if there are many rows. There is none if every tree drew every row.
+/// Takes a sample if there are many rows. There is no result if every tree drew every row.
 std::optional<OutOfBag> out_of_bag(const Communicator& comm, const Examples& examples,
-                                   const ForestSettings& settings, const Ensemble& forest) {
+                                   const TreeSettings& settings, const Ensemble& forest) {
   constexpr std::int64_t kMostRows = 65536;
   RowMask sample(examples.rows.size());
   for (const std::size_t row : sample_rows(comm, examples.design.share, examples.rows, kMostRows))
@@ -65,7 +65,7 @@ std::optional<OutOfBag> out_of_bag(const Communicator& comm, const Examples& exa
   const std::int64_t count = comm.sum(std::ranges::count_if(trees, [](double number) { return number > 0; }));
   if (count == 0) return std::nullopt;
 
-  const KeptRows rows(comm, {examples.design, examples.labels, sample, examples.weights});
+  const MaskedRows rows(comm, {examples.design, examples.labels, sample, examples.weights});
   const auto loss = [&](std::size_t row) {
     const double mean = forest.bases[0] + totals[0][row] / trees[row];
     if (examples.classes == 0) return (mean - rows.labels[row]) * (mean - rows.labels[row]);
@@ -82,20 +82,12 @@ std::optional<OutOfBag> out_of_bag(const Communicator& comm, const Examples& exa
 
 }  // namespace
 
-Ensemble fit_tree(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings) {
-  const TrainingSet set = TrainingSet::of(comm, examples, settings);
-  const EncodedLabels labels = settings.impurity->encode(comm, examples, set.bulk, kTreeBits);
-  Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), false);
-  Ensemble ensemble{.bases = labels.bases, .averaged = true};
-  append(grower.grow(labels.targets, *labels.criterion, 0), set.bins, *labels.criterion, ensemble);
-  return ensemble;
-}
-
-Ensemble fit_forest(const Communicator& comm, const Examples& examples, const ForestSettings& settings,
-                    const FitOptions& options) {
-  Ensemble forest = grow_forest(comm, examples, settings, options);
+Ensemble fit_ensemble(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
+                      const FitOptions& options) {
+  if (settings.is_single_tree) return grow_trees(comm, examples, settings, {});
+  Ensemble forest = grow_trees(comm, examples, settings, options);
   if (options.summarize) forest.out_of_bag = out_of_bag(comm, examples, settings, forest);
   return forest;
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::trees

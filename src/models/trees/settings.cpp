@@ -1,12 +1,13 @@
-#include "trees/settings.hpp"
+#include "trees/learners.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "trees/impurity.hpp"
-#include "trees/loss.hpp"
+#include "trees/losses/impurity.hpp"
+#include "trees/losses/loss.hpp"
 
-namespace wearcast {
+namespace wearcast::trees {
 namespace {
 
 Parameter leaf_rows_parameter() {
@@ -44,12 +45,18 @@ void bind_ensemble(const ParameterBinder& bind, TreeSettings& settings) {
   bind(settings.seed, seed_parameter());
 }
 
+std::span<const LossKind> loss_kinds() {
+  static const std::array kinds{squared_loss(),  absolute_loss(), huber_loss(),
+                                quantile_loss(), logistic_loss(), aft_loss()};
+  return kinds;
+}
+
 template <class Entry>
 const Entry* entry_named(std::span<const Entry> table, std::string_view name) {
   return &*std::ranges::find(table, name, &Entry::name);
 }
 
-/// Before rounding.
+/// The number of features that a node tries, before rounding.
 double subset_size(const std::string& strategy, double features) {
   if (strategy == "all") return features;
   if (strategy == "onethird") return features / 3;
@@ -88,32 +95,29 @@ void SingleTreeSettings::bind(const ParameterBinder& bind) {
        {.name = "impurity",
         .help = "what a split reduces. With auto, it is gini for classes and else variance",
         .choices = {"auto"}});
+  if (!is_single_tree) bind_ensemble(bind, *this);
 }
 
 void SingleTreeSettings::settle(const ProblemFacts& problem) {
   if (impurity == nullptr)
     impurity = entry_named(impurity_kinds(), problem.classes > 0 ? "gini" : "variance");
+  if (feature_subset == "auto") feature_subset = problem.classes > 0 ? "sqrt" : "onethird";
 }
 
 ForestSettings::ForestSettings() {
   max_depth = 12;
   min_leaf_rows = std::int64_t{3};
+  is_single_tree = false;
   rounds = 100;
   feature_subset = "auto";
 }
 
-void ForestSettings::bind(const ParameterBinder& bind) {
-  SingleTreeSettings::bind(bind);
-  bind_ensemble(bind, *this);
-}
-
-void ForestSettings::settle(const ProblemFacts& problem) {
-  SingleTreeSettings::settle(problem);
-  if (feature_subset == "auto") feature_subset = problem.classes > 0 ? "sqrt" : "onethird";
-}
-
 BoostingSettings::BoostingSettings()
-    : TreeSettings{.max_depth = 6, .min_leaf_rows = "auto", .rounds = 100, .feature_subset = "auto"} {}
+    : TreeSettings{.max_depth = 6,
+                   .min_leaf_rows = "auto",
+                   .is_single_tree = false,
+                   .rounds = 100,
+                   .feature_subset = "auto"} {}
 
 void BoostingSettings::bind(const ParameterBinder& bind) {
   Parameter leaf = leaf_rows_parameter();
@@ -159,4 +163,4 @@ void BoostingSettings::settle(const ProblemFacts& problem) {
   min_leaf_rows = leaf_rows(problem.rows);
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::trees

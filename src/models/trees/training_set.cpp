@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
-#include "trees/weighted_error.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
-namespace wearcast {
+namespace wearcast::trees {
+namespace {
+
+Buffer<double> masked_values(std::span<const double> values, const RowMask& rows) {
+  Buffer<double> kept(values.size());
+  kept.resize(keep_masked(values, rows.data(), kept.data()));
+  return kept;
+}
+
+}  // namespace
 
 void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int64_t training_rows) {
   if (training_rows > kMostTrainingRows) {
@@ -29,37 +37,31 @@ TrainingSet TrainingSet::of(const Communicator& comm, const Examples& examples,
   BinnedRows rows(examples.design, examples.rows, bins);
   std::vector<double> labels = gather_rows(comm, examples.label(), sample);
   sort_present(labels);
-  return {std::move(bins), std::move(rows), Bulk::of(labels)};
+  return {std::move(bins), std::move(rows), LabelScale::of(labels)};
 }
 
-Buffer<double> masked_values(std::span<const double> values, const RowMask& rows) {
-  Buffer<double> kept(values.size());
-  kept.resize(keep_masked(values, rows.data(), kept.data()));
-  return kept;
-}
-
-KeptRows::KeptRows(const Communicator& comm, const Examples& examples)
+MaskedRows::MaskedRows(const Communicator& comm, const Examples& examples)
     : labels(masked_values(examples.label(), examples.rows)) {
   if (!examples.weights) return;
   Buffer<double>& kept = weights.emplace(masked_values(*examples.weights, examples.rows));
-  weight_unit = wearcast::weight_unit(comm.max(largest_distance(kept, 0)));
+  weight_unit = trees::weight_unit(comm.max(largest_distance(kept)));
   for (double& value : kept) value = std::max(1.0, std::floor(value / weight_unit)) * weight_unit;
   mean_weight = mean(comm, [](std::size_t /*row*/) { return 1.0; });
 }
 
-std::unique_ptr<Criterion> KeptRows::least_squares(const Communicator& comm, std::span<double> values,
-                                                   double spread, int bits, Targets& targets) const {
+std::unique_ptr<Criterion> MaskedRows::least_squares(const Communicator& comm, std::span<double> values,
+                                                     double spread, int bits, Targets& targets) const {
   if (weights) {
     std::ranges::transform(values, *weights, values.begin(), std::multiplies());
     return std::make_unique<WeightedError>(comm, values, *weights, spread * mean_weight, bits, 0, targets);
   }
-  const FixedPoint format = FixedPoint::holding(comm.max(largest_distance(values, 0)), spread, bits);
-  format.encode(values, 0, targets);
+  const FixedPoint format = FixedPoint::holding(comm.max(largest_distance(values)), spread, bits);
+  format.encode(values, targets);
   return std::make_unique<SquaredError>(format);
 }
 
-void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
-            const Criterion& criterion, Ensemble& ensemble) {
+void append_tree(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
+                 const Criterion& criterion, Ensemble& ensemble) {
   Tree& tree = ensemble.trees.emplace_back();
   tree.nodes.reserve(grown.size());
   std::vector<double> gains(bins.size());
@@ -97,4 +99,4 @@ void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bi
   }
 }
 
-}  // namespace wearcast
+}  // namespace wearcast::trees

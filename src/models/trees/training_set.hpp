@@ -5,10 +5,11 @@
 #include <memory>
 #include <optional>
 
-#include "trees/grower.hpp"
-#include "trees/squared_error.hpp"
+#include "trees/grower/grower.hpp"
+#include "trees/learners.hpp"
+#include "trees/losses/squared_error.hpp"
 
-namespace wearcast {
+namespace wearcast::trees {
 
 // Binary digits kept for the labels' usual spread. A single tree is cheap, so it gets nearly a double's.
 inline constexpr int kTreeBits = 48;
@@ -23,37 +24,35 @@ static_assert(kMostTrainingRows * 107 / 100 < std::int64_t{1} << (63 - Targets::
 /// Collective. Throws an input error if this rank's share, or the training rows of all ranks, are too many.
 void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int64_t training_rows);
 
-/// A rank's training rows, as the grower wants them.
+/// A rank's training rows, in the form that the grower takes.
 struct TrainingSet {
   std::vector<FeatureBins> bins;
   BinnedRows rows;
-  Bulk bulk;
+  LabelScale label_scale;
 
   /// Collective.
   static TrainingSet of(const Communicator& comm, const Examples& examples, const TreeSettings& settings);
 };
 
-Buffer<double> masked_values(std::span<const double> values, const RowMask& rows);
-
 /// The labels and weights of the masked rows alone, in the order of `BinnedRows`.
-struct KeptRows {
+struct MaskedRows {
   Buffer<double> labels;
   /// Positive whole multiples of `weight_unit`, so that histograms hold them exactly.
   std::optional<Buffer<double>> weights;
   double weight_unit = 1;
-  /// Over all ranks.
+  /// The mean over the rows of all ranks.
   double mean_weight = 1;
 
   /// Collective.
-  KeptRows(const Communicator& comm, const Examples& examples);
+  MaskedRows(const Communicator& comm, const Examples& examples);
 
   double weight(std::size_t row) const { return weights ? (*weights)[row] : 1; }
-  /// In `weight_unit`s.
+  /// The weight as a multiple of `weight_unit`.
   std::int64_t whole_weight(std::size_t row) const {
     return static_cast<std::int64_t>(weight(row) / weight_unit);
   }
 
-  /// Collective. The weighted mean of `term(row)`. It adds each row exactly, since these rows have no blocks.
+  /// Collective. The weighted mean of `term(row)`. Its sum is exact, so the number of ranks cannot matter.
   template <class Term>
   double mean(const Communicator& comm, Term term) const {
     ExactSum total;
@@ -67,8 +66,17 @@ struct KeptRows {
                                            int bits, Targets& targets) const;
 };
 
-/// Appends the tree, level by level and with thresholds as feature values, and credits its gains.
-void append(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
-            const Criterion& criterion, Ensemble& ensemble);
+/// Appends the tree, level by level and with thresholds as feature values, and adds its gains to the
+/// ensemble's.
+void append_tree(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
+                 const Criterion& criterion, Ensemble& ensemble);
 
-}  // namespace wearcast
+/// The rounds that the options' checkpoint holds, if any. Growing on from them gives what an unbroken fit
+/// would.
+Ensemble resume_ensemble(const FitOptions& options);
+
+/// Tells the checkpoint and the observer of the rounds so far, and returns whether to add another. Call it
+/// before each round.
+bool wants_more(const Ensemble& ensemble, std::int64_t most_rounds, const FitOptions& options);
+
+}  // namespace wearcast::trees

@@ -1,13 +1,14 @@
 // The steps that the reference builder takes from the library, each against a worked answer.
 
-#include "trees/bins.hpp"
+#include "trees/grower/bins.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "reference.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
-#include "trees/sampling.hpp"
+#include "trees/grower/sampling.hpp"
 
 namespace wearcast::test {
 namespace {

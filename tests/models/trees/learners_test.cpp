@@ -8,28 +8,21 @@
 #include "reference.hpp"
 #include "support/catch.hpp"
 #include "support/support.hpp"
-#include "trees/grower.hpp"
-#include "trees/squared_error.hpp"
+#include "trees/grower/grower.hpp"
+#include "trees/losses/squared_error.hpp"
 #include "wearcast/core/random.hpp"
 
 namespace wearcast::test {
 namespace {
 
-constexpr std::array kLearners{Learner::tree, Learner::forest, Learner::boosting};
+constexpr std::array kMethods{Method::tree, Method::forest, Method::boosting};
 
-Parameters with_shape(Learner learner, std::int64_t depth, std::int64_t leaf_rows, std::int64_t trees) {
-  Parameters parameters = defaults_of(learner);
-  parameters.set("max-depth", depth).set("min-instances-per-node", leaf_rows);
-  if (learner != Learner::tree) parameters.set("num-trees", trees);
-  return parameters;
-}
-
-void check_against_reference(Learner learner, const Sample& sample, const Parameters& parameters) {
-  CAPTURE(learner);
-  const Ensemble found = sample.fit(learner, parameters);
+void check_against_reference(const Sample& sample, const Setup& setup) {
+  CAPTURE(setup.method);
+  const Ensemble found = sample.fit(setup);
   // The reference is slow, and there may be more ranks than cores.
   if (!Communicator::world().is_root()) return;
-  CHECK(first_difference(found, reference_fit(learner, sample, parameters)) == "none");
+  CHECK(first_difference(found, reference_fit(sample, setup)) == "none");
 }
 
 void check_scoring(const Ensemble& ensemble, const Sample& sample, const RowMask& wanted) {
@@ -70,15 +63,17 @@ TEST_CASE("random problems give the reference's trees exactly", "[ranks]") {
       sample.mask[row] = left_out ? 0 : 1;
       if (left_out) label = kMissing;
     }
-    const Learner learner = kLearners.at(seed % 3);
-    Parameters parameters = with_shape(learner, seed % 13, any_of({1, 1, 4, 30}), 3);
-    parameters.set("max-bins", std::int64_t{any_of({2, 17, 255, 255})})
-        .set("min-info-gain", any_of({0.0, 0.0, 0.02}) * unit * unit)
-        .set("seed", std::int64_t{seed})
-        .set("subsampling-rate", any_of({1.0, 1.0, 0.6, 0.05}))
-        .set("step-size", any_of({0.1, 1.0}))
-        .set("feature-subset-strategy", any_of({"auto", "all", "onethird", "sqrt", "1", "0.5"}));
-    check_against_reference(learner, sample, parameters);
+    const Method method = kMethods.at(seed % 3);
+    Setup setup = with_shape(method, seed % 13, any_of({1, 1, 4, 30}), 3);
+    setup.max_bins = any_of({2, 17, 255, 255});
+    setup.min_gain = any_of({0.0, 0.0, 0.02}) * unit * unit;
+    if (method != Method::tree) {
+      setup.seed = seed;
+      setup.subsampling_rate = any_of({1.0, 1.0, 0.6, 0.05});
+      setup.step_size = any_of({0.1, 1.0});
+      setup.feature_subset = any_of({"auto", "all", "onethird", "sqrt", "1", "0.5"});
+    }
+    check_against_reference(sample, setup);
   }
 }
 
@@ -86,12 +81,12 @@ TEST_CASE("every SIMD target gives the reference's trees and scores", "[ranks]")
   Sample sample = awkward_sample(9, 8300, 6);
   // Without categories, every level is routed by vectors.
   if (GENERATE(true, false)) sample.categories.assign(6, 0);
-  for (const Learner learner : {Learner::forest, Learner::boosting}) {
-    const Parameters parameters = with_shape(learner, learner == Learner::forest ? 10 : 8, 2, 2);
-    const Ensemble expected = reference_fit(learner, sample, parameters);
+  for (const Method method : {Method::forest, Method::boosting}) {
+    const Setup setup = with_shape(method, method == Method::forest ? 10 : 8, 2, 2);
+    const Ensemble expected = reference_fit(sample, setup);
     on_each_simd_target([&](const std::string& target) {
-      CAPTURE(learner, target);
-      CHECK(first_difference(sample.fit(learner, parameters), expected) == "none");
+      CAPTURE(method, target);
+      CHECK(first_difference(sample.fit(setup), expected) == "none");
       check_scoring(expected, sample, sample.mask);
     });
   }
@@ -103,8 +98,7 @@ TEST_CASE("nodes too large for packed counts give the reference's trees", "[rank
   for (std::size_t row = 0; row < sample.labels.size(); ++row) {
     sample.labels[row] += 2 * row < sample.labels.size() ? -1010 : 1010;
   }
-  for (const Learner learner : kLearners)
-    check_against_reference(learner, sample, with_shape(learner, 3, 1, 1));
+  for (const Method method : kMethods) check_against_reference(sample, with_shape(method, 3, 1, 1));
 }
 
 TEST_CASE("roots derived from the tree before give the reference's trees", "[ranks]") {
@@ -112,8 +106,9 @@ TEST_CASE("roots derived from the tree before give the reference's trees", "[ran
   const auto [depth, leaf_rows, step] =
       GENERATE(table<std::int64_t, std::int64_t, double>({{1, 1, 1}, {3, 1, 0.1}, {4, 15000, 0.5}}));
   CAPTURE(depth);
-  check_against_reference(Learner::boosting, sample,
-                          with_shape(Learner::boosting, depth, leaf_rows, 4).set("step-size", step));
+  Setup setup = with_shape(Method::boosting, depth, leaf_rows, 4);
+  setup.step_size = step;
+  check_against_reference(sample, setup);
 }
 
 TEST_CASE("errors that outgrow their first format give the reference's trees", "[ranks]") {
@@ -123,15 +118,17 @@ TEST_CASE("errors that outgrow their first format give the reference's trees", "
                 .mask = RowMask(2000, 1)};
   for (std::size_t row = 0; row < 2000; ++row)
     sample.labels.push_back((row < 1000 || row == 1999 ? 0.9 : -0.9) + static_cast<double>(row % 97) / 1000);
-  check_against_reference(Learner::boosting, sample,
-                          with_shape(Learner::boosting, 1, 1, 6).set("step-size", 0.5));
+  Setup setup = with_shape(Method::boosting, 1, 1, 6);
+  setup.step_size = 0.5;
+  check_against_reference(sample, setup);
 }
 
 TEST_CASE("many rows with few of many features give the reference's trees", "[ranks]") {
   const Sample sample = awkward_sample(2, kMostPackedRows + 5000, kFewFeatures + 1);
-  for (const Learner learner : {Learner::forest, Learner::boosting}) {
-    check_against_reference(learner, sample,
-                            with_shape(learner, 2, 1, 2).set("feature-subset-strategy", "2"));
+  for (const Method method : {Method::forest, Method::boosting}) {
+    Setup setup = with_shape(method, 2, 1, 2);
+    setup.feature_subset = "2";
+    check_against_reference(sample, setup);
   }
 }
 
@@ -144,7 +141,7 @@ TEST_CASE("the grower's limits do not change the tree", "[ranks]") {
   const BinnedRows rows(design, RowMask(all_rows.size(), 1), bins);
   const FixedPoint format{.exponent = -22};
   Targets targets;
-  format.encode(share_of(sample.labels, world), 0, targets);
+  format.encode(share_of(sample.labels, world), targets);
   const auto outputs = [&](GrowerLimits limits) {
     Grower grower(world, rows, bins, {.max_depth = 9, .features_per_node = 8}, true, limits);
     CHECK(grower.grow(targets, SquaredError(format), 0).size() > 200);
@@ -166,12 +163,12 @@ TEST_CASE("a label of 1e12 leaves the fit of the other rows intact", "[ranks]") 
   for (const double value : sample.columns[0]) sample.labels.push_back(0.001 * value);
   sample.columns[0].back() = 8;
   sample.labels.back() = 1e12;
-  for (const Learner learner : {Learner::tree, Learner::forest}) {
-    const Parameters parameters = with_shape(learner, 6, 1, 5);
-    check_against_reference(learner, sample, parameters);
-    const Ensemble ensemble = sample.fit(learner, parameters);
+  for (const Method method : {Method::tree, Method::forest}) {
+    const Setup setup = with_shape(method, 6, 1, 5);
+    check_against_reference(sample, setup);
+    const Ensemble ensemble = sample.fit(setup);
     // A forest keeps 20 binary digits of the labels' spread, and a tree 48.
-    const double margin = std::ldexp(0.007, learner == Learner::tree ? -48 : -20);
+    const double margin = std::ldexp(0.007, method == Method::tree ? -48 : -20);
     for (std::size_t row = 0; row < 8; ++row) {
       CHECK_THAT(predict_by_walking(ensemble, sample, row), WithinAbs(sample.labels[row], margin));
     }
@@ -181,21 +178,23 @@ TEST_CASE("a label of 1e12 leaves the fit of the other rows intact", "[ranks]") 
 TEST_CASE("going on from a stopped fit equals an unbroken fit", "[ranks]") {
   Sample sample = awkward_sample(9, 5000, 9);
   std::fill_n(sample.mask.begin() + 100, 700, 0);
-  for (const Learner learner : {Learner::forest, Learner::boosting}) {
-    const Parameters parameters = with_shape(learner, 5, 3, 7).set("subsampling-rate", 0.7);
-    const Ensemble partial =
-        sample.fit(learner, parameters, [](auto done, auto /*limit*/) { return done < 3; });
-    CHECK(partial.trees.size() == 3);
-    CHECK(first_difference(sample.fit(learner, parameters, keep_going, partial),
-                           sample.fit(learner, parameters)) == "none");
+  for (const Method method : {Method::forest, Method::boosting}) {
+    Setup setup = with_shape(method, 5, 3, 7);
+    setup.subsampling_rate = 0.7;
+    MemoryCheckpoint checkpoint;
+    const auto stop = [](auto done, auto /*limit*/) { return done < 3; };
+    CHECK(sample.fit(setup, {.observer = stop, .checkpoint = &checkpoint}).trees.size() == 3);
+    // An observer that stops at once shows what was resumed.
+    const auto never = [](auto /*done*/, auto /*limit*/) { return false; };
+    CHECK(sample.fit(setup, {.observer = never, .checkpoint = &checkpoint}).trees.size() == 3);
+    CHECK(first_difference(sample.fit(setup, {.checkpoint = &checkpoint}), sample.fit(setup)) == "none");
   }
 }
 
 TEST_CASE("scoring equals a walk over raw values, also on and next to thresholds") {
   const std::int64_t depth = GENERATE(0, 1, 4, 7, 8, 9, 20);
   CAPTURE(depth);
-  const Ensemble forest =
-      awkward_sample(9, 6000, 9).fit(Learner::forest, with_shape(Learner::forest, depth, 1, 4));
+  const Ensemble forest = awkward_sample(9, 6000, 9).fit(with_shape(Method::forest, depth, 1, 4));
   Sample fresh = awkward_sample(18, 9001, 9);
   std::size_t row = 0;
   for (const Node& node : forest.trees[0].nodes) {
@@ -218,14 +217,13 @@ TEST_CASE("predictions and importances agree with scikit-learn", "[ranks]") {
     std::istringstream words(line);
     for (words >> name; words >> word;) lines[name].push_back(std::stod(word));
   }
-  const auto check = [&](const std::string& name, Learner learner, const char* last_column, double margin) {
+  const auto check = [&](const std::string& name, Method method, const char* last_column, double margin) {
     CAPTURE(name);
     const Sample sample{{lines.at("a"), lines.at("b"), lines.at("c"), lines.at(last_column)},
                         {0, 0, 0, 0},
                         lines.at("y"),
                         RowMask(lines.at("y").size(), 1)};
-    const Ensemble ensemble =
-        sample.fit(learner, with_shape(learner, learner == Learner::tree ? 6 : 3, 12, 20));
+    const Ensemble ensemble = sample.fit(with_shape(method, method == Method::tree ? 6 : 3, 12, 20));
     double worst = 0;
     for (std::size_t row = 0; row < sample.labels.size(); ++row) {
       worst = std::max(worst, std::abs(predict_by_walking(ensemble, sample, row) - lines.at(name).at(row)));
@@ -235,10 +233,10 @@ TEST_CASE("predictions and importances agree with scikit-learn", "[ranks]") {
       CHECK_THAT(ensemble.importances()[j], WithinAbs(lines.at(name + "_importances").at(j), margin));
     }
   };
-  check("tree", Learner::tree, "d", 1e-12);
-  check("tree_with_gaps", Learner::tree, "d_with_gaps", 1e-12);
+  check("tree", Method::tree, "d", 1e-12);
+  check("tree_with_gaps", Method::tree, "d_with_gaps", 1e-12);
   // Residuals below 16, and the outputs, are rounded to multiples of 2^-26.
-  check("boosting", Learner::boosting, "d", 0x1p-25);
+  check("boosting", Method::boosting, "d", 0x1p-25);
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "support/support.hpp"
-#include "trees/grower.hpp"
-#include "trees/squared_error.hpp"
+#include "trees/grower/grower.hpp"
+#include "trees/losses/squared_error.hpp"
 #include "wearcast/table/statistics.hpp"
 
 namespace wearcast::test {
@@ -23,7 +23,7 @@ struct PlainNode {
   std::vector<PlainNode> children;
 };
 
-void add(Cell& cell, const Cell& other) {
+void add(RowTotals& cell, const RowTotals& other) {
   cell.rows += other.rows;
   cell.sums.resize(std::max(cell.sums.size(), other.sums.size()));
   for (std::size_t channel = 0; channel < other.sums.size(); ++channel)
@@ -37,9 +37,9 @@ struct PlainBuilder {
   SquaredError criterion;
   std::size_t tree;
   /// What each row adds to its node.
-  std::vector<Cell> cells;
+  std::vector<RowTotals> cells;
 
-  double gain_of(const Cell& left, const Cell& total) const {
+  double gain_of(const RowTotals& left, const RowTotals& total) const {
     if (std::min(left.rows, total.rows - left.rows) < settings.fewest_leaf_rows) return 0;
     const auto rows = static_cast<double>(left.rows);
     std::vector<double> sums((left.sums.size() - 1) * LeftSides::kStride + 1);
@@ -64,10 +64,10 @@ struct PlainBuilder {
     return split;
   }
 
-  void try_feature(std::uint32_t feature, const Rows& rows, const Cell& total, PlainNode& best) const {
+  void try_feature(std::uint32_t feature, const Rows& rows, const RowTotals& total, PlainNode& best) const {
     const std::vector<double>& edges = bins[feature].edges;
-    std::map<std::size_t, Cell> by_bin;
-    Cell missing;
+    std::map<std::size_t, RowTotals> by_bin;
+    RowTotals missing;
     for (const std::size_t row : rows) {
       const double value = sample.columns[feature][row];
       const auto bin = static_cast<std::size_t>(std::ranges::lower_bound(edges, value) - edges.begin());
@@ -79,7 +79,7 @@ struct PlainBuilder {
       std::ranges::stable_sort(order, {}, [&](std::size_t bin) { return criterion.output(by_bin[bin], 0); });
     }
     for (const bool missing_left : {false, true}) {
-      Cell left = missing_left ? missing : Cell{};
+      RowTotals left = missing_left ? missing : RowTotals{};
       for (std::size_t last = 0; last < order.size(); ++last) {
         add(left, by_bin[order[last]]);
         const double gain = gain_of(left, total);
@@ -91,7 +91,7 @@ struct PlainBuilder {
     }
   }
 
-  PlainNode best_split(const Rows& rows, const Cell& total, NodePath path) const {
+  PlainNode best_split(const Rows& rows, const RowTotals& total, NodePath path) const {
     const std::size_t own = settings.features_per_node;
     const std::vector<std::uint32_t> features = feature_order(settings, bins.size(), tree, path);
     // A node that its own features cannot split tries the others, unless it has few out of many.
@@ -113,7 +113,7 @@ struct PlainBuilder {
   }
 
   PlainNode grow(const Rows& rows, std::size_t depth, NodePath path) const {
-    Cell total;
+    RowTotals total;
     for (const std::size_t row : rows) add(total, cells[row]);
     PlainNode grown = depth < settings.max_depth ? best_split(rows, total, path) : PlainNode{};
     grown.node.rows = total.rows;
@@ -173,9 +173,10 @@ Rows draw_rows(const std::vector<double>& values, double centre, FixedPoint form
   builder.cells.resize(values.size());
   for (std::size_t row = 0, position = 0; row < values.size(); ++row) {
     if (builder.sample.mask[row] == 0) continue;
-    Cell& cell = builder.cells[row];
+    RowTotals& cell = builder.cells[row];
     cell.rows = weights == nullptr ? 1 : weights[position++];
-    format.encode({&values[row], 1}, centre, digits);
+    const double centred = values[row] - centre;
+    format.encode({&centred, 1}, digits);
     for (const auto& channel : digits.channels) cell.sums.push_back(channel[0] * cell.rows);
     if (cell.rows > 0) rows.push_back(row);
   }
@@ -184,43 +185,43 @@ Rows draw_rows(const std::vector<double>& values, double centre, FixedPoint form
 
 }  // namespace
 
-Ensemble reference_fit(Learner learner, const Sample& sample, const Parameters& parameters) {
+Ensemble reference_fit(const Sample& sample, Setup setup) {
+  const Method method = setup.method;
   const Communicator self = Communicator::self();
-  const bool single = learner == Learner::tree;
-  const bool boosts = learner == Learner::boosting;
+  const bool single = method == Method::tree;
+  const bool boosts = method == Method::boosting;
   const Design design = sample.design(self);
   const Rows sampled = sample_rows(self, design.share, sample.mask, kSampleRows);
-  const auto bins = fit_bins(self, design, sampled, static_cast<std::size_t>(parameters.integer("max-bins")));
+  const auto bins = fit_bins(self, design, sampled, static_cast<std::size_t>(setup.max_bins));
   std::vector<double> sorted = gather_rows(self, sample.labels, sampled);
   std::ranges::sort(sorted);
-  const Bulk bulk = Bulk::of(sorted);
-  const GrowthSettings settings =
-      single ? growth_settings(parameters, bins.size())
-             : ensemble_settings(parameters, bins.size(), boosts ? "all" : "onethird");
-  const double rate = single ? 1 : parameters.real("subsampling-rate");
+  const LabelScale label_scale = LabelScale::of(sorted);
+  if (setup.feature_subset == "auto") setup.feature_subset = boosts ? "all" : "onethird";
+  const GrowthSettings settings = setup.growth(bins.size());
+  const double rate = setup.subsampling_rate;
   Bagging bagging = (boosts ? Bagging::without_replacement : Bagging::with_replacement)(rate, settings.seed);
 
   const int bits = single ? 48 : 20;
   std::vector<double> targets = sample.labels;
-  const bool centred =
-      learner == Learner::forest && format_of(sample, targets, bulk.centre, bulk.spread, bits).channels == 1;
-  const double centre = centred ? bulk.centre : 0;
+  const bool centred = method == Method::forest &&
+                       format_of(sample, targets, label_scale.centre, label_scale.spread, bits).channels == 1;
+  const double centre = centred ? label_scale.centre : 0;
   Ensemble ensemble{.bases = {centre}, .averaged = !boosts, .gains = std::vector<double>(bins.size())};
   if (boosts) {
     ensemble.bases[0] = moments(self, sample.labels, sample.mask).mean;
     for (double& target : targets) target = ensemble.bases[0] - target;
   }
   // Boosting rounds to the unit of its first format, and keeps that format while it holds the errors.
-  const FixedPoint first = format_of(sample, targets, centre, bulk.spread, bits);
+  const FixedPoint first = format_of(sample, targets, centre, label_scale.spread, bits);
   const bool rounds = boosts && first.channels == 1;
   const auto round = [&](double value) {
     return rounds ? std::nearbyint(value / first.unit()) * first.unit() : value;
   };
   std::ranges::transform(targets, targets.begin(), round);
-  const double factor = boosts ? -parameters.real("step-size") : 1;
-  const auto trees = static_cast<std::size_t>(single ? 1 : parameters.integer("num-trees"));
+  const double factor = boosts ? -setup.step_size : 1;
+  const auto trees = static_cast<std::size_t>(setup.rounds);
   for (std::size_t tree = 0; tree < trees; ++tree) {
-    FixedPoint format = format_of(sample, targets, centre, bulk.spread, bits);
+    FixedPoint format = format_of(sample, targets, centre, label_scale.spread, bits);
     if (rounds && format.exponent <= first.exponent) format = first;
     PlainBuilder builder{sample, bins, settings, SquaredError(format), tree};
     const bool takes_all = single || (boosts && rate == 1);

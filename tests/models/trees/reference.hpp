@@ -7,9 +7,34 @@
 
 namespace wearcast::test {
 
-enum class Learner { tree, forest, boosting };
+using namespace trees;
 
-Parameters defaults_of(Learner learner);
+enum class Method { tree, forest, boosting };
+
+/// The settings of any of the three learners.
+struct Setup : BoostingSettings {
+  Method method;
+  const ImpurityKind* impurity = nullptr;
+
+  /// The method's defaults.
+  explicit Setup(Method chosen);
+  /// Sets the loss of boosting, or else the impurity.
+  void minimise(const std::string& name);
+};
+
+Setup with_shape(Method method, std::int64_t depth, std::int64_t leaf_rows, std::int64_t rounds);
+
+/// Keeps the records of a fit, for the next fit to resume from.
+class MemoryCheckpoint final : public FitCheckpoint {
+ public:
+  void resume(const Reader& read) override;
+  void record(std::size_t steps, const Writer& write) override;
+
+ private:
+  std::string bytes_;
+  /// The steps done at first, and after each record.
+  std::vector<std::size_t> steps_{0};
+};
 
 /// All rows of a problem, held by every rank.
 struct Sample {
@@ -27,8 +52,8 @@ struct Sample {
   /// This rank's share.
   Design design(const Communicator& comm) const;
   /// By the library, on all ranks.
-  Ensemble fit(Learner learner, const Parameters& parameters, const Observer& observer = keep_going,
-               Ensemble partial = {}, const Communicator& world = Communicator::world()) const;
+  Ensemble fit(const Setup& setup, FitOptions options = {},
+               const Communicator& world = Communicator::world()) const;
 };
 
 /// Columns of every awkward kind in turn: sorted, tied, with gaps, duplicated, constant and categorical.
@@ -40,7 +65,7 @@ double predict_by_walking(const Ensemble& ensemble, const Sample& sample, std::s
 
 /// The slow and obvious way, on this rank alone. It shares with the library only what defines the result:
 /// bin edges, the fixed-point format, the random draws and the gain formula.
-Ensemble reference_fit(Learner learner, const Sample& sample, const Parameters& parameters);
+Ensemble reference_fit(const Sample& sample, Setup setup);
 
 /// "none" if they are equal.
 std::string first_difference(const Ensemble& found, const Ensemble& expected);

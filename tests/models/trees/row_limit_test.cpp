@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference.hpp"
 #include "support/catch.hpp"
 #include "trees/training_set.hpp"
 

@@ -17,9 +17,40 @@ std::string spell(const Node& node) {
 
 }  // namespace
 
-Parameters defaults_of(Learner learner) {
-  if (learner == Learner::tree) return Parameters(tree_parameters());
-  return Parameters(learner == Learner::forest ? forest_parameters() : boosting_parameters());
+Setup::Setup(Method chosen) : method(chosen) {
+  TreeSettings& shared = *this;
+  if (method == Method::tree) shared = TreeSettings();
+  if (method == Method::forest) {
+    const ForestSettings forest;
+    shared = static_cast<const TreeSettings&>(forest);
+  }
+}
+
+void Setup::minimise(const std::string& name) {
+  if (method == Method::boosting) {
+    loss = settings_of<BoostingSettings>(Parameters().set("loss", name)).loss;
+  } else {
+    impurity = settings_of<SingleTreeSettings>(Parameters().set("impurity", name)).impurity;
+  }
+}
+
+Setup with_shape(Method method, std::int64_t depth, std::int64_t leaf_rows, std::int64_t rounds) {
+  Setup setup(method);
+  setup.max_depth = depth;
+  setup.min_leaf_rows = leaf_rows;
+  if (method != Method::tree) setup.rounds = rounds;
+  return setup;
+}
+
+void MemoryCheckpoint::resume(const Reader& read) {
+  std::string_view rest = bytes_;
+  for (const std::size_t steps : std::span(steps_).subspan(1)) read(rest, steps);
+}
+
+void MemoryCheckpoint::record(std::size_t steps, const Writer& write) {
+  if (steps == steps_.back()) return;
+  write(bytes_, steps_.back());
+  steps_.push_back(steps);
 }
 
 Design Sample::design(const Communicator& comm) const {
@@ -32,8 +63,7 @@ Design Sample::design(const Communicator& comm) const {
   return design;
 }
 
-Ensemble Sample::fit(Learner learner, const Parameters& parameters, const Observer& observer,
-                     Ensemble partial, const Communicator& world) const {
+Ensemble Sample::fit(const Setup& setup, FitOptions options, const Communicator& world) const {
   const Design my_design = design(world);
   const std::vector<double> my_labels = share_of(labels, world);
   const RowMask my_mask = share_of(mask, world);
@@ -41,10 +71,17 @@ Ensemble Sample::fit(Learner learner, const Parameters& parameters, const Observ
   const RowMask my_failed = share_of(failed, world);
   const Examples examples{my_design, {my_labels}, my_mask, weights.empty() ? OptionalColumn() : my_weights,
                           classes,   &my_failed};
-  if (learner == Learner::tree) return fit_tree(world, examples, parameters);
-  const auto grow = learner == Learner::forest ? grow_forest : grow_boosting;
-  grow(world, examples, parameters, observer, partial);
-  return partial;
+  const RowMask my_held_out = options.held_out != nullptr ? share_of(*options.held_out, world) : RowMask();
+  if (options.held_out != nullptr) options.held_out = &my_held_out;
+  const auto fit_with = [&](auto settings) {
+    settings.settle({.classes = classes});
+    return fit_ensemble(world, examples, settings, options);
+  };
+  if (setup.method == Method::boosting) return fit_with(static_cast<const BoostingSettings&>(setup));
+  ForestSettings forest;
+  static_cast<TreeSettings&>(forest) = static_cast<const TreeSettings&>(setup);
+  forest.impurity = setup.impurity;
+  return fit_with(forest);
 }
 
 Sample awkward_sample(std::uint32_t seed, std::size_t rows, std::size_t features) {

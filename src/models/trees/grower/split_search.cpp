@@ -1,0 +1,100 @@
+#include "trees/grower/split_search.hpp"
+
+#include <algorithm>
+
+#include "trees/grower/dense_loops.hpp"
+
+namespace wearcast::trees {
+
+void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output) {
+  const std::int64_t* counts = histogram.counts(feature.position);
+  const std::size_t bins = feature.bins.count();
+  std::size_t count = 0;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    filled_[count] = static_cast<std::uint8_t>(bin);
+    count += counts[bin] != 0 ? 1 : 0;
+  }
+  filled_count_ = count;
+  if (!feature.bins.categorical) return;
+
+  const std::span filled(filled_.data(), count);
+  std::array<double, 256> outputs{};
+  RowTotals cell;
+  for (const std::uint8_t bin : filled) {
+    histogram.read(feature.position, bin, cell);
+    outputs[bin] = criterion_.output(cell, output);
+  }
+  std::ranges::stable_sort(filled, {}, [&](std::uint8_t bin) { return outputs[bin]; });
+}
+
+void SplitSearch::add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left) {
+  const auto add_up = [&](const std::int64_t* cells, auto store) {
+    std::int64_t sum = missing_left ? cells[kMissingBin] : 0;
+    for (std::size_t i = 0, count = filled_count_; i < count; ++i) store(i, sum += cells[filled_[i]]);
+  };
+  left_sums_.resize(histogram.channels * LeftSides::kStride);
+  for (std::size_t channel = 0; channel < histogram.channels; ++channel) {
+    double* sums = &left_sums_[channel * LeftSides::kStride];
+    if (histogram.packed) {
+      add_up(histogram.sums(channel, position),
+             [&](std::size_t i, std::int64_t word) { left_words_[i] = word; });
+      dense_loops().unpack_to_doubles(left_words_.data(), filled_count_, sums, left_rows_.data());
+    } else {
+      add_up(histogram.sums(channel, position),
+             [&](std::size_t i, std::int64_t sum) { sums[i] = static_cast<double>(sum); });
+    }
+  }
+  if (histogram.packed) return;
+  add_up(histogram.counts(position),
+         [&](std::size_t i, std::int64_t rows) { left_rows_[i] = static_cast<double>(rows); });
+}
+
+BinSplit SplitSearch::describe(const Feature& feature, std::size_t last, bool missing_left) const {
+  if (!feature.bins.categorical) {
+    // Halfway through the bins that this node's rows leave empty, which new rows may fill.
+    const int last_left =
+        last + 1 < filled_count_ ? (filled_[last] + filled_[last + 1] - 1) / 2 : kMissingBin - 1;
+    return BinSplit::up_to(feature.index, last_left, missing_left);
+  }
+  // Categories that this node has not seen go with the missing values.
+  BinSplit split{.feature = feature.index};
+  for (std::size_t bin = 0; bin < feature.bins.count(); ++bin) split.left[bin] = missing_left;
+  for (std::size_t i = 0; i < filled_count_; ++i) split.left[filled_[i]] = i <= last;
+  split.left[kMissingBin] = missing_left;
+  return split;
+}
+
+void SplitSearch::improve(const Histogram& histogram, const RowTotals& total, const Feature& feature,
+                          SplitChoice& best) {
+  for (std::size_t output = 0; output < (feature.bins.categorical ? criterion_.outputs() : 1); ++output) {
+    list_filled_bins(histogram, feature, output);
+    try_cuts(histogram, total, feature, best);
+  }
+}
+
+void SplitSearch::try_cuts(const Histogram& histogram, const RowTotals& total, const Feature& feature,
+                           SplitChoice& best) {
+  const bool has_missing = histogram.counts(feature.position)[kMissingBin] != 0;
+  const auto rows = static_cast<double>(total.rows);
+
+  for (const bool missing_left : {false, true}) {
+    if (missing_left && !has_missing) break;
+    add_up_left_sides(histogram, feature.position, missing_left);
+    std::size_t first = 0;
+    std::size_t end = filled_count_;
+    while (first < end && left_rows_[first] < fewest_leaf_rows_) ++first;
+    while (first < end && rows - left_rows_[end - 1] < fewest_leaf_rows_) --end;
+    if (first == end) continue;
+
+    criterion_.gains({end - first, &left_rows_[first], &left_sums_[first]}, total, &gains_[first]);
+    const std::span gains(&gains_[first], end - first);
+    const double top = largest_distance(gains);
+    if (top <= best.gain) continue;
+    const std::size_t last = first + static_cast<std::size_t>(std::ranges::find(gains, top) - gains.begin());
+    // With no missing value to learn from, one met later joins the larger side.
+    const bool sends_missing_left = has_missing ? missing_left : 2 * left_rows_[last] >= rows;
+    best = {top, describe(feature, last, sends_missing_left), feature.position};
+  }
+}
+
+}  // namespace wearcast::trees

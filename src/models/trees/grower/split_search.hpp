@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "trees/grower/criterion.hpp"
+
+namespace wearcast::trees {
+
+struct SplitChoice {
+  /// In the criterion's unit; 0 if there is no split.
+  double gain = 0;
+  BinSplit split;
+  /// The feature's position in the histogram.
+  std::size_t position = 0;
+};
+
+/// Finds a node's best split, one feature at a time.
+class SplitSearch {
+ public:
+  SplitSearch(const Criterion& criterion, std::int64_t fewest_leaf_rows)
+      : criterion_(criterion), fewest_leaf_rows_(static_cast<double>(fewest_leaf_rows)) {}
+
+  struct Feature {
+    std::uint32_t index;
+    std::size_t position;
+    const FeatureBins& bins;
+  };
+
+  /// Replaces `best` if the feature has a split with a higher gain. Of equal ones, the first that sends
+  /// missing values right wins, or else the first that sends them left.
+  void improve(const Histogram& histogram, const RowTotals& total, const Feature& feature, SplitChoice& best);
+
+ private:
+  /// Categories are sorted by the criterion's `output`.
+  void list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output);
+  void try_cuts(const Histogram& histogram, const RowTotals& total, const Feature& feature,
+                SplitChoice& best);
+  void add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left);
+  BinSplit describe(const Feature& feature, std::size_t last, bool missing_left) const;
+
+  const Criterion& criterion_;
+  double fewest_leaf_rows_;
+  /// The bins with rows, in the order in which they join the left side.
+  std::array<std::uint8_t, 256> filled_{};
+  std::size_t filled_count_ = 0;
+  std::array<std::int64_t, LeftSides::kStride> left_words_{};
+  std::array<double, LeftSides::kStride> left_rows_{};
+  std::vector<double> left_sums_;
+  std::array<double, LeftSides::kStride> gains_{};
+};
+
+}  // namespace wearcast::trees

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <span>
+
+#include "trees/grower/criterion.hpp"
+
+namespace wearcast::trees {
+
+inline constexpr double kChannelBase = 1 << Targets::kBits;
+
+/// Real values as integers: each channel holds `Targets::kBits` more binary digits than the one before.
+struct FixedPoint {
+  /// The first channel counts in 2 to this power.
+  int exponent = 0;
+  std::size_t channels = 1;
+
+  /// Holds values up to `largest`, with `bits` digits or more for differences as small as `spread`.
+  /// So one huge value adds channels instead of taking the others' digits.
+  static FixedPoint holding(double largest, double spread, int bits);
+
+  /// Writes the values, rounded to the last channel's unit, to the same rows of `targets`.
+  void encode(std::span<const double> values, Targets& targets) const;
+  /// The value of `sum_of(channel)` for all channels, in the first one's unit.
+  template <class SumOf>
+  double join(SumOf sum_of) const {
+    double sum = 0;
+    for (std::size_t channel = channels; channel-- > 0;) sum = sum / kChannelBase + sum_of(channel);
+    return sum;
+  }
+  double sum_of(const RowTotals& cell) const {
+    return join([&](std::size_t channel) { return static_cast<double>(cell.sums[channel]); });
+  }
+  /// What 1 stands for in the first channel.
+  double unit() const;
+  /// Rounds to whole multiples of `unit`.
+  void round(std::span<double> values) const;
+};
+
+/// Robust estimates of the centre and the spread of some labels, which outliers do not move.
+struct LabelScale {
+  double centre = 0;
+  /// 0 if all are equal.
+  double spread = 0;
+
+  static LabelScale of(std::span<const double> sorted);
+};
+
+/// Least squares on fixed-point values.
+class SquaredError final : public Criterion {
+ public:
+  explicit SquaredError(FixedPoint format) : format_(format) {}
+
+  void gains(const LeftSides& sides, const RowTotals& total, double* gains) const override;
+  double gain_unit() const override;
+  double output(const RowTotals& cell, std::size_t index) const override;
+
+ private:
+  FixedPoint format_;
+};
+
+/// The unit in which weights of up to `largest` fit a channel.
+double weight_unit(double largest);
+
+/// Weighted least squares, which with gradients as the sums and Hessians as the weights is Newton's step.
+/// The sums' channels come first, and the weights' last.
+class WeightedError final : public Criterion {
+ public:
+  /// Collective. Writes each row's weight times its value, and its weight, to `targets`. See
+  /// `FixedPoint::holding` for `spread` and `bits`. No side of a split may weigh less than `least_weight`.
+  WeightedError(const Communicator& comm, std::span<const double> sums, std::span<const double> weights,
+                double spread, int bits, double least_weight, Targets& targets);
+
+  void gains(const LeftSides& sides, const RowTotals& total, double* gains) const override;
+  double gain_unit() const override;
+  double weight(const RowTotals& cell) const override;
+  double output(const RowTotals& cell, std::size_t index) const override;
+
+ private:
+  FixedPoint format_;
+  double weight_unit_;
+  double least_weight_;
+};
+
+}  // namespace wearcast::trees
