@@ -22,13 +22,13 @@ h2 { font-size: 21px; margin: 44px 0 12px; break-after: avoid; }
 h2:first-child { margin-top: 28px; }
 p { max-width: 52em; margin: 10px 0; }
 .lead { max-width: none; font-size: 17px; }
-.cards { display: table; table-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 20px 0; }
+.cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 20px 0; }
 .cards div { padding: 12px 16px; background: var(--wash); border-radius: 8px; break-inside: avoid; }
 .cards b { display: block; font-size: 26px; line-height: 1.3; }
 .cards div:first-child b { color: var(--blue); }
 .cards span { display: block; color: var(--grey); font-size: 13px; line-height: 1.35; }
 .notes { list-style: none; margin: 12px 0; padding: 0; }
-.notes li { display: table; table-template-columns: 104px minmax(0, 1fr); gap: 2px 16px; padding: 11px 0;
+.notes li { display: grid; grid-template-columns: 104px minmax(0, 1fr); gap: 2px 16px; padding: 11px 0;
   border-top: 1px solid var(--line); break-inside: avoid; }
 .notes i { align-self: start; justify-self: start; margin-top: 2px; padding: 1px 9px; border-radius: 10px;
   font-size: 12px; font-style: normal; font-weight: 600; color: #005a8c; background: #e3f0f8; }
@@ -47,22 +47,22 @@ tr { break-inside: avoid; }
 .winner td { font-weight: 700; background: #e3f0f8; }
 pre { margin: 12px 0; padding: 14px 16px; background: var(--wash); border-radius: 8px; white-space: pre-wrap;
   font: 13px/1.5 ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
-.figures { display: table; table-template-columns: repeat(6, minmax(0, 1fr)); gap: 28px 24px; margin: 20px 0; }
-figure { table-column: span 6; margin: 0; break-inside: avoid; }
-.half { table-column: span 3; }
-.third { table-column: span 2; }
+.figures { display: grid; grid-template-columns: repeat(6, minmax(0, 1fr)); gap: 28px 24px; margin: 20px 0; }
+figure { grid-column: span 6; margin: 0; break-inside: avoid; }
+.half { grid-column: span 3; }
+.third { grid-column: span 2; }
 figure h3 { margin: 0 0 4px; font-size: 14.5px; }
 svg { display: block; max-width: 100%; height: auto; }
 figcaption { max-width: 62em; margin-top: 4px; color: var(--grey); font-size: 13px; line-height: 1.45; }
 figcaption code { display: inline-block; color: #6b7783; font: 11.5px ui-monospace, Menlo, Consolas, "Liberation Mono", monospace; }
 @media screen and (max-width: 860px) {
-  .third { table-column: span 3; }
+  .third { grid-column: span 3; }
 }
 @media screen and (max-width: 620px) {
   header, main { padding-left: 14px; padding-right: 14px; }
   h1 { font-size: 25px; }
-  .half, .third { table-column: span 6; }
-  .notes li { table-template-columns: minmax(0, 1fr); }
+  .half, .third { grid-column: span 6; }
+  .notes li { grid-template-columns: minmax(0, 1fr); }
 }
 @page { margin: 16mm 14mm; }
 @media print {
@@ -71,7 +71,7 @@ figcaption code { display: inline-block; color: #6b7783; font: 11.5px ui-monospa
   nav, figcaption code { display: none; }
   h2 { margin-top: 26px; }
   .lead { font-size: 14px; }
-  .cards { table-template-columns: repeat(auto-fit, minmax(110px, 1fr)); }
+  .cards { grid-template-columns: repeat(auto-fit, minmax(110px, 1fr)); }
   .cards b { font-size: 20px; }
   .scroll { overflow: visible; }
   table, pre, figcaption, .cards span { font-size: 10px; }
