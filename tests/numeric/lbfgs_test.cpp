@@ -80,12 +80,13 @@ TEST_CASE("a step meets the strong Wolfe conditions, however long the direction"
   const double length = GENERATE(1e-9, 1e-3, 1.0, 1e6);
   const numeric::Evaluation start = numeric::evaluate(rosenbrock, {-1.2, 1});
   const std::vector<double> direction{-length * start.gradient[0], -length * start.gradient[1]};
-  const auto found = numeric::search_line(rosenbrock, start, direction);
-  REQUIRE(found);
-  const double step = (found->point[0] - start.point[0]) / direction[0];
+  const auto result = numeric::search_line(rosenbrock, start, direction);
+  REQUIRE(result);
+  const numeric::Evaluation found = result.value_or(start);
+  const double step = (found.point[0] - start.point[0]) / direction[0];
   const double slope = numeric::dot(start.gradient, direction);
-  CHECK(found->value <= start.value + 1e-4 * step * slope);
-  CHECK(std::abs(numeric::dot(found->gradient, direction)) <= -0.9 * slope);
+  CHECK(found.value <= start.value + 1e-4 * step * slope);
+  CHECK(std::abs(numeric::dot(found.gradient, direction)) <= -0.9 * slope);
 }
 
 TEST_CASE("L-BFGS says why it ended") {

@@ -10,19 +10,19 @@ namespace {
 template <class Settings, auto fit_with, class FittedModel>
 class LinearLearner : public Learner {
  public:
-  void bind(const ParameterBinder& bind) override { settings.bind(bind); }
+  void bind(const ParameterBinder& bind) override { settings_.bind(bind); }
   void settle(const ProblemFacts& problem) override {
-    if (!problem.intercept) settings.fit_intercept = false;
+    if (!problem.intercept) settings_.fit_intercept = false;
   }
   std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
                              const FitOptions& options) const override {
-    return std::make_unique<FittedModel>(fit_with(comm, examples, settings, options), settings);
+    return std::make_unique<FittedModel>(fit_with(comm, examples, settings_, options), settings_);
   }
   std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
     return std::make_unique<FittedModel>(load_fit(json, context, saved_layout(context.classes.size())),
-                                         settings);
+                                         settings_);
   }
-  LearnerTraits traits() const override { return {.intercept = settings.fit_intercept}; }
+  LearnerTraits traits() const override { return {.intercept = settings_.fit_intercept}; }
   double cost() const override { return is_least_squares() ? 0 : 60; }
   double memory(const DataShape& shape) const override {
     // These sizes in bytes are from the learners' arrays and from measured peaks.
@@ -34,7 +34,7 @@ class LinearLearner : public Learner {
   virtual SavedLayout saved_layout(std::size_t /*classes*/) const { return {}; }
   virtual bool is_least_squares() const { return false; }
 
-  Settings settings;
+  Settings settings_;
 };
 
 void check_binomial_classes(std::size_t classes) {
@@ -49,7 +49,7 @@ class GaussianLearner final : public LinearLearner<GaussianSettings, fit_gaussia
   SavedLayout saved_layout(std::size_t /*classes*/) const override {
     return {.has_scale = !is_least_squares()};
   }
-  bool is_least_squares() const override { return settings.loss == GaussianSettings::Loss::squared; }
+  bool is_least_squares() const override { return settings_.loss == GaussianSettings::Loss::squared; }
 };
 
 /// Predicts the mean, which is missing where the link has none.
@@ -86,14 +86,14 @@ class GlmLearner final : public LinearLearner<GlmSettings, fit_glm, GlmModel> {
  public:
   void settle(const ProblemFacts& problem) override {
     LinearLearner::settle(problem);
-    settings.settle(problem.classes > 0);
-    if (settings.family->is_binomial) check_binomial_classes(problem.classes);
+    settings_.settle(problem.classes > 0);
+    if (settings_.family->is_binomial) check_binomial_classes(problem.classes);
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
-    if (settings.family == nullptr) return traits;
-    traits.label_range = settings.label_range();
-    traits.takes_classes_as_numbers = settings.family->is_binomial;
+    if (settings_.family == nullptr) return traits;
+    traits.label_range = settings_.label_range();
+    traits.takes_classes_as_numbers = settings_.family->is_binomial;
     return traits;
   }
 };
@@ -115,13 +115,13 @@ class LogisticLearner final : public LinearLearner<LogisticSettings, fit_logisti
  public:
   void settle(const ProblemFacts& problem) override {
     LinearLearner::settle(problem);
-    if (settings.family == Kind::automatic && problem.classes > 0)
-      settings.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
-    if (settings.family == Kind::binomial) check_binomial_classes(problem.classes);
+    if (settings_.family == Kind::automatic && problem.classes > 0)
+      settings_.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
+    if (settings_.family == Kind::binomial) check_binomial_classes(problem.classes);
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
-    traits.takes_classes_as_numbers = settings.family == Kind::binomial;
+    traits.takes_classes_as_numbers = settings_.family == Kind::binomial;
     return traits;
   }
 
@@ -129,7 +129,7 @@ class LogisticLearner final : public LinearLearner<LogisticSettings, fit_logisti
   using Kind = LogisticSettings::Kind;
 
   SavedLayout saved_layout(std::size_t classes) const override {
-    return {.predictors = settings.family == Kind::multinomial ? classes : 1};
+    return {.predictors = settings_.family == Kind::multinomial ? classes : 1};
   }
 };
 

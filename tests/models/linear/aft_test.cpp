@@ -102,10 +102,11 @@ TEST_CASE("one failure is enough if a censored row outlives it", "[ranks]") {
   // The likelihood equation for the shape k is 1 / k = sum(t^k log t) / sum(t^k) - log 2.
   const WarnedFit fit = Problem{.labels = {1, 2, 4}, .failed = {0, 1, 0}, .settings = AftSettings()}.fit();
   CHECK(fit.converged);
-  const double power = std::pow(2, 1 / fit.scale.value());
+  const double scale = fit.scale.value_or(0);
+  const double power = std::pow(2, 1 / scale);
   const double total = 1 + power + power * power;
-  CHECK_THAT(fit.scale.value(), WithinRel(std::log(2) * ((power + 2 * power * power) / total - 1), 1e-10));
-  CHECK_THAT(fit.predictors[0].intercept, WithinRel(fit.scale.value() * std::log(total), 1e-10));
+  CHECK_THAT(scale, WithinRel(std::log(2) * ((power + 2 * power * power) / total - 1), 1e-10));
+  CHECK_THAT(fit.predictors[0].intercept, WithinRel(scale * std::log(total), 1e-10));
 }
 
 TEST_CASE("a category with no failures is named, and ridge gives it an estimate", "[ranks]") {
