@@ -57,7 +57,7 @@ class MessageWriter {
 
  private:
   struct Rule {
-    /// How its alerts' identifiers begin.
+    /// The start of its alerts' identifiers, such as "below:600".
     std::string name;
     /// The JSON members that describe the rule in its alerts.
     std::string members;

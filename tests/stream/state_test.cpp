@@ -142,6 +142,15 @@ TEST_CASE("a state of either format is taken up, and only as far as the model is
   CHECK_THROWS_WITH(read_back({message}), mentions("Use a newer wearcast"));
 }
 
+TEST_CASE("a state is still written with the bytes of format 2") {
+  const Pipeline pipeline = sum_of({"roll_mean(load, 3)", "cumsum(load)", "lag(load)"});
+  Scoring run(pipeline, {.alerts = {.above = 10}});
+  for (const std::string& record : {record_of(7, 0, 1), record_of(7, 1, 2), record_of(7, 2, 6)})
+    run.take(record);
+  const StateMessage stored{"g/in/0/1/0", read_file(WEARCAST_TESTS_DIR "/stream/data/state-v2.bin")};
+  CHECK((read_back({stored}).value_or(RestoredChain()).saved == std::vector{run.scorer.save(0, true)}));
+}
+
 TEST_CASE("a damaged state is refused or harmless") {
   const Pipeline pipeline = sum_of({"roll_slope(load, 3)", "lag(load, 2)"}, R"("resample":1,)");
   Scoring first(pipeline);

@@ -21,8 +21,7 @@ struct AlertOptions {
 
 struct ScoringOptions {
   /// Records use its `separator`, `decimal_mark`, `encoding`, `missing`, `date_order` and `time_zone`, and
-  /// lines
-  /// of text its `skip`. What is unset is found from the records, or is as in the model's training data.
+  /// lines of text its `skip`. What is unset is found from the records, or is as in the training data.
   ReadOptions reading;
   /// The header of CSV records that come without one.
   std::vector<std::string> columns;
@@ -32,7 +31,7 @@ struct ScoringOptions {
   std::size_t most_tools = 100000;
   /// The earlier rows of tools that are in use, all on this rank.
   const Table* history = nullptr;
-  /// Between status lines; 0 for none but the last.
+  /// The time between status lines. With 0, only the totals at the end are logged.
   double report_seconds = 10;
 };
 

@@ -29,7 +29,7 @@ class Consumer {
   void subscribe();
   /// Reads these partitions without joining the group.
   void assign(const Offsets& offsets);
-  /// Handles one event. Returns false if there was none for that long.
+  /// Handles one event. Returns false if there was none within the time.
   bool poll(int milliseconds, const Handlers& handlers);
 
   /// Returns at once. There is one commit at a time.

@@ -26,7 +26,7 @@ class Producer {
   /// Waits while too many are unconfirmed. By default the key decides the partition.
   void send(Destination to, std::string_view key, std::string_view value,
             std::int32_t partition = RD_KAFKA_PARTITION_UA);
-  /// Takes the brokers' answers, waiting up to that long for one.
+  /// Takes the brokers' answers, and waits for one if there is none.
   void poll(int milliseconds);
 
   /// Returns a token for all messages sent so far, which `is_confirmed` takes.

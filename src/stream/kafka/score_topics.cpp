@@ -105,7 +105,7 @@ class GroupMember {
     return true;
   }
 
-  /// More partitions send a key to another one, which a different scorer may have. Only its saved states then
+  /// Adding partitions moves a key, perhaps to a different scorer. Only its saved states then
   /// show that the tool has earlier records.
   void follow_other_scorers() {
     if (states_) states_->follow(std::bind_front(&Scorer::note_tools_elsewhere, &scorer_));

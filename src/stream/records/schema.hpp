@@ -66,7 +66,7 @@ struct Record {
   /// Set if the order is a time that the clocks show twice.
   std::optional<io::ZonedTime> repeated;
   double event = kMissing;
-  /// Its value of the column that the model's supported age is in.
+  /// The value of the column that the model's supported age is in.
   double time = kMissing;
 };
 
@@ -90,8 +90,8 @@ class Schema {
   /// Whether windows or alerts depend on a record's tool.
   bool needs_tool() const { return needs_tool_; }
 
-  /// `key` names the tool if no column does. Throws an input error with the reason
-  /// if the record cannot be scored.
+  /// `key` names the tool if no column does. Throws an input error with the reason if the record cannot be
+  /// scored.
   void convert(const RawRecord& raw, std::string_view key, Record& record) const;
   /// In the hour that repeats when summer time ends, a record's order depends on its tool's earlier records.
   void place_repeated_time(const OrderTracker& tracker, Record& record) const;

@@ -24,10 +24,10 @@ enum class Arrival {
 
 /// Hashes that tell a duplicate from another record with the same order.
 struct Fingerprint {
-  /// Of the model's inputs.
+  /// Hashes the model's inputs.
   std::uint64_t reading = 0;
-  /// Of all its bytes, since with a coarse order two records may well have the same reading. For a table's
-  /// row it is the reading's.
+  /// Hashes the whole text, since with a coarse order two records may well have the same inputs. For a
+  /// table's row it equals `reading`.
   std::uint64_t bytes = 0;
 };
 

@@ -66,7 +66,7 @@ void StateLogReader::read(std::string_view key, std::string_view value) {
   if (version > kStateFormatVersion) {
     throw input_error(
         "The saved state has format {}, and this wearcast reads up to {}. Use a newer wearcast, or start "
-        "anew with another --consumer-group.",
+        "anew with another [[consumer-group]].",
         version, kStateFormatVersion);
   }
   const auto start = static_cast<std::size_t>(digits_end - value.data()) + 1;
