@@ -17,8 +17,9 @@ inline Pipeline sum_of(const std::vector<std::string>& terms, const std::string&
   }
   return parse_model(
       fmt::format(
-          R"({{"format":"wearcast model","format_version":1,"model":"linear","formula":"","label":"life",
-        "group":["tool"],"order":"time","latest_start":5,{}"dot_took":[],"dot_left_out":[],"text_columns":[],
+          R"({{"format":"wearcast model","format_version":1,"model":"linear","task":"regression","formula":"",
+        "label":"life","group":["tool"],"order":"time","latest_start":5,{}"dot_took":[],"dot_left_out":[],
+        "text_columns":[],"notes":[],
         "parameters":{{}},"training_rows":1,"terms":[{}],"intercept":0,"coefficients":[{}],"left_out":[],
         "converged":true,"iterations":1,"inputs":[{{"column":"load","least":0,"most":9,"gaps":0,"longest_run":2}}]}})",
           more, listed, ones),
