@@ -24,12 +24,12 @@ Table place_rows(const Communicator& comm, std::span<const Source> sources) {
   constexpr std::int64_t kMostRows = 1'000'000'000'000;
   Table table;
   std::int64_t total = 0;
-  for (std::size_t file = 0; file < sources.size(); ++file) {
-    table.files.push_back({sources[file].path, total});
-    if (sources[file].rows > kMostRows - total)
-      throw input_error("With {}, the data has more than the limit of {}.", sources[file].path,
+  for (const Source& source : sources) {
+    table.files.push_back({source.path, total});
+    if (source.rows > kMostRows - total)
+      throw input_error("With {}, the data has more than the limit of {}.", source.path,
                         counted(kMostRows, "row"));
-    total += sources[file].rows;
+    total += source.rows;
   }
   if (total == 0) {
     throw input_error("There are no rows in {}{}, only column names.", sources[0].path,

@@ -69,7 +69,7 @@ void CellConverter::add_known_dates(const std::vector<std::string>& texts, const
     // Dates that are years apart are not confused, but 1 February and 2 January are.
     const bool has_two_readings = !is_given && fits(dmy) && fits(mdy) && stamp.in(dmy) != stamp.in(mdy);
     for (const DateOrder order : orders) {
-      if (is_given ? order != *given : has_two_readings && stamp.dotted && order == mdy) continue;
+      if (is_given ? order != given : has_two_readings && stamp.dotted && order == mdy) continue;
       known_dates_.emplace(std::pair(stamp.clock, stamp.in(order)),
                            has_two_readings && !stamp.dotted ? "" : text);
     }
