@@ -38,8 +38,7 @@ Problem read_problem(const Json& json) {
   problem.has_version_1_history = json.at("format_version") == 1;
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
-  if (json.at("task").get<std::string>() == name_of(Task::classification))
-    problem.task = Task::classification;
+  if (optional_text(json, "task") == name_of(Task::classification)) problem.task = Task::classification;
   if (problem.task == Task::classification || json.contains("class_variable")) {
     const std::size_t count = problem.classes.emplace(read_variable(json.at("class_variable"))).levels.size();
     require(count >= 2 && count <= kMostClasses, "the number of its classes is out of range");
@@ -105,7 +104,8 @@ Pipeline read_pipeline(const Json& json) {
   Pipeline pipeline{.problem = read_problem(json),
                     .training_rows = count_of(json.at("training_rows")),
                     .held_out = optional_list<std::string>(json, "held_out")};
-  for (const std::string& text : json.at("notes").get<Texts>()) pipeline.warnings.push_back({.text = text});
+  for (const std::string& text : optional_list<std::string>(json, "notes"))
+    pipeline.warnings.push_back({.text = text});
   Problem& problem = pipeline.problem;
   pipeline.candidate = read_candidate(json).settled(problem);
   pipeline.features = read_features(json, pipeline.candidate);
