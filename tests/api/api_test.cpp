@@ -54,19 +54,13 @@ std::vector<double> all_predictions(const Table& table, const Communicator& comm
   return comm.concatenate(std::span<const double>(table.column("prediction").values));
 }
 
-/// Without how the files were written, which data from memory does not have.
-std::string fitted_text(Pipeline model) {
-  model.problem.reading = {};
-  return model_text(model);
-}
-
 TEST_CASE("rows from memory give the model and the predictions of the same rows in a file", "[ranks]") {
   const Context context{.comm = Communicator::world()};
   const ScratchFolder folder;
   const DataSource file{.paths = {folder.write("cuts.csv", cuts_csv())}};
   const Pipeline from_file = train(file, wear(), boosting(), context).model;
   const Pipeline from_memory = train(cuts(context.comm), wear(), boosting(), context).model;
-  CHECK(fitted_text(from_memory) == fitted_text(from_file));
+  CHECK(model_text(from_memory) == model_text(from_file));
 
   const auto expected = all_predictions(predict(from_file, file, {}, context), context.comm);
   CHECK(expected.size() == kRows);
