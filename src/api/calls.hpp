@@ -20,7 +20,7 @@ void log_rows_read(const Context& context, const Table& table);
 /// Says how many rows were filtered or have no label, and how many failed and how many are censored.
 void log_label_counts(const Context& context, const Problem& problem, const RowCounts& counts);
 
-Recipe recipe_of(const Context& context, const Table& table, std::string seed);
+Provenance provenance_of(const Context& context, const Table& table, std::string seed);
 /// What `draw` gives or, should it fail, a page that says so. A finished run is worth more than its report.
 Report draw_report(const Context& context, const std::function<Report()>& draw);
 

@@ -84,8 +84,8 @@ void log_label_counts(const Context& context, const Problem& problem, const RowC
                                 counted(counts.censored, "censored row")));
 }
 
-Recipe recipe_of(const Context& context, const Table& table, std::string seed) {
-  return {WEARCAST_VERSION, context.recipe.command, context.recipe.configuration, std::move(seed),
+Provenance provenance_of(const Context& context, const Table& table, std::string seed) {
+  return {WEARCAST_VERSION, context.provenance.command, context.provenance.configuration, std::move(seed),
           table.files,      table.share.total_rows};
 }
 

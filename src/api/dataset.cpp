@@ -40,7 +40,7 @@ void check_series(const Problem& problem, bool files_are_tools) {
 /// With an event column, a censored row's label is a lower bound. That suits a life, and not a measured wear.
 void check_label_is_life(const Communicator& comm, const Dataset& data) {
   const auto& [problem, table, labels] = data;
-  if (!problem.has_censored_rows || !labels.lives || labels.course || problem.roles.group.empty()) return;
+  if (!problem.has_censored_rows || !labels.lives || labels.position || problem.roles.group.empty()) return;
   constexpr std::size_t kRowsApart = 10;
   constexpr std::int64_t kFewestRises = 20;
   const Buffer<double> steps = steps_by_tool(comm, tools_of(comm, table, problem.roles), labels.lives->values,

@@ -68,7 +68,7 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
   Problem guessed;
   Table table = read_all_columns(files, source, problem, guessed);
   const std::size_t data_columns = table.columns.size();
-  const Recipe recipe = api::recipe_of(context, table, "");
+  const Provenance provenance = api::provenance_of(context, table, "");
   api::log_rows_read(context, table);
   api::end_phase(context, "read");
 
@@ -100,7 +100,7 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
     result.report = api::draw_report(context, [&] {
       const std::string settings =
           options.spell_advice ? options.spell_advice(result.advice) : advised_options(result.advice);
-      return explore_report(result.exploration, result.findings, result.advice, settings, recipe);
+      return explore_report(result.exploration, result.findings, result.advice, settings, provenance);
     });
   }
   return result;

@@ -90,9 +90,10 @@ TrainResult train(const TrainingData& data, const TrainOptions& options, const C
                          {"training", json_of(fit.metrics, data.problem)},
                          {"warnings", data.feature_warnings}});
   if (options.report) {
-    const Recipe recipe = api::recipe_of(context, data.table, std::to_string(choice_of(options).seed()));
+    const Provenance provenance =
+        api::provenance_of(context, data.table, std::to_string(choice_of(options).seed()));
     result.report = api::draw_report(context, [&] {
-      return training_report(model, fit, {data.problem, counts, data.feature_warnings, recipe});
+      return training_report(model, fit, {data.problem, counts, data.feature_warnings, provenance});
     });
   }
   return result;

@@ -189,7 +189,7 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   result.results["warnings"] = data.feature_warnings;
   if (options.report) {
     const RunFacts facts{data.problem, data.labels.counts, data.feature_warnings,
-                         api::recipe_of(context, data.table, std::to_string(search.seed))};
+                         api::provenance_of(context, data.table, std::to_string(search.seed))};
     result.report = api::draw_report(context, [&] { return study_report(study, split, facts); });
   }
   return result;

@@ -113,7 +113,7 @@ std::optional<LabelLives> lives_of(const Table& table, const Problem& problem,
   return problem.classes ? std::nullopt : std::optional(LabelLives{labels});
 }
 
-std::optional<Course> course_of(const Table& table, const Problem& problem) {
+std::optional<LifePosition> life_position_of(const Table& table, const Problem& problem) {
   if (problem.remaining() == nullptr && !problem.has_events()) return std::nullopt;
   const Expression& label = problem.terms.label;
   const Column* lives =
@@ -123,8 +123,8 @@ std::optional<Course> course_of(const Table& table, const Problem& problem) {
                        (is_life(label) || (cap_of(label) && std::ranges::any_of(label.arguments, is_life)));
   const bool is_class = !cap_of(label) && only_input(table, problem) != nullptr;
   if (lives == nullptr || (!is_time && !is_class)) return std::nullopt;
-  return Course{table.column(derived::kTool).values, table.column(derived::kAge).values, lives->values,
-                table.column(derived::kEvent).values};
+  return LifePosition{table.column(derived::kTool).values, table.column(derived::kAge).values, lives->values,
+                      table.column(derived::kEvent).values};
 }
 
 /// Checks the inputs of history terms, but not those that are history terms themselves, whose columns are
@@ -163,7 +163,7 @@ RowMask rows_kept(const Communicator& comm, const Table& table, const Problem& p
 Labels read_labels(const Communicator& comm, const Table& table, const Problem& problem) {
   Labels labels{.present = rows_kept(comm, table, problem),
                 .failed = RowMask(table.share.rows),
-                .course = course_of(table, problem)};
+                .position = life_position_of(table, problem)};
   const std::int64_t kept = count_rows(comm, labels.present);
   const Roles& roles = problem.roles;
   if (const Column* weights = roles.weight.empty() ? nullptr : table.find(roles.weight)) {

@@ -22,7 +22,7 @@ std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset&
   const std::vector<double> merits = most_by_tool(comm, tools, [&](std::size_t row) {
     if (is_missing(parts[row]) || parts[row] == Split::kTrainingOnly) return kMissing;
     const bool failed =
-        data.labels.course ? data.labels.course->events[row] == 1 : data.labels.failed[row] != 0;
+        data.labels.position ? data.labels.position->events[row] == 1 : data.labels.failed[row] != 0;
     return (failed ? 2.0 : 0.0) + (parts[row] == Split::kTest ? 1 : 0);
   });
   const std::vector<std::int64_t> rows =

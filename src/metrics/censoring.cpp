@@ -21,7 +21,9 @@ double life_of(const Labels& labels, std::size_t row) {
   return labels.lives ? std::min(labels.lives->values[row], labels.lives->cap) : labels.values[row];
 }
 
-double age_of(const Labels& labels, std::size_t row) { return labels.course ? labels.course->ages[row] : 0; }
+double age_of(const Labels& labels, std::size_t row) {
+  return labels.position ? labels.position->ages[row] : 0;
+}
 
 LastAges of_rows(const Communicator& comm, const Share& share, const Labels& labels, const RowMask& rows) {
   LastAges found;
@@ -32,15 +34,15 @@ LastAges of_rows(const Communicator& comm, const Share& share, const Labels& lab
   return {comm.concatenate(found.first), comm.concatenate(found.second)};
 }
 
-LastAges of_tools(const Communicator& comm, const Course& course, const RowMask& rows) {
+LastAges of_tools(const Communicator& comm, const LifePosition& position, const RowMask& rows) {
   const auto count =
-      static_cast<std::size_t>(comm.max(course.tools.empty() ? 0 : std::ranges::max(course.tools))) + 1;
+      static_cast<std::size_t>(comm.max(position.tools.empty() ? 0 : std::ranges::max(position.tools))) + 1;
   LastAges found{std::vector<double>(count, -1), std::vector<double>(count, -1)};
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] == 0) continue;
-    const auto tool = static_cast<std::size_t>(course.tools[row]);
-    found.first[tool] = std::max(found.first[tool], course.ages[row] + course.lives[row]);
-    if (course.events[row] == 0) found.second[tool] = found.first[tool];
+    const auto tool = static_cast<std::size_t>(position.tools[row]);
+    found.first[tool] = std::max(found.first[tool], position.ages[row] + position.lives[row]);
+    if (position.events[row] == 0) found.second[tool] = found.first[tool];
   }
   for (std::vector<double>* ages : {&found.first, &found.second}) {
     comm.max(*ages);
@@ -56,7 +58,7 @@ CensoringCurve::CensoringCurve(const Communicator& comm, const Share& share, con
     : horizon_(kNever) {
   const RowMask labelled = both(rows, labels.present);
   auto [all, censored] =
-      labels.course ? of_tools(comm, *labels.course, labelled) : of_rows(comm, share, labels, labelled);
+      labels.position ? of_tools(comm, *labels.position, labelled) : of_rows(comm, share, labels, labelled);
   sort_present(all);
   sort_present(censored);
 
@@ -95,7 +97,7 @@ CensoringCurve::Counted CensoringCurve::counted(const Labels& labels, std::size_
     return {labels.failed[row] != 0 && chance > 0 ? chance / followed(end) : 0, kNever};
   }
   const bool reaches_horizon = end + kAgeRounding * std::abs(end) >= horizon_;
-  if ((labels.course && age >= horizon_) || (!reaches_horizon && labels.failed[row] == 0)) return {};
+  if ((labels.position && age >= horizon_) || (!reaches_horizon && labels.failed[row] == 0)) return {};
   return {1 / followed(std::min(end, horizon_)), horizon_ - age};
 }
 

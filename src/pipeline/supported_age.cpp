@@ -21,17 +21,17 @@ std::optional<SupportedAge> find_supported_age(const Communicator& comm, const T
       count_rows(comm, both(rows, labels.failed)) == count_rows(comm, rows))
     return std::nullopt;
   SupportedAge supported;
-  const std::optional<Course>& course = labels.course;
-  std::span<const double> ages = course ? course->ages : std::span<const double>();
+  const std::optional<LifePosition>& position = labels.position;
+  std::span<const double> ages = position ? position->ages : std::span<const double>();
   if (const std::string& time = problem.time_of_lives;
-      course && !time.empty() && problem.per_group != "first") {
+      position && !time.empty() && problem.per_group != "first") {
     supported.column = time;
     supported.from_first_row = !problem.latest_start || time != problem.roles.order;
     if (!supported.from_first_row) ages = table.column(time).values;
   }
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row] == 0) continue;
-    supported.age = std::max(supported.age, course ? ages[row] + course->lives[row] : labels.values[row]);
+    supported.age = std::max(supported.age, position ? ages[row] + position->lives[row] : labels.values[row]);
   }
   supported.age = comm.max(supported.age);
   return supported;

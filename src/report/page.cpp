@@ -45,16 +45,16 @@ std::string document(std::string_view title, std::string_view body) {
       clipped(title, 150), kStyle, body);
 }
 
-PageTable files_of(const Recipe& recipe) {
+PageTable files_of(const Provenance& provenance) {
   constexpr std::size_t kMostFiles = 20;
   PageTable table{{"File", "Rows"}, "wr"};
-  for (std::size_t i = 0; i < std::min(recipe.files.size(), kMostFiles + 1); ++i) {
-    const bool is_rest = i == kMostFiles && recipe.files.size() > i + 1;
+  for (std::size_t i = 0; i < std::min(provenance.files.size(), kMostFiles + 1); ++i) {
+    const bool is_rest = i == kMostFiles && provenance.files.size() > i + 1;
     const std::int64_t end =
-        is_rest || i + 1 == recipe.files.size() ? recipe.rows : recipe.files[i + 1].first_row;
+        is_rest || i + 1 == provenance.files.size() ? provenance.rows : provenance.files[i + 1].first_row;
     table.rows.push_back(
-        {is_rest ? fmt::format("and {} more", recipe.files.size() - i) : recipe.files[i].path,
-         count_text(end - recipe.files[i].first_row)});
+        {is_rest ? fmt::format("and {} more", provenance.files.size() - i) : provenance.files[i].path,
+         count_text(end - provenance.files[i].first_row)});
   }
   return table;
 }
@@ -143,18 +143,18 @@ void Page::figure(const Figure& figure) {
       clipped(figure.title, 90), svg, clipped(figure.caption, 800), figure.caption.empty() ? "" : " ", name);
 }
 
-Report Page::finish(const Recipe& recipe) {
+Report Page::finish(const Provenance& provenance) {
   section("Repeat this run");
   paragraph(
       fmt::format("wearcast {} made this page{}. The same command, from the same folder, gives the same "
                   "results on any number of ranks.",
-                  recipe.version, recipe.seed.empty() ? "" : ", with seed " + recipe.seed));
-  code(recipe.command);
-  if (!recipe.configuration.empty()) {
+                  provenance.version, provenance.seed.empty() ? "" : ", with seed " + provenance.seed));
+  code(provenance.command);
+  if (!provenance.configuration.empty()) {
     paragraph("repeat.ini holds these lines:");
-    code(recipe.configuration);
+    code(provenance.configuration);
   }
-  table(files_of(recipe));
+  table(files_of(provenance));
   report_.page = document(
       title_, fmt::format("<header>\n<div class='command'>wearcast "
                           "{}</div>\n<h1>{}</h1>\n{}\n<nav>\n{}</nav>\n</header>\n<main>\n{}</main>\n",

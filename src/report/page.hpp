@@ -65,7 +65,7 @@ class Page {
   void figure(const Figure& figure);
 
   /// Ends the page with how to repeat the run.
-  Report finish(const Recipe& recipe);
+  Report finish(const Provenance& provenance);
 
  private:
   /// Where the next element goes.

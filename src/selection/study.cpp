@@ -166,7 +166,6 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);
-  run.complete_diagnostics(study.families);
   study.best = pick_best(world, study);
   return study;
 }

@@ -15,8 +15,8 @@ namespace {
 /// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
-Job validation_task(const std::vector<Candidate>& series, double part, const char* purpose = "fold") {
-  return {job_name(series, fmt::format("{} {}", purpose, part)), cost_of(series.back()),
+Job validation_task(const std::vector<Candidate>& series, double part) {
+  return {job_name(series, fmt::format("fold {}", part)), cost_of(series.back()),
           [=](const FitContext& context, const FitOptions& options) {
             return validate(context, series, part, options);
           }};
@@ -90,28 +90,6 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
       if (trial.errors.front().sums.rows > 0) family->test = trial.errors.front().metrics(context_.scoring);
       record_test(trial, *winner);
     }
-  }
-}
-
-void StudyRun::complete_diagnostics(std::vector<FamilyResult>& families) {
-  for (FamilyResult& family : families) {
-    const bool lacks =
-        context_.comm.is_root() && context_.sample != nullptr && family.winner && !family.best().diagnostics;
-    if (context_.comm.sum(std::int64_t{lacks ? 1 : 0}) == 0) continue;
-    CandidateResult& winner = family.candidates[family.winner.value()];
-    std::vector<Job> tasks;
-    tasks.reserve(split_.folds.size() + 1);
-    for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
-      tasks.push_back(validation_task({winner.candidate}, static_cast<double>(fold), "diagnostics of fold"));
-    if (split_.test.rows > 0)
-      tasks.push_back(validation_task({winner.candidate}, Split::kTest, "diagnostics of fold"));
-    std::vector<Trial> trials = scheduler_.run(tasks, 0);
-    if (trials.empty()) continue;
-    CandidateResult again{winner.candidate};
-    record(std::span(trials).first(split_.folds.size()), 0, again);
-    if (split_.test.rows > 0 && trials.back().failure.empty()) record_test(trials.back(), again);
-    winner.training_score = again.training_score;
-    winner.diagnostics = std::move(again.diagnostics);
   }
 }
 

@@ -18,8 +18,6 @@ class StudyRun {
   void validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results);
   /// Scores each family's winner on the test set, and refits it on all rows.
   void finish(std::vector<FamilyResult>& families);
-  /// Fits a winner on the folds again if a checkpoint had its scores, but was saved without a report.
-  void complete_diagnostics(std::vector<FamilyResult>& families);
 
  private:
   /// The most bytes that the curves and diagnostics of one candidate take.

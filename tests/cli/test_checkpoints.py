@@ -167,7 +167,7 @@ class Checkpoints(InterruptedTest):
                 shutil.rmtree(self.folder / "run")
 
     def test_a_checkpoint_of_format_1_resumes(self):
-        # It stands for those that users have. Add one for a new format; never change this.
+        # Version 0.1.0 wrote it, and it stands for those that users have. Add one for each new format.
         shutil.copytree(Path(__file__).parent / "checkpoint-v1", self.folder / "run" / "checkpoint")
         done = self.stop_at_once(*SMALL_STUDY)
         self.assertIn("1 fit finished, and 1 under way", done.stderr)
@@ -190,6 +190,11 @@ class Checkpoints(InterruptedTest):
         command = [*SMALL_STUDY[:3], "life ~ roll_mean(level / 7, 30)", *SMALL_STUDY[4:]]
         self.assertIn("done again", self.succeed(*command, "--out", "run").stderr)
         self.assert_results("run", self.unbroken(command))
+
+    def test_work_with_other_remaining_lives_is_not_discarded(self):
+        command = ["train", "fleet.csv", "--formula", "remaining(time) ~ load", "--model", "gbt"]
+        self.assertEqual(self.stop_at_once(*command, "--remaining", 5).returncode, 75)
+        self.refuse(*command, "--remaining", 6, "--out", "run", mentions=["another run's work", "--force"])
 
     def test_a_second_job_is_kept_out_of_the_folder(self):
         expected = self.unbroken(FIT)

@@ -29,7 +29,7 @@ struct Context {
   /// Whether to install handlers that save the checkpoint and stop on SIGTERM and SIGINT.
   bool catch_signals = false;
   /// The `command` and `configuration` that a report gives for repeating the run.
-  Recipe recipe;
+  Provenance provenance;
 };
 
 /// Runs `work`. After an input error it removes the checkpoint, since resuming would end in the same error.

@@ -21,7 +21,7 @@ struct RowCounts {
 
 /// Where each row stands in its tool's life. It is known if the label is the time that a tool has left, with
 /// or without a cap, or a class of that time.
-struct Course {
+struct LifePosition {
   /// Numbered from 0.
   std::span<const double> tools;
   std::span<const double> ages;
@@ -47,7 +47,7 @@ struct Labels {
   RowMask present;
   /// The present rows whose label is the true value: they are not censored, or only beyond the label's cap.
   RowMask failed;
-  std::optional<Course> course;
+  std::optional<LifePosition> position;
   /// Set if rows can be censored, unless the label has classes that are not made from one time.
   std::optional<LabelLives> lives;
   /// Names the tool of each row that is `present`; see `tools_of`.

@@ -7,6 +7,7 @@ namespace wearcast {
 
 /// `suggestion` is the text of `suggested.ini`.
 Report explore_report(const Exploration& found, std::span<const Finding> findings,
-                      std::span<const Advice> advice, std::string_view suggestion, const Recipe& recipe);
+                      std::span<const Advice> advice, std::string_view suggestion,
+                      const Provenance& provenance);
 
 }  // namespace wearcast

@@ -11,7 +11,7 @@ struct RunFacts {
   RowCounts counts;
   /// The warnings about the features.
   std::span<const std::string> warnings;
-  Recipe recipe;
+  Provenance provenance;
 };
 
 /// Rank 0 only. The study has a sample.

@@ -16,7 +16,7 @@ struct Report {
 };
 
 /// What it takes to repeat a run. None of it depends on the ranks or the output folder.
-struct Recipe {
+struct Provenance {
   std::string version;
   /// For a POSIX shell.
   std::string command;

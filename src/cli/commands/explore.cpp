@@ -3,7 +3,7 @@
 #include "console.hpp"
 #include "options/input.hpp"
 #include "options/problem.hpp"
-#include "output/recipe.hpp"
+#include "output/provenance.hpp"
 #include "output/run_folder.hpp"
 #include "output/suggestion.hpp"
 
@@ -14,7 +14,7 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
   RunFolder folder(world, arguments, RunFolder::Kind::exploration);
   Context context = console_context(world);
   context.end_phase = [&](const std::string& phase) { folder.end_phase(phase); };
-  context.recipe = recipe_of(arguments);
+  context.provenance = provenance_of(arguments);
   const auto as_config = [&](std::span<const Advice> advice) {
     return suggested_config(arguments, advice, false);
   };

@@ -6,7 +6,7 @@
 #include "options/input.hpp"
 #include "options/job.hpp"
 #include "options/problem.hpp"
-#include "output/recipe.hpp"
+#include "output/provenance.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -15,7 +15,7 @@ Context job_context(const Communicator& world, const Arguments& arguments) {
   Context context = console_context(world);
   context.checkpoint = checkpoint_wanted(world, arguments);
   context.catch_signals = true;
-  context.recipe = recipe_of(arguments);
+  context.provenance = provenance_of(arguments);
   return context;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <stdexcept>
 
 #include "trees/losses/impurity.hpp"
 #include "trees/losses/loss.hpp"
@@ -53,7 +54,9 @@ std::span<const LossKind> loss_kinds() {
 
 template <class Entry>
 const Entry* entry_named(std::span<const Entry> table, std::string_view name) {
-  return &*std::ranges::find(table, name, &Entry::name);
+  const auto found = std::ranges::find(table, name, &Entry::name);
+  if (found == table.end()) throw std::logic_error("no entry is named " + std::string(name));
+  return &*found;
 }
 
 /// The number of features that a node tries, before rounding.

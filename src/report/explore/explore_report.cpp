@@ -40,24 +40,25 @@ std::vector<Card> overview(const Exploration& found) {
   return cards;
 }
 
-std::string title_of(const Recipe& recipe) {
-  const std::filesystem::path first = recipe.files.front().path;
-  if (recipe.files.size() == 1) return first.filename();
-  const bool in_one_folder = std::ranges::all_of(recipe.files, [&](const SourceFile& file) {
+std::string title_of(const Provenance& provenance) {
+  const std::filesystem::path first = provenance.files.front().path;
+  if (provenance.files.size() == 1) return first.filename();
+  const bool in_one_folder = std::ranges::all_of(provenance.files, [&](const SourceFile& file) {
     return std::filesystem::path(file.path).parent_path() == first.parent_path();
   });
   const std::string folder = first.parent_path().filename();
   return in_one_folder && folder.size() > 2
              ? folder
-             : fmt::format("{} and {} more", first.filename().string(), recipe.files.size() - 1);
+             : fmt::format("{} and {} more", first.filename().string(), provenance.files.size() - 1);
 }
 
 }  // namespace
 
 Report explore_report(const Exploration& found, std::span<const Finding> findings,
-                      std::span<const Advice> advice, std::string_view suggestion, const Recipe& recipe) {
+                      std::span<const Advice> advice, std::string_view suggestion,
+                      const Provenance& provenance) {
   const bool is_guess = std::ranges::count(found.guesses.made, "label", &Guess::role) > 0;
-  Page page("explore", "A look at " + title_of(recipe),
+  Page page("explore", "A look at " + title_of(provenance),
             !found.label ? message("No label is known. To name one, give [[formula]].")
             : is_guess   ? message("The label is guessed to be {}. To name another, give [[formula]].",
                                    found.problem.terms.label.title())
@@ -108,7 +109,7 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
   page.section("Principal components");
   add_components(found, page);
   if (is_long) add_columns();
-  return page.finish(recipe);
+  return page.finish(provenance);
 }
 
 }  // namespace wearcast

@@ -116,7 +116,7 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   add_coefficient_table(best, page);
   page.section("Folds");
   add_folds(split, *families.front(), *study.ranked_by, page);
-  return page.finish(run.recipe);
+  return page.finish(run.provenance);
 }
 
 }  // namespace wearcast

@@ -69,7 +69,7 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
   add_survival(reported, page);
   add_tree(pipeline, page);
   add_coefficient_table(reported, page);
-  return page.finish(run.recipe);
+  return page.finish(run.provenance);
 }
 
 }  // namespace wearcast

@@ -129,9 +129,10 @@ struct Checkpoint::State {
 
   void open(const std::string& identity) {
     const CheckpointFiles shared{options.folder};
-    const std::optional<std::string> saved = holds_work() ? shared.read(kRunFile) : std::nullopt;
+    int version = 0;
+    const std::optional<std::string> saved = holds_work() ? shared.read(kRunFile, &version) : std::nullopt;
     const std::string difference = saved ? difference_between(*saved, identity) : "";
-    if (saved && is_computed_otherwise(*saved, identity)) {
+    if (saved && version == 1 && is_computed_otherwise(*saved, identity)) {
       warn(
           fmt::format("{} is from a version of wearcast that gave other history terms or lives, so its fits "
                       "are done again.",

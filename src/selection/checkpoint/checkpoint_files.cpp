@@ -48,7 +48,7 @@ std::vector<std::string> CheckpointFiles::names() const {
   return found;
 }
 
-std::optional<std::string> CheckpointFiles::read(const std::string& name) const {
+std::optional<std::string> CheckpointFiles::read(const std::string& name, int* found_version) const {
   if (std::error_code missing; !fs::is_regular_file(path_of(name), missing)) return std::nullopt;
   std::string bytes = read_file(path_of(name));
   const std::string line = bytes.substr(0, bytes.find('\n') + 1);
@@ -60,6 +60,7 @@ std::optional<std::string> CheckpointFiles::read(const std::string& name) const 
   if (version > kFormatVersion)
     throw input_error("{} is from a later version of wearcast. Resume with that, or remove its folder.",
                       path_of(name).string());
+  if (found_version != nullptr) *found_version = version;
   return bytes;
 }
 

@@ -19,7 +19,7 @@ struct CheckpointFiles {
   std::filesystem::path path_of(const std::string& name) const;
   std::vector<std::string> names() const;
   /// Nothing if it is missing or damaged. Throws an input error if a later version wrote it.
-  std::optional<std::string> read(const std::string& name) const;
+  std::optional<std::string> read(const std::string& name, int* found_version = nullptr) const;
   void write(const std::string& name, std::string_view bytes) const;
   void remove(const std::string& name) const;
   /// Removes the folder too, unless something else is in it.

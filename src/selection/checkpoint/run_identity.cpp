@@ -1,6 +1,6 @@
 #include "checkpoint/run_identity.hpp"
 
-#include "wearcast/core/message.hpp"
+#include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -91,8 +91,7 @@ bool is_computed_otherwise(const std::string& saved, const std::string& present)
   const Json now = Json::parse(present);
   const std::vector<std::string> columns = differing_keys(before["columns"], now["columns"]);
   before["columns"] = now["columns"];
-  // The lives also depend on the file of a `LifeLeft`.
-  return before == now && !now["settings"].contains(spell_option("remaining")) && !columns.empty() &&
+  return before == now && !columns.empty() &&
          std::ranges::all_of(columns, [](const std::string& name) { return name.starts_with('\n'); });
 }
 

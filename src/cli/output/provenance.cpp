@@ -1,4 +1,4 @@
-#include "output/recipe.hpp"
+#include "output/provenance.hpp"
 
 #include <algorithm>
 
@@ -43,28 +43,29 @@ std::string shell_word(std::string_view text) {
   return word + '\'';
 }
 
-Recipe recipe_of(const Arguments& arguments) {
+Provenance provenance_of(const Arguments& arguments) {
   const std::string& name = arguments.command_line.at(1);
   const std::vector<Option> options = std::ranges::find(commands(), name, &Command::name)->options();
-  Recipe recipe{.command = "wearcast " + name};
+  Provenance provenance{.command = "wearcast " + name};
   for (const std::string& path : arguments.data)
-    recipe.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
+    provenance.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
   const bool needs_file = shares_the_choice(arguments);
   const auto deciding = deciding_options(arguments);
   for (const Option& option : options) {
     if (!deciding.contains("--" + option.name) && option.name != "remaining") continue;
     for (const std::string& value : arguments.all(option.name)) {
       if (needs_file && arguments.configured.contains(option.name)) {
-        recipe.configuration += config_line(option.name, value);
+        provenance.configuration += config_line(option.name, value);
       } else if (!option.value.empty() || value == "true") {
-        recipe.command +=
+        provenance.command +=
             " --" + option.name +
             (option.value.empty() ? "" : (value.starts_with('-') ? '=' : ' ') + shell_word(value));
       }
     }
   }
-  recipe.command += recipe.configuration.empty() ? " --out repeat" : " --config repeat.ini --out repeat";
-  return recipe;
+  provenance.command +=
+      provenance.configuration.empty() ? " --out repeat" : " --config repeat.ini --out repeat";
+  return provenance;
 }
 
 }  // namespace wearcast::cli

@@ -6,7 +6,7 @@
 namespace wearcast::cli {
 
 /// The command and the configuration that repeat this run.
-Recipe recipe_of(const Arguments& arguments);
+Provenance provenance_of(const Arguments& arguments);
 
 /// Quoted so that a POSIX shell reads it back. Control characters take bash's $'...'.
 std::string shell_word(std::string_view text);
