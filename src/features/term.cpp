@@ -96,7 +96,8 @@ std::vector<Feature> features_of(const FittedTerm& term, Encoding encoding) {
     const std::vector<std::size_t> choices = choices_of(term, index);
     for (std::size_t i = 0; i < choices.size(); ++i) {
       const Variable& variable = term.parts[i].variable;
-      feature.name += (i > 0 ? ":" : "") + variable.expression.title();
+      if (i > 0) feature.name += ':';
+      feature.name += variable.expression.title();
       if (term.parts[i].is_category()) {
         feature.name += variable.levels[choices[i]];
         feature.indicates = feature.indicates.value_or(0) * static_cast<double>(variable.levels.size()) +

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "wearcast/dataset/split.hpp"
+#include "wearcast/models/candidate.hpp"
 
 namespace wearcast {
 
