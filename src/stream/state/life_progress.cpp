@@ -28,8 +28,8 @@ void LifeProgress::advance(const Problem& problem, double order, double event, d
 bool LifeProgress::has_other_rate() const {
   const std::int64_t steps = (records - 1) / kRows;
   // Breaks make steps longer, so short ones say more.
-  return (long_steps >= kFewestSteps && 2 * long_steps > steps) ||
-         (short_steps >= kFewestSteps && 5 * short_steps > steps);
+  return (long_steps >= kFewestSteps && long_steps > steps / 2) ||
+         (short_steps >= kFewestSteps && short_steps > steps / 5);
 }
 
 bool LifeProgress::began_at_other_rate() const {
