@@ -43,6 +43,9 @@ Table read_labelled_rows(const DataFiles& files, const DataSource& source,
 /// Matches the options to the data's columns.
 Problem problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options);
 
+/// Throws an input error if the model is neither trained nor loaded.
+const Problem& trained_problem(const Pipeline& model);
+
 /// The model's problem, for other data.
 Problem problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files);
 /// Adds the columns that flags go by, where the data has them.

@@ -34,8 +34,10 @@ Table read_with_filter(const DataFiles& files, std::vector<ColumnRequest> reques
 }  // namespace
 
 DataFiles open_data(DataSource& source, const Context& context, const Problem* trained) {
-  if (source.paths.empty() != source.table.has_value())
-    throw input_error("Give the data either as paths or as a table.");
+  context.comm.together([&] {
+    if (source.paths.empty() != source.table.has_value())
+      throw input_error("Give the data either as paths or as a table, on every rank.");
+  });
   ReadOptions options = source.reading;
   options.remark = [context](const Warning& warning) { api::warn(context, warning.kind, warning.text); };
   if (trained != nullptr) options.trained = trained->reading;

@@ -96,7 +96,7 @@ void warn_of_differences(const Context& context, const Problem& trained, const D
 Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options,
                     const Context& context) {
   const Communicator& comm = context.comm;
-  const DataFiles files = open_data(source, context, &model.problem);
+  const DataFiles files = open_data(source, context, &api::trained_problem(model));
   Evaluation found{api::problem_for_scoring(model, options.roles, files)};
   Problem& problem = found.problem;
   const bool event_given = !options.roles.event.empty();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "wearcast/features/rounding.hpp"
 #include "wearcast/pipeline/json.hpp"
 
 namespace wearcast::api {
@@ -51,6 +52,14 @@ std::string deciding_text(const TrainingData& data) {
                       data.options.fold_column});
 }
 
+/// Whether version 0.1.0 grew the same trees on this data. It left censored rows out, had larger leaves in
+/// small tables, and kept features that vary only by rounding.
+bool has_trees_of_version_1(const Communicator& comm, const TrainingData& data) {
+  std::vector<Expression> terms = data.problem.terms.features;
+  return data.labels.counts.censored == 0 && data.labels.counts.failed >= 200 &&
+         remove_rounding_noise(comm, data.table, data.labels.present, terms).empty();
+}
+
 }  // namespace
 
 void log_data(const Context& context, const TrainingData& data, std::span<const Candidate> candidates) {
@@ -69,11 +78,11 @@ void log_data(const Context& context, const TrainingData& data, std::span<const 
   log_label_counts(context, problem, counts);
   if (problem.classes)
     inform(context, fmt::format("Classes: {}.", class_list(context.comm, *problem.classes, data.labels)));
-  const bool any_lives = std::ranges::any_of(
+  const auto of_lives = std::ranges::find_if(
       candidates, [](const Candidate& candidate) { return candidate.traits().models_lives; });
-  if (any_lives && !problem.has_events() && problem.remaining() == nullptr) {
-    inform(context, message("Without [[event]], aft takes {} as failed and 0 as censored.",
-                            counted(counts.failed, "row")));
+  if (of_lives != candidates.end() && !problem.has_events() && problem.remaining() == nullptr) {
+    inform(context, message("Without [[event]], {} takes {} as failed and 0 as censored.",
+                            of_lives->family->name, counted(counts.failed, "row")));
   }
   if (counts.censored > 0) log_censoring(context, candidates, counts.censored);
 }
@@ -110,6 +119,7 @@ std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const Traini
     for (const Candidate& candidate : candidates)
       options.settings["the models"] += job_name({&candidate, 1}, "");
   }
+  options.resumes_version_1_fits = has_trees_of_version_1(context.comm, data);
   auto checkpoint = std::make_shared<Checkpoint>(context.comm, data.table, std::move(options));
   if (context.catch_signals) {
     catch_signal(SIGTERM);

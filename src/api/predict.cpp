@@ -67,7 +67,7 @@ Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
 Table predict(const Pipeline& model, DataSource source, const PredictOptions& options,
               const Context& context) {
   const Communicator& comm = context.comm;
-  const DataFiles files = open_data(source, context, &model.problem);
+  const DataFiles files = open_data(source, context, &api::trained_problem(model));
   Extras extras = checked_extras(model, options);
   if (!extras.age.empty()) extras.age = resolve_column(files.column_names(), extras.age, files.first_path());
   Problem problem = api::problem_for_scoring(model, options.roles, files);

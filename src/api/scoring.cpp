@@ -45,6 +45,11 @@ void override_sampling(std::optional<double> step, Problem& problem) {
   if (step > 0 && problem.roles.order.empty()) throw input_error("[[resample]] needs [[order]].");
 }
 
+const Problem& api::trained_problem(const Pipeline& model) {
+  if (!model.model) throw input_error("The model has been neither trained nor loaded.");
+  return model.problem;
+}
+
 Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files) {
   Roles given{roles.group, roles.order, roles.event};
   Problem problem = model.problem;

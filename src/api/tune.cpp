@@ -106,7 +106,10 @@ void warn_of_family(const Context& context, const FamilyResult& family, const Wa
   }
   // Most warnings recur in every fold with other counts, and have just been given for all rows.
   const auto news = std::ranges::find_if(winner.warnings, [&](const Warning& warning) {
-    return std::ranges::count(family.warnings, warning.kind, &Warning::kind) == 0;
+    return std::ranges::none_of(family.warnings, [&](const Warning& given) {
+      return warning.text.ends_with(given.text) ||
+             (warning.kind == given.kind && warning.subject == given.subject);
+    });
   });
   if (news != winner.warnings.end()) say(news->kind, news->text);
   if (winner.unseen_categories > 0) {

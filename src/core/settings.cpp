@@ -53,8 +53,10 @@ void ParameterBinder::operator()(bool& member, Parameter parameter) const {
 }
 
 std::size_t ParameterBinder::bind_choice(std::size_t position, Parameter parameter) const {
+  if (position >= parameter.choices.size())
+    throw input_error("The parameter \"{}\" lists too few choices.", parameter.name);
   const Parameter declared = parameter;
-  ParameterValue value = declared.choices.at(position);
+  ParameterValue value = declared.choices[position];
   visit_(value, parameter);
   const auto word = std::get<std::string>(declared.parse(to_string(value)));
   return static_cast<std::size_t>(std::ranges::find(declared.choices, word) - declared.choices.begin());

@@ -34,7 +34,7 @@ numeric::Square covariance(const Communicator& comm, std::span<const Feature> in
   correlations.reduce(comm);
 
   const double largest = std::ranges::max(seen, {}, &Moments::squares).squares;
-  if (largest == 0) throw input_error("--pca needs a numeric feature that is not constant.");
+  if (largest == 0) throw input_error("[[pca]] needs a numeric feature that is not constant.");
   numeric::Square matrix(size);
   for (std::size_t j = 0; j < size; ++j) {
     for (std::size_t k = 0; k <= j; ++k) {
@@ -47,12 +47,12 @@ numeric::Square covariance(const Communicator& comm, std::span<const Feature> in
 
 void check_size(std::size_t inputs, double wanted) {
   if (wanted > 1 && wanted != std::floor(wanted))
-    throw input_error("--pca must be a whole number, or a share below 1, not {}.", wanted);
+    throw input_error("[[pca]] must be a whole number, or a share below 1, not {}.", wanted);
   const std::string available = counted(static_cast<std::int64_t>(inputs), "numeric feature");
   if (std::max(1.0, wanted) > static_cast<double>(inputs))
-    throw input_error("--pca {} asks for more components than the formula's {}.", wanted, available);
+    throw input_error("[[pca {}]] asks for more components than the formula's {}.", wanted, available);
   if (inputs > kMostComponentInputs)
-    throw input_error("The formula gives {}, and --pca takes at most {}.", available, kMostComponentInputs);
+    throw input_error("The formula gives {}, and [[pca]] takes at most {}.", available, kMostComponentInputs);
 }
 
 }  // namespace

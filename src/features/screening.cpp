@@ -104,7 +104,8 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
     const double r = correlation(gather_rows(comm, values, sample), sampled_labels);
     if (std::abs(r) >= kLeakCorrelation) {
       warn(fmt::format(
-          "alone all but gives the label (correlation {:.3f}). Unless it is known when predicting", r));
+          "alone gives the label almost exactly (correlation {:.3f}). Unless it is known when predicting",
+          r));
     }
   }
   return warnings;

@@ -10,9 +10,9 @@ Model::Predictor Model::predictor(const Design& /*layout*/) const {
   return [this](const Design& design) { return predict(design, nullptr); };
 }
 
-void Model::predict_stages(const Design& design, const RowMask* wanted, std::span<const std::size_t> limits,
-                           const StageVisitor& visit) const {
-  for (std::size_t stage = 0; stage < limits.size(); ++stage) visit(predict(design, wanted));
+void Model::predict_stages(const Design& design, const RowMask* wanted,
+                           std::span<const std::size_t> /*limits*/, const StageVisitor& visit) const {
+  visit(predict(design, wanted));
 }
 
 Json json_by_name(std::span<const std::string> names, std::span<const double> values) {

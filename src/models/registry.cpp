@@ -11,17 +11,53 @@
 namespace wearcast {
 namespace {
 
+void check_parameter(const Family& family, const Parameter& parameter) {
+  if (family.parameter(parameter.name) != &parameter)
+    throw input_error("The model {} has two parameters named \"{}\".", family.name, parameter.name);
+  if (!parameter.try_parse(to_string(parameter.default_value)))
+    throw input_error("The default of \"{}\" in {} is not {}.", parameter.name, family.name,
+                      parameter.allowed());
+  for (const Condition& need : parameter.needs) {
+    if (need.name != "task" && need.name != "classes" && need.name != "event" &&
+        family.parameter(need.name) == nullptr)
+      throw input_error("\"{}\" needs \"{}\", which is not a parameter of {}.", parameter.name, need.name,
+                        family.name);
+  }
+}
+
+void check_default_grid(const Family& family) {
+  for (const std::string& axis : family.default_grid) {
+    const std::size_t equals = axis.find('=');
+    const Parameter* parameter =
+        equals == std::string::npos ? nullptr : family.parameter(axis.substr(0, equals));
+    const auto is_valid = [&](const std::string& value) { return parameter->try_parse(value).has_value(); };
+    if (parameter == nullptr || !std::ranges::all_of(split_list(axis.substr(equals + 1)), is_valid))
+      throw input_error("The default grid of {} takes a parameter and its values, unlike \"{}\".",
+                        family.name, axis);
+  }
+}
+
+/// `tune` scores each value of the parameter by the rounds in the traits.
+void check_rounds(const Family& family) {
+  if (family.rounds_parameter.empty()) return;
+  const Parameter* parameter = family.parameter(family.rounds_parameter);
+  const ParameterValue rounds = static_cast<std::int64_t>(family.make()->traits().rounds);
+  if (parameter == nullptr || parameter->default_value != rounds)
+    throw input_error("The rounds_parameter of {} must name the whole number that its traits give as rounds.",
+                      family.name);
+}
+
 Family with_parameters(Family family) {
+  if (!family.make) throw input_error("The family {} has no function to make its learner.", family.name);
   family.parameters.clear();
   const auto list = ParameterBinder::listing(family.parameters);
   family.make()->bind(list);
   if (family.only_task != Task::regression) ClassSettings().bind(list);
   LabelSettings().bind(list);
   FeatureSettings().bind(list);
-  for (const Parameter& parameter : family.parameters) {
-    if (family.parameter(parameter.name) != &parameter)
-      throw input_error("The model {} has two parameters named \"{}\".", family.name, parameter.name);
-  }
+  for (const Parameter& parameter : family.parameters) check_parameter(family, parameter);
+  check_default_grid(family);
+  check_rounds(family);
   return family;
 }
 

@@ -1,5 +1,10 @@
 #include "wearcast/pipeline/json.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "wearcast/core/error.hpp"
+
 namespace wearcast {
 
 Json json_of(const Parameters& parameters) {
@@ -25,6 +30,20 @@ Json limits_json(const Pipeline& pipeline) {
   return json;
 }
 
+void add_model_keys(const Pipeline& pipeline, Json own, Json& json) {
+  // The keys that only some models' files or results have, or that are added later.
+  constexpr std::array<std::string_view, 22> kOtherKeys{
+      "checksum",    "class_variable", "classes",        "components",  "held_out",      "inputs",
+      "interval",    "latest_start",   "notes",          "offsets",     "one_series",    "resample",
+      "row_hashes",  "rows",           "sampling_steps", "scored_rows", "several_lives", "supported_age",
+      "text_inputs", "time_columns",   "training",       "warnings"};
+  for (auto& [key, value] : own.get_ref<Json::object_t&>()) {
+    if (std::ranges::count(kOtherKeys, key) > 0 || !json.emplace(key, std::move(value)).second)
+      throw run_error("The model {} writes the key \"{}\", which is the library's.",
+                      pipeline.candidate.family->name, key);
+  }
+}
+
 Json describe(const Pipeline& pipeline) {
   Json json{{"model", pipeline.candidate.family->name}};
   json.update(json_of(pipeline.problem));
@@ -32,7 +51,9 @@ Json describe(const Pipeline& pipeline) {
   json["training_rows"] = pipeline.training_rows;
   json.update(limits_json(pipeline));
   json["converged"] = pipeline.model->converged();
-  pipeline.model->describe(pipeline.context(), json);
+  Json own = Json::object();
+  pipeline.model->describe(pipeline.context(), own);
+  add_model_keys(pipeline, std::move(own), json);
   const Components& components = pipeline.features.components;
   const std::vector<std::string> inputs = names_of(pipeline.features.numeric_features());
   for (std::size_t k = 0; k < components.size(); ++k) {

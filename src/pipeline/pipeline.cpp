@@ -23,7 +23,8 @@ void fit_features_of(const Communicator& comm, const Dataset& data, const RowMas
   if (!noise.empty())
     pipeline.warnings.push_back(
         {WarningKind::rounding_noise,
-         fmt::format("Left out as constant but for rounding errors: {}.", list_names(noise))});
+         fmt::format("Left out as constant but for rounding errors: {}.", list_names(noise)),
+         list_names(noise)});
   pipeline.features = fit_features(comm, data.table, terms, training, pipeline.candidate.family->encoding,
                                    pipeline.candidate.settings<FeatureSettings>(), intercept);
   // As it is after loading, so that scoring asks for the same columns.
@@ -51,6 +52,16 @@ void describe_training_rows(const Communicator& comm, const Dataset& data, const
   }
   pipeline.supported_age = find_supported_age(comm, data.table, problem, data.labels, rows);
   if (pipeline.supported_age) pipeline.warnings.push_back(pipeline.supported_age->warning());
+}
+
+/// A registered model's mistake here would otherwise be a crash, or a wrong class.
+Predictions checked(const Pipeline& pipeline, const Table& table, Predictions predictions) {
+  const std::size_t outputs = outputs_for(pipeline.problem.class_count());
+  const auto is_whole = [&](const Buffer<double>& output) { return output.size() == table.share.rows; };
+  if (predictions.size() != outputs || !std::ranges::all_of(predictions, is_whole))
+    throw run_error("The model {} must predict {} with a value for each row.",
+                    pipeline.candidate.family->name, counted(static_cast<std::int64_t>(outputs), "column"));
+  return predictions;
 }
 
 }  // namespace
@@ -116,6 +127,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   own.held_out = traits.early_stopping ? &held_out.rows : nullptr;
   own.warn = [&](const Warning& warning) { pipeline.warnings.push_back(warning); };
   pipeline.model = learner->fit(comm, examples, own);
+  if (!pipeline.model) throw run_error("The learner of {} gave no model.", candidate.family->name);
 
   if (held_out.warning) own.warn(*held_out.warning);
   if (const auto constant = pipeline.constant_warning()) own.warn(*constant);
@@ -124,18 +136,25 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
 }
 
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted) {
-  return pipeline.bounds.clip(pipeline.model->predict(pipeline.features.apply(table), wanted));
+  return pipeline.bounds.clip(
+      checked(pipeline, table, pipeline.model->predict(pipeline.features.apply(table), wanted)));
 }
 
 void predict_stages(const Pipeline& pipeline, const Table& table, const RowMask* wanted,
                     std::span<const std::size_t> limits, const std::function<void(Predictions)>& visit) {
-  pipeline.model->predict_stages(pipeline.features.apply(table), wanted, limits,
-                                 [&](Predictions stage) { visit(pipeline.bounds.clip(std::move(stage))); });
+  std::size_t visits = 0;
+  pipeline.model->predict_stages(pipeline.features.apply(table), wanted, limits, [&](Predictions stage) {
+    if (++visits <= limits.size()) visit(pipeline.bounds.clip(checked(pipeline, table, std::move(stage))));
+  });
+  if (visits != limits.size())
+    throw run_error("The model {} must predict one stage for each limit on its rounds.",
+                    pipeline.candidate.family->name);
 }
 
 std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline) {
-  return [&pipeline, prepared = pipeline.model->predictor({.features = pipeline.features.features()})](
-             const Table& table) { return prepared(pipeline.features.apply(table)); };
+  return
+      [&pipeline, prepared = pipeline.model->predictor({.features = pipeline.features.features()})](
+          const Table& table) { return checked(pipeline, table, prepared(pipeline.features.apply(table))); };
 }
 
 std::vector<Column> prediction_columns(const Pipeline& pipeline, Predictions predictions) {

@@ -169,8 +169,8 @@ void StudyRun::record(std::span<Trial> folds, std::size_t stage, CandidateResult
     errors.push_back(std::move(trial.errors[stage]));
     result.converged = result.converged && trial.converged;
     result.unseen_categories += trial.unseen_categories;
-    for (const auto& [kind, text] : trial.warnings)
-      result.warnings.push_back({kind, fmt::format("{}: {}", place, text)});
+    for (const auto& [kind, text, subject] : trial.warnings)
+      result.warnings.push_back({kind, fmt::format("{}: {}", place, text), subject});
   }
   record_diagnostics(folds, stage, result);
   set_scores(errors, context_.scoring, result);

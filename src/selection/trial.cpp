@@ -56,7 +56,10 @@ std::string Trial::to_bytes() const {
   put<char>(bytes, model);
   put<char>(bytes, first_round);
   for (const SamplePredictions& fit : on_sample) fit.append_to(bytes);
-  for (const Warning& warning : warnings) put<char>(bytes, warning.text);
+  for (const Warning& warning : warnings) {
+    put<char>(bytes, warning.text);
+    put<char>(bytes, warning.subject);
+  }
   return bytes;
 }
 
@@ -79,9 +82,12 @@ Trial Trial::from_bytes(std::string_view bytes) {
   trial.first_round = take<std::string>(bytes);
   while (std::ssize(trial.on_sample) < numbers.at(4))
     trial.on_sample.push_back(SamplePredictions::take_from(bytes));
-  for (std::size_t i = kCounts; !bytes.empty(); ++i)
-    trial.warnings.push_back({i < numbers.size() ? static_cast<WarningKind>(numbers[i]) : WarningKind::other,
-                              take<std::string>(bytes)});
+  for (std::size_t i = kCounts; !bytes.empty(); ++i) {
+    Warning& warning = trial.warnings.emplace_back(Warning{.text = take<std::string>(bytes)});
+    if (trial.is_of_version_1) continue;
+    warning.kind = static_cast<WarningKind>(numbers.at(i));
+    warning.subject = take<std::string>(bytes);
+  }
   return trial;
 }
 

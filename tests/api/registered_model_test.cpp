@@ -172,5 +172,67 @@ TEST_CASE("a family that would clash with the library is refused") {
                     mentions("shrinkage must be a number from 0 to 1"));
 }
 
+/// Predicts 0, with the fault that its parameter names.
+struct FaultyModel final : Model {
+  std::string fault;
+
+  Predictions predict(const Design& design, const RowMask* /*wanted*/) const override {
+    const std::size_t rows = fault == "rows" ? design.share.rows / 2 : design.share.rows;
+    Predictions zeros(fault == "outputs" ? 2 : 1, Buffer<double>(rows, 0.0));
+    return zeros;
+  }
+  void save(Json& json) const override { json[fault == "saved-key" ? "offsets" : "own"] = 1; }
+  void describe(const ModelContext& /*context*/, Json& description) const override {
+    description[fault == "described-key" ? "parameters" : "own"] = 1;
+  }
+};
+
+struct FaultyLearner final : Learner {
+  std::string fault = "none";
+  std::int64_t rounds = 3;
+
+  void bind(const ParameterBinder& bind) override {
+    bind(fault, {.name = "fault", .choices = {"none", "rows", "outputs", "saved-key", "described-key"}});
+    bind(rounds, {.name = "rounds", .minimum = 1});
+  }
+  LearnerTraits traits() const override { return {.rounds = static_cast<std::size_t>(rounds)}; }
+  std::unique_ptr<Model> fit(const Communicator& /*comm*/, const Examples& /*examples*/,
+                             const FitOptions& /*options*/) const override {
+    auto model = std::make_unique<FaultyModel>();
+    model->fault = fault;
+    return model;
+  }
+  std::unique_ptr<Model> load(const Json& /*json*/, const ModelContext& /*context*/) const override {
+    return std::make_unique<FaultyModel>();
+  }
+};
+
+TEST_CASE("a registered model's mistakes are errors that name it") {
+  Family family{.name = "faulty", .make = make_learner<FaultyLearner>, .is_default = false};
+  for (const char* axis : {"round=1,2", "rounds=0", "rounds"}) {
+    family.default_grid = {axis};
+    CHECK_THROWS_WITH(register_family(family), mentions("default grid of faulty"));
+  }
+  family.default_grid = {"rounds=1,2"};
+  family.rounds_parameter = "fault";
+  CHECK_THROWS_WITH(register_family(family), mentions("rounds_parameter of faulty"));
+  family.rounds_parameter = "rounds";
+  register_family(family);
+
+  const auto fit = [](const char* fault) {
+    return train(drills(Communicator::self()), drill_wear,
+                 {.model = "faulty", .parameters = {{"fault", fault}}});
+  };
+  CHECK_THROWS_WITH(fit("rows"), mentions("faulty must predict 1 column with a value for each row"));
+  CHECK_THROWS_WITH(fit("outputs"), mentions("faulty must predict 1 column"));
+  CHECK_THROWS_WITH(fit("described-key"), mentions("faulty writes the key \"parameters\""));
+  CHECK_THROWS_WITH(model_text(fit("saved-key").model), mentions("faulty writes the key \"offsets\""));
+  // It has no `predict_stages`.
+  CHECK_THROWS_WITH(tune(drills(Communicator::self()), drill_wear, {.models = {"faulty"}}),
+                    mentions("one stage for each limit"));
+  CHECK_THROWS_WITH(predict(Pipeline(), drills(Communicator::self())),
+                    mentions("neither trained nor loaded"));
+}
+
 }  // namespace
 }  // namespace wearcast::test

@@ -191,6 +191,13 @@ class Checkpoints(InterruptedTest):
         self.assertIn("done again", self.succeed(*command, "--out", "run").stderr)
         self.assert_results("run", self.unbroken(command))
 
+    def test_trees_of_version_1_that_left_out_censored_rows_are_grown_again(self):
+        shutil.copytree(Path(__file__).parent / "checkpoint-v1-censored", self.folder / "run" / "checkpoint")
+        command = ["train", "fleet.csv", "--formula", "life ~ load", "--event", "failed", "--model", "gbt"]
+        command += ["--num-trees", 4, "--max-depth", 1]
+        self.assertIn("start again", self.succeed(*command, "--out", "run").stderr)
+        self.assert_results("run", self.unbroken(command))
+
     def test_work_with_other_remaining_lives_is_not_discarded(self):
         command = ["train", "fleet.csv", "--formula", "remaining(time) ~ load", "--model", "gbt"]
         self.assertEqual(self.stop_at_once(*command, "--remaining", 5).returncode, 75)

@@ -59,7 +59,9 @@ class Installed(ProgramTest):
         printed = self.call(build / "train_and_score", formula, "fleet/machine1.h5", "fleet/machine2.h5")
         options = ["--formula", formula, "--model", "gbt", "--num-trees", 50, "--max-depth", 4]
         self.call(self.program, "train", "fleet/machine1.h5", *options, "--out", "gbt")
-        self.assertEqual((self.folder / "model.json").read_text(), (self.folder / "gbt" / "model.json").read_text())
+        self.assertEqual(
+            (self.folder / "model.json").read_text(), (self.folder / "gbt" / "model.json").read_text()
+        )
         scores = json.loads(self.call(self.program, "evaluate", "gbt", "fleet/machine2.h5", "--json"))
         self.assertEqual(float(printed.split()[1]), scores["rmse"])
 

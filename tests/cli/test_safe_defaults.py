@@ -239,6 +239,24 @@ class Scoring(Case):
         scores = self.ask("evaluate", "run", "new.csv")
         self.assertEqual((scores["flagged"], scores["flags"]["stuck:force"]), (8, 6))
 
+    def test_a_setting_that_is_constant_in_each_file_is_not_stuck(self):
+        for tool in range(1, 4):
+            rows = [[row[2], 10 * tool, row[5]] for row in cuts(tool, tools=1, rows=30)]
+            self.write(f"parts/{tool}.csv", [["force", "diameter", "wear"], *rows])
+        self.train("wear ~ force + diameter", "linear", data="parts")
+        self.write("long.csv", [["force", "diameter"], *([100 + row % 7, 20] for row in range(400))])
+        self.assertNotIn("stuck", self.succeed("predict", "run", "long.csv", "--out", "p.csv").stderr)
+
+    def test_tune_tells_of_a_feature_that_rests_on_one_tool(self):
+        rows = [[row[0], row[2], 1, int(row[0] == 2), row[5]] for row in cuts()]
+        self.write("rare.csv", [["tool", "force", "fixed", "rare", "wear"], *rows])
+        study = ["--formula", "wear ~ force + fixed + rare", "--model", "linear", "--grid", "reg-param=0"]
+        told = self.succeed(
+            "tune", "rare.csv", *study, "--folds", 6, "--test-fraction", 0, "--out", "o"
+        ).stderr
+        self.assertEqual(told.count("Left out 1 feature"), 1)
+        self.assertRegex(told, r'Left out 2 features[^.]*"fixed", "rare"')
+
     def test_evaluate_tells_training_tools_from_new_ones_of_the_same_name(self):
         self.train("wear ~ force + shake", "forest")
         self.assertTrue(self.succeed("evaluate", "run", "cuts.csv").stdout.startswith("Training errors"))

@@ -60,7 +60,7 @@ struct TrainingData {
   Labels labels;
   /// Set if a report was asked for.
   std::optional<ReportColumns> report_columns;
-  /// From preparing the rows. Each fit passes these and the next on to its context.
+  /// From preparing the rows. Each fit repeats these and `feature_warnings` to its context.
   Warnings warnings;
   /// About features that should perhaps not be there.
   std::vector<std::string> feature_warnings;

@@ -16,7 +16,7 @@ void save_model(const Pipeline& model, const std::filesystem::path& path, const 
 /// Changes how a classifier chooses a class. `name` is the parameter "threshold" or "thresholds".
 void set_threshold(Pipeline& model, const std::string& name, const ParameterValue& value);
 
-/// Each that is set replaces the model's own; see `ProblemOptions`.
+/// The columns' roles in the data to score. An empty member keeps the role that the model was trained with.
 struct ScoringRoles {
   std::vector<std::string> group;
   std::string order;

@@ -17,6 +17,8 @@ enum class Purpose : std::uint32_t {
   retirement = 7,
   benchmark = 8,
   early_stopping = 9,
+  /// For a registered model's own draws.
+  model = 10,
 };
 
 /// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).

@@ -61,8 +61,10 @@ enum class WarningKind : std::uint8_t {
 /// Something that users should know, and that does not stop the work.
 struct Warning {
   WarningKind kind = WarningKind::other;
-  /// Whole sentences.
+  /// Whole sentences. They start with "Warning: " where they put the whole result in doubt.
   std::string text;
+  /// The features that it is about, if it names any. Two warnings of one kind and subject say the same thing.
+  std::string subject;
 
   bool operator==(const Warning&) const = default;
 };

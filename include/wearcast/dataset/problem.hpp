@@ -74,7 +74,9 @@ struct Problem {
   std::span<const std::string> class_names() const;
   /// The label's `remaining` call, or null.
   const Expression* remaining() const;
-  Means means() const { return has_version_1_history ? Means::always_rounded : Means::exact_if_equal; }
+  MeanRounding means() const {
+    return has_version_1_history ? MeanRounding::always_rounded : MeanRounding::exact_if_equal;
+  }
   /// Whether a row may be censored.
   bool has_events() const;
   /// Whether the event column marks the rows at which lives end, rather than each row's label as censored.

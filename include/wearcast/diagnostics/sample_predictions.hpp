@@ -8,7 +8,8 @@
 
 namespace wearcast {
 
-/// One fit's predictions on the report's sample, with the rest of its part in a `ModelDiagnostics`.
+/// One fit's predictions on the report's sample, and its errors. A `ModelDiagnostics` pools those of all
+/// folds.
 struct SamplePredictions {
   /// On the sample's training rows, by the study's metric.
   double training_score = kMissing;

@@ -16,10 +16,11 @@ namespace wearcast {
 inline constexpr std::size_t kLongestWindow = 1000000;
 
 /// How the mean of equal values is computed. Models of version 1 may have splits on its rounding errors.
-enum class Means { exact_if_equal, always_rounded };
+enum class MeanRounding { exact_if_equal, always_rounded };
 
 /// The state of a history term's call, which takes the values of its first argument.
-std::unique_ptr<RowState> history_state(const Expression& call, Means means = Means::exact_if_equal);
+std::unique_ptr<RowState> history_state(const Expression& call,
+                                        MeanRounding means = MeanRounding::exact_if_equal);
 
 /// How many terms `history(x)` stands for.
 std::size_t standard_term_count();
@@ -38,7 +39,7 @@ struct Timeline {
   OptionalColumn order;
   /// If positive, the rows are resampled to this step of the order.
   double step = 0;
-  Means means = Means::exact_if_equal;
+  MeanRounding means = MeanRounding::exact_if_equal;
   /// Filled by `series`.
   mutable std::optional<Series> sorted;
 

@@ -39,7 +39,9 @@ struct Examples {
   std::span<const double> label() const { return labels.front(); }
 };
 
-/// Saves a fit as it goes, so that it can be resumed. The learner counts its work in steps, such as trees.
+/// Saves a fit as it goes, so that it can be resumed. The learner counts its work in steps of its own choice:
+/// a round of boosting for five classes is five steps. `train` offers one only to a family with a
+/// `rounds_parameter`.
 class FitCheckpoint {
  public:
   using Reader = std::function<void(std::string_view& bytes, std::size_t steps)>;
@@ -95,7 +97,8 @@ struct LearnerTraits {
   std::optional<double> quantile;
   /// Whether regression may take two classes as 0 and 1.
   bool takes_classes_as_numbers = false;
-  /// Without one, the first category has a feature for every level.
+  /// Whether it fits an intercept. If not, the first categorical term gets an indicator for its first level
+  /// too.
   bool intercept = true;
   /// The most rounds that it fits, or 0 if it runs until it converges.
   std::size_t rounds = 0;

@@ -39,7 +39,8 @@ class Model {
 
   virtual ~Model() = default;
 
-  /// For each row of the design. Given `wanted`, the other rows may be skipped.
+  /// Gives `outputs_for(classes)` columns, with a value for each row of the design. For classes these are
+  /// probabilities, and with two classes only the second's. Given `wanted`, the other rows may be skipped.
   virtual Predictions predict(const Design& design, const RowMask* wanted) const = 0;
   /// Adds its own keys to the object of a model file, for `Learner::load` to read.
   virtual void save(Json& json) const = 0;
@@ -47,7 +48,8 @@ class Model {
   /// Predicts one design after another, which lets a model prepare just once. `layout` has their features,
   /// and no rows. The function refers to the model.
   virtual Predictor predictor(const Design& layout) const;
-  /// Visits the predictions that the fit would have given with each of the ascending limits on its rounds.
+  /// Calls `visit` once for each of the ascending limits on its rounds, with the predictions that the fit
+  /// would have given with that limit. A family with a `rounds_parameter` must override it.
   virtual void predict_stages(const Design& design, const RowMask* wanted,
                               std::span<const std::size_t> limits, const StageVisitor& visit) const;
   /// Whether each round corrects those before it, as in boosting. Reports then draw the loss by round.
@@ -72,7 +74,7 @@ class Model {
 
   /// Adds its own keys to the description in `results.json`, with numbers in the data's own units.
   virtual void describe(const ModelContext& /*context*/, Json& /*description*/) const {}
-  /// The whole of that description, as tables for a terminal.
+  /// Tables for a terminal, made from the description with both the library's keys and the model's.
   virtual ModelSummary summary(const Json& /*description*/) const { return {}; }
   virtual ModelDetails details() const { return {}; }
   virtual std::size_t tree_count() const { return 0; }

@@ -14,21 +14,21 @@ namespace wearcast {
 /// A kind of model, under the name that users choose it by.
 struct Family {
   std::string name;
-  /// Ends the sentence "This is".
+  /// A noun phrase for reports, such as "a random forest".
   std::string summary;
   /// Makes its learner, with the default of each parameter.
   std::function<std::unique_ptr<Learner>()> make;
   /// What `tune` tries if it is given no grid, each as NAME=V1,V2.
   std::vector<std::string> default_grid;
   Encoding encoding = Encoding::categories;
-  /// Set if it can do only one.
+  /// Set if it suits just one of regression and classification.
   std::optional<Task> only_task;
-  /// The task that it stands for when it is the only model and nothing else decides.
+  /// The task to assume if this is the only model chosen, and neither the options nor the label decide.
   std::optional<Task> usual_task;
   /// Whether `tune` tries it unasked.
   bool is_default = true;
-  /// The parameter that limits its rounds, if there is one. One fit then scores all values of it, through
-  /// `Model::predict_stages`, and `train` keeps a checkpoint.
+  /// The parameter that limits its rounds, if there is one. `LearnerTraits::rounds` must be its value. One
+  /// fit then scores all its values, through `Model::predict_stages`, and `train` keeps a checkpoint.
   std::string rounds_parameter;
   /// Whether its examples need the order column.
   bool uses_order = false;
@@ -47,7 +47,7 @@ std::unique_ptr<Learner> make_learner() {
 }
 
 /// Adds a family for the rest of the process. Call it on every rank, before any other work. Throws an input
-/// error if the name is taken.
+/// error if the name is taken, or if the family contradicts its learner's parameters.
 const Family& register_family(Family family);
 
 /// The built-in families, and then the registered ones.

@@ -16,6 +16,7 @@ void catch_signal(int signal);
 /// Whether this rank has received a signal that was passed to `catch_signal`.
 bool was_signalled();
 
+/// Since the process loaded the library.
 double seconds_since_start();
 
 /// The time until the Slurm job's limit, if there is one. It may run `squeue`, so call it on one rank only.

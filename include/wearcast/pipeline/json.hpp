@@ -16,4 +16,7 @@ Json limits_json(const Pipeline& pipeline);
 /// What `inspect` shows, with coefficients in the data's own units.
 Json describe(const Pipeline& pipeline);
 
+/// Adds what the model's `save` or `describe` wrote. Throws if that takes a key of the library's.
+void add_model_keys(const Pipeline& pipeline, Json own, Json& json);
+
 }  // namespace wearcast

@@ -22,6 +22,9 @@ struct CheckpointOptions {
   double interval = 30;
   /// When to stop, by `seconds_since_start`.
   double deadline = std::numeric_limits<double>::infinity();
+  /// Whether unfinished fits in files of version 1 may go on, rather than start again. `train` and `tune` set
+  /// it.
+  bool resumes_version_1_fits = false;
 };
 
 /// Names a fit of the last of `series`. It holds every parameter, so that no other fit's work passes for it.

@@ -43,7 +43,7 @@ void add_leaks(const Exploration& found, std::size_t label, std::vector<Finding>
   }
   if (texts.empty()) return;
   finding.leave_out = finding.columns;
-  finding.headline = fmt::format("{} all but {} the label", counted(std::ssize(texts), "feature"),
+  finding.headline = fmt::format("{} almost {} the label", counted(std::ssize(texts), "feature"),
                                  plural(texts.size(), "equals", "equal"));
   finding.text = fmt::format(
       "{} is given away by {}. Unless a machine in service can tell {}, scores will be far too good.",
@@ -81,7 +81,7 @@ void add_outcomes(const Exploration& found, std::vector<Finding>& findings) {
       const std::string how = is_reported(name) ? "" : describe_leak(found, signal, outcome);
       if (how.empty()) continue;
       finding.columns.push_back(name);
-      proxies.push_back(fmt::format("{} all but equals {} ({})", in_quotes(name),
+      proxies.push_back(fmt::format("{} almost equals {} ({})", in_quotes(name),
                                     in_quotes(found.columns[outcome].name), how));
     }
   }

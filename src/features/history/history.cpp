@@ -31,7 +31,7 @@ std::vector<Expression> calls_in(std::span<const Expression> expressions, bool n
 }
 
 /// The terms nested in the call are columns of the table while it is computed.
-Buffer<double> values_of(const Series& series, const Expression& call, Means means, Table& table) {
+Buffer<double> values_of(const Series& series, const Expression& call, MeanRounding means, Table& table) {
   const std::unique_ptr<RowState> state = history_state(call, means);
   const Expression& input = *call.argument("x");
   const std::size_t columns = table.columns.size();
@@ -78,7 +78,7 @@ std::vector<Expression> standard_terms(const Expression& shorthand) {
 
 }  // namespace
 
-std::unique_ptr<RowState> history_state(const Expression& call, Means means) {
+std::unique_ptr<RowState> history_state(const Expression& call, MeanRounding means) {
   const HistoryTerm* term = history_term(call);
   if (term == nullptr) throw std::logic_error(call.to_string() + " is no history term");
   return term->make_state(call, means);

@@ -54,6 +54,8 @@ class StateOf final : public RowState {
   static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
   static constexpr std::size_t kEntryBytes = sizeof(typename decltype(Term::tail)::value_type);
   static constexpr std::size_t kEntry = kEntryBytes / sizeof(double);
+  static_assert(sizeof(Term::head) % sizeof(double) == 0 && kEntryBytes % sizeof(double) == 0,
+                "A term's head and tail hold only doubles.");
 
   Term term_;
 };
@@ -85,7 +87,7 @@ struct Window {
 };
 
 /// A run of equal values is kept as one value and a count, since their sum over the count may be rounded.
-template <bool kSquares, Means kMeans>
+template <bool kSquares, MeanRounding kMeans>
 struct Mean {
   /// Negative while all values are equal. `sum` is then that value.
   double count = 0;
@@ -94,7 +96,7 @@ struct Mean {
   static Mean of(double value) {
     return is_missing(value)
                ? Mean()
-               : Mean{kMeans == Means::exact_if_equal ? -1 : 1, kSquares ? value * value : value};
+               : Mean{kMeans == MeanRounding::exact_if_equal ? -1 : 1, kSquares ? value * value : value};
   }
   double total() const { return count < 0 ? -count * sum : sum; }
   Mean then(const Mean& later) const {
@@ -208,9 +210,10 @@ struct CompensatedSum {
   }
 
   /// The remainder of the division is exact, so the mean of equal values is that value.
-  double mean(Means means) const {
+  double mean(MeanRounding means) const {
     const double rough = (sum + error) / count;
-    return means == Means::always_rounded ? rough : rough + (std::fma(-rough, count, sum) + error) / count;
+    return means == MeanRounding::always_rounded ? rough
+                                                 : rough + (std::fma(-rough, count, sum) + error) / count;
   }
 };
 
@@ -228,7 +231,7 @@ struct CumulativeSum {
 /// Each value minus the mean of the tool's first `baseline` values.
 struct Drift {
   std::size_t baseline;
-  Means means;
+  MeanRounding means;
   CompensatedSum head;
   std::vector<double> tail;
 
@@ -251,17 +254,18 @@ std::size_t length_of(const Expression& call) {
 }
 
 template <class Summary>
-State window_state(const Expression& call, Means /*means*/) {
+State window_state(const Expression& call, MeanRounding /*means*/) {
   return state_of(Window<Summary>{length_of(call)});
 }
 
 template <bool kSquares>
-State mean_state(const Expression& call, Means means) {
-  return means == Means::always_rounded ? window_state<Mean<kSquares, Means::always_rounded>>(call, means)
-                                        : window_state<Mean<kSquares, Means::exact_if_equal>>(call, means);
+State mean_state(const Expression& call, MeanRounding means) {
+  return means == MeanRounding::always_rounded
+             ? window_state<Mean<kSquares, MeanRounding::always_rounded>>(call, means)
+             : window_state<Mean<kSquares, MeanRounding::exact_if_equal>>(call, means);
 }
 
-State ewm_state(const Expression& call, Means /*means*/) {
+State ewm_state(const Expression& call, MeanRounding /*means*/) {
   const std::vector<double> span = constants_of(*call.argument("span"));
   if (span.size() != 1 || span[0] < 1)
     throw input_error("In {}, span must be a number from 1 up.", call.to_string());
@@ -269,12 +273,14 @@ State ewm_state(const Expression& call, Means /*means*/) {
 }
 
 template <bool kSubtracts>
-State lag_state(const Expression& call, Means /*means*/) {
+State lag_state(const Expression& call, MeanRounding /*means*/) {
   return state_of(Lag{length_of(call), kSubtracts});
 }
 
-State cumsum_state(const Expression& /*call*/, Means /*means*/) { return state_of(CumulativeSum{}); }
-State drift_state(const Expression& call, Means means) { return state_of(Drift{length_of(call), means}); }
+State cumsum_state(const Expression& /*call*/, MeanRounding /*means*/) { return state_of(CumulativeSum{}); }
+State drift_state(const Expression& call, MeanRounding means) {
+  return state_of(Drift{length_of(call), means});
+}
 
 }  // namespace
 

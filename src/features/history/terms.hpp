@@ -9,7 +9,7 @@ namespace wearcast {
 struct HistoryTerm {
   Function signature;
   /// Checks the call's other arguments, and throws an input error at a wrong one.
-  std::unique_ptr<RowState> (*make_state)(const Expression& call, Means means);
+  std::unique_ptr<RowState> (*make_state)(const Expression& call, MeanRounding means);
   /// What `history(x, n)` adds of this term, with {x}, {n}, {half}, {twice} and {thrice} filled in.
   std::vector<std::string_view> standard_calls;
   /// Whether it takes a tool's first rows as new, so that its log must start there.

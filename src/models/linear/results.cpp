@@ -24,7 +24,7 @@ std::optional<Warning> status_warning(const Solution& solution) {
     case Status::iteration_limit:
       return Warning{WarningKind::not_converged,
                      message("The fit did not converge in {}. Raise [[max-iter]] or, if the "
-                             "features all but fit the labels, the penalty.",
+                             "features fit the labels almost exactly, the penalty.",
                              steps)};
     case Status::stopped:
       return Warning{WarningKind::fit_stopped,
@@ -75,10 +75,12 @@ void record_left_out(const Columns& columns, const Whitening& whitening, LinearF
   const auto record = [&](const std::vector<std::size_t>& features, WarningKind kind,
                           std::string_view reason) {
     if (features.empty()) return;
-    warn({kind, fmt::format("Left out {} that {} {} on the training rows: {}.",
-                            counted(static_cast<std::int64_t>(features.size()), "feature"),
-                            features.size() == 1 ? "is" : "are", reason,
-                            quoted_names(columns.design(), features))});
+    const std::string names = quoted_names(columns.design(), features);
+    warn({kind,
+          fmt::format("Left out {} that {} {} on the training rows: {}.",
+                      counted(static_cast<std::int64_t>(features.size()), "feature"),
+                      features.size() == 1 ? "is" : "are", reason, names),
+          names});
     fit.left_out.insert(fit.left_out.end(), features.begin(), features.end());
   };
   std::vector<std::size_t> dependent;
@@ -99,10 +101,12 @@ void record_status(const Solution& solution, LinearFit& fit, const WarningHandle
 std::optional<Warning> unbounded_warning(const Design& design, std::span<const std::size_t> features,
                                          std::string_view cause) {
   if (features.empty()) return std::nullopt;
+  const std::string names = quoted_names(design, features);
   return Warning{WarningKind::unbounded_estimate,
                  message("No finite estimate exists for {}: the likelihood keeps rising as the coefficient "
                          "grows, {}. Set [[reg-param]] above 0, or merge or leave out that feature.",
-                         quoted_names(design, features), cause)};
+                         names, cause),
+                 names};
 }
 
 }  // namespace wearcast::linear

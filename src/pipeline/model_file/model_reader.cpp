@@ -38,7 +38,7 @@ Problem read_problem(const Json& json) {
   problem.has_version_1_history = json.at("format_version") == 1;
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
-  if (optional_text(json, "task") == name_of(Task::classification)) problem.task = Task::classification;
+  if (json.value("task", "") == name_of(Task::classification)) problem.task = Task::classification;
   if (problem.task == Task::classification || json.contains("class_variable")) {
     const std::size_t count = problem.classes.emplace(read_variable(json.at("class_variable"))).levels.size();
     require(count >= 2 && count <= kMostClasses, "the number of its classes is out of range");
@@ -118,6 +118,7 @@ Pipeline read_pipeline(const Json& json) {
   for (const Expression& term : problem.terms.features) check_feature(term);
   problem.reading = read_reading(json, pipeline);
   pipeline.model = pipeline.candidate.learner()->load(json, pipeline.context());
+  require(pipeline.model != nullptr, "its learner could not read it");
   return pipeline;
 }
 

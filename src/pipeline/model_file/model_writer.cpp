@@ -97,11 +97,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   add_features(pipeline.features, json);
   Json own = Json::object();
   pipeline.model->save(own);
-  for (auto& [key, value] : own.get_ref<Json::object_t&>()) {
-    if (key == "checksum" || !json.emplace(key, std::move(value)).second)
-      throw run_error("The model {} saves the key \"{}\", which every model file has.",
-                      pipeline.candidate.family->name, key);
-  }
+  add_model_keys(pipeline, std::move(own), json);
   json["checksum"] = model_checksum(json);
   std::string text = to_text(json);
   if (text.size() > most_bytes) {

@@ -1,5 +1,4 @@
 #include "wearcast/selection/checkpoint.hpp"
-#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -8,6 +7,7 @@
 #include "checkpoint/run_identity.hpp"
 #include "checkpoint/saved_progress.hpp"
 #include "wearcast/core/bytes.hpp"
+#include "wearcast/core/message.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -161,21 +161,31 @@ struct Checkpoint::State {
 
   void load() {
     std::set<std::string> under_way;
+    bool has_outdated_fit = false;
     for (const std::string& name : files.names()) {
       if (name == kRunFile) continue;
-      const std::optional<std::string> bytes = files.read(name);
+      int version = 0;
+      const std::optional<std::string> bytes = files.read(name, &version);
       if (!bytes) {
         warn(fmt::format("Warning: {} is damaged, so its work is done again.", files.path_of(name).string()));
         files.remove(name);
-      } else if (!name.starts_with("results-")) {
-        under_way.insert(owner_of(name));
-      } else {
+      } else if (name.starts_with("results-")) {
         for (std::string_view rest = *bytes; !rest.empty();) {
           std::string& result = results[take<std::string>(rest)];
           result = take<std::string>(rest);
         }
+      } else if (version == 1 && !options.resumes_version_1_fits) {
+        has_outdated_fit = true;
+        files.remove(name);
+      } else {
+        under_way.insert(owner_of(name));
       }
     }
+    if (has_outdated_fit)
+      warn(
+          fmt::format("{} is from a version of wearcast that grew other trees on this data, so its "
+                      "unfinished fits start again.",
+                      files.folder.string()));
     has_progress = !under_way.empty();
     if (results.empty() && !has_progress) return;
     warn(fmt::format("Resuming from {}: {} finished, and {} under way.", files.folder.string(),

@@ -50,7 +50,7 @@ class HistoryTerms {
 
   std::vector<Expression> calls_;
   double resample_;
-  Means means_;
+  MeanRounding means_;
   std::string signature_;
   std::vector<Step> steps_;
   TableBuilder step_rows_;

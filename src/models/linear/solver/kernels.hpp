@@ -22,7 +22,8 @@ struct alignas(64) RowTerms {
   std::array<double, kBlockRows> curvatures;
 };
 
-/// The first three are a feature's own steps, as in `Feature`. The last two are those of a `StandardColumn`.
+/// Turns a raw value into a standard one. `fill`, `offset` and `scale` are a `Feature`'s, and `centre` and
+/// `factor` a `StandardColumn`'s.
 struct Steps {
   double fill = 0;
   double offset = 0;

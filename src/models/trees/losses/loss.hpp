@@ -60,6 +60,7 @@ class NewtonLoss : public Loss {
     return criterion_.emplace(comm_, negative_gradients_, hessians_, 0, kEnsembleBits, least_sum, targets);
   }
 
+  /// The predictions so far, by output and row. A derived constructor sets them, and the ensemble's bases.
   Predictions totals_;
   /// By row and times its weight, as are the Hessians.
   Buffer<double> negative_gradients_;
