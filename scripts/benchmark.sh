@@ -11,7 +11,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/wearcast
 require_environment() {
   local prefix=$cache/$1
   shift
-  [[ ! -e $prefix/complete || $(<"$prefix/complete") != "$*" ]] || return 0
+  [[ ! -e $prefix/installed || $(<"$prefix/installed") != "$*" ]] || return 0
   [[ -z ${WEARCAST_NO_INSTALL:-} ]] || die "Not found: a conda environment in $prefix, with $*."
   local conda
   conda=$(command -v micromamba mamba conda | head -n 1) || true
@@ -19,10 +19,10 @@ require_environment() {
   say "Installing from conda-forge into $prefix: $*"
   rm -rf -- "$prefix"
   "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
-  echo "$*" >"$prefix/complete"
+  echo "$*" >"$prefix/installed"
 }
 
-require_environment peers python=3.12 lightgbm xgboost scikit-learn pandas pyarrow h5py
+require_environment peers python=3.12 lightgbm xgboost scikit-learn pandas polars pyarrow h5py
 compare=("$cache/peers/bin/python" -B scripts/benchmark/compare.py --cache "$cache" "$@")
 if [[ " $* " == *' --help '* ]]; then exec "${compare[@]}"; fi
 
@@ -32,7 +32,9 @@ if [[ $needed == *survreg* ]]; then require_packages r-base-core r-cran-survival
 require_packages "${BUILD_PACKAGES[@]}" time
 source scripts/lib/mpi.sh
 
-say "Building build/wearcast"
-if [[ ! -e build/build.ninja ]]; then configure --preset release -DWEARCAST_BUILD_TESTS=OFF; fi
-cmake --build --preset release --target wearcast --parallel "$(build_jobs)" >&2
+if [[ " $*" != *' --program'* ]]; then
+  say "Building build/wearcast"
+  if [[ ! -e build/build.ninja ]]; then configure --preset release -DWEARCAST_BUILD_TESTS=OFF; fi
+  cmake --build --preset release --target wearcast --parallel "$(build_jobs)" >&2
+fi
 exec "${compare[@]}"

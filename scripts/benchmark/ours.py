@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tables
 from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, Model, Work
 
-PROGRAM = Path(__file__).resolve().parents[2] / "build" / "wearcast"
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
 
 
@@ -19,6 +19,10 @@ class Result:
     seconds: float
     megabytes: float
     errors: list[float]
+    # A peer's fastest solver, where it has several.
+    solver: str = ""
+    # Our whole command, where `seconds` is only its fit.
+    command_seconds: float = 0
 
 
 def model_options(model: Model, searched: bool = False) -> list[str]:
@@ -29,6 +33,12 @@ def model_options(model: Model, searched: bool = False) -> list[str]:
         options += [
             f"--max-depth={model.depth}",
             *([f"--num-trees={model.trees}"] if model.trees > 1 else []),
+        ]
+    if model.penalty > 0:
+        options += [
+            f"--reg-param={model.penalty}",
+            f"--elastic-net-param={model.lasso_share}",
+            "--standardization=false",
         ]
     if model.family == "glm":
         options += ["--family=gamma", "--link=log"]
@@ -45,6 +55,7 @@ def formula(work: Work) -> str:
 
 @dataclass
 class Wearcast:
+    program: Path
     folder: Path
     cores: int
 
@@ -76,26 +87,35 @@ class Wearcast:
         return json.loads((self.folder / "run" / name).read_text())
 
     def fit(self, command: str, work: Work, options: list[str]) -> Result:
-        events = ["--event", "failed"] if work.table == "lives" else []
+        columns = tables.names(self.folder / f"{work.table}.h5")
+        roles = [
+            f"--{role}={name}"
+            for role, name in (("event", "failed"), ("weight", "weight"))
+            if name in columns
+        ]
         arguments = [
             f"{work.table}.h5",
             "--formula",
             formula(work),
-            *events,
+            *roles,
             *options,
             "--out",
             "run",
             "--force",
         ]
-        seconds, _ = self.launch(str(PROGRAM), command, *arguments)
-        return Result(seconds, self.saved("run.json")["peak_memory_mb"]["all_ranks"], [])
+        seconds, _ = self.launch(str(self.program), command, *arguments)
+        run = self.saved("run.json")
+        result = Result(seconds, run["peak_memory_mb"]["all_ranks"], [])
+        if work.times_fit_alone:
+            result.seconds, result.command_seconds = run["seconds"]["fit"], seconds
+        return result
 
     def with_memory(self, *arguments: str) -> Result:
         """For commands that write no run.json."""
         peaks = self.folder / "peaks"
         peaks.unlink(missing_ok=True)
         seconds, _ = self.launch(
-            "time", "--format=%M", "--append", f"--output={peaks}", str(PROGRAM), *arguments
+            "time", "--format=%M", "--append", f"--output={peaks}", str(self.program), *arguments
         )
         return Result(seconds, sum(map(int, peaks.read_text().split())) * 1024 / 1e6, [])
 
@@ -111,6 +131,8 @@ class Wearcast:
     def run(self, work: Work) -> Result:
         if work.task == "tune":
             return self.tune(work)
+        if work.task == "import":
+            return self.with_memory("import", f"{work.table}.csv", "--out", "imported.h5", "--force")
         total = Result(0, 0, [])
         for model in work.models:
             result = self.fit("train", work, model_options(model))
@@ -121,8 +143,11 @@ class Wearcast:
                 return self.with_memory("evaluate", "run", f"{work.table}.h5")
             if work.task == "predict":
                 result = self.with_memory("predict", "run", f"{work.table}.h5", "--out", "predictions.h5")
-            _, printed = self.launch(str(PROGRAM), "evaluate", "run", f"{work.table}-held-out.h5", "--json")
+            _, printed = self.launch(
+                str(self.program), "evaluate", "run", f"{work.table}-held-out.h5", "--json"
+            )
             total.seconds += result.seconds
+            total.command_seconds += result.command_seconds
             total.megabytes = max(total.megabytes, result.megabytes)
-            total.errors.append(json.loads(printed)["rmse"])
+            total.errors.append(json.loads(printed)[work.metric])
         return total

@@ -1,20 +1,23 @@
 """Runs one peer on one piece of work, and prints its time, peak memory and errors as JSON.
 
 The clock starts with the data in memory, and includes the peer's binning.
-Usage: peers.py PEER WORK FOLDER CORES
+Usage: peers.py PEER WORK FOLDER CORES [SOLVER]
 """
 
 import json
+import math
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import solvers
 import tables
 from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, WORKS, Model, Work
 
@@ -32,6 +35,7 @@ class Trial:
     work: Work
     folder: Path
     cores: int
+    solver: str = ""
     seconds: float = 0
     errors: list[float] = field(default_factory=list)
     megabytes: float | None = None
@@ -45,30 +49,50 @@ class Trial:
     def load(self, suffix: str = "") -> tables.Columns:
         return tables.load(self.folder / f"{self.work.table}{suffix}.h5")
 
-    def examples(self) -> tuple[Any, Any]:
+    def examples(self) -> tuple[Any, tables.Columns]:
+        """The features as a matrix, and the other columns."""
         columns = self.load()
-        return tables.matrix(columns), columns["y"]
+        return tables.matrix(columns), {name: columns[name] for name in columns if not name.startswith("x")}
+
+    def tried_share(self, features: Any) -> float:
+        """Of the features, at each node of a forest."""
+        count: int = features.shape[1]
+        return math.ceil(math.sqrt(count) if self.work.metric == "log_loss" else count / 3) / count
 
     def score(self, predict: Callable[[Any], Any], features: Any) -> None:
         if self.work.task == "predict":
             self.seconds = 0
             self.timed(predict, features)
         held_out = self.load("-held-out")
-        self.errors.append(tables.rmse(held_out, predict(tables.matrix(held_out))))
+        self.errors.append(tables.error(self.work.metric, held_out, predict(tables.matrix(held_out))))
 
 
-def lightgbm(trial: Trial) -> None:
+def class_count(model: Model, labels: Any) -> int:
+    """0 for a forest of two classes, since the squared error of 0 and 1 gives Gini's splits."""
+    return int(labels.max()) + 1 if model.loss == "logistic" else 0
+
+
+def lightgbm(trial: Trial, quantized: bool = False) -> None:
     import lightgbm as lgb
+
+    features, columns = trial.examples()
+
+    def objective(model: Model) -> dict[str, Any]:
+        classes = class_count(model, columns["y"])
+        if classes > 2:
+            return {"objective": "multiclass", "num_class": classes}
+        return {"objective": {"squared": "l2", "absolute": "l1", "logistic": "binary"}[model.loss]}
 
     def parameters(model: Model) -> dict[str, Any]:
         forest = {
             "boosting": "rf",
             "bagging_fraction": BAGGED_SHARE,
             "bagging_freq": 1,
-            "feature_fraction_bynode": 1 / 3,
+            "feature_fraction_bynode": trial.tried_share(features),
         }
         return {
-            "objective": "l1" if model.loss == "absolute" else "l2",
+            **objective(model),
+            "use_quantized_grad": quantized,
             "max_depth": model.depth,
             "num_leaves": 2**model.depth,
             "min_data_in_leaf": model.leaf_rows,
@@ -78,10 +102,9 @@ def lightgbm(trial: Trial) -> None:
             "verbose": -1,
         } | (forest if model.family == "forest" else {})
 
-    features, labels = trial.examples()
-    data = lgb.Dataset(features, labels)
+    data = lgb.Dataset(features, columns["y"], weight=columns.get("weight"))
     if trial.work.task == "tune":
-        fold = trial.load()["fold"]
+        fold = columns["fold"]
         folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(tables.FOLDS)]
         curves = [
             trial.timed(lgb.cv, parameters(model), data, model.trees, folds=folds)
@@ -100,34 +123,72 @@ def xgboost(trial: Trial) -> None:
     import xgboost as xgb
 
     (model,) = trial.work.models
+    features, columns = trial.examples()
+    labels = columns["y"]
+    targets = {"label": labels, "weight": columns.get("weight")}
     is_forest = model.family == "forest"
     forest = {
         "num_parallel_tree": model.trees,
         "subsample": BAGGED_SHARE,
-        "colsample_bynode": 1 / 3,
+        "colsample_bynode": trial.tried_share(features),
         "eta": 1,
     }
     parameters = {
         "tree_method": "hist",
         "max_depth": model.depth,
-        "min_child_weight": model.leaf_rows,
+        # A sum of curvatures, which is a count of rows only under the squared loss.
+        "min_child_weight": model.leaf_rows if model.loss == "squared" else 1,
         "max_bin": BINS,
         "eta": STEP_SIZE,
         "lambda": 0,
         "nthread": trial.cores,
     } | (forest if is_forest else {})
-    features, labels = trial.examples()
-    data = trial.timed(xgb.QuantileDMatrix, features, labels, max_bin=BINS, nthread=trial.cores)
+    to_median = 1
+    if (classes := class_count(model, labels)) == 2:
+        parameters |= {"objective": "binary:logistic"}
+    elif classes > 2:
+        # XGBoost doubles the curvature, where wearcast and LightGBM multiply it by K / (K - 1).
+        parameters |= {
+            "objective": "multi:softprob",
+            "num_class": classes,
+            "eta": STEP_SIZE * 2 * (classes - 1) / classes,
+        }
+    elif model.loss == "aft":
+        # XGBoost estimates neither the scale nor a start, so it is given the true scale and the mean life.
+        scale = 1 / tables.WEIBULL_SHAPE
+        parameters |= {
+            "objective": "survival:aft",
+            "aft_loss_distribution": "extreme",
+            "aft_loss_distribution_scale": scale,
+            "base_score": labels.sum() / columns["failed"].sum(),
+            # Without these, leaves of censored rows alone take steps without bound.
+            "lambda": 1,
+            "max_delta_step": 1,
+        }
+        targets = {
+            "label_lower_bound": labels,
+            "label_upper_bound": np.where(columns["failed"], labels, np.inf),
+        }
+        to_median = np.log(2) ** scale
+    data = trial.timed(xgb.QuantileDMatrix, features, **targets, max_bin=BINS, nthread=trial.cores)
     booster = trial.timed(xgb.train, parameters, data, 1 if is_forest else model.trees)
-    trial.score(booster.inplace_predict, features)
+    trial.score(lambda rows: booster.inplace_predict(rows) * to_median, features)
 
 
 def sklearn(trial: Trial) -> None:
-    from sklearn.linear_model import GammaRegressor
+    (model,) = trial.work.models
+    features, columns = trial.examples()
+    trial.solver = trial.solver or solvers.fastest(model, features, columns["y"])
+    fitted, trial.seconds = solvers.fit(model, trial.solver, features, columns["y"])
+    trial.score(fitted.predict_proba if model.family == "logistic" else fitted.predict, None)
 
-    # The default tolerance stops with the coefficients 0.5% off. This one gives them to 1e-6.
-    model = GammaRegressor(alpha=0, solver="newton-cholesky", tol=1e-6)
-    trial.score(trial.timed(model.fit, *trial.examples()).predict, None)
+
+def polars(trial: Trial) -> None:
+    import polars as pl
+
+    table = trial.timed(pl.read_csv, trial.folder / f"{trial.work.table}.csv")
+    if trial.work.task == "import":
+        trial.timed(table.write_ipc, trial.folder / "imported.arrow")
 
 
 def pyarrow(trial: Trial) -> None:
@@ -231,15 +292,20 @@ def spark(trial: Trial) -> None:
 
 
 def main() -> None:
-    peer, work, folder, cores = sys.argv[1:]
-    trial = Trial(WORKS[work], Path(folder), int(cores))
-    {run.__name__: run for run in (lightgbm, xgboost, sklearn, pyarrow, pandas, survreg, spark)}[peer](trial)
+    peer, work, folder, cores, *solver = sys.argv[1:]
+    trial = Trial(WORKS[work], Path(folder), int(cores), "".join(solver))
+    peers: dict[str, Any] = {
+        run.__name__: run for run in (lightgbm, xgboost, sklearn, polars, pyarrow, pandas, survreg, spark)
+    }
+    peers["lightgbm-quantized"] = partial(lightgbm, quantized=True)
+    peers[peer](trial)
     print(
         json.dumps(
             {
                 "seconds": trial.seconds,
                 "megabytes": trial.megabytes or peak_megabytes(),
                 "errors": trial.errors,
+                "solver": trial.solver,
             }
         )
     )

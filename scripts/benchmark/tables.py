@@ -1,4 +1,4 @@
-"""Seeded tables: features x1, x2, ..., the label y, and for some `failed`, `fold` or `tool`."""
+"""Seeded tables: features x1, x2, ..., the label y, and for some `failed`, `fold`, `tool` or `weight`."""
 
 import subprocess
 from collections.abc import Callable
@@ -10,8 +10,14 @@ import numpy as np
 
 Columns = dict[str, Any]
 HELD_OUT_ROWS = 200_000
+HELD_OUT_CELLS = 40_000_000
+WEIBULL_SHAPE = 2
 FOLDS = 5
 NOT_MEASURED = ("beta", "usurage", "machine", "tool", "rul", "failed")
+
+
+def held_out_rows(features: int) -> int:
+    return min(HELD_OUT_ROWS, HELD_OUT_CELLS // features)
 
 
 def uniform_features(rows: int, count: int, random: Any) -> Columns:
@@ -21,19 +27,39 @@ def uniform_features(rows: int, count: int, random: Any) -> Columns:
 def friedman(rows: int, features: int) -> Columns:
     """Friedman's first problem (1991), plus a slope on each further feature, and shifted above 0."""
     random = np.random.default_rng(1)
-    columns = uniform_features(rows + HELD_OUT_ROWS, features, random)
+    columns = uniform_features(rows + held_out_rows(features), features, random)
     x = list(columns.values())
     mean = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
     mean += sum(2 * column / np.sqrt(i + 1) for i, column in enumerate(x[5:]))
     return columns | {"y": 10 + mean + random.normal(size=len(mean))}
 
 
+def with_weights(columns: Columns) -> Columns:
+    return columns | {"weight": np.random.default_rng(3).uniform(0.5, 2, len(columns["y"]))}
+
+
+def as_classes(columns: Columns, count: int) -> Columns:
+    """Cuts the label into classes of equal size, numbered from 0."""
+    cuts = np.quantile(columns["y"], np.arange(1, count) / count)
+    return columns | {"y": np.searchsorted(cuts, columns["y"]).astype(float)}
+
+
+def as_lives(columns: Columns) -> Columns:
+    """Weibull lives whose log scale follows the label. About a third are censored, but no held-out one."""
+    random = np.random.default_rng(4)
+    label = columns["y"]
+    life = np.exp(4 + (label - label.mean()) / 10) * random.weibull(WEIBULL_SHAPE, len(label))
+    watched = random.exponential(130, len(label))
+    watched[-HELD_OUT_ROWS:] = np.inf
+    return columns | {"y": np.minimum(life, watched), "failed": (life <= watched).astype(float)}
+
+
 def lives(rows: int) -> Columns:
-    """Weibull lives of shape 2, of which about a third are censored."""
+    """Weibull lives, of which about a third are censored."""
     random = np.random.default_rng(2)
     columns = uniform_features(rows + HELD_OUT_ROWS, 9, random)
     scale = np.exp(4 + sum((i - 4) / 8 * column for i, column in enumerate(columns.values())))
-    life = scale * random.weibull(2, len(scale))
+    life = scale * random.weibull(WEIBULL_SHAPE, len(scale))
     watched = random.exponential(130, len(scale))
     return columns | {"y": np.minimum(life, watched), "failed": (life <= watched).astype(float)}
 
@@ -55,13 +81,26 @@ def load(path: Path) -> Columns:
         return {name: file[name][:] for name in file}
 
 
+def names(path: Path) -> list[str]:
+    with h5py.File(path) as file:
+        return list(file)
+
+
 def matrix(columns: Columns) -> Any:
     return np.column_stack([values for name, values in columns.items() if name.startswith("x")])
 
 
-def rmse(columns: Columns, predictions: Any) -> float:
-    known = columns.get("failed", np.ones(len(predictions))) == 1
-    return float(np.sqrt(np.mean((predictions - columns["y"])[known] ** 2)))
+def error(metric: str, columns: Columns, predictions: Any) -> float:
+    """Predictions of classes are the second one's probability, or a column for each."""
+    labels = columns["y"]
+    if metric == "log_loss":
+        shares = predictions if predictions.ndim == 2 else np.column_stack([1 - predictions, predictions])
+        return float(-np.mean(np.log(np.clip(shares[np.arange(len(labels)), labels.astype(int)], 1e-15, 1))))
+    known = columns.get("failed", np.ones(len(labels))) == 1
+    sizes = np.abs(predictions - labels)[known]
+    power = {"mae": 1, "rmse": 2}[metric]
+    weights = columns["weight"][known] if "weight" in columns else None
+    return float(np.average(sizes**power, weights=weights) ** (1 / power))
 
 
 def make(name: str, folder: Path, program: Path) -> None:
@@ -71,6 +110,14 @@ def make(name: str, folder: Path, program: Path) -> None:
     makers: dict[str, Callable[[], Columns]] = {
         "long": lambda: friedman(2_000_000, 9),
         "wide": lambda: friedman(200_000, 200),
+        "tall": lambda: friedman(1_000_000, 28),
+        "study": lambda: friedman(20_000, 85),
+        "small": lambda: friedman(1_000, 200),
+        "widest": lambda: friedman(5_000, 2_000),
+        "weighted": lambda: with_weights(friedman(1_000_000, 28)),
+        "two-classes": lambda: as_classes(friedman(1_000_000, 28), 2),
+        "five-classes": lambda: as_classes(friedman(300_000, 28), 5),
+        "tall-lives": lambda: as_lives(friedman(1_000_000, 28)),
         "short": lambda: friedman(500_000, 9) | {"fold": np.arange(500_000 + HELD_OUT_ROWS) % FOLDS},
         "runs": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) // 10_000},
         "mixed": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) % 200},
@@ -78,10 +125,13 @@ def make(name: str, folder: Path, program: Path) -> None:
         "fleet": lambda: fleet(program, folder / "machines"),
     }
     columns = makers[name]()
-    for suffix, rows in (("", slice(-HELD_OUT_ROWS)), ("-held-out", slice(-HELD_OUT_ROWS, None))):
-        with h5py.File(folder / f"{name}{suffix}.h5", "w", track_order=True) as file:
+    held_out = held_out_rows(sum(column.startswith("x") for column in columns))
+    for suffix, rows in (("", slice(-held_out)), ("-held-out", slice(-held_out, None))):
+        unfinished = folder / f"{name}.part"
+        with h5py.File(unfinished, "w", track_order=True) as file:
             for column, values in columns.items():
                 file[column] = values[rows]
+        unfinished.rename(folder / f"{name}{suffix}.h5")
 
 
 def make_csv(name: str, folder: Path) -> None:

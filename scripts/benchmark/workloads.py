@@ -1,6 +1,6 @@
 """What is compared, in terms that wearcast and each peer translate into their own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,21 +10,33 @@ class Model:
     depth: int = 0
     leaf_rows: int = 1
     loss: str = "squared"
+    # The strength of the penalty on coefficients in the data's own units, and the lasso's share of it.
+    penalty: float = 0
+    lasso_share: float = 0
 
 
 @dataclass(frozen=True)
 class Work:
     title: str
-    # train, tune, predict, read or history
+    # train, tune, predict, read, import or history
     task: str
     table: str
     models: tuple[Model, ...]
     peers: tuple[str, ...]
+    # The held-out error, by its name in `wearcast evaluate --json`.
+    metric: str = "rmse"
+
+    @property
+    def times_fit_alone(self) -> bool:
+        """A linear fit can take less time than reading its table, which the peer's clock leaves out."""
+        return self.peers == ("sklearn",)
 
 
 BOOSTING = Model("gbt", trees=100, depth=6, leaf_rows=20)
 FOREST = Model("forest", trees=50, depth=10, leaf_rows=3)
 LINEAR = Model("linear")
+RIDGE = Model("linear", penalty=0.05)
+LASSO = Model("linear", penalty=0.03, lasso_share=1)
 AFT = Model("aft")
 BINS = 255
 STEP_SIZE = 0.1
@@ -32,29 +44,76 @@ TUNED_TREES = (25, 50, 100)
 WINDOW = 30
 SENSORS = ("x1", "x2", "x3", "x4")
 
-TREE_PEERS = ("lightgbm", "xgboost")
+LIGHTGBM = ("lightgbm", "lightgbm-quantized")
+TREE_PEERS = (*LIGHTGBM, "xgboost")
+
+
+def trees(title: str, table: str, model: Model = BOOSTING, metric: str = "rmse") -> Work:
+    return Work(title, "train", table, (model,), TREE_PEERS, metric)
+
+
+def linear(title: str, table: str, model: Model, metric: str = "rmse") -> Work:
+    return Work(title, "train", table, (model,), ("sklearn",), metric)
+
+
+def boosting_with(loss: str) -> Model:
+    return replace(BOOSTING, loss=loss)
+
+
 WORKS = {
-    "boosting": Work(
-        "boosting, 2,000,000 x 9, 100 trees of depth 6", "train", "long", (BOOSTING,), TREE_PEERS
+    "boosting": trees("boosting, 2,000,000 x 9", "long"),
+    "fleet": trees("boosting on the simulated fleet", "fleet"),
+    "tall": trees("boosting, 1,000,000 x 28", "tall"),
+    "wide": trees("boosting, 200,000 x 200", "wide"),
+    "study": trees("boosting, 20,000 x 85", "study"),
+    "small": trees("boosting, 1,000 x 200", "small"),
+    "widest": trees("boosting, 5,000 x 2,000", "widest"),
+    "weights": trees("boosting with weights, 1,000,000 x 28", "weighted"),
+    "two-classes": trees(
+        "boosting, two classes, 1,000,000 x 28", "two-classes", boosting_with("logistic"), "log_loss"
     ),
-    "fleet": Work("the same on the simulated fleet", "train", "fleet", (BOOSTING,), TREE_PEERS),
-    "forest": Work("forest, 50 trees of depth 10", "train", "long", (FOREST,), TREE_PEERS),
-    "wide": Work("boosting, 200,000 x 200", "train", "wide", (BOOSTING,), TREE_PEERS),
-    "deep": Work("boosting at depth 12", "train", "long", (Model("gbt", 100, 12, 20),), TREE_PEERS),
+    "five-classes": trees(
+        "boosting, five classes, 300,000 x 28", "five-classes", boosting_with("logistic"), "log_loss"
+    ),
+    "aft-loss": Work(
+        "boosting with the AFT loss, 1,000,000 x 28",
+        "train",
+        "tall-lives",
+        (boosting_with("aft"),),
+        ("xgboost",),
+        "mae",
+    ),
     "absolute": Work(
-        "boosting with absolute loss", "train", "long", (Model("gbt", 100, 6, 20, "absolute"),), ("lightgbm",)
+        "boosting with the absolute loss, 2,000,000 x 9",
+        "train",
+        "long",
+        (boosting_with("absolute"),),
+        LIGHTGBM,
+        "mae",
     ),
+    "deep": trees("boosting at depth 12, 2,000,000 x 9", "long", replace(BOOSTING, depth=12)),
+    "forest": trees("forest, 2,000,000 x 9", "long", FOREST),
+    "forest-classes": trees("forest, two classes, 1,000,000 x 28", "two-classes", FOREST, "log_loss"),
     "tune": Work(
         "tune, 500,000 rows, 3 depths x 3 sizes x 5 folds",
         "tune",
         "short",
         tuple(Model("gbt", max(TUNED_TREES), depth, 20) for depth in (4, 6, 8)),
-        ("lightgbm",),
+        LIGHTGBM,
     ),
     "aft": Work("Weibull AFT, 2,000,000 x 9", "train", "lives", (AFT,), ("survreg", "spark")),
-    "gamma": Work("gamma GLM, log link, 2,000,000 x 9", "train", "long", (Model("glm"),), ("sklearn",)),
-    "predict": Work("predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), TREE_PEERS),
-    "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow",)),
+    "lasso": linear("lasso, 5,000 x 2,000", "widest", LASSO),
+    "ridge-widest": linear("ridge, 5,000 x 2,000", "widest", RIDGE),
+    "ridge-wide": linear("ridge, 200,000 x 200", "wide", RIDGE),
+    "squares-widest": linear("least squares, 5,000 x 2,000", "widest", LINEAR),
+    "squares-wide": linear("least squares, 200,000 x 200", "wide", LINEAR),
+    "logistic": linear("logistic regression, 1,000,000 x 28", "two-classes", Model("logistic"), "log_loss"),
+    "gamma": linear("gamma GLM, log link, 2,000,000 x 9", "long", Model("glm")),
+    "predict": Work(
+        "predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), ("lightgbm", "xgboost")
+    ),
+    "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow", "polars")),
+    "import": Work("import of that CSV, to HDF5 or Arrow", "import", "long", (), ("polars",)),
     "history": Work(
         "40 history terms, 2,000,000 rows of 200 tools", "history", "runs", (LINEAR,), ("pandas",)
     ),
