@@ -8,6 +8,7 @@
 #include <new>
 #include <thread>
 
+#include "launcher_connection.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -53,6 +54,9 @@ void set_open_mpi_defaults() {
     for (const char* name : {"SLURM_STEP_ID", "SLURM_STEPID", "SLURM_NODELIST"}) unsetenv(name);
     // Processes without a launcher would share one session folder, and each would remove it when it ends.
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+    // A lone rank has no use for a list of the machine's devices, which takes a third of its start.
+    setenv("HWLOC_COMPONENTS", "-pci,-linuxio", 0);
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
   }
   if (!runs_on_one_machine()) return;
   // Shared memory is enough. Probing for networks takes longer than many fits, and opens ports.
@@ -89,6 +93,7 @@ int run_with_mpi(const std::function<int(const Communicator& world)>& program) {
   if (is_one_of_several_srun_tasks() && !has_launcher()) return refuse_separate_ranks();
   set_open_mpi_defaults();
   MPI_Init(nullptr, nullptr);
+  send_to_launcher_without_delay();
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
 
