@@ -12,15 +12,12 @@ namespace {
 
 /// The reader has checked the order column. Durations may also come from others, as in remaining(time).
 void check_clocks(const Communicator& comm, const Table& table, const Problem& problem) {
-  std::vector<std::string> names;
-  problem.terms.label.collect_columns(names);
-  for (const Expression& term : problem.terms.features) {
-    if (!term.is_column()) term.collect_columns(names);
-  }
+  std::vector<Expression> computed{problem.terms.label};
+  std::ranges::remove_copy_if(problem.terms.features, std::back_inserter(computed), &Expression::is_column);
   std::vector<const Column*> group;
   group.reserve(problem.roles.group.size());
   for (const std::string& name : problem.roles.group) group.push_back(&table.column(name));
-  for (const std::string& name : names) {
+  for (const std::string& name : columns_in(computed)) {
     const Column* column = table.find(name);
     if (column != nullptr && column->time.clock == Clock::local && name != problem.roles.order)
       io::check_no_clock_change(comm, table, io::ToolKeys(group), *column);

@@ -37,14 +37,6 @@ void log_censoring(const Context& context, std::span<const Candidate> candidates
                                 rows == 1 ? "is" : "are", treatment));
 }
 
-/// Also records in `work` what reading the data took.
-RunPlan size_on_ranks(const Communicator& comm, Workload& work) {
-  work.reading_peak = comm.max(peak_memory_bytes());
-  work.reading_ranks = comm.size();
-  const MemoryLimit limit = memory_limit(comm);
-  return {work.folds, work.candidates.size(), size_run(work, comm.size(), limit.bytes_per_rank), {}, limit};
-}
-
 /// All that the problem's options decide, and that the table does not show.
 std::string deciding_text(const TrainingData& data) {
   const LabelBounds bounds = data.problem.label_bounds.value_or(LabelBounds{0, 0});
@@ -87,30 +79,10 @@ void log_data(const Context& context, const TrainingData& data, std::span<const 
   if (counts.censored > 0) log_censoring(context, candidates, counts.censored);
 }
 
-RunPlan plan_run(const Context& context, Workload work) {
-  RunPlan plan = size_on_ranks(context.comm, work);
-  plan.suggested = suggest_size(work);
-  return plan;
-}
-
-double require_memory(const Context& context, Workload work) {
-  const RunPlan plan = size_on_ranks(context.comm, work);
-  const double limit = plan.limit.bytes_per_rank;
-  // The estimate may be 30% too high.
-  if (plan.size.least_bytes_per_rank > 1.3 * limit)
-    plan.limit.require(plan.size.least_bytes_per_rank, "This run");
-  if (plan.size.bytes_per_rank > 0.9 * limit) {
-    warn(context, WarningKind::memory,
-         fmt::format("Warning: this run needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. It may "
-                     "run out of memory.",
-                     plan.size.bytes_per_rank / 1e6, plan.limit.source, limit / 1e6));
-  }
-  return limit;
-}
-
-std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const TrainingData& data,
+std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const FitRows& rows,
                                             std::span<const Candidate> candidates, const Json& settings) {
   if (!context.checkpoint) return std::make_shared<Checkpoint>();
+  const TrainingData& data = rows.all();
   CheckpointOptions options = *context.checkpoint;
   if (options.folder.empty() || !(options.interval >= 0))
     throw input_error("A checkpoint needs a folder, and an interval from 0 up.");
@@ -119,6 +91,8 @@ std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const Traini
     for (const Candidate& candidate : candidates)
       options.settings["the models"] += job_name({&candidate, 1}, "");
   }
+  // Fits on the copy make other random draws, so they cannot go on from fits on all rows.
+  if (rows.is_copy()) options.settings["the numbering of rows"] = "by the labelled ones alone";
   options.resumes_version_1_fits = has_trees_of_version_1(context.comm, data);
   auto checkpoint = std::make_shared<Checkpoint>(context.comm, data.table, std::move(options));
   if (context.catch_signals) {

@@ -3,6 +3,7 @@
 // What `train` and `tune` share.
 
 #include "calls.hpp"
+#include "fit_rows.hpp"
 #include "wearcast/api/tune.hpp"
 #include "wearcast/selection/grid.hpp"
 
@@ -45,18 +46,13 @@ SplitOptions split_options(const ValidationOptions& validation, const std::strin
 /// Describes the split, and warns if its scores are not for unseen tools.
 void log_split(const Context& context, const Split& split, const Roles& roles);
 
-/// Collective.
-RunPlan plan_run(const Context& context, Workload work);
-/// Collective. Returns the bytes that a rank may use, and throws an error if the work cannot fit them.
-double require_memory(const Context& context, Workload work);
-
 /// Collective. The context's checkpoint, or one that is off. `settings` is what decides the results beside
 /// the data and the candidates.
-std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const TrainingData& data,
+std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const FitRows& rows,
                                             std::span<const Candidate> candidates, const Json& settings);
 
 /// Collective. Each row's fold, label and event, and the out-of-fold predictions of each family's winner.
-Table held_out_table(const Communicator& comm, const Dataset& data, const Split& split, const Study& study,
+Table held_out_table(const Communicator& comm, const FitRows& rows, const Split& split, const Study& study,
                      Checkpoint& checkpoint);
 
 }  // namespace wearcast::api

@@ -5,8 +5,8 @@
 namespace wearcast::api {
 namespace {
 
-Column fold_column(const Communicator& comm, const Split& split) {
-  Column folds{.name = "fold", .values = split.parts, .is_text = true};
+Column fold_column(const Communicator& comm, const FitRows& rows, const Split& split) {
+  Column folds{.name = "fold", .values = rows.put_back(split.parts), .is_text = true};
   for (const Fold& fold : split.folds) folds.levels.push_back(fold.name);
   folds.levels.insert(folds.levels.end(), {"train", split.test.name});
   for (double& part : folds.values) part += part < 0 ? static_cast<double>(folds.levels.size()) : 0;
@@ -33,10 +33,11 @@ std::vector<Candidate> winners_of(const Communicator& comm, const Study& study) 
 
 }  // namespace
 
-Table held_out_table(const Communicator& comm, const Dataset& data, const Split& split, const Study& study,
+Table held_out_table(const Communicator& comm, const FitRows& rows, const Split& split, const Study& study,
                      Checkpoint& checkpoint) {
+  const Dataset data = rows.all().dataset();
   Buffer<double> labels(data.labels.values.begin(), data.labels.values.end());
-  std::vector<Column> columns{fold_column(comm, split)};
+  std::vector<Column> columns{fold_column(comm, rows, split)};
   columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
                                                    : Column{"label", std::move(labels)});
   std::vector<Column> by_family;
@@ -46,8 +47,9 @@ Table held_out_table(const Communicator& comm, const Dataset& data, const Split&
   for (const Candidate& winner : winners) job += job_name({&winner, 1}, "predictions");
   checkpoint.run(comm, job, keep_going, [&](const FitOptions& options) {
     for (const Candidate& winner : winners) {
-      std::vector<Column> own = prediction_columns({data.problem, winner},
-                                                   held_out_predictions(comm, data, split, winner, options));
+      Predictions predictions = held_out_predictions(comm, rows.dataset(), split, winner, options);
+      for (Buffer<double>& output : predictions) output = rows.put_back(std::move(output));
+      std::vector<Column> own = prediction_columns({data.problem, winner}, std::move(predictions));
       if (winner.family == study.best.family) columns.insert(columns.end(), own.begin(), own.end());
       for (Column& column : own) by_family.emplace_back(std::move(column)).name += '_' + winner.family->name;
     }

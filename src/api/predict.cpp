@@ -3,6 +3,7 @@
 #include "calls.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/pipeline/flags.hpp"
+#include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
 namespace {
@@ -24,7 +25,7 @@ Table masked_rows(const Communicator& comm, const Table& table, const RowMask& m
   for (std::size_t row = 0; row < mask.size(); ++row) {
     if (mask[row] != 0) rows.push_back(row);
   }
-  return take_rows(comm, table, rows);
+  return RowSubset(comm, table.share, std::move(rows)).take_columns(table);
 }
 
 void warn_of_extras(const Context& context, const Pipeline& model, const std::string& age) {

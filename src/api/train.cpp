@@ -1,4 +1,5 @@
 #include "fitting.hpp"
+#include "run_memory.hpp"
 #include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/final_fit.hpp"
 #include "wearcast/selection/results.hpp"
@@ -57,27 +58,28 @@ DataNeeds check_options(const ProblemOptions& problem, const TrainOptions& optio
 
 RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const Context& context) {
   const Candidate candidate = settle_candidate(data, options, context);
-  return api::plan_run(context, {data.dataset(), {&candidate, 1}});
+  return api::plan_run(context, {api::FitRows(context.comm, data, {&candidate, 1}), {&candidate, 1}});
 }
 
 TrainResult train(const TrainingData& data, const TrainOptions& options, const Context& context) {
   const Communicator& comm = context.comm;
-  const Dataset rows = data.dataset();
   const Candidate candidate = settle_candidate(data, options, context);
-  api::require_memory(context, {rows, {&candidate, 1}});
+  const api::FitRows fit_rows(comm, data, {&candidate, 1});
+  const Dataset& rows = fit_rows.dataset();
+  api::require_memory(context, {fit_rows, {&candidate, 1}});
   TrainResult result;
   result.checkpoint = needs_checkpoint(candidate, context)
-                          ? api::open_checkpoint(context, data, {&candidate, 1}, "train")
+                          ? api::open_checkpoint(context, fit_rows, {&candidate, 1}, "train")
                           : std::make_shared<Checkpoint>();
   api::end_phase(context, "read");
 
   const Pipeline& model = result.model = fit_with_progress(context, rows, candidate, *result.checkpoint);
   api::warn(context, model.warnings);
-  api::warn(context, input_warnings(comm, model, data.table, data.labels.present));
+  api::warn(context, input_warnings(comm, model, rows.table, rows.labels.present));
   api::end_phase(context, "fit");
 
-  const TrainingFit fit = assess_training(
-      comm, rows, options.report && data.report_columns ? &*data.report_columns : nullptr, model);
+  const TrainingFit fit =
+      assess_training(comm, rows, options.report ? fit_rows.report_columns() : nullptr, model);
   result.metrics = fit.metrics;
   api::end_phase(context, "score");
   if (!comm.is_root()) return result;

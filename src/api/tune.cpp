@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fitting.hpp"
+#include "run_memory.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/comparison.hpp"
@@ -147,24 +148,25 @@ DataNeeds check_options(const ProblemOptions& problem, const TuneOptions& option
 
 RunPlan plan_tune(const TrainingData& data, const TuneOptions& options, const Context& context) {
   const Search search = settle_search(data, options, context);
-  return api::plan_run(
-      context, {data.dataset(), search.candidates, search.split.folds.size(), 1e6 * options.memory_budget});
+  const api::FitRows fit_rows(context.comm, data, search.candidates);
+  return api::plan_run(context, {fit_rows, search.candidates, &search.split, 1e6 * options.memory_budget});
 }
 
 TuneResult tune(const TrainingData& data, const TuneOptions& options, const Context& context) {
   const Communicator& comm = context.comm;
-  const Dataset rows = data.dataset();
-  const Search search = settle_search(data, options, context);
-  const Split& split = search.split;
-  StudyOptions study_options{
-      .bytes_per_rank = 1e6 * options.memory_budget,
-      .progress = [&](double done) { api::show_progress(context, done); },
-      .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
-      .report = options.report && data.report_columns ? &*data.report_columns : nullptr};
-  study_options.memory_limit = api::require_memory(
-      context, {rows, search.candidates, split.folds.size(), study_options.bytes_per_rank});
+  Search search = settle_search(data, options, context);
+  const api::FitRows fit_rows(comm, data, search.candidates);
+  const Dataset& rows = fit_rows.dataset();
+  const Split& split = search.split = fit_rows.narrow(std::move(search.split));
+  StudyOptions study_options{.bytes_per_rank = 1e6 * options.memory_budget,
+                             .progress = [&](double done) { api::show_progress(context, done); },
+                             .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
+                             .report = options.report ? fit_rows.report_columns() : nullptr};
+  study_options.memory_limit =
+      api::require_memory(context, {fit_rows, search.candidates, &split, study_options.bytes_per_rank});
   TuneResult result{.comm = comm};
-  result.checkpoint = api::open_checkpoint(context, data, search.candidates, study_settings(options, search));
+  result.checkpoint =
+      api::open_checkpoint(context, fit_rows, search.candidates, study_settings(options, search));
   study_options.checkpoint = result.checkpoint.get();
   api::inform(context, fmt::format("Trying {} on {}.", counted(std::ssize(search.candidates), "candidate"),
                                    counted(comm.size(), "rank")));
@@ -177,7 +179,7 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   api::end_phase(context, "study");
 
   if (options.save_predictions) {
-    result.predictions = api::held_out_table(comm, rows, split, study, *result.checkpoint);
+    result.predictions = api::held_out_table(comm, fit_rows, split, study, *result.checkpoint);
     api::end_phase(context, "predict");
   }
   if (!comm.is_root()) return result;
@@ -188,7 +190,7 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   if (split.test.rows > 0 && !study.baseline_test)
     api::warn(context, WarningKind::validation,
               "Every row of the test set is censored, so there are no test scores.");
-  result.results = study_results(study, rows, split);
+  result.results = study_results(study, data.dataset(), split);
   result.results["warnings"] = data.feature_warnings;
   if (options.report) {
     const RunFacts facts{data.problem, data.labels.counts, data.feature_warnings,

@@ -1,9 +1,12 @@
 #include "wearcast/dataset/problem.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include <unordered_map>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/tools.hpp"
 
@@ -45,6 +48,14 @@ void collect_compared(const Expression& part, const std::string& column, std::ve
   const auto is_column = [&](const Expression& inner) { return inner.is_column() && inner.name == column; };
   if (std::ranges::any_of(part.arguments, is_column)) return collect_texts(part, texts);
   for (const Expression& inner : part.arguments) collect_compared(inner, column, texts);
+}
+
+void join_request(ColumnRequest& known, ColumnRequest request) {
+  known.keep.yes_and_no = known.keep.yes_and_no || request.keep.yes_and_no;
+  known.keep.timestamps = known.keep.timestamps || request.keep.timestamps;
+  known.names_tool = known.names_tool || request.names_tool;
+  known.orders_rows = known.orders_rows || request.orders_rows;
+  std::ranges::move(request.known_texts, std::back_inserter(known.known_texts));
 }
 
 }  // namespace
@@ -97,9 +108,11 @@ Warnings leave_out_timestamps(const Table& table, Problem& problem) {
   for (const Column& column : table.columns) {
     if (column.time) times.push_back(column.name);
   }
-  const auto is_time = [&](const std::string& name) { return std::ranges::count(times, name) > 0; };
+  const auto is_time = [index = NameIndex(times)](const std::string& name) {
+    return index.find_exact(name).has_value();
+  };
   Terms& terms = problem.terms;
-  if (std::ranges::any_of(terms.dot_took, is_time)) {
+  if (std::ranges::any_of(terms.dot_took, std::cref(is_time))) {
     std::vector<std::string> columns = terms.dot_took;
     std::vector<std::string> reserved = times;
     std::set<std::string> listed(columns.begin(), columns.end());
@@ -141,24 +154,33 @@ Expression define_filter(const DataFiles& files, const std::string& text) {
 void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request) {
   const auto known = std::ranges::find(requests, request.name, &ColumnRequest::name);
   if (known == requests.end()) return requests.push_back(std::move(request));
-  known->keep.yes_and_no = known->keep.yes_and_no || request.keep.yes_and_no;
-  known->keep.timestamps = known->keep.timestamps || request.keep.timestamps;
-  known->names_tool = known->names_tool || request.names_tool;
-  known->orders_rows = known->orders_rows || request.orders_rows;
-  std::ranges::move(request.known_texts, std::back_inserter(known->known_texts));
+  join_request(*known, std::move(request));
+}
+
+void request_inputs(std::vector<ColumnRequest>& requests, std::span<const Expression> expressions,
+                    ColumnKind kind) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < requests.size(); ++i) positions.try_emplace(requests[i].name, i);
+  for (const Expression& expression : expressions) {
+    std::vector<std::string> names;
+    std::vector<std::string> text_inputs;
+    expression.collect_columns(names);
+    collect_text_inputs(expression, text_inputs);
+    for (const std::string& name : names) {
+      const bool is_text_input = std::ranges::count(text_inputs, name) > 0;
+      ColumnRequest request{.name = name, .kind = kind, .keep = {is_text_input, is_text_input}};
+      collect_compared(expression, name, request.known_texts);
+      if (const auto [known, is_new] = positions.try_emplace(name, requests.size()); is_new) {
+        requests.push_back(std::move(request));
+      } else {
+        join_request(requests[known->second], std::move(request));
+      }
+    }
+  }
 }
 
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind) {
-  std::vector<std::string> names;
-  std::vector<std::string> text_inputs;
-  expression.collect_columns(names);
-  collect_text_inputs(expression, text_inputs);
-  for (const std::string& name : names) {
-    const bool is_text_input = std::ranges::count(text_inputs, name) > 0;
-    ColumnRequest request{.name = name, .kind = kind, .keep = {is_text_input, is_text_input}};
-    collect_compared(expression, name, request.known_texts);
-    request_column(requests, std::move(request));
-  }
+  request_inputs(requests, std::span(&expression, 1), kind);
 }
 
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required) {
@@ -199,14 +221,15 @@ std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_lab
   if (with_labels) request_inputs(requests, problem.terms.label, ColumnKind::number);
   if (with_labels && !problem.roles.event.empty())
     request_column(requests, {problem.roles.event, ColumnKind::number, problem.remaining() == nullptr});
-  for (const auto* list : {&problem.terms.features, &problem.terms.offsets}) {
-    for (const Expression& term : *list) request_inputs(requests, term, ColumnKind::number);
-  }
+  request_inputs(requests, problem.terms.features, ColumnKind::number);
+  request_inputs(requests, problem.terms.offsets, ColumnKind::number);
   if (with_labels && !problem.roles.weight.empty())
     request_column(requests, {problem.roles.weight, ColumnKind::number, false});
+  const NameIndex texts(problem.text_columns);
+  const NameIndex times(problem.time_columns);
   for (ColumnRequest& request : requests) {
-    if (std::ranges::count(problem.text_columns, request.name) > 0) request.kind = ColumnKind::text;
-    if (std::ranges::count(problem.time_columns, request.name) > 0) request.kind = ColumnKind::time;
+    if (texts.find_exact(request.name)) request.kind = ColumnKind::text;
+    if (times.find_exact(request.name)) request.kind = ColumnKind::time;
     if (const auto levels = problem.reading.levels.find(request.name); levels != problem.reading.levels.end())
       std::ranges::copy(levels->second, std::back_inserter(request.known_texts));
   }

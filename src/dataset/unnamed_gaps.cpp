@@ -4,6 +4,7 @@
 #include <cctype>
 #include <limits>
 #include <map>
+#include <set>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -224,18 +225,18 @@ void check_no_unnamed_gaps(const Communicator& comm, const Table& table, const P
     filtered = rows_where(*problem.where, table);
   const RowMask* kept = filtered ? &*filtered : nullptr;
   std::vector<ColumnValues> columns;
-  const std::vector<ColumnRequest> requests = training_columns(problem);
+  // As a category, a mark is only one more level.
+  std::set<std::string> numbers;
+  for (const ColumnRequest& request : training_columns(problem)) {
+    if (!request.keep.timestamps) numbers.insert(request.name);
+  }
   for (const Column& column : table.columns) {
     if (column.time) continue;
     ColumnValues& inspected = columns.emplace_back(ColumnValues{&column});
     if (column.is_text) continue;
     inspected.extremes = extremes_of(comm, column.values, kept);
     inspected.others = others_of(inspected.extremes);
-    const auto request = std::ranges::find(requests, column.name, &ColumnRequest::name);
-    // As a category, a mark is only one more level.
-    if (request == requests.end() || request->keep.timestamps ||
-        std::ranges::count(problem.roles.group, column.name) > 0)
-      continue;
+    if (!numbers.contains(column.name) || std::ranges::count(problem.roles.group, column.name) > 0) continue;
     for (const ValueCount& seen : inspected.extremes) {
       if (!readings.marks(seen.value) && is_isolated(seen, inspected.extremes, inspected.others) &&
           (is_usual_mark(seen.value) || !is_setting(comm, table, problem.roles, column)))

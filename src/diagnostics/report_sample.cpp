@@ -73,6 +73,7 @@ ReportSample make_report_sample(const Communicator& comm, const Dataset& data, c
   sample.sampled = comm.concatenate(sample.sampled);
   sample.rows = comm.concatenate(sample.rows);
   for (const std::int64_t row : sample.rows) sample.times.values.push_back(static_cast<double>(row + 1));
+  if (columns.row_numbers) sample.times = gathered({.values = *columns.row_numbers});
   if (columns.order) sample.times = gathered(*columns.order);
   return sample;
 }

@@ -2,14 +2,16 @@
 #include <array>
 
 #include "wearcast/diagnostics/sample_predictions.hpp"
+#include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
 
 TrainingFit assess_training(const Communicator& comm, const Dataset& data, const ReportColumns* report,
                             const Pipeline& pipeline) {
   constexpr std::int64_t kMostRows = 131072;
-  const std::vector<std::size_t> rows = sample_rows(comm, data.table.share, data.labels.failed, kMostRows);
-  const Table table = take_rows(comm, data.table, rows);
+  const RowSubset subset(comm, data.table.share,
+                         sample_rows(comm, data.table.share, data.labels.failed, kMostRows));
+  const Table table = subset.take_columns(data.table);
   Labels labels = read_labels(comm, table, data.problem);
   const Dataset scored{data.problem, table, labels};
   const auto settings = pipeline.candidate.settings<ClassSettings>();
@@ -27,11 +29,7 @@ TrainingFit assess_training(const Communicator& comm, const Dataset& data, const
                   make_report_sample(comm, data, *report, Buffer<double>(data.table.share.rows, 0.0))};
 
   // The rows that were taken no longer know their files.
-  std::vector<double> tools(rows.size());
-  std::ranges::transform(rows, tools.begin(), [&](std::size_t row) { return data.labels.tools.values[row]; });
-  labels.tools =
-      data.labels.tools.with(fetch_share(comm, tools, Share::holding(rows.size(), comm), table.share));
-
+  labels.tools = subset.take(data.labels.tools);
   const RowMask& all = fit.sample.labels.present;
   SamplePredictions on_sample =
       SampleScorer{fit.sample, pipeline, all, all, scoring}.score_stages(std::array{traits.rounds}).front();

@@ -1,13 +1,13 @@
 #include "wearcast/explore/exploration.hpp"
 
-#include <set>
-
 #include "measure/by_group.hpp"
 #include "measure/relations.hpp"
 #include "roles/column_names.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
 namespace {
@@ -55,16 +55,12 @@ void keep_data_and_label(Table& table, const Labels* labels, Exploration& found)
 
 std::vector<std::size_t> features_of(const Table& table, const Exploration& found) {
   const Problem& problem = found.problem;
-  std::set<std::string> names;
-  for (const Expression& term : problem.terms.features) {
-    std::vector<std::string> own;
-    term.collect_columns(own);
-    names.insert(own.begin(), own.end());
-  }
+  const NameIndex names(columns_in(problem.terms.features));
   std::vector<std::size_t> features;
   for (std::size_t j = 0; j < found.data_columns; ++j) {
     const std::string& name = table.columns[j].name;
-    if (j != found.label && (found.label ? names.contains(name) : !has_role(problem.roles, name)))
+    if (j != found.label &&
+        (found.label ? names.find_exact(name).has_value() : !has_role(problem.roles, name)))
       features.push_back(j);
   }
   return features;
@@ -116,7 +112,8 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
   found.filtered_rows = table.share.total_rows - found.rows;
   if (found.filtered_rows > 0) {
     table.columns.push_back(std::move(tools));
-    table = take_rows(comm, table, sample_rows(comm, table.share, kept, found.rows));
+    table =
+        RowSubset(comm, table.share, sample_rows(comm, table.share, kept, found.rows)).take_columns(table);
     tools = std::move(table.columns.back());
     table.columns.pop_back();
   }

@@ -116,10 +116,11 @@ Design FeatureMap::apply(const Table& table) const {
 std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
                                                                const FeatureMap& map, const Table& table,
                                                                const RowMask& rows) {
-  std::vector<std::string> columns;
+  std::vector<Expression> filled_terms;
   for (const FittedTerm& term : map.terms) {
-    if (!term.steps.empty() && !is_missing(term.steps[0].fill)) term.expression().collect_stored(columns);
+    if (!term.steps.empty() && !is_missing(term.steps[0].fill)) filled_terms.push_back(term.expression());
   }
+  std::vector<std::string> columns = stored_in(filled_terms);
   // A history term has gaps at the start of every tool, which is not worth a warning.
   std::erase_if(columns, [](const std::string& name) { return name.starts_with('\n'); });
   std::vector<std::int64_t> counts(columns.size());

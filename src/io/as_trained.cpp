@@ -2,6 +2,7 @@
 
 #include "formats.hpp"
 #include "text/line_reader.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
@@ -26,10 +27,10 @@ std::optional<Source> try_inspect(const std::string& path, const ReadOptions& op
 
 bool has_columns(const Source& source, const SavedReading& trained) {
   // Such a format has not named its columns yet.
-  return source.format->complete_names != nullptr ||
-         std::ranges::all_of(trained.columns, [&](const std::string& name) {
-           return find_name(source.names, name).has_value();
-         });
+  if (source.format->complete_names != nullptr) return true;
+  const NameIndex index(source.names);
+  return std::ranges::all_of(trained.columns,
+                             [&](const std::string& name) { return index.find(name).has_value(); });
 }
 
 /// Fills the options that are unset from the training data. Returns those that it set, spelled for users.

@@ -3,64 +3,37 @@
 #include <algorithm>
 #include <optional>
 #include <set>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {
 
-/// Finds names as `find_name` does, in a time that does not grow with their number.
-class NameIndex {
- public:
-  explicit NameIndex(std::span<const std::string> names = {}) {
-    for (const std::string& name : names) add(name);
-  }
+/// `clashes` are the folded names that some file has twice, as with t for time and T for temperature. Those
+/// must be spelled exactly.
+std::optional<std::size_t> position_in(const NameIndex& index, const std::string& name,
+                                       const std::set<std::string>& clashes) {
+  return !clashes.empty() && clashes.contains(fold_name(name)) ? index.find_exact(name) : index.find(name);
+}
 
-  void add(const std::string& name) {
-    const std::size_t position = exact_.size();
-    exact_.emplace(name, position);
-    const auto [entry, is_new] = folded_.try_emplace(fold_name(name), position);
-    if (!is_new) entry->second.reset();
-  }
-
-  /// `clashes` are the folded names that some file has twice, as with t for time and T for temperature.
-  std::optional<std::size_t> find(const std::string& name, const std::set<std::string>& clashes) const {
-    if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
-    const auto folded = folded_.find(fold_name(name));
-    return folded == folded_.end() || clashes.contains(folded->first) ? std::nullopt : folded->second;
-  }
-
-  void add_clashes_to(std::set<std::string>& clashes) const {
-    for (const auto& [name, position] : folded_) {
-      if (!position) clashes.insert(name);
-    }
-  }
-
- private:
-  std::unordered_map<std::string, std::size_t> exact_;
-  /// Nothing where several names fold alike.
-  std::unordered_map<std::string, std::optional<std::size_t>> folded_;
-};
-
-/// Visits each file with an index of its names. Most files can reuse the one before.
-template <class Visit>
-void for_each_header(std::span<const Source> sources, Visit visit) {
-  NameIndex index;
-  for (std::size_t file = 0; file < sources.size(); ++file) {
-    const bool is_new = file == 0 || sources[file].names != sources[file - 1].names;
-    if (is_new) index = NameIndex(sources[file].names);
-    visit(sources[file], index, is_new);
-  }
+/// Most files have the names of the one before.
+bool has_new_header(std::span<const Source> sources, std::size_t file) {
+  return file == 0 || sources[file].names != sources[file - 1].names;
 }
 
 std::set<std::string> find_clashes(std::span<const Source> sources) {
   std::set<std::string> clashes;
-  for_each_header(sources, [&](const Source& /*source*/, const NameIndex& index, bool is_new) {
-    if (is_new) index.add_clashes_to(clashes);
-  });
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    if (!has_new_header(sources, file)) continue;
+    std::unordered_set<std::string> folded;
+    for (const std::string& name : sources[file].names) {
+      if (const auto [entry, is_new] = folded.insert(fold_name(name)); !is_new) clashes.insert(*entry);
+    }
+  }
   return clashes;
 }
 
@@ -76,13 +49,13 @@ std::vector<std::string> all_column_names(std::span<const Source> sources) {
   const std::set<std::string> clashes = find_clashes(sources);
   std::vector<std::string> names;
   NameIndex known;
-  for_each_header(sources, [&](const Source& source, const NameIndex& /*index*/, bool is_new) {
-    if (!is_new) return;
-    for (const std::string& name : source.names) {
-      if (!known.find(name, clashes)) known.add(names.emplace_back(name));
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    if (!has_new_header(sources, file)) continue;
+    for (const std::string& name : sources[file].names) {
+      if (!position_in(known, name, clashes)) known.add(names.emplace_back(name));
     }
-    check_column_count("The files up to " + source.path, names.size());
-  });
+    check_column_count("The files up to " + sources[file].path, names.size());
+  }
   return names;
 }
 
@@ -95,10 +68,13 @@ std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
     bool declared_text = true;
   };
   std::vector<Search> searches(requests.size());
-  for_each_header(sources, [&](const Source& source, const NameIndex& index, bool /*is_new*/) {
+  NameIndex index;
+  for (std::size_t file = 0; file < sources.size(); ++file) {
+    const Source& source = sources[file];
+    if (has_new_header(sources, file)) index = NameIndex(source.names);
     for (std::size_t i = 0; i < requests.size(); ++i) {
       Search& search = searches[i];
-      if (const auto position = index.find(requests[i].name, clashes)) {
+      if (const auto position = position_in(index, requests[i].name, clashes)) {
         search.positions.push_back(*position);
         search.declared_text =
             search.declared_text && !source.declared_text.empty() && source.declared_text[*position] != 0;
@@ -106,7 +82,7 @@ std::vector<MatchedColumn> match_columns(std::span<const Source> sources,
         search.lacking = &source;
       }
     }
-  });
+  }
   std::vector<MatchedColumn> matches;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     auto& [positions, lacking, declared_text] = searches[i];

@@ -15,8 +15,8 @@ Family tree_family();
 Family forest_family();
 Family boosting_family();
 
-// Both fit a small AFT model to the `sample` on this rank alone, and apply it to `design`.
-WeibullLives fit_linear_lives(const Examples& sample, const Design& design);
-WeibullLives fit_boosted_lives(const Examples& sample, const Design& design);
+// Both fit a small AFT model to the `sample` on this rank alone.
+LifeModel fit_linear_lives(const Examples& sample);
+LifeModel fit_boosted_lives(const Examples& sample);
 
 }  // namespace wearcast

@@ -1,12 +1,32 @@
 #include "wearcast/models/weibull_lives.hpp"
 
 #include <algorithm>
+#include <string_view>
 
 #include "built_in.hpp"
 
 namespace wearcast {
+namespace {
 
-WeibullLives fit_weibull_lives(const Communicator& comm, const Examples& examples, Encoding encoding) {
+template <class T>
+std::size_t hash_of_values(std::span<const T> values) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
+/// Stands for all that the model of a sample depends on.
+std::vector<std::size_t> hashes_of_sample(const Examples& sample, bool is_linear) {
+  std::vector<std::size_t> hashes{is_linear ? 1U : 0U, hash_of_values(sample.label()),
+                                  hash_of_values<std::uint8_t>(*sample.failed),
+                                  sample.weights ? hash_of_values(*sample.weights) : 0};
+  for (const Feature& feature : sample.design.features)
+    hashes.insert(hashes.end(), {hash_of_values(feature.source), feature.categories});
+  return hashes;
+}
+
+}  // namespace
+
+WeibullLives fit_weibull_lives(const Communicator& comm, const Examples& examples, Encoding encoding,
+                               KnownLifeModels* known) {
   // This runs before every fit of the model itself, so it takes a sample, which every rank gets whole.
   constexpr std::int64_t kMostRows = 20000;
   constexpr std::int64_t kMostCells = 2000000;
@@ -36,8 +56,11 @@ WeibullLives fit_weibull_lives(const Communicator& comm, const Examples& example
   const bool is_linear =
       features == 0 || (encoding == Encoding::indicators && std::ssize(all) < kFewestRowsForTrees &&
                         4 * features <= std::ranges::count(failed, 1));
-  const Design without_offsets{examples.design.share, examples.design.features};
-  return is_linear ? fit_linear_lives(sample, without_offsets) : fit_boosted_lives(sample, without_offsets);
+  LifeModel own;
+  LifeModel& model = known != nullptr ? known->by_sample[hashes_of_sample(sample, is_linear)] : own;
+  if (!model) model = is_linear ? fit_linear_lives(sample) : fit_boosted_lives(sample);
+  // Offsets are in the units of the learner's own predictor, so they are left out.
+  return model({examples.design.share, examples.design.features});
 }
 
 }  // namespace wearcast

@@ -33,7 +33,8 @@ RowMask exact_lives(const Labels& labels, const RowMask& failed, double cap) {
 }
 
 Buffer<double> estimate_censored_labels(const Communicator& comm, const Dataset& data,
-                                        const Examples& examples, const Pipeline& pipeline) {
+                                        const Examples& examples, const Pipeline& pipeline,
+                                        KnownLifeModels* known) {
   check_lives(comm, data);
   const Labels& labels = data.labels;
   const LabelLives lives = labels.lives.value_or(LabelLives());
@@ -43,7 +44,7 @@ Buffer<double> estimate_censored_labels(const Communicator& comm, const Dataset&
   std::ranges::transform(lives.values, estimates.begin(), [&](double life) { return std::min(life, cap); });
   const WeibullLives fitted =
       fit_weibull_lives(comm, {examples.design, {estimates}, examples.rows, labels.weights, 0, &exact},
-                        pipeline.features.encoding);
+                        pipeline.features.encoding, known);
 
   const bool draws = !lives.are_labels || !pipeline.candidate.traits().predicts_mean;
   const Random random(0, Purpose::row_sample);

@@ -12,6 +12,7 @@ RowMask exact_lives(const Labels& labels, const RowMask& failed, double cap);
 /// estimate is its mean or, for classes and quantiles, a random draw. Throws an input error if the label is
 /// no life, nor made from one.
 Buffer<double> estimate_censored_labels(const Communicator& comm, const Dataset& data,
-                                        const Examples& examples, const Pipeline& pipeline);
+                                        const Examples& examples, const Pipeline& pipeline,
+                                        KnownLifeModels* known);
 
 }  // namespace wearcast

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/preparation.hpp"
@@ -21,16 +22,15 @@ constexpr double kLeastChance = 0.01;
 std::vector<std::string> used_columns(const Pipeline& pipeline) {
   const FeatureMap& map = pipeline.features;
   const bool mixes_features = map.normalizes || map.components.size() > 0;
-  std::vector<std::string> columns;
+  std::vector<Expression> used = map.offsets;
   std::size_t next = 0;
   for (const FittedTerm& term : map.terms) {
     bool is_used = mixes_features;
     for (std::size_t i = 0; i < term.steps.size() && !mixes_features; ++i)
       is_used |= pipeline.model->uses_feature(next++);
-    if (is_used) term.expression().collect_columns(columns);
+    if (is_used) used.push_back(term.expression());
   }
-  for (const Expression& offset : map.offsets) offset.collect_columns(columns);
-  return columns;
+  return columns_in(used);
 }
 
 /// Whether so many rows, of so many tools, could well all lack a value.
@@ -108,11 +108,11 @@ void check_inputs(const Communicator& comm, const Pipeline& pipeline, const Prob
                   const Table& table) {
   const std::int64_t rows = table.share.total_rows;
   if (!pipeline.input_ranges || rows < kFewestRows) return;
-  const std::vector<std::string> used = used_columns(pipeline);
+  const NameIndex used(used_columns(pipeline));
   std::vector<std::string> empty;
   std::vector<std::string> far_off;
   for (const InputRange& range : *pipeline.input_ranges) {
-    if (std::ranges::find(used, range.column) == used.end()) continue;
+    if (!used.find_exact(range.column)) continue;
     const Column& column = table.column(range.column);
     if (is_ordinary(comm, table, range, column)) continue;
     if (comm.sum(std::int64_t{std::ranges::all_of(column.values, is_missing) ? 0 : 1}) == 0) {

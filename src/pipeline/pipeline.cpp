@@ -78,7 +78,7 @@ std::optional<Warning> Pipeline::constant_warning() const {
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const FitOptions& options) {
+                      const Candidate& candidate, const FitOptions& options, KnownLifeModels* life_models) {
   const auto& [problem, table, labels] = data;
   Pipeline pipeline{.problem = problem, .candidate = candidate.settled(problem)};
   const std::unique_ptr<Learner> learner = pipeline.candidate.learner();
@@ -116,7 +116,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   if (candidate.family->uses_order) examples.order = order_of(comm, table, problem.roles);
   ComputedColumns computed;
   if (estimates_labels)
-    examples.labels = {keep(estimate_censored_labels(comm, data, examples, pipeline), computed)};
+    examples.labels = {keep(estimate_censored_labels(comm, data, examples, pipeline, life_models), computed)};
   examples.weights =
       weigh_classes(comm, examples.label(), labels.weights, watched_or_trained,
                     pipeline.candidate.settings<ClassSettings>(), problem.class_names(), computed);

@@ -31,11 +31,10 @@ std::uint64_t mix(std::uint64_t bits) {
 
 /// Model files hold these, so they must not change. They are missing outside the mask.
 Buffer<double> hash_rows(const Problem& problem, const Table& table, const RowMask& rows) {
-  std::vector<std::string> names;
-  problem.terms.label.collect_columns(names);
-  for (const Expression& term : problem.terms.features) term.collect_columns(names);
+  std::vector<Expression> expressions = problem.terms.features;
+  expressions.push_back(problem.terms.label);
   std::vector<std::uint64_t> sums(rows.size());
-  for (const std::string& name : names) {
+  for (const std::string& name : columns_in(expressions)) {
     const Column& column = table.column(name);
     std::vector<std::uint64_t> texts(column.levels.size());
     std::ranges::transform(column.levels, texts.begin(), hash_text);

@@ -34,15 +34,15 @@ struct Shape : DataShape {
 };
 
 /// The peak bytes of a rank. The numbers come from the sizes of arrays and from measured peaks.
-double estimate(const Workload& work, Shape shape, int ranks, int groups, bool smallest_model = false) {
+double estimate(const Workload& work, Shape shape, int ranks, int groups, ModelSize model = {}) {
   constexpr double kProgram = 22e6;
   const double each = 8 * shape.columns + (work.folds > 0 ? 24 : 4);
-  const double own_rows = shape.rows / ranks;
+  const double own_rows = (shape.rows + work.other_rows) / ranks;
   const double group_rows = shape.rows / std::floor(static_cast<double>(ranks) / groups);
   // `train` scores a copy of up to this many rows.
   double fit = work.folds > 0 ? 0 : std::min(shape.rows, 131072.0) / ranks * (8 * shape.columns + 50);
   shape.rows_per_rank = group_rows;
-  shape.smallest_model = smallest_model;
+  shape.model = model;
   for (const Candidate& candidate : work.candidates) fit = std::max(fit, candidate.learner()->memory(shape));
   const double fitting =
       own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed + fit;
@@ -66,7 +66,17 @@ Sizing size_run(const Workload& work, int ranks, double limit) {
       work.jobs());
   while (groups > 1 && estimate(work, shape, ranks, groups) > 0.8 * limit)
     groups = std::max(1, ranks / (ranks / groups + 1));
-  return {ranks, groups, estimate(work, shape, ranks, groups), estimate(work, shape, ranks, groups, true)};
+  return {ranks, groups, estimate(work, shape, ranks, groups),
+          estimate(work, shape, ranks, groups, {.leaves = 1})};
+}
+
+double mean_bytes_per_rank(const Workload& work, int ranks, const Candidate& candidate, ModelSize model) {
+  Workload one = work;
+  one.candidates = {&candidate, 1};
+  const Shape shape(work.data);
+  return (estimate(one, shape, ranks, 1, model) +
+          (ranks - 1) * estimate(one, shape, ranks, 1, {model.leaves, false})) /
+         ranks;
 }
 
 Sizing suggest_size(const Workload& work) {

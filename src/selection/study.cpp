@@ -153,7 +153,9 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
-  FitContext all_ranks{world, data, split.parts, scoring, split.forward(), nullptr, study.ranked_by};
+  KnownLifeModels life_models;
+  FitContext all_ranks{world,           data,    split.parts,     scoring,
+                       split.forward(), nullptr, study.ranked_by, &life_models};
   if (options.report != nullptr)
     all_ranks.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
   score_baseline(all_ranks, split, study);

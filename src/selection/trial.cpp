@@ -97,7 +97,7 @@ Trial validate(const FitContext& context, std::span<const Candidate> series, dou
     const Table& table = context.data.table;
     const Pipeline pipeline =
         fit_pipeline(context.comm, context.data, training_rows(context.parts, part, context.forward),
-                     series.back(), options);
+                     series.back(), options, context.life_models);
     const RowMask held_out = held_out_rows(context.parts, part);
     Trial trial = trial_of(pipeline);
     for (const Unusable& found : count_unusable(context.comm, pipeline.features, table, held_out))

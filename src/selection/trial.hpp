@@ -20,6 +20,7 @@ struct FitContext {
   /// If set, each fit predicts it for the report, and is scored on its training rows by `metric`.
   const ReportSample* sample = nullptr;
   const Metric* metric = nullptr;
+  KnownLifeModels* life_models = nullptr;
 };
 
 /// The outcome of one fit, on its way to rank 0.

@@ -77,13 +77,23 @@ void score_pipe(const Pipeline& pipeline, const ScoringOptions& options, const P
   });
 
   StatusReporter status(scorer, options.report_seconds, monitor);
+  // Each batch has a cost for every column, so a backlog of wide records is not scored read by read.
+  constexpr std::size_t kMostHeldBytes = std::size_t{16} << 20;
+  std::size_t held_bytes = 0;
   while (!monitor.wants_stop()) {
     const auto bytes = pipe.read();
-    bytes ? lines.add(*bytes) : lines.finish();
+    if (!bytes) {
+      lines.finish();
+      break;
+    }
+    lines.add(*bytes);
+    held_bytes += bytes->size();
+    if (held_bytes < kMostHeldBytes && pipe.has_more()) continue;
+    held_bytes = 0;
     flush();
-    if (!bytes) break;
     if (status.is_due()) status.report(std::nullopt);
   }
+  flush();
   if (state.tools.size() == 0 && scorer.counts().rejects > 0)
     throw input_error("No line of {} could be read. The reasons are above.", pipe.name);
   status.finish();

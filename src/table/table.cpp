@@ -43,10 +43,22 @@ std::vector<std::string> Table::names() const {
 }
 
 const Column* Table::find(std::string_view name) const {
-  const auto exact = std::ranges::find(columns, name, &Column::name);
-  if (exact != columns.end()) return &*exact;
-  const auto position = find_name(names(), name);
-  return position ? &columns[*position] : nullptr;
+  if (const auto known = known_positions.find(std::string(name));
+      known != known_positions.end() && known->second < columns.size() && columns[known->second].name == name)
+    return &columns[known->second];
+
+  const auto exact = std::ranges::find(columns.rbegin(), columns.rend(), name, &Column::name);
+  if (exact == columns.rend()) {
+    const auto alike = [&](const Column& column) { return same_name(column.name, name); };
+    return std::ranges::count_if(columns, alike) == 1 ? &*std::ranges::find_if(columns, alike) : nullptr;
+  }
+  // The last few columns come and go while terms are computed, and are not worth listing all names again.
+  constexpr std::ptrdiff_t kFewColumns = 16;
+  if (exact - columns.rbegin() > kFewColumns) {
+    known_positions.clear();
+    for (std::size_t i = 0; i < columns.size(); ++i) known_positions.try_emplace(columns[i].name, i);
+  }
+  return &*exact;
 }
 
 const Column& Table::column(std::string_view name) const {
@@ -61,16 +73,19 @@ std::size_t Table::file_of(std::size_t row) const {
   return static_cast<std::size_t>(after - files.begin()) - 1;
 }
 
-std::string Table::locate(std::size_t row) const {
+std::int64_t Table::place_of(std::size_t row) const {
+  if (places) return static_cast<std::int64_t>((*places)[row]);
   const std::int64_t identity = share.first_row + static_cast<std::int64_t>(row);
-  if (files.empty()) return fmt::format("row {}", identity + 1);
-  const SourceFile& file = files[file_of(row)];
+  const std::int64_t file_start = files.empty() ? 0 : files[file_of(row)].first_row;
   const auto after = std::ranges::upper_bound(lines, identity, {}, &LineAnchor::row);
-  if (after == lines.begin() || std::prev(after)->row < file.first_row) {
-    return fmt::format("{}, row {}", file.path, identity - file.first_row + 1);
-  }
-  const LineAnchor& anchor = *std::prev(after);
-  return fmt::format("{}, line {}", file.path, anchor.line + identity - anchor.row);
+  if (after == lines.begin() || std::prev(after)->row < file_start) return -(identity - file_start + 1);
+  return std::prev(after)->line + identity - std::prev(after)->row;
+}
+
+std::string Table::locate(std::size_t row) const {
+  const std::int64_t place = place_of(row);
+  return fmt::format("{}{} {}", files.empty() ? "" : files[file_of(row)].path + ", ",
+                     place > 0 ? "line" : "row", std::abs(place));
 }
 
 Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted) {
@@ -78,18 +93,8 @@ Table fetch_share(const Communicator& comm, const Table& table, const Share& wan
   for (const Column& column : table.columns) {
     copy.columns.push_back(column.with(fetch_share(comm, column.values, table.share, wanted)));
   }
+  if (table.places) copy.places = fetch_share(comm, *table.places, table.share, wanted);
   return copy;
-}
-
-Table take_rows(const Communicator& comm, const Table& table, std::span<const std::size_t> rows) {
-  const Share held = Share::holding(rows.size(), comm);
-  Table taken{.share = Share::of(held.total_rows, comm)};
-  std::vector<double> values(rows.size());
-  for (const Column& column : table.columns) {
-    std::ranges::transform(rows, values.begin(), [&](std::size_t row) { return column.values[row]; });
-    taken.columns.push_back(column.with(fetch_share(comm, values, held, taken.share)));
-  }
-  return taken;
 }
 
 }  // namespace wearcast

@@ -100,6 +100,22 @@ TEST_CASE("rows with no label are left out and counted, and all models learn fro
   }
 }
 
+TEST_CASE("fits with the same rows and features share one model of the censored lives", "[ranks]") {
+  const Example example(fleet_columns(12, 100), kFormula, {.event = "failed"});
+  KnownLifeModels known;
+  const auto models_after = [&](const char* family, const RowMask& rows) {
+    const Candidate candidate = small(family_named(family));
+    CHECK(model_text(fit_pipeline(Communicator::world(), example.data(),
+                                  share_of(rows, Communicator::world()), candidate, {.summarize = true},
+                                  &known)) == model_text(fit(example, candidate, rows)));
+    return known.by_sample.size();
+  };
+  CHECK(models_after("tree", first_rows(1000)) == 1);
+  CHECK(models_after("forest", first_rows(1000)) == 1);
+  CHECK(models_after("linear", first_rows(1000)) == 2);
+  CHECK(models_after("tree", first_rows(900)) == 3);
+}
+
 TEST_CASE("a bad label on the last rank is refused on all, with its row", "[ranks]") {
   std::vector<Column> columns = fleet_columns(12, 100);
   columns[0].values.back() = -1;

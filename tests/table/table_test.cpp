@@ -3,6 +3,7 @@
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
+#include "wearcast/table/row_subset.hpp"
 #include "wearcast/table/statistics.hpp"
 
 namespace wearcast::test {
@@ -30,6 +31,46 @@ TEST_CASE("a row is located by file and line") {
   CHECK(table.locate(2) == "a.csv, line 9");
   CHECK(table.locate(4) == "a.csv, line 13");
   CHECK(table.locate(5) == "b.h5, row 1");
+}
+
+TEST_CASE("a wide table finds its columns after they have moved") {
+  Table table;
+  for (int i = 0; i < 100; ++i) table.columns.push_back({"x" + std::to_string(i)});
+  CHECK(table.find("x7") == &table.columns[7]);
+  table.columns.insert(table.columns.begin(), {"first"});
+  CHECK(table.find("x7") == &table.columns[8]);
+  CHECK(table.find("X50") == &table.columns[51]);
+  table.columns[8].name = "renamed";
+  table.columns.resize(60);
+  CHECK(table.find("x7") == nullptr);
+  CHECK(table.find("x90") == nullptr);
+  CHECK(table.find("renamed") == &table.columns[8]);
+}
+
+TEST_CASE("a subset of rows keeps their values, files and places", "[ranks]") {
+  const Communicator world = Communicator::world();
+  Table table = table_of(
+      {number_column("x", generate(2000, [](std::size_t row) { return static_cast<double>(row); }))}, world);
+  table.files = {{"a.h5", 0}, {"unused.h5", 1000}, {"b.h5", 1002}};
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < table.share.rows; ++row) {
+    if (std::fmod(table.columns[0].values[row], 3) == 0) rows.push_back(row);
+  }
+  const RowSubset subset(world, table.share, rows);
+  const Table taken = subset.take(table);
+  REQUIRE(taken.share.total_rows == 667);
+  const Buffer<double> numbers = subset.row_numbers();
+  for (std::size_t row = 0; row < taken.share.rows; ++row) {
+    const std::int64_t source = 3 * (taken.share.first_row + static_cast<std::int64_t>(row));
+    REQUIRE(taken.columns[0].values[row] == static_cast<double>(source));
+    REQUIRE(numbers[row] == static_cast<double>(source + 1));
+    REQUIRE(taken.locate(row) == (source < 1000 ? "a.h5, row " + std::to_string(source + 1)
+                                                : "b.h5, row " + std::to_string(source - 1001)));
+  }
+  const Buffer<double> back = subset.put_back(taken.columns[0].values);
+  for (std::size_t row = 0; row < back.size(); ++row)
+    REQUIRE((std::ranges::binary_search(rows, row) ? back[row] == table.columns[0].values[row]
+                                                   : is_missing(back[row])));
 }
 
 TEST_CASE("every rank can fetch the whole table", "[ranks]") {

@@ -100,6 +100,8 @@ Expression define_filter(const DataFiles& files, const std::string& text);
 
 /// Adds a request, unless the column is already asked for.
 void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request);
+void request_inputs(std::vector<ColumnRequest>& requests, std::span<const Expression> expressions,
+                    ColumnKind kind);
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind);
 /// Requests the group and order columns.
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required);

@@ -12,6 +12,8 @@ namespace wearcast {
 struct ReportColumns {
   /// The order column, if it holds numbers. A fit's table may lack it.
   std::optional<Column> order;
+  /// Each row's number in the input, if the fit's table has only some of its rows.
+  std::optional<Buffer<double>> row_numbers;
 };
 
 /// A few thousand labelled rows that reports draw, the same on every rank. It can be moved but not copied,
@@ -19,7 +21,7 @@ struct ReportColumns {
 struct ReportSample {
   Table table;
   Labels labels;
-  /// The rows' positions in the whole input, ascending.
+  /// The rows' positions in the fit's table, ascending.
   std::vector<std::int64_t> rows;
   /// Each row's fold; see `Split::parts`.
   std::vector<double> parts;

@@ -48,6 +48,10 @@ struct Expression {
   void collect_stored(std::vector<std::string>& names) const;
 };
 
+/// What `collect_columns` and `collect_stored` give for each in turn, in a time proportional to their number.
+std::vector<std::string> columns_in(std::span<const Expression> expressions);
+std::vector<std::string> stored_in(std::span<const Expression> expressions);
+
 /// A column's name as formulas write it, in backquotes if need be.
 std::string formula_name(const std::string& name);
 

@@ -107,6 +107,14 @@ struct LearnerTraits {
   std::string variant;
 };
 
+/// What an estimate of memory is to assume of the fitted model.
+struct ModelSize {
+  /// Of each tree. By default, the most that the parameters allow.
+  std::optional<double> leaves;
+  /// Whether the rank also turns the model into text.
+  bool is_saved = true;
+};
+
 /// The size of a fit, for estimates of memory.
 struct DataShape {
   double rows = 0;
@@ -116,8 +124,7 @@ struct DataShape {
   double indicators = 0;
   double outputs = 1;
   bool weighted = false;
-  /// Whether to assume the smallest model that the fit may give, rather than the largest.
-  bool smallest_model = false;
+  ModelSize model;
 };
 
 /// A way to fit models, with values for its parameters. A new kind needs only `bind`, `fit` and `load`.

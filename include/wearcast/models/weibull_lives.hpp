@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <vector>
 #include "wearcast/core/portable_math.hpp"
 #include "wearcast/models/learner.hpp"
 
@@ -18,8 +21,17 @@ struct WeibullLives {
   }
 };
 
+using LifeModel = std::function<WeibullLives(const Design&)>;
+
+/// The models that `fit_weibull_lives` has fitted, by the hashes of their samples' columns. Most candidates
+/// of a study have the same sample in a fold.
+struct KnownLifeModels {
+  std::map<std::vector<std::size_t>, LifeModel> by_sample;
+};
+
 /// Collective. A quick AFT model of a sample of the examples, from which censored labels are estimated.
-/// `encoding` is that of their features.
-WeibullLives fit_weibull_lives(const Communicator& comm, const Examples& examples, Encoding encoding);
+/// `encoding` is that of their features. `known` saves time, and changes no result.
+WeibullLives fit_weibull_lives(const Communicator& comm, const Examples& examples, Encoding encoding,
+                               KnownLifeModels* known = nullptr);
 
 }  // namespace wearcast

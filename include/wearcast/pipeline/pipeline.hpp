@@ -8,6 +8,7 @@
 
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/models/candidate.hpp"
+#include "wearcast/models/weibull_lives.hpp"
 #include "wearcast/pipeline/input_ranges.hpp"
 #include "wearcast/pipeline/interval.hpp"
 #include "wearcast/pipeline/row_hashes.hpp"
@@ -42,9 +43,11 @@ struct Pipeline {
 };
 
 /// Fits every step on the masked rows that have a label. Throws an input error on all ranks if no model can
-/// be had. Of the `options`, it sets `held_out` and `warn` itself.
+/// be had. Of the `options`, it sets `held_out` and `warn` itself. Fits that share `life_models` estimate
+/// the same censored labels only once.
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const FitOptions& options = {});
+                      const Candidate& candidate, const FitOptions& options = {},
+                      KnownLifeModels* life_models = nullptr);
 
 /// For each row of the share. Given `wanted`, the other rows' are meaningless.
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);

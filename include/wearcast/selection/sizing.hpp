@@ -19,6 +19,8 @@ struct Workload {
   /// The largest rank's bytes while the data was read and sorted, and on how many ranks.
   double reading_peak = 0;
   int reading_ranks = 1;
+  /// If `data` is a copy of some rows, the rows of the whole table, which stays in memory.
+  double other_rows = 0;
 
   /// The number of validation fits, or 1.
   std::size_t jobs() const;
@@ -35,6 +37,9 @@ struct Sizing {
 
 /// With as many groups of ranks as the budget and the `limit` on a rank's bytes allow.
 Sizing size_run(const Workload& work, int ranks, double limit = std::numeric_limits<double>::infinity());
+
+/// The mean of the ranks' peaks while all of them fit one candidate. The first alone saves a model.
+double mean_bytes_per_rank(const Workload& work, int ranks, const Candidate& candidate, ModelSize model);
 
 /// Ranks that have about a minute's work each, and need no more memory than clusters usually have for a core.
 Sizing suggest_size(const Workload& work);

@@ -24,6 +24,8 @@ struct Pipe {
   MessageHandler write;
   /// Called once every whole line so far has its message.
   std::function<void()> flush = [] {};
+  /// Whether `read` would return without waiting. Records may then be held back, and scored with the next.
+  std::function<bool()> has_more = [] { return false; };
 };
 
 /// Scores lines until the input ends or the monitor wants a stop. Throws an input error if the first header

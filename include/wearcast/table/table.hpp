@@ -3,8 +3,10 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "wearcast/core/buffer.hpp"
@@ -60,6 +62,11 @@ struct Table {
   std::vector<SourceFile> files;
   /// Locates this share's rows from text files, in order.
   std::vector<LineAnchor> lines;
+  /// Takes the place of `lines` in a table of only some of the input's rows: the `place_of` each.
+  std::optional<Buffer<double>> places;
+  /// Where `find` last saw the names of a wide table. It checks each before use, so `columns` may change
+  /// freely.
+  mutable std::unordered_map<std::string, std::size_t> known_positions;
 
   std::vector<std::string> names() const;
   /// Matches as `find_name` does. Null if there is none.
@@ -69,6 +76,9 @@ struct Table {
 
   /// The position in `files` of a row of this share.
   std::size_t file_of(std::size_t row) const;
+  /// The line of a row of this share or, in a file without lines, minus its number there.
+  std::int64_t place_of(std::size_t row) const;
+
   /// "machine3.csv, line 5121" or "machine3.h5, row 5120", for a row of this share.
   std::string locate(std::size_t row) const;
 };
@@ -76,8 +86,5 @@ struct Table {
 /// The rows of `wanted`, fetched from the ranks that hold them. Ranks may want the same rows.
 /// The copy does not know line numbers.
 Table fetch_share(const Communicator& comm, const Table& table, const Share& wanted);
-
-/// Collective. A table of just the ranks' `rows`, shared out anew.
-Table take_rows(const Communicator& comm, const Table& table, std::span<const std::size_t> rows);
 
 }  // namespace wearcast

@@ -112,11 +112,15 @@ Table read_history(const Communicator& alone, Arguments arguments, const Pipelin
   return table;
 }
 
+bool input_is_ready(int wait_milliseconds) {
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return poll(&input, 1, wait_milliseconds) > 0;
+}
+
 /// Nothing at the end of the input, and no bytes if none come for a while.
 std::optional<std::string_view> read_standard_input(std::string& buffer) {
   constexpr int kWaitMilliseconds = 100;
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  if (poll(&input, 1, kWaitMilliseconds) <= 0) return "";
+  if (!input_is_ready(kWaitMilliseconds)) return "";
   const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
   if (count < 0 && errno != EINTR && errno != EAGAIN)
     throw input_error("Cannot read standard input: {}.", std::strerror(errno));
@@ -138,7 +142,9 @@ void score_standard_input(const Pipeline& pipeline, const stream::ScoringOptions
     rejects.flush();
   };
   stream::score_pipe(pipeline, options,
-                     {"standard input", [&] { return read_standard_input(buffer); }, write, flush}, monitor);
+                     {"standard input", [&] { return read_standard_input(buffer); }, write, flush,
+                      [] { return input_is_ready(0); }},
+                     monitor);
 }
 
 void score_records(const Arguments& arguments, const Communicator& alone, const stream::Monitor& monitor) {

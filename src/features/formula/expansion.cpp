@@ -7,6 +7,7 @@
 
 #include "history/terms.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {
@@ -297,8 +298,15 @@ const std::string& resolve_column(std::span<const std::string> columns, std::str
 }
 
 void resolve_columns(Expression& expression, std::span<const std::string> columns, std::string_view source) {
-  if (expression.is_column()) expression.name = resolve_column(columns, expression.name, source);
-  for (Expression& part : expression.arguments) resolve_columns(part, columns, source);
+  const NameIndex index(columns);
+  const auto resolve = [&](const auto& self, Expression& part) -> void {
+    if (part.is_column()) {
+      const auto position = index.find(part.name);
+      part.name = position ? columns[*position] : resolve_column(columns, part.name, source);
+    }
+    for (Expression& inner : part.arguments) self(self, inner);
+  };
+  resolve(resolve, expression);
 }
 
 std::span<const Expression> variables_of(const Expression& term) {

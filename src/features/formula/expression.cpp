@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "history/terms.hpp"
 
@@ -56,6 +57,20 @@ std::string operation_text(const Expression& operation) {
     text += own == Precedence::power ? operand(next, Precedence::sign, false) : operand(next, own, true);
   }
   return text;
+}
+
+std::vector<std::string> distinct_names(std::span<const Expression> expressions,
+                                        void (Expression::*collect)(std::vector<std::string>&) const) {
+  std::vector<std::string> names;
+  std::unordered_set<std::string> known;
+  for (const Expression& expression : expressions) {
+    std::vector<std::string> own;
+    (expression.*collect)(own);
+    for (std::string& name : own) {
+      if (known.insert(name).second) names.push_back(std::move(name));
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -139,6 +154,14 @@ std::optional<double> cap_of(const Expression& expression) {
 void Expression::collect_columns(std::vector<std::string>& names) const {
   if (is_column() && std::ranges::find(names, name) == names.end()) names.push_back(name);
   for (const Expression& part : arguments) part.collect_columns(names);
+}
+
+std::vector<std::string> columns_in(std::span<const Expression> expressions) {
+  return distinct_names(expressions, &Expression::collect_columns);
+}
+
+std::vector<std::string> stored_in(std::span<const Expression> expressions) {
+  return distinct_names(expressions, &Expression::collect_stored);
 }
 
 }  // namespace wearcast

@@ -18,7 +18,9 @@ GapMarks GapMarks::of_column(const std::vector<std::string>& entries, const std:
   std::vector<std::string> marks;
   for (const std::string& entry : entries) {
     const auto [name, mark] = parse_gap_mark(entry);
-    if (name.empty() || find_name(columns, name) == find_name(columns, column)) marks.push_back(mark);
+    // Most columns are ruled out without a search of all names.
+    if (name.empty() || (same_name(name, column) && find_name(columns, name) == find_name(columns, column)))
+      marks.push_back(mark);
   }
   return GapMarks(marks);
 }

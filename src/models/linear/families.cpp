@@ -205,11 +205,13 @@ Family aft_family() {
           .only_task = Task::regression};
 }
 
-WeibullLives fit_linear_lives(const Examples& sample, const Design& design) {
+LifeModel fit_linear_lives(const Examples& sample) {
   linear::AftSettings settings;
   settings.reg_param = 0.01;
   const linear::LinearFit fit = fit_aft(Communicator::self(), sample, settings, {});
-  return {fit.predictors[0].values(design), fit.scale.value_or(1)};
+  return [predictor = fit.predictors[0], scale = fit.scale.value_or(1)](const Design& design) {
+    return WeibullLives{predictor.values(design), scale};
+  };
 }
 
 }  // namespace wearcast

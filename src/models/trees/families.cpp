@@ -16,12 +16,13 @@ double peak_bytes(const TreeSettings& settings, const DataShape& shape, double o
   const auto depth = static_cast<double>(settings.max_depth);
   const auto leaf_rows = static_cast<double>(settings.leaf_rows(static_cast<std::int64_t>(shape.rows)));
   const double row_bytes = shape.features + (depth > 8 ? shape.features + 6 : 0) + own_row_bytes;
-  const double leaves = shape.smallest_model ? 1 : std::min(std::exp2(depth), shape.rows / (1.6 * leaf_rows));
+  const double leaves =
+      shape.model.leaves.value_or(std::min(std::exp2(depth), shape.rows / (1.6 * leaf_rows)));
   const double histograms = std::min(leaves, 128.0) * shape.features * 256 * bin_bytes;
   const double nodes = 1.75 * leaves * static_cast<double>(settings.rounds) * trees_per_round;
   const double fitting = shape.rows_per_rank * row_bytes + histograms + std::min(shape.rows, 131072.0) * 150;
   // The model's text is made after the rows' arrays are freed.
-  return nodes * 50 + std::max(fitting, nodes * 130);
+  return nodes * 50 + std::max(fitting, shape.model.is_saved ? nodes * 130 : 0);
 }
 
 template <class Settings>
@@ -113,17 +114,18 @@ Family boosting_family() {
           .rounds_parameter = "num-trees"};
 }
 
-WeibullLives fit_boosted_lives(const Examples& sample, const Design& design) {
+LifeModel fit_boosted_lives(const Examples& sample) {
   trees::BoostingSettings settings;
   settings.rounds = 40;
   settings.step_size = 0.25;
   settings.max_depth = 3;
   settings.min_leaf_rows = std::clamp<std::int64_t>(std::ssize(sample.rows) / 4, 2, 20);
   settings.settle({.has_censored_lives = true});
-  const trees::Ensemble ensemble = fit_ensemble(Communicator::self(), sample, settings);
-  Predictions locations{Buffer<double>(design.share.rows, ensemble.bases[0])};
-  add_outputs(ensemble.trees, design, locations);
-  return {std::move(locations[0]), ensemble.scales.back()};
+  return [ensemble = fit_ensemble(Communicator::self(), sample, settings)](const Design& design) {
+    Predictions locations{Buffer<double>(design.share.rows, ensemble.bases[0])};
+    add_outputs(ensemble.trees, design, locations);
+    return WeibullLives{std::move(locations[0]), ensemble.scales.back()};
+  };
 }
 
 }  // namespace wearcast

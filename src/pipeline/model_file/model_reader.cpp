@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "model_file/model_checksum.hpp"
 #include "model_file/model_parts.hpp"
@@ -83,9 +84,10 @@ std::vector<InputRange> read_ranges(const Json& model) {
 void read_checks(const Json& json, Pipeline& pipeline) {
   if (json.contains("label_bounds")) pipeline.bounds = read_bounds(json["label_bounds"]);
   if (json.contains("inputs")) pipeline.input_ranges = read_ranges(json);
-  const std::vector<ColumnRequest> inputs = scoring_columns(pipeline.problem, false);
+  std::set<std::string> inputs;
+  for (const ColumnRequest& input : scoring_columns(pipeline.problem, false)) inputs.insert(input.name);
   for (const InputRange& range : pipeline.input_ranges.value_or(std::vector<InputRange>()))
-    require(std::ranges::count(inputs, range.column, &ColumnRequest::name) > 0, "it has a range of no input");
+    require(inputs.contains(range.column), "it has a range of no input");
   if (const Json steps = json.value("sampling_steps", Json()); !steps.is_null())
     pipeline.problem.sampling = {steps.at("usual").get<double>(), steps.at("least").get<double>(),
                                  steps.at("most").get<double>()};
@@ -140,16 +142,35 @@ auto naming_damage(const std::string& source, Read read) {
                     problem.ends_with('.') ? "" : ".");
 }
 
+/// The most lists and objects that are open at once. The parser could tell a callback, but then it searches a
+/// whole list after each of its objects.
+std::ptrdiff_t nesting_of(std::string_view text) {
+  std::ptrdiff_t deepest = 0;
+  std::ptrdiff_t depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      at += letter == '\\' ? 1 : 0;
+    } else if (letter == '[' || letter == '{') {
+      deepest = std::max(deepest, ++depth);
+    } else if (letter == ']' || letter == '}') {
+      --depth;
+    }
+  }
+  return deepest;
+}
+
 }  // namespace
 
 Pipeline parse_model(const std::string& text, const std::string& source) {
   Json json;
   const std::int64_t version = naming_damage(source, [&] {
     // The parser copies an object's values as it grows, which would overflow the stack on deep ones.
-    json = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-      require(depth < 16, "it is nested too deeply");
-      return true;
-    });
+    require(nesting_of(text) < 16, "it is nested too deeply");
+    json = Json::parse(text);
     require(json.contains("format") && json.at("format") == "wearcast model",
             "it lacks a model's \"format\"");
     return integer_in(json.at("format_version"), 1, std::numeric_limits<int>::max(), "its format_version");

@@ -61,12 +61,15 @@ std::string identity_of(const Communicator& comm, const Table& table,
                                       (static_cast<std::uint64_t>(halves[2 * i + 1]) << 32));
     for (const std::string& level : table.columns[i].levels)
       text += fmt::format(" {} {}", level.size(), level);
-    json["columns"][table.columns[i].name] = fmt::format("{:016x}", checksum(text));
+    // Appended, since setting a member searches all before it.
+    json["columns"].get_ref<Json::object_t&>().emplace_back(table.columns[i].name,
+                                                            fmt::format("{:016x}", checksum(text)));
   }
   return to_text(json);
 }
 
 std::string difference_between(const std::string& saved, const std::string& present) {
+  if (saved == present) return "";
   const Json before = Json::parse(saved);
   const Json now = Json::parse(present);
   std::vector<std::string> changes;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cell_converter.hpp"
 #include "wearcast/io/cell_cursor.hpp"
@@ -68,12 +69,15 @@ void CsvRecords::resume(CsvLayout& layout) const {
 void CsvRecords::match(CsvLayout& layout) const {
   layout.fields.assign(layout.columns.size(), std::nullopt);
   layout.fault.clear();
+  const NameIndex index(layout.columns);
+  std::vector<std::size_t> uses(layout.columns.size());
+  for (const std::string& name : layout.columns) ++uses[index.find_exact(name).value_or(0)];
   for (std::size_t i = 0; i < schema_.fields().size() && !layout.columns.empty() && layout.fault.empty();
        ++i) {
     const Field& field = schema_.fields()[i];
-    const auto column = find_name(layout.columns, field.name);
+    const auto column = index.find(field.name);
     if (column) layout.fields[*column] = i;
-    if (column && std::ranges::count(layout.columns, layout.columns[*column]) > 1) {
+    if (column && uses[*column] > 1) {
       layout.fault = fmt::format("The header has \"{}\" twice.", field.name);
     } else if (!column && field.required) {
       layout.fault = fmt::format("The header has no column \"{}\".{}{}", field.name,
@@ -97,9 +101,9 @@ bool CsvRecords::take_header(std::string_view line, CsvLayout& layout) const {
   std::ptrdiff_t most = 0;
   char best = 0;
   for (const char separator : separators_) {
-    const std::vector<std::string> names = cells_of(line, separator);
+    const NameIndex names(cells_of(line, separator));
     const auto named = std::ranges::count_if(
-        fields, [&](const Field& field) { return field.required && find_name(names, field.name); });
+        fields, [&](const Field& field) { return field.required && names.find(field.name); });
     // Split at spaces, any sentence may name some fields, so then it must name all.
     const bool counts = separator != ' ' || named == required;
     if (counts && named > most) std::tie(most, best) = std::pair(named, separator);

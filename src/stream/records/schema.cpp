@@ -69,7 +69,7 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
   for (const ColumnRequest& request : requests_)
     converters_.emplace_back(request, GapMarks::of_column(reading.missing, names, request.name), dates_);
   for (const InputRange& range : pipeline.input_ranges.value_or(std::vector<InputRange>())) {
-    if (const auto field = find_name(names, range.column)) fields_[*field].is_measurement = !is_binary(range);
+    if (const auto field = index_.find(range.column)) fields_[*field].is_measurement = !is_binary(range);
   }
   if (order_) fields_[*order_].is_measurement = true;
 }
@@ -80,15 +80,15 @@ void Schema::name_members(std::span<const std::string> reserved) {
         member_start((std::ranges::count(reserved, field.name) > 0 ? "input_" : "") + field.name);
 }
 
-std::optional<std::size_t> Schema::find(std::string_view name) const {
-  const auto found = std::ranges::find(fields_, name, &Field::name);
-  return found == fields_.end() ? std::nullopt : std::optional<std::size_t>(found - fields_.begin());
-}
-
 std::size_t Schema::add_field(const ColumnRequest& request) {
   const std::size_t position = find(request.name).value_or(fields_.size());
-  if (position == fields_.size()) fields_.push_back({request.name});
-  request_column(requests_, request);
+  if (position == fields_.size()) {
+    fields_.push_back({request.name});
+    requests_.push_back(request);
+    index_.add(request.name);
+  } else {
+    request_column(requests_, request);
+  }
   requests_[position].required = fields_[position].required |= request.required;
   return position;
 }

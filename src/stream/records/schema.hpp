@@ -6,6 +6,7 @@
 
 #include "state/order_tracker.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/io/cell_converter.hpp"
 #include "wearcast/io/time_zone.hpp"
 #include "wearcast/stream/options.hpp"
@@ -79,7 +80,7 @@ class Schema {
   void name_members(std::span<const std::string> reserved);
 
   const std::vector<Field>& fields() const { return fields_; }
-  std::optional<std::size_t> find(std::string_view name) const;
+  std::optional<std::size_t> find(const std::string& name) const { return index_.find_exact(name); }
   /// A `Reading` has this many fields. Those after them are only a life's event and age.
   std::size_t reading_size() const { return reading_size_; }
   /// All fields, as columns of a table.
@@ -115,6 +116,7 @@ class Schema {
   std::vector<ColumnRequest> requests_;
   std::vector<io::CellConverter> converters_;
   std::vector<Field> fields_;
+  NameIndex index_;
   // Positions in `fields_`.
   std::vector<std::size_t> group_;
   /// Names the tool of a record that has no field of `group_`.
