@@ -13,10 +13,18 @@ namespace {
 /// What each pair sums over the rows where both have a value.
 enum Sum : std::uint8_t { products, rows, firsts, seconds, first_squares, second_squares, sum_count };
 
+struct Totals {
+  double values = 0;
+  double squares = 0;
+};
+
 /// A block of one signal, scaled so that its squares over all rows add up to 1, and 0 in the gaps.
 struct ScaledBlock {
   std::array<double, kBlockRows> values;
   std::array<double, kBlockRows> present;
+  std::size_t count = 0;
+  std::vector<std::size_t> gaps;
+  Totals totals;
 
   void fill(const Signal& signal, RowRange block) {
     const ColumnSummary& summary = *signal.summary;
@@ -26,6 +34,33 @@ struct ScaledBlock {
       present[i] = is_missing(value) ? 0 : 1;
       values[i] = is_missing(value) ? 0 : (value / 2 - summary.mean / 2) / summary.sd * (2 / root);
     }
+    count = block.count;
+    gaps.clear();
+    for (std::size_t i = 0; i < count && summary.missing > 0; ++i) {
+      if (present[i] == 0) gaps.push_back(i);
+    }
+    totals = {lane_sum(count, [&](std::size_t i) { return values[i]; }),
+              lane_sum(count, [&](std::size_t i) { return values[i] * values[i]; })};
+  }
+
+  /// The totals of the rows in which the other signal has a value.
+  Totals totals_beside(const ScaledBlock& other) const {
+    // Taking a few gaps off is quicker than adding the rest, unless they hold an outlier that would swamp it.
+    if (other.gaps.size() < count / 8) {
+      Totals rest = totals;
+      for (const std::size_t i : other.gaps)
+        rest = {rest.values - values[i], rest.squares - values[i] * values[i]};
+      if (rest.squares >= totals.squares / 2) return rest;
+    }
+    return {lane_sum(count, [&](std::size_t i) { return values[i] * other.present[i]; }),
+            lane_sum(count, [&](std::size_t i) { return values[i] * values[i] * other.present[i]; })};
+  }
+
+  /// The number of rows in which both signals have a value.
+  double rows_beside(const ScaledBlock& other) const {
+    auto shared = static_cast<double>(count - gaps.size());
+    for (const std::size_t i : other.gaps) shared -= present[i];
+    return shared;
   }
 };
 
@@ -80,16 +115,16 @@ std::vector<std::vector<double>> correlations(const Communicator& comm, std::spa
       y.fill(signals[j], block);
       for (std::size_t i = 0; i < std::min(j, leading); ++i) {
         const ScaledBlock& x = blocks[i];
-        const auto add = [&](Sum sum, double divisor, auto term) {
-          sums.add((i * count + j) * sum_count + sum, lane_sum(block.count, term) / divisor);
-        };
-        add(products, 1, [&](std::size_t k) { return x.values[k] * y.values[k]; });
+        const auto add = [&](Sum sum, double value) { sums.add((i * count + j) * sum_count + sum, value); };
+        add(products, lane_sum(block.count, [&](std::size_t k) { return x.values[k] * y.values[k]; }));
         if (!has_gaps(i, j)) continue;
-        add(rows, total, [&](std::size_t k) { return x.present[k] * y.present[k]; });
-        add(firsts, root, [&](std::size_t k) { return x.values[k] * y.present[k]; });
-        add(seconds, root, [&](std::size_t k) { return y.values[k] * x.present[k]; });
-        add(first_squares, 1, [&](std::size_t k) { return x.values[k] * x.values[k] * y.present[k]; });
-        add(second_squares, 1, [&](std::size_t k) { return y.values[k] * y.values[k] * x.present[k]; });
+        const Totals of_x = x.totals_beside(y);
+        const Totals of_y = y.totals_beside(x);
+        add(rows, x.rows_beside(y) / total);
+        add(firsts, of_x.values / root);
+        add(seconds, of_y.values / root);
+        add(first_squares, of_x.squares);
+        add(second_squares, of_y.squares);
       }
     }
   });
