@@ -22,7 +22,7 @@ wearcast_part(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE Highway:
 wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C Threads::Threads)
 wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table
-              PRIVATE HDF5::HDF5 MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
+              PRIVATE HDF5::HDF5 Highway::hwy MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
                       $<BUILD_INTERFACE:FastFloat::headers>)
 wearcast_part(numeric PUBLIC wearcast_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 wearcast_part(features PUBLIC wearcast_table wearcast_numeric)

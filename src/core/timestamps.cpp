@@ -59,8 +59,9 @@ class Scanner {
   }
   /// Takes a name or its first three letters. Returns its position from 1, or 0 if none matches.
   int take_name(std::span<const std::string_view> names) {
-    if (at_digit()) return 0;
+    if (done() || at_digit()) return 0;
     for (std::size_t position = 0; position < names.size(); ++position) {
+      if (lower_letter(rest_[0]) != names[position][0]) continue;
       if (take_word(names[position]) || take_word(names[position].substr(0, 3)))
         return static_cast<int>(position) + 1;
     }
@@ -176,6 +177,45 @@ std::optional<Timestamp> parse_time_of_day(std::string_view spelling) {
   return Timestamp{Clock::time_of_day, {seconds, seconds, seconds}};
 }
 
+/// A shortcut for the usual 2024-01-31 08:00:00, whose fields need no search. It takes a T for the space, and
+/// a fraction. Any other text is left to the general rules.
+std::optional<std::int64_t> parse_usual_form(std::string_view text) {
+  constexpr std::size_t kLength = 19;
+  if (text.size() < kLength || text[4] != '-' || text[7] != '-' || (text[10] != ' ' && text[10] != 'T') ||
+      text[13] != ':' || text[16] != ':')
+    return std::nullopt;
+  int largest_digit = 0;
+  const auto pair_at = [&](std::size_t place) {
+    const int tens = static_cast<unsigned char>(text[place] - '0');
+    const int ones = static_cast<unsigned char>(text[place + 1] - '0');
+    largest_digit = std::max({largest_digit, tens, ones});
+    return 10 * tens + ones;
+  };
+  const int year = 100 * pair_at(0) + pair_at(2);
+  const int month = pair_at(5);
+  const int day = pair_at(8);
+  const int hours = pair_at(11);
+  const int minutes = pair_at(14);
+  const int seconds = pair_at(17);
+  Scanner rest(text.substr(kLength));
+  const std::int64_t fraction = rest.take_one_of(".") != 0 ? take_fraction(rest) : 0;
+  if (largest_digit > 9 || !rest.done() || hours > 23 || minutes > 59 || seconds > 59) return std::nullopt;
+  const std::optional<std::int64_t> days = days_of({year, 4}, month, {day, 2});
+  if (!days) return std::nullopt;
+  return *days * kDay + hours * kHour + minutes * kMinute + seconds * kSecond + fraction;
+}
+
+/// Writes a number with zeros before it, up to `width` digits. Returns its end.
+char* write_padded(char* text, std::int64_t number, int width) {
+  if (number < 0) return fmt::format_to(text, "{:0{}}", number, width);
+  auto rest = static_cast<std::uint64_t>(number);
+  std::uint64_t beyond = rest;
+  for (int digit = 0; digit < width; ++digit) beyond /= 10;
+  if (beyond > 0) text = fmt::format_to(text, "{}", beyond);
+  for (int digit = width; digit-- > 0; rest /= 10) text[digit] = static_cast<char>('0' + rest % 10);
+  return text + width;
+}
+
 std::int64_t microseconds_of(double seconds) {
   const double whole = std::floor(seconds);
   return static_cast<std::int64_t>(whole) * kSecond + std::llround((seconds - whole) * kSecond);
@@ -194,6 +234,10 @@ std::optional<double> Timestamp::in_any_order() const {
 }
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
+  if (const auto time = parse_usual_form(text)) {
+    const double seconds = seconds_of_microseconds(*time);
+    return Timestamp{Clock::local, {seconds, seconds, seconds}};
+  }
   Scanner scanner(text);
   Timestamp stamp;
   const Days days = take_date(scanner, stamp.dotted);
@@ -221,20 +265,29 @@ int digits_needed(double seconds) {
 
 std::string spell_time(double seconds, TimeFormat format) {
   std::int64_t time = microseconds_of(seconds);
-  std::string text;
+  std::array<char, 128> text;
+  char* end = text.data();
+  const auto write = [&](std::int64_t number, int width, char mark) {
+    end = write_padded(end, number, width);
+    *end++ = mark;
+  };
   if (format.clock != Clock::time_of_day) {
     const auto days = std::chrono::floor<std::chrono::days>(std::chrono::microseconds(time));
     const std::chrono::year_month_day date{std::chrono::sys_days(days)};
-    text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-    if (format == TimeFormat{Clock::local, TimeFormat::kDateOnly}) return text;
-    text += ' ';
+    write(static_cast<int>(date.year()), 4, '-');
+    write(static_cast<unsigned>(date.month()), 2, '-');
+    write(static_cast<unsigned>(date.day()), 2, ' ');
+    if (format == TimeFormat{Clock::local, TimeFormat::kDateOnly}) return {text.data(), end - 1};
     time -= days.count() * kDay;
   }
-  text += fmt::format("{:02}:{:02}:{:02}", time / kHour, time / kMinute % 60, time / kSecond % 60);
-  if (format.digits > 0)
-    text += fmt::format(".{:06}", time % kSecond).substr(0, 1 + static_cast<std::size_t>(format.digits));
-  return format.clock == Clock::utc ? text + 'Z' : text;
+  write(time / kHour, 2, ':');
+  write(time / kMinute % 60, 2, ':');
+  write(time / kSecond % 60, 2, '.');
+  constexpr int kFractionDigits = 6;
+  write_padded(end, time % kSecond, kFractionDigits);
+  end += format.digits > 0 ? std::min(format.digits, kFractionDigits) : -1;
+  if (format.clock == Clock::utc) *end++ = 'Z';
+  return {text.data(), end};
 }
 
 double seconds_of_microseconds(std::int64_t microseconds) {

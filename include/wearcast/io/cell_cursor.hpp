@@ -21,12 +21,10 @@ class CellCursor {
   /// The cell without its quotes and the spaces around it. Valid until the next call.
   std::string_view take();
 
-  /// For a caller that has parsed `rest()` up to `stop`. Moves past the cell, if it ends there.
-  bool skip_cell(const char* stop) {
-    if (stop != end_ && *stop != separator_) return false;
+  /// For a caller that has parsed `rest()` up to `stop`, where a cell ends.
+  void skip_to(const char* stop) {
     next_ = stop;
     pass_separator();
-    return true;
   }
 
   /// What is wrong with the quotes so far, as the end of a message, or null.

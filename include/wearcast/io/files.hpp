@@ -31,6 +31,7 @@ class PendingFile {
   std::filesystem::path path_;
   int descriptor_ = -1;
   std::int64_t end_ = 0;
+  std::int64_t unflushed_ = 0;
 };
 
 /// Removes what a killed process's `PendingFile`s left in the folder.

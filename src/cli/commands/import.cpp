@@ -6,6 +6,7 @@
 #include "options/input.hpp"
 #include "output/output_folder.hpp"
 #include "wearcast/io/write.hpp"
+#include "wearcast/table/statistics.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -65,28 +66,20 @@ std::string type_of(const Column& column, const ReadingReport& report) {
 
 /// Collective.
 std::string describe_columns(const Communicator& world, const Table& table, const ReadingReport& report) {
-  std::vector<std::int64_t> gaps;
-  std::vector<double> least;
-  std::vector<double> most;
-  for (const Column& column : table.columns) {
-    gaps.push_back(std::ranges::count_if(column.values, is_missing));
-    double low = std::numeric_limits<double>::infinity();
-    double high = -low;
-    // std::min and std::max keep their first argument if the second is NaN.
-    for (const double value : column.values) low = std::min(low, value), high = std::max(high, value);
-    least.push_back(low);
-    most.push_back(high);
-  }
-  world.sum(gaps);
-  world.min(least);
-  world.max(most);
+  std::vector<BlockReader> readers;
+  readers.reserve(table.columns.size());
+  for (const Column& column : table.columns) readers.push_back(read_from(column.values));
+  const std::vector<Moments> seen = moments(world, readers, RowMask(table.share.rows, 1));
+
   std::vector<std::vector<std::string>> rows{{"column", "type", "gaps", "values"}};
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
-    const std::string values = gaps[i] == table.share.total_rows ? "none"
-                               : column.is_text ? fmt::format("{} distinct", column.levels.size())
-                                                : column.spell(least[i]) + " to " + column.spell(most[i]);
-    rows.push_back({column.name, type_of(column, report), std::to_string(gaps[i]), values});
+    const std::string values = seen[i].count == 0 ? "none"
+                               : column.is_text
+                                   ? fmt::format("{} distinct", column.levels.size())
+                                   : column.spell(seen[i].minimum) + " to " + column.spell(seen[i].maximum);
+    rows.push_back({column.name, type_of(column, report),
+                    std::to_string(table.share.total_rows - seen[i].count), values});
   }
   return text_table(rows, "llrl");
 }

@@ -144,6 +144,8 @@ Cell parse_cell(std::string_view text, Decimal decimal, bool grouped) {
     return {CellType::truth, 0};
   if (is_one_of(text, {"-", "--", "---", "\u2013", "\u2014", "?", ".", "none", "nil", "missing"}))
     return {CellType::placeholder};
+  // The other forms of numbers start with a digit or a symbol.
+  if (const char first = lower_letter(text[0]); first >= 'a' && first <= 'z') return {CellType::word};
   if (const auto value = parse_grouped(text, mark); value && (grouped || !has_ambiguous_mark(text)))
     return {CellType::number, *value};
   // A spreadsheet's #DIV/0! stands where a number should, however many there are.
@@ -222,7 +224,8 @@ std::size_t count_decimals(std::string_view text) {
 }
 
 std::size_t count_digits(std::string_view text) {
-  return std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
 }
 
 }  // namespace wearcast::io

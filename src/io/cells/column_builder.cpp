@@ -59,9 +59,9 @@ void ColumnBuilder::set_cell(std::size_t row, std::string_view text, Notation no
     }
     keep_spelling(row, text, notation);
   }
-  if (levels_.repeats(text)) {
+  if (const std::optional<double> level = levels_.find_in_file(text)) {
     ++counts_[kWords];
-    value = levels_.last();
+    value = *level;
   } else if (reads_text()) {
     value = cells_.is_gap(text, notation) ? kMissing : levels_.position_of(row, text);
   } else {

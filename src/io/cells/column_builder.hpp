@@ -23,9 +23,12 @@ class ColumnBuilder {
   bool keeps_spellings() const { return keep_.spellings; }
   bool keeps_leading_zeros() const { return keep_.leading_zeros; }
 
+  /// A number is then an error, whose message should show the cell as it is written.
+  bool reads_times() const { return kind_ == ColumnKind::time; }
+
   void start_file(std::size_t file) {
     file_ = file;
-    levels_.forget_last();
+    levels_.start_file();
   }
   void set_number(std::size_t row, double finite_value) {
     if (checks_numbers_) [[unlikely]]
@@ -33,6 +36,12 @@ class ColumnBuilder {
     column_.values[row] = finite_value;
     ++counts_[kNumbers];
   }
+  // Unless it `checks_numbers`, a reader may write finite numbers to the `values` itself, and count them
+  // afterwards.
+  bool checks_numbers() const { return checks_numbers_; }
+  double* values() { return column_.values.data(); }
+  void count_numbers(std::size_t count) { counts_[kNumbers] += static_cast<std::int64_t>(count); }
+
   void set_cell(std::size_t row, std::string_view text, Notation notation = {});
   /// `fill` writes numbers straight into the column. NaN is a missing value.
   void set_numbers(RowRange rows, bool are_integers, const std::function<void(std::span<double>)>& fill);

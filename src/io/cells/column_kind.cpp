@@ -123,13 +123,15 @@ Column ColumnBuilder::finish(const Communicator& comm) && {
   }
   column_.is_text = reads_text();
   if (!column_.is_text) return std::move(column_);
+  const auto too_many = [&] {
+    return input_error("The column \"{}\" has more than the limit of {}. Leave it out.", column_.name,
+                       counted(kMostDistinctTexts, "distinct text"));
+  };
+  if (levels_.are_too_many(comm, cells_)) throw too_many();
   column_.levels = std::move(levels_).release();
   share_categories(comm, cells_, column_);
   if (may_join_spellings_) join_decimal_spellings(comm, column_);
-  if (column_.levels.size() > kMostDistinctTexts) {
-    throw input_error("The column \"{}\" has more than the limit of {}. Leave it out.", column_.name,
-                      counted(kMostDistinctTexts, "distinct text"));
-  }
+  if (column_.levels.size() > kMostDistinctTexts) throw too_many();
   if (kind_ == ColumnKind::identifier) convert_identifiers(column_);
   return std::move(column_);
 }

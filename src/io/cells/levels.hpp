@@ -1,38 +1,69 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "cells/fault.hpp"
 #include "wearcast/io/cell_converter.hpp"
+#include "wearcast/io/read.hpp"
 
 namespace wearcast::io {
 
 /// The distinct texts of a column on one rank, numbered as they come.
 class Levels {
  public:
-  /// A run of one word, such as a tool's name, is looked up once.
-  bool repeats(std::string_view text) const { return last_ < texts_.size() && text == texts_[last_]; }
-  void forget_last() { last_ = std::numeric_limits<std::size_t>::max(); }
-  double last() const { return static_cast<double>(last_); }
-  /// Adds the text if it is new, until `kMostDistinctTexts` is exceeded.
+  explicit Levels(std::size_t most = kMostDistinctTexts) : most_(most) {}
+
+  /// What is a word in one file may be a number or a gap in the next.
+  void start_file() { ++file_; }
+
+  /// The position of a text that `position_of` has had since the file started. It is a shortcut, which may
+  /// also miss one.
+  std::optional<double> find_in_file(std::string_view text) {
+    return entries_.empty() ? std::nullopt : look_up(text);
+  }
+
+  /// Adds the text if it is new. Once there are too many, positions mean nothing.
   double position_of(std::size_t row, std::string_view text);
 
-  const std::vector<std::string>& texts() const { return texts_; }
+  /// Collective. Whether the ranks together are sure to have too many categories. It compares only hashes,
+  /// and so takes a fraction of the time and memory of sharing the texts.
+  bool are_too_many(const Communicator& comm, const CellConverter& cells) const;
+
   const FirstCell& first_invalid() const { return first_invalid_; }
   std::vector<std::string> release() &&;
 
  private:
-  struct Hash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
+  static constexpr std::uint32_t kEmpty = std::numeric_limits<std::uint32_t>::max();
+
+  /// A place in the hash table, which is probed linearly.
+  struct Entry {
+    std::uint32_t hash = 0;
+    std::uint32_t position = kEmpty;
   };
 
-  std::vector<std::string> texts_;
-  std::unordered_map<std::string, std::size_t, Hash, std::equal_to<>> positions_;
-  std::size_t last_ = 0;
+  std::size_t size() const { return files_.size(); }
+  std::string_view text_at(std::size_t position) const {
+    return {bytes_.data() + starts_[position], starts_[position + 1] - starts_[position]};
+  }
+  std::optional<double> look_up(std::string_view text);
+  /// The text's entry, or else the empty one where it belongs.
+  Entry& entry_of(std::string_view text, std::uint32_t hash);
+  void grow();
+
+  std::size_t most_;
+  /// The texts, one after another.
+  Buffer<char> bytes_;
+  Buffer<std::size_t> starts_{0};
+  /// For each text, the last value of `file_` at which it was seen.
+  Buffer<std::uint32_t> files_;
+  Buffer<Entry> entries_;
+  std::uint32_t file_ = 0;
+  /// A run of one word, such as a tool's name, is hashed once.
+  std::uint32_t last_ = 0;
   FirstCell first_invalid_;
 };
 

@@ -136,8 +136,13 @@ std::string_view encode(const Column& column, std::span<const double> values, st
   if (!column.is_text && !column.time)
     return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
   scratch.assign(values.size() * width, '\0');
-  for (std::size_t row = 0; row < values.size(); ++row)
-    column.spell(values[row]).copy(&scratch[row * width], width);
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (column.time) {
+      column.spell(values[row]).copy(&scratch[row * width], width);
+    } else if (!is_missing(values[row])) {
+      column.levels[static_cast<std::size_t>(values[row])].copy(&scratch[row * width], width);
+    }
+  }
   return scratch;
 }
 

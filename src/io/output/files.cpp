@@ -56,7 +56,17 @@ void PendingFile::write_at(std::int64_t offset, std::string_view bytes) {
     if (written < 0) throw write_failure(target_);
     bytes.remove_prefix(static_cast<std::size_t>(written));
     offset += written;
+    unflushed_ += written;
   }
+#ifdef SYNC_FILE_RANGE_WRITE
+  // The disk then works while the rest is prepared, and `commit` has little to wait for. That reports any
+  // failure.
+  constexpr std::int64_t kFlushedBytes = std::int64_t{4} << 20;
+  if (unflushed_ >= kFlushedBytes) {
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    unflushed_ = 0;
+  }
+#endif
   end_ = std::max(end_, offset);
 }
 

@@ -3,21 +3,32 @@
 #include <algorithm>
 #include <utility>
 
+#include "text/find_byte.hpp"
 #include "text/rows.hpp"
 
 namespace wearcast::io {
 
+namespace {
+
+/// Whether only padding stands between a separator, or the start of the line, and this place.
+bool starts_cell(const char* line, const char* place, char separator) {
+  for (; place != line; --place) {
+    if (place[-1] == separator) return true;
+    if (!is_blank(place[-1])) return false;
+    if (separator == ' ') return true;
+  }
+  return true;
+}
+
+}  // namespace
+
 bool ends_inside_quotes(std::string_view line, bool inside, char separator) {
-  bool at_cell_start = !inside;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char letter = line[at];
-    if (letter != '"') {
-      if (!inside)
-        at_cell_start = letter == separator || (is_blank(letter) && (at_cell_start || separator == ' '));
-    } else if (!inside) {
-      inside = std::exchange(at_cell_start, false);
-    } else if (at + 1 < line.size() && line[at + 1] == '"') {
-      ++at;
+  const char* end = line.data() + line.size();
+  for (const char* quote = line.data(); (quote = find_byte(quote, end, '"')) != end; ++quote) {
+    if (!inside) {
+      inside = starts_cell(line.data(), quote, separator);
+    } else if (quote + 1 != end && quote[1] == '"') {
+      ++quote;
     } else {
       inside = false;
     }
@@ -29,7 +40,7 @@ std::string_view CellCursor::take() {
   const bool quoted = next_ != end_ && *next_ == '"';
   const std::string_view inside = quoted ? take_quoted() : std::string_view();
   const char* first = next_;
-  next_ = separator_ == ' ' ? std::find_if(next_, end_, is_blank) : std::find(next_, end_, separator_);
+  next_ = separator_ == ' ' ? std::find_if(next_, end_, is_blank) : find_byte(next_, end_, separator_);
   std::string_view bare(first, next_);
   // Most cells start and end in a visible ASCII character, and have nothing to trim.
   const auto is_visible = [](char letter) { return static_cast<signed char>(letter) > ' '; };
@@ -46,7 +57,10 @@ std::string_view CellCursor::take() {
 std::string_view CellCursor::take_quoted() {
   unquoted_.clear();
   for (;;) {
-    const char* quote = std::find(++next_, end_, '"');
+    const char* quote = find_byte(++next_, end_, '"');
+    // Only a cell with quotes of its own needs a copy.
+    if (unquoted_.empty() && quote != end_ && (quote + 1 == end_ || quote[1] != '"'))
+      return {std::exchange(next_, quote + 1), quote};
     unquoted_.append(next_, quote);
     if (quote == end_) {
       quote_problem_ = "a quote is not closed. Close it, or remove it";

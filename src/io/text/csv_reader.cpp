@@ -1,24 +1,13 @@
-#include <fast_float/fast_float.h>
 
-#include <cmath>
 #include <utility>
 
 #include "text/format.hpp"
+#include "text/number_cells.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cell_cursor.hpp"
 
 namespace wearcast::io {
 namespace {
-
-/// Takes the cell only if it is a bare number with no digits that a double drops. Most cells are, and this
-/// reads their bytes once.
-inline bool take_number(CellCursor& cursor, char decimal_mark, double& value) {
-  const std::string_view rest = cursor.rest();
-  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto [stop, failure] =
-      fast_float::from_chars_advanced(rest.data(), rest.data() + rest.size(), value, options);
-  return failure == std::errc() && std::abs(value) < kExactIntegers && cursor.skip_cell(stop);
-}
 
 /// Hands the cells of each row to the columns that want them.
 class RowParser {
@@ -26,32 +15,36 @@ class RowParser {
   explicit RowParser(const RowRequest& request)
       : dialect_(request.source.dialect),
         notation_(request.source.index.notation),
-        slots_(request.source.names.size()) {
+        slots_(request.source.names.size()),
+        numbers_(slots_.size() + 1) {
     for (const auto& [position, builder] : request.columns) slots_[position].builders.push_back(builder);
-    for (Slot& slot : slots_) {
-      if (slot.builders.size() == 1 && !slot.builders[0]->reads_text() &&
-          !slot.builders[0]->keeps_spellings())
-        slot.of_numbers = slot.builders[0];
-      slot.keeps_zeros = slot.of_numbers != nullptr && slot.of_numbers->keeps_leading_zeros();
+    for (std::size_t position = 0; position < slots_.size(); ++position) {
+      if (slots_[position].builders.size() != 1) continue;
+      ColumnBuilder& builder = *slots_[position].builders[0];
+      if (builder.reads_text() || builder.keeps_spellings() || builder.reads_times()) continue;
+      numbers_[position] = builder.values();
+      format_.keeps_leading_zeros = format_.keeps_leading_zeros || builder.keeps_leading_zeros();
+      has_checks_ = has_checks_ || builder.checks_numbers();
     }
-    // No bare cell has a line feed, so that mark lets only whole numbers through.
-    mark_ = notation_.decimal == Decimal::point ? '.' : notation_.decimal == Decimal::comma ? ',' : '\n';
-    if (mark_ == dialect_.separator) mark_ = '\n';
+    format_.separator = dialect_.separator;
+    // No row has a carriage return, so that mark lets only whole numbers through.
+    char& mark = format_.decimal_mark;
+    mark = notation_.decimal == Decimal::point ? '.' : notation_.decimal == Decimal::comma ? ',' : '\r';
+    if (mark == dialect_.separator) mark = '\r';
   }
 
   /// Returns whether the row is well formed.
-  bool parse(std::string_view text, std::size_t row) const {
+  bool parse(std::string_view text, std::size_t row) {
     CellCursor cursor(text, dialect_.separator);
-    const char mark = mark_;
     bool fits = true;
-    for (const Slot& slot : slots_) {
+    for (std::size_t position = 0; position < slots_.size();) {
       fits = !cursor.done();
-      double value = 0;
-      if (slot.of_numbers != nullptr && !(slot.keeps_zeros && has_leading_zero(cursor.rest())) &&
-          take_number(cursor, mark, value)) {
-        slot.of_numbers->set_number(row, value);
+      if (const std::size_t cells = take_numbers(cursor, position, row); cells > 0) {
+        position += cells;
         continue;
       }
+      Slot& slot = slots_[position++];
+      ++slot.other_cells;
       const std::string_view cell = cursor.take();
       for (ColumnBuilder* builder : slot.builders) builder->set_cell(row, cell, notation_);
     }
@@ -59,6 +52,14 @@ class RowParser {
       fits = spare < dialect_.spare_cells && cursor.take().empty();
     }
     return fits && cursor.quote_problem() == nullptr;
+  }
+
+  /// Call it after the last of the `rows`.
+  void finish(std::size_t rows) const {
+    for (std::size_t position = 0; position < slots_.size() && !has_checks_; ++position) {
+      const Slot& slot = slots_[position];
+      if (numbers_[position] != nullptr) slot.builders[0]->count_numbers(rows - slot.other_cells);
+    }
   }
 
   /// Why a row is not well formed.
@@ -78,27 +79,42 @@ class RowParser {
   /// A column may be asked for more than once, or not at all.
   struct Slot {
     std::vector<ColumnBuilder*> builders;
-    /// The only builder, if it takes numbers.
-    ColumnBuilder* of_numbers = nullptr;
-    bool keeps_zeros = false;
+    /// The cells that `take_numbers` did not take.
+    std::size_t other_cells = 0;
   };
+
+  /// Takes the run of cells from `position` on that are just numbers, and returns its length.
+  std::size_t take_numbers(CellCursor& cursor, std::size_t position, std::size_t row) const {
+    if (numbers_[position] == nullptr) return 0;
+    const NumberRun run = parse_number_cells(cursor.rest(), format_, &numbers_[position], row);
+    if (run.cells > 0) cursor.skip_to(run.end);
+    for (std::size_t i = position; has_checks_ && i < position + run.cells; ++i)
+      slots_[i].builders[0]->set_number(row, numbers_[i][row]);
+    return run.cells;
+  }
 
   Dialect dialect_;
   Notation notation_;
-  char mark_;
+  NumberCellFormat format_;
   std::vector<Slot> slots_;
+  /// For each slot, the values of its only builder, or null unless that takes numbers. A null ends the list.
+  std::vector<double*> numbers_;
+  /// Whether some builder has to see its numbers.
+  bool has_checks_ = false;
 };
 
 }  // namespace
 
 RowNotes read_delimited(const RowRequest& request) {
-  const RowParser parser(request);
+  RowParser parser(request);
   bool has_failed = false;
-  return read_lines(request, [&](std::string_view text, std::size_t row) {
+  RowNotes notes = read_lines(request, [&](std::string_view text, std::size_t row) {
     if (parser.parse(text, row) || std::exchange(has_failed, true)) return std::string();
     return parser.explain(text, request.first + static_cast<std::int64_t>(row - request.in_share.first) ==
                                     request.source.rows - 1);
   });
+  parser.finish(request.in_share.count);
+  return notes;
 }
 
 }  // namespace wearcast::io

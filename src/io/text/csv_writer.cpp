@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -31,9 +32,19 @@ std::string header_line(const Table& table) {
   return line + '\n';
 }
 
-/// `rows` has the values, and `table` the levels.
-void append_row(const Table& table, const std::vector<Buffer<double>>& rows, std::size_t row,
-                std::string& text) {
+/// By column and level.
+using LevelCells = std::vector<std::vector<std::string>>;
+
+LevelCells cells_of_levels(const Table& table) {
+  LevelCells cells;
+  for (const Column& column : table.columns)
+    std::ranges::transform(column.levels, std::back_inserter(cells.emplace_back()), csv_cell);
+  return cells;
+}
+
+/// `rows` has the values, and `table` the columns' types.
+void append_row(const Table& table, const LevelCells& levels, const std::vector<Buffer<double>>& rows,
+                std::size_t row, std::string& text) {
   const auto is_absent = [&](const Buffer<double>& values) { return is_missing(values[row]); };
   // Readers skip a line that has nothing but separators.
   if (std::ranges::all_of(rows, is_absent)) text += "\"\"";
@@ -43,7 +54,7 @@ void append_row(const Table& table, const std::vector<Buffer<double>>& rows, std
     const double value = rows[position][row];
     if (is_missing(value)) continue;
     if (column.is_text) {
-      text += csv_cell(column.levels[static_cast<std::size_t>(value)]);
+      text += levels[position][static_cast<std::size_t>(value)];
     } else if (column.time) {
       text += column.spell(value);
     } else {
@@ -74,6 +85,7 @@ void write_csv(const Communicator& comm, const TableOutput& output) {
   // text, each round deals the next rows out to all ranks.
   const std::int64_t total = table.share.total_rows;
   const std::int64_t piece_rows = rows_per_piece(table);
+  const LevelCells levels = cells_of_levels(table);
   std::string text;
   for (std::int64_t done = 0; done < total; done += piece_rows * comm.size()) {
     const std::int64_t first = std::min(total, done + piece_rows * comm.rank());
@@ -83,7 +95,7 @@ void write_csv(const Communicator& comm, const TableOutput& output) {
     for (const Column& column : table.columns)
       piece.push_back(fetch_share(comm, column.values, table.share, {total, first, rows}));
     text.clear();
-    for (std::size_t row = 0; row < rows; ++row) append_row(table, piece, row, text);
+    for (std::size_t row = 0; row < rows; ++row) append_row(table, levels, piece, row, text);
     send_to_root(comm, text, [&](int /*rank*/, std::string_view bytes) { output.file->append(bytes); });
   }
 }

@@ -12,7 +12,7 @@ void write_csv(const Communicator& comm, const TableOutput& output);
 inline constexpr const char* kCutOff = "The last line seems cut off: complete or remove it";
 
 /// For any format of lines. Calls `parse` with each row's text and its place in the share. That returns what
-/// is wrong with the row as the end of a message, or nothing.
+/// is wrong with the row as the end of a message, or nothing. `kLinePadding` bytes follow the text.
 RowNotes read_lines(const RowRequest& request,
                     const std::function<std::string(std::string_view text, std::size_t row)>& parse);
 

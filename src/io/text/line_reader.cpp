@@ -20,7 +20,7 @@ LineReader::LineReader(const std::string& path, const Coding& coding, std::int64
                        std::int64_t first_offset)
     : buffer_offset_(offset > first_offset ? offset - 1 : offset),
       stream_(open_text(path, coding, buffer_offset_)),
-      buffer_(kBufferBytes),
+      buffer_(kBufferBytes + kLinePadding),
       joins_numbers_(coding.splits_numbers) {
   // The byte before `offset` belongs to an earlier line, if only as its ending.
   if (offset > first_offset) next();
@@ -33,9 +33,9 @@ bool LineReader::read_on(std::size_t& stop) {
     end_ -= std::exchange(begin_, 0);
     overlong_ = end_ >= kLongestLine;
     if (overlong_) end_ = 0;
-    if (end_ == buffer_.size()) buffer_.resize(2 * end_);
-    if (!overlong_) end_ += stream_->read(std::span(buffer_).subspan(end_));
-    exhausted_ = end_ < buffer_.size();
+    if (end_ == room()) buffer_.resize(2 * end_ + kLinePadding);
+    if (!overlong_) end_ += stream_->read(std::span(buffer_).first(room()).subspan(end_));
+    exhausted_ = end_ < room();
     feed_ = search('\n');
     return_ = search('\r');
     quote_ = search('"');

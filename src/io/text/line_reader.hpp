@@ -12,6 +12,9 @@
 namespace wearcast::io {
 
 inline constexpr std::size_t kLongestLine = std::size_t{16} << 20;
+/// So many bytes after the end of a line may be read, whatever they hold.
+inline constexpr std::size_t kLinePadding = 32;
+
 Error overlong_line_error(const std::string& path, std::int64_t line);
 
 /// Gives a file's lines one by one, through a small buffer. A line ends in LF, CR, CRLF or CRCRLF.
@@ -55,6 +58,8 @@ class LineReader {
     return found == nullptr ? end_ : static_cast<std::size_t>(found - buffer_.data());
   }
   std::size_t line_end() { return std::min(position_of('\n', feed_), position_of('\r', return_)); }
+  std::size_t room() const { return buffer_.size() - kLinePadding; }
+
   /// Returns whether there is another line, and then sets `stop` to its end.
   bool read_on(std::size_t& stop);
 

@@ -47,7 +47,8 @@ class RowReader {
       if (joined_.size() < kLongestLine) joined_.append(1, '\n').append(*line);
       inside = !lines_.has_quote() || ends_inside_quotes(*line, true, source_.dialect.separator);
     }
-    return joined_;
+    joined_.append(kLinePadding, '\0');
+    return {joined_.data(), joined_.size() - kLinePadding};
   }
 
   const Source& source_;
