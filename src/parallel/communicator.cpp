@@ -26,13 +26,17 @@ void for_each_piece(const GroupHandle& group, std::size_t count, Visit visit) {
 }
 
 template <class T>
+void all_reduce(const GroupHandle& group, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
+  for_each_piece(group, values.size(), [&](std::size_t first, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, group.comm());
+  });
+}
+
+template <class T>
 void reduce(GroupHandle& group, std::string_view name, std::span<T> values, MPI_Datatype type,
             MPI_Op operation) {
-  group.collective({name, "elements", values.size()}, values.size_bytes(), [&] {
-    for_each_piece(group, values.size(), [&](std::size_t first, int count) {
-      MPI_Allreduce(MPI_IN_PLACE, &values[first], count, type, operation, group.comm());
-    });
-  });
+  group.collective({name, "elements", values.size()}, values.size_bytes(),
+                   [&] { all_reduce(group, values, type, operation); });
 }
 
 void reduce_extremes(GroupHandle& group, std::string_view name, std::span<double> values, MPI_Op operation) {
@@ -46,7 +50,12 @@ void reduce_extremes(GroupHandle& group, std::string_view name, std::span<double
 Communicator::Communicator(std::shared_ptr<GroupHandle> handle)
     : handle_(std::move(handle)), rank_(handle_->rank()), size_(handle_->size()) {}
 
-Communicator Communicator::world() { return Communicator(std::make_shared<GroupHandle>(MPI_COMM_WORLD)); }
+Communicator Communicator::world() {
+  // One handle, so that all ranks have set up the same in it, whichever call each got its communicator from.
+  static const auto handle = std::make_shared<GroupHandle>(MPI_COMM_WORLD);
+  return Communicator(handle);
+}
+
 Communicator Communicator::self() { return Communicator(std::make_shared<GroupHandle>()); }
 
 Communicator Communicator::split(int colour) const {
@@ -83,7 +92,13 @@ void Communicator::sleeping_barrier() const {
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
-  reduce(*handle_, "sum", values, MPI_INT64_T, MPI_SUM);
+  handle_->collective({"sum", "elements", values.size()}, values.size_bytes(), [&] {
+    if (values.size() >= handle_->options().long_sum && handle_->node_sum().is_usable()) {
+      handle_->node_sum().sum(values);
+    } else {
+      all_reduce(*handle_, values, MPI_INT64_T, MPI_SUM);
+    }
+  });
 }
 void Communicator::min(std::span<std::int64_t> values) const {
   reduce(*handle_, "min of integers", values, MPI_INT64_T, MPI_MIN);
@@ -100,7 +115,7 @@ void Communicator::max(std::span<double> values) const {
 
 void Communicator::sum(std::span<ExactSum> values) const {
   static_assert(std::has_unique_object_representations_v<ExactSum>);
-  if (size_ == 1) return;
+  if (size_ == 1) return handle_->skip_collective();
   for (ExactSum& value : values) value.normalize();
   sum({reinterpret_cast<std::int64_t*>(values.data()), values.size_bytes() / sizeof(std::int64_t)});
   for (ExactSum& value : values) value.normalize();
@@ -181,6 +196,7 @@ std::vector<std::string> Communicator::concatenate(const std::vector<std::string
 void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>& parts,
                                   std::size_t element_size, const Resize& resize) const {
   if (size_ == 1) {
+    handle_->skip_collective();
     std::ranges::copy(parts[0], resize(parts[0].size() / element_size));
     return;
   }

@@ -11,6 +11,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/parallel/from_mpi.hpp"
 #include "wearcast/parallel/job.hpp"
+#include "wearcast/parallel/observed_self.hpp"
 
 namespace wearcast {
 namespace {
@@ -27,6 +28,8 @@ bool mpi_is_running() {
 }  // namespace
 
 double wall_seconds() { return mpi_is_running() ? MPI_Wtime() : seconds_since_start(); }
+
+bool can_free_communicators() { return mpi_is_running() && std::uncaught_exceptions() == 0; }
 
 void sleep_until_complete(MPI_Request& request) {
   constexpr int kPauseMicroseconds = 20000;
@@ -46,15 +49,17 @@ Communicator from_mpi(MPI_Comm comm) {
   return Communicator(std::make_shared<GroupHandle>(copy));
 }
 
+Communicator observed_self(std::function<void()> on_collective) {
+  return Communicator(std::make_shared<GroupHandle>(std::move(on_collective)));
+}
+
 GroupHandle::GroupHandle(MPI_Comm comm, GroupOptions options) : comm_(comm), options_(std::move(options)) {
   MPI_Comm_rank(comm, &rank_);
   MPI_Comm_size(comm, &size_);
 }
 
 GroupHandle::~GroupHandle() {
-  if (comm_ == MPI_COMM_NULL || !mpi_is_running() || comm_ == MPI_COMM_WORLD) return;
-  // The other ranks may not be unwinding, and would then not join the collectives below.
-  if (std::uncaught_exceptions() > 0) return;
+  if (comm_ == MPI_COMM_NULL || !can_free_communicators() || comm_ == MPI_COMM_WORLD) return;
   if (options_.traffic) {
     // The ranks compare their times afterwards, since a barrier before each call would change the work.
     std::vector<double>& seconds = collective_seconds_;
@@ -65,6 +70,11 @@ GroupHandle::~GroupHandle() {
     options_.traffic->waiting_seconds += own - least;
   }
   MPI_Comm_free(&comm_);
+}
+
+NodeSum& GroupHandle::node_sum() {
+  if (!node_sum_) node_sum_ = std::make_unique<NodeSum>(comm_, options_.piece_size, options_.pretended_node);
+  return *node_sum_;
 }
 
 void GroupHandle::compare_signatures(const CallSignature& signature, bool sleep) const {

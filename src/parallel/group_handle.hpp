@@ -4,11 +4,14 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "node_sum.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast {
@@ -17,6 +20,10 @@ namespace wearcast {
 struct GroupOptions {
   /// The most elements in one MPI call. MPI's counts are ints, so longer arrays travel in pieces.
   std::size_t piece_size = std::size_t{1} << 27;
+  /// Sums of at least this many integers go through a `NodeSum`. Shorter ones are as fast without.
+  std::size_t long_sum = 256;
+  /// For tests on one machine: ranks with different values act as if they were on different nodes.
+  int pretended_node = 0;
   /// Whether each collective first checks that all ranks are making the same call.
 #ifdef NDEBUG
   bool check_calls = false;
@@ -38,11 +45,15 @@ struct CallSignature {
 /// Waits without using the core, at the price of noticing the end late.
 void sleep_until_complete(MPI_Request& request);
 
+/// False after MPI has ended. Also false while an exception unwinds: the other ranks may not be unwinding,
+/// and would then not join a collective.
+bool can_free_communicators();
+
 /// Holds an MPI communicator, and checks and times the calls on it. Destroying it is collective.
 class GroupHandle {
  public:
   /// A group of this process alone, which needs no MPI.
-  GroupHandle() = default;
+  explicit GroupHandle(std::function<void()> on_collective = {}) : on_collective_(std::move(on_collective)) {}
   /// Frees `comm` at the end, unless it is MPI_COMM_WORLD.
   explicit GroupHandle(MPI_Comm comm, GroupOptions options = {});
   GroupHandle(const GroupHandle&) = delete;
@@ -55,11 +66,18 @@ class GroupHandle {
   const GroupOptions& options() const { return options_; }
   /// In a group of one, the messages that the rank has sent to itself.
   std::deque<std::string>& own_messages() { return own_messages_; }
+  /// Collective on the first call.
+  NodeSum& node_sum();
+
+  /// In a group of one, this stands in for a collective.
+  void skip_collective() const {
+    if (on_collective_) on_collective_();
+  }
 
   /// Runs `mpi_calls`, unless the group has only one rank.
   template <class Calls>
   void collective(const CallSignature& signature, std::size_t bytes_sent, Calls mpi_calls) {
-    if (size_ == 1) return;
+    if (size_ == 1) return skip_collective();
     const double seconds = timed(bytes_sent, [&] {
       check_call(signature);
       mpi_calls();
@@ -99,6 +117,8 @@ class GroupHandle {
   GroupOptions options_;
   std::vector<double> collective_seconds_;
   std::deque<std::string> own_messages_;
+  std::function<void()> on_collective_;
+  std::unique_ptr<NodeSum> node_sum_;
 };
 
 }  // namespace wearcast
