@@ -15,8 +15,12 @@ case ${1:-} in
 esac
 gigabits=$1
 shift
-nodes=8
+
+# The cluster has just enough nodes for the most ranks that are asked for.
+ranks=64
+if [[ " $*" =~ \ --ranks[\ =]([0-9,]+) ]]; then ranks=$(tr , '\n' <<<"${BASH_REMATCH[1]}" | sort -n | tail -n 1); fi
 node_cores=8
+nodes=$(((ranks + node_cores - 1) / node_cores))
 
 # Parallel HDF5 would bring Open MPI along.
 require_packages "${BUILD_PACKAGES[@]}" libsimgrid-dev libhdf5-dev
@@ -43,6 +47,6 @@ XML
 
 # A simulated core is as fast as the real one, and collectives use Open MPI's algorithms. SMPI's default factors for
 # latency and bandwidth were measured on gigabit Ethernet, so they are turned off.
-smpirun -np $((nodes * node_cores)) -platform "$scratch/cluster.xml" -hostfile "$scratch/hosts" \
+smpirun -np "$ranks" -platform "$scratch/cluster.xml" -hostfile "$scratch/hosts" \
   --cfg=smpi/host-speed:1Gf --cfg=smpi/coll-selector:ompi --cfg=smpi/lat-factor:0:1 --cfg=smpi/bw-factor:0:1 \
   --log=root.thres:warning build-smpi/wearcast bench "$@"

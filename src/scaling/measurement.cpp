@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "wearcast/core/random.hpp"
+#include "wearcast/parallel/observed_self.hpp"
 
 namespace wearcast {
 namespace {
@@ -14,15 +15,14 @@ double mean_of(const Communicator& comm, double value) {
   return comm.sum(sum) / comm.size();
 }
 
-/// Rank 0 gets the model's text.
-std::string time_once(const Communicator& comm, const BenchWorkload& workload, const Dataset& data,
-                      double tree_share, Measurement& found) {
-  std::string model;
+/// Fills in the times and the bytes.
+void time_once(const Communicator& comm, const std::function<void(const Communicator&)>& work,
+               Measurement& found) {
   double own_seconds = 0;
   const Traffic traffic = comm.measure([&](const Communicator& measured) {
     comm.barrier();
     const double start = wall_seconds();
-    model = workload.run(measured, data, tree_share);
+    work(measured);
     own_seconds = wall_seconds() - start;
   });
   found.seconds = comm.max(own_seconds);
@@ -30,9 +30,21 @@ std::string time_once(const Communicator& comm, const BenchWorkload& workload, c
   found.waiting_seconds = mean_of(comm, traffic.waiting_seconds + (found.seconds - own_seconds));
   found.computing_seconds = found.seconds - found.communicating_seconds - found.waiting_seconds;
   found.bytes_sent = comm.sum(traffic.bytes_sent);
-  found.model_hash = hash_text(model);
-  return model;
 }
+
+/// The generated rows of one rank of `comm`.
+struct GeneratedRows {
+  GeneratedRows(const Communicator& comm, const BenchWorkload& workload, std::int64_t total_rows)
+      : problem(generated_problem(workload)),
+        table(generate_rows(Share::of(total_rows, comm), workload.has_events)),
+        labels(read_labels(comm, table, problem)) {}
+
+  Dataset dataset() const { return {problem, table, labels}; }
+
+  Problem problem;
+  Table table;
+  Labels labels;
+};
 
 /// One workload and one kind of scaling, over all rank counts.
 class ScalingSeries {
@@ -49,30 +61,58 @@ class ScalingSeries {
                       .is_weak = is_weak_,
                       .ranks = comm.size(),
                       .rows = is_weak_ ? share_of(plan_.rows_per_rank) * comm.size() : share_of(plan_.rows)};
-    const Problem problem = generated_problem(workload_);
-    const Table table = generate_rows(Share::of(found.rows, comm), workload_.has_events);
-    const Labels labels = read_labels(comm, table, problem);
-    const std::string model = time_once(comm, workload_, {problem, table, labels}, plan_.tree_share, found);
+    const std::string model = time_fit(comm, found);
     if (first_model_.empty()) first_model_ = model;
+    found.model_hash = hash_text(model);
     found.same_model = is_weak_ || model == first_model_;
+    if (is_weak_ && plan_.has_control) found.control = time_control(comm, found.rows / comm.size());
     repeats_[step].push_back(found);
   }
 
   /// Rank 0 only.
   Measurement result(std::size_t step) const {
-    Measurement found = median(step);
-    const Measurement first = median(0);
+    Measurement found = median(step, &Measurement::seconds);
+    const Measurement first = median(0, &Measurement::seconds);
     found.speed_up =
         first.seconds / found.seconds * static_cast<double>(found.rows) / static_cast<double>(first.rows);
     found.efficiency = found.speed_up * first.ranks / found.ranks;
     found.same_model = std::ranges::all_of(repeats_[step], &Measurement::same_model);
+    found.control =
+        median(step, [](const Measurement& one) { return one.control.value_or(Control{}).seconds; }).control;
     return found;
   }
 
  private:
-  Measurement median(std::size_t step) const {
+  /// Rank 0 gets the model's text.
+  std::string time_fit(const Communicator& comm, Measurement& found) const {
+    const GeneratedRows rows(comm, workload_, found.rows);
+    std::string model;
+    const auto fit = [&](const Communicator& measured) {
+      model = workload_.run(measured, rows.dataset(), plan_.tree_share);
+    };
+    time_once(comm, fit, found);
+    return model;
+  }
+
+  Control time_control(const Communicator& comm, std::int64_t rows_per_rank) const {
+    // With the same rows, all ranks come to the same number of barriers.
+    const GeneratedRows rows(Communicator::self(), workload_, rows_per_rank);
+    std::int64_t barriers = 0;
+    const auto fit_alone = [&](const Communicator& measured) {
+      const Communicator alone = observed_self([&] {
+        measured.barrier();
+        ++barriers;
+      });
+      workload_.run(alone, rows.dataset(), plan_.tree_share);
+    };
+    Measurement found;
+    time_once(comm, fit_alone, found);
+    return {found.seconds, found.computing_seconds, found.communicating_seconds, barriers};
+  }
+
+  Measurement median(std::size_t step, const std::function<double(const Measurement&)>& seconds_of) const {
     std::vector<Measurement> sorted = repeats_[step];
-    std::ranges::sort(sorted, {}, &Measurement::seconds);
+    std::ranges::sort(sorted, {}, seconds_of);
     return sorted[sorted.size() / 2];
   }
 

@@ -8,6 +8,8 @@ namespace wearcast {
 
 Json json_of(const Measurement& measurement) {
   const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+  const Control control = measurement.control.value_or(Control{});
+  const auto if_controlled = [&](const Json& value) { return measurement.control ? value : Json(); };
   return {{"work", measurement.work},
           {"scaling", measurement.scaling()},
           {"ranks", measurement.ranks},
@@ -20,7 +22,12 @@ Json json_of(const Measurement& measurement) {
           {"speed_up", rounded(measurement.speed_up)},
           {"efficiency", rounded(measurement.efficiency)},
           {"model_hash", fmt::format("h{:016x}", measurement.model_hash)},
-          {"same_model", measurement.is_weak ? Json() : Json(measurement.same_model)}};
+          {"same_model", measurement.is_weak ? Json() : Json(measurement.same_model)},
+          {"control_seconds", if_controlled(rounded(control.seconds))},
+          {"control_computing_seconds", if_controlled(rounded(control.computing_seconds))},
+          {"control_communicating_seconds", if_controlled(rounded(control.communicating_seconds))},
+          {"control_barriers", if_controlled(control.barriers)},
+          {"share_of_control", if_controlled(rounded(control.seconds / measurement.seconds))}};
 }
 
 std::string scaling_csv(std::span<const Measurement> measurements) {

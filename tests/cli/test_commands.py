@@ -251,7 +251,7 @@ class Tuning(ProgramTest):
 
 class Scaling(ProgramTest):
     def test_bench_writes_the_same_measurements_four_ways(self):
-        sizes = ["--rows", 8000, "--rows-per-rank", 4000, "--num-trees", 4, "--repeats", 1]
+        sizes = ["--rows", 8000, "--rows-per-rank", 4000, "--num-trees", 4, "--repeats", 1, "--control"]
         printed = self.succeed("bench", *sizes, ranks=3).stdout
         measurements = self.read_json("bench/scaling.json")["measurements"]
         expected = list(
@@ -266,6 +266,8 @@ class Scaling(ProgramTest):
                 parts = sum(one[f"{part}_seconds"] for part in ("computing", "communicating", "waiting"))
                 self.assertAlmostEqual(parts, one["seconds"], places=5)
                 self.assertEqual(one["bytes_sent"] > 0, one["ranks"] > 1)
+                share = one["control_seconds"] / one["seconds"] if weak else None
+                self.assertAlmostEqual(one["share_of_control"], share, delta=(share or 0) / 100 + 1e-6)
                 efficiency = series[0]["seconds"] / one["seconds"] / (1 if weak else one["ranks"])
                 self.assertAlmostEqual(one["efficiency"], efficiency, delta=efficiency / 100 + 1e-6)
 

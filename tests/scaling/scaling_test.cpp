@@ -33,5 +33,25 @@ TEST_CASE("a model that depends on the ranks is noticed, and bytes are counted",
   }
 }
 
+TEST_CASE("the control fits one rank's rows alone, with a barrier for each collective", "[ranks]") {
+  const Communicator world = Communicator::world();
+  static std::vector<std::pair<int, std::int64_t>> ranks_and_rows;
+  ranks_and_rows.clear();
+  const BenchWorkload counting{.name = "counting",
+                               .run = [](const Communicator& comm, const Dataset& data, double /*share*/) {
+                                 ranks_and_rows.emplace_back(comm.size(), data.table.share.total_rows);
+                                 comm.barrier();
+                                 return std::to_string(comm.sum(1) + comm.sum(ExactSum()));
+                               }};
+  const ScalingPlan plan{
+      .workloads = {&counting}, .rank_counts = {world.size()}, .rows_per_rank = 300, .has_control = true};
+  measure_scaling(world, plan, [](const Measurement& found) {
+    const Control control = found.control.value();
+    CHECK(control.barriers == 3);
+    CHECK(control.computing_seconds <= control.seconds);
+  });
+  CHECK(ranks_and_rows == decltype(ranks_and_rows){{world.size(), 300 * world.size()}, {1, 300}});
+}
+
 }  // namespace
 }  // namespace wearcast::test

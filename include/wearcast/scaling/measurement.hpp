@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "wearcast/scaling/workloads.hpp"
@@ -17,6 +18,19 @@ struct ScalingPlan {
   std::int64_t rows_per_rank = 0;
   double tree_share = 1;
   std::int64_t repeats = 1;
+  /// Whether weak scaling also times a `Control`.
+  bool has_control = false;
+};
+
+/// The same work without the messages: every rank fits the same rows on its own, and waits for the others in
+/// a barrier wherever the fit has a collective. What this loses is due to the machine, such as its uneven
+/// speed.
+struct Control {
+  double seconds = 0;
+  /// The ranks' means, as in `Measurement`.
+  double computing_seconds = 0;
+  double communicating_seconds = 0;
+  std::int64_t barriers = 0;
 };
 
 /// The repeat of median time, of one workload on one number of ranks.
@@ -38,6 +52,8 @@ struct Measurement {
   std::uint64_t model_hash = 0;
   /// In strong scaling, whether every repeat gave the bytes that the first rank count gave.
   bool same_model = true;
+  /// The repeat of median time.
+  std::optional<Control> control;
 
   const char* scaling() const { return is_weak ? "weak" : "strong"; }
 };

@@ -60,7 +60,10 @@ ScalingPlan plan_of(const Communicator& world, const Arguments& arguments) {
   ScalingPlan plan{.rows = settings.scaling == weak ? 0 : settings.rows,
                    .rows_per_rank = settings.scaling == strong ? 0 : settings.rows_per_rank,
                    .tree_share = static_cast<double>(settings.trees) / 100,
-                   .repeats = settings.repeats};
+                   .repeats = settings.repeats,
+                   .has_control = arguments.is_on("control")};
+
+  if (plan.has_control && plan.rows_per_rank == 0) throw input_error("[[control]] needs weak scaling.");
 
   const Parameter work{.name = "work", .default_value = "", .choices = workload_names()};
   std::vector<std::string> chosen;
@@ -84,6 +87,7 @@ std::string table_of(std::span<const Measurement> measurements) {
   std::vector<std::vector<std::string>> rows{{"work", "scaling", "ranks", "rows", "seconds", "speed-up",
                                               "efficiency", "compute", "communicate", "wait", "MB sent",
                                               "model"}};
+  if (!measurements.empty() && measurements.back().control) rows[0].emplace_back("share of control");
   const auto percent = [](double share) { return fmt::format("{:.0f}%", std::max(0.0, 100 * share)); };
   for (const Measurement& found : measurements) {
     rows.push_back({found.work, found.scaling(), std::to_string(found.ranks), std::to_string(found.rows),
@@ -93,8 +97,10 @@ std::string table_of(std::span<const Measurement> measurements) {
                     percent(found.waiting_seconds / found.seconds),
                     fmt::format("{:.1f}", static_cast<double>(found.bytes_sent) / 1e6)});
     if (!found.is_weak) rows.back().emplace_back(found.same_model ? "same" : "DIFFERS");
+    if (found.control)
+      rows.back().insert(rows.back().end(), {"", percent(found.control->seconds / found.seconds)});
   }
-  return (kSimulated ? "Simulated by SimGrid:\n\n" : "") + text_table(rows, "llrrrrrrrrrl");
+  return (kSimulated ? "Simulated by SimGrid:\n\n" : "") + text_table(rows, "llrrrrrrrrrlr");
 }
 
 void bench(const Communicator& world, const Arguments& given) {
@@ -132,7 +138,8 @@ Command bench_command() {
   OptionGroup plan{
       "Measurements",
       {{"work", "A,B", "any of " + list_names(workload_names()) + " [all]", true},
-       {"ranks", "N,M", "the numbers of ranks to measure [1, 2, 4 and so on, up to those started]", true}}};
+       {"ranks", "N,M", "the numbers of ranks to measure [1, 2, 4 and so on, up to those started]", true},
+       {"control", "", "also time weak scaling with barriers in place of all messages, and compare"}}};
   for (const Parameter& parameter : parameters_of<BenchSettings>())
     plan.options.push_back(option_of(parameter));
   return {.name = "bench",
