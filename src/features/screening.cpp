@@ -33,23 +33,28 @@ bool counts_rows(const Communicator& comm, std::span<const double> values) {
 }
 
 double correlation(const std::vector<double>& x, const std::vector<double>& y) {
+  // Values are taken relative to the first pair. That keeps their digits, and makes a constant exactly 0.
+  const auto first = static_cast<std::size_t>(std::ranges::find_if_not(x, is_missing) - x.begin());
   double count = 0;
-  double mean_x = 0;
-  double mean_y = 0;
+  double sum_x = 0;
+  double sum_y = 0;
   double xx = 0;
   double xy = 0;
   double yy = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
+  for (std::size_t i = first; i < x.size(); ++i) {
     if (is_missing(x[i])) continue;
-    const double dx = x[i] - mean_x;
-    const double dy = y[i] - mean_y;
+    const double dx = x[i] - x[first];
+    const double dy = y[i] - y[first];
     ++count;
-    mean_x += dx / count;
-    mean_y += dy / count;
-    xx += dx * (x[i] - mean_x);
-    xy += dx * (y[i] - mean_y);
-    yy += dy * (y[i] - mean_y);
+    sum_x += dx;
+    sum_y += dy;
+    xx += dx * dx;
+    xy += dx * dy;
+    yy += dy * dy;
   }
+  xx -= sum_x * (sum_x / count);
+  xy -= sum_x * (sum_y / count);
+  yy -= sum_y * (sum_y / count);
   return count >= kFewestRows && xx > 0 && yy > 0 ? xy / (std::sqrt(xx) * std::sqrt(yy)) : 0;
 }
 

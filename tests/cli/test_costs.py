@@ -16,12 +16,27 @@ class WideTables(ProgramTest):
         """By command."""
         draw = random.Random(1)
         names = [f"s{i:05}" for i in range(columns)]
-        self.write("t.csv", [[*names, "y"], *([draw.randint(0, 99) for _ in range(columns + 1)] for _ in range(24))])
+        rows = [
+            [draw.choice("ab") if i % 2 else draw.randint(0, 99) for i in range(columns + 1)]
+            for _ in range(24)
+        ]
+        self.write("t.csv", [[*names, "y"], *rows])
         stump = ["--model", "tree", "--impute", "mean", "--force", "--no-report"]
+        study = ["--group", "none", "--grid", "max-depth=1", "--folds", "2"]
         commands = {
             "train": ["train", "t.csv", "--formula", "y ~ " + "+".join(names), *stump, "--out", "plain"],
-            "tune": ["tune", "t.csv", "--formula", "y ~ diff(lag(.))", "--group", "none", *stump]
-            + ["--grid", "max-depth=1", "--folds", "2", "--out", "history"],
+            "tune": [
+                "tune",
+                "t.csv",
+                "--formula",
+                "y ~ . + diff(lag(.))",
+                *stump,
+                *study,
+                "--out",
+                "history",
+            ],
+            "import": ["import", "t.csv", "--out", "t.h5", "--force"],
+            "replay": ["replay", "t.h5"],
             "predict": ["predict", "plain", "t.csv", "--out", "p.csv", "--force"],
             "evaluate": ["evaluate", "plain", "t.csv"],
             "stream": ["stream", "history"],
@@ -48,9 +63,9 @@ class WideTables(ProgramTest):
         compiler = [os.environ.get("CC", "cc"), "-shared", "-fPIC", "-fno-builtin"]
         subprocess.run([*compiler, source, "-o", self.folder / "comparisons.so"], check=True)
         narrow, wide = self.count_comparisons(400), self.count_comparisons(1600)
-        for command, count in wide.items():
-            # Four times the columns, and a little more for sorted sets. A quadratic search gives nearly 16.
-            self.assertLess(count / narrow[command], 5.5, command)
+        growth = {command: count / narrow[command] for command, count in wide.items()}
+        # Four times the columns, and a little more for sorted sets. A quadratic search gives nearly 16.
+        self.assertLess(max(growth.values()), 5.5, growth)
 
 
 class DroppedRows(ProgramTest):
@@ -76,7 +91,9 @@ class DroppedRows(ProgramTest):
 
     def study(self, data, formula, *options, ranks=None):
         forest = ["--model", "forest", "--num-trees", 5, "--grid", "max-depth=3,4", "--save-predictions"]
-        self.succeed("tune", data, "--formula", formula, *forest, *options, "--out", "run", "--force", ranks=ranks)
+        self.succeed(
+            "tune", data, "--formula", formula, *forest, *options, "--out", "run", "--force", ranks=ranks
+        )
         return [(row["fold"], row["prediction"]) for row in self.read_csv("run/predictions.csv")]
 
     def test_a_study_is_that_of_the_used_rows_with_the_history_of_all(self):
@@ -90,7 +107,14 @@ class DroppedRows(ProgramTest):
 
     def test_errors_name_the_place_in_the_input(self):
         self.succeed("import", "all", "--out", "all.h5")
-        gamma = ["--formula", "I(ifelse(cut == 2007, -1, wear)) ~ load", "--model", "glm", "--family", "gamma"]
+        gamma = [
+            "--formula",
+            "I(ifelse(cut == 2007, -1, wear)) ~ load",
+            "--model",
+            "glm",
+            "--family",
+            "gamma",
+        ]
         for data, place in [("all", "0.csv, line 2009"), ("all.h5", "all.h5, row 2008")]:
             done = self.launch("train", data, *gamma, "--where", "used == 1", "--out", "run", ranks=2)
             self.assertIn(f"{place}: the label is -1", done.stderr)
@@ -101,11 +125,23 @@ class LargeForests(ProgramTest):
     def test_a_forest_that_cannot_fit_is_refused(self):
         draw = random.Random(3)
         self.write("noise.csv", [["a", "b", "y"], *([draw.random() for _ in range(3)] for _ in range(3000))])
-        forest = ["noise.csv", "--formula", "y ~ .", "--model", "forest", "--num-trees", 10000, "--out", "run"]
+        forest = [
+            "noise.csv",
+            "--formula",
+            "y ~ .",
+            "--model",
+            "forest",
+            "--num-trees",
+            10000,
+            "--out",
+            "run",
+        ]
         for command in [["train", "--max-depth", 20], ["tune", "--grid", "max-depth=2,20"]]:
             done = self.launch(*command, *forest, environment={"SLURM_MEM_PER_CPU": "100"}, timeout=60)
             self.assertEqual(done.returncode, 1, done.stderr)
-            self.assertRegex(done.stderr, r"10,000 trees of about [\d,]+ leaves each.*--num-trees.*--max-depth")
+            self.assertRegex(
+                done.stderr, r"10,000 trees of about [\d,]+ leaves each.*--num-trees.*--max-depth"
+            )
             self.assertFalse((self.folder / "run").exists())
 
 

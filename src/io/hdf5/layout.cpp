@@ -37,8 +37,9 @@ std::vector<Hdf5Table> all_tables(hid_t file, const std::string& path) {
   for (const std::string& inner : paths) {
     // MATLAB keeps its own things under #refs# and #subsystem#.
     if (inner.starts_with('#') || (passed_over && inner.starts_with(*passed_over))) continue;
+    // Finding that a data set is no group is much quicker than opening it.
+    if (!Hdf5Handle(H5Gopen2(file, ('/' + inner).c_str(), H5P_DEFAULT))) continue;
     const Hdf5Object group(file, inner);
-    if (!group.is_group()) continue;
     if (std::optional<Hdf5Table> table = pandas_table(group)) {
       tables.push_back(std::move(*table));
       passed_over = inner + '/';
@@ -80,6 +81,24 @@ std::optional<Hdf5Table> table_at(hid_t file, std::string path) {
   return std::nullopt;
 }
 
+/// Sets the table that was asked for as `path` beside those in `all`, whose own path is that of the first.
+void append_table(const std::string& file_path, const std::string& path, Hdf5Table table, Hdf5Table& all) {
+  if (!table.refusal.empty()) throw input_error("{}: {}", file_path, table.refusal);
+  if (table.rows < 0 || table.columns.empty()) throw damaged_hdf5_error(file_path);
+  if (all.columns.empty()) {
+    all.path = path;
+  } else if (table.rows != all.rows) {
+    throw input_error("[[dataset]]: in {}, {} has {}, but {} has {}. Tables side by side need the same rows.",
+                      file_path, in_quotes(path), counted(table.rows, "row"), in_quotes(all.path),
+                      counted(all.rows, "row"));
+  }
+  all.description +=
+      fmt::format("{}{} {}", all.columns.empty() ? "" : " and ", table.description, in_quotes(table.path));
+  all.rows = table.rows;
+  std::ranges::move(table.columns, std::back_inserter(all.columns));
+  check_column_count(fmt::format("{}, {}", file_path, in_quotes(path)), all.columns.size());
+}
+
 }  // namespace
 
 Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vector<std::string>& paths) {
@@ -90,18 +109,7 @@ Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vecto
       throw input_error("[[dataset]]: {} has no table {}. It has {}.", file_path, in_quotes(path),
                         list_tables(all_tables(file, file_path)));
     }
-    if (!table->refusal.empty()) throw input_error("{}: {}", file_path, table->refusal);
-    if (table->rows < 0 || table->columns.empty()) throw damaged_hdf5_error(file_path);
-    if (!all.columns.empty() && table->rows != all.rows) {
-      throw input_error(
-          "[[dataset]]: in {}, {} has {}, but {} has {}. Tables side by side need the same rows.", file_path,
-          in_quotes(path), counted(table->rows, "row"), in_quotes(paths[0]), counted(all.rows, "row"));
-    }
-    all.description += fmt::format("{}{} {}", all.columns.empty() ? "" : " and ", table->description,
-                                   in_quotes(table->path));
-    all.rows = table->rows;
-    std::ranges::move(table->columns, std::back_inserter(all.columns));
-    check_column_count(fmt::format("{}, {}", file_path, in_quotes(path)), all.columns.size());
+    append_table(file_path, path, std::move(*table), all);
   }
   return all;
 }
@@ -121,17 +129,17 @@ Source inspect_hdf5(FileStart& file) {
   const Hdf5Handle hdf5 = open_hdf5(path);
   check_version(hdf5, path);
   Source source{.path = path, .datasets = file.options.datasets};
+  Hdf5Table table = open_tables(*hdf5, path, source.datasets);
   if (source.datasets.empty()) {
-    const std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
+    std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
     if (tables.size() > 1) {
       throw input_error(
           "{} has {}: {}. Choose one with [[dataset]], or set several side by side with [[dataset A,B]].",
           path, counted(std::ssize(tables), "table"), list_tables(tables));
     }
-    if (!tables[0].refusal.empty()) throw input_error("{}: {}", path, tables[0].refusal);
     source.datasets = {tables[0].path};
+    append_table(path, source.datasets[0], std::move(tables[0]), table);
   }
-  const Hdf5Table table = open_tables(*hdf5, path, source.datasets);
   source.rows = table.rows;
   source.description = "HDF5, " + table.description;
   for (const Hdf5Column& column : table.columns) {

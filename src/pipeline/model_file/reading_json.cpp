@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model_file/model_parts.hpp"
+#include "wearcast/core/name_index.hpp"
 
 namespace wearcast::model_parts {
 namespace {
@@ -23,9 +24,9 @@ std::optional<char> optional_character(const Json& json, const char* key) {
   return text[0];
 }
 
-void add_levels(const Variable& variable, const Problem& problem, SavedReading& reading) {
+void add_levels(const Variable& variable, const NameIndex& text_columns, SavedReading& reading) {
   const Expression& input = variable.input();
-  if (!input.is_column() || std::ranges::count(problem.text_columns, input.name) == 0) return;
+  if (!input.is_column() || !text_columns.find_exact(input.name)) return;
   std::ranges::copy(variable.levels, std::back_inserter(reading.levels[input.name]));
 }
 
@@ -83,10 +84,11 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
   for (const ColumnRequest& request : scoring_columns(problem, false)) {
     if (request.name != reading.file_column) reading.columns.push_back(request.name);
   }
+  const NameIndex text_columns(problem.text_columns);
   for (const FittedTerm& term : pipeline.features.terms) {
-    for (const TermPart& part : term.parts) add_levels(part.variable, problem, reading);
+    for (const TermPart& part : term.parts) add_levels(part.variable, text_columns, reading);
   }
-  if (problem.classes) add_levels(*problem.classes, problem, reading);
+  if (problem.classes) add_levels(*problem.classes, text_columns, reading);
   return reading;
 }
 
