@@ -24,11 +24,11 @@ wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table
               PRIVATE HDF5::HDF5 Highway::hwy MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
                       $<BUILD_INTERFACE:FastFloat::headers>)
-wearcast_part(numeric PUBLIC wearcast_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+wearcast_part(numeric PUBLIC wearcast_core PRIVATE Highway::hwy)
 wearcast_part(features PUBLIC wearcast_table wearcast_numeric)
 wearcast_part(dataset PUBLIC wearcast_features wearcast_io)
 wearcast_part(models PUBLIC wearcast_dataset PRIVATE Highway::hwy)
-wearcast_part(pipeline PUBLIC wearcast_models PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+wearcast_part(pipeline PUBLIC wearcast_models PRIVATE Highway::hwy $<BUILD_INTERFACE:Boost::headers>)
 wearcast_part(metrics PUBLIC wearcast_pipeline)
 wearcast_part(diagnostics PUBLIC wearcast_metrics)
 wearcast_part(selection PUBLIC wearcast_diagnostics PRIVATE $<BUILD_INTERFACE:Boost::headers>)
@@ -44,6 +44,10 @@ add_executable(wearcast)
 wearcast_sources(wearcast src/cli)
 target_link_libraries(wearcast PRIVATE wearcast_api wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
+
+# scripts/benchmark.sh builds and runs this.
+add_executable(matrix_speed EXCLUDE_FROM_ALL tests/speed/matrix_speed.cpp)
+target_link_libraries(matrix_speed PRIVATE wearcast_numeric)
 
 include(cmake/Stream.cmake)
 include(cmake/BuildTime.cmake)

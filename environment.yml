@@ -12,7 +12,6 @@ dependencies:
   - openmpi
   - hdf5=*=nompi*
   - libboost-devel>=1.74
-  - eigen<4
   - fmt
   - nlohmann_json>=3.10
   - libhwy>=1.0

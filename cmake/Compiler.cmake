@@ -4,7 +4,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# A fused multiply-add rounds once instead of twice, so results would depend on the CPU.
+# A fused multiply-add rounds once instead of twice, so results would depend on where a compiler chose one.
 add_compile_options(-ffp-contract=off)
 # GCC's vectoriser fuses some in spite of that flag (its bug 107647), so take the instructions away if -march has
 # brought them in. The kernels that Highway picks at run time keep their vectors.

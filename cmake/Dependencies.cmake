@@ -2,5 +2,4 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)
 
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
-find_package(Eigen3 REQUIRED NO_MODULE)
 wearcast_find_headers(FastFloat::headers fast_float/fast_float.h)

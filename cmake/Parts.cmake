@@ -42,8 +42,8 @@ function(wearcast_sources target folder)
   cmake_language(EVAL CODE "cmake_language(DEFER CALL wearcast_check_includes ${target} ${folder} LINK_LIBRARIES)")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${WEARCAST_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
-    # Highway includes a file of kernels once for each instruction set, and Eigen is set up by macros.
-    file(STRINGS ${source} stands_alone REGEX "HWY_TARGET_INCLUDE|portable_eigen|odeint")
+    # Highway includes a file of kernels once for each instruction set, and odeint is set up by macros.
+    file(STRINGS ${source} stands_alone REGEX "HWY_TARGET_INCLUDE|odeint")
     if(NOT stands_alone)
       string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" group "${source}")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})

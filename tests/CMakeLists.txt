@@ -79,11 +79,11 @@ foreach(parser csv libsvm pickle formula model)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
 
-# For test_other_builds.py: the program again, with the sources that use Eigen or odeint compiled for a newer CPU.
+# For test_other_builds.py: the program again, with the factorisations and the simulator compiled for a newer CPU.
 # Their objects take the place of those in the libraries.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(wearcast_x86_64_v3 $<TARGET_OBJECTS:wearcast>)
-  foreach(source numeric/dense.cpp simulate/plant.cpp)
+  foreach(source numeric/dense.cpp numeric/eigensystem.cpp simulate/plant.cpp)
     target_sources(wearcast_x86_64_v3 PRIVATE ${PROJECT_SOURCE_DIR}/src/${source})
   endforeach()
   target_compile_options(wearcast_x86_64_v3 PRIVATE -march=x86-64-v3 ${WEARCAST_X86_WITHOUT_FMA})
@@ -91,7 +91,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_target_properties(wearcast_x86_64_v3 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
   get_target_property(libraries wearcast LINK_LIBRARIES)
-  target_link_libraries(wearcast_x86_64_v3 PRIVATE ${libraries} Eigen3::Eigen)
+  target_link_libraries(wearcast_x86_64_v3 PRIVATE ${libraries})
 endif()
 
 # The program as users run it, under real mpirun.

@@ -3,7 +3,7 @@
 # Installs missing packages with apt, or names them where that cannot be done.
 
 BUILD_PACKAGES=(
-  g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libeigen3-dev libhdf5-openmpi-dev
+  g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev
   libboost-program-options-dev libboost-dev libhwy-dev libfmt-dev nlohmann-json3-dev libfast-float-dev
   zlib1g-dev librdkafka-dev libabsl-dev libutf8proc-dev tzdata
 )
@@ -17,7 +17,6 @@ declare -A PROGRAMS=(
   [clang-format]=clang-format [clang-tidy]=clang-tidy [shellcheck]=shellcheck [mypy]=mypy
 )
 declare -A HEADERS=(
-  [libeigen3-dev]="eigen3/Eigen/Core Eigen/Core"
   [libhdf5-openmpi-dev]="hdf5.h hdf5/openmpi/hdf5.h hdf5/serial/hdf5.h"
   [libboost-program-options-dev]=boost/program_options.hpp
   [libboost-dev]=boost/numeric/odeint.hpp

@@ -75,7 +75,8 @@ TrainResult train(const TrainingData& data, const TrainOptions& options, const C
 
   const Pipeline& model = result.model = fit_with_progress(context, rows, candidate, *result.checkpoint);
   api::warn(context, model.warnings);
-  api::warn(context, input_warnings(comm, model, rows.table, rows.labels.present));
+  api::warn(context, input_warnings(comm, model, rows.table, rows.labels.present,
+                                    model.input_ranges.value_or(std::vector<InputRange>())));
   api::end_phase(context, "fit");
 
   const TrainingFit fit =

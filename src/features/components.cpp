@@ -1,21 +1,20 @@
 #include "wearcast/features/components.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/numeric/dense.hpp"
-#include "wearcast/table/fixed_point_sums.hpp"
+#include "wearcast/features/feature_runs.hpp"
+#include "wearcast/numeric/eigensystem.hpp"
 
 namespace wearcast {
 namespace {
 
-/// In the lower triangle, and in units of the largest variance.
+/// In the upper triangle, and in units of the largest variance.
 numeric::Square covariance(const Communicator& comm, std::span<const Feature> inputs,
                            std::span<const Moments> seen, const RowMask& rows) {
   const std::size_t size = inputs.size();
-  FixedPointSums correlations(packed_start(size));
+  numeric::GramSums correlations(size);
   Buffer<double> block(size * kBlockRows);
   for_each_block(rows.size(), [&](RowRange range) {
     for (std::size_t j = 0; j < size; ++j) {
@@ -24,23 +23,18 @@ numeric::Square covariance(const Communicator& comm, std::span<const Feature> in
       const double factor = seen[j].squares > 0 ? 1 / std::sqrt(seen[j].squares) : 0;
       for (std::size_t i = 0; i < range.count; ++i)
         column[i] = rows[range.first + i] != 0 ? (values[i] - seen[j].mean) * factor : 0;
-      for (std::size_t k = 0; k <= j; ++k) {
-        const double* other = &block[k * kBlockRows];
-        correlations.add(packed_start(j) + k,
-                         lane_sum(range.count, [=](std::size_t i) { return column[i] * other[i]; }));
-      }
     }
+    correlations.add({block.data(), size, range.count, kBlockRows}, 1);
   });
-  correlations.reduce(comm);
+  comm.sum(correlations.words());
 
   const double largest = std::ranges::max(seen, {}, &Moments::squares).squares;
   if (largest == 0) throw input_error("[[pca]] needs a numeric feature that is not constant.");
   numeric::Square matrix(size);
   for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t k = 0; k <= j; ++k) {
-      matrix(j, k) = correlations.value(packed_start(j) + k) * std::sqrt(seen[j].squares / largest) *
-                     std::sqrt(seen[k].squares / largest);
-    }
+    correlations.read_row(j, matrix.row(j).subspan(j));
+    for (std::size_t k = j; k < size; ++k)
+      matrix(j, k) *= std::sqrt(seen[j].squares / largest) * std::sqrt(seen[k].squares / largest);
   }
   return matrix;
 }
@@ -57,16 +51,24 @@ void check_size(std::size_t inputs, double wanted) {
 
 }  // namespace
 
-Buffer<double> Components::scores(std::size_t component, std::span<const Feature> inputs,
-                                  std::size_t rows) const {
-  Buffer<double> totals(rows, 0.0);
-  std::array<double, kBlockRows> scratch{};
+// Saved models must predict as they did, so this keeps to products that are rounded before they are added.
+std::vector<Buffer<double>> Components::scores(std::span<const Feature> inputs, std::size_t rows) const {
+  std::vector<Buffer<double>> totals(size(), Buffer<double>(rows, 0.0));
+  Buffer<double> centred(inputs.size() * kBlockRows);
   for_each_block(rows, [&](RowRange block) {
     for (std::size_t j = 0; j < inputs.size(); ++j) {
-      const std::span<const double> values = inputs[j].read(block, scratch.data());
-      const double mean = means[j];
-      const double loading = loadings[component][j];
-      for (std::size_t i = 0; i < block.count; ++i) totals[block.first + i] += (values[i] - mean) * loading;
+      double* column = &centred[j * kBlockRows];
+      std::ranges::transform(inputs[j].read(block, column), column,
+                             [mean = means[j]](double value) { return value - mean; });
+    }
+    // A few inputs at a time stay in the cache for all components.
+    constexpr std::size_t kInputs = 8;
+    for (std::size_t first = 0; first < inputs.size(); first += kInputs) {
+      for (std::size_t k = 0; k < size(); ++k) {
+        for (std::size_t j = first; j < std::min(first + kInputs, inputs.size()); ++j)
+          numeric::add_scaled({&totals[k][block.first], block.count}, loadings[k][j],
+                              {&centred[j * kBlockRows], block.count});
+      }
     }
   });
   return totals;
@@ -75,26 +77,26 @@ Buffer<double> Components::scores(std::size_t component, std::span<const Feature
 Components fit_components(const Communicator& comm, std::span<const Feature> inputs, const RowMask& rows,
                           double wanted) {
   check_size(inputs.size(), wanted);
-  std::vector<BlockReader> readers(inputs.size());
-  std::ranges::transform(inputs, readers.begin(), &Feature::reader);
-  const std::vector<Moments> seen = moments(comm, readers, rows);
+  const std::vector<Moments> seen = feature_moments(comm, inputs, rows);
   numeric::Square matrix = covariance(comm, inputs, seen, rows);
   double trace = 0;
   for (std::size_t i = 0; i < matrix.size; ++i) trace += matrix(i, i);
-  const std::vector<double> variances = numeric::eigendecompose(matrix);
+  const numeric::Eigensystem eigensystem(std::move(matrix));
 
   Components components;
   for (const Moments& input : seen) components.means.push_back(input.mean);
   constexpr double kRounding = 1e-15;
   double kept = 0;
-  for (std::size_t i = matrix.size; i-- > 0;) {
-    const double share = variances[i] / trace;
-    if ((wanted < 1 ? kept : static_cast<double>(components.size())) >= wanted || share < kRounding) break;
-    const std::span<const double> vector = matrix.row(i);
-    std::vector<double>& loadings = components.loadings.emplace_back(vector.begin(), vector.end());
+  for (const double variance : eigensystem.values()) {
+    const double share = variance / trace;
+    const double reached = wanted < 1 ? kept : static_cast<double>(components.shares.size());
+    if (reached >= wanted || share < kRounding) break;
+    kept += components.shares.emplace_back(share);
+  }
+  components.loadings = eigensystem.vectors(components.shares.size());
+  for (std::vector<double>& loadings : components.loadings) {
     const double largest = std::ranges::max(loadings, {}, [](double x) { return std::abs(x); });
     for (double& loading : loadings) loading = (largest < 0 ? -loading : loading) + 0.0;
-    kept += components.shares.emplace_back(share);
   }
   return components;
 }

@@ -9,6 +9,7 @@
 #include "term.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/features/feature_runs.hpp"
 #include "wearcast/table/quantiles.hpp"
 
 namespace wearcast {
@@ -107,9 +108,7 @@ void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& ter
 template <class Fit>
 void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
   const Design design = map.apply(on.table);
-  std::vector<BlockReader> readers(design.features.size());
-  std::ranges::transform(design.features, readers.begin(), &Feature::reader);
-  const std::vector<Moments> seen = moments(on.comm, readers, on.rows);
+  const std::vector<Moments> seen = feature_moments(on.comm, design.features, on.rows);
   std::size_t j = 0;
   for (FittedTerm& term : map.terms) {
     for (FeatureSteps& steps : term.steps) {
@@ -117,7 +116,7 @@ void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
         throw input_error("The values of {} reach {:g}, too large to fit. Give them in larger units.",
                           design.features[j].name, std::max(-seen[j].minimum, seen[j].maximum));
       }
-      fit(term, readers[j], seen[j], steps);
+      fit(term, design.features[j].reader(), seen[j], steps);
       ++j;
     }
   }
@@ -201,11 +200,16 @@ FeatureMap fit_features(const Communicator& comm, const Table& table, const Term
   const bool by_median = settings.impute == Imputation::median;
   if (for_linear || settings.pca > 0 || settings.impute != Imputation::automatic) {
     fill_parts(on, by_median, map.terms);
+    // A gap that takes the mean changes nothing but the count.
+    const bool keeps_moments =
+        for_linear && !by_median && settings.scaler == Scaler::none && settings.pca == 0;
+    const std::int64_t row_count = count_rows(comm, rows);
     fit_steps(
         on, map,
         [&](const FittedTerm& term, const BlockReader& column, const Moments& seen, FeatureSteps& steps) {
           if (for_linear || term.is_numeric())
             steps.fill = by_median && term.is_numeric() ? median(on, column) : seen.mean;
+          if (keeps_moments) map.training_moments.emplace_back(seen).count = row_count;
         });
   }
   map.normalizes = settings.scaler == Scaler::normalizer;

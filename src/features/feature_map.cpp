@@ -59,12 +59,11 @@ std::vector<Feature> final_features(const FeatureMap& map, Layout layout, std::s
                                     ComputedColumns& computed) {
   if (map.normalizes) normalize(layout, rows, computed);
   if (map.components.size() > 0) {
-    const std::vector<Feature> inputs = layout.select(true);
+    std::vector<Buffer<double>> scores = map.components.scores(layout.select(true), rows);
     layout.features = layout.select(false);
     for (std::size_t k = map.components.size(); k-- > 0;) {
-      layout.features.insert(layout.features.begin(),
-                             {.name = "PC" + std::to_string(k + 1),
-                              .source = keep(map.components.scores(k, inputs, rows), computed)});
+      layout.features.insert(layout.features.begin(), {.name = "PC" + std::to_string(k + 1),
+                                                       .source = keep(std::move(scores[k]), computed)});
     }
   }
   std::unordered_set<std::string> names{"(Intercept)", "Log(scale)"};
@@ -115,14 +114,16 @@ Design FeatureMap::apply(const Table& table) const {
 
 std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
                                                                const FeatureMap& map, const Table& table,
-                                                               const RowMask& rows) {
+                                                               const RowMask& rows,
+                                                               const std::set<std::string_view>& complete) {
   std::vector<Expression> filled_terms;
   for (const FittedTerm& term : map.terms) {
     if (!term.steps.empty() && !is_missing(term.steps[0].fill)) filled_terms.push_back(term.expression());
   }
   std::vector<std::string> columns = stored_in(filled_terms);
   // A history term has gaps at the start of every tool, which is not worth a warning.
-  std::erase_if(columns, [](const std::string& name) { return name.starts_with('\n'); });
+  std::erase_if(columns,
+                [&](const std::string& name) { return name.starts_with('\n') || complete.contains(name); });
   std::vector<std::int64_t> counts(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Buffer<double>& cells = table.column(columns[i]).values;

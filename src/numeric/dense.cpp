@@ -1,58 +1,84 @@
+// Factorisations and solves halve their matrix again and again, so that nearly all work is matrix products.
 #include "wearcast/numeric/dense.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include "portable_eigen.hpp"
-#include "wearcast/core/exact_sum.hpp"
+#include <numbers>
 
 namespace wearcast::numeric {
 namespace {
 
-using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using Eigen::Index;
-using Eigen::VectorXd;
+using View = MatrixView<double>;
+using ConstView = MatrixView<const double>;
 
-auto view(auto& square) {
-  // Eigen cuts products and solvers into blocks by these sizes, which decides the rounding.
-  Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 4 << 20);
-  return Matrix::Map(square.values.data(), static_cast<Index>(square.size), static_cast<Index>(square.size));
+/// A triangle this small is taken row by row. Larger ones are cut at a multiple of it, which suits the
+/// product's tiles.
+constexpr std::size_t kSmallTriangle = 12;
+/// Leaving out the zeros beside each band of a triangle saves up to two thirds of the work.
+constexpr std::size_t kBand = 192;
+
+std::size_t first_half(std::size_t size) {
+  return (size / 2 + kSmallTriangle - 1) / kSmallTriangle * kSmallTriangle;
 }
 
-VectorXd copy_of(std::span<const double> values) {
-  return Eigen::Map<const VectorXd>(values.data(), static_cast<Index>(values.size()));
+std::span<double> row_of(View matrix, std::size_t row) { return {&matrix(row, 0), matrix.columns}; }
+
+/// Replaces each column by its solution. The rows of `sides` are contiguous.
+void solve_transposed_in_place(ConstView upper, View sides) {
+  if (upper.rows <= kSmallTriangle) {
+    for (std::size_t i = 0; i < upper.rows; ++i) {
+      for (std::size_t k = 0; k < i; ++k) add_scaled(row_of(sides, i), -upper(k, i), row_of(sides, k));
+      const double inverse = 1 / upper(i, i);
+      for (double& value : row_of(sides, i)) value *= inverse;
+    }
+    return;
+  }
+  const std::size_t half = first_half(upper.rows);
+  const std::size_t rest = upper.rows - half;
+  const View top = sides.block(0, 0, half, sides.columns);
+  const View bottom = sides.block(half, 0, rest, sides.columns);
+  solve_transposed_in_place(upper.block(0, 0, half, half), top);
+  multiply(upper.block(0, half, half, rest).transposed(), top.read_only(), bottom, Update::subtract);
+  solve_transposed_in_place(upper.block(half, half, rest, rest), bottom);
 }
 
-/// Calls `visit(first row, rows, columns from that row's diagonal on)` for bands of an upper triangle.
-/// Leaving out the zeros to the left of each band saves two thirds of a product's or an inverse's work.
-template <class Visit>
-void for_each_band(const Square& upper, Visit visit) {
-  constexpr Index kBandRows = 64;
-  const auto size = static_cast<Index>(upper.size);
-  for (Index first = 0; first < size; first += kBandRows)
-    visit(first, std::min(kBandRows, size - first), size - first);
+/// Fails at a pivot that is not above its element of `least`.
+bool factorize_in_place(View matrix, std::span<const double> least) {
+  if (matrix.rows == 0) return true;
+  if (matrix.rows == 1) {
+    const double pivot = matrix(0, 0);
+    matrix(0, 0) = std::sqrt(pivot);
+    return !(pivot <= least[0]) || std::isinf(least[0]);
+  }
+  const std::size_t half = matrix.rows <= kSmallTriangle ? matrix.rows / 2 : first_half(matrix.rows);
+  const std::size_t rest = matrix.rows - half;
+  const View corner = matrix.block(0, 0, half, half);
+  const View side = matrix.block(0, half, half, rest);
+  const View remainder = matrix.block(half, half, rest, rest);
+  if (!factorize_in_place(corner, least)) return false;
+  solve_transposed_in_place(corner.read_only(), side);
+  multiply(side.read_only().transposed(), side.read_only(), remainder, Update::subtract, Part::upper);
+  return factorize_in_place(remainder, least.subspan(half));
 }
 
 }  // namespace
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  return lane_sum(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
+Square identity(std::size_t size) {
+  Square matrix(size);
+  for (std::size_t i = 0; i < size; ++i) matrix(i, i) = 1;
+  return matrix;
 }
 
-double largest_magnitude(std::span<const double> values) {
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  return largest;
-}
-
-void add_scaled(std::span<double> sum, double factor, std::span<const double> values) {
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += factor * values[i];
-}
-
-std::vector<double> difference(std::vector<double> to, std::span<const double> from) {
-  add_scaled(to, -1, from);
-  return to;
+Square transposed(Square matrix) {
+  // A few rows at a time use whole cache lines of the columns.
+  constexpr std::size_t kRows = 16;
+  for (std::size_t first = 0; first < matrix.size; first += kRows) {
+    for (std::size_t j = first; j < matrix.size; ++j) {
+      for (std::size_t i = first; i < std::min(j, first + kRows); ++i) std::swap(matrix(i, j), matrix(j, i));
+    }
+  }
+  return matrix;
 }
 
 std::vector<double> multiply(const Square& matrix, std::span<const double> vector) {
@@ -61,77 +87,90 @@ std::vector<double> multiply(const Square& matrix, std::span<const double> vecto
   return image;
 }
 
-Square multiply_triangles(const Square& upper, const Square& other) {
-  Square product(upper.size);
-  for_each_band(upper, [&](Index first, Index rows, Index columns) {
-    view(product).block(first, first, rows, columns).noalias() =
-        view(upper).block(first, first, rows, columns) *
-        view(other).bottomRightCorner(columns, columns).triangularView<Eigen::Upper>();
-  });
-  return product;
-}
-
 Square cross_product(const Square& upper) {
   Square product(upper.size);
-  for (std::size_t k = 0; k < upper.size; ++k) {
-    for (std::size_t i = k; i < upper.size; ++i)
-      add_scaled(product.row(i).subspan(k), upper(k, i), upper.row(k).subspan(k));
+  for (std::size_t first = 0; first < upper.size; first += kBand) {
+    const std::size_t rest = upper.size - first;
+    const ConstView band = upper.view().block(first, first, std::min(kBand, rest), rest);
+    multiply(band.transposed(), band, product.view().block(first, first, rest, rest), Update::add);
   }
   return product;
 }
 
-Square shifted_cholesky(Square matrix) {
-  auto entries = view(matrix);
-  Eigen::LLT<Matrix, Eigen::Upper> cholesky;
-  double shift = std::numeric_limits<double>::epsilon() * static_cast<double>(4 * matrix.size + 64);
+Square shifted_cholesky(std::size_t size, const RowWriter& write_row) {
+  Square upper(size);
+  std::vector<double> least(size);
+  // Rounding errors of random signs add up with the square root of their number.
+  double shift = std::numeric_limits<double>::epsilon() * (64 + 16 * std::sqrt(static_cast<double>(size)));
   do {
-    entries.diagonal().array() += shift * (entries.diagonal().array().abs() + 1e-6);
+    for (std::size_t i = 0; i < size; ++i) {
+      write_row(i, upper.row(i).subspan(i));
+      const double added = shift * (std::abs(upper(i, i)) + 1e-6);
+      upper(i, i) += added;
+      // Without rounding, no pivot would be below what was added.
+      least[i] = added / 2;
+    }
     shift *= 8;
-  } while (cholesky.compute(entries).info() != Eigen::Success);
-  entries = cholesky.matrixU();
-  return matrix;
+  } while (!factorize_in_place(upper.view(), least));
+  return upper;
 }
 
 std::vector<double> solve(const Square& upper, std::span<const double> vector) {
-  const VectorXd result = view(upper).triangularView<Eigen::Upper>().solve(copy_of(vector));
-  return {result.begin(), result.end()};
+  std::vector<double> result(vector.begin(), vector.end());
+  for (std::size_t i = upper.size; i-- > 0;)
+    result[i] =
+        (result[i] - dot(upper.row(i).subspan(i + 1), std::span(result).subspan(i + 1))) / upper(i, i);
+  return result;
 }
 
 std::vector<double> solve_transposed(const Square& upper, std::span<const double> vector) {
-  const VectorXd result = view(upper).transpose().triangularView<Eigen::Lower>().solve(copy_of(vector));
-  return {result.begin(), result.end()};
-}
-
-double condition(const Square& upper, std::span<const double> units) {
-  Matrix inverse = copy_of(units).asDiagonal();
-  for_each_band(upper, [&](Index first, Index rows, Index columns) {
-    view(upper)
-        .bottomRightCorner(columns, columns)
-        .triangularView<Eigen::Upper>()
-        .solveInPlace<Eigen::OnTheRight>(inverse.block(first, first, rows, columns));
-  });
-  return inverse.norm();
-}
-
-void update_qr(Square& upper, std::vector<double> row) {
-  for (std::size_t j = 0; j < upper.size; ++j) {
-    if (row[j] == 0) continue;
-    const std::span<double> target = upper.row(j);
-    const double length = std::sqrt(target[j] * target[j] + row[j] * row[j]);
-    const double cosine = target[j] / length;
-    const double sine = row[j] / length;
-    for (std::size_t k = j; k < upper.size; ++k) {
-      const double kept = cosine * target[k] + sine * row[k];
-      row[k] = cosine * row[k] - sine * target[k];
-      target[k] = kept;
-    }
+  std::vector<double> result(vector.begin(), vector.end());
+  for (std::size_t i = 0; i < upper.size; ++i) {
+    result[i] /= upper(i, i);
+    add_scaled(std::span(result).subspan(i + 1), -result[i], upper.row(i).subspan(i + 1));
   }
+  return result;
 }
 
-std::vector<double> eigendecompose(Square& matrix) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(view(matrix));
-  view(matrix) = solver.eigenvectors().transpose();
-  return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+Square solve_transposed(const Square& upper, Square lower) {
+  for (std::size_t first = 0; first < upper.size; first += kBand) {
+    const std::size_t rest = upper.size - first;
+    solve_transposed_in_place(upper.view().block(first, first, rest, rest),
+                              lower.view().block(first, first, rest, std::min(kBand, rest)));
+  }
+  return lower;
+}
+
+// The power method, from a start that has no pattern in common with real data.
+double condition(const Square& upper, std::span<const double> units) {
+  constexpr int kSteps = 5;
+  std::vector<double> vector(upper.size);
+  for (std::size_t i = 0; i < vector.size(); ++i)
+    vector[i] = std::fmod(static_cast<double>((i + 1) * (i + 1)) * std::numbers::phi, 1) - 0.4;
+  const auto in_units = [&](std::vector<double> values) {
+    std::ranges::transform(values, units, values.begin(), std::multiplies());
+    return values;
+  };
+  double length = std::sqrt(dot(vector, vector));
+  for (int step = 0; step < kSteps && length > 0; ++step) {
+    for (double& value : vector) value /= length;
+    vector = step % 2 == 0 ? in_units(solve(upper, vector)) : solve_transposed(upper, in_units(vector));
+    length = std::sqrt(dot(vector, vector));
+  }
+  return length;
+}
+
+// Givens rotations share the variable's row out among the later ones.
+void remove_variable(Square& upper, std::size_t position) {
+  for (std::size_t i = 0; i <= position; ++i) upper(i, position) = 0;
+  const std::span<double> row = upper.row(position);
+  for (std::size_t j = position + 1; j < upper.size; ++j) {
+    if (row[j] == 0) continue;
+    const double length = std::sqrt(upper(j, j) * upper(j, j) + row[j] * row[j]);
+    rotate(upper.row(j).subspan(j), row.subspan(j), upper(j, j) / length, row[j] / length);
+    row[j] = 0;
+  }
+  row[position] = 1;
 }
 
 }  // namespace wearcast::numeric

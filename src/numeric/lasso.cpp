@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <compare>
 
 #include "wearcast/numeric/minimize.hpp"
 
@@ -18,7 +19,7 @@ class LassoModel {
     constexpr int kMostRounds = 100;
     for (int round = 0; round < kMostRounds; ++round) {
       descend_coordinates();
-      while (!solve_for_nonzeros()) continue;
+      solve_for_nonzeros();
       if (zeros_are_optimal()) break;
     }
     return std::move(point_);
@@ -31,61 +32,71 @@ class LassoModel {
     point_[j] = value;
   }
 
+  /// Sweeps until the signs have settled.
   void descend_coordinates() {
     constexpr int kMostSweeps = 500;
-    double first = 0;
-    for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-      double largest = 0;
+    // The linear system costs about as much as one sweep for every 100 elements.
+    const std::size_t patience = 2 + point_.size() / 200;
+    std::size_t quiet_sweeps = 0;
+    for (int sweep = 0; sweep < kMostSweeps && quiet_sweeps < patience; ++sweep) {
+      ++quiet_sweeps;
       for (std::size_t j = 0; j < point_.size(); ++j) {
         const double unshrunk = point_[j] * hessian_(j, j) - gradient_[j];
         const double value =
             std::copysign(std::max(0.0, std::abs(unshrunk) - weights_[j]), unshrunk) / hessian_(j, j);
-        largest = std::max(largest, std::abs(value - point_[j]) * std::sqrt(hessian_(j, j)));
+        if (weights_[j] > 0 && (value <=> 0.0) != (point_[j] <=> 0.0)) quiet_sweeps = 0;
         move(j, value + 0.0);
       }
-      first = std::max(first, largest);
-      if (largest <= 1e-6 * first) return;
     }
   }
 
-  /// Goes towards the minimum under the present signs. Returns false if an element reached 0 first.
-  bool solve_for_nonzeros() {
+  bool is_held(std::size_t j) const { return point_[j] == 0 && weights_[j] > 0; }
+
+  /// Goes to the minimum under the present signs. An element that reaches 0 on the way stays there.
+  void solve_for_nonzeros() {
     std::vector<std::size_t> free;
-    std::vector<double> right_side;
+    std::vector<double> scales;
     for (std::size_t j = 0; j < point_.size(); ++j) {
-      if (point_[j] == 0 && weights_[j] > 0) continue;
+      if (is_held(j)) continue;
       free.push_back(j);
-      right_side.push_back(-(gradient_[j] + std::copysign(weights_[j], point_[j])) /
-                           std::sqrt(hessian_(j, j)));
+      scales.push_back(1 / std::sqrt(hessian_(j, j)));
     }
-    Square block(free.size());
+    Square upper = shifted_cholesky(free.size(), [&](std::size_t i, std::span<double> row) {
+      for (std::size_t k = i; k < free.size(); ++k)
+        row[k - i] = hessian_(free[i], free[k]) * scales[i] * scales[k];
+    });
+    while (const std::optional<std::size_t> zero = step_nonzeros(free, scales, upper))
+      remove_variable(upper, *zero);
+  }
+
+  /// `upper` is the factor of the `free` elements' Hessian, times their `scales`. Returns the position among
+  /// them of an element that cut the step short by reaching 0.
+  std::optional<std::size_t> step_nonzeros(std::span<const std::size_t> free, std::span<const double> scales,
+                                           const Square& upper) {
+    std::vector<double> step(free.size());
     for (std::size_t i = 0; i < free.size(); ++i) {
-      for (std::size_t k = i; k < free.size(); ++k) {
-        block(i, k) = hessian_(free[i], free[k]) / std::sqrt(hessian_(free[i], free[i])) /
-                      std::sqrt(hessian_(free[k], free[k]));
-      }
+      const std::size_t j = free[i];
+      if (!is_held(j)) step[i] = -(gradient_[j] + std::copysign(weights_[j], point_[j])) * scales[i];
     }
-    const Square upper = shifted_cholesky(std::move(block));
-    std::vector<double> step = numeric::solve(upper, solve_transposed(upper, right_side));
+    step = numeric::solve(upper, solve_transposed(upper, step));
 
     double share = 1;
     std::optional<std::size_t> first_zero;
     for (std::size_t i = 0; i < free.size(); ++i) {
       const std::size_t j = free[i];
-      step[i] /= std::sqrt(hessian_(j, j));
+      step[i] *= is_held(j) ? 0 : scales[i];
       if (weights_[j] == 0 || !(step[i] / point_[j] * share < -1)) continue;
       share = -point_[j] / step[i];
       first_zero = i;
     }
     for (std::size_t i = 0; i < free.size(); ++i)
       move(free[i], i == first_zero ? 0 : point_[free[i]] + share * step[i]);
-    return !first_zero;
+    return first_zero;
   }
 
   bool zeros_are_optimal() const {
     for (std::size_t j = 0; j < point_.size(); ++j) {
-      if (point_[j] == 0 && weights_[j] > 0 && std::abs(gradient_[j]) > weights_[j] * (1 + 1e-9))
-        return false;
+      if (is_held(j) && std::abs(gradient_[j]) > weights_[j] * (1 + 1e-9)) return false;
     }
     return true;
   }

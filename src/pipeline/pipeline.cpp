@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "censored_labels.hpp"
@@ -113,6 +114,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                     .failed = &exact,
                     .tools = &labels.tools,
                     .has_groups = tool_source(table, problem.roles) == ToolSource::columns};
+  const std::vector<Moments> feature_moments = std::exchange(pipeline.features.training_moments, {});
+  examples.feature_moments = feature_moments;
   if (candidate.family->uses_order) examples.order = order_of(comm, table, problem.roles);
   ComputedColumns computed;
   if (estimates_labels)
@@ -187,7 +190,7 @@ std::optional<Warning> range_warning(const Communicator& comm, const Pipeline& p
 }
 
 Warnings input_warnings(const Communicator& comm, const Pipeline& pipeline, const Table& table,
-                        const RowMask& rows) {
+                        const RowMask& rows, std::span<const InputRange> ranges) {
   Warnings warnings;
   for (const Unusable& found : count_unusable(comm, pipeline.features, table, rows)) {
     warnings.push_back(
@@ -195,8 +198,12 @@ Warnings input_warnings(const Communicator& comm, const Pipeline& pipeline, cons
          fmt::format("\"{}\": {} with {}, scored as missing.", found.variable, counted(found.rows, "row"),
                      found.is_level ? "a category unseen or too rare in training" : "no finite value")});
   }
+  std::set<std::string_view> complete;
+  for (const InputRange& range : ranges) {
+    if (range.gaps == 0) complete.insert(range.column);
+  }
   std::vector<std::string> filled;
-  for (const auto& [name, count] : count_filled(comm, pipeline.features, table, rows))
+  for (const auto& [name, count] : count_filled(comm, pipeline.features, table, rows, complete))
     filled.push_back(fmt::format("{} ({})", name, counted(count, "row")));
   if (!filled.empty())
     warnings.push_back({WarningKind::filled_gaps, fmt::format("Filled the gaps in {}.", list_names(filled))});

@@ -15,17 +15,17 @@ FUSED = re.compile(r"\s(vfn?m(add|sub)\w*|fn?m(add|sub|la|ls)|fcmla)\s")
 
 
 class OtherBuilds(ProgramTest):
-    def test_no_instruction_is_a_fused_multiply_add(self):
+    def test_only_the_matrix_product_has_fused_multiply_adds(self):
         for program in [PROGRAM, OTHER] if OTHER.exists() else [PROGRAM]:
             code = subprocess.check_output(["objdump", "-dC", "--no-show-raw-insn", program], text=True)
             functions = [text.partition("\n")[0] for text in code.split("\n\n") if FUSED.search(text)]
-            self.assertEqual(functions[:5], [], program)
+            self.assertEqual([name for name in functions if "numeric::fused::" not in name][:5], [], program)
 
     def test_the_same_bytes(self):
         if not OTHER.exists() or " avx2 " not in Path("/proc/cpuinfo").read_text():
             self.skipTest("This CPU cannot run x86-64-v3 code.")
         draw = random.Random(1)
-        # Wide enough for Eigen to work in blocks, and so correlated that a fit refines its triangle.
+        # Wide enough for the factorisations to work in blocks, and so correlated that a fit refines its triangle.
         rows = [["y", *(f"x{column}" for column in range(150))]]
         for _ in range(400):
             shared = draw.gauss(0, 1)

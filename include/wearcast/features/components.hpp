@@ -20,7 +20,8 @@ struct Components {
   std::vector<double> shares;
 
   std::size_t size() const { return loadings.size(); }
-  Buffer<double> scores(std::size_t component, std::span<const Feature> inputs, std::size_t rows) const;
+  /// A column for each component.
+  std::vector<Buffer<double>> scores(std::span<const Feature> inputs, std::size_t rows) const;
 };
 
 /// Collective. `wanted` is a count or, below 1, the share of the variance to keep. Components without

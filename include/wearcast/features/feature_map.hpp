@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -75,6 +76,8 @@ struct FeatureMap {
   bool normalizes = false;
   /// Principal components, if any, replace the numeric features and come first.
   Components components;
+  /// Each feature's moments on the training rows, if fitting found them on its way. They are not saved.
+  std::vector<Moments> training_moments;
 
   /// The design refers to `table`. A level unseen in training is a missing value.
   Design apply(const Table& table) const;
@@ -98,10 +101,12 @@ struct Unusable {
 std::vector<Unusable> count_unusable(const Communicator& comm, const FeatureMap& map, const Table& table,
                                      const RowMask& rows);
 
-/// Collective. The columns whose gaps are filled, each with the number of masked rows that have one.
+/// Collective. The columns whose gaps are filled, each with the number of masked rows that have one. The
+/// `complete` ones are known to have none.
 std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
                                                                const FeatureMap& map, const Table& table,
-                                                               const RowMask& rows);
+                                                               const RowMask& rows,
+                                                               const std::set<std::string_view>& complete);
 
 enum class Imputation { automatic, mean, median };
 enum class Scaler { none, minmax, standard, robust, maxabs, normalizer };

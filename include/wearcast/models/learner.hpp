@@ -34,6 +34,8 @@ struct Examples {
   bool has_groups = false;
   /// The order column, for a family that `uses_order`. Without one, rows are in the order of the input.
   OptionalColumn order;
+  /// Each feature's moments on `rows`, or nothing if they are not known.
+  std::span<const Moments> feature_moments;
 
   /// For learners of one target.
   std::span<const double> label() const { return labels.front(); }

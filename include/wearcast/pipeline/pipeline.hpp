@@ -70,8 +70,8 @@ std::optional<Warning> range_warning(const Communicator& comm, const Pipeline& p
                                      const RowMask& rows);
 
 /// Collective. On the masked rows that have unknown levels, values that are not finite, or gaps that are
-/// filled, and then any `range_warning`.
+/// filled, and then any `range_warning`. The `ranges` of these very rows save a search for gaps.
 Warnings input_warnings(const Communicator& comm, const Pipeline& pipeline, const Table& table,
-                        const RowMask& rows);
+                        const RowMask& rows, std::span<const InputRange> ranges = {});
 
 }  // namespace wearcast

@@ -99,10 +99,10 @@ void add_components(const Communicator& comm, const Table& table, Exploration& f
     sampled.push_back(standardized(found.sampled(j), found.columns[j]));
   }
   found.components = fit_components(comm, all, RowMask(table.share.rows, 1), static_cast<double>(all.size()));
-  for (std::size_t k = 0; k < std::min<std::size_t>(2, found.components.size()); ++k) {
-    const Buffer<double> scores = found.components.scores(k, sampled, found.sample.groups.size());
+  Components drawn = found.components;
+  drawn.loadings.resize(std::min<std::size_t>(2, drawn.size()));
+  for (const Buffer<double>& scores : drawn.scores(sampled, found.sample.groups.size()))
     found.sample.scores.emplace_back(scores.begin(), scores.end());
-  }
 }
 
 }  // namespace

@@ -14,26 +14,26 @@ constexpr std::int64_t kMostUnboundedSteps = 120;
 
 /// What the columns show before any fitting.
 struct Precheck {
-  /// The factor of the rows whose Gram matrix is the best guess at the Hessian, with the spreads of all rows.
-  GramRoot root;
+  /// The best guess at the Hessian, with the spreads of all rows.
+  Gram gram;
   std::vector<std::size_t> unbounded_features;
 };
 
 /// Throws if the scale has no estimate.
 Precheck check_estimable(const Columns& columns, const ObservedLives& lives, bool penalised) {
-  GramRoot root = gram_root(columns, columns.rows());
-  const Whitening all_rows(columns, root);
+  Gram gram = gram_of(columns, columns.rows());
+  const Whitening all_rows(gram);
   if (!all_rows.fits_exactly()) {
-    if (lives.failures == columns.row_count()) return {.root = std::move(root)};
-    GramRoot failed_root = gram_root(columns, lives.failed);
-    failed_root.spreads = root.spreads;
-    failed_root.sizes = root.sizes;
-    const Whitening failed_rows(columns, failed_root);
+    if (lives.failures == columns.row_count()) return {.gram = std::move(gram)};
+    Gram failed_gram = gram_of(columns, lives.failed);
+    failed_gram.spreads = gram.spreads;
+    failed_gram.sizes = gram.sizes;
+    const Whitening failed_rows(failed_gram);
     // As a rule the failures alone determine every direction, and no search is needed.
     if (!failed_rows.fits_exactly() && failed_rows.dependent() == all_rows.dependent()) {
       // The Hessian weighs rows by their expected failures, so the actual ones, if enough, estimate it.
       const bool enough = lives.failures >= static_cast<std::int64_t>(2 * columns.size());
-      return {.root = std::move(enough ? failed_root : root)};
+      return {.gram = std::move(enough ? failed_gram : gram)};
     }
   }
   const DirectionEffect effect = DirectionEffect::of_rows([&](std::size_t row) {
@@ -46,21 +46,20 @@ Precheck check_estimable(const Columns& columns, const ObservedLives& lives, boo
         "or use fewer features.",
         counted(lives.failures, "failure"), counted(columns.row_count(), "row"));
   }
-  Precheck precheck{.root = std::move(root)};
+  Precheck precheck{.gram = std::move(gram)};
   if (!penalised)
-    precheck.unbounded_features = unbounded_features(columns, effect, {{all_rows}}, precheck.root.sizes);
+    precheck.unbounded_features = unbounded_features(columns, effect, {{all_rows}}, precheck.gram.sizes);
   return precheck;
 }
 
 /// The penalty's weight against the likelihood is the squared scale, which depends on the penalty in turn.
 /// A rough agreement is enough, since whitening affects only the number of steps.
-Whitening whiten_with_ridge(const Columns& columns, const GramRoot& root, const Penalty& penalty,
-                            double spread) {
+Whitening whiten_with_ridge(const Columns& columns, const Gram& gram, const Penalty& penalty, double spread) {
   constexpr int kMostRounds = 10;
-  double residual = root.sizes.back();
+  double residual = gram.sizes.back();
   for (int round = 1;; ++round) {
     const double scale = residual / spread / columns[columns.label()].factor;
-    Whitening whitening(columns, root, penalty.scaled(scale * scale, 0));
+    Whitening whitening(gram, penalty.scaled(scale * scale, 0));
     if (!penalty.any() || round == kMostRounds || whitening.residual() > 0.8 * residual) return whitening;
     residual = whitening.residual();
   }
@@ -97,7 +96,8 @@ LinearFit fit_aft(const Communicator& comm, const Examples& examples, const AftS
                              .rows = lives.informative,
                              .weights = examples.weights,
                              .tools = examples.tools,
-                             .has_groups = examples.has_groups};
+                             .has_groups = examples.has_groups,
+                             .feature_moments = examples.feature_moments};
   const Columns columns(comm, informative, less_offsets(lives.log_times, examples.design),
                         settings.fit_intercept);
   const LifeLikelihood likelihood(columns, lives, settings.distribution);
@@ -106,11 +106,11 @@ LinearFit fit_aft(const Communicator& comm, const Examples& examples, const AftS
   if (!precheck.unbounded_features.empty())
     limited.max_iter = std::min(settings.max_iter, kMostUnboundedSteps);
   // The penalty is set against the mean over rows, but a mean over failures has a curvature near 1.
-  const Penalty penalty = Penalty::of(settings, columns, precheck.root)
+  const Penalty penalty = Penalty::of(settings, columns, precheck.gram.spreads)
                               .scaled(columns.total_weight() / likelihood.failed_weight(), 0);
   // The standard deviation of z on a row that is not censored.
   const double spread = with_distribution(settings.distribution, [](auto errors) { return errors.kSpread; });
-  const Coordinates first{{whiten_with_ridge(columns, precheck.root, penalty, spread)}};
+  const Coordinates first{{whiten_with_ridge(columns, precheck.gram, penalty, spread)}};
   const Whitening& whitening = first.parts[0];
   const FitProblem problem{likelihood.objective(penalty), penalty, [&](std::span<const double> coefficients) {
                              return likelihood.coordinates_at(coefficients, whitening, penalty);

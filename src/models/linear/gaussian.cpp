@@ -4,17 +4,12 @@
 #include <stdexcept>
 
 #include "linear/inference.hpp"
+#include "linear/least_squares.hpp"
 #include "linear/results.hpp"
+#include "linear/working_set.hpp"
 
 namespace wearcast::linear {
 namespace {
-
-void squared_loss(RowRange /*rows*/, std::span<RowTerms> predictors) {
-  RowTerms& terms = predictors[0];
-  terms.slopes = terms.combination;
-  std::ranges::transform(terms.combination, terms.values.begin(),
-                         [](double error) { return error * error / 2; });
-}
 
 /// The squared loss at residuals that were worked out beforehand. It refers to them.
 RowLoss known_loss(std::span<const double> residuals) {
@@ -24,52 +19,70 @@ RowLoss known_loss(std::span<const double> residuals) {
   };
 }
 
-/// Half the mean squared residual over `unit` squared, with the label's coefficient held at 1.
-Objective least_squares(const Columns& columns, double unit) {
-  return [loss = columns.mean_loss(squared_loss, columns.total_weight() * unit * unit)](
-             std::span<const double> point, std::span<double> gradient) {
-    std::vector<double> coefficients(point.begin(), point.end());
-    coefficients.back() = 1;
-    return loss(coefficients, gradient);
-  };
+/// Each row's label less the predictor, as if summed with twice a double's digits and rounded once (Ogita,
+/// Rump and Oishi's Dot2).
+void find_precise_residuals(const Columns& columns, const LinearPredictor& predictor, RowRange block,
+                            double* sums) {
+  std::array<double, kBlockRows> scratch{};
+  std::array<double, kBlockRows> errors{};
+  std::fill_n(sums, block.count, -predictor.intercept);
+  for (const FeatureRun& run : columns.runs()) {
+    if (run.size() > 1) {
+      scratch.fill(0);
+      run.add_products(predictor.coefficients, block, scratch.data());
+      add_products_precisely({scratch.data(), block.count}, -1, sums, errors.data());
+    } else if (const double coefficient = predictor.coefficients[run.first()]; coefficient != 0) {
+      read_feature(columns.design().features[run.first()], block, scratch.data());
+      add_products_precisely({scratch.data(), block.count}, -coefficient, sums, errors.data());
+    }
+  }
+  add_products_precisely(columns[columns.label()].read(block, scratch.data()), 1, sums, errors.data());
+  add_scaled({sums, block.count}, 1, errors);
 }
 
-/// Each masked row's label less the predictor, as if summed with twice a double's digits and rounded once
-/// (Ogita, Rump and Oishi's Dot2).
 Buffer<double> precise_residuals(const Columns& columns, const LinearPredictor& predictor) {
   Buffer<double> residuals(columns.rows().size());
-  std::array<double, kBlockRows> scratch{};
   for_each_block(residuals.size(), [&](RowRange block) {
-    double* sums = &residuals[block.first];
-    std::array<double, kBlockRows> errors{};
-    std::fill_n(sums, block.count, -predictor.intercept);
-    for (std::size_t j = 1; j < columns.size(); ++j) {
-      const double coefficient = j == columns.label() ? 1 : -predictor.coefficients[columns.feature(j)];
-      add_products_precisely(columns[j].read(block, scratch.data()), coefficient, sums, errors.data());
-    }
-    add_scaled({sums, block.count}, 1, errors);
+    find_precise_residuals(columns, predictor, block, &residuals[block.first]);
   });
   return residuals;
 }
 
 /// Iterative refinement, with residuals of twice the precision. Rounded ones would cost as many digits as
-/// the terms of the linear predictor cancel.
-void refine(const Columns& columns, const Whitening& whitening, LinearPredictor& predictor) {
-  const Buffer<double> residuals = precise_residuals(columns, predictor);
-  const Evaluation found = evaluate(columns.mean_loss(known_loss(residuals), columns.total_weight()),
-                                    std::vector<double>(columns.size()));
-  if (!found.is_finite()) return;
-  const LinearPredictor change =
-      predictor_of(columns, whitening.coefficients(whitening.whiten(found.gradient)));
+/// the terms of the linear predictor cancel. A step leaves an error of about its own size squared. If that is
+/// far below a double's digits, it returns the masked rows' residuals, which the step has all but left as
+/// they were.
+std::optional<Buffer<double>> refine(const Columns& columns, const Whitening& whitening,
+                                     LinearPredictor& predictor) {
+  constexpr double kNegligibleStep = 1e-10;
+  Buffer<double> residuals(columns.rows().size());
+  const RowLoss loss = [&, known = known_loss(residuals)](RowRange rows, std::span<RowTerms> predictors) {
+    find_precise_residuals(columns, predictor, rows, &residuals[rows.first]);
+    known(rows, predictors);
+  };
+  const Evaluation found =
+      evaluate(columns.mean_loss(loss, columns.total_weight()), std::vector<double>(columns.size()));
+  if (!found.is_finite()) return std::nullopt;
+  const std::vector<double> step = whitening.whiten(found.gradient);
+  const LinearPredictor change = predictor_of(columns, whitening.coefficients(step));
   predictor.intercept += change.intercept;
   add_scaled(predictor.coefficients, 1, change.coefficients);
+  if (std::sqrt(dot(step, step)) < kNegligibleStep * std::sqrt(2 * found.value)) return residuals;
+  return std::nullopt;
 }
 
-void summarize(const Columns& columns, const GramRoot& root, const Whitening& whitening, bool penalised,
-               LinearFit& fit) {
-  const Buffer<double> residuals = precise_residuals(columns, fit.predictors[0]);
-  const double deviance = columns.sum([&](std::size_t row) { return residuals[row] * residuals[row]; });
-  const double size = root.sizes.back() / columns[columns.label()].factor;
+/// `known` may hold the fit's precise residuals.
+void summarize(const Columns& columns, const LeastSquares& problem, const Solution& solution,
+               std::optional<Buffer<double>> known, LinearFit& fit) {
+  const Whitening& whitening = problem.whitening();
+  const bool penalised = problem.penalty().any();
+  const Buffer<double> residuals = known       ? std::move(*known)
+                                   : penalised ? Buffer<double>()
+                                               : precise_residuals(columns, fit.predictors[0]);
+  const double deviance = penalised
+                              ? solution.value
+                              : columns.sum([&](std::size_t row) { return residuals[row] * residuals[row]; });
+  const double size = problem.gram().sizes.back() / columns[columns.label()].factor;
   const double null_deviance = size * size * columns.total_weight();
   add_statistics(fit, {{"null_deviance", null_deviance},
                        {"deviance", deviance},
@@ -90,7 +103,8 @@ void summarize(const Columns& columns, const GramRoot& root, const Whitening& wh
                        {"adjusted_r_squared", 1 - dispersion / (null_deviance / null_degrees)},
                        {"f_statistic", f},
                        {"aic", gaussian_aic(columns, deviance) + 2 * rank}});
-  const Whitening curvature(whitening, root, {}, columns.total_weight());
+  Whitening curvature = whitening.scaled(columns.total_weight());
+  curvature.sharpen(problem.gram());
   const std::vector<double> origin(columns.size());
   fit.inference = infer(columns, {.loss = known_loss(residuals),
                                   .coefficients = origin,
@@ -100,34 +114,44 @@ void summarize(const Columns& columns, const GramRoot& root, const Whitening& wh
   fit.inference->degrees = degrees;
 }
 
+/// `residuals` are the fit's, if they are known.
+LinearFit finished(const Columns& columns, const LeastSquares& problem, const Solution& solution,
+                   LinearPredictor predictor, std::optional<Buffer<double>> residuals,
+                   const FitOptions& options) {
+  LinearFit fit{.predictors = {std::move(predictor)}};
+  record_left_out(columns, problem.whitening(), fit, options.warn);
+  record_status(solution, fit, options.warn);
+  if (options.summarize) summarize(columns, problem, solution, std::move(residuals), fit);
+  return fit;
+}
+
+LinearFit fit_lasso(const Columns& all, const LinearSettings& settings, const FitOptions& options) {
+  WorkingSet working(all, settings);
+  Solution solution{std::vector<double>(working.columns().size())};
+  while (true) {
+    const LeastSquares problem(working.columns(), settings);
+    solution = problem.minimize(std::move(solution.coefficients), options.observer, solution.iterations);
+    if (solution.status == Status::converged && working.grow(solution.coefficients)) continue;
+    return finished(working.columns(), problem, solution,
+                    solve_for_label(working.columns(), solution.coefficients), {}, options);
+  }
+}
+
 LinearFit fit_least_squares(const Columns& columns, const LinearSettings& settings,
                             const FitOptions& options) {
-  const GramRoot root = gram_root(columns, columns.rows(), kConditionForErrors);
-  const double unit = root.sizes.back() > 0 ? root.sizes.back() : 1;
-  const double factor = columns[columns.label()].factor;
-  // glmnet and Spark standardise the label too, which divides the ridge by its standard deviation.
-  const Penalty asked = Penalty::of(settings, columns, root)
-                            .scaled(factor / (root.spreads.back() > 0 ? root.spreads.back() : 1), factor);
-  Whitening whitening(columns, root, asked);
-  std::vector<double> start =
-      asked.lasso > 0 ? std::vector<double>(columns.size()) : whitening.least_squares();
-  start.back() = 0;
-  whitening.leave_out_label();
-
-  const Penalty penalty = asked.scaled(1 / (unit * unit), 1 / (unit * unit));
-  const Coordinates coordinates{{Whitening(whitening, root, penalty, 1 / (unit * unit))}};
-  const Objective objective = penalty.with_ridge(least_squares(columns, unit));
-  Solution solution =
-      minimize_in_rounds({objective, penalty,
-                          [&](std::span<const double> /*coefficients*/) { return Coordinates(coordinates); }},
-                         coordinates, evaluate(objective, std::move(start)), settings, options.observer);
-  solution.coefficients.back() = 1;
-  LinearFit fit{.predictors = {solve_for_label(columns, solution.coefficients)}};
-  if (!asked.any()) refine(columns, whitening, fit.predictors[0]);
-  record_left_out(columns, whitening, fit, options.warn);
-  record_status(solution, fit, options.warn);
-  if (options.summarize) summarize(columns, root, whitening, asked.any(), fit);
-  return fit;
+  if (settings.reg_param * settings.elastic_net_param > 0) return fit_lasso(columns, settings, options);
+  const LeastSquares problem(columns, settings);
+  const bool refines = !problem.penalty().any();
+  Solution solution;
+  LinearPredictor predictor = solve_for_label(columns, problem.first_guess());
+  std::optional<Buffer<double>> residuals;
+  if (refines) residuals = refine(columns, problem.whitening(), predictor);
+  if (!residuals) {
+    solution = problem.minimize(problem.first_guess(), options.observer);
+    predictor = solve_for_label(columns, solution.coefficients);
+    if (refines) residuals = refine(columns, problem.whitening(), predictor);
+  }
+  return finished(columns, problem, solution, std::move(predictor), std::move(residuals), options);
 }
 
 }  // namespace

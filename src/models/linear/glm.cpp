@@ -64,28 +64,40 @@ class Glm {
         columns_(comm, examples, less_offsets(working_, examples.design), settings.fit_intercept),
         no_features_{.share = examples.design.share, .offsets = examples.design.offsets},
         loss_(glm_loss(shape_, examples)),
-        root_(gram_root(columns_, examples.rows)),
-        penalty_(Penalty::of(settings, columns_, root_).scaled(ridge_factor(), 1)),
+        gram_(gram_of(columns_, examples.rows)),
+        penalty_(Penalty::of(settings, columns_, gram_.spreads).scaled(ridge_factor(), 1)),
         typical_curvature_(curvature_at(shape_.link(mean_))),
-        whitening_(columns_, root_, penalty_.scaled(1 / typical_curvature_, 1)) {}
+        whitening_(gram_, penalty_.scaled(1 / typical_curvature_, 1)) {}
 
   LinearFit fit(const FitOptions& options) {
     const Solution solution = solve(options.observer);
     LinearFit fit{.predictors = {predictor_of(columns_, solution.coefficients)}};
     record_left_out(columns_, whitening_, fit, options.warn);
-    const bool may_be_unbounded = !penalty_.any() && (shape_.binomial || has_zero_labels());
+    bool may_be_unbounded = !penalty_.any() && (shape_.binomial || has_zero_labels());
+    // The sums of the loss and of the squared Pearson residuals.
+    std::array<ExactSum, 2> sums;
+    const TermVisitor add_sums = [&](const Block& /*block*/, std::span<RowTerms> all) {
+      const RowTerms& terms = all[0];
+      sums[0].add(block_sum(terms.values));
+      if (!family_.estimates_dispersion) return;
+      sums[1].add(lane_sum(kBlockRows, [&](std::size_t i) {
+        return terms.curvatures[i] > 0 ? terms.slopes[i] / terms.curvatures[i] * terms.slopes[i] : 0;
+      }));
+    };
     std::optional<Whitening> curvature;
     if (may_be_unbounded || (options.summarize && !penalty_.any())) {
-      const GramRoot root =
-          curvature_roots(columns_, loss_, solution.coefficients, kConditionForErrors).front();
-      curvature.emplace(whitening_, root, Penalty(), std::max(root.total_weight, 1e-200));
+      const Gram gram = std::move(curvature_grams(columns_, loss_, solution.coefficients, add_sums).front());
+      curvature.emplace(whitening_, gram, Penalty(), std::max(gram.total_weight, 1e-200));
+      may_be_unbounded &= solution.status != Status::converged || has_lost_curvature(*curvature);
+      if (options.summarize) curvature->sharpen(gram);
+    } else if (options.summarize) {
+      columns_.for_each_term(loss_, solution.coefficients, add_sums);
     }
-    std::optional<Warning> failure;
-    if (may_be_unbounded && curvature &&
-        (solution.status != Status::converged || has_lost_curvature(*curvature)))
-      failure = separation_warning();
+    const std::optional<Warning> failure = may_be_unbounded ? separation_warning() : std::nullopt;
     record_status(solution, fit, options.warn, failure ? failure : zero_mean_warning(solution, fit));
-    if (options.summarize) summarize(solution.coefficients, curvature, fit);
+    if (!options.summarize) return fit;
+    columns_.comm().sum(sums);
+    summarize(solution.coefficients, curvature, sums[0].value(), sums[1].value(), fit);
     return fit;
   }
 
@@ -93,8 +105,8 @@ class Glm {
   /// Plain least squares has the ridge of `linear`, as it has in glmnet and Spark.
   double ridge_factor() const {
     const bool is_plain =
-        !shape_.binomial && family_.variance_power == 0 && shape_.link_power == 1 && root_.spreads.back() > 0;
-    return is_plain ? columns_[columns_.label()].factor / root_.spreads.back() : 1;
+        !shape_.binomial && family_.variance_power == 0 && shape_.link_power == 1 && gram_.spreads.back() > 0;
+    return is_plain ? columns_[columns_.label()].factor / gram_.spreads.back() : 1;
   }
 
   double curvature_at(double predictor) const {
@@ -168,28 +180,19 @@ class Glm {
       for (double& curvature : predictors[0].curvatures) curvature += 1e-10 * typical_curvature_;
     };
     const auto coordinates_at = [&](std::span<const double> coefficients) {
-      const GramRoot root = curvature_roots(columns_, floored, coefficients).front();
-      return Coordinates{{Whitening(whitening_, root, penalty, root.total_weight / divisor)}};
+      const Gram gram = std::move(curvature_grams(columns_, floored, coefficients).front());
+      return Coordinates{{Whitening(whitening_, gram, penalty, gram.total_weight / divisor)}};
     };
     const double noise =
         8 * std::numeric_limits<double>::epsilon() * size * std::sqrt(typical_curvature_ / unit);
     return minimize_in_rounds(
         {penalty.with_ridge(columns_.mean_loss(loss_, divisor)), penalty, coordinates_at, noise},
-        {{Whitening(whitening_, root_, penalty, typical_curvature_ / unit)}}, std::move(start), settings_,
-        observer);
+        {{whitening_.scaled(typical_curvature_ / unit)}}, std::move(start), settings_, observer);
   }
 
   /// Whether the fit has lost most of the curvature in some direction, as it does under separation.
   bool has_lost_curvature(const Whitening& curvature) const {
-    double largest_ratio = 0;
-    for (std::size_t j = 0; j < columns_.label(); ++j) {
-      if (curvature.is_left_out(j)) continue;
-      std::vector<double> step(columns_.size());
-      step[j] = 1;
-      const std::vector<double> change = whitening_.point(curvature.coefficients(step));
-      largest_ratio = std::max(largest_ratio, dot(change, change));
-    }
-    return !(largest_ratio * columns_.total_weight() * typical_curvature_ < 100);
+    return !(whitening_.longest_step_of(curvature) * columns_.total_weight() * typical_curvature_ < 100);
   }
 
   std::optional<Warning> separation_warning() const {
@@ -200,7 +203,7 @@ class Glm {
       return labels[row] == 0 ? to_zero : binomial && labels[row] == 1 ? 1 : 0;
     });
     return unbounded_warning(
-        columns_.design(), unbounded_features(columns_, effect, {{whitening_}}, root_.sizes),
+        columns_.design(), unbounded_features(columns_, effect, {{whitening_}}, gram_.sizes),
         binomial ? "because of perfect separation: it tells the outcome of some or all rows without fail"
                  : "because of perfect separation: it singles out rows whose labels are all 0");
   }
@@ -227,35 +230,19 @@ class Glm {
     return null.columns_.total_loss(null.loss_, null.solve(keep_going).coefficients);
   }
 
-  /// The sums of the loss and of the squared Pearson residuals.
-  std::array<ExactSum, 2> loss_and_pearson(std::span<const double> coefficients) const {
-    std::array<ExactSum, 2> sums;
-    columns_.for_each_term(
-        loss_, coefficients, [&](RowRange rows, const double* /*block*/, std::span<RowTerms> all) {
-          const RowTerms& terms = all[0];
-          sums[0].add(lane_sum(rows.count, [&](std::size_t i) { return terms.values[i]; }));
-          sums[1].add(lane_sum(rows.count, [&](std::size_t i) {
-            return terms.curvatures[i] > 0 ? terms.slopes[i] / terms.curvatures[i] * terms.slopes[i] : 0;
-          }));
-        });
-    columns_.comm().sum(sums);
-    return sums;
-  }
-
-  void summarize(std::span<const double> coefficients, const std::optional<Whitening>& curvature,
-                 LinearFit& fit) const {
-    const auto [loss, pearson] = loss_and_pearson(coefficients);
+  void summarize(std::span<const double> coefficients, const std::optional<Whitening>& curvature, double loss,
+                 double pearson, LinearFit& fit) const {
     const double least = saturated_loss(shape_, columns_);
-    const double deviance = 2 * (loss.value() - least);
+    const double deviance = 2 * (loss - least);
     add_statistics(fit, {{"null_deviance", 2 * (null_loss() - least)}, {"deviance", deviance}});
     const auto rows = static_cast<double>(columns_.row_count());
     const double rank = rank_of(columns_, whitening_);
     if (!curvature || !fit.converged || (family_.estimates_dispersion && rows <= rank)) return;
-    const double dispersion = family_.estimates_dispersion ? pearson.value() / (rows - rank) : 1;
+    const double dispersion = family_.estimates_dispersion ? pearson / (rows - rank) : 1;
     add_statistics(fit, {{"null_df", rows - (columns_.has_intercept() ? 1 : 0)},
                          {"residual_df", rows - rank},
                          {"dispersion", dispersion},
-                         {"aic", family_.aic({shape_, columns_, coefficients, deviance}) + 2 * rank}});
+                         {"aic", family_.aic({shape_, columns_, coefficients, deviance, least}) + 2 * rank}});
     fit.inference = infer(columns_, {loss_, coefficients, *curvature, dispersion});
     fit.inference->degrees = family_.estimates_dispersion ? rows - rank : 0;
   }
@@ -268,7 +255,7 @@ class Glm {
   Columns columns_;
   Design no_features_;
   RowLoss loss_;
-  GramRoot root_;
+  Gram gram_;
   Penalty penalty_;
   /// The curvature of a row's loss at `mean_`.
   double typical_curvature_;

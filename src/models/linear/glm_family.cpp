@@ -15,6 +15,8 @@ double x_log_x(double x) { return x > 0 ? x * portable_log(x) : 0; }
 double binomial_aic(const FittedGlm& fit) {
   const Columns& columns = fit.columns;
   const Examples& examples = columns.examples();
+  // With one trial in each row and labels of 0 or 1, nothing is rounded.
+  if (!examples.weights && fit.saturated_loss == 0) return fit.deviance;
   Buffer<double> trials(examples.rows.size());
   Buffer<double> shares(examples.rows.size());
   for (std::size_t row = 0; row < trials.size(); ++row) {

@@ -17,6 +17,7 @@ struct FittedGlm {
   const Columns& columns;
   std::span<const double> coefficients;
   double deviance;
+  double saturated_loss;
 };
 
 struct GlmFamily {

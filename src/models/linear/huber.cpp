@@ -47,7 +47,7 @@ Solution minimize_huber(const Columns& columns, const Whitening& whitening, cons
   const RowLoss loss = huber_loss(settings.epsilon);
   const Objective mean_loss = columns.mean_loss(loss, columns.total_weight());
   const auto coordinates_at = [&](std::span<const double> coefficients) {
-    const GramRoot inliers = curvature_roots(columns, loss, coefficients).front();
+    const Gram inliers = std::move(curvature_grams(columns, loss, coefficients).front());
     return Coordinates{{Whitening(whitening, inliers, penalty.scaled(1 / coefficients.back(), 0))}};
   };
   Solution solution{.coefficients = whitening.least_squares()};
@@ -75,10 +75,10 @@ Solution minimize_huber(const Columns& columns, const Whitening& whitening, cons
 
 LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const FitOptions& options) {
   settings.elastic_net_param = 0;
-  const GramRoot root = gram_root(columns, columns.rows());
+  const Gram gram = gram_of(columns, columns.rows());
   const double factor = columns[columns.label()].factor;
-  const Penalty penalty = Penalty::of(settings, columns, root).scaled(1 / factor, 0);
-  const Whitening whitening(columns, root, penalty.scaled(root.sizes.back(), 0));
+  const Penalty penalty = Penalty::of(settings, columns, gram.spreads).scaled(1 / factor, 0);
+  const Whitening whitening(gram, penalty.scaled(gram.sizes.back(), 0));
   const Solution solution = whitening.fits_exactly()
                                 ? Solution{whitening.least_squares()}
                                 : minimize_huber(columns, whitening, penalty, settings, options.observer);

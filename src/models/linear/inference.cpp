@@ -14,16 +14,16 @@ namespace {
 class Variances {
  public:
   Variances(const Columns& columns, const Estimate& estimate)
-      : columns_(columns), estimate_(estimate), squares_(columns.size()) {}
+      : columns_(columns), estimate_(estimate), origins_(columns.size()), squares_(columns.size()) {
+    for (std::size_t j = 1; j < columns.label(); ++j)
+      origins_[j] = columns[j].factor * (columns[j].centre + feature_of(j).offset * feature_of(j).factor);
+  }
 
-  /// `step` is in whitened coordinates.
+  /// `step` is a change of the coefficients.
   void add(std::span<const double> step) {
-    std::vector<double> change = estimate_.curvature.coefficients(step);
+    std::vector<double> change(step.begin(), step.end());
     estimate_.to_predictor(change);
-    for (std::size_t j = 1; j < columns_.label(); ++j) {
-      const Feature& feature = feature_of(j);
-      change[0] -= change[j] * columns_[j].factor * (columns_[j].centre + feature.offset * feature.factor);
-    }
+    change[0] -= dot(change, origins_);
     for (std::size_t j = 0; j < change.size(); ++j) squares_[j] += change[j] * change[j];
   }
 
@@ -47,6 +47,8 @@ class Variances {
 
   const Columns& columns_;
   const Estimate& estimate_;
+  /// Minus each column's value where its feature is 0.
+  std::vector<double> origins_;
   std::vector<double> squares_;
 };
 
@@ -60,8 +62,8 @@ Scores row_scores(const Columns& columns, const Estimate& estimate) {
   Scores scores{Buffer<double>(columns.rows().size())};
   ExactSum total;
   columns.for_each_term(
-      estimate.loss, estimate.coefficients,
-      [&](RowRange rows, const double* /*block*/, std::span<RowTerms> terms) {
+      estimate.loss, estimate.coefficients, [&](const Block& block, std::span<RowTerms> terms) {
+        const RowRange rows = block.rows;
         std::copy_n(terms[0].slopes.begin(), rows.count, &scores.slopes[rows.first]);
         total.add(lane_sum(rows.count, [&](std::size_t i) { return std::abs(terms[0].slopes[i]); }));
       });
@@ -73,7 +75,7 @@ Scores row_scores(const Columns& columns, const Estimate& estimate) {
   return scores;
 }
 
-/// The gradients of the `wanted` clusters, one after another.
+/// The gradients of the `wanted` clusters, one after another and by slot.
 FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, const Scores& scores,
                               const Column& clusters, RowRange wanted) {
   RowMask rows = columns.rows();
@@ -82,20 +84,31 @@ FixedPointSums cluster_scores(const Columns& columns, const Estimate& estimate, 
   };
   for (std::size_t row = 0; row < rows.size(); ++row)
     rows[row] = rows[row] != 0 && position(row) < wanted.count;
-  FixedPointSums sums(wanted.count * columns.size());
+  const std::size_t slots = columns.layout().slot_count();
+  FixedPointSums sums(wanted.count * slots);
   const OptionalColumn& weights = columns.weights();
-  columns.for_each_block(rows, [&](RowRange range, const double* block) {
+  columns.for_each_block(rows, [&](const Block& block) {
+    const RowRange range = block.rows;
+    const std::size_t label = block.dense.rows - 1;
     for (std::size_t i = 0, end = 1; i < range.count; i = end++) {
       const std::size_t row = range.first + i;
       if (rows[row] == 0) continue;
       while (end < range.count && rows[range.first + end] != 0 &&
              clusters.values[range.first + end] == clusters.values[row])
         ++end;
-      for (std::size_t j = 0; j < columns.size(); ++j) {
-        double sum = dot({block + j * kBlockRows + i, end - i}, {&scores.slopes[row], end - i});
-        for (std::size_t k = row; j == columns.label() && estimate.scale_slope && k < range.first + end; ++k)
+      const std::size_t first = position(row) * slots;
+      const std::span<const double> slopes(&scores.slopes[row], end - i);
+      for (std::size_t j = 0; j <= label; ++j) {
+        double sum =
+            slopes.size() == 1 ? slopes[0] * block.dense(j, i) : dot(slopes, {&block.dense(j, i), end - i});
+        for (std::size_t k = row; j == label && estimate.scale_slope && k < range.first + end; ++k)
           sum += estimate.scale_slope(k) * (weights ? (*weights)[k] : 1);
-        sums.add(position(row) * columns.size() + j, sum / scores.unit);
+        sums.add(first + j, sum / scores.unit);
+      }
+      for (const SparseRows& category : block.sparse) {
+        for (std::size_t k = i; k < end; ++k)
+          sums.add(first + block.dense.rows + category.slots[k],
+                   category.values[k] * slopes[k - i] / scores.unit);
       }
     }
   });
@@ -109,9 +122,15 @@ void drop_single_cluster_terms(const Columns& columns, const Column& clusters, I
   const std::vector<Feature>& features = columns.design().features;
   // For each feature, its least cluster and minus its largest.
   std::vector<double> ends(2 * features.size(), std::numeric_limits<double>::infinity());
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    for (std::size_t row = 0; features[j].indicates && row < columns.rows().size(); ++row) {
-      if (columns.rows()[row] == 0 || features[j].source[row] != features[j].indicates) continue;
+  for (const FeatureRun& run : columns.runs()) {
+    const Feature& first = features[run.first()];
+    for (std::size_t row = 0; first.indicates && row < columns.rows().size(); ++row) {
+      if (columns.rows()[row] == 0) continue;
+      const std::size_t position = run.size() > 1                         ? run.at(row).position
+                                   : first.source[row] == first.indicates ? 0
+                                                                          : run.none();
+      if (position >= run.size()) continue;
+      const std::size_t j = run.first() + position;
       ends[2 * j] = std::min(ends[2 * j], clusters.values[row]);
       ends[2 * j + 1] = std::min(ends[2 * j + 1], -clusters.values[row]);
     }
@@ -124,24 +143,34 @@ void drop_single_cluster_terms(const Columns& columns, const Column& clusters, I
   }
 }
 
-void add_clustered(const Columns& columns, const Estimate& estimate, const Column& clusters,
-                   Inference& inference) {
+/// `steps` are the curvature's unit steps.
+void add_clustered(const Columns& columns, const Estimate& estimate, const Square& steps,
+                   const Column& clusters, Inference& inference) {
   const auto sizes = count_codes(columns.comm(), clusters.values, columns.rows(), clusters.levels.size());
   inference.clusters = std::ssize(sizes) - std::ranges::count(sizes, 0);
   if (inference.clusters < 2) return;
   const Scores scores = row_scores(columns, estimate);
   Variances variances(columns, estimate);
   // Very many clusters take several passes, so that memory stays bounded.
-  const std::size_t per_pass = (std::size_t{1} << 22) / columns.size();
-  std::vector<double> gradient(columns.size());
+  const std::size_t size = columns.size();
+  std::vector<double> by_slot(columns.layout().slot_count());
+  const std::size_t per_pass = (std::size_t{1} << 22) / by_slot.size();
   for (std::size_t first = 0; first < sizes.size(); first += per_pass) {
     const RowRange wanted{first, std::min(per_pass, sizes.size() - first)};
     const FixedPointSums sums = cluster_scores(columns, estimate, scores, clusters, wanted);
+    // A row for each cluster: its gradient, and later the change of the coefficients that this calls for.
+    Buffer<double> memory(2 * wanted.count * size);
+    const MatrixView<double> changes{memory.data(), wanted.count, size};
+    const MatrixView<double> whitened{&memory[wanted.count * size], wanted.count, size};
     for (std::size_t cluster = 0; cluster < wanted.count; ++cluster) {
-      for (std::size_t j = 0; j < gradient.size(); ++j)
-        gradient[j] = sums.value(cluster * gradient.size() + j) * scores.unit;
-      variances.add(estimate.curvature.whiten(gradient));
+      for (std::size_t j = 0; j < by_slot.size(); ++j)
+        by_slot[j] = sums.value(cluster * by_slot.size() + j) * scores.unit;
+      columns.layout().from_slots(by_slot, {&changes(cluster, 0), size});
     }
+    multiply(changes.read_only(), steps.view().transposed(), whitened);
+    multiply(whitened.read_only(), steps.view(), changes);
+    for (std::size_t cluster = 0; cluster < wanted.count; ++cluster)
+      variances.add({&changes(cluster, 0), size});
   }
   const auto count = static_cast<double>(inference.clusters);
   inference.clustered_errors = variances.errors(estimate.adjustment * count / (count - 1));
@@ -152,16 +181,12 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Colum
 
 Inference infer(const Columns& columns, const Estimate& estimate) {
   Variances variances(columns, estimate);
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    if (estimate.curvature.is_left_out(j)) continue;
-    std::vector<double> step(columns.size());
-    step[j] = 1;
-    variances.add(step);
-  }
+  const Square steps = estimate.curvature.unit_steps();
+  for (std::size_t j = 0; j < steps.size; ++j) variances.add(steps.row(j));
   Inference inference{.errors = variances.errors(estimate.dispersion)};
   const Examples& examples = columns.examples();
   if (examples.has_groups && examples.tools != nullptr)
-    add_clustered(columns, estimate, *examples.tools, inference);
+    add_clustered(columns, estimate, steps, *examples.tools, inference);
   return inference;
 }
 

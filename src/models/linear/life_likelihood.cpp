@@ -85,14 +85,11 @@ Objective LifeLikelihood::objective(const Penalty& penalty) const {
   };
 }
 
-GramRoot LifeLikelihood::curvature(const RowLoss& row_loss, std::span<const double> coefficients,
-                                   double most_condition) const {
-  GramRoot root = std::move(curvature_roots(columns_, row_loss, coefficients, most_condition).front());
-  // The log of the scale adds to the last element alone.
-  double& last = root.upper.values.back();
-  last = std::sqrt(last * last +
-                   failed_weight_ / root.total_weight / (coefficients.back() * coefficients.back()));
-  return root;
+Gram LifeLikelihood::curvature(const RowLoss& row_loss, std::span<const double> coefficients) const {
+  Gram gram = std::move(curvature_grams(columns_, row_loss, coefficients).front());
+  // This is from the log of the scale.
+  gram.label_curvature = failed_weight_ / gram.total_weight / (coefficients.back() * coefficients.back());
+  return gram;
 }
 
 Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients, const Whitening& earlier,
@@ -106,9 +103,9 @@ Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients,
       terms.curvatures[i] = std::min(terms.curvatures[i], 1e20) + 1e-6 / (1 + z * z);
     }
   };
-  const GramRoot root = curvature(floored, coefficients, kConditionForSteps);
+  const Gram gram = curvature(floored, coefficients);
   const double sigma = scale(coefficients);
-  return {{Whitening(earlier, root, penalty.scaled(sigma * sigma, 0), root.total_weight / failed_weight_)}};
+  return {{Whitening(earlier, gram, penalty.scaled(sigma * sigma, 0), gram.total_weight / failed_weight_)}};
 }
 
 void LifeLikelihood::summarize(std::span<const double> coefficients, const Whitening& kept, bool penalised,
@@ -121,7 +118,9 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
   if (penalised || !fit.converged) return;
   add_statistics(fit, {{"aic", 2 * (rank_of(columns_, kept) + 1 - log_likelihood)}});
 
-  const GramRoot root = curvature(loss(), coefficients, kConditionForErrors);
+  const Gram gram = curvature(loss(), coefficients);
+  Whitening whitening(kept, gram, {}, gram.total_weight);
+  whitening.sharpen(gram);
   const double precision = coefficients.back();
   const auto to_predictor = [&, sigma = scale(coefficients)](std::span<double> change) {
     const double log_scale = -change.back() / precision;
@@ -132,7 +131,7 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
   fit.inference =
       infer(columns_, {.loss = loss(),
                        .coefficients = coefficients,
-                       .curvature = Whitening(kept, root, {}, root.total_weight),
+                       .curvature = whitening,
                        .to_predictor = to_predictor,
                        .scale_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }});
 }

@@ -45,8 +45,7 @@ class LifeLikelihood {
  private:
   RowLoss loss() const;
   /// The Cholesky factor of the Hessian of minus the log likelihood, but for a factor of its total weight.
-  GramRoot curvature(const RowLoss& row_loss, std::span<const double> coefficients,
-                     double most_condition) const;
+  Gram curvature(const RowLoss& row_loss, std::span<const double> coefficients) const;
 
   const Columns& columns_;
   const ObservedLives& lives_;

@@ -1,7 +1,6 @@
 #include "linear/linear_model.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "wearcast/core/json.hpp"
 
@@ -22,14 +21,11 @@ Inference load_inference(const Json& json, std::size_t count) {
 
 Buffer<double> LinearPredictor::values(const Design& design) const {
   Buffer<double> totals(design.share.rows);
-  std::array<double, kBlockRows> scratch{};
+  const std::vector<FeatureRun> runs = feature_runs(Communicator::self(), design.features);
   for_each_block(totals.size(), [&](RowRange block) {
     const std::span<double> sums(&totals[block.first], block.count);
     std::ranges::fill(sums, intercept);
-    for (std::size_t j = 0; j < coefficients.size(); ++j) {
-      if (coefficients[j] == 0) continue;
-      add_scaled(sums, coefficients[j], design.features[j].read(block, scratch.data()));
-    }
+    for (const FeatureRun& run : runs) run.add_products(coefficients, block, sums.data());
     if (design.offsets) add_scaled(sums, 1, design.offsets->subspan(block.first));
   });
   return totals;

@@ -88,14 +88,13 @@ void centre(std::vector<LinearPredictor>& predictors, bool penalised) {
 bool rules_out_a_class(const Columns& columns, const RowLoss& loss, std::span<const double> coefficients) {
   constexpr double kWidestOdds = 10;
   double widest = 0;
-  columns.for_each_term(loss, coefficients,
-                        [&](RowRange rows, const double* /*block*/, std::span<RowTerms> all) {
-                          for (std::size_t i = 0; i < rows.count; ++i) {
-                            const auto [least, most] = std::ranges::minmax_element(
-                                all, {}, [=](const RowTerms& terms) { return terms.combination[i]; });
-                            widest = std::max(widest, most->combination[i] - least->combination[i]);
-                          }
-                        });
+  columns.for_each_term(loss, coefficients, [&](const Block& block, std::span<RowTerms> all) {
+    for (std::size_t i = 0; i < block.rows.count; ++i) {
+      const auto [least, most] =
+          std::ranges::minmax_element(all, {}, [=](const RowTerms& terms) { return terms.combination[i]; });
+      widest = std::max(widest, most->combination[i] - least->combination[i]);
+    }
+  });
   return columns.comm().max(widest) > kWidestOdds;
 }
 
@@ -118,9 +117,9 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
   const std::size_t count = classes.originals.size();
   check_size(examples, count, settings);
   const Columns columns(comm, examples, read_from(classes.labels), settings.fit_intercept);
-  const GramRoot root = gram_root(columns, examples.rows);
-  const Penalty penalty = Penalty::of(settings, columns, root);
-  Whitening whitening(columns, root, penalty);
+  const Gram gram = gram_of(columns, examples.rows);
+  const Penalty penalty = Penalty::of(settings, columns, gram.spreads);
+  Whitening whitening(gram, penalty);
   whitening.leave_out_label();
 
   const double total = columns.total_weight();
@@ -131,13 +130,14 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
     const double share =
         columns.has_intercept() ? classes.weights[k] / total : 1 / static_cast<double>(count);
     start[k * columns.size()] = columns.has_intercept() ? portable_log(share) : 0;
-    first.parts.emplace_back(whitening, root, penalty, share);
+    first.parts.push_back(penalty.ridge > 0 ? Whitening(whitening, gram, penalty, share)
+                                            : whitening.scaled(share));
     null_deviance -= 2 * classes.weights[k] * portable_log(share);
   }
   const RowLoss loss = multinomial_loss(classes.labels);
   const auto coordinates_at = [&](std::span<const double> coefficients) {
     Coordinates coordinates;
-    for (const GramRoot& own : curvature_roots(columns, loss, coefficients))
+    for (const Gram& own : curvature_grams(columns, loss, coefficients))
       coordinates.parts.emplace_back(whitening, own, penalty, own.total_weight / total);
     return coordinates;
   };
@@ -161,7 +161,7 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
   std::vector<std::size_t> unbounded;
   if (!penalty.any() && rules_out_a_class(columns, loss, solution.coefficients))
     unbounded = unbounded_features(columns, DirectionEffect::of_classes(classes.labels),
-                                   {std::vector(count, whitening)}, root.sizes);
+                                   {std::vector(count, whitening)}, gram.sizes);
   record_status(
       solution, fit, options.warn,
       unbounded_warning(examples.design, unbounded,

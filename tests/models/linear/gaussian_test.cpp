@@ -70,6 +70,34 @@ TEST_CASE("ridge solves its normal equations with more features than rows", "[ra
   }
 }
 
+TEST_CASE("an elastic net of many features meets the conditions of its minimum", "[ranks]") {
+  constexpr std::size_t kRows = 600;
+  Problem problem = gaussian_problem(kRows, 420);
+  // The last feature has no slope at first. It matters once the fit has taken in the first, whose noise it
+  // is.
+  for (std::size_t row = 0; row < kRows; ++row) problem.features[0][row] += problem.features[419][row];
+  const double strength = problem.shared().reg_param = GENERATE(0.1, 0.01);
+  const double share = problem.shared().elastic_net_param = GENERATE(1.0, 0.7);
+  if (share < 1) problem.weights.assign(kRows, 3);
+  const WarnedFit fit = problem.fit();
+  CHECK(fit.converged);
+  CHECK(estimates(fit) == estimates(problem.fit(Communicator::self())));
+  CHECK(fit.predictors[0].coefficients[419] < 0);
+  const Values errors = residuals(problem, fit);
+  double worst = 0;
+  for (std::size_t j = 0; j < problem.features.size(); ++j) {
+    const Values& x = problem.features[j];
+    const double spread = std::sqrt(variance(x));
+    const double size = fit.predictors[0].coefficients[j] * spread;
+    const double pull =
+        lane_sum(kRows, [&](std::size_t row) { return x[row] * errors[row]; }) / kRows / spread -
+        strength * (1 - share) * size / std::sqrt(variance(problem.labels));
+    worst = std::max(worst, size == 0 ? std::abs(pull) - strength * share
+                                      : std::abs(pull - std::copysign(strength * share, size)));
+  }
+  CHECK(worst < 1e-11);
+}
+
 TEST_CASE("labels whose sums overflow are refused", "[ranks]") {
   Problem problem = gaussian_problem(700, 1);
   for (double& label : problem.labels) label *= 1e307;

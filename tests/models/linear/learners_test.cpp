@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "problem.hpp"
 #include "support/catch.hpp"
@@ -74,6 +75,55 @@ TEST_CASE("fits have the same bits on any ranks and SIMD target", "[ranks]") {
       CHECK(shared.iterations == alone.iterations);
       CHECK(shared.warnings == alone.warnings);
     });
+  }
+}
+
+TEST_CASE("indicators that are counted give the fit of the same columns as numbers", "[ranks]") {
+  constexpr std::size_t kRows = 1500;
+  // The first category has one common level, and gaps. The second multiplies a number.
+  const Values first = generate(kRows, [](std::size_t row) {
+    return row % 97 == 0 ? kMissing : row % 3 == 0 ? 1 : static_cast<double>(row * row / 7 % 19);
+  });
+  const Values second = generate(kRows, [](std::size_t row) { return static_cast<double>(row / 11 % 17); });
+  const Values times = normals(kRows, 77);
+  std::vector<Problem> problems = all_kinds(kRows, 2);
+  for (const std::size_t kind : {0, 1, 2, 7, 8, 10}) {
+    CAPTURE(kind);
+    Problem& counted = problems[kind];
+    counted.mask = generate(kRows, [](std::size_t row) -> std::uint8_t { return row % 13 != 3; });
+    if (kind % 4 == 0)
+      counted.weights = generate(kRows, [](std::size_t row) { return 1 + static_cast<double>(row % 5); });
+    for (int level = 1; level < 20; ++level)
+      counted.indicators.push_back(
+          {.source = first, .indicates = level, .fill = level < 19 ? 0.002 * level : 0});
+    for (int level = 0; level < 17; ++level)
+      counted.indicators.push_back({.source = second, .indicates = level, .times = times, .fill = 0});
+    // This makes the last indicator depend on earlier columns.
+    if (kind % 2 == 0) counted.features.push_back(times);
+
+    Problem plain = counted;
+    for (const Feature& feature : std::exchange(plain.indicators, {}))
+      plain.features.push_back(generate(kRows, [&](std::size_t row) { return feature.at(row); }));
+    const WarnedFit expected = plain.fit(Communicator::self());
+    const WarnedFit fit = counted.fit();
+    CHECK(fit.converged);
+    CHECK(fit.warnings == expected.warnings);
+    CHECK(everything(fit) == everything(counted.fit(Communicator::self())));
+    const Values found = estimates(fit);
+    CHECK(numeric::largest_magnitude(numeric::difference(found, estimates(expected))) < 1e-9);
+    if (fit.inference) {
+      const auto errors = [](const LinearFit& own) {
+        Values all = own.inference.value_or(linear::Inference()).errors;
+        std::ranges::copy(own.inference.value_or(linear::Inference()).clustered_errors,
+                          std::back_inserter(all));
+        std::ranges::replace_if(all, is_missing, -1);
+        return all;
+      };
+      check_close(errors(fit), errors(expected), 1e-9);
+    }
+    const linear::LinearPredictor& predictor = fit.predictors[0];
+    CHECK((predictor.values(counted.design(Communicator::self())) ==
+           predictor.values(plain.design(Communicator::self()))));
   }
 }
 

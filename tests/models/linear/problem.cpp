@@ -57,6 +57,16 @@ Design Problem::design(const Communicator& comm) const {
                                .source = std::span(values).subspan(
                                    static_cast<std::size_t>(result.share.first_row), result.share.rows)});
   }
+  for (Feature feature : indicators) {
+    for (std::span<const double>* column : {&feature.source, &feature.times}) {
+      // As in a table, a share without rows has no address.
+      *column = column->empty() || result.share.rows == 0
+                    ? std::span<const double>()
+                    : column->subspan(static_cast<std::size_t>(result.share.first_row), result.share.rows);
+    }
+    feature.name = "x" + std::to_string(result.features.size());
+    result.features.push_back(std::move(feature));
+  }
   return result;
 }
 

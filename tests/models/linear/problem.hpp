@@ -30,6 +30,8 @@ struct Problem {
   /// If empty, there are none.
   Values weights;
   std::size_t classes = 0;
+  /// These follow the features. Their spans cover all rows.
+  std::vector<Feature> indicators;
 
   linear::LinearSettings& shared();
   /// It refers to `features`.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "wearcast/core/error.hpp"
@@ -42,8 +41,18 @@ StandardColumn standard_column(const BlockReader& read, const Moments& found, do
   std::frexp(centred ? found.maximum - found.minimum : largest, &exponent);
   const double factor = std::ldexp(1.0, -std::max(exponent, std::numeric_limits<double>::min_exponent));
   return {read, centred ? found.mean : 0, factor,
-          2 * std::numeric_limits<double>::epsilon() * (largest + std::abs(removed_offset)) * factor};
+          2 * std::numeric_limits<double>::epsilon() * (largest + std::abs(removed_offset)) * factor,
+          std::sqrt(found.squares / static_cast<double>(found.count)) * factor};
 }
+
+/// Whether an indicator is so seldom far from 0 that it needs no centring.
+bool is_rare(const Moments& found) {
+  return found.minimum <= 0 && found.maximum >= 0 &&
+         found.mean * found.mean * static_cast<double>(found.count) <= found.squares / 3;
+}
+
+/// With fewer rare levels, dense columns are faster.
+constexpr std::ptrdiff_t kFewestSparseLevels = 16;
 
 std::span<const double> read_ones(RowRange block, double* scratch) {
   std::fill_n(scratch, block.count, 1.0);
@@ -60,90 +69,94 @@ Columns::Columns(const Communicator& comm, const Examples& examples, const Block
       total_weight_(weights() ? weight_of(comm, rows(), weights()) : static_cast<double>(row_count_)) {
   const std::vector<Feature>& features = design().features;
   check_size(design(), row_count_);
-  std::vector<BlockReader> readers(features.size());
-  std::ranges::transform(features, readers.begin(), &Feature::reader);
-  readers.push_back(label);
-  const std::vector<Moments> found = moments(comm, readers, rows());
+  // Moments of more rows than these are of no use.
+  std::vector<Moments> found(examples.feature_moments.begin(), examples.feature_moments.end());
+  if (found.empty() || found[0].count != row_count_) found = feature_moments(comm, features, rows());
+  runs_ = std::make_shared<const std::vector<FeatureRun>>(feature_runs(comm, features));
 
   columns_.push_back({.read = read_ones});
-  for (std::size_t j = 0; j < features.size(); ++j) {
-    const Feature& feature = features[j];
-    check_values(found[j], row_count_, fmt::format("Feature \"{}\"", feature.name));
-    StandardColumn column = standard_column(readers[j], found[j], feature.offset * feature.factor, intercept);
-    column.plain = feature.indicates ? nullptr : &feature;
-    const double range =
-        intercept ? found[j].maximum - found[j].minimum : std::max(-found[j].minimum, found[j].maximum);
-    const bool varies = range * column.factor > column.rounding;
-    (varies ? varying_ : constant_).push_back(j);
-    if (varies) columns_.push_back(std::move(column));
-  }
-  check_values(found.back(), row_count_, "The label");
-  columns_.push_back(standard_column(label, found.back(), 0, intercept));
-}
-
-void Columns::for_each_block(const RowMask& subset,
-                             const std::function<void(RowRange, double* block)>& visit) const {
-  Buffer<double> block(size() * kBlockRows);
-  alignas(64) std::array<double, kBlockRows> scratch{};
-  wearcast::for_each_block(subset.size(), [&](RowRange range) {
-    const std::uint8_t* mask = &subset[range.first];
-    if (std::memchr(mask, 1, range.count) == nullptr) return;
-    if (std::memchr(mask, 0, range.count) == nullptr) mask = nullptr;
-    const std::size_t ahead = range.first + kBlockRows;
-    for (std::size_t j = 0; j < size(); ++j) {
-      const StandardColumn& column = columns_[j];
-      double* standard = &block[j * kBlockRows];
-      if (const Feature* feature = column.plain) {
-        // A pass takes a short piece of each column in turn, which the hardware prefetcher does not follow.
-        standardize(feature->source.subspan(range.first, range.count), mask,
-                    {feature->fill, feature->offset, feature->factor, column.centre, column.factor},
-                    ahead + kBlockRows <= subset.size() ? &feature->source[ahead] : nullptr, standard);
+  for (const FeatureRun& run : runs()) {
+    const bool has_sparse = std::ranges::count_if(std::span(found).subspan(run.first(), run.size()),
+                                                  is_rare) >= kFewestSparseLevels;
+    for (std::size_t j = run.first(); j < run.first() + run.size(); ++j) {
+      const Feature& feature = features[j];
+      check_values(found[j], row_count_, fmt::format("Feature \"{}\"", feature.name));
+      const bool is_sparse = has_sparse && is_rare(found[j]);
+      StandardColumn column =
+          standard_column({}, found[j], feature.offset * feature.factor, intercept && !is_sparse);
+      column.feature = &feature;
+      column.position = j;
+      column.run = is_sparse ? &run : nullptr;
+      const double range =
+          intercept ? found[j].maximum - found[j].minimum : std::max(-found[j].minimum, found[j].maximum);
+      if (range * column.factor > column.rounding) {
+        columns_.push_back(std::move(column));
       } else {
-        standardize(column.read(range, scratch.data()), mask,
-                    {.centre = column.centre, .factor = column.factor}, nullptr, standard);
+        constant_.push_back(j);
       }
     }
-    visit(range, block.data());
-  });
+  }
+  const Moments of_label = moments(comm, {&label, 1}, rows()).front();
+  check_values(of_label, row_count_, "The label");
+  columns_.push_back(standard_column(label, of_label, 0, intercept));
+  layout_ = Layout(columns_);
 }
 
-void Columns::for_each_term(
-    const RowLoss& loss, std::span<const double> coefficients,
-    const std::function<void(RowRange, const double*, std::span<RowTerms>)>& visit) const {
+Columns Columns::subset(std::span<const std::size_t> columns) const {
+  Columns part = *this;
+  part.columns_.clear();
+  for (const std::size_t j : columns) part.columns_.push_back(columns_[j]);
+  part.layout_ = Layout(part.columns_);
+  return part;
+}
+
+void Columns::for_each_term(const RowLoss& loss, std::span<const double> coefficients,
+                            const TermVisitor& visit) const {
   std::vector<RowTerms> predictors(coefficients.size() / size());
-  for_each_block(rows(), [&](RowRange range, const double* block) {
+  std::vector<std::vector<double>> by_slot(predictors.size());
+  for (std::size_t k = 0; k < predictors.size(); ++k)
+    by_slot[k] = layout_.to_slots(coefficients.subspan(k * size(), size()));
+  for_each_block(rows(), [&](const Block& block) {
+    const RowRange range = block.rows;
     for (std::size_t k = 0; k < predictors.size(); ++k)
-      combine_columns(block, coefficients.subspan(k * size(), size()), predictors[k].combination.data());
+      block.combine(by_slot[k], predictors[k].combination.data());
     loss(range, predictors);
     const double* weights = examples_.weights ? &(*examples_.weights)[range.first] : nullptr;
     for (RowTerms& terms : predictors) weigh_terms({&rows()[range.first], range.count}, weights, terms);
-    visit(range, block, predictors);
+    visit(block, predictors);
   });
 }
 
 Objective Columns::mean_loss(RowLoss loss, double divisor) const {
   return [this, loss = std::move(loss), divisor](std::span<const double> coefficients,
                                                  std::span<double> gradient) {
+    const std::size_t slots = layout_.slot_count();
+    const std::size_t count = coefficients.size() / size();
     // The value follows the gradient, so that one message carries both.
-    std::vector<ExactSum> totals(coefficients.size() + 1);
-    std::vector<double> products(size());
-    for_each_term(loss, coefficients,
-                  [&](RowRange /*rows*/, const double* block, std::span<RowTerms> predictors) {
-                    for (std::size_t k = 0; k < predictors.size(); ++k) {
-                      dot_columns(block, predictors[k].slopes.data(), products);
-                      for (std::size_t j = 0; j < size(); ++j) totals[k * size() + j].add(products[j]);
-                    }
-                    dot_columns(block, predictors[0].values.data(), std::span(products).first(1));
-                    totals.back().add(products[0]);
-                  });
+    std::vector<ExactSum> totals(count * slots + 1);
+    for_each_term(loss, coefficients, [&](const Block& block, std::span<RowTerms> predictors) {
+      for (std::size_t k = 0; k < count; ++k) {
+        block.for_each_product(predictors[k].slopes.data(),
+                               [&](std::size_t slot, double sum) { totals[k * slots + slot].add(sum); });
+      }
+      totals.back().add(block_sum(predictors[0].values));
+    });
     comm_.sum(totals);
-    for (std::size_t j = 0; j < gradient.size(); ++j) gradient[j] = totals[j].value() / divisor;
-    return totals.back().value() / divisor;
+    std::vector<double> means(totals.size());
+    std::ranges::transform(totals, means.begin(),
+                           [=](const ExactSum& total) { return total.value() / divisor; });
+    for (std::size_t k = 0; k < count; ++k)
+      layout_.from_slots(std::span(means).subspan(k * slots), gradient.subspan(k * size()));
+    return means.back();
   };
 }
 
 double Columns::total_loss(const RowLoss& loss, std::span<const double> coefficients) const {
   return evaluate(mean_loss(loss, 1), {coefficients.begin(), coefficients.end()}).value;
+}
+
+double block_sum(const std::array<double, kBlockRows>& values) {
+  return lane_sum(kBlockRows, [&](std::size_t i) { return values[i]; });
 }
 
 BlockReader less_offsets(std::span<const double> labels, const Design& design) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "linear/solver/kernels.hpp"
+#include <memory>
+
+#include "linear/solver/layout.hpp"
 #include "wearcast/models/learner.hpp"
 #include "wearcast/numeric/minimize.hpp"
 
@@ -11,6 +13,11 @@ using namespace numeric;
 /// Fills in the terms of some rows, before any weights. With several predictors, the first gets the values.
 /// Rows that are masked out may get anything.
 using RowLoss = std::function<void(RowRange rows, std::span<RowTerms> predictors)>;
+
+/// Sees a block with its loss terms, which are weighted, and are 0 on rows that are masked out.
+using TermVisitor = std::function<void(const Block& block, std::span<RowTerms> predictors)>;
+
+double block_sum(const std::array<double, kBlockRows>& values);
 
 /// Collective. The sum of `term(row)` times the row's weight, over the masked rows.
 template <class Term>
@@ -29,19 +36,6 @@ double weighted_sum(const Communicator& comm, const RowMask& rows, OptionalColum
 /// Collective. The weight of the masked rows or, without weights, their number.
 double weight_of(const Communicator& comm, const RowMask& rows, OptionalColumn weights);
 
-/// A column is read as (value - centre) * factor, which is between -1 and 1.
-struct StandardColumn {
-  BlockReader read;
-  /// 0 in a model without an intercept.
-  double centre = 0;
-  /// A power of two, so that scaling is exact.
-  double factor = 1;
-  /// After scaling, differences this small may come from the rounding of the input.
-  double rounding = 0;
-  /// The feature that `read` reads, if that is no indicator.
-  const Feature* plain = nullptr;
-};
-
 /// What the learners see: a column of ones, the features that vary on the masked rows, and last the label.
 /// With the label among the columns, a residual is one more linear combination. Coefficients come as one run
 /// of `size()` for each linear predictor.
@@ -49,6 +43,8 @@ class Columns {
  public:
   /// Collective. It refers to `comm`, and to what `examples` refers to. `label` replaces their labels.
   Columns(const Communicator& comm, const Examples& examples, const BlockReader& label, bool intercept);
+  /// Only these columns, which ascend and include the ones and the label.
+  Columns subset(std::span<const std::size_t> columns) const;
 
   const Communicator& comm() const { return comm_; }
   const Examples& examples() const { return examples_; }
@@ -65,14 +61,18 @@ class Columns {
   std::size_t label() const { return size() - 1; }
   const StandardColumn& operator[](std::size_t column) const { return columns_[column]; }
   /// The position in the design of a column between the ones and the label.
-  std::size_t feature(std::size_t column) const { return varying_[column - 1]; }
+  std::size_t feature(std::size_t column) const { return columns_[column].position; }
   const std::vector<std::size_t>& constant_features() const { return constant_; }
+  /// Of all the design's features.
+  const std::vector<FeatureRun>& runs() const { return *runs_; }
+  const Layout& layout() const { return layout_; }
 
   /// Visits each block that holds a row of `subset`. Other rows are 0, and `visit` may change the block.
-  void for_each_block(const RowMask& subset, const std::function<void(RowRange, double* block)>& visit) const;
-  /// Visits each block with its loss terms, which are weighted, and are 0 on rows that are masked out.
+  void for_each_block(const RowMask& subset, const std::function<void(Block&)>& visit) const {
+    layout_.for_each_block(columns_, subset, visit);
+  }
   void for_each_term(const RowLoss& loss, std::span<const double> coefficients,
-                     const std::function<void(RowRange, const double*, std::span<RowTerms>)>& visit) const;
+                     const TermVisitor& visit) const;
 
   /// The weighted sum of the loss over `divisor`. Each call of it is collective, and one pass over the data.
   Objective mean_loss(RowLoss loss, double divisor) const;
@@ -87,7 +87,9 @@ class Columns {
   std::int64_t row_count_;
   double total_weight_;
   std::vector<StandardColumn> columns_;
-  std::vector<std::size_t> varying_;
+  /// Shared with subsets, since columns point to them.
+  std::shared_ptr<const std::vector<FeatureRun>> runs_;
+  Layout layout_;
   std::vector<std::size_t> constant_;
 };
 

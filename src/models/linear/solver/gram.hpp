@@ -1,32 +1,46 @@
 #pragma once
 
+#include <memory>
+
 #include "linear/solver/columns.hpp"
 
 namespace wearcast::linear {
 
-/// The R of the columns' QR decomposition on some weighted rows. It is the Cholesky factor of their Gram
-/// matrix, which holds their mean products.
-struct GramRoot {
-  Square upper;
+/// The columns' Gram matrix, which holds their mean products on some weighted rows. It refers to the columns
+/// and to the mask of those rows.
+struct Gram {
+  const Columns* columns = nullptr;
+  const RowMask* mask = nullptr;
+  OptionalColumn weights;
+  /// Keeps weights alive that were computed.
+  ComputedColumns computed;
+  std::int64_t rows = 0;
+  double total_weight = 0;
+
+  /// In the upper triangle.
+  Square matrix;
+  /// What a loss adds to the label's diagonal element, beside what the rows do.
+  double label_curvature = 0;
   /// Each column's population standard deviation.
   std::vector<double> spreads;
   /// Each column's standard deviation or, without an intercept, its root mean square.
   std::vector<double> sizes;
-  std::int64_t rows = 0;
-  double total_weight = 0;
+
+  /// Collective. The matrix once each `replaced` column has become the combination of the columns in its row
+  /// of `combinations`, a lower triangle. They ascend, and include all dense ones. No mean may be much
+  /// above 1.
+  Square after_replacing(std::span<const std::size_t> replaced, const Square& combinations) const;
 };
 
-/// A Gram matrix squares the condition number, and a second pass over the data recovers the digits that this
-/// loses. It is made above these condition numbers, which leave the weakest direction 6 and 11 digits.
-inline constexpr double kConditionForSteps = 1e3;
-inline constexpr double kConditionForErrors = 10;
+/// Collective. The matrix of some of the columns' rows, with their own weights.
+Gram gram_of(const Columns& columns, const RowMask& rows);
 
-/// Collective. The factor for some of the columns' rows, with their own weights.
-GramRoot gram_root(const Columns& columns, const RowMask& rows, double most_condition = kConditionForSteps);
+/// Collective. A matrix for each linear predictor, with the loss's curvatures as the weights. `watch` sees
+/// the terms on the way.
+std::vector<Gram> curvature_grams(const Columns& columns, const RowLoss& loss,
+                                  std::span<const double> coefficients, const TermVisitor& watch = {});
 
-/// Collective. A factor for each linear predictor, with the loss's curvatures as the weights.
-std::vector<GramRoot> curvature_roots(const Columns& columns, const RowLoss& loss,
-                                      std::span<const double> coefficients,
-                                      double most_condition = kConditionForSteps);
+/// Collective. `Gram::spreads` of the features on all rows, without the work of the whole matrix.
+std::vector<double> spreads_of(const Columns& columns);
 
 }  // namespace wearcast::linear

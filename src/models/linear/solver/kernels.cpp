@@ -19,42 +19,24 @@ namespace wearcast::linear::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, kSumLanes>;
 
-/// `lane_sum` of `a[i] * b[i]` over a block. Compilers vectorise the template poorly.
-HWY_INLINE double block_dot(const double* a, const double* b) {
-  const Doubles d;
-  constexpr std::size_t kWidth = hn::MaxLanes(Doubles());
-  std::array<hn::Vec<Doubles>, kSumLanes / kWidth> totals;
-  totals.fill(hn::Zero(d));
-  for (std::size_t i = 0; i < kBlockRows; i += kSumLanes) {
-    for (std::size_t k = 0; k < totals.size(); ++k)
-      totals[k] =
-          hn::Add(totals[k], hn::Mul(hn::LoadU(d, a + i + k * kWidth), hn::LoadU(d, b + i + k * kWidth)));
-  }
-  for (std::size_t count = totals.size() / 2; count > 0; count /= 2) {
-    for (std::size_t k = 0; k < count; ++k) totals[k] = hn::Add(totals[k], totals[k + count]);
-  }
-  std::array<double, kWidth> lanes;
-  hn::StoreU(totals[0], d, lanes.data());
-  for (std::size_t width = kWidth / 2; width > 0; width /= 2) {
-    for (std::size_t lane = 0; lane < width; ++lane) lanes[lane] += lanes[lane + width];
-  }
-  return lanes[0];
-}
-
 void standardize(std::span<const double> values, const std::uint8_t* HWY_RESTRICT mask, const Steps& given,
                  const double* ahead, double* HWY_RESTRICT column) {
   const Steps steps = given;
-  const auto standard = [&](double value) {
-    return (((std::isnan(value) ? steps.fill : value) - steps.offset) * steps.scale - steps.centre) *
-           steps.factor;
-  };
   constexpr std::size_t kLine = 64 / sizeof(double);
+  const hn::CappedTag<double, kLine> d;
+  const auto convert = [&](auto tag, std::size_t i) {
+    const auto raw = hn::LoadU(tag, &values[i]);
+    auto value = hn::IfThenElse(hn::Eq(raw, raw), raw, hn::Set(tag, steps.fill));
+    value = hn::Mul(hn::Sub(value, hn::Set(tag, steps.offset)), hn::Set(tag, steps.scale));
+    hn::StoreU(hn::Mul(hn::Sub(value, hn::Set(tag, steps.centre)), hn::Set(tag, steps.factor)), tag,
+               column + i);
+  };
   std::size_t i = 0;
-  for (; ahead != nullptr && i < kBlockRows; i += kLine) {
-    __builtin_prefetch(ahead + i);
-    for (std::size_t k = i; k < i + kLine; ++k) column[k] = standard(values[k]);
+  for (; i + kLine <= values.size(); i += kLine) {
+    if (ahead != nullptr) __builtin_prefetch(ahead + i);
+    for (std::size_t k = 0; k < kLine; k += hn::Lanes(d)) convert(d, i + k);
   }
-  for (; i < values.size(); ++i) column[i] = standard(values[i]);
+  for (; i < values.size(); ++i) convert(hn::CappedTag<double, 1>(), i);
   if (mask != nullptr) {
     for (i = 0; i < values.size(); ++i) column[i] = mask[i] != 0 ? column[i] : 0.0;
   }
@@ -85,12 +67,8 @@ void combine_columns(const double* block, std::span<const double> coefficients, 
   }
 }
 
-void dot_columns(const double* block, const double* other, std::span<double> products) {
-  for (std::size_t j = 0; j < products.size(); ++j) products[j] = block_dot(block + j * kBlockRows, other);
-}
-
-void multiply_columns(const double* first, const double* second, double* HWY_RESTRICT product) {
-  for (std::size_t i = 0; i < kBlockRows; ++i) product[i] = first[i] * second[i];
+void multiply_column(const double* factors, double* HWY_RESTRICT column) {
+  for (std::size_t i = 0; i < kBlockRows; ++i) column[i] *= factors[i];
 }
 
 /// Veltkamp's split leaves halves whose products are exact.
@@ -123,6 +101,10 @@ void log_in_place(std::span<double> values) {
   for (double& value : values) value = portable_log(value);
 }
 
+void sqrt_in_place(std::span<double> values) {
+  for (double& value : values) value = std::sqrt(std::max(value, 0.0));
+}
+
 void weigh_terms(std::span<const std::uint8_t> mask, const double* weights, RowTerms& terms) {
   const bool has_gaps = std::memchr(mask.data(), 0, mask.size()) != nullptr;
   for (auto* array : {&terms.values, &terms.slopes, &terms.curvatures}) {
@@ -145,9 +127,9 @@ namespace wearcast::linear {
 
 HWY_EXPORT(standardize);
 HWY_EXPORT(combine_columns);
-HWY_EXPORT(dot_columns);
 HWY_EXPORT(add_products_precisely);
-HWY_EXPORT(multiply_columns);
+HWY_EXPORT(multiply_column);
+HWY_EXPORT(sqrt_in_place);
 HWY_EXPORT(exp_in_place);
 HWY_EXPORT(log_in_place);
 HWY_EXPORT(weigh_terms);
@@ -161,18 +143,16 @@ void combine_columns(const double* block, std::span<const double> coefficients, 
   HWY_DYNAMIC_DISPATCH(combine_columns)(block, coefficients, out);
 }
 
-void dot_columns(const double* block, const double* other, std::span<double> products) {
-  HWY_DYNAMIC_DISPATCH(dot_columns)(block, other, products);
-}
-
 void add_products_precisely(std::span<const double> values, double coefficient, double* sums,
                             double* errors) {
   HWY_DYNAMIC_DISPATCH(add_products_precisely)(values, coefficient, sums, errors);
 }
 
-void multiply_columns(const double* first, const double* second, double* product) {
-  HWY_DYNAMIC_DISPATCH(multiply_columns)(first, second, product);
+void multiply_column(const double* factors, double* column) {
+  HWY_DYNAMIC_DISPATCH(multiply_column)(factors, column);
 }
+
+void sqrt_in_place(std::span<double> values) { HWY_DYNAMIC_DISPATCH(sqrt_in_place)(values); }
 
 void exp_in_place(std::span<double> values) { HWY_DYNAMIC_DISPATCH(exp_in_place)(values); }
 

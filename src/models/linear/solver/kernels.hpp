@@ -37,19 +37,18 @@ struct Steps {
 void standardize(std::span<const double> values, const std::uint8_t* mask, const Steps& steps,
                  const double* ahead, double* column);
 
-/// Each row's sum of coefficient times column. `out` may be one of the columns.
+/// Each row's sum of coefficient times column.
 void combine_columns(const double* block, std::span<const double> coefficients, double* out);
 
-/// The product of each of the first columns with `other`, summed in `lane_sum`'s order.
-void dot_columns(const double* block, const double* other, std::span<double> products);
-
-void multiply_columns(const double* first, const double* second, double* product);
+void multiply_column(const double* factors, double* column);
 
 /// Adds `coefficient * values[i]` to `sums[i]`, and what rounding takes from that to `errors[i]`.
 void add_products_precisely(std::span<const double> values, double coefficient, double* sums, double* errors);
 
 void exp_in_place(std::span<double> values);
 void log_in_place(std::span<double> values);
+/// A value that rounding has left below 0 counts as 0.
+void sqrt_in_place(std::span<double> values);
 
 /// Multiplies the masked rows' terms by their weights, if there are any, and makes all others 0.
 void weigh_terms(std::span<const std::uint8_t> mask, const double* weights, RowTerms& terms);

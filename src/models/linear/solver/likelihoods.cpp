@@ -20,31 +20,79 @@ HWY_INLINE void store(LossTerms loss, std::size_t i, RowTerms& terms) {
   terms.curvatures[i] = loss.curvature;
 }
 
+/// A distribution's terms at each of a block's values.
+template <class Errors>
+class BlockTerms {
+ public:
+  BlockTerms(const RowTerms& terms, std::size_t /*count*/) : z_(terms.combination) {}
+
+  HWY_INLINE LossTerms at(std::size_t i) const { return Errors::at(z_[i]); }
+  HWY_INLINE LossTerms above(std::size_t i) const { return Errors::above(z_[i]); }
+  HWY_INLINE LossTerms below(std::size_t i) const { return Errors::below(z_[i]); }
+
+ private:
+  const std::array<double, kBlockRows>& z_;
+};
+
+/// GCC uses no vectors for `Logistic` in one loop. Taken apart, all its terms also share one exp and one log.
+template <>
+class BlockTerms<Logistic> {
+ public:
+  BlockTerms(const RowTerms& terms, std::size_t count) : z_(terms.combination) {
+    for (std::size_t i = 0; i < count; ++i) odds_[i] = portable_exp(-std::abs(z_[i]));
+    for (std::size_t i = 0; i < count; ++i) {
+      logs_[i] = portable_log1p(odds_[i]);
+      larger_[i] = 1 / (1 + odds_[i]);
+    }
+  }
+
+  HWY_INLINE LossTerms at(std::size_t i) const {
+    const LossTerms tail = above(i);
+    return {2 * tail.value - z_[i], 2 * tail.slope - 1, 2 * tail.curvature};
+  }
+  HWY_INLINE LossTerms above(std::size_t i) const { return tail(z_[i], 1, i); }
+  HWY_INLINE LossTerms below(std::size_t i) const { return tail(-z_[i], -1, i); }
+
+ private:
+  HWY_INLINE LossTerms tail(double z, double sign, std::size_t i) const {
+    const double larger = larger_[i];
+    const double smaller = odds_[i] * larger;
+    return {(z > 0 ? z : 0) + logs_[i], sign * (z > 0 ? larger : smaller), smaller * larger};
+  }
+
+  const std::array<double, kBlockRows>& z_;
+  std::array<double, kBlockRows> odds_{};
+  std::array<double, kBlockRows> logs_{};
+  std::array<double, kBlockRows> larger_{};
+};
+
 template <class Errors>
 void life_terms_of(std::span<const Censoring> censoring, RowTerms& terms) {
   // As doubles, so that the loop below has one width of element.
   std::array<double, kBlockRows> failed;
   for (std::size_t i = 0; i < censoring.size(); ++i) failed[i] = censoring[i] == Censoring::none ? 1 : 0;
+  const BlockTerms<Errors> errors(terms, censoring.size());
   for (std::size_t i = 0; i < censoring.size(); ++i) {
-    const LossTerms seen = Errors::at(terms.combination[i]);
-    const LossTerms censored = Errors::above(terms.combination[i]);
+    const LossTerms seen = errors.at(i);
+    const LossTerms censored = errors.above(i);
     terms.values[i] = failed[i] != 0 ? seen.value : censored.value;
     terms.slopes[i] = failed[i] != 0 ? seen.slope : censored.slope;
     terms.curvatures[i] = failed[i] != 0 ? seen.curvature : censored.curvature;
   }
   if (std::memchr(censoring.data(), static_cast<int>(Censoring::left), censoring.size()) == nullptr) return;
   for (std::size_t i = 0; i < censoring.size(); ++i) {
-    if (censoring[i] == Censoring::left) store(Errors::below(terms.combination[i]), i, terms);
+    if (censoring[i] == Censoring::left) store(errors.below(i), i, terms);
   }
 }
 
 template <class Errors>
 void binomial_terms(const double* HWY_RESTRICT labels, std::size_t count, RowTerms& terms) {
+  for (double& predictor : terms.combination) predictor = predictor < 700 ? predictor : 700;
+  const BlockTerms<Errors> errors(terms, count);
   for (std::size_t i = 0; i < count; ++i) {
     const double y = labels[i];
-    const double predictor = terms.combination[i] < 700 ? terms.combination[i] : 700;
-    const LossTerms one = Errors::below(predictor);
-    const LossTerms zero = Errors::above(predictor);
+    const LossTerms one = errors.below(i);
+    const LossTerms zero = errors.above(i);
     store(
         {y * one.value + (1 - y) * zero.value, y * one.slope + (1 - y) * zero.slope, -one.slope * zero.slope},
         i, terms);

@@ -4,12 +4,12 @@
 
 namespace wearcast::linear {
 
-Penalty Penalty::of(const LinearSettings& settings, const Columns& columns, const GramRoot& root) {
+Penalty Penalty::of(const LinearSettings& settings, const Columns& columns, std::span<const double> spreads) {
   const double strength = settings.reg_param;
   const double share = settings.elastic_net_param;
   Penalty penalty{strength * (1 - share), strength * share, std::vector<double>(columns.size())};
   for (std::size_t j = 1; j < columns.label(); ++j)
-    penalty.units[j] = settings.standardization ? root.spreads[j] : columns[j].factor;
+    penalty.units[j] = settings.standardization ? spreads[j] : columns[j].factor;
   return penalty;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "linear/settings.hpp"
-#include "linear/solver/gram.hpp"
+#include "linear/solver/columns.hpp"
 
 namespace wearcast::linear {
 
@@ -13,7 +13,7 @@ struct Penalty {
   std::vector<double> units;
 
   /// What the settings ask for, on coefficients in the units of the linear predictor.
-  static Penalty of(const LinearSettings& settings, const Columns& columns, const GramRoot& root);
+  static Penalty of(const LinearSettings& settings, const Columns& columns, std::span<const double> spreads);
 
   bool any() const { return ridge > 0 || lasso > 0; }
   Penalty scaled(double ridge_factor, double lasso_factor) const;

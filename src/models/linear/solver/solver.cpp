@@ -44,7 +44,8 @@ Solution minimize_in_rounds(const FitProblem& problem, Coordinates coordinates, 
                           (minimum.status == Status::stalled && minimum.iterations > 0);
     done += minimum.iterations;
     if (!may_gain || done >= settings.max_iter)
-      return {std::move(minimum.at.point), minimum.status, done, largest_magnitude(minimum.at.gradient)};
+      return {std::move(minimum.at.point), minimum.status, done, largest_magnitude(minimum.at.gradient),
+              minimum.at.value};
     coordinates = problem.coordinates_at(minimum.at.point);
     start = evaluate(problem.objective, std::move(minimum.at.point));
   }

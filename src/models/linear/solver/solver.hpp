@@ -24,6 +24,8 @@ struct Solution {
   std::int64_t iterations = 0;
   /// The largest element of the last gradient.
   double gradient = 0;
+  /// The objective's last value.
+  double value = 0;
 };
 
 /// The Hessian changes as the fit goes on. So the optimiser runs in rounds of growing length, the first in
