@@ -1,10 +1,10 @@
 #include "wearcast/pipeline/row_hashes.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <set>
 
+#include "column_scans.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 
@@ -18,37 +18,40 @@ constexpr std::int64_t kMostHashes = 20000;
 constexpr std::int64_t kFewestRenamedRows = 6;
 constexpr std::int64_t kMostComparedRows = 500000;
 
-/// Numbers count in single precision, so a copy of the data in that has the same hashes.
-std::uint64_t bits_of(double value) {
-  const double finite = std::clamp(value, -1e38, 1e38);
-  return is_missing(value) ? 1 : std::bit_cast<std::uint32_t>(static_cast<float>(finite) + 0.0F);
-}
-
-std::uint64_t mix(std::uint64_t bits) {
-  bits *= 0x9E3779B97F4A7C15;
-  return (bits ^ (bits >> 32)) * 0xD6E8FEB86659FD93;
+std::int64_t finish_hash(std::uint64_t scrambled) {
+  return static_cast<std::int64_t>((scrambled * kHashFactor) >> (64 - kHashBits));
 }
 
 /// Model files hold these, so they must not change. They are missing outside the mask.
 Buffer<double> hash_rows(const Problem& problem, const Table& table, const RowMask& rows) {
   std::vector<Expression> expressions = problem.terms.features;
   expressions.push_back(problem.terms.label);
-  std::vector<std::uint64_t> sums(rows.size());
+  struct Input {
+    const Column* column;
+    std::uint64_t salt;
+    std::vector<std::uint64_t> texts;
+  };
+  std::vector<Input> inputs;
   for (const std::string& name : columns_in(expressions)) {
-    const Column& column = table.column(name);
-    std::vector<std::uint64_t> texts(column.levels.size());
-    std::ranges::transform(column.levels, texts.begin(), hash_text);
-    const std::uint64_t salt = hash_text(name);
-    for (std::size_t row = 0; row < sums.size(); ++row) {
-      const double value = column.values[row];
-      const std::uint64_t cell =
-          column.is_text && !is_missing(value) ? texts[static_cast<std::size_t>(value)] : bits_of(value);
-      sums[row] += mix(cell + salt);
-    }
+    Input& input = inputs.emplace_back(Input{&table.column(name), hash_text(name)});
+    std::ranges::transform(input.column->levels, std::back_inserter(input.texts), hash_text);
   }
+  // The sums of this many rows stay in the cache.
+  constexpr std::size_t kRowsAtOnce = 16384;
   Buffer<double> hashes(rows.size());
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    hashes[row] = rows[row] != 0 ? static_cast<double>(sums[row] >> (64 - kHashBits)) : kMissing;
+  std::vector<std::uint64_t> sums;
+  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    sums.assign(std::min(kRowsAtOnce, rows.size() - first), 0);
+    for (const auto& [column, salt, texts] : inputs) {
+      const std::span<const double> values(&column->values[first], sums.size());
+      if (!column->is_text) add_scrambled(values, salt, sums.data());
+      for (std::size_t i = 0; column->is_text && i < sums.size(); ++i)
+        sums[i] +=
+            scramble(is_missing(values[i]) ? kMissingBits : texts[static_cast<std::size_t>(values[i])], salt);
+    }
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      hashes[first + i] = rows[first + i] != 0 ? static_cast<double>(finish_hash(sums[i])) : kMissing;
+  }
   return hashes;
 }
 
@@ -65,7 +68,7 @@ struct ToolHash {
 
   std::int64_t with_name(const Column& tools) const {
     const std::uint64_t name = hash_text(tools.levels[static_cast<std::size_t>(tool)]);
-    return static_cast<std::int64_t>(mix(name + static_cast<std::uint64_t>(hash)) >> (64 - kHashBits));
+    return finish_hash(scramble(static_cast<std::uint64_t>(hash), name));
   }
 
   auto operator<=>(const ToolHash&) const = default;

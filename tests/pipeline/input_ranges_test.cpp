@@ -1,13 +1,45 @@
 #include "wearcast/pipeline/input_ranges.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <tuple>
 #include <utility>
 
+#include "column_scans.hpp"
 #include "pipeline/example.hpp"
 #include "support/catch.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::test {
 namespace {
+
+TEST_CASE("the scans of a column agree with plain loops on every SIMD target") {
+  std::vector<double> values =
+      generate(GENERATE(1, 9, 70), [](std::size_t i) { return static_cast<double>(i * 7 % 11) - 4; });
+  const bool awkward = GENERATE(false, true) && values.size() > 5;
+  if (awkward) std::ranges::copy(std::array{kMissing, -0.0, 0.0, 1e300, -2e38}, values.begin() + 1);
+  ValueScan expected{values[0], values[0], awkward ? 1 : 0, awkward};
+  std::vector<std::uint64_t> hashes;
+  for (const double value : values) {
+    expected.least = std::fmin(expected.least, value);
+    expected.most = std::fmax(expected.most, value);
+    const float single = static_cast<float>(std::clamp(value, -1e38, 1e38)) + 0.0F;
+    const std::uint64_t bits =
+        ((is_missing(value) ? 1 : std::bit_cast<std::uint32_t>(single)) + ~0ULL / 3) * 0x9E3779B97F4A7C15;
+    hashes.push_back(bits ^ (bits >> 32));
+  }
+  on_each_simd_target([&](const std::string& target) {
+    CAPTURE(target);
+    const ValueScan found = scan_values(values);
+    CHECK(std::tie(found.least, found.most, found.gaps, found.repeats) ==
+          std::tie(expected.least, expected.most, expected.gaps, expected.repeats));
+    std::vector<std::uint64_t> sums(values.size());
+    add_scrambled(values, ~0ULL / 3, sums.data());
+    CHECK(sums == hashes);
+  });
+}
 
 TEST_CASE("runs are counted by tool, across ranks, and saved with the ranges", "[ranks]") {
   constexpr std::size_t kRows = 3000;
