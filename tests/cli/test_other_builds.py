@@ -25,7 +25,7 @@ class OtherBuilds(ProgramTest):
         if not OTHER.exists() or " avx2 " not in Path("/proc/cpuinfo").read_text():
             self.skipTest("This CPU cannot run x86-64-v3 code.")
         draw = random.Random(1)
-        # Wide enough for the factorisations to work in blocks, and so correlated that a fit refines its triangle.
+        # Wide enough to be factorised in blocks, and so correlated that a fit refines its triangle.
         rows = [["y", *(f"x{column}" for column in range(150))]]
         for _ in range(400):
             shared = draw.gauss(0, 1)

@@ -43,7 +43,4 @@ class FixedPointSums {
   std::vector<std::int64_t> words_;
 };
 
-/// Where a column starts in a packed upper triangle.
-inline std::size_t packed_start(std::size_t column) { return column * (column + 1) / 2; }
-
 }  // namespace wearcast
