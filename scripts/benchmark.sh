@@ -35,6 +35,6 @@ source scripts/lib/mpi.sh
 if [[ " $*" != *' --program'* ]]; then
   say "Building build/wearcast"
   if [[ ! -e build/build.ninja ]]; then configure --preset release -DWEARCAST_BUILD_TESTS=OFF; fi
-  cmake --build --preset release --target wearcast --parallel "$(build_jobs)" >&2
+  cmake --build --preset release --target wearcast matrix_speed --parallel "$(build_jobs)" >&2
 fi
 exec "${compare[@]}"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matrix_kernel
 import tables
 from ours import Result, Wearcast
 from workloads import WORKS, Work
@@ -14,6 +15,7 @@ from workloads import WORKS, Work
 ERROR_MARGIN = 0.01
 # A peer that takes longer has only one round.
 LONG_SECONDS = 10
+NAMES = (*WORKS, "kernel")
 METRIC_NAMES = {"rmse": "RMSE", "mae": "MAE", "log_loss": "log loss"}
 
 
@@ -106,7 +108,7 @@ def report(work: Work, rounds: dict[str, list[Result]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark.sh", description=__doc__.split(".")[0])
-    parser.add_argument("work", nargs="*", help=f"any of {', '.join(WORKS)} (default: all)")
+    parser.add_argument("work", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")
     parser.add_argument("--cores", type=int, default=2, help="ranks, and the peers' threads (default: 2)")
     parser.add_argument(
         "--rounds", type=int, default=3, help=f"peers of over {LONG_SECONDS} s run once (default: 3)"
@@ -118,11 +120,12 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--list-peers", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if unknown := set(options.work) - set(WORKS):
+    if unknown := set(options.work) - set(NAMES):
         parser.error(f"there is no work named {', '.join(unknown)}")
     peers = {
         name: [peer for peer in WORKS[name].peers if not {peer, "all"} & set(options.without)]
         for name in options.work or WORKS
+        if name in WORKS
     }
     if options.list_peers:
         print(*{peer for own in peers.values() for peer in own})
@@ -132,6 +135,13 @@ def main() -> None:
     program = options.program or Path(__file__).parents[2] / "build" / "wearcast"
     ours = Wearcast(program.resolve(), options.cache / "benchmark", options.cores)
     ours.folder.mkdir(exist_ok=True)
+    if peers:
+        compare_commands(peers, options, ours)
+    if "kernel" in (options.work or NAMES):
+        matrix_kernel.compare(ours.program.with_name("matrix_speed"), options.rounds)
+
+
+def compare_commands(peers: dict[str, list[str]], options: argparse.Namespace, ours: Wearcast) -> None:
     print(
         f"{options.cores} cores, median of {options.rounds} rounds. Peers over {LONG_SECONDS} s run once.\n"
         f"wearcast's whole commands include the {ours.start_up():.2f} s that an empty MPI program takes.\n"

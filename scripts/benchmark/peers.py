@@ -183,6 +183,12 @@ def sklearn(trial: Trial) -> None:
     trial.score(fitted.predict_proba if model.family == "logistic" else fitted.predict, None)
 
 
+def sklearn_default(trial: Trial) -> None:
+    """Logistic regression stops early by default: its held-out error is right, but not its coefficients."""
+    trial.solver = "lbfgs 1e-04"
+    sklearn(trial)
+
+
 def polars(trial: Trial) -> None:
     import polars as pl
 
@@ -298,6 +304,7 @@ def main() -> None:
         run.__name__: run for run in (lightgbm, xgboost, sklearn, polars, pyarrow, pandas, survreg, spark)
     }
     peers["lightgbm-quantized"] = partial(lightgbm, quantized=True)
+    peers["sklearn-default"] = sklearn_default
     peers[peer](trial)
     print(
         json.dumps(

@@ -29,7 +29,7 @@ class Work:
     @property
     def times_fit_alone(self) -> bool:
         """A linear fit can take less time than reading its table, which the peer's clock leaves out."""
-        return self.peers == ("sklearn",)
+        return "sklearn" in self.peers
 
 
 BOOSTING = Model("gbt", trees=100, depth=6, leaf_rows=20)
@@ -52,8 +52,8 @@ def trees(title: str, table: str, model: Model = BOOSTING, metric: str = "rmse")
     return Work(title, "train", table, (model,), TREE_PEERS, metric)
 
 
-def linear(title: str, table: str, model: Model, metric: str = "rmse") -> Work:
-    return Work(title, "train", table, (model,), ("sklearn",), metric)
+def linear(title: str, table: str, model: Model) -> Work:
+    return Work(title, "train", table, (model,), ("sklearn",))
 
 
 def boosting_with(loss: str) -> Model:
@@ -107,7 +107,14 @@ WORKS = {
     "ridge-wide": linear("ridge, 200,000 x 200", "wide", RIDGE),
     "squares-widest": linear("least squares, 5,000 x 2,000", "widest", LINEAR),
     "squares-wide": linear("least squares, 200,000 x 200", "wide", LINEAR),
-    "logistic": linear("logistic regression, 1,000,000 x 28", "two-classes", Model("logistic"), "log_loss"),
+    "logistic": Work(
+        "logistic regression, 1,000,000 x 28",
+        "train",
+        "two-classes",
+        (Model("logistic"),),
+        ("sklearn", "sklearn-default"),
+        "log_loss",
+    ),
     "gamma": linear("gamma GLM, log link, 2,000,000 x 9", "long", Model("glm")),
     "predict": Work(
         "predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), ("lightgbm", "xgboost")
