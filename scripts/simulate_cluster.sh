@@ -9,12 +9,19 @@ case ${1:-} in
   100) latency=1us ;;
   10) latency=10us ;;
   *)
-    echo "Usage: scripts/simulate_cluster.sh 100|10 [OPTIONS OF wearcast bench]    (the network's Gb/s)" >&2
+    echo "Usage: scripts/simulate_cluster.sh 100|10 [--network-only] [OPTIONS OF wearcast bench]    (the network's Gb/s)" >&2
     exit 2
     ;;
 esac
 gigabits=$1
 shift
+
+# Then computing takes no simulated time, so this machine's noise does not enter the results.
+times_computing=yes
+if [[ ${1:-} == --network-only ]]; then
+  times_computing=no
+  shift
+fi
 
 # The cluster has just enough nodes for the most ranks that are asked for.
 ranks=64
@@ -27,7 +34,7 @@ require_packages "${BUILD_PACKAGES[@]}" libsimgrid-dev libhdf5-dev
 
 say "Building build-smpi/wearcast"
 # SMPI's compilers make shared libraries, which CMake's checks cannot run.
-SMPI_PRETEND_CC=1 configure -S . -B build-smpi -G Ninja -DWEARCAST_BUILD_TESTS=OFF \
+SMPI_PRETEND_CC=1 configure -S . -B build-smpi -G Ninja -DWEARCAST_BUILD_TESTS=OFF -DWEARCAST_PRECOMPILE=ON \
   -DCMAKE_C_COMPILER=smpicc -DCMAKE_CXX_COMPILER=smpicxx -DCMAKE_CXX_FLAGS=-DSMPI_NO_OVERRIDE_MALLOC \
   -DMPI_C_COMPILER=smpicc -DHDF5_PREFER_PARALLEL=OFF -DHDF5_C_COMPILER_EXECUTABLE="$(command -v h5cc)"
 cmake --build build-smpi --target wearcast --parallel "$(build_jobs)" >&2
@@ -49,4 +56,4 @@ XML
 # latency and bandwidth were measured on gigabit Ethernet, so they are turned off.
 smpirun -np "$ranks" -platform "$scratch/cluster.xml" -hostfile "$scratch/hosts" \
   --cfg=smpi/host-speed:1Gf --cfg=smpi/coll-selector:ompi --cfg=smpi/lat-factor:0:1 --cfg=smpi/bw-factor:0:1 \
-  --log=root.thres:warning build-smpi/wearcast bench "$@"
+  --cfg=smpi/simulate-computation:"$times_computing" --log=root.thres:warning build-smpi/wearcast bench "$@"
