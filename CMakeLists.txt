@@ -25,7 +25,7 @@ wearcast_part(io PUBLIC wearcast_table
               PRIVATE HDF5::HDF5 Highway::hwy MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
                       $<BUILD_INTERFACE:FastFloat::headers>)
 wearcast_part(numeric PUBLIC wearcast_core PRIVATE Highway::hwy)
-wearcast_part(features PUBLIC wearcast_table wearcast_numeric)
+wearcast_part(features PUBLIC wearcast_table wearcast_numeric PRIVATE Highway::hwy)
 wearcast_part(dataset PUBLIC wearcast_features wearcast_io)
 wearcast_part(models PUBLIC wearcast_dataset PRIVATE Highway::hwy)
 wearcast_part(pipeline PUBLIC wearcast_models PRIVATE Highway::hwy $<BUILD_INTERFACE:Boost::headers>)

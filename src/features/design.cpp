@@ -1,9 +1,6 @@
 #include "wearcast/features/design.hpp"
 
 #include <algorithm>
-#include <array>
-
-#include "wearcast/core/portable_math.hpp"
 
 namespace wearcast {
 
@@ -53,27 +50,5 @@ std::vector<double> Feature::at(std::span<const std::size_t> rows) const {
 std::span<const double> keep(Buffer<double> values, ComputedColumns& computed) {
   return *computed.emplace_back(std::make_shared<const Buffer<double>>(std::move(values)));
 }
-
-void softmax(std::span<const std::span<double>> scores) {
-  if (scores.size() == 1) {
-    for (double& score : scores[0]) score = 1 / (1 + portable_exp(-score));
-    return;
-  }
-  for_each_block(scores[0].size(), [&](RowRange block) {
-    std::array<double, kBlockRows> largest{};
-    std::array<double, kBlockRows> total{};
-    std::copy_n(&scores[0][block.first], block.count, largest.begin());
-    const auto each_score = [&](auto visit) {
-      for (const std::span<double> column : scores) {
-        for (std::size_t i = 0; i < block.count; ++i) visit(column[block.first + i], i);
-      }
-    };
-    each_score([&](double score, std::size_t i) { largest[i] = std::max(largest[i], score); });
-    each_score([&](double& score, std::size_t i) { total[i] += score = portable_exp(score - largest[i]); });
-    each_score([&](double& score, std::size_t i) { score /= total[i]; });
-  });
-}
-
-void softmax(Predictions& scores) { softmax(std::vector<std::span<double>>(scores.begin(), scores.end())); }
 
 }  // namespace wearcast

@@ -6,11 +6,9 @@
 #include "wearcast/core/bytes.hpp"
 
 namespace wearcast::trees {
-namespace {
 
 static_assert(sizeof(Node) == 32 && sizeof(CategorySet) == 32, "Checkpoints hold these as they are.");
 
-/// A record holds one round, whose trees start at `first_tree`.
 void write_round(const Ensemble& ensemble, std::size_t first_tree, std::string& bytes) {
   for (const Tree& tree : std::span(ensemble.trees).subspan(first_tree)) {
     put<Node>(bytes, tree.nodes);
@@ -33,8 +31,6 @@ void read_round(std::string_view& bytes, std::size_t tree_count, Ensemble& ensem
   for (auto* by_round : {&ensemble.scales, &ensemble.held_out_errors})
     std::ranges::copy(take<std::vector<double>>(bytes), std::back_inserter(*by_round));
 }
-
-}  // namespace
 
 Ensemble resume_ensemble(const FitOptions& options) {
   Ensemble ensemble;

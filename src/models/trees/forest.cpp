@@ -12,23 +12,92 @@ Bagging bagging_of(const TreeSettings& settings) {
   return Bagging::with_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
 }
 
+/// Grows the trees of a forest on a group of ranks.
+class TreeSource {
+ public:
+  /// `mask` tells which rows of the `share` are the binned ones.
+  TreeSource(const Communicator& comm, const BinnedRows& rows, const Share& share, const RowMask& mask,
+             std::span<const FeatureBins> bins, const SingleTreeSettings& settings)
+      : comm_(comm),
+        share_(share),
+        mask_(mask),
+        bins_(bins),
+        draws_(!settings.is_single_tree),
+        grower_(comm, rows, bins, settings.growth(bins.size()), false),
+        bagging_(bagging_of(settings)) {}
+
+  void append(std::size_t tree, Targets& targets, const Criterion& criterion, Ensemble& forest) {
+    if (draws_) targets.weights = bagging_.draw(comm_, share_, mask_, tree);
+    append_tree(grower_.grow(targets, criterion, tree), bins_, criterion, forest);
+  }
+
+ private:
+  Communicator comm_;
+  Share share_;
+  const RowMask& mask_;
+  std::span<const FeatureBins> bins_;
+  bool draws_;
+  Grower grower_;
+  Bagging bagging_;
+};
+
+/// Each rank takes a copy of all rows and grows whole trees, which needs no histogram to be sent.
+void grow_apart(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
+                const TrainingSet& set, const EncodedLabels& labels, const FitOptions& options,
+                Ensemble& forest) {
+  const BinnedRows rows(comm, set.rows);
+  const RowMask mask = comm.concatenate(examples.rows);
+  GatheredTargets gathered;
+  Targets& targets = gathered.gather(comm, labels.targets, set.rows.rows());
+  TreeSource source(Communicator::self(), rows, Share::of(std::ssize(mask), 0, 1), mask, set.bins, settings);
+  // The ranks' latest trees, last first.
+  std::vector<std::string> waiting;
+  while (wants_more(forest, settings.rounds, options)) {
+    if (waiting.empty()) {
+      std::string bytes;
+      if (const std::int64_t tree = std::ssize(forest.trees) + comm.rank(); tree < settings.rounds) {
+        Ensemble own{.averaged = true};
+        source.append(static_cast<std::size_t>(tree), targets, *labels.criterion, own);
+        write_round(own, 0, bytes);
+      }
+      waiting = comm.concatenate(std::vector{std::move(bytes)});
+      std::ranges::reverse(waiting);
+    }
+    Ensemble next;
+    std::string_view bytes = waiting.back();
+    read_round(bytes, 1, next);
+    waiting.pop_back();
+    forest.trees.push_back(std::move(next.trees[0]));
+    forest.gains.resize(next.gains.size());
+    std::ranges::transform(forest.gains, next.gains, forest.gains.begin(), std::plus());
+  }
+}
+
+/// With many rows for each node, histograms are a small part of the work, and a rank's own rows fit its
+/// caches better.
+bool grows_apart(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings) {
+  constexpr double kRowsPerNode = 1000;
+  const std::int64_t rows = examples.design.share.total_rows;
+  return comm.size() > 1 && settings.rounds >= comm.size() &&
+         static_cast<double>(rows) < kRowsPerNode * std::exp2(static_cast<double>(settings.max_depth)) &&
+         fits_every_rank(comm, rows, examples.design.features.size());
+}
+
 Ensemble grow_trees(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
                     const FitOptions& options) {
   Ensemble forest = resume_ensemble(options);
   const TrainingSet set = TrainingSet::of(comm, examples, settings);
   EncodedLabels labels = settings.impurity->encode(comm, examples, set.label_scale,
                                                    settings.is_single_tree ? kTreeBits : kEnsembleBits);
-  Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), false);
-  Bagging bagging = bagging_of(settings);
-
   forest.bases = labels.bases;
   forest.averaged = true;
-  while (wants_more(forest, settings.rounds, options)) {
-    const std::size_t tree = forest.trees.size();
-    if (!settings.is_single_tree)
-      labels.targets.weights = bagging.draw(comm, examples.design.share, examples.rows, tree);
-    append_tree(grower.grow(labels.targets, *labels.criterion, tree), set.bins, *labels.criterion, forest);
+  if (grows_apart(comm, examples, settings)) {
+    grow_apart(comm, examples, settings, set, labels, options, forest);
+    return forest;
   }
+  TreeSource source(comm, set.rows, examples.design.share, examples.rows, set.bins, settings);
+  while (wants_more(forest, settings.rounds, options))
+    source.append(forest.trees.size(), labels.targets, *labels.criterion, forest);
   return forest;
 }
 

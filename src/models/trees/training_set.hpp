@@ -42,6 +42,9 @@ struct MaskedRows {
   double weight_unit = 1;
   /// The mean over the rows of all ranks.
   double mean_weight = 1;
+  /// Whether no weight is so small beside the largest that a rounded search for splits would overlook its
+  /// row.
+  bool has_even_weights = true;
 
   /// Collective.
   MaskedRows(const Communicator& comm, const Examples& examples);
@@ -70,6 +73,11 @@ struct MaskedRows {
 /// ensemble's.
 void append_tree(const std::vector<GrownNode>& grown, std::span<const FeatureBins> bins,
                  const Criterion& criterion, Ensemble& ensemble);
+
+/// Appends the ensemble's last round, whose trees start at `first_tree`, and its gains.
+void write_round(const Ensemble& ensemble, std::size_t first_tree, std::string& bytes);
+/// Takes a round off the front of `bytes`, which brings the ensemble to `tree_count` trees.
+void read_round(std::string_view& bytes, std::size_t tree_count, Ensemble& ensemble);
 
 /// The rounds that the options' checkpoint holds, if any. Growing on from them gives what an unbroken fit
 /// would.

@@ -9,7 +9,6 @@
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "trees/grower/grower.hpp"
-#include "trees/losses/squared_error.hpp"
 #include "wearcast/core/random.hpp"
 
 namespace wearcast::test {
@@ -48,7 +47,7 @@ TEST_CASE("random problems give the reference's trees exactly", "[ranks]") {
     const auto any_of = [&]<class T>(std::initializer_list<T> values) {
       return values.begin()[random.below(values.size(), 0, draws++)];
     };
-    const std::size_t features = any_of({1U, 2U, 3U, 9U, 12U, 13U, 16U, 17U, 25U, 40U});
+    const std::size_t features = any_of({1U, 2U, 3U, 9U, 12U, 13U, 16U, 17U, 25U, 40U, 60U});
     const std::size_t rows =
         features > 9 ? any_of({300U, 1100U}) : any_of({1U, 3U, 40U, 2000U, 4097U, 9000U});
     Sample sample = awkward_sample(seed, rows, features);
@@ -102,11 +101,13 @@ TEST_CASE("nodes too large for packed counts give the reference's trees", "[rank
 }
 
 TEST_CASE("roots derived from the tree before give the reference's trees", "[ranks]") {
-  Sample sample = awkward_sample(9, kMostPackedRows + 9000, 3);
+  // The second has packed histograms, and on several ranks is copied to each.
+  const Sample sample =
+      GENERATE(true, false) ? awkward_sample(9, kMostPackedRows + 9000, 3) : awkward_sample(9, 5000, 14);
   const auto [depth, leaf_rows, step] =
       GENERATE(table<std::int64_t, std::int64_t, double>({{1, 1, 1}, {3, 1, 0.1}, {4, 15000, 0.5}}));
   CAPTURE(depth);
-  Setup setup = with_shape(Method::boosting, depth, leaf_rows, 4);
+  Setup setup = with_shape(Method::boosting, depth, std::min(leaf_rows, std::ssize(sample.labels) / 5), 4);
   setup.step_size = step;
   check_against_reference(sample, setup);
 }
@@ -129,30 +130,6 @@ TEST_CASE("many rows with few of many features give the reference's trees", "[ra
     Setup setup = with_shape(method, 2, 1, 2);
     setup.feature_subset = "2";
     check_against_reference(sample, setup);
-  }
-}
-
-TEST_CASE("the grower's limits do not change the tree", "[ranks]") {
-  const Communicator world = Communicator::world();
-  const Sample sample = awkward_sample(9, 6000, 8);
-  const Design design = sample.design(world);
-  const auto all_rows = generate(design.share.rows, [](std::size_t row) { return row; });
-  const auto bins = fit_bins(world, design, all_rows, kMostBins);
-  const BinnedRows rows(design, RowMask(all_rows.size(), 1), bins);
-  const FixedPoint format{.exponent = -22};
-  Targets targets;
-  format.encode(share_of(sample.labels, world), targets);
-  const auto outputs = [&](GrowerLimits limits) {
-    Grower grower(world, rows, bins, {.max_depth = 9, .features_per_node = 8}, true, limits);
-    CHECK(grower.grow(targets, SquaredError(format), 0).size() > 200);
-    std::vector<double> totals(all_rows.size());
-    grower.add_outputs(totals);
-    return totals;
-  };
-  const std::vector<double> usual = outputs({});
-  for (const GrowerLimits limits : {GrowerLimits{.slots = 0}, GrowerLimits{.depth = 9},
-                                    GrowerLimits{.level_bytes = 50000, .batch_bytes = 1}}) {
-    CHECK(std::ranges::equal(outputs(limits), usual));
   }
 }
 

@@ -160,4 +160,31 @@ BinnedRows::BinnedRows(const Design& design, const RowMask& mask, std::span<cons
   }
 }
 
+BinnedRows::BinnedRows(const Communicator& comm, const BinnedRows& own)
+    : rows_(static_cast<std::size_t>(comm.sum(static_cast<std::int64_t>(own.rows_)))),
+      features_(own.features_) {
+  std::vector<std::uint8_t> mine;
+  mine.reserve(own.rows_ * features_);
+  for (std::size_t feature = 0; feature < features_; ++feature) {
+    for (std::size_t tile = 0; tile < own.tiles(); ++tile) {
+      const std::uint8_t* bins = own.at(tile * kTileRows, feature);
+      mine.insert(mine.end(), bins, bins + own.rows_of(tile).count);
+    }
+  }
+  const std::vector<std::uint8_t> all = comm.concatenate(mine);
+  bins_.resize(tiles() * features_ * kColumnStride, 0);
+  const std::uint8_t* next = all.data();
+  std::size_t first = 0;
+  for (const std::size_t count : comm.all_gather(own.rows_)) {
+    for (std::size_t feature = 0; feature < features_; ++feature) {
+      for (std::size_t row = first; row < first + count;) {
+        const std::size_t size = std::min(first + count - row, kTileRows - row % kTileRows);
+        std::copy_n(std::exchange(next, next + size), size, &bins_[offset(row, feature)]);
+        row += size;
+      }
+    }
+    first += count;
+  }
+}
+
 }  // namespace wearcast::trees

@@ -61,8 +61,7 @@ struct BinSplit {
   bool is_threshold() const { return last_left_bin >= 0; }
 };
 
-/// Rows are stored in tiles, feature by feature, so that routing loads a vector of one feature's bins and
-/// accumulating reaches all of a row's bins at fixed distances.
+/// Rows are stored in tiles, feature by feature, so that routing loads a vector of one feature's bins.
 inline constexpr std::size_t kTileRows = 4096;
 /// From one feature to the next in a tile. The extra cache line keeps a row's bins in different cache sets.
 inline constexpr std::size_t kColumnStride = kTileRows + 64;
@@ -71,6 +70,8 @@ inline constexpr std::size_t kColumnStride = kTileRows + 64;
 class BinnedRows {
  public:
   BinnedRows(const Design& design, const RowMask& mask, std::span<const FeatureBins> bins);
+  /// Collective. The rows of all ranks, in rank order.
+  BinnedRows(const Communicator& comm, const BinnedRows& own);
 
   std::size_t rows() const { return rows_; }
   std::size_t features() const { return features_; }

@@ -43,6 +43,12 @@ std::int32_t largest_magnitude(std::span<const std::int32_t> values) {
   return largest;
 }
 
+std::int64_t count_below(std::span<const std::int32_t> values, std::int32_t limit) {
+  std::uint32_t count = 0;
+  for (const std::int32_t value : values) count += std::abs(value) < limit ? 1 : 0;
+  return count;
+}
+
 void round_to_integers(std::span<const double> values, double scale, std::int32_t* integers) {
   for (std::size_t i = 0; i < values.size(); ++i)
     integers[i] = static_cast<std::int32_t>(std::bit_cast<std::int64_t>(values[i] * scale + kShifter));
@@ -56,6 +62,19 @@ void find_cells(Grid grid, std::span<const double> values, std::int32_t* cells) 
   }
 }
 
+void draw_weights(Random random, std::uint64_t stream, std::uint64_t first,
+                  std::span<const std::uint16_t> limits, std::uint8_t* HWY_RESTRICT weights) {
+  std::array<std::uint32_t, kBlockRows / 2> words;  // NOLINT(*-member-init): filled below
+  for (std::size_t i = 0; i < kBlockRows / kRowsPerDraw; ++i)
+    std::ranges::copy(random.words(stream, first + i), &words[4 * i]);
+  const auto draws = std::bit_cast<std::array<std::uint16_t, kBlockRows>>(words);
+  std::array<std::uint16_t, kBlockRows> counts{};
+  for (const std::uint16_t limit : limits) {
+    for (std::size_t i = 0; i < kBlockRows; ++i) counts[i] += draws[i] > limit ? 1 : 0;
+  }
+  for (std::size_t i = 0; i < kBlockRows; ++i) weights[i] = static_cast<std::uint8_t>(counts[i]);
+}
+
 template <class T>
 void add_looked_up(const T* HWY_RESTRICT table, const std::uint8_t* HWY_RESTRICT slots, std::size_t count,
                    T* HWY_RESTRICT totals) {
@@ -66,11 +85,58 @@ void subtract(std::int64_t* HWY_RESTRICT words, const std::int64_t* HWY_RESTRICT
   for (std::size_t i = 0; i < count; ++i) words[i] -= other[i];
 }
 
-void add_unpacked(const std::int64_t* HWY_RESTRICT packed, std::size_t count, std::int64_t flip,
-                  std::int64_t* sums, std::int64_t* rows) {
-  for (std::size_t i = 0; i < count; ++i) sums[i] += (packed_sum(packed[i]) ^ flip) - flip;
+void subtract_packed(std::span<const std::int64_t> packed, std::int64_t* HWY_RESTRICT sums,
+                     std::int64_t* HWY_RESTRICT rows) {
+  for (std::size_t i = 0; i < packed.size(); ++i) sums[i] -= packed_sum(packed[i]);
   if (rows == nullptr) return;
-  for (std::size_t i = 0; i < count; ++i) rows[i] += (packed_rows(packed[i]) ^ flip) - flip;
+  for (std::size_t i = 0; i < packed.size(); ++i) rows[i] -= packed_rows(packed[i]);
+}
+
+void add_shifted(std::span<const std::int64_t> packed, std::int32_t shift, std::int64_t* HWY_RESTRICT sums,
+                 std::int64_t* HWY_RESTRICT rows) {
+  // A product of 32-bit numbers without a sign is one instruction. Totals may wrap around on the way.
+  const auto biased = static_cast<std::uint32_t>(shift) ^ 0x80000000U;
+  const auto added = [=](std::int64_t word) {
+    const auto count = static_cast<std::uint64_t>(packed_rows(word));
+    return count * biased - (count << 31);
+  };
+  for (std::size_t i = 0; rows == nullptr && i < packed.size(); ++i) {
+    sums[i] =
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(sums[i]) +
+                                  static_cast<std::uint64_t>(packed[i]) + (added(packed[i]) << kCountBits));
+  }
+  for (std::size_t i = 0; rows != nullptr && i < packed.size(); ++i) {
+    sums[i] += packed_sum(packed[i]) + static_cast<std::int64_t>(added(packed[i]));
+    rows[i] += packed_rows(packed[i]);
+  }
+}
+
+void insert_field(const std::int32_t* HWY_RESTRICT integers, WordField field, std::span<std::int64_t> words) {
+  const std::int32_t half = (1 << field.low) / 2;
+  const std::int32_t least = field.is_signed ? -(1 << Targets::kBits) : 1;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::int32_t rounded = std::max((integers[i] + half) >> field.low, std::min(integers[i], least));
+    words[i] += std::int64_t{rounded} << field.shift;
+  }
+}
+
+void multiply_words(const std::uint8_t* HWY_RESTRICT factors, std::span<std::int64_t> words) {
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] *= factors[i];
+}
+
+void extract_field(std::span<const std::int64_t> words, WordField field, std::int64_t kept,
+                   std::int64_t* HWY_RESTRICT sums) {
+  // AVX2 cannot shift 64 bits with their sign.
+  const std::uint64_t mask = (std::uint64_t{1} << field.bits) - 1;
+  const std::int64_t sign = field.is_signed ? std::int64_t{1} << (field.bits - 1) : 0;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto bits = static_cast<std::int64_t>((static_cast<std::uint64_t>(words[i]) >> field.shift) & mask);
+    sums[i] += (((bits ^ sign) - sign) << field.low) + (words[i] & kept);
+  }
+}
+
+void add_masked(std::span<const std::int64_t> words, std::int64_t mask, std::int64_t* HWY_RESTRICT sums) {
+  for (std::size_t i = 0; i < words.size(); ++i) sums[i] += words[i] & mask;
 }
 
 void unpack_to_doubles(const std::int64_t* packed, std::size_t count, double* HWY_RESTRICT sums,
@@ -94,27 +160,34 @@ void contrasts_to_gains(const double* left_rows, std::size_t count, double rows,
     contrasts[i] = contrasts[i] * contrasts[i] / (left_rows[i] * (rows - left_rows[i]) * rows);
 }
 
-void interleave(std::array<const std::uint8_t*, 4> bytes, std::size_t count,
-                std::uint32_t* HWY_RESTRICT words) {
+void interleave_cells(std::array<const std::uint8_t*, 4> bytes, std::size_t count,
+                      std::uint32_t* HWY_RESTRICT words) {
   auto* HWY_RESTRICT joined = reinterpret_cast<std::uint8_t*>(words);
   for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t part = 0; part < 4; ++part) joined[4 * i + part] = bytes[part][i];
+    for (std::size_t part = 0; part < 4; ++part) joined[4 * i + part] = cell_of(bytes[part][i]);
   }
 }
 
 const DenseLoops* loops() {
   static constexpr DenseLoops kLoops{.largest_distance = largest_distance,
                                      .largest_magnitude = largest_magnitude,
+                                     .count_below = count_below,
                                      .round_to_integers = round_to_integers,
                                      .find_cells = find_cells,
+                                     .draw_weights = draw_weights,
                                      .add_doubles = add_looked_up<double>,
                                      .add_integers = add_looked_up<std::int32_t>,
                                      .subtract = subtract,
-                                     .add_unpacked = add_unpacked,
+                                     .subtract_packed = subtract_packed,
+                                     .add_shifted = add_shifted,
+                                     .insert_field = insert_field,
+                                     .multiply_words = multiply_words,
+                                     .extract_field = extract_field,
+                                     .add_masked = add_masked,
                                      .unpack_to_doubles = unpack_to_doubles,
                                      .add_contrasts = add_contrasts,
                                      .contrasts_to_gains = contrasts_to_gains,
-                                     .interleave = interleave};
+                                     .interleave_cells = interleave_cells};
   return &kLoops;
 }
 

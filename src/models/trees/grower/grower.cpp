@@ -1,30 +1,59 @@
 #include "trees/grower/grower.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace wearcast::trees {
 
+bool fits_every_rank(const Communicator& comm, std::int64_t total_rows, std::size_t features) {
+  // Either the copy is small, or it is no larger than the rank's share of the features as doubles.
+  constexpr double kSmallBytes = 64 << 20;
+  const auto rows = static_cast<double>(total_rows);
+  const auto width = static_cast<double>(features);
+  return rows < 0x1p31 && rows * (2 * width + 24) <= std::max(kSmallBytes, 8 * rows * width / comm.size());
+}
+
 Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
                GrowthSettings settings, bool follow_rows, GrowerLimits limits)
     : comm_(std::move(comm)),
-      rows_(rows),
       bins_(bins),
       settings_(settings),
       follow_rows_(follow_rows),
       limits_(limits),
       own_features_(bins.size() > kFewFeatures && 3 * (settings.features_per_node - 1) < bins.size()),
       total_rows_(comm_.sum(static_cast<std::int64_t>(rows.rows()))),
-      in_place_(rows),
-      records_(rows, follow_rows),
-      words_(settings.max_depth + 1) {}
+      copy_(copies_rows() ? std::make_optional<BinnedRows>(comm_, rows) : std::nullopt),
+      rows_(copy_ ? *copy_ : rows),
+      own_rows_{0, rows.rows()},
+      adders_(copy_ ? Communicator::self() : comm_),
+      row_major_(rows_, copy_ ? searched_by(comm_.rank()) : FeatureRange{0, bins.size()}),
+      filler_({row_major_, row_words_}),
+      in_place_(rows_, filler_),
+      records_({row_major_, row_words_}, follow_rows),
+      words_(settings.max_depth + 1) {
+  if (!copy_) return;
+  const std::vector<std::size_t> counts = comm_.all_gather(rows.rows());
+  own_rows_.first = std::reduce(counts.begin(), counts.begin() + comm_.rank());
+}
+
+bool Grower::copies_rows() const {
+  const auto ranks = static_cast<std::size_t>(comm_.size());
+  if (ranks == 1 || own_features_ || bins_.size() < 4 * ranks) return false;
+  const double filled_nodes = std::exp2(static_cast<double>(settings_.max_depth) - 1);
+  const double break_even = filled_nodes * static_cast<double>(bins_.size() * limits_.rows_per_histogram);
+  return static_cast<double>(total_rows_) < break_even && fits_every_rank(comm_, total_rows_, bins_.size());
+}
 
 std::vector<GrownNode>& Grower::grow(const Targets& targets, const Criterion& criterion, std::size_t tree) {
-  targets_ = &targets;
+  targets_ = copy_ ? &copied_targets_.gather(comm_, targets, own_rows_.count) : &targets;
   criterion_ = &criterion;
   tree_ = tree;
+  row_words_.assign(*targets_);
   grow_from(open_root(), 0);
+  if (std::ranges::any_of(targets.digits, [](Targets::Digits digits) { return digits.low > 0; }))
+    sum_leaves_exactly(targets);
   for (GrownNode& node : nodes_) {
     if (node.is_leaf()) node.output = criterion.output(node.total, 0);
   }
@@ -41,15 +70,15 @@ std::vector<Grower::OpenNode> Grower::open_root() {
   allocate(root, 0);
   if (!next_root_.empty()) {
     std::ranges::copy(next_root_, words_[0].begin());
-  } else if (own_features_) {
-    switch_to_records();
-    records_.fill(nodes_[0].records, root[0].features, root[0].histogram);
+  } else if (starts_in_records()) {
+    switch_to_records(0);
+    records_.fill(nodes_[0].records, filled_features(root[0]), root[0].histogram, filler_);
   } else {
-    in_place_.fill(*targets_, root[0].histogram);
+    in_place_.fill_with_all(targets_->weights, root[0].histogram);
   }
-  if (next_root_.empty()) comm_.sum(words_[0]);
+  if (next_root_.empty()) adders_.sum(words_[0]);
   next_root_.clear();
-  nodes_[0].total = root[0].histogram.total(0, ~CategorySet());
+  nodes_[0].total = root[0].histogram.left_total(0, BinSplit::up_to(0, kMissingBin - 1, true));
   if (!can_split(0, 0)) root.clear();
   return root;
 }
@@ -68,59 +97,17 @@ void Grower::grow_from(std::vector<OpenNode> batch, std::size_t depth) {
       grow_from(descend_in_place(batch, depth), depth + 1);
       return;
     }
-    switch_to_records();
+    switch_to_records(depth);
   }
   // Neighbouring nodes often have their rows on the same rank, so each part takes nodes from all over the
   // batch.
-  const std::size_t parts =
-      std::min(batch.size(), batch.size() * histogram_bytes() / limits_.batch_bytes + 1);
+  const std::size_t batch_bytes = limits_.batch_bytes * (adders_.size() > 1 ? 8 : 1);
+  const std::size_t parts = std::min(batch.size(), batch.size() * histogram_bytes() / batch_bytes + 1);
   for (std::size_t part = 0; part < parts; ++part) {
     std::vector<OpenNode> parents;
     for (std::size_t i = part; i < batch.size(); i += parts) parents.push_back(std::move(batch[i]));
     grow_from(descend_in_records(parents, depth), depth + 1);
   }
-}
-
-void Grower::choose_splits(std::span<const OpenNode> batch) {
-  // Searching this many features takes about as long as telling the other ranks the result.
-  constexpr std::size_t kWorthSharing = 64;
-  const bool shared = batch.size() > 1 && batch.size() * settings_.features_per_node >= kWorthSharing;
-  const auto start = [&](int rank) {
-    return batch.size() * static_cast<std::size_t>(rank) / static_cast<std::size_t>(comm_.size());
-  };
-  SplitSearch search(*criterion_, settings_.fewest_leaf_rows);
-  std::vector<SplitChoice> choices(batch.size());
-  std::ranges::fill(std::as_writable_bytes(std::span(choices)), std::byte{});
-  for (std::size_t i = shared ? start(comm_.rank()) : 0;
-       i < (shared ? start(comm_.rank() + 1) : batch.size()); ++i) {
-    choices[i] = best_split(batch[i], search);
-  }
-  if (shared) comm_.merge(std::span(choices));
-
-  for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (choices[i].gain == 0) continue;
-    GrownNode& node = nodes_[batch[i].node];
-    node.choice = choices[i];
-    node.left = nodes_.size();
-    GrownNode left{.total = batch[i].histogram.total(node.choice.position, node.choice.split.left),
-                   .path = 2 * node.path};
-    GrownNode right{.total = node.total - left.total, .path = 2 * node.path + 1};
-    nodes_.push_back(std::move(left));
-    nodes_.push_back(std::move(right));
-  }
-}
-
-SplitChoice Grower::best_split(const OpenNode& open, SplitSearch& search) const {
-  const RowTotals& total = nodes_[open.node].total;
-  SplitChoice best;
-  // If none of its own features can split the node, it goes on to the others that it has a histogram of.
-  for (std::size_t i = 0; i < open.features.size() && (i < settings_.features_per_node || best.gain == 0);
-       ++i) {
-    const std::uint32_t feature = open.features[i];
-    search.improve(open.histogram, total, {feature, own_features_ ? i : feature, bins_[feature]}, best);
-  }
-  const double per_row = best.gain * criterion_->gain_unit() / criterion_->weight(total);
-  return per_row >= settings_.least_gain ? best : SplitChoice{};
 }
 
 std::vector<Grower::OpenNode> Grower::descend_in_place(std::span<const OpenNode> parents, std::size_t depth) {
@@ -139,7 +126,7 @@ std::vector<Grower::OpenNode> Grower::descend_in_place(std::span<const OpenNode>
   }
   std::vector<Histogram> histograms(routes.slots);
   for (const OpenNode& child : filled) histograms[nodes_[child.node].slot / 2] = child.histogram;
-  in_place_.route(routes, *targets_, histograms);
+  in_place_.route(routes, targets_->weights, histograms);
   return with_siblings(parents, std::move(filled), depth + 1);
 }
 
@@ -152,8 +139,7 @@ std::vector<Grower::OpenNode> Grower::descend_in_records(std::span<const OpenNod
     std::tie(nodes_[parent.left].records, nodes_[parent.left + 1].records) =
         records_.split(parent.records, parent.choice.split);
     for (; child != filled.end() && nodes_[child->node].path / 2 == parent.path; ++child) {
-      const auto features = own_features_ ? std::span(child->features) : std::span<std::uint32_t>();
-      records_.fill(nodes_[child->node].records, features, child->histogram);
+      records_.fill(nodes_[child->node].records, filled_features(*child), child->histogram, filler_);
     }
   }
   return with_siblings(parents, std::move(filled), depth + 1);
@@ -178,7 +164,7 @@ std::vector<Grower::OpenNode> Grower::children_to_fill(std::span<const OpenNode>
 /// Adds up the ranks' histograms, derives the siblings', and returns the nodes that may be split.
 std::vector<Grower::OpenNode> Grower::with_siblings(std::span<const OpenNode> parents,
                                                     std::vector<OpenNode> filled, std::size_t depth) {
-  comm_.sum(words_[depth]);
+  adders_.sum(words_[depth]);
   if (own_features_) return filled;
   std::vector<OpenNode> children;
   auto parent = parents.begin();
@@ -188,22 +174,25 @@ std::vector<Grower::OpenNode> Grower::with_siblings(std::span<const OpenNode> pa
     OpenNode& sibling = children.emplace_back(open(child.node == left ? left + 1 : left));
     sibling.histogram = parent->histogram;
     sibling.histogram.subtract(child.histogram);
+    if (!needs_histogram(sibling.node, depth)) children.pop_back();
     if (needs_histogram(child.node, depth)) children.push_back(std::move(child));
   }
   return children;
 }
 
-void Grower::switch_to_records() {
+void Grower::switch_to_records(std::size_t depth) {
   in_records_ = true;
-  const std::vector<RowRange> ranges = records_.copy_rows(in_place_.slots(), *targets_);
+  const std::vector<RowRange> ranges =
+      records_.copy_rows(in_place_.slots(), std::size_t{1} << depth, targets_->weights);
   for (GrownNode& node : nodes_) node.records = ranges[node.slot];
 }
 
 Grower::OpenNode Grower::open(std::size_t node) const {
-  std::vector<std::uint32_t> features = feature_order(settings_, bins_.size(), tree_, nodes_[node].path);
-  if (own_features_) features.resize(settings_.features_per_node);
+  std::vector<std::uint32_t> features;
+  if (settings_.features_per_node < bins_.size())
+    features = feature_order(settings_, bins_.size(), tree_, nodes_[node].path, own_features_);
   const Histogram histogram{.channels = targets_->channels.size(),
-                            .features = features.size(),
+                            .features = own_features_ ? features.size() : row_major_.features().count,
                             .packed = nodes_[node].total.rows <= kMostPackedRows};
   return {node, histogram, std::move(features)};
 }
@@ -216,6 +205,16 @@ void Grower::allocate(std::span<OpenNode> nodes, std::size_t depth) {
   for (OpenNode& open : nodes) open.histogram.words = std::exchange(next, next + open.histogram.size());
 }
 
+std::span<const std::uint32_t> Grower::filled_features(const OpenNode& open) const {
+  return own_features_ ? open.features : std::span<const std::uint32_t>();
+}
+
+bool Grower::starts_in_records() const {
+  // Rows that were not drawn are then never visited again, and no output has to find its way back to a row.
+  return own_features_ || (!follow_rows_ && targets_->weights != nullptr &&
+                           settings_.max_depth > limits_.depth && !copy_ && records_.holds_rows());
+}
+
 bool Grower::stays_in_place(std::size_t parents, std::size_t depth) const {
   const std::size_t slots = std::size_t{1} << depth;
   if (depth + 1 == settings_.max_depth) return slots <= Routes::kMostSlots;
@@ -225,7 +224,8 @@ bool Grower::stays_in_place(std::size_t parents, std::size_t depth) const {
 }
 
 bool Grower::can_split(std::size_t node, std::size_t depth) const {
-  return depth < settings_.max_depth && nodes_[node].total.rows >= 2 * settings_.fewest_leaf_rows;
+  return depth < settings_.max_depth && nodes_[node].total.rows >= 2 * settings_.fewest_leaf_rows &&
+         !criterion_->is_pure(nodes_[node].total);
 }
 
 bool Grower::needs_histogram(std::size_t node, std::size_t depth) const {
@@ -234,7 +234,7 @@ bool Grower::needs_histogram(std::size_t node, std::size_t depth) const {
 
 bool Grower::keeps_frontier() const {
   return follow_rows_ && !in_records_ && targets_->weights == nullptr && targets_->channels.size() == 1 &&
-         total_rows_ > kMostPackedRows;
+         total_rows_ >= 8 * static_cast<std::int64_t>(limits_.rows_per_frontier_node) * adders_.size();
 }
 
 std::size_t Grower::smaller_child(std::size_t parent) const {
@@ -243,7 +243,9 @@ std::size_t Grower::smaller_child(std::size_t parent) const {
 }
 
 std::size_t Grower::histogram_bytes() const {
-  const std::size_t features = own_features_ ? 2 * settings_.features_per_node : bins_.size();
+  // The same on all ranks, which must take the same batches.
+  const std::size_t filled = copy_ ? searched_by(0).count : bins_.size();
+  const std::size_t features = own_features_ ? 2 * settings_.features_per_node : filled;
   return targets_->channels.size() * features * kBinStride * sizeof(std::int64_t);
 }
 

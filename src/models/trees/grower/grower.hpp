@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "trees/grower/row_records.hpp"
 #include "trees/grower/rows_in_place.hpp"
 #include "trees/grower/sampling.hpp"
@@ -16,12 +18,19 @@ struct GrowerLimits {
   /// levels, provided that a level's histograms fit `level_bytes`.
   std::size_t slots = 16;
   std::size_t depth = 8;
-  std::size_t level_bytes = std::size_t{32} << 20;
-  /// At deeper levels, nodes are taken in batches with histograms of about this size, depth first.
-  std::size_t batch_bytes = std::size_t{2} << 20;
+  std::size_t level_bytes = std::size_t{8} << 20;
+  /// At deeper levels, nodes are taken in batches with histograms of about this size, depth first. Batches
+  /// are eight times as large where ranks must add up their histograms.
+  std::size_t batch_bytes = std::size_t{256} << 10;
   /// With fewer rows than this on a rank, filling the root anew is faster than deriving it.
-  std::size_t rows_per_frontier_node = 1500;
+  std::size_t rows_per_frontier_node = 400;
+  /// Adding up one feature's histogram over the ranks costs about as much as routing this many rows on all of
+  /// them.
+  std::size_t rows_per_histogram = 64;
 };
+
+/// Whether every rank can afford the bins of all rows.
+bool fits_every_rank(const Communicator& comm, std::int64_t total_rows, std::size_t features);
 
 struct GrownNode {
   RowTotals total;
@@ -39,14 +48,18 @@ struct GrownNode {
   bool is_leaf() const { return choice.gain == 0; }
 };
 
-/// Grows trees on histograms that all ranks add up. Every rank ends with the same nodes.
+/// Grows trees on histograms of integers, and every rank ends with the same nodes. Each rank searches a range
+/// of the features. In a tall table, it fills all histograms from its own rows, and the ranks add them up. A
+/// table of few rows or many features is instead copied to all ranks, and each fills just the histograms that
+/// it searches.
 class Grower {
  public:
-  /// Set `follow_rows` to use `add_outputs`: every row is then taken down to its leaf.
+  /// Collective. Set `follow_rows` to use `add_outputs`: every row is then taken down to its leaf.
   Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
          GrowthSettings settings, bool follow_rows, GrowerLimits limits = {});
 
-  /// Parents come before their children. `tree` decides the random subsets of features.
+  /// Collective. Parents come before their children. `tree` decides the random subsets of features. Targets
+  /// whose digits are rounded need `follow_rows`.
   std::vector<GrownNode>& grow(const Targets& targets, const Criterion& criterion, std::size_t tree);
   /// Adds the output of each row's leaf, in the last tree grown.
   void add_outputs(std::span<double> totals) const;
@@ -62,23 +75,26 @@ class Grower {
   struct OpenNode {
     std::size_t node;
     Histogram histogram;
-    /// In the order in which the node tries them.
+    /// In the order in which the node tries them, or none if it tries all.
     std::vector<std::uint32_t> features;
   };
 
+  bool copies_rows() const;
+  FeatureRange searched_by(int rank) const;
+
   std::vector<OpenNode> open_root();
   void grow_from(std::vector<OpenNode> batch, std::size_t depth);
-  void choose_splits(std::span<const OpenNode> batch);
-  SplitChoice best_split(const OpenNode& open, SplitSearch& search) const;
   std::vector<OpenNode> descend_in_place(std::span<const OpenNode> parents, std::size_t depth);
   std::vector<OpenNode> descend_in_records(std::span<const OpenNode> parents, std::size_t depth);
   std::vector<OpenNode> children_to_fill(std::span<const OpenNode> parents, std::size_t depth);
   std::vector<OpenNode> with_siblings(std::span<const OpenNode> parents, std::vector<OpenNode> filled,
                                       std::size_t depth);
-  void switch_to_records();
+  void switch_to_records(std::size_t depth);
 
   OpenNode open(std::size_t node) const;
   void allocate(std::span<OpenNode> nodes, std::size_t depth);
+  std::span<const std::uint32_t> filled_features(const OpenNode& open) const;
+  bool starts_in_records() const;
   bool stays_in_place(std::size_t parents, std::size_t depth) const;
   bool can_split(std::size_t node, std::size_t depth) const;
   bool needs_histogram(std::size_t node, std::size_t depth) const;
@@ -86,12 +102,18 @@ class Grower {
   std::size_t smaller_child(std::size_t parent) const;
   std::size_t histogram_bytes() const;
 
+  // In grower_splits.cpp.
+  void choose_splits(std::span<const OpenNode> batch);
+  SplitChoice best_split(const OpenNode& open, FeatureRange searched, SplitSearch& search);
+  void agree_on_splits(std::span<SplitChoice> choices, std::span<RowTotals> left_totals) const;
+
+  // In grower_outputs.cpp.
   template <class T, class Add, class Output>
   void add_to_rows(std::span<T> totals, Add add_by_slot, Output output_of) const;
+  void sum_leaves_exactly(const Targets& targets);
   void derive_next_root(double unit);
 
   Communicator comm_;
-  const BinnedRows& rows_;
   std::span<const FeatureBins> bins_;
   GrowthSettings settings_;
   bool follow_rows_;
@@ -100,11 +122,25 @@ class Grower {
   bool own_features_;
   std::int64_t total_rows_;
 
+  /// The rows of all ranks, if they are copied.
+  std::optional<BinnedRows> copy_;
+  GatheredTargets copied_targets_;
+  const BinnedRows& rows_;
+  /// Those of `rows_` that are this rank's own.
+  RowRange own_rows_;
+  /// The ranks whose histograms are added up.
+  Communicator adders_;
+
+  /// Of the features that this rank fills.
+  RowMajorBins row_major_;
+  RowWords row_words_;
+  HistogramFiller filler_;
   RowsInPlace in_place_;
   RowRecords records_;
   /// By depth, the words of the histograms that were filled from rows. The others reuse their parent's.
   std::vector<Buffer<std::int64_t>> words_;
 
+  /// Those of `rows_`.
   const Targets* targets_ = nullptr;
   const Criterion* criterion_ = nullptr;
   std::size_t tree_ = 0;
@@ -114,6 +150,8 @@ class Grower {
   std::vector<OpenNode> frontier_;
   /// If not empty, the words of the next root's histogram, summed over all ranks.
   Buffer<std::int64_t> next_root_;
+  std::vector<SplitSearch::Feature> candidates_;
+  Buffer<std::int32_t> leaves_;
 };
 
 }  // namespace wearcast::trees

@@ -35,22 +35,13 @@ Bagging Bagging::without_replacement(double rate, std::uint32_t seed) {
 
 const std::uint8_t* Bagging::draw(const Communicator& comm, const Share& share, const RowMask& mask,
                                   std::size_t tree) {
-  constexpr std::size_t kRowsPerDraw = 8;
   // Never empty, since null would mean that there are no weights.
   weights_.resize((share.rows / kTileRows + 1) * kTileRows);
   std::size_t kept = 0;
   for_each_block(share.rows, [&](RowRange block) {
     const std::uint64_t first = (static_cast<std::uint64_t>(share.first_row) + block.first) / kRowsPerDraw;
-    std::array<std::uint16_t, kBlockRows> draws{};
-    for (std::size_t i = 0; i < kBlockRows; i += kRowsPerDraw) {
-      const auto words = random_.words(tree, first + i / kRowsPerDraw);
-      for (std::size_t j = 0; j < kRowsPerDraw; ++j)
-        draws[i + j] = static_cast<std::uint16_t>(words[j / 2] >> (j % 2 * 16));
-    }
-    std::array<std::uint8_t, kBlockRows> weights{};
-    for (const std::uint16_t limit : limits_) {
-      for (std::size_t i = 0; i < kBlockRows; ++i) weights[i] += draws[i] > limit ? 1 : 0;
-    }
+    std::array<std::uint8_t, kBlockRows> weights;  // NOLINT(*-member-init): filled below
+    dense_loops().draw_weights(random_, tree, first, limits_, weights.data());
     kept += keep_masked<std::uint8_t>({weights.data(), block.count}, &mask[block.first], &weights_[kept]);
   });
   std::ranges::fill(std::span(weights_).subspan(kept), 0);
@@ -59,18 +50,23 @@ const std::uint8_t* Bagging::draw(const Communicator& comm, const Share& share, 
 }
 
 std::vector<std::uint32_t> feature_order(const GrowthSettings& settings, std::size_t features,
-                                         std::size_t tree, NodePath path) {
+                                         std::size_t tree, NodePath path, bool only_own) {
   std::vector<std::uint32_t> order(features);
   std::iota(order.begin(), order.end(), 0U);
   if (settings.features_per_node == features) return order;
 
   const Random random(settings.seed, Purpose::feature_subset);
   std::array<std::uint32_t, 4> words{};
-  for (std::size_t i = 0; i + 1 < features; ++i) {
+  for (std::size_t i = 0; i < (only_own ? settings.features_per_node : features - 1); ++i) {
     if (i % words.size() == 0) words = random.words((std::uint64_t{tree} << 32) | path, i);
     std::swap(order[i], order[i + ((std::uint64_t{words[i % words.size()]} * (features - i)) >> 32)]);
   }
-  std::ranges::sort(std::span(order).first(settings.features_per_node));
+  // Marking the subset and listing the marks is faster than sorting it.
+  std::vector<std::uint8_t> is_own(features);
+  for (std::size_t i = 0; i < settings.features_per_node; ++i) is_own[order[i]] = 1;
+  for (std::size_t feature = 0, count = 0; count < settings.features_per_node; count += is_own[feature++])
+    order[count] = static_cast<std::uint32_t>(feature);
+  if (only_own) order.resize(settings.features_per_node);
   return order;
 }
 

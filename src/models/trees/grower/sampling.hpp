@@ -43,8 +43,9 @@ class Bagging {
 /// Names a node by its turns from the root, which is 1: the children of p are 2p and 2p + 1.
 using NodePath = std::uint32_t;
 
-/// The features in the order in which a node tries them: its own subset in ascending order, then the others.
+/// The features in the order in which a node tries them: its own subset in ascending order, then the others,
+/// unless it wants `only_own`.
 std::vector<std::uint32_t> feature_order(const GrowthSettings& settings, std::size_t features,
-                                         std::size_t tree, NodePath path);
+                                         std::size_t tree, NodePath path, bool only_own = false);
 
 }  // namespace wearcast::trees

@@ -1,21 +1,29 @@
 #include "trees/grower/split_search.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
 
 #include "trees/grower/dense_loops.hpp"
+#include "trees/grower/gain_bound.hpp"
 
 namespace wearcast::trees {
 
 void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output) {
   const std::int64_t* counts = histogram.counts(feature.position);
-  const std::size_t bins = feature.bins.count();
+  const std::size_t bins = feature.bins->count();
   std::size_t count = 0;
-  for (std::size_t bin = 0; bin < bins; ++bin) {
-    filled_[count] = static_cast<std::uint8_t>(bin);
-    count += counts[bin] != 0 ? 1 : 0;
+  for (std::size_t first = 0; first < bins; first += 64) {
+    // Bits first, since a load would have to wait for every store to a place that depends on an earlier load.
+    std::uint64_t bits = 0;
+    for (std::size_t bin = std::min(first + 64, bins); bin-- > first;)
+      bits = 2 * bits + (counts[cell_of(bin)] != 0 ? 1 : 0);
+    for (; bits != 0; bits &= bits - 1)
+      filled_[count++] = static_cast<std::uint8_t>(first + static_cast<std::size_t>(std::countr_zero(bits)));
   }
   filled_count_ = count;
-  if (!feature.bins.categorical) return;
+  if (!feature.bins->categorical) return;
 
   const std::span filled(filled_.data(), count);
   std::array<double, 256> outputs{};
@@ -30,7 +38,8 @@ void SplitSearch::list_filled_bins(const Histogram& histogram, const Feature& fe
 void SplitSearch::add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left) {
   const auto add_up = [&](const std::int64_t* cells, auto store) {
     std::int64_t sum = missing_left ? cells[kMissingBin] : 0;
-    for (std::size_t i = 0, count = filled_count_; i < count; ++i) store(i, sum += cells[filled_[i]]);
+    for (std::size_t i = 0, count = filled_count_; i < count; ++i)
+      store(i, sum += cells[cell_of(filled_[i])]);
   };
   left_sums_.resize(histogram.channels * LeftSides::kStride);
   for (std::size_t channel = 0; channel < histogram.channels; ++channel) {
@@ -50,7 +59,7 @@ void SplitSearch::add_up_left_sides(const Histogram& histogram, std::size_t posi
 }
 
 BinSplit SplitSearch::describe(const Feature& feature, std::size_t last, bool missing_left) const {
-  if (!feature.bins.categorical) {
+  if (!feature.bins->categorical) {
     // Halfway through the bins that this node's rows leave empty, which new rows may fill.
     const int last_left =
         last + 1 < filled_count_ ? (filled_[last] + filled_[last + 1] - 1) / 2 : kMissingBin - 1;
@@ -58,15 +67,38 @@ BinSplit SplitSearch::describe(const Feature& feature, std::size_t last, bool mi
   }
   // Categories that this node has not seen go with the missing values.
   BinSplit split{.feature = feature.index};
-  for (std::size_t bin = 0; bin < feature.bins.count(); ++bin) split.left[bin] = missing_left;
+  for (std::size_t bin = 0; bin < feature.bins->count(); ++bin) split.left[bin] = missing_left;
   for (std::size_t i = 0; i < filled_count_; ++i) split.left[filled_[i]] = i <= last;
   split.left[kMissingBin] = missing_left;
   return split;
 }
 
+SplitChoice SplitSearch::best_of(const Histogram& histogram, const RowTotals& total,
+                                 std::span<const Feature> features) {
+  // With fewer bins, the exact search is as fast as the bound.
+  constexpr std::size_t kFewBins = 16;
+  bounds_.assign(features.size(), std::numeric_limits<double>::infinity());
+  SplitChoice best;
+  if (const auto form = criterion_.gain_form(); form && histogram.packed) {
+    const GainBound bound(*form, targets_, total, fewest_leaf_rows_);
+    std::optional<std::size_t> likeliest;
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      if (features[i].bins->categorical || features[i].bins->count() < kFewBins) continue;
+      bounds_[i] = bound.of(histogram, features[i].position);
+      if (!likeliest || bounds_[i] > bounds_[*likeliest]) likeliest = i;
+    }
+    if (likeliest && std::exchange(bounds_[*likeliest], 0) > 0)
+      improve(histogram, total, features[*likeliest], best);
+  }
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (bounds_[i] > 0 && bounds_[i] >= best.gain) improve(histogram, total, features[i], best);
+  }
+  return best;
+}
+
 void SplitSearch::improve(const Histogram& histogram, const RowTotals& total, const Feature& feature,
                           SplitChoice& best) {
-  for (std::size_t output = 0; output < (feature.bins.categorical ? criterion_.outputs() : 1); ++output) {
+  for (std::size_t output = 0; output < (feature.bins->categorical ? criterion_.outputs() : 1); ++output) {
     list_filled_bins(histogram, feature, output);
     try_cuts(histogram, total, feature, best);
   }
@@ -76,24 +108,25 @@ void SplitSearch::try_cuts(const Histogram& histogram, const RowTotals& total, c
                            SplitChoice& best) {
   const bool has_missing = histogram.counts(feature.position)[kMissingBin] != 0;
   const auto rows = static_cast<double>(total.rows);
+  const auto fewest_rows = static_cast<double>(fewest_leaf_rows_);
 
   for (const bool missing_left : {false, true}) {
     if (missing_left && !has_missing) break;
     add_up_left_sides(histogram, feature.position, missing_left);
     std::size_t first = 0;
     std::size_t end = filled_count_;
-    while (first < end && left_rows_[first] < fewest_leaf_rows_) ++first;
-    while (first < end && rows - left_rows_[end - 1] < fewest_leaf_rows_) --end;
+    while (first < end && left_rows_[first] < fewest_rows) ++first;
+    while (first < end && rows - left_rows_[end - 1] < fewest_rows) --end;
     if (first == end) continue;
 
     criterion_.gains({end - first, &left_rows_[first], &left_sums_[first]}, total, &gains_[first]);
     const std::span gains(&gains_[first], end - first);
     const double top = largest_distance(gains);
-    if (top <= best.gain) continue;
+    if (!SplitChoice{.gain = top, .turn = feature.turn}.beats(best)) continue;
     const std::size_t last = first + static_cast<std::size_t>(std::ranges::find(gains, top) - gains.begin());
     // With no missing value to learn from, one met later joins the larger side.
     const bool sends_missing_left = has_missing ? missing_left : 2 * left_rows_[last] >= rows;
-    best = {top, describe(feature, last, sends_missing_left), feature.position};
+    best = {top, describe(feature, last, sends_missing_left), feature.position, feature.turn};
   }
 }
 

@@ -13,25 +13,33 @@ struct SplitChoice {
   BinSplit split;
   /// The feature's position in the histogram.
   std::size_t position = 0;
+  /// The feature's place in the order in which the node tries them.
+  std::size_t turn = 0;
+
+  bool beats(const SplitChoice& other) const {
+    return gain > other.gain || (gain == other.gain && turn < other.turn);
+  }
 };
 
-/// Finds a node's best split, one feature at a time.
+/// Finds a node's best split.
 class SplitSearch {
  public:
-  SplitSearch(const Criterion& criterion, std::int64_t fewest_leaf_rows)
-      : criterion_(criterion), fewest_leaf_rows_(static_cast<double>(fewest_leaf_rows)) {}
+  SplitSearch(const Criterion& criterion, const Targets& targets, std::int64_t fewest_leaf_rows)
+      : criterion_(criterion), targets_(targets), fewest_leaf_rows_(fewest_leaf_rows) {}
 
   struct Feature {
     std::uint32_t index;
     std::size_t position;
-    const FeatureBins& bins;
+    std::size_t turn;
+    const FeatureBins* bins;
   };
 
-  /// Replaces `best` if the feature has a split with a higher gain. Of equal ones, the first that sends
-  /// missing values right wins, or else the first that sends them left.
-  void improve(const Histogram& histogram, const RowTotals& total, const Feature& feature, SplitChoice& best);
+  /// Of equal gains, the feature with the first turn wins. Within it, the first split that sends missing
+  /// values right wins, or else the first that sends them left.
+  SplitChoice best_of(const Histogram& histogram, const RowTotals& total, std::span<const Feature> features);
 
  private:
+  void improve(const Histogram& histogram, const RowTotals& total, const Feature& feature, SplitChoice& best);
   /// Categories are sorted by the criterion's `output`.
   void list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output);
   void try_cuts(const Histogram& histogram, const RowTotals& total, const Feature& feature,
@@ -40,7 +48,10 @@ class SplitSearch {
   BinSplit describe(const Feature& feature, std::size_t last, bool missing_left) const;
 
   const Criterion& criterion_;
-  double fewest_leaf_rows_;
+  const Targets& targets_;
+  std::int64_t fewest_leaf_rows_;
+  /// By feature, the most that it can gain.
+  std::vector<double> bounds_;
   /// The bins with rows, in the order in which they join the left side.
   std::array<std::uint8_t, 256> filled_{};
   std::size_t filled_count_ = 0;

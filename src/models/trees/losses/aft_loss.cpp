@@ -1,15 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 
-#include "trees/losses/loss.hpp"
+#include "trees/losses/newton_loss.hpp"
 #include "wearcast/core/error.hpp"
-#include "wearcast/table/fixed_point_sums.hpp"
 
 namespace wearcast::trees {
 namespace {
-
-/// Without this limit, one far-off row would decide a leaf.
-constexpr double kLargestSlope = 100;
 
 /// The masked rows with the logs of their times as labels. A failure at time 0 is left-censored at the
 /// smallest positive time, and a censored 0 says nothing.
@@ -24,7 +21,8 @@ class LogLives : public MaskedRows {
       if (examples.rows[row] == 0) continue;
       const bool failed = (*examples.failed)[row] != 0;
       const bool positive = examples.label()[row] > 0;
-      censoring_.push_back(positive ? (failed ? kExact : kRight) : (failed ? kLeft : kUnknown));
+      censoring_.push_back(positive ? (failed ? Censoring::none : Censoring::right)
+                                    : (failed ? Censoring::left : Censoring::unknown));
       if (positive) shortest = std::min(shortest, examples.label()[row]);
     }
     context.comm.min({&shortest, 1});
@@ -33,20 +31,18 @@ class LogLives : public MaskedRows {
     for (double& label : labels) label = portable_log(std::max(label, shortest));
   }
 
-  bool is_exact(std::size_t row) const { return censoring_[row] == kExact; }
+  bool is_exact(std::size_t row) const { return censoring_[row] == Censoring::none; }
 
-  /// Minus the log likelihood at z = (log time - location) / scale, without the scale's part.
-  LossTerms loss_terms(std::size_t row, double z) const {
-    return with_distribution(distribution_, [&](auto known) {
-      if (censoring_[row] == kExact) return known.at(z);
-      if (censoring_[row] == kRight) return known.above(z);
-      return censoring_[row] == kLeft ? known.below(z) : LossTerms{};
-    });
+  double loss_at(std::size_t row, double z) const {
+    return with_distribution(distribution_,
+                             [&](auto known) { return life_terms(known, censoring_[row], z).value; });
+  }
+  LifeRows block_at(std::size_t first, std::span<const double> locations, double scale) const {
+    return {distribution_, &censoring_[first], &locations[first], scale,
+            weights ? 1 / weight_unit : kChannelBase};
   }
 
  private:
-  enum Censoring : std::uint8_t { kExact, kRight, kLeft, kUnknown };
-
   Distribution distribution_;
   std::vector<Censoring> censoring_;
 };
@@ -56,10 +52,7 @@ class LogLives : public MaskedRows {
 class AftLoss final : public NewtonLoss {
  public:
   explicit AftLoss(const LossContext& context)
-      : NewtonLoss(context, kLongestStep),
-        scales_(context.ensemble.scales),
-        rows_(context),
-        total_weight_(rows_.mean_weight * static_cast<double>(count_rows(comm_, context.examples.rows))) {
+      : NewtonLoss(context, kLongestStep), scales_(context.ensemble.scales), rows_(context) {
     if (rows_.mean(comm_, [&](std::size_t row) { return rows_.is_exact(row) ? 1.0 : 0.0; }) == 0)
       throw input_error(
           "No finite estimate exists for the AFT loss: no training row has a failure after time 0.");
@@ -68,8 +61,11 @@ class AftLoss final : public NewtonLoss {
       return (rows_.labels[row] - base) * (rows_.labels[row] - base);
     };
     scale_ = std::max(kLeastScale, std::sqrt(rows_.mean(comm_, square)));
-    for (int step = 0; step < 16; ++step)
-      base += std::clamp(find_steps(Buffer<double>(hessians_.size(), base)), -kLongestStep, kLongestStep);
+    Buffer<double> locations;
+    for (int step = 0; step < 16; ++step) {
+      locations.assign(rows_.labels.size(), base);
+      base += std::clamp(find_steps(locations), -kLongestStep, kLongestStep);
+    }
     context.ensemble.bases = {base};
     context.ensemble.life_distribution = context.settings.distribution;
     if (!scales_.empty()) scale_ = scales_.back();
@@ -79,42 +75,40 @@ class AftLoss final : public NewtonLoss {
   const Criterion& compute_gradients(std::size_t /*output*/) override {
     find_steps(totals_[0]);
     scales_.push_back(scale_);
-    return encode_gradients(0);
+    return encode_gradients(rows_, 0);
   }
 
  private:
-  /// With these two, a leaf of far-off rows cannot leap.
-  static constexpr double kLeastCurvature = 1e-3;
+  /// With it, a leaf of far-off rows cannot leap.
   static constexpr double kLongestStep = 1;
   static constexpr double kLeastScale = 1e-3;
 
   /// Sets each row's gradient and Hessian, and moves the scale. Returns Newton's step for all rows together.
   double find_steps(std::span<const double> locations) {
-    FixedPointSums sums(4);
-    for (std::size_t row = 0; row < locations.size(); ++row) {
-      const double z =
-          std::clamp((rows_.labels[row] - locations[row]) / scale_, -kLargestSlope, kLargestSlope);
-      const LossTerms found = rows_.loss_terms(row, z);
-      const double slope = std::clamp(found.slope, -kLargestSlope, kLargestSlope);
-      const double curvature = std::clamp(found.curvature, kLeastCurvature, kLargestSlope);
-      negative_gradients_[row] = rows_.weight(row) * slope * scale_;
-      hessians_[row] = rows_.weight(row) * curvature;
-      const double exact = rows_.is_exact(row) ? 1 : 0;
-      const double share = rows_.weight(row) / total_weight_ / (kLargestSlope * kLargestSlope);
-      std::size_t index = 0;
-      for (const double term : {slope, curvature, z * slope - exact, z * z * curvature + exact})
-        sums.add(index++, share * term);
-    }
-    sums.reduce(comm_);
-    const double step = scale_ * sums.value(0) / sums.value(1);
+    // Each sum in two halves, which cannot overflow.
+    std::array<std::int64_t, 8> halves{};
+    for_each_block(locations.size(), [&](RowRange block) {
+      const auto sums =
+          gradient_loops().lives(block_of(rows_, block), rows_.block_at(block.first, locations, scale_));
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        halves[2 * i] += sums[i] >> 32;
+        halves[2 * i + 1] += sums[i] & 0xffffffff;
+      }
+    });
+    comm_.sum(halves);
+    const auto sum = [&](std::size_t i) {
+      // Blocks depend on the ranks, and so does the division into halves until the carry is taken.
+      return static_cast<double>(halves[2 * i] + (halves[2 * i + 1] >> 32)) * 0x1p32 +
+             static_cast<double>(halves[2 * i + 1] & 0xffffffff);
+    };
+    const double step = scale_ * sum(0) / sum(1);
     scale_ =
-        std::max(kLeastScale, scale_ * portable_exp(std::clamp(sums.value(2) / sums.value(3), -0.25, 0.25)));
+        std::max(kLeastScale, scale_ * portable_exp(std::clamp(sum(2) / std::max(1.0, sum(3)), -0.25, 0.25)));
     return step;
   }
 
   std::vector<double>& scales_;
   LogLives rows_;
-  double total_weight_;
   double scale_ = 1;
 };
 
@@ -124,7 +118,7 @@ HeldOutError negative_log_likelihood(const LossContext& context) {
     const double log_scale = portable_log(scale);
     return rows.mean(context.comm, [&](std::size_t row) {
       const double z = std::min((rows.labels[row] - totals[0][row]) / scale, kLargestSlope);
-      return rows.loss_terms(row, z).value + (rows.is_exact(row) ? log_scale : 0);
+      return rows.loss_at(row, z) + (rows.is_exact(row) ? log_scale : 0);
     });
   };
 }

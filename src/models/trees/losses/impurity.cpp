@@ -15,6 +15,7 @@ namespace {
 
 struct Gini {
   static constexpr double kUnit = 1;
+  static constexpr bool kIsSquaredError = true;
 
   [[gnu::always_inline]] static double gain(double left, double left_total, double whole, double total) {
     const double contrast = left * total - whole * left_total;
@@ -25,6 +26,7 @@ struct Gini {
 /// In bits.
 struct Entropy {
   static constexpr double kUnit = std::numbers::log2e;
+  static constexpr bool kIsSquaredError = false;
 
   [[gnu::always_inline]] static double gain(double left, double left_total, double whole, double total) {
     const auto divergence = [=](double part, double side) {
@@ -48,6 +50,7 @@ class ClassImpurity final : public Criterion {
       if (label >= first_)
         targets.channels[label - first_][row] = static_cast<std::int32_t>(rows.whole_weight(row));
     }
+    if (!rows.weights) targets.digits.assign(classes - first_, {.high = 0});
   }
 
   void gains(const LeftSides& sides, const RowTotals& node, double* gains) const override {
@@ -75,6 +78,15 @@ class ClassImpurity final : public Criterion {
   }
 
   double gain_unit() const override { return weight_unit_ * Measure::kUnit; }
+  std::optional<GainForm> gain_form() const override {
+    // Both of two classes gain the same.
+    if (Measure::kIsSquaredError && classes_ == 2 && first_ > 0) return GainForm{.factor = 2};
+    return std::nullopt;
+  }
+  bool is_pure(const RowTotals& total) const override {
+    const auto present = std::ranges::count_if(total.sums, [](std::int64_t sum) { return sum != 0; });
+    return present + (first_ > 0 && weight_of(total, 0) > 0 ? 1 : 0) <= 1;
+  }
   double weight(const RowTotals& cell) const override { return total_of(cell) * weight_unit_; }
   std::size_t outputs() const override { return outputs_for(classes_); }
   double output(const RowTotals& cell, std::size_t index) const override {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "trees/losses/loss.hpp"
+#include "trees/losses/newton_loss.hpp"
 #include "wearcast/core/portable_math.hpp"
 
 namespace wearcast::trees {
@@ -9,8 +9,6 @@ namespace {
 /// Newton's steps on the log loss, with one tree for each class if there are over two.
 class LogisticLoss final : public NewtonLoss {
  public:
-  static constexpr double kLeastProbability = 1e-15;
-
   explicit LogisticLoss(const LossContext& context)
       : NewtonLoss(context, kLongestStep),
         classes_(context.examples.classes),
@@ -28,18 +26,17 @@ class LogisticLoss final : public NewtonLoss {
   }
 
   const Criterion& compute_gradients(std::size_t output) override {
-    if (output == 0) softmax(probabilities_ = totals_);
+    if (output == 0 && classes_ > 2) softmax(probabilities_ = totals_);
     const auto label = static_cast<double>(classes_ == 2 ? 1 : output);
     // All classes step at once, so each takes a little less than it would alone (Friedman 2001).
     const double damping =
         classes_ == 2 ? 1 : static_cast<double>(classes_) / static_cast<double>(classes_ - 1);
-    const Buffer<double>& probabilities = probabilities_[output];
-    for (std::size_t row = 0; row < probabilities.size(); ++row) {
-      const double chance = probabilities[row];
-      negative_gradients_[row] = rows_.weight(row) * ((rows_.labels[row] == label ? 1 : 0) - chance);
-      hessians_[row] = rows_.weight(row) * damping * std::max(chance * (1 - chance), kLeastProbability);
-    }
-    return encode_gradients(kLeastHessian * rows_.mean_weight);
+    const Buffer<double>& predictions = classes_ == 2 ? totals_[0] : probabilities_[output];
+    for_each_block(predictions.size(), [&](RowRange block) {
+      gradient_loops().logistic(block_of(rows_, block), &predictions[block.first], classes_ == 2, label,
+                                damping);
+    });
+    return encode_gradients(rows_, kLeastHessian * rows_.mean_weight);
   }
 
  private:
@@ -50,7 +47,7 @@ class LogisticLoss final : public NewtonLoss {
 
   std::size_t classes_;
   MaskedRows rows_;
-  /// At the start of the round.
+  /// With over two classes, as they were at the start of the round.
   Predictions probabilities_;
 };
 
@@ -62,7 +59,7 @@ HeldOutError log_loss(const LossContext& context) {
       const double chance = chances.size() > 1 ? chances[label][row]
                             : label == 1       ? chances[0][row]
                                                : 1 - chances[0][row];
-      return -portable_log(std::max(chance, LogisticLoss::kLeastProbability));
+      return -portable_log(std::max(chance, kLeastProbability));
     });
   };
 }

@@ -39,38 +39,6 @@ class Loss {
   double step_size_;
 };
 
-/// A loss that takes Newton's steps. Its `compute_gradients` fills the two buffers, and then encodes them.
-class NewtonLoss : public Loss {
- public:
-  NewtonLoss(const LossContext& context, double longest_step)
-      : Loss(context),
-        negative_gradients_(static_cast<std::size_t>(std::ranges::count(context.examples.rows, 1))),
-        hessians_(negative_gradients_.size()),
-        longest_step_(longest_step) {}
-
-  void take_step(Grower& grower, std::vector<GrownNode>& nodes, std::size_t output) final {
-    for (GrownNode& node : nodes)
-      node.output = std::clamp(step_size_ * node.output, -longest_step_, longest_step_);
-    grower.add_outputs(totals_[output]);
-  }
-
- protected:
-  /// The Hessians on each side of a split must add up to more than `least_sum`.
-  const Criterion& encode_gradients(double least_sum) {
-    return criterion_.emplace(comm_, negative_gradients_, hessians_, 0, kEnsembleBits, least_sum, targets);
-  }
-
-  /// The predictions so far, by output and row. A derived constructor sets them, and the ensemble's bases.
-  Predictions totals_;
-  /// By row and times its weight, as are the Hessians.
-  Buffer<double> negative_gradients_;
-  Buffer<double> hessians_;
-
- private:
-  double longest_step_;
-  std::optional<WeightedError> criterion_;
-};
-
 /// Collective. The error of the held-out rows, given their totals.
 using HeldOutError = std::function<double(const Predictions& totals)>;
 

@@ -18,9 +18,8 @@ class RegressionLoss : public Loss {
       : Loss(context),
         rows_(comm_, context.examples),
         quantiles_(comm_, rows_),
-        errors_(rows_.labels.size()),
         spread_(spread),
-        negative_gradients_(errors_.size()) {
+        negative_gradients_(rows_.labels.size()) {
     context.ensemble.bases = {quantile
                                   ? quantiles_.find(rows_.labels, {}, 1, nullptr, *quantile)[0]
                                   : rows_.mean(comm_, [&](std::size_t row) { return rows_.labels[row]; })};
@@ -28,9 +27,10 @@ class RegressionLoss : public Loss {
   }
 
   const Criterion& compute_gradients(std::size_t /*output*/) final {
-    std::ranges::transform(rows_.labels, predictions_, errors_.begin(), std::minus());
     find_negative_gradients(negative_gradients_);
     criterion_ = rows_.least_squares(comm_, negative_gradients_, spread_, kEnsembleBits, targets);
+    // Smaller tables stay exact, so that a weight of 2 gives the trees of a repeated row.
+    if (rows_.weights && rows_.has_even_weights) round_if_harmless(comm_, kMostPackedRows + 1, targets);
     return *criterion_;
   }
 
@@ -41,9 +41,15 @@ class RegressionLoss : public Loss {
   }
 
  protected:
-  virtual void find_negative_gradients(Buffer<double>& values) { values = errors_; }
+  virtual void find_negative_gradients(Buffer<double>& values) { find_errors(values); }
   /// Each leaf comes with the mean of its rows' negative gradients as its output.
   virtual void fit_leaves(const Grower& /*grower*/, std::span<GrownNode> /*nodes*/) {}
+
+  /// Each label less its prediction.
+  void find_errors(Buffer<double>& errors) const {
+    errors.resize(predictions_.size());
+    std::ranges::transform(rows_.labels, predictions_, errors.begin(), std::minus());
+  }
 
   /// Sets each leaf's output to a quantile of its rows' errors.
   void fit_quantiles(const Grower& grower, std::span<GrownNode> nodes, double probability) {
@@ -54,7 +60,7 @@ class RegressionLoss : public Loss {
 
   MaskedRows rows_;
   LeafQuantiles quantiles_;
-  /// Each label less its prediction.
+  /// For the losses that fit their leaves.
   Buffer<double> errors_;
   /// Each row's leaf, after `fit_quantiles`.
   Buffer<std::int32_t> leaves_;
@@ -73,6 +79,7 @@ class QuantileLoss : public RegressionLoss {
 
  private:
   void find_negative_gradients(Buffer<double>& values) override {
+    find_errors(errors_);
     // A row without error has no gradient, so that ties at the quantile cannot hide the other rows.
     std::ranges::transform(errors_, values.begin(), [alpha = alpha_](double error) {
       return error > 0 ? alpha : error < 0 ? alpha - 1 : 0.0;
@@ -96,6 +103,7 @@ class HuberLoss final : public RegressionLoss {
 
  private:
   void find_negative_gradients(Buffer<double>& values) override {
+    find_errors(errors_);
     std::ranges::transform(errors_, values.begin(), [](double error) { return std::abs(error); });
     limit_ = quantiles_.find(values, {}, 1, targets.weights, alpha_)[0];
     // If nearly all errors are 0, the other rows would otherwise have no gradient.

@@ -1,10 +1,12 @@
 #include "trees/losses/squared_error.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
 #include "trees/grower/dense_loops.hpp"
+#include "trees/grower/row_words.hpp"
 
 namespace wearcast::trees {
 namespace {
@@ -130,6 +132,24 @@ double WeightedError::weight(const RowTotals& cell) const {
 
 double WeightedError::output(const RowTotals& cell, std::size_t /*index*/) const {
   return format_.sum_of(cell) * format_.unit() / weight(cell);
+}
+
+void round_if_harmless(const Communicator& comm, std::int64_t fewest_rows, Targets& targets) {
+  constexpr std::array<Targets::Digits, 2> kDigits{
+      {{.low = Targets::kBits - 15}, {.low = Targets::kBits - 12}}};
+  static_assert(RowWords::fit_together(kDigits[0], kDigits[1]));
+  // A quarter of the rows must keep this many digits. Those that are already fitted well have small
+  // gradients.
+  constexpr int kLeastDigits = 4;
+  targets.digits.clear();
+  if (targets.channels.size() != kDigits.size()) return;
+  const auto small_in = [&](std::size_t channel) {
+    return dense_loops().count_below(targets.channels[channel], 1 << (kDigits[channel].low + kLeastDigits));
+  };
+  std::array<std::int64_t, 3> counts{std::ssize(targets.channels[0]), small_in(0), small_in(1)};
+  comm.sum(counts);
+  if (counts[0] >= fewest_rows && 4 * std::max(counts[1], counts[2]) <= 3 * counts[0])
+    targets.digits.assign(kDigits.begin(), kDigits.end());
 }
 
 }  // namespace wearcast::trees

@@ -52,6 +52,7 @@ class SquaredError final : public Criterion {
 
   void gains(const LeftSides& sides, const RowTotals& total, double* gains) const override;
   double gain_unit() const override;
+  std::optional<GainForm> gain_form() const override { return GainForm(); }
   double output(const RowTotals& cell, std::size_t index) const override;
 
  private:
@@ -72,6 +73,7 @@ class WeightedError final : public Criterion {
 
   void gains(const LeftSides& sides, const RowTotals& total, double* gains) const override;
   double gain_unit() const override;
+  std::optional<GainForm> gain_form() const override { return GainForm{format_.channels, least_weight_}; }
   double weight(const RowTotals& cell) const override;
   double output(const RowTotals& cell, std::size_t index) const override;
 
@@ -80,5 +82,10 @@ class WeightedError final : public Criterion {
   double weight_unit_;
   double least_weight_;
 };
+
+/// Collective. Lets the search for splits round the targets of a `WeightedError`, so that both channels share
+/// a word, if there are at least `fewest_rows` and the rounding is far below the usual size of the larger
+/// targets.
+void round_if_harmless(const Communicator& comm, std::int64_t fewest_rows, Targets& targets);
 
 }  // namespace wearcast::trees
