@@ -29,7 +29,7 @@ bool needs_checkpoint(const Candidate& candidate, const Context& context) {
 }
 
 Pipeline fit_with_progress(const Context& context, const Dataset& data, const Candidate& candidate,
-                           Checkpoint& checkpoint) {
+                           Checkpoint& checkpoint, const FreeableRows* freeable) {
   const bool has_rounds = candidate.traits().rounds > 0;
   std::int64_t resumed = -1;
   const Observer show = [&](std::int64_t done, std::int64_t limit) {
@@ -41,27 +41,15 @@ Pipeline fit_with_progress(const Context& context, const Dataset& data, const Ca
   };
   Pipeline pipeline;
   checkpoint.run(context.comm, "all rows", show, [&](const FitOptions& options) {
-    pipeline = fit_final(context.comm, data, candidate, options);
+    pipeline = fit_final(context.comm, data, candidate, options, freeable);
   });
   api::show_progress(context, 1);
   return pipeline;
 }
 
-}  // namespace
-
-DataNeeds check_options(const ProblemOptions& problem, const TrainOptions& options) {
-  const api::ModelChoice choice = choice_of(options);
-  check_used(choice.named, choice.fixed);
-  make_candidate(*choice.named[0], choice.fixed);
-  return api::needs_of(problem, choice, options.report);
-}
-
-RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const Context& context) {
-  const Candidate candidate = settle_candidate(data, options, context);
-  return api::plan_run(context, {api::FitRows(context.comm, data, {&candidate, 1}), {&candidate, 1}});
-}
-
-TrainResult train(const TrainingData& data, const TrainOptions& options, const Context& context) {
+/// If it is given, `own` is `data`, whose columns the fit may then free.
+TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOptions& options,
+                     const Context& context) {
   const Communicator& comm = context.comm;
   const Candidate candidate = settle_candidate(data, options, context);
   const api::FitRows fit_rows(comm, data, {&candidate, 1});
@@ -73,14 +61,28 @@ TrainResult train(const TrainingData& data, const TrainOptions& options, const C
                           : std::make_shared<Checkpoint>();
   api::end_phase(context, "read");
 
-  const Pipeline& model = result.model = fit_with_progress(context, rows, candidate, *result.checkpoint);
+  std::optional<AssessedRows> assessed;
+  Warnings of_inputs;
+  const auto check_inputs = [&](const Pipeline& pipeline) {
+    return input_warnings(comm, pipeline, rows.table, rows.labels.present,
+                          pipeline.input_ranges.value_or(std::vector<InputRange>()));
+  };
+  const ReportColumns* report_columns = options.report ? fit_rows.report_columns() : nullptr;
+  const auto before_freeing = [&](const Pipeline& pipeline) {
+    of_inputs = check_inputs(pipeline);
+    assessed.emplace(comm, rows, report_columns);
+  };
+  std::optional<FreeableRows> freeable;
+  if (own != nullptr && !fit_rows.is_copy())
+    freeable.emplace(FreeableRows{own->table, own->labels.tools, before_freeing});
+  const Pipeline& model = result.model =
+      fit_with_progress(context, rows, candidate, *result.checkpoint, freeable ? &*freeable : nullptr);
   api::warn(context, model.warnings);
-  api::warn(context, input_warnings(comm, model, rows.table, rows.labels.present,
-                                    model.input_ranges.value_or(std::vector<InputRange>())));
+  api::warn(context, assessed ? of_inputs : check_inputs(model));
   api::end_phase(context, "fit");
 
-  const TrainingFit fit =
-      assess_training(comm, rows, options.report ? fit_rows.report_columns() : nullptr, model);
+  if (!assessed) assessed.emplace(comm, rows, report_columns);
+  const TrainingFit fit = assess_training(comm, data.problem, std::move(*assessed), model);
   result.metrics = fit.metrics;
   api::end_phase(context, "score");
   if (!comm.is_root()) return result;
@@ -100,6 +102,29 @@ TrainResult train(const TrainingData& data, const TrainOptions& options, const C
     });
   }
   return result;
+}
+
+}  // namespace
+
+DataNeeds check_options(const ProblemOptions& problem, const TrainOptions& options) {
+  const api::ModelChoice choice = choice_of(options);
+  check_used(choice.named, choice.fixed);
+  make_candidate(*choice.named[0], choice.fixed);
+  return api::needs_of(problem, choice, options.report);
+}
+
+RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const Context& context) {
+  const Candidate candidate = settle_candidate(data, options, context);
+  return api::plan_run(context, {api::FitRows(context.comm, data, {&candidate, 1}), {&candidate, 1}});
+}
+
+TrainResult train(const TrainingData& data, const TrainOptions& options, const Context& context) {
+  return train_on(data, nullptr, options, context);
+}
+
+TrainResult train(TrainingData&& data, const TrainOptions& options, const Context& context) {
+  TrainingData own = std::move(data);
+  return train_on(own, &own, options, context);
 }
 
 TrainResult train(DataSource source, const ProblemOptions& problem, const TrainOptions& options,

@@ -18,12 +18,13 @@ constexpr std::int64_t kTracedRows = 900;
 
 /// Tools with a known life come first, and of those the test set's. Among equals the choice is seeded.
 std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset& data, const Column& tools,
-                                        std::span<const double> parts) {
+                                        OptionalColumn parts) {
   const std::vector<double> merits = most_by_tool(comm, tools, [&](std::size_t row) {
-    if (is_missing(parts[row]) || parts[row] == Split::kTrainingOnly) return kMissing;
+    const double part = parts ? (*parts)[row] : 0;
+    if (is_missing(part) || part == Split::kTrainingOnly) return kMissing;
     const bool failed =
         data.labels.position ? data.labels.position->events[row] == 1 : data.labels.failed[row] != 0;
-    return (failed ? 2.0 : 0.0) + (parts[row] == Split::kTest ? 1 : 0);
+    return (failed ? 2.0 : 0.0) + (part == Split::kTest ? 1 : 0);
   });
   const std::vector<std::int64_t> rows =
       count_codes(comm, tools.values, data.labels.present, tools.levels.size());
@@ -37,7 +38,7 @@ std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset&
 }  // namespace
 
 ReportSample make_report_sample(const Communicator& comm, const Dataset& data, const ReportColumns& columns,
-                                std::span<const double> parts) {
+                                OptionalColumn parts) {
   const Table& table = data.table;
   const std::int64_t affordable = std::max<std::int64_t>(200, kMostCells / std::ssize(table.columns));
   const std::vector<std::size_t> drawn =
@@ -62,7 +63,8 @@ ReportSample make_report_sample(const Communicator& comm, const Dataset& data, c
     return column.with({values.begin(), values.end()});
   };
   std::ranges::transform(table.columns, std::back_inserter(sample.table.columns), gathered);
-  sample.parts = gather_rows(comm, parts, rows);
+  sample.parts =
+      parts ? gather_rows(comm, *parts, rows) : std::vector<double>(sample.table.columns[0].values.size());
   sample.table.share = Share::of(std::ssize(sample.parts), 0, 1);
   sample.labels = read_labels(Communicator::self(), sample.table, data.problem);
   sample.labels.tools = gathered(data.labels.tools);

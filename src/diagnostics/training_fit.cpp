@@ -6,30 +6,36 @@
 
 namespace wearcast {
 
-TrainingFit assess_training(const Communicator& comm, const Dataset& data, const ReportColumns* report,
-                            const Pipeline& pipeline) {
+AssessedRows::AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report) {
   constexpr std::int64_t kMostRows = 131072;
   const RowSubset subset(comm, data.table.share,
                          sample_rows(comm, data.table.share, data.labels.failed, kMostRows));
-  const Table table = subset.take_columns(data.table);
-  Labels labels = read_labels(comm, table, data.problem);
-  const Dataset scored{data.problem, table, labels};
+  table = subset.take_columns(data.table);
+  if (report == nullptr) return;
+  tools = subset.take(data.labels.tools);
+  sample = make_report_sample(comm, data, *report, std::nullopt);
+}
+
+TrainingFit assess_training(const Communicator& comm, const Problem& problem, AssessedRows rows,
+                            const Pipeline& pipeline) {
+  const Table& table = rows.table;
+  Labels labels = read_labels(comm, table, problem);
+  const Dataset scored{problem, table, labels};
   const auto settings = pipeline.candidate.settings<ClassSettings>();
   const LearnerTraits traits = pipeline.candidate.traits();
   const Scoring scoring{.quantile = traits.quantile};
   const Predictions predictions = predict(pipeline, table);
   Errors errors = measure_errors(comm, scored, predictions, settings, labels.present, scoring);
-  if (report == nullptr) return {errors.metrics(scoring)};
+  if (!rows.sample) return {errors.metrics(scoring)};
 
   Predictions constant;
-  for (const double value : baseline_prediction(comm, data.problem, labels, labels.present, scoring))
+  for (const double value : baseline_prediction(comm, problem, labels, labels.present, scoring))
     constant.emplace_back(table.share.rows, value);
   TrainingFit fit{errors.metrics(scoring),
                   measure_errors(comm, scored, constant, {}, labels.present, scoring).metrics(scoring),
-                  make_report_sample(comm, data, *report, Buffer<double>(data.table.share.rows, 0.0))};
+                  std::move(*rows.sample)};
 
-  // The rows that were taken no longer know their files.
-  labels.tools = subset.take(data.labels.tools);
+  labels.tools = std::move(rows.tools);
   const RowMask& all = fit.sample.labels.present;
   SamplePredictions on_sample =
       SampleScorer{fit.sample, pipeline, all, all, scoring}.score_stages(std::array{traits.rounds}).front();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "censored_labels.hpp"
+#include "column_freeing.hpp"
 #include "early_stopping.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
@@ -32,9 +33,9 @@ void fit_features_of(const Communicator& comm, const Dataset& data, const RowMas
   pipeline.problem.terms.features = std::move(terms.features);
 }
 
-/// What scoring compares its rows with.
-void describe_training_rows(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                            Pipeline& pipeline) {
+/// Adds what scoring compares its rows with, and returns the warnings about that.
+Warnings describe_training_rows(const Communicator& comm, const Dataset& data, const RowMask& rows,
+                                Pipeline& pipeline) {
   const Problem& problem = pipeline.problem;
   std::optional<Column> with_unlabelled;
   if (data.labels.counts.filtered + data.labels.counts.unlabelled > 0)
@@ -43,16 +44,18 @@ void describe_training_rows(const Communicator& comm, const Dataset& data, const
   pipeline.input_ranges = input_ranges(comm, problem, data.table, tools, rows);
   pipeline.row_hashes = hash_training_rows(comm, problem, data.table, tools, rows);
   const Expression& label = problem.terms.label;
+  Warnings warnings;
   if (std::isfinite(pipeline.bounds.most) && !problem.label_bounds && !label.is_call("pmin") &&
       !label.is_call("pmax")) {
-    pipeline.warnings.push_back(
+    warnings.push_back(
         {WarningKind::label_cap,
          message("So many labels are exactly {:g} that this is taken for a cap, which no prediction "
                  "exceeds. If it is none, add [[label-bounds none]].",
                  pipeline.bounds.most)});
   }
   pipeline.supported_age = find_supported_age(comm, data.table, problem, data.labels, rows);
-  if (pipeline.supported_age) pipeline.warnings.push_back(pipeline.supported_age->warning());
+  if (pipeline.supported_age) warnings.push_back(pipeline.supported_age->warning());
+  return warnings;
 }
 
 /// A registered model's mistake here would otherwise be a crash, or a wrong class.
@@ -79,7 +82,8 @@ std::optional<Warning> Pipeline::constant_warning() const {
 }
 
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                      const Candidate& candidate, const FitOptions& options, KnownLifeModels* life_models) {
+                      const Candidate& candidate, const FitOptions& options, KnownLifeModels* life_models,
+                      const FreeableRows* freeable) {
   const auto& [problem, table, labels] = data;
   Pipeline pipeline{.problem = problem, .candidate = candidate.settled(problem)};
   const std::unique_ptr<Learner> learner = pipeline.candidate.learner();
@@ -97,7 +101,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   const bool estimates_labels = !traits.models_lives && known_rows < count_rows(comm, training);
   pipeline.bounds = fit_label_bounds(comm, data, labelled);
 
-  const RowMask watched_or_trained = training;
+  const RowMask watched_or_trained = traits.early_stopping ? training : RowMask();
   HeldOut held_out;
   if (traits.early_stopping) held_out = hold_out(comm, data, *traits.early_stopping, training);
   pipeline.held_out = held_out.names;
@@ -105,13 +109,13 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   fit_features_of(comm, data, training, traits.intercept, pipeline);
 
   const Design design = pipeline.features.apply(table);
-  const RowMask exact = traits.models_lives ? exact_lives(labels, failed, pipeline.bounds.most) : failed;
+  const RowMask exact = traits.models_lives ? exact_lives(labels, failed, pipeline.bounds.most) : RowMask();
   Examples examples{.design = design,
                     .labels = {labels.values},
                     .rows = training,
                     .weights = labels.weights,
                     .classes = problem.class_count(),
-                    .failed = &exact,
+                    .failed = traits.models_lives ? &exact : &failed,
                     .tools = &labels.tools,
                     .has_groups = tool_source(table, problem.roles) == ToolSource::columns};
   const std::vector<Moments> feature_moments = std::exchange(pipeline.features.training_moments, {});
@@ -120,21 +124,32 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   ComputedColumns computed;
   if (estimates_labels)
     examples.labels = {keep(estimate_censored_labels(comm, data, examples, pipeline, life_models), computed)};
-  examples.weights =
-      weigh_classes(comm, examples.label(), labels.weights, watched_or_trained,
-                    pipeline.candidate.settings<ClassSettings>(), problem.class_names(), computed);
+  examples.weights = weigh_classes(
+      comm, examples.label(), labels.weights, traits.early_stopping ? watched_or_trained : training,
+      pipeline.candidate.settings<ClassSettings>(), problem.class_names(), computed);
 
   FitOptions own = options;
   // Standard errors and the out-of-bag error would take estimated labels for measured ones.
   own.summarize = options.summarize && !estimates_labels;
   own.held_out = traits.early_stopping ? &held_out.rows : nullptr;
   own.warn = [&](const Warning& warning) { pipeline.warnings.push_back(warning); };
+  const Warnings of_rows =
+      options.summarize ? describe_training_rows(comm, data, labelled, pipeline) : Warnings();
+  std::optional<ColumnFreeing> freeing;
+  own.release = [&](std::size_t position) {
+    if (freeable == nullptr) return;
+    if (!freeing) {
+      freeable->before_freeing(pipeline);
+      freeing.emplace(*freeable, examples);
+    }
+    freeing->free_features_before(position);
+  };
   pipeline.model = learner->fit(comm, examples, own);
   if (!pipeline.model) throw run_error("The learner of {} gave no model.", candidate.family->name);
 
   if (held_out.warning) own.warn(*held_out.warning);
   if (const auto constant = pipeline.constant_warning()) own.warn(*constant);
-  if (options.summarize) describe_training_rows(comm, data, labelled, pipeline);
+  std::ranges::for_each(of_rows, own.warn);
   return pipeline;
 }
 
@@ -207,6 +222,7 @@ Warnings input_warnings(const Communicator& comm, const Pipeline& pipeline, cons
     filled.push_back(fmt::format("{} ({})", name, counted(count, "row")));
   if (!filled.empty())
     warnings.push_back({WarningKind::filled_gaps, fmt::format("Filled the gaps in {}.", list_names(filled))});
+  if (!pipeline.model) return warnings;
   if (const auto warning = range_warning(comm, pipeline, table, rows)) warnings.push_back(*warning);
   return warnings;
 }

@@ -199,7 +199,7 @@ Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<c
 std::int64_t final_fit_count(const Candidate& candidate) { return level_of(candidate) > 0 ? 1 + kFolds : 1; }
 
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const FitOptions& options) {
+                   const FitOptions& options, const FreeableRows* freeable) {
   // Each fit counts its rounds from the start, and the observer sees them as one.
   std::int64_t fits_done = 0;
   std::int64_t latest = 0;
@@ -208,7 +208,8 @@ Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidat
     return options.observer(fits_done * limit + done, final_fit_count(candidate) * limit);
   };
   Pipeline pipeline =
-      fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.checkpoint});
+      fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.checkpoint},
+                   nullptr, level_of(candidate) == 0 ? freeable : nullptr);
   if (level_of(pipeline.candidate) == 0) return pipeline;
   const std::string caveat = pipeline.interval
                                  .emplace(calibrate(comm, data, candidate, pipeline.bounds,

@@ -43,7 +43,13 @@ double estimate(const Workload& work, Shape shape, int ranks, int groups, ModelS
   double fit = work.folds > 0 ? 0 : std::min(shape.rows, 131072.0) / ranks * (8 * shape.columns + 50);
   shape.rows_per_rank = group_rows;
   shape.model = model;
-  for (const Candidate& candidate : work.candidates) fit = std::max(fit, candidate.learner()->memory(shape));
+  for (const Candidate& candidate : work.candidates) {
+    // The program's `train` frees the features that a learner has copied.
+    const bool frees =
+        work.folds == 0 && final_fit_count(candidate) == 1 && candidate.traits().releases_features;
+    const double freed = frees ? 8 * (shape.features - shape.computed) * group_rows : 0;
+    fit = std::max({fit, candidate.learner()->memory(shape) - freed, frees ? 12 * group_rows : 0});
+  }
   const double fitting =
       own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed + fit;
   return kProgram + std::max(fitting, (work.reading_peak - kProgram) * work.reading_ranks / ranks);

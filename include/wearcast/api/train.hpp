@@ -56,6 +56,8 @@ RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const 
 
 /// Fits one model on all rows.
 TrainResult train(const TrainingData& data, const TrainOptions& options, const Context& context = {});
+/// Needs less memory, since boosting frees each column once it has its bins.
+TrainResult train(TrainingData&& data, const TrainOptions& options, const Context& context = {});
 TrainResult train(DataSource source, const ProblemOptions& problem, const TrainOptions& options,
                   const Context& context = {});
 

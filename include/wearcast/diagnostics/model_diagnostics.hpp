@@ -62,8 +62,20 @@ struct TrainingFit {
   ModelDiagnostics diagnostics;
 };
 
-/// Collective. Without `report`, only the `metrics` are set.
-TrainingFit assess_training(const Communicator& comm, const Dataset& data, const ReportColumns* report,
+/// Copies of the training rows on which a model is assessed. They are taken apart from the assessment, since
+/// a fit may free the table.
+struct AssessedRows {
+  /// Collective. Without `report`, there is no sample for one.
+  AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report);
+
+  Table table;
+  /// Set with `sample`. The copied rows no longer know their files.
+  Column tools;
+  std::optional<ReportSample> sample;
+};
+
+/// Collective. Without a sample for a report, only the `metrics` are set.
+TrainingFit assess_training(const Communicator& comm, const Problem& problem, AssessedRows rows,
                             const Pipeline& pipeline);
 
 }  // namespace wearcast

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "wearcast/dataset/labels.hpp"
+#include "wearcast/features/design.hpp"
 
 namespace wearcast {
 
@@ -35,8 +36,8 @@ struct ReportSample {
   Column times;
 };
 
-/// Collective.
+/// Collective. Without the `parts` of a split, all rows are in the first.
 ReportSample make_report_sample(const Communicator& comm, const Dataset& data, const ReportColumns& columns,
-                                std::span<const double> parts);
+                                OptionalColumn parts);
 
 }  // namespace wearcast

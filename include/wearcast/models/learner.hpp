@@ -68,6 +68,9 @@ struct FitOptions {
   /// With early stopping, the rows to watch. They have labels, and are not among the examples' rows.
   const RowMask* held_out = nullptr;
   WarningHandler warn = ignore_warning;
+  /// Collective, for a learner that `releases_features`. It tells that the features before a position will
+  /// not be read again, nor the tools or the order, so that their memory can be freed.
+  std::function<void(std::size_t position)> release = [](std::size_t /*position*/) {};
 };
 
 /// What a learner's "auto" values may depend on.
@@ -105,6 +108,8 @@ struct LearnerTraits {
   /// The most rounds that it fits, or 0 if it runs until it converges.
   std::size_t rounds = 0;
   std::optional<EarlyStopping> early_stopping;
+  /// Whether it makes its own copy of the features, and then calls `FitOptions::release`.
+  bool releases_features = false;
   /// Follows the family's name in messages, as in "with the huber loss".
   std::string variant;
 };

@@ -42,12 +42,20 @@ struct Pipeline {
   std::optional<Warning> constant_warning() const;
 };
 
+/// The parts of a `Dataset` that a fit may free as soon as its learner has read them.
+struct FreeableRows {
+  Table& table;
+  Column& tools;
+  /// Collective. It is called before the first is freed, with a pipeline that lacks only its model.
+  std::function<void(const Pipeline&)> before_freeing;
+};
+
 /// Fits every step on the masked rows that have a label. Throws an input error on all ranks if no model can
-/// be had. Of the `options`, it sets `held_out` and `warn` itself. Fits that share `life_models` estimate
-/// the same censored labels only once.
+/// be had. Of the `options`, it sets `held_out`, `warn` and `release` itself. Fits that share `life_models`
+/// estimate the same censored labels only once.
 Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMask& rows,
                       const Candidate& candidate, const FitOptions& options = {},
-                      KnownLifeModels* life_models = nullptr);
+                      KnownLifeModels* life_models = nullptr, const FreeableRows* freeable = nullptr);
 
 /// For each row of the share. Given `wanted`, the other rows' are meaningless.
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);

@@ -7,7 +7,7 @@ namespace wearcast {
 /// Collective. The model that users get: fitted on all rows, with its summary and any interval. That is
 /// calibrated on the out-of-fold errors of five folds of its own, so it does not depend on a study's split.
 Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidate& candidate,
-                   const FitOptions& options = {});
+                   const FitOptions& options = {}, const FreeableRows* freeable = nullptr);
 
 /// Collective. The interval of that `level` for the errors of the masked rows. `tools` is the number of their
 /// tools, or 0 if that is not known. Throws an input error if all are censored, or one is not finite.

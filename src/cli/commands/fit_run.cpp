@@ -26,7 +26,8 @@ FitRun::FitRun(const Communicator& world, const Arguments& arguments, const Data
     : arguments_(arguments),
       context_(job_context(world, arguments)),
       folder_(world, arguments),
-      data_(load(needs)) {
+      data_(load(needs)),
+      feature_warnings_(data_.feature_warnings) {
   folder_.protect(data_.table);
   context_.warn = [this](const Warning& warning) { show(warning); };
   context_.progress = [this](double done) { progress_.value().update(done); };
@@ -46,7 +47,7 @@ TrainingData FitRun::load(const DataNeeds& needs) const {
 /// Shows only the first few warnings about features.
 void FitRun::show(const Warning& warning) const {
   constexpr std::ptrdiff_t kMostShown = 8;
-  const std::vector<std::string>& all = data_.feature_warnings;
+  const std::vector<std::string>& all = feature_warnings_;
   const auto position = std::ranges::find(all, warning.text) - all.begin();
   if (position == std::ssize(all)) {
     tell(context_.comm, warning.text);

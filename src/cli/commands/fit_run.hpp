@@ -17,6 +17,8 @@ class FitRun {
 
   const Context& context() const { return context_; }
   const TrainingData& data() const { return data_; }
+  /// After this, only `save` may be called.
+  TrainingData take_data() { return std::move(data_); }
 
   void print_plan(const RunPlan& plan) const;
   /// Collective. Saves the result's files beside `files`, and removes the checkpoint.
@@ -30,6 +32,7 @@ class FitRun {
   Context context_;
   RunFolder folder_;
   TrainingData data_;
+  std::vector<std::string> feature_warnings_;
   std::optional<Progress> progress_;
 };
 

@@ -29,7 +29,8 @@ void run_train(const Communicator& world, const Arguments& arguments) {
   FitRun run(world, arguments, check_options(problem_wanted(arguments), options), "Training");
   if (arguments.is_on("dry-run")) return run.print_plan(plan_train(run.data(), options, run.context()));
 
-  TrainResult result = train(run.data(), options, run.context());
+  const bool has_censored_rows = run.data().labels.counts.censored > 0;
+  TrainResult result = train(run.take_data(), options, run.context());
   RunFiles files;
   discard_if_refused(*result.checkpoint, [&] {
     world.together([&] {
@@ -37,7 +38,7 @@ void run_train(const Communicator& world, const Arguments& arguments) {
     });
   });
   run.save(result, std::move(files));
-  print(world, world.is_root() ? training_summary(result, run.data().labels.counts.censored > 0) : "");
+  print(world, world.is_root() ? training_summary(result, has_censored_rows) : "");
 }
 
 }  // namespace

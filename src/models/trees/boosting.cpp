@@ -40,10 +40,13 @@ void grow_with_early_stopping(const LossContext& context, std::span<const Featur
 Ensemble fit_ensemble(const Communicator& comm, const Examples& examples, const BoostingSettings& settings,
                       const FitOptions& options) {
   Ensemble ensemble = resume_ensemble(options);
-  const TrainingSet set = TrainingSet::of(comm, examples, settings);
+  // Resumed trees are applied to the features as they came, and so are those that early stopping watches.
+  const bool reads_once = ensemble.trees.empty() && options.held_out == nullptr;
+  const TrainingSet set = TrainingSet::of(comm, examples, settings, reads_once ? options.release : nullptr);
   Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), true);
   const LossContext context{comm, examples, settings, set.label_scale, ensemble};
   const std::unique_ptr<Loss> loss = settings.loss->make(context);
+  if (!reads_once && options.held_out == nullptr) options.release(set.bins.size());
   auto bagging =
       Bagging::without_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
 

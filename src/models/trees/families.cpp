@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "built_in.hpp"
+#include "trees/grower/histogram_kernels.hpp"
 #include "trees/losses/loss.hpp"
 #include "wearcast/core/format.hpp"
 
@@ -15,7 +16,11 @@ double peak_bytes(const TreeSettings& settings, const DataShape& shape, double o
                   double bin_bytes, double trees_per_round) {
   const auto depth = static_cast<double>(settings.max_depth);
   const auto leaf_rows = static_cast<double>(settings.leaf_rows(static_cast<std::int64_t>(shape.rows)));
-  const double row_bytes = shape.features + (depth > 8 ? shape.features + 6 : 0) + own_row_bytes;
+  // The bins by column, by row unless they are few, and in the records of deep levels unless they are many.
+  const bool is_deep = depth > 8;
+  const double row_bytes = shape.features +
+                           (is_deep || shape.features > kWidestGroup ? shape.features + 2 : 0) +
+                           (is_deep && shape.features < 56 ? shape.features + 10 : 0) + own_row_bytes;
   const double leaves =
       shape.model.leaves.value_or(std::min(std::exp2(depth), shape.rows / (1.6 * leaf_rows)));
   const double histograms = std::min(leaves, 128.0) * shape.features * 256 * bin_bytes;
@@ -71,6 +76,7 @@ class BoostingLearner final : public TreeLearner<BoostingSettings> {
     LearnerTraits traits{.models_lives = loss.models_lives,
                          .predicts_mean = loss.predicts_mean,
                          .rounds = rounds(),
+                         .releases_features = settings_.early_stopping_rounds == 0,
                          .variant = fmt::format("with the {} loss", loss.name)};
     if (loss.models_lives)
       traits.label_range = {.least = 0, .reason = "aft models a time, which cannot be negative"};

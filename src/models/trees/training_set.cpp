@@ -26,15 +26,15 @@ void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int
     throw input_error("Trees take fewer than 2^31 rows a rank. Use more ranks.");
 }
 
-TrainingSet TrainingSet::of(const Communicator& comm, const Examples& examples,
-                            const TreeSettings& settings) {
+TrainingSet TrainingSet::of(const Communicator& comm, const Examples& examples, const TreeSettings& settings,
+                            const std::function<void(std::size_t)>& release) {
   if (examples.design.features.empty()) throw input_error("A tree needs at least one feature.");
   if (examples.design.offsets)
     throw input_error("Trees take no offset(). Make it a feature, or subtract it from the label.");
   check_row_counts(comm, examples.rows.size(), count_rows(comm, examples.rows));
   const auto sample = sample_rows(comm, examples.design.share, examples.rows, kSampleRows);
   auto bins = fit_bins(comm, examples.design, sample, static_cast<std::size_t>(settings.max_bins));
-  BinnedRows rows(examples.design, examples.rows, bins);
+  BinnedRows rows(examples.design, examples.rows, bins, release);
   std::vector<double> labels = gather_rows(comm, examples.label(), sample);
   sort_present(labels);
   return {std::move(bins), std::move(rows), LabelScale::of(labels)};

@@ -30,8 +30,9 @@ struct TrainingSet {
   BinnedRows rows;
   LabelScale label_scale;
 
-  /// Collective.
-  static TrainingSet of(const Communicator& comm, const Examples& examples, const TreeSettings& settings);
+  /// Collective. See `FitOptions::release`.
+  static TrainingSet of(const Communicator& comm, const Examples& examples, const TreeSettings& settings,
+                        const std::function<void(std::size_t)>& release = {});
 };
 
 /// The labels and weights of the masked rows alone, in the order of `BinnedRows`.

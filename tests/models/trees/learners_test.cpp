@@ -112,6 +112,21 @@ TEST_CASE("roots derived from the tree before give the reference's trees", "[ran
   check_against_reference(sample, setup);
 }
 
+TEST_CASE("a derived root holds the largest steps of very many rows") {
+  // The second feature has one bin for most rows, whose sum of steps would not fit a packed word.
+  constexpr std::size_t kRows = 400000;
+  Sample sample{.columns = {generate(kRows, [](std::size_t row) { return row % 9 < 4 ? 0.0 : 1.0; }),
+                            generate(kRows, [](std::size_t row) { return row % 100 == 0 ? 0.0 : 1.0; })},
+                .categories = {0, 0},
+                .mask = RowMask(kRows, 1)};
+  for (std::size_t row = 0; row < kRows; ++row)
+    sample.labels.push_back(0.9 * sample.columns[0][row] + 0.01 * sample.columns[1][row] +
+                            static_cast<double>(row % 7) / 100);
+  Setup setup = with_shape(Method::boosting, 1, 1, 2);
+  setup.step_size = 1;
+  check_against_reference(sample, setup);
+}
+
 TEST_CASE("errors that outgrow their first format give the reference's trees", "[ranks]") {
   // The last row shares its leaf with labels at the other extreme, so its error nearly doubles.
   Sample sample{.columns = {generate(2000, [](std::size_t row) { return row < 1000 ? 0.0 : 1.0; })},

@@ -138,8 +138,10 @@ BinSplit BinSplit::up_to(std::uint32_t feature, int last_left_bin, bool missing_
   return {feature, left, last_left_bin};
 }
 
-BinnedRows::BinnedRows(const Design& design, const RowMask& mask, std::span<const FeatureBins> bins)
+BinnedRows::BinnedRows(const Design& design, const RowMask& mask, std::span<const FeatureBins> bins,
+                       const std::function<void(std::size_t)>& release)
     : rows_(static_cast<std::size_t>(std::ranges::count(mask, 1))), features_(bins.size()) {
+  if (release) release(0);
   // Zeroed, because vectors read past the last row.
   bins_.resize(tiles() * features_ * kColumnStride, 0);
   std::vector<double> scratch(kTileRows);
@@ -157,6 +159,7 @@ BinnedRows::BinnedRows(const Design& design, const RowMask& mask, std::span<cons
         row += count;
       }
     }
+    if (release) release(feature + 1);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -69,7 +70,9 @@ inline constexpr std::size_t kColumnStride = kTileRows + 64;
 /// The bins of a rank's training rows. Masked-out rows are dropped.
 class BinnedRows {
  public:
-  BinnedRows(const Design& design, const RowMask& mask, std::span<const FeatureBins> bins);
+  /// `release`, if given, is told the number of features that are done, from 0 on.
+  BinnedRows(const Design& design, const RowMask& mask, std::span<const FeatureBins> bins,
+             const std::function<void(std::size_t)>& release = {});
   /// Collective. The rows of all ranks, in rank order.
   BinnedRows(const Communicator& comm, const BinnedRows& own);
 

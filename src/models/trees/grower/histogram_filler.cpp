@@ -119,7 +119,7 @@ void HistogramFiller::add_tile_in_place(std::size_t first, std::span<const std::
     } else if (!sink.histogram.packed) {
       sums = pending_of(sink);
       // Any sink may get all of the rows, but few do. So they are counted before they are unpacked.
-      if (sink.pending_count + most_added > kMostPackedRows)
+      if (sink.pending_count + most_added > kMostPackedRows && writer_.words.has_counts())
         sink.pending_count = static_cast<std::size_t>(packed_rows(std::reduce(sums, sums + kBinStride)));
       if (sink.pending_count + most_added > kMostPackedRows) unpack_pending(sink);
       sink.pending_count += most_added;

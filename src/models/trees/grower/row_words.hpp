@@ -35,6 +35,7 @@ class RowWords {
   /// If not, words are as in a packed `Histogram`.
   bool are_shared() const { return are_shared_; }
   int count_bits() const { return are_shared_ ? kSharedCountBits : kCountBits; }
+  bool has_counts() const { return slots_ == nullptr; }
   /// If not, no row counts more than once.
   bool has_weights() const { return targets_->weights != nullptr; }
   /// Calls `use` with a function from a row to one of its words.
