@@ -183,10 +183,14 @@ void append_ranges(const RangeRows& on, std::span<const Column* const> columns,
 
 std::vector<InputRange> input_ranges(const Communicator& comm, const Problem& problem, const Table& table,
                                      const Column& all_tools, const RowMask& rows) {
-  Column tools = all_tools;
-  const Series series(comm, tools.values, tools.levels.size(), std::nullopt);
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    tools.values[row] = rows[row] != 0 ? tools.values[row] : kMissing;
+  const Series series(comm, all_tools.values, all_tools.levels.size(), std::nullopt);
+  // A copy could be the peak of a fit's memory, and most fits have no row to leave out.
+  std::optional<Column> masked;
+  if (std::ranges::count(rows, 0) > 0) {
+    Buffer<double>& values = masked.emplace(all_tools).values;
+    for (std::size_t row = 0; row < rows.size(); ++row) values[row] = rows[row] != 0 ? values[row] : kMissing;
+  }
+  const Column& tools = masked ? *masked : all_tools;
   constexpr std::int64_t kSampledRows = 2000;
   RangeRows on{comm, tools, series,
                series.moves_rows() ? stretches_of(series.arrange(tools.values)) : stretches_of(tools.values),

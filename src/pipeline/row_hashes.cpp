@@ -22,8 +22,9 @@ std::int64_t finish_hash(std::uint64_t scrambled) {
   return static_cast<std::int64_t>((scrambled * kHashFactor) >> (64 - kHashBits));
 }
 
-/// Model files hold these, so they must not change. They are missing outside the mask.
-Buffer<double> hash_rows(const Problem& problem, const Table& table, const RowMask& rows) {
+/// Calls `visit(row, hash)` for each masked row. Model files hold the hashes, so they must not change.
+template <class Visit>
+void for_each_hash(const Problem& problem, const Table& table, const RowMask& rows, Visit visit) {
   std::vector<Expression> expressions = problem.terms.features;
   expressions.push_back(problem.terms.label);
   struct Input {
@@ -38,7 +39,6 @@ Buffer<double> hash_rows(const Problem& problem, const Table& table, const RowMa
   }
   // The sums of this many rows stay in the cache.
   constexpr std::size_t kRowsAtOnce = 16384;
-  Buffer<double> hashes(rows.size());
   std::vector<std::uint64_t> sums;
   for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
     sums.assign(std::min(kRowsAtOnce, rows.size() - first), 0);
@@ -49,10 +49,10 @@ Buffer<double> hash_rows(const Problem& problem, const Table& table, const RowMa
         sums[i] +=
             scramble(is_missing(values[i]) ? kMissingBits : texts[static_cast<std::size_t>(values[i])], salt);
     }
-    for (std::size_t i = 0; i < sums.size(); ++i)
-      hashes[first + i] = rows[first + i] != 0 ? static_cast<double>(finish_hash(sums[i])) : kMissing;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      if (rows[first + i] != 0) visit(first + i, finish_hash(sums[i]));
+    }
   }
-  return hashes;
 }
 
 /// The hash that about `wanted` of the masked rows lie below.
@@ -74,23 +74,37 @@ struct ToolHash {
   auto operator<=>(const ToolHash&) const = default;
 };
 
-/// Each tool's different hashes below `limit` or, if it has none and tools are not too many, its lowest.
-std::set<ToolHash> sample_hashes(const Communicator& comm, const Buffer<double>& hashes, const Column& tools,
-                                 std::int64_t limit) {
-  std::set<ToolHash> sample;
-  for (std::size_t row = 0; row < hashes.size(); ++row) {
-    if (hashes[row] < static_cast<double>(limit))
-      sample.insert({static_cast<std::int64_t>(tools.values[row]), static_cast<std::int64_t>(hashes[row])});
-  }
+struct HashSample {
+  /// Each tool's different hashes below the limit or, if it has none and tools are not too many, its lowest.
+  std::set<ToolHash> hashes;
+  /// Of all ranks.
+  std::int64_t rows_below_limit = 0;
+};
+
+HashSample sample_hashes(const Communicator& comm, const Problem& problem, const Table& table,
+                         const RowMask& rows, const Column& tools, std::int64_t limit) {
+  HashSample found;
+  std::set<ToolHash>& sample = found.hashes;
+  std::vector<double> lowest(tools.levels.size(), kNever);
+  for_each_hash(problem, table, rows, [&](std::size_t row, std::int64_t hash) {
+    const double tool = tools.values[row];
+    if (is_missing(tool)) return;
+    if (double& least = lowest[static_cast<std::size_t>(tool)]; static_cast<double>(hash) < least)
+      least = static_cast<double>(hash);
+    if (hash >= limit) return;
+    sample.insert({static_cast<std::int64_t>(tool), hash});
+    ++found.rows_below_limit;
+  });
+  found.rows_below_limit = comm.sum(found.rows_below_limit);
   for (const ToolHash& entry : comm.concatenate(std::vector(sample.begin(), sample.end())))
     sample.insert(entry);
-  if (std::ssize(tools.levels) > kMostHashes) return sample;
-  const std::vector<double> lowest = least_by_tool(comm, tools, [&](std::size_t row) { return hashes[row]; });
+  if (std::ssize(tools.levels) > kMostHashes) return found;
+  comm.min(lowest);
   for (std::size_t tool = 0; tool < lowest.size(); ++tool) {
     if (lowest[tool] < kNever)
       sample.insert({static_cast<std::int64_t>(tool), static_cast<std::int64_t>(lowest[tool])});
   }
-  return sample;
+  return found;
 }
 
 }  // namespace
@@ -99,16 +113,14 @@ RowHashes hash_training_rows(const Communicator& comm, const Problem& problem, c
                              const Column& tools, const RowMask& rows) {
   RowHashes trained{limit_for(
       comm, rows, std::clamp(kHashesPerTool * std::ssize(tools.levels), kFewestHashes, kMostHashes))};
-  const Buffer<double> by_row = hash_rows(problem, table, rows);
+  const auto [sample, sampled] = sample_hashes(comm, problem, table, rows, tools, trained.limit);
   std::set<std::int64_t> hashes;
   std::set<std::int64_t> different;
-  for (const ToolHash& entry : sample_hashes(comm, by_row, tools, trained.limit)) {
+  for (const ToolHash& entry : sample) {
     hashes.insert({entry.hash, entry.with_name(tools)});
     if (entry.hash < trained.limit) different.insert(entry.hash);
   }
   trained.hashes.assign(hashes.begin(), hashes.end());
-  const std::int64_t sampled = comm.sum(
-      std::ranges::count_if(by_row, [&](double hash) { return hash < static_cast<double>(trained.limit); }));
   // Each repetition takes two rows.
   trained.chance = sampled == 0 ? 1
                                 : std::min(1.0, 2 * static_cast<double>(sampled - std::ssize(different)) /
@@ -129,7 +141,7 @@ std::vector<std::uint8_t> find_training_tools(const Communicator& comm, const Ro
   const auto count = [&](std::int64_t hash) {
     return std::ranges::binary_search(trained.hashes, hash) ? 1 : 0;
   };
-  for (const ToolHash& entry : sample_hashes(comm, hash_rows(problem, table, rows), tools, limit)) {
+  for (const ToolHash& entry : sample_hashes(comm, problem, table, rows, tools, limit).hashes) {
     Matches& own = by_tool[static_cast<std::size_t>(entry.tool)];
     own = {own.compared + 1, own.of_any_tool + count(entry.hash),
            own.of_this_name + count(entry.with_name(tools))};

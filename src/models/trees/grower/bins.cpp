@@ -40,10 +40,12 @@ FeatureBins FeatureBins::of_categories(std::size_t categories) {
 }
 
 FeatureBins FeatureBins::of_sample(std::span<const double> sorted, std::size_t most_bins) {
-  std::vector<std::size_t> ends;
+  Buffer<std::size_t> ends(sorted.size());
+  std::size_t values = 0;
   for (std::size_t i = 1; i <= sorted.size(); ++i) {
-    if (i == sorted.size() || sorted[i] != sorted[i - 1]) ends.push_back(i);
+    if (i == sorted.size() || sorted[i] != sorted[i - 1]) ends[values++] = i;
   }
+  ends.resize(values);
   const auto size_of = [&](std::size_t value) { return ends[value] - (value == 0 ? 0 : ends[value - 1]); };
 
   // A value that fills a bin by itself gets one, and the other values share out the other bins.
