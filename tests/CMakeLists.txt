@@ -80,10 +80,11 @@ foreach(parser csv libsvm pickle formula model)
 endforeach()
 
 # For test_other_builds.py: the program again, with the factorisations and the simulator compiled for a newer CPU.
-# Their objects take the place of those in the libraries.
+# Their objects take the place of those in the libraries, so the list holds every source of a unit or none.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_executable(wearcast_x86_64_v3 $<TARGET_OBJECTS:wearcast>)
-  foreach(source numeric/dense.cpp numeric/eigensystem.cpp simulate/plant.cpp)
+  foreach(source numeric/dense.cpp numeric/eigensystem.cpp numeric/lasso.cpp numeric/lbfgs.cpp
+                 numeric/line_search.cpp simulate/plant.cpp)
     target_sources(wearcast_x86_64_v3 PRIVATE ${PROJECT_SOURCE_DIR}/src/${source})
   endforeach()
   target_compile_options(wearcast_x86_64_v3 PRIVATE -march=x86-64-v3 ${WEARCAST_X86_WITHOUT_FMA})
