@@ -77,12 +77,13 @@ std::uint32_t* partition(std::uint32_t* front, std::uint32_t* back, std::size_t 
   static_assert(kLongestRecord <= 4 * (kSwaps.size() - 1));
   const auto swap = kSwaps[stride < 4 ? 0 : (stride + 3) / 4];
   const auto step = static_cast<std::ptrdiff_t>(stride);
-  auto unseen = static_cast<std::size_t>((back - front) / step);
-  // Lists the records of the next block that are not on the side `left`.
-  const auto list_misplaced = [&](std::uint32_t* first, std::ptrdiff_t direction, std::uint8_t left,
-                                  std::uint32_t** list) {
+  // Moves the front or the back over a block, and lists its records that belong on the other side.
+  const auto list_misplaced = [&](std::uint32_t*& edge, std::ptrdiff_t direction, std::uint32_t** list) {
+    const auto unseen = static_cast<std::size_t>(back - front) / stride;
     const std::size_t count = std::min(kBlock, unseen);
     const std::ptrdiff_t ahead = unseen > 2 * kBlock ? direction * static_cast<std::ptrdiff_t>(kBlock) : 0;
+    const std::uint8_t left = direction > 0 ? 1 : 0;
+    std::uint32_t* const first = direction > 0 ? edge : edge - step;
     std::size_t listed = 0;
     for (std::size_t i = 0; i < count; ++i) {
       std::uint32_t* const record = first + static_cast<std::ptrdiff_t>(i) * direction;
@@ -90,17 +91,16 @@ std::uint32_t* partition(std::uint32_t* front, std::uint32_t* back, std::size_t 
       list[listed] = record;
       listed += goes_left[*bin_of(record)] ^ left;
     }
-    (left != 0 ? front : back) += direction * static_cast<std::ptrdiff_t>(count);
-    unseen -= count;
+    edge += direction * static_cast<std::ptrdiff_t>(count);
     return RecordList(list, listed);
   };
 
   std::array<std::uint32_t*, 2 * kBlock> lists;  // NOLINT(*-member-init): filled where it is used
   RecordList early;
   RecordList late;
-  while (unseen > 0) {
-    if (early.empty()) early = list_misplaced(front, step, 1, lists.data());
-    if (late.empty() && unseen > 0) late = list_misplaced(back - step, -step, 0, &lists[kBlock]);
+  while (front != back) {
+    if (early.empty()) early = list_misplaced(front, step, lists.data());
+    if (late.empty() && front != back) late = list_misplaced(back, -step, &lists[kBlock]);
     const std::size_t pairs = std::min(early.size(), late.size());
     swap(early.first(pairs), late.data(), stride);
     early = early.subspan(pairs);
