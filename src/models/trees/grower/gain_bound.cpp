@@ -102,7 +102,7 @@ float scan(const GainBound& node, const std::uint64_t* sums, const std::uint64_t
           product = hn::Mul(hn::Max(weight, least), hn::Max(other, least));
         }
         auto contrast =
-            hn::NegMulAdd(weight, hn::Set(d, node.mean), hn::ConvertTo(d, left.bits_from(sum_shift)));
+            hn::Sub(hn::ConvertTo(d, left.bits_from(sum_shift)), hn::Mul(weight, hn::Set(d, node.mean)));
         contrast = hn::Add(hn::Abs(contrast), hn::Set(d, node.error));
         largest =
             hn::Max(largest, hn::IfThenElseZero(is_allowed, hn::Div(hn::Mul(contrast, contrast), product)));
