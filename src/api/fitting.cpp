@@ -91,9 +91,11 @@ std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const FitRow
     for (const Candidate& candidate : candidates)
       options.settings["the models"] += job_name({&candidate, 1}, "");
   }
-  // Fits on the copy make other random draws, so they cannot go on from fits on all rows.
-  if (rows.is_copy()) options.settings["the numbering of rows"] = "by the labelled ones alone";
-  options.resumes_version_1_fits = has_trees_of_version_1(context.comm, data);
+  // Version 0.1.0 never copied the labelled rows, so its random draws went by other positions.
+  using enum CheckpointOptions::Kept;
+  options.kept_of_version_1 = rows.is_copy()                               ? nothing
+                              : has_trees_of_version_1(context.comm, data) ? everything
+                                                                           : finished_fits;
   auto checkpoint = std::make_shared<Checkpoint>(context.comm, data.table, std::move(options));
   if (context.catch_signals) {
     catch_signal(SIGTERM);

@@ -191,6 +191,14 @@ class Checkpoints(InterruptedTest):
         self.assertIn("done again", self.succeed(*command, "--out", "run").stderr)
         self.assert_results("run", self.unbroken(command))
 
+    def test_work_of_version_1_on_a_small_part_of_the_rows_is_done_again(self):
+        self.write("fleet.csv", fleet_rows(machines=4, rows=1000))
+        shutil.copytree(Path(__file__).parent / "checkpoint-v1-filtered", self.folder / "run" / "checkpoint")
+        command = [*SMALL_STUDY, "--where", "time < 20"]
+        self.assertIn("other random draws", self.stop_at_once(*command).stderr)
+        self.assertIn("Resuming", self.succeed(*command, "--out", "run").stderr)
+        self.assert_results("run", self.unbroken(command))
+
     def test_trees_of_version_1_that_left_out_censored_rows_are_grown_again(self):
         shutil.copytree(Path(__file__).parent / "checkpoint-v1-censored", self.folder / "run" / "checkpoint")
         command = ["train", "fleet.csv", "--formula", "life ~ load", "--event", "failed", "--model", "gbt"]

@@ -22,9 +22,13 @@ struct CheckpointOptions {
   double interval = 30;
   /// When to stop, by `seconds_since_start`.
   double deadline = std::numeric_limits<double>::infinity();
-  /// Whether unfinished fits in files of version 1 may go on, rather than start again. `train` and `tune` set
-  /// it.
-  bool resumes_version_1_fits = false;
+  /// Which work in files of version 1 still holds for this run. The rest is done again. `train` and `tune`
+  /// set it.
+  enum class Kept : std::uint8_t {
+    nothing,
+    finished_fits,
+    everything
+  } kept_of_version_1 = Kept::finished_fits;
 };
 
 /// Names a fit of the last of `series`. It holds every parameter, so that no other fit's work passes for it.

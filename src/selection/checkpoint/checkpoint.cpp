@@ -132,11 +132,14 @@ struct Checkpoint::State {
     int version = 0;
     const std::optional<std::string> saved = holds_work() ? shared.read(kRunFile, &version) : std::nullopt;
     const std::string difference = saved ? difference_between(*saved, identity) : "";
-    if (saved && version == 1 && is_computed_otherwise(*saved, identity)) {
-      warn(
-          fmt::format("{} is from a version of wearcast that gave other history terms or lives, so its fits "
-                      "are done again.",
-                      files.folder.string()));
+    const bool is_outdated =
+        saved && version == 1 &&
+        (difference.empty() ? options.kept_of_version_1 == CheckpointOptions::Kept::nothing
+                            : is_computed_otherwise(*saved, identity));
+    if (is_outdated) {
+      warn(fmt::format("{} is from a version of wearcast that gave other {}, so its fits are done again.",
+                       files.folder.string(),
+                       difference.empty() ? "random draws" : "history terms or lives"));
       files.remove_all();
     } else if (!difference.empty()) {
       const std::string finding =
@@ -155,7 +158,7 @@ struct Checkpoint::State {
     std::filesystem::create_directory(files.folder, problem);
     if (problem) throw run_error("Cannot make the folder {}: {}.", files.folder.string(), problem.message());
     remove_abandoned_files(files.folder);
-    if (!saved || !difference.empty()) shared.write(kRunFile, identity);
+    if (!saved || is_outdated || !difference.empty()) shared.write(kRunFile, identity);
     load();
   }
 
@@ -174,7 +177,7 @@ struct Checkpoint::State {
           std::string& result = results[take<std::string>(rest)];
           result = take<std::string>(rest);
         }
-      } else if (version == 1 && !options.resumes_version_1_fits) {
+      } else if (version == 1 && options.kept_of_version_1 != CheckpointOptions::Kept::everything) {
         has_outdated_fit = true;
         files.remove(name);
       } else {
