@@ -44,7 +44,8 @@ RunPlan size_on_ranks(const Communicator& comm, const Workload& work) {
 double measure_leaves(const Communicator& comm, const PlannedFits& fits, Candidate candidate) {
   constexpr std::size_t kMostRounds = 3;
   const std::size_t rounds = std::min(kMostRounds, candidate.traits().rounds / 4);
-  if (rounds == 0 || candidate.family->rounds_parameter.empty()) return 1;
+  if (rounds == 0 || !candidate.traits().rounds_are_alike || candidate.family->rounds_parameter.empty())
+    return 1;
   candidate.parameters.set(candidate.family->rounds_parameter, static_cast<std::int64_t>(rounds));
   const Dataset& data = fits.rows.dataset();
   const Split* split = fits.split;
@@ -60,7 +61,7 @@ double measure_leaves(const Communicator& comm, const PlannedFits& fits, Candida
     if (error.status() != ExitStatus::bad_input) throw;
     return 1;
   }
-  if (trial.model->improves_by_round() || trial.model->tree_count() == 0) return 1;
+  if (trial.model->tree_count() == 0) return 1;
   std::size_t nodes = std::numeric_limits<std::size_t>::max();
   for (std::size_t tree = 0; tree < trial.model->tree_count(); ++tree)
     nodes = std::min(nodes, trial.model->tree(tree, trial.context()).nodes.size());
@@ -90,10 +91,9 @@ void require_room_for_trees(const Communicator& comm, const PlannedFits& fits, c
       is_saved = fits.candidates[other].family != candidate.family || bytes_of(other, true) > allowed;
     if (leaves[i] <= 1 || bytes_of(i, is_saved) <= allowed) continue;
     throw run_error(
-        "{} needs about {:.0f} MB a rank for {} of about {} leaves each, and {} has {:.0f} MB for each. Ask "
-        "for "
-        "fewer trees with {}, for smaller ones with [[max-depth]], or for more memory. More ranks do not "
-        "help, since each holds all trees.",
+        "{} needs about {:.0f} MB a rank for {} of about {} leaves each, and {} has {:.0f} MB for each. "
+        "Ask for fewer trees with {}, for smaller ones with [[max-depth]], or for more memory. More ranks do "
+        "not help, since each holds all trees.",
         candidate.family->name, bytes_of(i, is_saved) / 1e6,
         counted(static_cast<std::int64_t>(candidate.traits().rounds), "tree"),
         with_thousands(fmt::format("{:.0f}", leaves[i])), limit.source, limit.bytes_per_rank / 1e6,

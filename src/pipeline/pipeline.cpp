@@ -222,6 +222,7 @@ Warnings input_warnings(const Communicator& comm, const Pipeline& pipeline, cons
     filled.push_back(fmt::format("{} ({})", name, counted(count, "row")));
   if (!filled.empty())
     warnings.push_back({WarningKind::filled_gaps, fmt::format("Filled the gaps in {}.", list_names(filled))});
+  // There is none yet where the inputs are checked before their columns are freed.
   if (!pipeline.model) return warnings;
   if (const auto warning = range_warning(comm, pipeline, table, rows)) warnings.push_back(*warning);
   return warnings;

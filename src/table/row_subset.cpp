@@ -14,7 +14,8 @@ RowSubset::RowSubset(Communicator comm, const Share& whole, std::vector<std::siz
 
 template <class ValueOf>
 Buffer<double> RowSubset::share_out(ValueOf value_of) const {
-  Buffer<double> values(rows_.size());
+  // Not a Buffer: the allocator cannot reuse the hole that an aligned one leaves between the columns.
+  std::vector<double> values(rows_.size());
   std::ranges::transform(rows_, values.begin(), value_of);
   return fetch_share(comm_, values, held_, share_);
 }

@@ -86,7 +86,8 @@ TEST_CASE("memory, sampling and spikes are found in interleaved tools, with one 
   const Timing timing = measure(Communicator::world());
   CHECK_THAT(timing.memories[0].rows, WithinAbs(1 - 1 / std::log(0.9), 1.5));
   CHECK(timing.memories[1].rows == 0);
-  CHECK((timing.order_is_age && timing.sampling->is_regular() && timing.sampling->steps.median == 0.5));
+  CHECK((timing.order_is_age && timing.sampling.value().is_regular() &&
+         timing.sampling.value().steps.median == 0.5));
   CHECK(std::ranges::max(timing.traces[1].most) == 99);
   const Timing alone = measure(Communicator::self());
   CHECK(timing.memories[0].autocorrelation == alone.memories[0].autocorrelation);

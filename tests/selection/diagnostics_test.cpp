@@ -32,7 +32,7 @@ TEST_CASE("a winner's diagnostics are those of separate fits on each fold", "[ra
         held_out_predictions(self, whole.data(), split, family.best().candidate)[0];
 
     std::vector<double> expected;
-    for (const std::int64_t row : study.sample->rows)
+    for (const std::int64_t row : study.sample.value().rows)
       expected.push_back(predictions[static_cast<std::size_t>(row)]);
     CHECK(diagnostics.predictions == expected);
 

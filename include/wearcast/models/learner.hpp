@@ -107,8 +107,11 @@ struct LearnerTraits {
   bool intercept = true;
   /// The most rounds that it fits, or 0 if it runs until it converges.
   std::size_t rounds = 0;
+  /// Whether the first rounds show how large the later ones will be, as in a forest.
+  bool rounds_are_alike = false;
   std::optional<EarlyStopping> early_stopping;
-  /// Whether it makes its own copy of the features, and then calls `FitOptions::release`.
+  /// Whether it makes its own copy of the features, and then calls `FitOptions::release`. `train` then cannot
+  /// ask its model for a `range_warning`.
   bool releases_features = false;
   /// Follows the family's name in messages, as in "with the huber loss".
   std::string variant;

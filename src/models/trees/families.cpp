@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "built_in.hpp"
+#include "trees/grower/grower.hpp"
 #include "trees/grower/histogram_kernels.hpp"
 #include "trees/losses/loss.hpp"
 #include "wearcast/core/format.hpp"
@@ -10,14 +11,18 @@
 namespace wearcast::trees {
 namespace {
 
+RowCopy copy_of(const DataShape& shape, double channels) {
+  return {std::round(shape.rows / std::max(1.0, shape.rows_per_rank)), shape.rows, shape.features, channels};
+}
+
 /// The numbers of bytes come from the learners' arrays and from measured peaks. `own_row_bytes` are those of
 /// a row beside its bins.
 double peak_bytes(const TreeSettings& settings, const DataShape& shape, double own_row_bytes,
-                  double bin_bytes, double trees_per_round) {
+                  double bin_bytes, double trees_per_round, double copy_bytes) {
   const auto depth = static_cast<double>(settings.max_depth);
   const auto leaf_rows = static_cast<double>(settings.leaf_rows(static_cast<std::int64_t>(shape.rows)));
   // The bins by column, by row unless they are few, and in the records of deep levels unless they are many.
-  const bool is_deep = depth > 8;
+  const bool is_deep = depth > static_cast<double>(GrowerLimits().depth);
   const double row_bytes = shape.features +
                            (is_deep || shape.features > kWidestGroup ? shape.features + 2 : 0) +
                            (is_deep && shape.features < 56 ? shape.features + 10 : 0) + own_row_bytes;
@@ -25,7 +30,8 @@ double peak_bytes(const TreeSettings& settings, const DataShape& shape, double o
       shape.model.leaves.value_or(std::min(std::exp2(depth), shape.rows / (1.6 * leaf_rows)));
   const double histograms = std::min(leaves, 128.0) * shape.features * 256 * bin_bytes;
   const double nodes = 1.75 * leaves * static_cast<double>(settings.rounds) * trees_per_round;
-  const double fitting = shape.rows_per_rank * row_bytes + histograms + std::min(shape.rows, 131072.0) * 150;
+  const double fitting =
+      shape.rows_per_rank * row_bytes + copy_bytes + histograms + std::min(shape.rows, 131072.0) * 150;
   // The model's text is made after the rows' arrays are freed.
   return nodes * 50 + std::max(fitting, shape.model.is_saved ? nodes * 130 : 0);
 }
@@ -35,7 +41,7 @@ class TreeLearner : public Learner {
  public:
   void bind(const ParameterBinder& bind) override { settings_.bind(bind); }
   void settle(const ProblemFacts& problem) override { settings_.settle(problem); }
-  LearnerTraits traits() const override { return {.rounds = rounds()}; }
+  LearnerTraits traits() const override { return {.rounds = rounds(), .rounds_are_alike = true}; }
 
   std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
                              const FitOptions& options) const override {
@@ -52,7 +58,12 @@ class TreeLearner : public Learner {
   }
   double memory(const DataShape& shape) const override {
     const bool tries_few = !settings_.is_single_tree && shape.features > kFewFeatures;
-    return peak_bytes(settings_, shape, 14 + 6 * shape.outputs, tries_few ? 8 : 24, 1);
+    const RowCopy copy = copy_of(shape, shape.outputs);
+    const auto depth = static_cast<double>(settings_.max_depth);
+    const bool copies = copy.pays_by_tree(depth, static_cast<double>(rounds())) ||
+                        (!tries_few && copy.pays_by_feature(depth));
+    return peak_bytes(settings_, shape, 14 + 6 * shape.outputs, tries_few ? 8 : 24, 1,
+                      copies ? copy.bytes() : 0);
   }
 
  protected:
@@ -88,7 +99,9 @@ class BoostingLearner final : public TreeLearner<BoostingSettings> {
 
   double memory(const DataShape& shape) const override {
     const bool is_compact = settings_.loss != nullptr && settings_.loss->is_compact && !shape.weighted;
-    return peak_bytes(settings_, shape, is_compact ? 14 : 30 + 20 * shape.outputs, 24, shape.outputs);
+    const RowCopy copy = copy_of(shape, 2);
+    return peak_bytes(settings_, shape, is_compact ? 14 : 30 + 20 * shape.outputs, 24, shape.outputs,
+                      copy.pays_by_feature(static_cast<double>(settings_.max_depth)) ? copy.bytes() : 0);
   }
 };
 

@@ -17,13 +17,13 @@ class TreeSource {
  public:
   /// `mask` tells which rows of the `share` are the binned ones.
   TreeSource(const Communicator& comm, const BinnedRows& rows, const Share& share, const RowMask& mask,
-             std::span<const FeatureBins> bins, const SingleTreeSettings& settings)
+             std::span<const FeatureBins> bins, const SingleTreeSettings& settings, const Targets& targets)
       : comm_(comm),
         share_(share),
         mask_(mask),
         bins_(bins),
         draws_(!settings.is_single_tree),
-        grower_(comm, rows, bins, settings.growth(bins.size()), false),
+        grower_(comm, rows, bins, settings.growth(bins.size(), targets.channels.size()), false),
         bagging_(bagging_of(settings)) {}
 
   void append(std::size_t tree, Targets& targets, const Criterion& criterion, Ensemble& forest) {
@@ -49,7 +49,8 @@ void grow_apart(const Communicator& comm, const Examples& examples, const Single
   const RowMask mask = comm.concatenate(examples.rows);
   GatheredTargets gathered;
   Targets& targets = gathered.gather(comm, labels.targets, set.rows.rows());
-  TreeSource source(Communicator::self(), rows, Share::of(std::ssize(mask), 0, 1), mask, set.bins, settings);
+  TreeSource source(Communicator::self(), rows, Share::of(std::ssize(mask), 0, 1), mask, set.bins, settings,
+                    targets);
   // The ranks' latest trees, last first.
   std::vector<std::string> waiting;
   while (wants_more(forest, settings.rounds, options)) {
@@ -73,16 +74,6 @@ void grow_apart(const Communicator& comm, const Examples& examples, const Single
   }
 }
 
-/// With many rows for each node, histograms are a small part of the work, and a rank's own rows fit its
-/// caches better.
-bool grows_apart(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings) {
-  constexpr double kRowsPerNode = 1000;
-  const std::int64_t rows = examples.design.share.total_rows;
-  return comm.size() > 1 && settings.rounds >= comm.size() &&
-         static_cast<double>(rows) < kRowsPerNode * std::exp2(static_cast<double>(settings.max_depth)) &&
-         fits_every_rank(comm, rows, examples.design.features.size());
-}
-
 Ensemble grow_trees(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
                     const FitOptions& options) {
   Ensemble forest = resume_ensemble(options);
@@ -91,11 +82,14 @@ Ensemble grow_trees(const Communicator& comm, const Examples& examples, const Si
                                                    settings.is_single_tree ? kTreeBits : kEnsembleBits);
   forest.bases = labels.bases;
   forest.averaged = true;
-  if (grows_apart(comm, examples, settings)) {
+  const RowCopy copy{static_cast<double>(comm.size()), static_cast<double>(examples.design.share.total_rows),
+                     static_cast<double>(set.bins.size()),
+                     static_cast<double>(labels.targets.channels.size())};
+  if (copy.pays_by_tree(static_cast<double>(settings.max_depth), static_cast<double>(settings.rounds))) {
     grow_apart(comm, examples, settings, set, labels, options, forest);
     return forest;
   }
-  TreeSource source(comm, set.rows, examples.design.share, examples.rows, set.bins, settings);
+  TreeSource source(comm, set.rows, examples.design.share, examples.rows, set.bins, settings, labels.targets);
   while (wants_more(forest, settings.rounds, options))
     source.append(forest.trees.size(), labels.targets, *labels.criterion, forest);
   return forest;

@@ -33,7 +33,7 @@ struct TreeSettings {
 
   /// `min_leaf_rows` as a number. Its "auto" depends on the `labelled_rows`, if those are known.
   std::int64_t leaf_rows(std::optional<std::int64_t> labelled_rows = {}) const;
-  GrowthSettings growth(std::size_t features) const;
+  GrowthSettings growth(std::size_t features, std::size_t channels = 2) const;
 };
 
 /// For trees that fit the labels themselves.

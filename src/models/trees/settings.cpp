@@ -84,12 +84,13 @@ std::int64_t TreeSettings::leaf_rows(std::optional<std::int64_t> labelled_rows) 
   return labelled_rows ? std::clamp<std::int64_t>(*labelled_rows / 10, 2, kUsual) : kUsual;
 }
 
-GrowthSettings TreeSettings::growth(std::size_t features) const {
+GrowthSettings TreeSettings::growth(std::size_t features, std::size_t channels) const {
   return {.max_depth = static_cast<std::size_t>(max_depth),
           .fewest_leaf_rows = leaf_rows(),
           .least_gain = min_gain,
           .features_per_node = features_per_node(feature_subset, features),
-          .seed = static_cast<std::uint32_t>(seed)};
+          .seed = static_cast<std::uint32_t>(seed),
+          .channels = channels};
 }
 
 void SingleTreeSettings::bind(const ParameterBinder& bind) {

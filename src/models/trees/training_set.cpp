@@ -46,9 +46,7 @@ MaskedRows::MaskedRows(const Communicator& comm, const Examples& examples)
   Buffer<double>& kept = weights.emplace(masked_values(*examples.weights, examples.rows));
   weight_unit = trees::weight_unit(comm.max(largest_distance(kept)));
   for (double& value : kept) value = std::max(1.0, std::floor(value / weight_unit)) * weight_unit;
-  constexpr std::int64_t kLeastEvenWeight = std::int64_t{1} << (Targets::kBits - 7);
-  const auto is_small = [&](double value) { return value < kLeastEvenWeight * weight_unit; };
-  has_even_weights = comm.sum(std::ranges::count_if(kept, is_small)) == 0;
+  has_even_weights = are_even(comm, kept, weight_unit);
   mean_weight = mean(comm, [](std::size_t /*row*/) { return 1.0; });
 }
 

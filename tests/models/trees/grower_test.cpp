@@ -110,8 +110,11 @@ TEST_CASE("channels that share a word give the tree of their rounded integers, a
   Targets rounded = exact;
   for (std::size_t channel = 0; channel < 2; ++channel) {
     const double unit = std::exp2(shared.digits[channel].low);
-    for (std::int32_t& integer : rounded.channels[channel])
-      integer = static_cast<std::int32_t>(std::floor(integer / unit + 0.5) * unit);
+    auto row = static_cast<double>(input.design.share.first_row);
+    for (std::int32_t& integer : rounded.channels[channel]) {
+      const double draw = std::fmod(row++ * 0x9E3779B9p-32, 1);
+      integer = static_cast<std::int32_t>(std::floor(integer / unit + draw) * unit);
+    }
   }
 
   const std::vector<GrownNode> nodes = input.grow(shared, criterion, depth);
@@ -126,6 +129,17 @@ TEST_CASE("channels that share a word give the tree of their rounded integers, a
   }
   input.world.sum(unexplained);
   CHECK(unexplained == std::vector<std::int64_t>{0, 0});
+}
+
+TEST_CASE("rounding does not split a node whose rows differ only in their weights", "[ranks]") {
+  const GrowerInput input(9, 20000, 5);
+  const auto weight_of = [&](std::size_t row) { return input.sample.labels[row] > 0.5 ? 9.7 : 1.1; };
+  const auto sums = input.by_row([&](std::size_t row) { return 3.3 * weight_of(row); });
+  Targets targets;
+  const WeightedError criterion(input.world, sums, input.by_row(weight_of), 0, 20, 0, targets);
+  round_if_harmless(input.world, 0, targets);
+  REQUIRE(targets.digits.size() == 2);
+  CHECK(input.grow(targets, criterion, 4).size() == 1);
 }
 
 TEST_CASE("the search stays exact where most targets are far below the largest", "[ranks]") {

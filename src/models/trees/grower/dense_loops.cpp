@@ -111,11 +111,16 @@ void add_shifted(std::span<const std::int64_t> packed, std::int32_t shift, std::
   }
 }
 
-void insert_field(const std::int32_t* HWY_RESTRICT integers, WordField field, std::span<std::int64_t> words) {
-  const std::int32_t half = (1 << field.low) / 2;
+void insert_field(const std::int32_t* HWY_RESTRICT integers, WordField field, std::uint32_t first_draw,
+                  std::span<std::int64_t> words) {
+  // The multiples of the golden ratio spread their fractions evenly, also over every second or third row.
+  constexpr std::uint32_t kGoldenFraction = 0x9E3779B9;
+  // The bound below is 1 for a positive integer in a field without a sign, and has no effect on any other.
   const std::int32_t least = field.is_signed ? -(1 << Targets::kBits) : 1;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::int32_t rounded = std::max((integers[i] + half) >> field.low, std::min(integers[i], least));
+  std::uint32_t fraction = first_draw * kGoldenFraction;
+  for (std::size_t i = 0; i < words.size(); ++i, fraction += kGoldenFraction) {
+    const auto offset = static_cast<std::int32_t>(fraction >> 1) >> (31 - field.low);
+    const std::int32_t rounded = std::max((integers[i] + offset) >> field.low, std::min(integers[i], least));
     words[i] += std::int64_t{rounded} << field.shift;
   }
 }

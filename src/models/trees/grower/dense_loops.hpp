@@ -57,9 +57,11 @@ struct DenseLoops {
   /// Adds packed words, with `shift` added to each row's target. Without `rows`, the `sums` are packed too.
   void (*add_shifted)(std::span<const std::int64_t> packed, std::int32_t shift, std::int64_t* sums,
                       std::int64_t* rows);
-  /// Adds each integer to a field, rounded to its unit. In a field without a sign, a positive one stays
-  /// positive.
-  void (*insert_field)(const std::int32_t* integers, WordField field, std::span<std::int64_t> words);
+  /// Adds each integer to a field, rounded up or down to its unit by the draws from `first_draw` on, so that
+  /// the errors cancel in sums. Rounding to the nearest would give all rows of one weight the same error,
+  /// which would pass for a split. In a field without a sign, a positive integer stays positive.
+  void (*insert_field)(const std::int32_t* integers, WordField field, std::uint32_t first_draw,
+                       std::span<std::int64_t> words);
   void (*multiply_words)(const std::uint8_t* factors, std::span<std::int64_t> words);
   /// Adds each word's field, and its bits in `kept`.
   void (*extract_field)(std::span<const std::int64_t> words, WordField field, std::int64_t kept,

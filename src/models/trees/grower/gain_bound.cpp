@@ -148,7 +148,9 @@ GainBound::GainBound(const GainForm& form, const Targets& targets, const RowTota
     least_weight = static_cast<float>(std::max(1.0, form.least_weight) / power(weight_shift));
   }
   mean = static_cast<float>(sum / whole);
-  // A shift drops less than 1. Further channels of digits add at most as much, and floats have 24 bits.
+  // The most by which the pass can understate `left sum - left weight * mean`. Shifting a sum drops less than
+  // 1, and further channels of digits add at most as much. Shifting a weight drops less than one mean. Floats
+  // have 24 bits, and a few roundings take three of them.
   error = static_cast<float>((sum_shift > 0 ? 2 : 0) + (weight_channel ? std::abs(mean) : 0) +
                              0x1p-21 * std::abs(sum));
   const auto fewest = static_cast<float>(fewest_leaf_rows);

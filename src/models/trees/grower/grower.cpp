@@ -7,12 +7,21 @@
 
 namespace wearcast::trees {
 
-bool fits_every_rank(const Communicator& comm, std::int64_t total_rows, std::size_t features) {
-  // Either the copy is small, or it is no larger than the rank's share of the features as doubles.
+bool RowCopy::fits_every_rank() const {
   constexpr double kSmallBytes = 64 << 20;
-  const auto rows = static_cast<double>(total_rows);
-  const auto width = static_cast<double>(features);
-  return rows < 0x1p31 && rows * (2 * width + 24) <= std::max(kSmallBytes, 8 * rows * width / comm.size());
+  return ranks > 1 && rows < 0x1p31 && bytes() <= std::max(kSmallBytes, 8 * rows * features / ranks);
+}
+
+bool RowCopy::pays_by_feature(double depth, const GrowerLimits& limits) const {
+  const double break_even = std::exp2(depth - 1) * features * static_cast<double>(limits.rows_per_histogram);
+  return features >= 4 * ranks && rows < break_even && fits_every_rank();
+}
+
+bool RowCopy::pays_by_tree(double depth, double trees) const {
+  // With many rows for each node, histograms are a small part of the work, and a rank's own rows fit its
+  // caches better.
+  constexpr double kRowsPerNode = 1000;
+  return trees >= ranks && rows < kRowsPerNode * std::exp2(depth) && fits_every_rank();
 }
 
 Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const FeatureBins> bins,
@@ -33,24 +42,21 @@ Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const Featur
       in_place_(rows_, filler_),
       records_({row_major_, row_words_}, follow_rows),
       words_(settings.max_depth + 1) {
-  if (!copy_) return;
   const std::vector<std::size_t> counts = comm_.all_gather(rows.rows());
-  own_rows_.first = std::reduce(counts.begin(), counts.begin() + comm_.rank());
+  (copy_ ? own_rows_.first : first_row_) = std::reduce(counts.begin(), counts.begin() + comm_.rank());
 }
 
 bool Grower::copies_rows() const {
-  const auto ranks = static_cast<std::size_t>(comm_.size());
-  if (ranks == 1 || own_features_ || bins_.size() < 4 * ranks) return false;
-  const double filled_nodes = std::exp2(static_cast<double>(settings_.max_depth) - 1);
-  const double break_even = filled_nodes * static_cast<double>(bins_.size() * limits_.rows_per_histogram);
-  return static_cast<double>(total_rows_) < break_even && fits_every_rank(comm_, total_rows_, bins_.size());
+  const RowCopy copy{static_cast<double>(comm_.size()), static_cast<double>(total_rows_),
+                     static_cast<double>(bins_.size()), static_cast<double>(settings_.channels)};
+  return !own_features_ && copy.pays_by_feature(static_cast<double>(settings_.max_depth), limits_);
 }
 
 std::vector<GrownNode>& Grower::grow(const Targets& targets, const Criterion& criterion, std::size_t tree) {
   targets_ = copy_ ? &copied_targets_.gather(comm_, targets, own_rows_.count) : &targets;
   criterion_ = &criterion;
   tree_ = tree;
-  row_words_.assign(*targets_);
+  row_words_.assign(*targets_, first_row_ + tree);
   grow_from(open_root(), 0);
   if (std::ranges::any_of(targets.digits, [](Targets::Digits digits) { return digits.low > 0; }))
     sum_leaves_exactly(targets);

@@ -29,8 +29,22 @@ struct GrowerLimits {
   std::size_t rows_per_histogram = 64;
 };
 
-/// Whether every rank can afford the bins of all rows.
-bool fits_every_rank(const Communicator& comm, std::int64_t total_rows, std::size_t features);
+/// The bins and targets of all ranks' rows, as each rank would hold them.
+struct RowCopy {
+  double ranks = 1;
+  double rows = 0;
+  double features = 0;
+  /// Of the targets.
+  double channels = 2;
+
+  double bytes() const { return rows * (2 * features + 12 + 6 * channels); }
+  /// Whether the copy is small, or no larger than a rank's share of the features as doubles.
+  bool fits_every_rank() const;
+  /// Whether trees of this depth grow faster if each rank takes some features of all rows.
+  bool pays_by_feature(double depth, const GrowerLimits& limits = {}) const;
+  /// Whether a forest grows faster if each rank takes whole trees.
+  bool pays_by_tree(double depth, double trees) const;
+};
 
 struct GrownNode {
   RowTotals total;
@@ -128,6 +142,8 @@ class Grower {
   const BinnedRows& rows_;
   /// Those of `rows_` that are this rank's own.
   RowRange own_rows_;
+  /// The position of the first of `rows_` among all ranks' rows.
+  std::size_t first_row_ = 0;
   /// The ranks whose histograms are added up.
   Communicator adders_;
 

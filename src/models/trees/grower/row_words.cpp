@@ -4,14 +4,14 @@
 
 namespace wearcast::trees {
 
-void RowWords::assign(const Targets& targets) {
+void RowWords::assign(const Targets& targets, std::size_t first_draw) {
   targets_ = &targets;
   slots_ = nullptr;
   are_shared_ = !targets.digits.empty() && targets.channels.size() > 1;
   layout_.clear();
   if (are_shared_) {
     lay_out_shared();
-    join_shared();
+    join_shared(first_draw);
     return;
   }
   for (std::size_t channel = 0; channel < targets.channels.size(); ++channel)
@@ -39,7 +39,7 @@ void RowWords::lay_out_shared() {
   }
 }
 
-void RowWords::join_shared() {
+void RowWords::join_shared(std::size_t first_draw) {
   const std::size_t rows = targets_->channels[0].size();
   shared_.resize(layout_.size());
   for (std::size_t word = 0; word < layout_.size(); ++word) {
@@ -49,7 +49,8 @@ void RowWords::join_shared() {
       const std::span words(&shared_[word][first], std::min(kTileRows, rows - first));
       std::ranges::fill(words, 1);
       for (const auto& [channel, place] : layout_[word])
-        dense_loops().insert_field(&targets_->channels[channel][first], place, words);
+        dense_loops().insert_field(&targets_->channels[channel][first], place,
+                                   static_cast<std::uint32_t>(first_draw + first), words);
       if (targets_->weights != nullptr) dense_loops().multiply_words(targets_->weights + first, words);
     }
   }

@@ -25,8 +25,8 @@ class RowWords {
     WordField place;
   };
 
-  /// The targets must last while the words are used.
-  void assign(const Targets& targets);
+  /// The targets must last while the words are used. `first_draw` numbers the first row's draw for rounding.
+  void assign(const Targets& targets, std::size_t first_draw);
   /// Makes each row's one target the integer of its slot, and its count 0.
   void assign_by_slot(const std::uint8_t* slots, const std::int32_t* target_of_slot);
 
@@ -58,7 +58,7 @@ class RowWords {
     return kSharedCountBits + digits.high - digits.low;
   }
   void lay_out_shared();
-  void join_shared();
+  void join_shared(std::size_t first_draw);
 
   const Targets* targets_ = nullptr;
   std::vector<std::vector<Field>> layout_;

@@ -16,6 +16,8 @@ struct GrowthSettings {
   double least_gain = 0;
   std::size_t features_per_node = 0;
   std::uint32_t seed = 0;
+  /// About how many the targets have. It decides only how ranks share the work.
+  std::size_t channels = 2;
 };
 
 /// How often each tree draws each row, as a function of the seed, the tree and the row's place in the input.

@@ -40,7 +40,8 @@ class LogisticLoss final : public NewtonLoss {
   }
 
  private:
-  /// The least sum of Hessians on either side of a split, in rows, as in LightGBM.
+  /// The least sum of Hessians on either side of a split, in rows, as in LightGBM. Where the search rounds, a
+  /// few rows always pass it, and the limit on a step protects the leaf.
   static constexpr double kLeastHessian = 1e-3;
   /// In log odds. Newton's step overshoots by far in a leaf of a class that is still thought very rare.
   static constexpr double kLongestStep = 5;

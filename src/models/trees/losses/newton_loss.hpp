@@ -30,11 +30,9 @@ class NewtonLoss : public Loss {
 
   /// The Hessians on each side of a split must add up to more than `least_sum`.
   const Criterion& encode_gradients(const MaskedRows& rows, double least_sum) {
-    // With fewer rows, rounding saves little.
-    constexpr std::int64_t kFewestRoundedRows = 8192;
     const Criterion& criterion =
         criterion_.emplace(comm_, negative_gradients_, hessians_, 0, kEnsembleBits, least_sum, targets);
-    if (rows.has_even_weights) round_if_harmless(comm_, kFewestRoundedRows, targets);
+    if (rows.has_even_weights) round_if_harmless(comm_, kFewestRoundedNewtonRows, targets);
     return criterion;
   }
 

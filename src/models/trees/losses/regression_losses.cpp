@@ -29,8 +29,8 @@ class RegressionLoss : public Loss {
   const Criterion& compute_gradients(std::size_t /*output*/) final {
     find_negative_gradients(negative_gradients_);
     criterion_ = rows_.least_squares(comm_, negative_gradients_, spread_, kEnsembleBits, targets);
-    // Smaller tables stay exact, so that a weight of 2 gives the trees of a repeated row.
-    if (rows_.weights && rows_.has_even_weights) round_if_harmless(comm_, kMostPackedRows + 1, targets);
+    if (rows_.weights && rows_.has_even_weights)
+      round_if_harmless(comm_, kFewestRoundedWeightedRows, targets);
     return *criterion_;
   }
 

@@ -15,6 +15,11 @@ namespace {
 constexpr int kMostChannels = 16;
 constexpr int kLeastExponent = -900;
 
+/// What the search keeps of a gradient and of its weight, where it rounds them.
+constexpr std::array<Targets::Digits, 2> kDigits{
+    {{.low = Targets::kBits - 15}, {.low = Targets::kBits - 12}}};
+static_assert(RowWords::fit_together(kDigits[0], kDigits[1]));
+
 /// Rounds to the nearest integer, with ties to even.
 double rounded(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
@@ -93,7 +98,8 @@ double weight_unit(double largest) { return FixedPoint::holding(largest, 0, 1).u
 WeightedError::WeightedError(const Communicator& comm, std::span<const double> sums,
                              std::span<const double> weights, double spread, int bits, double least_weight,
                              Targets& targets)
-    : format_(FixedPoint::holding(comm.max(largest_distance(sums)), spread, bits)),
+    : targets_(targets),
+      format_(FixedPoint::holding(comm.max(largest_distance(sums)), spread, bits)),
       weight_unit_(weight_unit(comm.max(largest_distance(weights)))),
       least_weight_(least_weight / weight_unit_) {
   // Reuses the last tree's memory.
@@ -114,13 +120,24 @@ void WeightedError::gains(const LeftSides& sides, const RowTotals& total, double
   const double rounding = weight * (std::ldexp(static_cast<double>(total.rows),
                                                -Targets::kBits * static_cast<int>(format_.channels - 1)) +
                                     0x1p-50 * std::abs(sum));
+  // Where the search rounds, a row adds noise with a standard deviation of at most half a unit. A contrast
+  // must stand out by six such deviations, or a node of equal errors would be split.
+  const auto unit = [&](std::size_t channel) {
+    return static_cast<double>((1 << targets_.digits_of(channel).low) - 1);
+  };
+  const double noise = 3 * (unit(0) + unit(format_.channels) * std::abs(sum) / weight);
+  const auto rows = static_cast<double>(total.rows);
   for (std::size_t i = 0; i < sides.count; ++i) {
     const double left = left_weights[i];
+    const double right = weight - left;
     const double left_sum =
         format_.join([&](std::size_t channel) { return sides.sums[channel * LeftSides::kStride + i]; });
     const double contrast = left_sum * weight - sum * left;
-    const bool counts = std::abs(contrast) > rounding && std::min(left, weight - left) > least_weight_;
-    gains[i] = counts ? contrast * contrast / (left * (weight - left) * weight) : 0;
+    const double least_square =
+        noise * noise * (sides.rows[i] * right * right + (rows - sides.rows[i]) * left * left);
+    const bool counts = std::abs(contrast) > rounding && contrast * contrast > least_square &&
+                        std::min(left, right) > least_weight_;
+    gains[i] = counts ? contrast * contrast / (left * right * weight) : 0;
   }
 }
 
@@ -134,10 +151,12 @@ double WeightedError::output(const RowTotals& cell, std::size_t /*index*/) const
   return format_.sum_of(cell) * format_.unit() / weight(cell);
 }
 
+bool are_even(const Communicator& comm, std::span<const double> weights, double unit) {
+  const double least = std::ldexp(unit, kDigits[1].low + 5);
+  return comm.sum(std::ranges::count_if(weights, [&](double weight) { return weight < least; })) == 0;
+}
+
 void round_if_harmless(const Communicator& comm, std::int64_t fewest_rows, Targets& targets) {
-  constexpr std::array<Targets::Digits, 2> kDigits{
-      {{.low = Targets::kBits - 15}, {.low = Targets::kBits - 12}}};
-  static_assert(RowWords::fit_together(kDigits[0], kDigits[1]));
   // A quarter of the rows must keep this many digits. Those that are already fitted well have small
   // gradients.
   constexpr int kLeastDigits = 4;

@@ -68,6 +68,7 @@ class WeightedError final : public Criterion {
  public:
   /// Collective. Writes each row's weight times its value, and its weight, to `targets`. See
   /// `FixedPoint::holding` for `spread` and `bits`. No side of a split may weigh less than `least_weight`.
+  /// The targets must outlast the criterion.
   WeightedError(const Communicator& comm, std::span<const double> sums, std::span<const double> weights,
                 double spread, int bits, double least_weight, Targets& targets);
 
@@ -78,14 +79,23 @@ class WeightedError final : public Criterion {
   double output(const RowTotals& cell, std::size_t index) const override;
 
  private:
+  const Targets& targets_;
   FixedPoint format_;
   double weight_unit_;
   double least_weight_;
 };
 
+/// Collective. Whether each weight would keep five binary digits after `round_if_harmless`.
+bool are_even(const Communicator& comm, std::span<const double> weights, double unit);
+
+// With fewer rows than these, the search stays exact. For Newton's steps, rounding would save little. In
+// regression, a weight of 2 then gives the trees of a repeated row.
+inline constexpr std::int64_t kFewestRoundedNewtonRows = 8192;
+inline constexpr std::int64_t kFewestRoundedWeightedRows = 65536;
+
 /// Collective. Lets the search for splits round the targets of a `WeightedError`, so that both channels share
 /// a word, if there are at least `fewest_rows` and the rounding is far below the usual size of the larger
-/// targets.
+/// targets. The rows' weights must be even.
 void round_if_harmless(const Communicator& comm, std::int64_t fewest_rows, Targets& targets);
 
 }  // namespace wearcast::trees
