@@ -66,9 +66,9 @@ std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem
 
 /// Whether the order column is read even without a report.
 bool reads_order(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> columns,
-                 const Problem& problem) {
+                 Problem problem) {
   if (!source.where.empty())
-    request_inputs(columns, define_filter(files, source.where), ColumnKind::inferred);
+    request_inputs(columns, problem.where.emplace(define_filter(files, source.where)), ColumnKind::inferred);
   return follows_tools(problem, true) || source.per_group ||
          std::ranges::count(columns, problem.roles.order, &ColumnRequest::name) > 0;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "calls.hpp"
 #include "wearcast/core/message.hpp"
@@ -39,13 +40,13 @@ RunPlan size_on_ranks(const Communicator& comm, const Workload& work) {
 }
 
 /// Collective. Grows the first few trees of a forest, and returns the leaves of the smallest. The others are
-/// grown in the same way, and so come out about as large. Returns 1 if the first rounds tell nothing of the
-/// later ones, as in boosting.
-double measure_leaves(const Communicator& comm, const PlannedFits& fits, Candidate candidate) {
+/// grown in the same way, and so come out about as large. Returns nothing if the first rounds tell nothing of
+/// the later ones, as in boosting.
+std::optional<double> measure_leaves(const Communicator& comm, const PlannedFits& fits, Candidate candidate) {
   constexpr std::size_t kMostRounds = 3;
   const std::size_t rounds = std::min(kMostRounds, candidate.traits().rounds / 4);
   if (rounds == 0 || !candidate.traits().rounds_are_alike || candidate.family->rounds_parameter.empty())
-    return 1;
+    return std::nullopt;
   candidate.parameters.set(candidate.family->rounds_parameter, static_cast<std::int64_t>(rounds));
   const Dataset& data = fits.rows.dataset();
   const Split* split = fits.split;
@@ -61,7 +62,7 @@ double measure_leaves(const Communicator& comm, const PlannedFits& fits, Candida
     if (error.status() != ExitStatus::bad_input) throw;
     return 1;
   }
-  if (trial.model->tree_count() == 0) return 1;
+  if (trial.model->tree_count() == 0) return std::nullopt;
   std::size_t nodes = std::numeric_limits<std::size_t>::max();
   for (std::size_t tree = 0; tree < trial.model->tree_count(); ++tree)
     nodes = std::min(nodes, trial.model->tree(tree, trial.context()).nodes.size());
@@ -72,31 +73,35 @@ double measure_leaves(const Communicator& comm, const PlannedFits& fits, Candida
 void require_room_for_trees(const Communicator& comm, const PlannedFits& fits, const Workload& work,
                             const MemoryLimit& limit) {
   const double allowed = kEstimateMargin * limit.bytes_per_rank;
-  std::vector<double> leaves(fits.candidates.size(), 1);
+  std::vector<std::optional<double>> leaves(fits.candidates.size());
   for (const CandidateSeries& series : group_into_series(fits.candidates)) {
     const Candidate& longest = fits.candidates[series.back()];
     if (mean_bytes_per_rank(work, comm.size(), longest, {.is_saved = true}) <= allowed) continue;
-    const double measured = measure_leaves(comm, fits, longest);
+    const std::optional<double> measured = measure_leaves(comm, fits, longest);
     for (const std::size_t i : series) leaves[i] = measured;
   }
 
+  // A candidate that was not measured is taken to have the smallest trees.
   const auto bytes_of = [&](std::size_t i, bool is_saved) {
-    return mean_bytes_per_rank(work, comm.size(), fits.candidates[i], {leaves[i], is_saved});
+    return mean_bytes_per_rank(work, comm.size(), fits.candidates[i], {leaves[i].value_or(1), is_saved});
   };
+  std::set<const Family*> can_save_one;
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    if (bytes_of(i, true) <= allowed) can_save_one.insert(fits.candidates[i].family);
+  }
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     // Only a family's winner is saved, and that may be a smaller one.
     const Candidate& candidate = fits.candidates[i];
-    bool is_saved = true;
-    for (std::size_t other = 0; other < leaves.size() && is_saved && leaves[i] > 1; ++other)
-      is_saved = fits.candidates[other].family != candidate.family || bytes_of(other, true) > allowed;
-    if (leaves[i] <= 1 || bytes_of(i, is_saved) <= allowed) continue;
+    const bool is_saved = !can_save_one.contains(candidate.family);
+    const std::optional<double> measured = leaves[i];
+    if (!measured || bytes_of(i, is_saved) <= allowed) continue;
     throw run_error(
         "{} needs about {:.0f} MB a rank for {} of about {} leaves each, and {} has {:.0f} MB for each. "
         "Ask for fewer trees with {}, for smaller ones with [[max-depth]], or for more memory. More ranks do "
         "not help, since each holds all trees.",
         candidate.family->name, bytes_of(i, is_saved) / 1e6,
         counted(static_cast<std::int64_t>(candidate.traits().rounds), "tree"),
-        with_thousands(fmt::format("{:.0f}", leaves[i])), limit.source, limit.bytes_per_rank / 1e6,
+        with_thousands(fmt::format("{:.0f}", *measured)), limit.source, limit.bytes_per_rank / 1e6,
         spell_option(candidate.family->rounds_parameter));
   }
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "gram_words.hpp"
+#include "software_fma.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "matrix_product.cpp"
@@ -49,7 +50,8 @@ HWY_INLINE Vector<T> multiply_add(Vector<T> a, Vector<T> b, Vector<T> sum) {
   hn::StoreU(a, d, lanes[0].data());
   hn::StoreU(b, d, lanes[1].data());
   hn::StoreU(sum, d, lanes[2].data());
-  for (std::size_t i = 0; i < kLanes<T>; ++i) lanes[2][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
+  for (std::size_t i = 0; i < kLanes<T>; ++i)
+    lanes[2][i] = software_fma(lanes[0][i], lanes[1][i], lanes[2][i]);
   return hn::LoadU(d, lanes[2].data());
 #endif
 }
@@ -211,7 +213,9 @@ template <class T>
 void multiply(MatrixView<const T> left, MatrixView<const T> right, MatrixView<T> result, Update update,
               Part part) {
   if (result.column_stride != 1 && result.row_stride == 1) {
-    std::swap(left = left.transposed(), right = right.transposed());
+    std::swap(left, right);
+    left = left.transposed();
+    right = right.transposed();
     result = result.transposed();
     if (part != Part::whole) part = part == Part::lower ? Part::upper : Part::lower;
   }

@@ -56,7 +56,7 @@ const Column* Table::find(std::string_view name) const {
   constexpr std::ptrdiff_t kFewColumns = 16;
   if (exact - columns.rbegin() > kFewColumns) {
     known_positions.clear();
-    for (std::size_t i = 0; i < columns.size(); ++i) known_positions.try_emplace(columns[i].name, i);
+    for (std::size_t i = 0; i < columns.size(); ++i) known_positions[columns[i].name] = i;
   }
   return &*exact;
 }

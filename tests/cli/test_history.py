@@ -90,6 +90,14 @@ class History(ProgramTest):
         )
         self.assertEqual([round(float(row["prediction"]), 9) for row in self.read_csv("y.csv")], [15])
 
+    def test_a_history_term_in_the_filter_alone_goes_by_the_order(self):
+        # The rows stand newest first. Only those after an x below 3 follow y = 2x.
+        rows = [[5 - i, x, y] for i, (x, y) in enumerate([(9, 0), (4, 8), (2, 4), (1, 2), (0, 50)])]
+        self.write("cuts.csv", [["time", "x", "y"], *rows])
+        fit = ["--formula", "y ~ x", "--group", "none", "--order", "time", "--model", "linear"]
+        self.succeed("train", "cuts.csv", *fit, "--where", "lag(x, 1) < 3 & x > 0", "--out", "run")
+        self.assertAlmostEqual(self.ask("inspect", "run")["coefficients"]["x"], 2)
+
     def test_files_are_the_tools_where_no_column_is(self):
         self.write("cuts/a.csv", [["x", "y"], [1, 0], [2, 0]])
         self.write("cuts/b.csv", [["x", "y"], [4, 0], [8, 1]])

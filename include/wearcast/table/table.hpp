@@ -65,7 +65,7 @@ struct Table {
   /// Takes the place of `lines` in a table of only some of the input's rows: the `place_of` each.
   std::optional<Buffer<double>> places;
   /// Where `find` last saw the names of a wide table. It checks each before use, so `columns` may change
-  /// freely.
+  /// freely. Two threads must not search one table at once.
   mutable std::unordered_map<std::string, std::size_t> known_positions;
 
   std::vector<std::string> names() const;

@@ -129,8 +129,10 @@ Source inspect_hdf5(FileStart& file) {
   const Hdf5Handle hdf5 = open_hdf5(path);
   check_version(hdf5, path);
   Source source{.path = path, .datasets = file.options.datasets};
-  Hdf5Table table = open_tables(*hdf5, path, source.datasets);
-  if (source.datasets.empty()) {
+  Hdf5Table table;
+  if (!source.datasets.empty()) {
+    table = open_tables(*hdf5, path, source.datasets);
+  } else {
     std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
     if (tables.size() > 1) {
       throw input_error(

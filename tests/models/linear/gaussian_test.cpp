@@ -39,6 +39,35 @@ TEST_CASE("an exact fit is recovered, with coefficients of any size", "[ranks]")
   check_close(estimates(fit), {2 * unit, 3 * unit, 1e-7 * unit}, 1e-8);
 }
 
+TEST_CASE("rows of a tiny weight decide a coefficient that no others bear on", "[ranks]") {
+  Problem problem = gaussian_problem(700, 1);
+  const double tiny = GENERATE(1e-12, 1e-18, 1e-20);
+  CAPTURE(tiny);
+  problem.features[0].assign(700, 0);
+  problem.labels.assign(700, 2);
+  problem.weights.assign(700, 1);
+  for (std::size_t row = 0; row < 700; ++row) {
+    // The feature's mean is 0, so that centring leaves it 0 in the heavy rows.
+    const double sign = row % 2 == 0 ? 1 : -1;
+    problem.features[0][row] = row < 20 ? sign : 0;
+    problem.labels[row] += row < 20 ? 3 * sign : sign;
+    problem.weights[row] = row < 20 ? tiny : 1;
+  }
+  check_close(estimates(problem.fit()), {2, 3}, 1e-6);
+}
+
+TEST_CASE("a feature is kept where the heavy rows lie far from its plain mean", "[ranks]") {
+  Problem problem = gaussian_problem(700, 1);
+  for (std::size_t row = 0; row < 700; ++row) {
+    const double x = problem.features[0][row] = std::pow(10, static_cast<double>(row) / 63);
+    problem.labels[row] = 5 + 2 * x;
+    problem.weights.push_back(1 / (x * x));
+  }
+  const WarnedFit fit = problem.fit();
+  CHECK(fit.converged);
+  check_close(estimates(fit), {5, 2}, 1e-4);
+}
+
 TEST_CASE("least squares takes fewer rows than ranks", "[ranks]") {
   const WarnedFit three = Problem{.features = {{0, 1, 2}}, .labels = {1, 2, 6}}.fit();
   check_close(estimates(three), {0.5, 2.5}, 1e-14);

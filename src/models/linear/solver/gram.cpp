@@ -114,16 +114,42 @@ double spread_of(double mean_square, double mean) {
   return std::sqrt(std::max(0.0, mean_square - mean * mean));
 }
 
+/// Collective. Columns are centred on their plain means. Under very uneven weights, a spread is then the
+/// difference of two nearly equal squares. Such columns are measured again, about their weighted means.
+void measure_lost_spreads(Gram& gram) {
+  constexpr double kLostInSquares = 1e-5;
+  constexpr double kLostInValues = 1e-13;
+  const auto length = [&](std::size_t j) { return std::sqrt(gram.matrix(j, j)); };
+  std::vector<std::size_t> lost;
+  for (std::size_t j = 1; j < gram.matrix.size; ++j) {
+    if (gram.spreads[j] < kLostInSquares * length(j)) lost.push_back(j);
+  }
+  if (lost.empty()) return;
+  Square combinations = identity(gram.matrix.size);
+  for (const std::size_t j : lost) {
+    combinations(j, j) = 1 / (kLostInSquares * length(j));
+    combinations(j, 0) = -gram.matrix(0, j) * combinations(j, j);
+  }
+  std::vector<std::size_t> replaced;
+  std::ranges::set_union(lost, gram.columns->layout().dense(), std::back_inserter(replaced));
+  const Square centred = gram.after_replacing(replaced, combinations);
+  for (const std::size_t j : lost) {
+    const double spread = spread_of(centred(j, j), centred(0, j)) / combinations(j, j);
+    gram.spreads[j] = spread > kLostInValues * length(j) ? spread : 0;
+  }
+}
+
 /// Fills in the rest of a `Gram` whose rows and weights are set.
 Gram completed(Gram gram) {
   const Layout& layout = gram.columns->layout();
   gram.rows = count_rows(gram.columns->comm(), *gram.mask);
   gram.matrix = mean_products(gram, layout.places(), layout.dense().size(),
                               [](const Block& block) { return block.dense.read_only(); });
-  for (std::size_t j = 0; j < gram.matrix.size; ++j) {
+  for (std::size_t j = 0; j < gram.matrix.size; ++j)
     gram.spreads.push_back(j == 0 ? 0 : spread_of(gram.matrix(j, j), gram.matrix(0, j)));
+  if (gram.weights && gram.columns->has_intercept()) measure_lost_spreads(gram);
+  for (std::size_t j = 0; j < gram.matrix.size; ++j)
     gram.sizes.push_back(gram.columns->has_intercept() ? gram.spreads[j] : std::sqrt(gram.matrix(j, j)));
-  }
   return gram;
 }
 

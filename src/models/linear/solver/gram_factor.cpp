@@ -24,11 +24,16 @@ Square factor_with(const Square& matrix, const std::vector<bool>& is_left_out, a
   return upper;
 }
 
+/// What the errors in each column are in proportion to. Sums in fixed point and `shifted_cholesky` have
+/// errors that do not shrink with a column, so one that small weights make very short counts as
+/// ill-conditioned.
 std::vector<double> column_lengths(const Gram& gram, const GramChanges& changes) {
+  constexpr double kLeastLength = 1e-3;
   std::vector<double> lengths(gram.matrix.size);
-  for (std::size_t j = 0; j < lengths.size(); ++j)
-    lengths[j] =
-        changes.is_left_out[j] ? 0 : std::sqrt(gram.matrix(j, j) + changes.ridge[j] * changes.ridge[j]);
+  for (std::size_t j = 0; j < lengths.size(); ++j) {
+    const double square = gram.matrix(j, j) + changes.ridge[j] * changes.ridge[j];
+    lengths[j] = changes.is_left_out[j] || square == 0 ? 0 : std::max(kLeastLength, std::sqrt(square));
+  }
   return lengths;
 }
 

@@ -102,8 +102,8 @@ void Layout::read_sparse(const Category& category, const RowMask& rows, RowRange
   std::array<std::uint32_t, kBlockRows + 1> present{};
   std::size_t count = 0;
   for (std::size_t i = 0; i < kBlockRows; ++i) {
-    const bool is_masked = i < range.count && rows[range.first + i] != 0;
-    const auto [position, value] = is_masked ? run.at(range.first + i) : FeatureRun::Entry{run.none(), 0};
+    const bool is_kept = i < range.count && rows[range.first + i] != 0;
+    const auto [position, value] = is_kept ? run.at(range.first + i) : FeatureRun::Entry{run.none(), 0};
     const std::uint32_t slot = out.slots[i] = category.slots[position];
     out.values[i] = position == run.gap() ? 1 : value * sparse_factors_[slot];
     // Without branches, which would be mispredicted.

@@ -24,7 +24,7 @@ struct Solution {
   std::int64_t iterations = 0;
   /// The largest element of the last gradient.
   double gradient = 0;
-  /// The objective's last value.
+  /// The objective's last value. `LeastSquares` converts it to the sum of the squared residuals.
   double value = 0;
 };
 

@@ -160,8 +160,11 @@ Square Whitening::hessian() const {
 }
 
 double Whitening::gradient_noise() const {
+  // Under uneven weights a column's mean, in the first row, may be far larger than its spread.
+  std::vector<double> lengths = sizes_;
+  for (std::size_t j = 1; j < size(); ++j) lengths[j] = std::max(lengths[j], std::abs((*upper_)(0, j)));
   // The estimate of the condition number may be half the true one.
-  const double most_condition = 2 * (condition_ ? *condition_ : condition(*upper_, sizes_));
+  const double most_condition = 2 * (condition_ ? *condition_ : condition(*upper_, lengths));
   return 4 * std::numeric_limits<double>::epsilon() *
          (std::sqrt(static_cast<double>(size())) + most_condition);
 }
