@@ -28,7 +28,9 @@ double peak_bytes(const TreeSettings& settings, const DataShape& shape, double o
                            (is_deep && shape.features < 56 ? shape.features + 10 : 0) + own_row_bytes;
   const double leaves =
       shape.model.leaves.value_or(std::min(std::exp2(depth), shape.rows / (1.6 * leaf_rows)));
-  const double histograms = std::min(leaves, 128.0) * shape.features * 256 * bin_bytes;
+  // Where a level's histograms would be large, nodes are taken depth first.
+  const double histogram = shape.features * 256 * bin_bytes;
+  const double histograms = std::min(std::min(leaves, 128.0) * histogram, 64e6 + depth * histogram);
   const double nodes = 1.75 * leaves * static_cast<double>(settings.rounds) * trees_per_round;
   const double fitting =
       shape.rows_per_rank * row_bytes + copy_bytes + histograms + std::min(shape.rows, 131072.0) * 150;
