@@ -80,7 +80,8 @@ void Grower::agree_on_splits(std::span<SplitChoice> choices, std::span<RowTotals
     offer[kChoiceWords] = left_totals[i].rows;
     std::ranges::copy(left_totals[i].sums, &offer[kChoiceWords + 1]);
   }
-  comm_.merge(std::span(offers));
+  // Each word is set by one rank alone. A sum crosses the network once for each node, and not for each rank.
+  comm_.sum(offers);
 
   const auto is_better = [&](const SplitChoice& one, const SplitChoice& other) {
     if (one.gain == 0 || other.gain == 0) return one.gain > 0;
