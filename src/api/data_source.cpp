@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "calls.hpp"
+#include "wearcast/dataset/resets.hpp"
 
 namespace wearcast {
 namespace {
@@ -14,7 +15,12 @@ void set_filters(const DataFiles& files, const DataSource& source, Problem& prob
 
 void request_tools(std::vector<ColumnRequest>& requests, const Problem& problem, bool with_labels) {
   const Roles& roles = problem.roles;
-  if (follows_tools(problem, with_labels)) {
+  if (roles.has_failure_times) {
+    if (roles.order.empty())
+      throw input_error("The failures' times need [[order]], the column of each row's time.");
+    request_column(requests, {.name = kNextFailure, .keep = {.long_digits = false}});
+  }
+  if (follows_tools(problem, with_labels) || roles.has_failure_times) {
     request_row_names(requests, roles, true);
     request_life_ends(requests, problem);
     for (ColumnRequest& request : requests)
@@ -28,7 +34,7 @@ void request_tools(std::vector<ColumnRequest>& requests, const Problem& problem,
 /// The filter's columns come last, so that the types of the others do not depend on it.
 Table read_with_filter(const DataFiles& files, std::vector<ColumnRequest> requests, const Problem& problem) {
   if (problem.where) request_inputs(requests, *problem.where, ColumnKind::inferred);
-  return files.read(requests);
+  return read_with_resets(files, std::move(requests), problem.roles);
 }
 
 }  // namespace
@@ -70,6 +76,8 @@ LifeLeft api::life_left(const DataFiles& files, const DataSource& source, const 
                       problem.terms.label.title());
   if (event_given && !problem.roles.event.empty())
     throw input_error("[[remaining]] and [[event]] both say how the tools end. Give one of them.");
+  if (problem.roles.has_failure_times)
+    throw input_error("[[remaining]] and the failures' times both say how the tools end. Give one of them.");
   const bool is_column = !given.column.empty() && find_name(files.column_names(), given.column);
   if (is_column || (!given.number && given.file.empty()))
     return {.column = resolve_column(files.column_names(), given.column, files.first_path())};

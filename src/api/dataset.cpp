@@ -2,6 +2,7 @@
 
 #include "fitting.hpp"
 #include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/unnamed_gaps.hpp"
 #include "wearcast/features/screening.hpp"
@@ -69,7 +70,9 @@ bool reads_order(const DataFiles& files, const DataSource& source, std::vector<C
                  Problem problem) {
   if (!source.where.empty())
     request_inputs(columns, problem.where.emplace(define_filter(files, source.where)), ColumnKind::inferred);
-  return follows_tools(problem, true) || source.per_group ||
+  return follows_tools(problem, true) || source.per_group || problem.roles.has_failure_times ||
+         std::ranges::any_of(problem.roles.group,
+                             [](const std::string& name) { return resets_named(name).has_value(); }) ||
          std::ranges::count(columns, problem.roles.order, &ColumnRequest::name) > 0;
 }
 
@@ -127,6 +130,13 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
                     name));
     return true;
   });
+  if (!source.reading.failures.empty() && !follows_tools(problem, true)) {
+    api::warn(
+        context, WarningKind::data_preparation,
+        message(
+            "Warning: [[failures]] has no effect without a label such as remaining({}), or history terms.",
+            formula_name(order)));
+  }
   check_no_unnamed_gaps(comm, table, problem, GapMarks(source.not_missing));
   check_clocks(comm, table, problem);
   problem.reading = files.reading();

@@ -23,11 +23,14 @@ void check_squarable(const Communicator& comm, const Dataset& data, std::span<co
 
 void check_ends_known(const Problem& problem, const DataFiles& files, const LifeLeft& left) {
   const Expression* call = problem.remaining();
-  if (call == nullptr || call->argument("until") != nullptr || left.given()) return;
+  if (call == nullptr || call->argument("until") != nullptr || left.given() ||
+      problem.roles.has_failure_times)
+    return;
   if (!problem.roles.event.empty() && find_name(files.column_names(), problem.roles.event)) return;
   throw input_error(
       "{} would take tools that are still running for dead. Give the life left after each tool's last row "
-      "with [[remaining FILE]] or COLUMN, mark the failed tools with [[event]], or write [[remaining 0]] if "
+      "with [[remaining FILE]] or COLUMN, mark the failed tools with [[event]] or [[failures]], or write "
+      "[[remaining 0]] if "
       "all failed.",
       call->to_string());
 }

@@ -14,19 +14,47 @@ namespace {
 Table read_all_columns(const DataFiles& files, const DataSource& source, const ProblemOptions& options,
                        Problem& problem) {
   Roles& roles = problem.roles = {options.group, options.order, options.event, options.weight};
-  if (roles.group.empty()) roles.group = usual_group(files);
-  resolve_roles(files, roles);
-  // A mistake in the formula should not wait for the rows.
-  if (!options.formula.empty()) define_problem(files, options.formula, roles);
+  if (options.formula.empty()) {
+    take_failure_times(files, nullptr, roles);
+    std::vector<std::string> outcomes;
+    for (const PathField& field : files.path_fields()) {
+      if (outcome_named(field.name) != Outcome::none) outcomes.push_back(field.name);
+    }
+    if (roles.group.empty()) roles.group = usual_group(files, roles.order, outcomes);
+    resolve_roles(files, roles);
+  } else {
+    // So a mistake in the formula does not wait for the rows.
+    roles = define_problem(files, options.formula, roles).roles;
+  }
   std::vector<ColumnRequest> requests;
   for (const std::string& name : files.column_names()) {
+    if (roles.has_failure_times && same_name(name, kNextFailure)) continue;
     const bool is_number = name == roles.event || name == roles.weight;
     requests.push_back({name, std::ranges::count(roles.group, name) > 0 ? ColumnKind::identifier
                               : is_number                               ? ColumnKind::number
                                                                         : ColumnKind::inferred});
     requests.back().keep.long_digits = name != roles.order;
   }
-  return read_rows(files, source, requests, problem);
+  for (const std::string& name : roles.group) request_column(requests, {name, ColumnKind::identifier});
+  Table table = read_rows(files, source, requests, problem);
+  // The failures' times come last, since they are no part of what is described.
+  std::ranges::stable_partition(table.columns,
+                                [&](const Column& column) { return column.name != kNextFailure; });
+  return table;
+}
+
+/// If a wear that falls back tells the tools apart, the table gets a column that numbers them.
+Guesses guess_all(const Communicator& comm, const ProblemOptions& options, Roles& roles, Table& table) {
+  const Roles given = roles;
+  Guesses guesses = guess_roles(comm, table, options.formula, roles);
+  const std::optional<Guess> changes =
+      options.group.empty() ? guess_tool_changes(comm, guesses, roles, table) : std::nullopt;
+  if (!changes) return guesses;
+  // What is guessed within tools may now turn out otherwise.
+  roles = {roles.group, given.order, given.event, given.weight};
+  guesses = guess_roles(comm, table, options.formula, roles);
+  guesses.made.insert(guesses.made.begin(), *changes);
+  return guesses;
 }
 
 /// Gives `problem`, which has its roles and filters, a formula.
@@ -67,12 +95,13 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
   const DataFiles files = open_data(source, context);
   Problem guessed;
   Table table = read_all_columns(files, source, problem, guessed);
-  const std::size_t data_columns = table.columns.size();
   const Provenance provenance = api::provenance_of(context, table, "");
   api::log_rows_read(context, table);
   api::end_phase(context, "read");
 
-  Guesses guesses = guess_roles(comm, table, problem.formula, guessed.roles);
+  Guesses guesses = guess_all(comm, problem, guessed.roles, table);
+  const std::size_t columns_read = table.columns.size();
+  const std::size_t data_columns = columns_read - (guessed.roles.has_failure_times ? 1 : 0);
   std::optional<Labels> labels;
   try {
     if (!guesses.formula.empty())
@@ -85,7 +114,7 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
       api::warn(context, WarningKind::data_preparation,
                 fmt::format("The guess {} is of no use. {}", guesses.formula, error.what()));
     std::erase_if(guesses.made, [](const Guess& guess) { return guess.role == "label"; });
-    table.columns.resize(data_columns);
+    table.columns.resize(columns_read);
   }
   if (!labels) prepare_training_rows(comm, {}, guessed, table);
   ExploreResult result{explore(comm, std::move(table), data_columns, guessed, labels ? &*labels : nullptr,

@@ -3,10 +3,56 @@
 
 #include "calls.hpp"
 
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/features/history.hpp"
 #include "wearcast/io/files.hpp"
 
 namespace wearcast {
+namespace {
+
+/// New data seldom has the wear by whose falls the training tools were told apart.
+void leave_out_absent_resets(const DataFiles& files, Problem& problem) {
+  std::vector<std::string>& group = problem.roles.group;
+  const auto entry =
+      std::ranges::find_if(group, [](const std::string& name) { return resets_named(name).has_value(); });
+  if (entry == group.end() || find_name(files.column_names(), *entry)) return;
+  const std::string wear = resets_named(*entry).value().column;
+  if (find_name(files.column_names(), wear)) return;
+  group.erase(entry);
+  if (const auto tool = find_name(files.column_names(), "tool"); tool && !find_name(group, "tool")) {
+    group.push_back(files.column_names()[*tool]);
+  } else if (follows_tools(problem, false)) {
+    files.options().remark(
+        {WarningKind::data_preparation,
+         message("Warning: there is no column \"{}\" to show where a tool was changed, so each {} is taken "
+                 "as one "
+                 "tool's history. If there are more tools, name their column with [[group]].",
+                 wear, group.empty() ? "file" : list_names(group))});
+  }
+}
+
+/// A model never needs a table of failures. Without one, each tool's rows are one life.
+void take_failures_if_given(const Problem& trained, const ScoringRoles& roles, const DataFiles& files,
+                            Problem& problem) {
+  const bool has_table = !files.options().failures.empty();
+  if (has_table && problem.failures_end_lives() && same_name(problem.roles.event, trained.roles.event))
+    problem.roles.event.clear();
+  problem.roles.has_failure_times = false;
+  if (!has_table && !roles.event.empty()) return;
+  const Expression* life = problem.remaining();
+  take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, problem.roles);
+  if (problem.roles.has_failure_times || !trained.roles.has_failure_times || !trained.several_lives ||
+      history_calls(problem.terms.features).empty())
+    return;
+  files.options().remark(
+      {WarningKind::data_preparation,
+       message("Warning: the model's history terms start again after each failure, and this data is taken to "
+               "have "
+               "none. If it has, give them with [[failures]]. [[event none]] says that it has not.")});
+}
+
+}  // namespace
 
 Pipeline load_model(const std::filesystem::path& path, const Context& context) {
   return load_model(context.comm, path);
@@ -60,11 +106,13 @@ Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& role
   resolve_roles(files, given);
   if (!roles.group.empty())
     std::tie(problem.roles.group, problem.roles.one_series) = std::tie(given.group, given.one_series);
+  leave_out_absent_resets(files, problem);
   // The training files were one tool each, and these need not be.
   if (problem.roles.group.empty() && !problem.roles.one_series && follows_tools(problem, true))
-    problem.roles.group = usual_group(files);
+    problem.roles.group = usual_group(files, problem.roles.order);
   if (!given.order.empty()) problem.roles.order = given.order;
   if (!given.event.empty()) problem.roles.event = given.event;
+  take_failures_if_given(model.problem, roles, files, problem);
   std::vector<ColumnRequest> life_ends;
   request_life_ends(life_ends, problem);
   if (!life_ends.empty() && life_ends[0].required && !find_name(files.column_names(), problem.roles.event)) {

@@ -75,6 +75,21 @@ void add_option(Arguments& arguments, const std::vector<Option>& options, const 
     throw input_error("--{} is given twice, with different values.", option.name);
   }
   arguments.options[option.name].push_back(value);
+  if (option.name == "on") arguments.joins_before_keys.push_back(arguments.all("join").size());
+}
+
+/// Gives each --join an --on, so that the two pair up by position wherever the options are written again.
+void pair_joins_with_keys(Arguments& arguments) {
+  const std::vector<std::string> given = arguments.all("on");
+  std::vector<std::string> keys(arguments.all("join").size(), kSharedKeys);
+  if (given.empty() || given.size() >= keys.size()) return;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const std::size_t joins = arguments.joins_before_keys[i];
+    // Reading the options refuses the rest.
+    if (joins == 0 || keys[joins - 1] != kSharedKeys) return;
+    keys[joins - 1] = given[i];
+  }
+  arguments.options["on"] = keys;
 }
 
 std::vector<po::option> split_words(const Command& command, const std::vector<std::string>& words) {
@@ -112,6 +127,7 @@ Arguments from_command_line(const Command& command, const std::vector<std::strin
                         command.usage);
     }
   }
+  pair_joins_with_keys(arguments);
   return arguments;
 }
 
@@ -148,6 +164,7 @@ void add_config(const Communicator& world, const Command& command, const std::st
       throw input_error("{}, line {}: {}", path, setting.line, error.what());
     }
   }
+  pair_joins_with_keys(configured);
   const std::vector<Option> options = command.options();
   for (const Option& option : options) {
     if (rival_of(option, options, arguments) != nullptr) configured.options.erase(option.name);

@@ -32,12 +32,17 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
+/// The value of --on that stands for the default keys.
+inline constexpr const char* kSharedKeys = "*";
+
 /// What a command was given, as typed.
 struct Arguments {
   std::vector<std::string> command_line;
   std::string model_path;
   std::vector<std::string> data;
   std::map<std::string, std::vector<std::string>> options;
+  /// For each --on, how many times --join came before it.
+  std::vector<std::size_t> joins_before_keys;
   /// The options that came from the configuration file.
   std::set<std::string> configured;
 

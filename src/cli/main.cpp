@@ -5,6 +5,7 @@
 
 #include "console.hpp"
 #include "help.hpp"
+#include "output/output_folder.hpp"
 #include "wearcast/core/simd.hpp"
 #include "wearcast/parallel/job.hpp"
 #include "wearcast/parallel/launch.hpp"
@@ -36,7 +37,9 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
     world.together([] {
       if (const char* target = std::getenv("WEARCAST_SIMD")) use_simd_target(target);
     });
-    command.run(world, read_arguments(world, command, words));
+    const Arguments arguments = read_arguments(world, command, words);
+    protect_side_tables(world, arguments);
+    command.run(world, arguments);
   }
 }
 

@@ -23,6 +23,12 @@ Buffer<double> steps_by_tool(const Series& series, std::span<const double> value
   return series.put_back(std::move(steps));
 }
 
+Buffer<double> sums_by_tool(const Series& series, std::span<const double> values) {
+  Buffer<double> sums = series.arrange(values);
+  series.scan(*history_state(parse_expression("cumsum(x)")), sums);
+  return series.put_back(std::move(sums));
+}
+
 std::optional<std::int64_t> first_fall(const Communicator& comm, const Column& tools,
                                        std::span<const double> values) {
   constexpr std::int64_t kNone = std::numeric_limits<std::int64_t>::max();

@@ -16,6 +16,7 @@ Json json_of(const Problem& problem) {
             {"label", problem.terms.label.to_string()},
             {"task", name_of(problem.task)}};
   if (problem.roles.one_series) json["one_series"] = true;
+  if (problem.roles.has_failure_times) json["failure_times"] = true;
   if (problem.resample > 0) json["resample"] = problem.resample;
   if (problem.latest_start) json["latest_start"] = *problem.latest_start;
   if (problem.several_lives) json["several_lives"] = true;

@@ -7,7 +7,6 @@
 #include "wearcast/core/format.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/labels.hpp"
-#include "wearcast/features/history.hpp"
 #include "wearcast/table/series.hpp"
 
 namespace wearcast {
@@ -66,11 +65,19 @@ struct Order {
 
 /// Each tool's rows, divided wherever the order falls.
 Lives rising_runs(const Communicator& comm, const Column& tools, const Order& order) {
-  const Series series(comm, tools.values, tools.levels.size(), std::nullopt);
-  Buffer<double> falls = series.arrange(order.steps);
+  Buffer<double> falls = order.steps;
   for (double& step : falls) step = step < 0 ? 1 : 0;
-  series.scan(*history_state(parse_expression("cumsum(x)")), falls);
-  return name_lives(comm, tools, series.put_back(std::move(falls)));
+  return name_lives(comm, tools,
+                    sums_by_tool(Series(comm, tools.values, tools.levels.size(), std::nullopt), falls));
+}
+
+/// The rows of a tool that have the same next failure are one life.
+Lives lives_by_failure_times(const Communicator& comm, const Column& tools, Buffer<double> times) {
+  std::ranges::replace_if(times, is_missing, std::numeric_limits<double>::max());
+  const Series series(comm, tools.values, tools.levels.size(), times);
+  Buffer<double> starts = steps_by_tool(series, times, 1);
+  for (double& step : starts) step = step > 0 ? 1 : 0;
+  return name_lives(comm, tools, sums_by_tool(series, starts));
 }
 
 /// Whether the order is an age that starts again with each of the `runs`, so that sorting by it would mix
@@ -139,7 +146,9 @@ Lives find_lives(const Communicator& comm, const Table& table, const Problem& pr
       if (!is_missing(events->values[row])) check_event(table, problem.roles, row, events->values[row]);
     }
   });
+  const Column* times = problem.roles.has_failure_times ? table.find(kNextFailure) : nullptr;
   const auto split_at_failures = [&](const Column& logs, OptionalColumn by) {
+    if (times != nullptr) return lives_by_failure_times(comm, logs, times->values);
     return name_lives(comm, logs,
                       events != nullptr ? number_lives(comm, logs, events->values, by)
                                         : Buffer<double>(table.share.rows, 0.0));
@@ -151,6 +160,12 @@ Lives find_lives(const Communicator& comm, const Table& table, const Problem& pr
   // Shuffled rows fall at every other step, and so many runs are not worth naming.
   if (3 * falls < table.share.total_rows) {
     if (const Lives runs = rising_runs(comm, tools, given); is_age_that_restarts(comm, runs, given, events)) {
+      if (times != nullptr) {
+        throw input_error(
+            "\"{}\" starts again within a tool, so a failure's time does not tell which life it ends. Give a "
+            "clock as [[order]], or add the column that tells the lives apart to [[group]].",
+            problem.roles.order);
+      }
       Buffer<double> numbers = split_at_failures(runs.names, std::nullopt).names.values;
       const std::vector<double> firsts =
           least_by_tool(comm, tools, [&](std::size_t row) { return numbers[row]; });

@@ -8,6 +8,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 
 namespace wearcast {
@@ -68,7 +69,8 @@ std::span<const std::string> Problem::class_names() const {
 const Expression* Problem::remaining() const { return find_remaining(terms.label, nullptr); }
 
 bool Problem::has_events() const {
-  return !roles.event.empty() || (remaining() != nullptr && remaining()->argument("until") != nullptr);
+  return !roles.event.empty() ||
+         (remaining() != nullptr && (roles.has_failure_times || remaining()->argument("until") != nullptr));
 }
 
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
@@ -78,22 +80,45 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
   const auto resolve = [&](std::string& name) {
     name = names.emplace_back(resolve_column(columns, name, files.first_path()));
   };
-  std::ranges::for_each(roles.group, resolve);
+  resolve_resets(files, roles.group);
+  for (std::string& name : roles.group) {
+    if (!resets_named(name) || find_name(columns, name)) resolve(name);
+  }
   for (std::string* name : {&roles.order, &roles.event, &roles.weight}) {
     if (!name->empty()) resolve(*name);
   }
   return names;
 }
 
+void take_failure_times(const DataFiles& files, const Expression* time, Roles& roles) {
+  if (!roles.event.empty() && !files.options().failures.empty())
+    throw input_error("[[failures]] and [[event]] both say how the tools end. Give one of them.");
+  roles.has_failure_times = roles.event.empty() && find_name(files.column_names(), kNextFailure);
+  if (!roles.has_failure_times || !roles.order.empty()) return;
+  std::vector<std::string> inputs;
+  if (time != nullptr) time->collect_columns(inputs);
+  roles.order = files.failure_keys().order;
+  if (roles.order.empty() && inputs.size() == 1)
+    roles.order = resolve_column(files.column_names(), inputs[0], files.first_path());
+  // A table that only happens to have the column can do without lives.
+  if (roles.order.empty() && time == nullptr && files.options().failures.empty())
+    roles.has_failure_times = false;
+}
+
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
                        std::span<const std::string> also_reserved) {
   const std::vector<std::string>& columns = files.column_names();
-  if (roles.group.empty()) roles.group = usual_group(files);
+  const Formula parsed = parse_formula(formula);
+  std::vector<std::string> label;
+  parsed.label.collect_columns(label);
+  const Expression* life = find_remaining(parsed.label, nullptr);
+  take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, roles);
+  if (roles.group.empty()) roles.group = usual_group(files, roles.order, label);
   std::vector<std::string> reserved = resolve_roles(files, roles);
+  if (const auto position = find_name(columns, kNextFailure)) reserved.push_back(columns[*position]);
   for (const std::string& name : also_reserved)
     reserved.push_back(resolve_column(columns, name, files.first_path()));
 
-  const Formula parsed = parse_formula(formula);
   Terms terms = expand_formula(parsed, columns, reserved, files.first_path());
   const bool means_none =
       terms.intercept && (!terms.offsets.empty() || parsed.terms.kind == Expression::Kind::number);

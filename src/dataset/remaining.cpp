@@ -56,19 +56,56 @@ std::string how_logs_go_on(const Problem& problem, const Lives& lives, std::span
                         Expression{.name = event}.to_string()));
 }
 
+/// By life, when it failed as `time` counts, or missing. `last_times` are those of the lives' last rows, and
+/// serve where `time` does not follow from the order.
+std::vector<double> failure_times(const Communicator& comm, const Table& table, const Roles& roles,
+                                  const Expression& time, const Lives& lives,
+                                  std::span<const double> last_times, Warnings& warnings) {
+  const Column& next = table.column(kNextFailure);
+  const Column& order = table.column(roles.order);
+  comm.together([&] {
+    for (std::size_t row = 0; row < table.share.rows; ++row) {
+      if (is_missing(next.values[row]) ||
+          (!next.is_text && next.time.clock == order.time.clock && next.values[row] >= order.values[row]))
+        continue;
+      throw input_error("{}: \"{}\" is {}, which is no time at or after the row's \"{}\". Check [[order]].",
+                        table.locate(row), next.name, next.spell(next.values[row]), order.name);
+    }
+  });
+  std::vector<double> ends =
+      least_by_tool(comm, lives.names, [&](std::size_t row) { return next.values[row]; });
+  std::ranges::replace(ends, kNever, kMissing);
+  std::vector<std::string> inputs;
+  time.collect_stored(inputs);
+  if (inputs != std::vector{order.name}) {
+    warnings.push_back(
+        {WarningKind::data_preparation,
+         fmt::format("The failures' times are in \"{}\", so in {} each life ends at its last row.",
+                     order.name, time.to_string())});
+    for (std::size_t life = 0; life < ends.size(); ++life)
+      ends[life] = is_missing(ends[life]) ? kMissing : last_times[life];
+    return ends;
+  }
+  const Table failures{.share = {.rows = ends.size()}, .columns = {order.with({ends.begin(), ends.end()})}};
+  ComputedColumns computed;
+  const std::span<const double> counted = evaluate(time, failures, computed);
+  return {counted.begin(), counted.end()};
+}
+
 std::string how_tools_ended(const Problem& problem, const Expression* limit, const LifeLeft& left,
                             const std::vector<double>& failed, std::int64_t later_rows) {
   const std::string all =
       problem.several_lives ? fmt::format("{} lives", failed.size()) : counted(std::ssize(failed), "tool");
   const std::string ends = fmt::format("{} of {}", std::ranges::count(failed, 1), all);
   const auto censored = std::ranges::count(failed, 0);
+  const bool has_failures = !problem.roles.event.empty() || problem.roles.has_failure_times;
   if (limit != nullptr) {
     return fmt::format("{} reach {}{}, and {} censored. Left out {} after that.", ends, limit->to_string(),
-                       problem.roles.event.empty() ? "" : " or fail",
+                       has_failures ? " or fail" : "",
                        censored == 1 ? "1 is" : fmt::format("{} are", censored), counted(later_rows, "row"));
   }
   if (left.given()) return message("Took all {} as failing when [[remaining]] says.", all);
-  if (problem.roles.event.empty())
+  if (!has_failures)
     return message("Without [[event]], took {} as failed at the last row.",
                    failed.size() == 1 ? "the tool" : "all " + all);
   return fmt::format("{} {}, and {} {}.", ends, problem.several_lives ? "ended in a failure" : "failed",
@@ -94,6 +131,13 @@ Warnings add_remaining(const Communicator& comm, const Problem& problem, const E
     const std::vector<double> lefts = lives_left(comm, problem, table, lives, left, times, ends);
     for (std::size_t life = 0; life < ends.size(); ++life)
       ends[life] += lives.is_last(life) ? lefts[lives.tools[life]] : 0;
+  } else if (problem.roles.has_failure_times) {
+    const std::vector<double> at =
+        failure_times(comm, table, problem.roles, *call.argument("t"), lives, ends, warnings);
+    for (std::size_t life = 0; life < ends.size(); ++life) {
+      failed[life] = is_missing(at[life]) ? 0 : 1;
+      if (!is_missing(at[life])) ends[life] = at[life];
+    }
   } else if (const Column* events = problem.roles.event.empty() ? nullptr : table.find(problem.roles.event)) {
     const std::vector<std::int64_t> marks = count_marks(comm, *events, lives);
     std::ranges::transform(marks, failed.begin(), [](std::int64_t count) { return count > 0 ? 1 : 0; });

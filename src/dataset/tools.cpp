@@ -1,14 +1,54 @@
 #include "wearcast/dataset/tools.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/units.hpp"
 
 namespace wearcast {
+namespace {
 
-std::vector<std::string> usual_group(const DataFiles& files) {
+/// Whether the label is in a joined table whose only key is this column.
+bool is_key_of_label(const DataFiles& files, const std::string& column, std::span<const std::string> label) {
+  return std::ranges::any_of(files.reading().joins, [&](const SavedJoin& join) {
+    const auto is_joined = [&](const std::string& name) { return find_name(join.columns, name).has_value(); };
+    return join.on.size() == 1 && join.on[0].substr(0, join.on[0].find('=')) == column &&
+           std::ranges::any_of(label, is_joined);
+  });
+}
+
+std::vector<std::string> fields_of_tools(const DataFiles& files, const std::string& order,
+                                         std::span<const std::string> label, bool has_machine) {
+  const std::vector<std::string> tool_words{"cutter",  "insert", "engine",    "unit",
+                                            "bearing", "case",   "experiment"};
+  const std::vector<std::string> order_words{order, "cut", "pass", "cycle", "snapshot", "day", "date"};
+  const std::vector<PathField>& fields = files.path_fields();
+  std::vector<std::string> free;
+  bool has_order = false;
+  for (const PathField& field : fields) {
+    const bool is_order = find_name(order_words, field.name).has_value();
+    has_order = has_order || is_order;
+    if (is_order || find_name(label, field.name)) continue;
+    if (find_name(tool_words, field.name)) return {field.name};
+    free.push_back(field.name);
+  }
+  // Beside a machine, a field may as well number the parts of its log.
+  if (has_machine) return {};
+  for (const std::string& name : free) {
+    if (is_key_of_label(files, name, label)) return {name};
+  }
+  const bool names_each_file =
+      fields.size() == 1 &&
+      std::set(fields[0].cells.begin(), fields[0].cells.end()).size() == fields[0].cells.size();
+  return has_order || names_each_file ? free : std::vector<std::string>();
+}
+
+}  // namespace
+
+std::vector<std::string> usual_group(const DataFiles& files, const std::string& order,
+                                     std::span<const std::string> label) {
   std::vector<std::string> group;
   for (const char* name : kUsualGroup) {
     if (const auto position = find_name(files.column_names(), name))
@@ -17,7 +57,9 @@ std::vector<std::string> usual_group(const DataFiles& files) {
   const std::string& of_files = files.options().file_column;
   if (!of_files.empty() && !find_name(files.column_names(), "tool") && !find_name(group, of_files))
     group.push_back(of_files);
-  return group;
+  if (of_files.empty() && !find_name(files.column_names(), "tool"))
+    std::ranges::move(fields_of_tools(files, order, label, !group.empty()), std::back_inserter(group));
+  return group.empty() ? files.failure_keys().group : group;
 }
 
 void settle_one_series(Roles& roles, std::span<const std::string> columns) {

@@ -29,8 +29,13 @@ bool has_columns(const Source& source, const SavedReading& trained) {
   // Such a format has not named its columns yet.
   if (source.format->complete_names != nullptr) return true;
   const NameIndex index(source.names);
-  return std::ranges::all_of(trained.columns,
-                             [&](const std::string& name) { return index.find(name).has_value(); });
+  const auto has = [&](const std::string& name) { return index.find(name).has_value(); };
+  const auto is_added = [&](const std::string& name) {
+    return trained.pivot.empty() && !origin_in_training(trained, name).empty();
+  };
+  return (trained.pivot.size() >= 2 && has(trained.pivot[1])) ||
+         std::ranges::all_of(trained.columns,
+                             [&](const std::string& name) { return has(name) || is_added(name); });
 }
 
 /// Fills the options that are unset from the training data. Returns those that it set, spelled for users.
@@ -107,6 +112,9 @@ void save_options(const ReadOptions& options, const Source& first, SavedReading&
              .time_zone = options.time_zone,
              .file_column = options.file_column,
              .libsvm = reading.libsvm,
+             .path = reading.path,
+             .pivot = options.pivot,
+             .joins = reading.joins,
              .skip = options.skip.value_or(0),
              .header = options.header,
              .datasets = options.datasets,

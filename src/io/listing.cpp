@@ -37,24 +37,6 @@ std::string natural_key(std::string_view name) {
 /// Office's lock files start with ~$.
 bool is_hidden(const std::string& name) { return name.starts_with('.') || name.starts_with("~$"); }
 
-/// In natural order. Folders' names end in a slash.
-std::vector<std::string> visible_names(const std::string& folder) {
-  std::vector<std::pair<std::string, std::string>> found;
-  std::error_code failure;
-  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    const std::string name = entry->path().filename().string();
-    std::error_code ignored;
-    if (!is_hidden(name))
-      found.emplace_back(natural_key(name), entry->is_directory(ignored) ? name + '/' : name);
-  }
-  if (failure) throw input_error("Cannot read the folder {}: {}.", folder, failure.message());
-  std::ranges::sort(found);
-  std::vector<std::string> names(found.size());
-  std::ranges::transform(found, names.begin(), &std::pair<std::string, std::string>::second);
-  return names;
-}
-
 bool holds_unread_data(const fs::path& name) {
   const std::string extension = extension_of(name);
   return std::ranges::count(kUnreadExtensions, extension) > 0 ||
@@ -102,33 +84,49 @@ std::string list_in_quotes(std::vector<std::string> names) {
   return list_names(names);
 }
 
-void list_folder(const std::string& folder, Listing& listing) {
+void list_folder(const std::string& folder, const PathTest& is_left_out, Listing& listing) {
   std::vector<std::string> read;
   std::vector<std::string> others;
-  for (std::string& name : visible_names(folder))
-    (is_data_file(name) ? read : others).push_back(std::move(name));
+  for (std::string& name : visible_names(folder)) {
+    if (!is_left_out(fs::path(folder) / name))
+      (is_data_file(name) ? read : others).push_back(std::move(name));
+  }
   // A list that is cut short should show what may be data.
   std::ranges::stable_partition(others, holds_unread_data);
   if (read.empty()) {
     throw input_error(
         "The folder {} has no data files ({}){}. Files with other extensions, and those in inner folders, "
-        "are read only if you name them.",
+        "are read only if you name them, or give their pattern with [[path]].",
         folder, list_extensions(&Format::extensions),
         others.empty() ? "" : ", only " + list_in_quotes(others));
   }
   check_series(folder, read, others);
   for (const std::string& name : read) {
     const fs::path path = fs::path(folder) / name;
-    const fs::path unpacked = fs::path(path).replace_extension();
-    if (std::error_code ignored; extension_of(path) == ".gz" && fs::exists(unpacked, ignored)) {
-      throw input_error(
-          "The folder has both {} and {}, so their rows would count twice. Move one away, or name the files.",
-          unpacked.string(), path.string());
-    }
+    check_not_packed_too(path);
     listing.files.push_back(path.string());
   }
   if (!others.empty())
     listing.remarks.push_back(fmt::format("{}: passed over {}.", folder, list_in_quotes(others)));
+}
+
+}  // namespace
+
+std::vector<std::string> visible_names(const std::string& folder) {
+  std::vector<std::pair<std::string, std::string>> found;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    const std::string name = entry->path().filename().string();
+    std::error_code ignored;
+    if (!is_hidden(name))
+      found.emplace_back(natural_key(name), entry->is_directory(ignored) ? name + '/' : name);
+  }
+  if (failure) throw input_error("Cannot read the folder {}: {}.", folder, failure.message());
+  std::ranges::sort(found);
+  std::vector<std::string> names(found.size());
+  std::ranges::transform(found, names.begin(), &std::pair<std::string, std::string>::second);
+  return names;
 }
 
 void check_file(const std::string& path) {
@@ -142,7 +140,14 @@ void check_file(const std::string& path) {
   if (!is_valid_text(path)) throw input_error("The file name {} is not UTF-8. Rename it.", in_quotes(path));
 }
 
-}  // namespace
+void check_not_packed_too(const fs::path& path) {
+  const fs::path unpacked = fs::path(path).replace_extension();
+  if (std::error_code ignored; extension_of(path) == ".gz" && fs::exists(unpacked, ignored)) {
+    throw input_error(
+        "The folder has both {} and {}, so their rows would count twice. Move one away, or name the files.",
+        unpacked.string(), path.string());
+  }
+}
 
 bool is_data_file(const fs::path& name) {
   if (is_hidden(name.string())) return false;
@@ -150,12 +155,11 @@ bool is_data_file(const fs::path& name) {
   return format_by_extension(name, &Format::extensions) != nullptr;
 }
 
-Listing list_data_files(const std::vector<std::string>& paths) {
-  if (paths.empty()) throw input_error("No data was given. Name at least one file or folder.");
+Listing list_data_files(const std::vector<std::string>& paths, const PathTest& is_left_out) {
   Listing listing;
   for (const std::string& path : paths) {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
-      list_folder(path, listing);
+      list_folder(path, is_left_out, listing);
     } else {
       listing.files.push_back(path);
     }

@@ -5,13 +5,14 @@
 
 #include "as_trained.hpp"
 #include "descriptions.hpp"
-#include "file_column.hpp"
 #include "formats.hpp"
 #include "matching.hpp"
 #include "memory.hpp"
+#include "read_sources.hpp"
 #include "text/row_index.hpp"
 #include "time/summer_time.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/file_list.hpp"
 #include "wearcast/io/recoder.hpp"
 #include "wearcast/parallel/job.hpp"
 
@@ -112,7 +113,62 @@ DateOrders read_columns(const Communicator& comm, std::span<const Source> source
   return {common_value(orders[0]), common_value(orders[1])};
 }
 
-/// Collective. Converts local times to UTC if their zone is known, and otherwise checks that none is needed.
+/// Collective. Adds the model's options, and refuses those that cannot be used.
+ReadOptions completed(const Communicator& comm, ReadOptions options) {
+  if (same_name(options.encoding, "utf-8") || same_name(options.encoding, "utf8")) options.encoding.clear();
+  add_trained_options(options);
+  comm.together([&] {
+    if (options.skip.value_or(0) < 0) throw input_error("[[skip]] must not be negative.");
+    const char separator = options.separator.value_or(',');
+    if (std::string_view(" \t!#$%&'()*,/:;<=>?@[\\]^_`{|}~").find(separator) == std::string_view::npos)
+      throw input_error("[[separator]] takes a space, a tab, or one mark that no number has, such as |.");
+    if (options.decimal_mark.value_or('.') != '.' && options.decimal_mark != ',')
+      throw input_error("[[decimal]] takes a point or a comma.");
+    if (!options.encoding.empty()) const Recoder known(options.encoding);
+    if (!options.time_zone.empty()) const TimeZone known(options.time_zone);
+  });
+  return options;
+}
+
+/// A log that is pivoted by V2,V3 has no header, but its first lines may look like one, since its values mix
+/// words and numbers.
+std::vector<Source> inspect_all(const Communicator& comm, const FileList& list, ReadOptions& options) {
+  const auto is_position = [](const std::string& name) {
+    return name.size() > 1 && lower_letter(name[0]) == 'v' && count_digits(name.substr(1)) + 1 == name.size();
+  };
+  const std::vector<std::string>& pivot = options.pivot;
+  if (options.header || pivot.size() < 2 || !is_position(pivot[0]) || !is_position(pivot[1]))
+    return inspect_files(comm, list, options);
+  try {
+    std::vector<Source> sources = inspect_files(comm, list, options);
+    if (std::ranges::all_of(sources,
+                            [&](const Source& one) { return find_name(one.names, pivot[1]).has_value(); }))
+      return sources;
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::bad_input) throw;
+  }
+  options.header = Header::absent;
+  return inspect_files(comm, list, options);
+}
+
+}  // namespace
+
+Table read_sources(const Communicator& comm, std::span<Source> sources,
+                   std::span<const ColumnRequest> requests, const ReadOptions& options,
+                   ReadingReport& report) {
+  std::vector<MatchedColumn> matches = match_columns(sources, requests);
+  for (const MatchedColumn& match : matches) check_units(sources, match);
+  Table table;
+  read_unchanged(comm, sources, [&] {
+    index_rows(comm, sources);
+    table = place_rows(comm, sources);
+    const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
+    memory_limit(comm).require(cells * sizeof(double) / comm.size(), "The data alone");
+    report.date_orders = read_columns(comm, sources, std::move(matches), options, table, report);
+  });
+  return table;
+}
+
 void resolve_local_times(const Communicator& comm, std::span<const ColumnRequest> requests,
                          const ReadOptions& options, Table& table) {
   std::vector<const Column*> group;
@@ -133,51 +189,28 @@ void resolve_local_times(const Communicator& comm, std::span<const ColumnRequest
   }
 }
 
-/// Collective. Adds the model's options, and refuses those that cannot be used.
-ReadOptions completed(const Communicator& comm, ReadOptions options) {
-  if (same_name(options.encoding, "utf-8") || same_name(options.encoding, "utf8")) options.encoding.clear();
-  add_trained_options(options);
-  comm.together([&] {
-    if (options.skip.value_or(0) < 0) throw input_error("[[skip]] must not be negative.");
-    const char separator = options.separator.value_or(',');
-    if (std::string_view(" \t!#$%&'()*,/:;<=>?@[\\]^_`{|}~").find(separator) == std::string_view::npos)
-      throw input_error("[[separator]] takes a space, a tab, or one mark that no number has, such as |.");
-    if (options.decimal_mark.value_or('.') != '.' && options.decimal_mark != ',')
-      throw input_error("[[decimal]] takes a point or a comma.");
-    if (!options.encoding.empty()) const Recoder known(options.encoding);
-    if (!options.time_zone.empty()) const TimeZone known(options.time_zone);
-  });
-  return options;
-}
-
-}  // namespace
 }  // namespace io
 
 DataFiles::DataFiles(const Communicator& comm, const std::vector<std::string>& paths, ReadOptions options)
     : comm_(comm), options_(io::completed(comm, std::move(options))) {
-  set_sources(io::inspect_files(comm, paths, options_));
+  const FileList list = list_files(comm, paths, options_);
+  set_sources(io::inspect_all(comm, list, options_), list);
 }
 
 DataFiles::DataFiles(const Communicator& comm, MemoryTable own_rows, ReadOptions options)
     : comm_(comm), options_(io::completed(comm, std::move(options))) {
-  set_sources({io::share_memory(comm, std::move(own_rows), options_)});
+  set_sources({io::share_memory(comm, std::move(own_rows), options_)}, {});
 }
 
-void DataFiles::set_sources(std::vector<io::Source> sources) {
+void DataFiles::set_sources(std::vector<io::Source> sources, FileList files) {
   for (const io::Format& format : io::formats()) {
     if (format.complete_names != nullptr) format.complete_names(comm_, sources, options_, reading_);
   }
   sources_ = std::make_shared<std::vector<io::Source>>(std::move(sources));
   column_names_ = io::all_column_names(*sources_);
+  add_stages(std::move(files));
 
   const SavedReading& trained = options_.trained;
-  if (options_.file_column.empty() && !find_name(column_names_, trained.file_column))
-    options_.file_column = trained.file_column;
-  if (const std::string& name = options_.file_column; !name.empty()) {
-    if (std::ranges::any_of(column_names_, [&](const std::string& other) { return same_name(name, other); }))
-      throw input_error("[[file-column]]: the data has a column \"{}\" already. Choose another name.", name);
-    column_names_.push_back(name);
-  }
   const auto column_named = [&](const char* option, const std::string& name) {
     if (const auto position = find_name(column_names_, name)) return column_names_[*position];
     throw input_error("{}: no column \"{}\" in {}.{}", spell_option(option), name, first_path(),
@@ -197,44 +230,21 @@ void DataFiles::set_sources(std::vector<io::Source> sources) {
 
 const std::string& DataFiles::first_path() const { return sources_->front().path; }
 
-Table DataFiles::read(const std::vector<ColumnRequest>& columns, ReadingReport* report) const {
-  const auto is_of_files = [&](const ColumnRequest& request) {
-    return !options_.file_column.empty() && same_name(request.name, options_.file_column);
-  };
-  std::vector<ColumnRequest> requests = columns;
-  for (ColumnRequest& request : requests) {
-    if (request.kind == ColumnKind::inferred && std::ranges::count(options_.text, request.name) > 0)
-      request.kind = ColumnKind::text;
-  }
-  std::vector<ColumnRequest> in_files;
-  std::ranges::remove_copy_if(requests, std::back_inserter(in_files), is_of_files);
-  std::vector<io::MatchedColumn> matches = io::match_columns(*sources_, in_files);
-  for (const io::MatchedColumn& match : matches) io::check_units(*sources_, match);
+std::int64_t DataFiles::count_rows() const {
+  io::read_unchanged(comm_, *sources_, [&] { io::index_rows(comm_, *sources_); });
+  std::int64_t rows = 0;
+  for (const io::Source& source : *sources_) rows += std::min(source.rows, INT64_MAX - rows);
+  return rows;
+}
 
-  Table table;
-  ReadingReport found;
-  io::read_unchanged(comm_, *sources_, [&] {
-    io::index_rows(comm_, *sources_);
-    table = io::place_rows(comm_, *sources_);
-    const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
-    memory_limit(comm_).require(cells * sizeof(double) / comm_.size(), "The data alone");
-    reading_.date_orders = io::read_columns(comm_, *sources_, std::move(matches), options_, table, found);
-  });
-  for (std::size_t position = 0; position < requests.size(); ++position) {
-    if (!is_of_files(requests[position])) continue;
-    const auto place = static_cast<std::ptrdiff_t>(std::min(position, table.columns.size()));
-    table.columns.insert(table.columns.begin() + place, io::file_column(comm_, table, requests[position]));
-  }
-  io::resolve_local_times(comm_, requests, options_, table);
+void DataFiles::finish_reading(ReadingReport found, ReadingReport* report) const {
+  reading_.date_orders = found.date_orders;
   io::add_dialect(*sources_, options_, reading_);
-
   for (const std::string& text : io::remarks_on(*sources_))
     options_.remark({WarningKind::file_reading, text});
-  if (report != nullptr) {
-    *report = std::move(found);
-    std::ranges::transform(*sources_, std::back_inserter(report->formats), io::describe_format);
-  }
-  return table;
+  if (report == nullptr) return;
+  *report = std::move(found);
+  std::ranges::transform(*sources_, std::back_inserter(report->formats), io::describe_format);
 }
 
 }  // namespace wearcast

@@ -6,10 +6,9 @@
 
 #include "as_trained.hpp"
 #include "formats.hpp"
-#include "listing.hpp"
-#include "output/on_root.hpp"
 #include "wearcast/core/bytes.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/file_list.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -88,12 +87,9 @@ Source inspect_file(const std::string& path, const ReadOptions& options) {
       path);
 }
 
-std::vector<Source> inspect_files(const Communicator& comm, const std::vector<std::string>& paths,
+std::vector<Source> inspect_files(const Communicator& comm, const FileList& list,
                                   const ReadOptions& options) {
-  Listing listing;
-  on_root(comm, [&] { listing = list_data_files(paths); });
-  const std::vector<std::string> files = comm.concatenate(listing.files);
-  const auto own_paths = own_files<std::string>(comm, files);
+  const auto own_paths = own_files<std::string>(comm, list.files);
   const std::vector<FileStamp> stamps = stamp_before_reading(own_paths);
   std::vector<std::string> packed(own_paths.size());
   comm.together([&] {
@@ -110,7 +106,7 @@ std::vector<Source> inspect_files(const Communicator& comm, const std::vector<st
     ByteReader reader{bytes};
     transfer(reader, sources.emplace_back(Source{.format = &formats()[reader.take<std::size_t>()]}));
   }
-  sources.front().folder_remarks = comm.concatenate(listing.remarks);
+  sources.front().folder_remarks = list.remarks;
   return sources;
 }
 

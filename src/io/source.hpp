@@ -88,8 +88,7 @@ struct Source {
 
 Source inspect_file(const std::string& path, const ReadOptions& options);
 /// Collective. The ranks share the work, and each gets all sources.
-std::vector<Source> inspect_files(const Communicator& comm, const std::vector<std::string>& paths,
-                                  const ReadOptions& options);
+std::vector<Source> inspect_files(const Communicator& comm, const FileList& list, const ReadOptions& options);
 
 /// Trims the names and makes them distinct. A repeated x becomes x.1, as in pandas and R.
 void clean_names(Source& source);

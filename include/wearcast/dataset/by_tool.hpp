@@ -48,6 +48,9 @@ Buffer<double> steps_by_tool(const Communicator& comm, const Column& tools, std:
                              OptionalColumn order = {}, std::size_t rows = 1);
 Buffer<double> steps_by_tool(const Series& series, std::span<const double> values, std::size_t rows);
 
+/// Collective. The sum of each tool's values up to and including the row's.
+Buffer<double> sums_by_tool(const Series& series, std::span<const double> values);
+
 /// Collective. The position in the input of the first row whose value is less than in its tool's row before.
 std::optional<std::int64_t> first_fall(const Communicator& comm, const Column& tools,
                                        std::span<const double> values);

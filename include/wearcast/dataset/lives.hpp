@@ -32,8 +32,8 @@ struct Lives {
 };
 
 /// Collective. A life ends where the order is an age that starts again, and at each failure if the problem's
-/// failures end lives and the table has the event column. Throws an input error for an event other than 0 and
-/// 1, and for lives that cannot be told apart.
+/// failures end lives and the table has the event column, or if it has failure times. Throws an input error
+/// for an event other than 0 and 1, and for lives that cannot be told apart.
 Lives find_lives(const Communicator& comm, const Table& table, const Problem& problem, const Column& tools,
                  OptionalColumn order);
 

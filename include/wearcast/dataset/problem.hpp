@@ -24,6 +24,8 @@ struct Roles {
   std::string weight;
   /// Without a group: whether all files are one tool's, rather than one each.
   bool one_series = false;
+  /// Whether the column `kNextFailure` says where lives end, in place of an event.
+  bool has_failure_times = false;
 };
 
 /// What is to be learned from which columns.
@@ -90,6 +92,10 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
 
 /// Matches the roles to the data's columns, and returns those.
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
+
+/// Lets the data's failure times end lives, unless there is an event column. They need an order: by default
+/// the one that their table shares with the data, or else the column of `time`.
+void take_failure_times(const DataFiles& files, const Expression* time, Roles& roles);
 
 /// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Warns of any
 /// that is a feature by name.

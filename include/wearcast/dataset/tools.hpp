@@ -18,11 +18,10 @@ inline constexpr const char* kAllRows = "all rows";
 /// The name of the column that `name_files_as_tools` adds.
 inline constexpr const char* kFileColumn = "file";
 
-/// The columns that name tools when no group is given.
-inline constexpr std::array kUsualGroup{"machine", "tool"};
-
-/// Those of `kUsualGroup` that the data has. The column of the files' names stands in for `tool`.
-std::vector<std::string> usual_group(const DataFiles& files);
+/// Those of `kUsualGroup` that the data has. The column of the files' names stands in for `tool`, and so does
+/// a field of their paths that names tools, unless it is the `order` or part of the `label`.
+std::vector<std::string> usual_group(const DataFiles& files, const std::string& order = {},
+                                     std::span<const std::string> label = {});
 
 /// Turns the group "none" into one series, unless one of the data's `columns` has that name.
 void settle_one_series(Roles& roles, std::span<const std::string> columns);

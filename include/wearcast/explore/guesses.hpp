@@ -31,6 +31,11 @@ struct Guesses {
 /// row. `formula` may be empty.
 Guesses guess_roles(const Communicator& comm, const Table& table, const std::string& formula, Roles& roles);
 
+/// Collective. If no column names the tools, and the label or a wear falls back as at a change of tools, this
+/// adds its `Resets` to the group and their column to the table.
+std::optional<Guess> guess_tool_changes(const Communicator& comm, const Guesses& guesses, Roles& roles,
+                                        Table& table);
+
 enum class Outcome { none, life, target, failure, wear };
 
 /// What a column of this name seems to record.

@@ -15,7 +15,9 @@
 namespace wearcast {
 namespace io {
 struct Source;
-}
+class Stage;
+}  // namespace io
+struct FileList;
 
 enum class ColumnKind {
   /// Numbers, times or text, whichever most cells are. Any other cell among numbers or times is an error.
@@ -59,6 +61,37 @@ inline constexpr std::size_t kMostColumns = 20000;
 inline constexpr std::int64_t kMostLibsvmFeatures = 10000;
 inline constexpr std::size_t kMostDistinctTexts = 10'000'000;
 
+/// The columns that name tools when no group is given.
+inline constexpr std::array kUsualGroup{"machine", "tool"};
+
+/// The column that `ReadOptions::failures` adds: the time of the first failure of the row's tool at or after
+/// the row. The requests that are marked as the group and the order are its keys.
+inline constexpr const char* kNextFailure = "next_failure_time";
+
+/// The columns that a table of failures shares with the data. They are its keys if no request is the order.
+struct FailureKeys {
+  std::vector<std::string> group;
+  /// Empty if that cannot be told.
+  std::string order;
+};
+
+/// One {name} of `ReadOptions::path`.
+struct PathField {
+  std::string name;
+  /// For each file, as its path has it.
+  std::vector<std::string> written;
+  /// The same as the cells of a column. If all are numbers, 01 has become 1, unless another file has 1.
+  std::vector<std::string> cells;
+};
+
+/// A small table whose columns are added to the rows with the same keys.
+struct Join {
+  std::string file;
+  /// The key columns: by default, all that the table shares with the data. "run=No" pairs the data's column
+  /// run with the table's No.
+  std::vector<std::string> on;
+};
+
 /// What is left unset is detected in each file.
 struct ReadOptions {
   /// Lines to pass over at the start of each text file.
@@ -82,6 +115,14 @@ struct ReadOptions {
   std::vector<std::string> datasets;
   /// The name of a further column, which holds each row's file.
   std::string file_column;
+  /// A pattern such as {tool}/cut_{cut}.csv. It picks the files of folders, and its fields become columns.
+  std::string path;
+  /// The columns of names and of values in a log, which becomes a column for each name. Any others tell
+  /// its machines apart.
+  std::vector<std::string> pivot;
+  std::vector<Join> joins;
+  /// A table with a row for each failure, which has the group and order columns.
+  std::string failures;
   /// Saved in the model that will score the data. The other options override it.
   SavedReading trained;
   /// Called on all ranks with what users should know of how their files were read.
@@ -91,6 +132,8 @@ struct ReadOptions {
 namespace io {
 /// Adds the saved options in `options.trained` that apply to all data.
 void add_trained_options(ReadOptions& options);
+/// The option that gave a model's training data this column, spelled for users, or nothing.
+std::string origin_in_training(const SavedReading& trained, const std::string& column);
 }  // namespace io
 
 /// What reading found out beside the values.
@@ -101,9 +144,10 @@ struct ReadingReport {
   std::vector<std::string> spelled_numbers;
   /// By column name, where `KeepAsText::spellings` was set.
   std::map<std::string, Spellings> spellings;
+  DateOrders date_orders;
 };
 
-/// Files to concatenate, or columns in memory. Only `read` converts any rows.
+/// Files to concatenate, or columns in memory. Unless they are pivoted, only `read` converts any rows.
 class DataFiles {
  public:
   /// Collective. A folder stands for its data files, in natural order.
@@ -111,11 +155,16 @@ class DataFiles {
   /// Collective. Joins the ranks' rows in rank order. They count as one file, whose path is "the data".
   DataFiles(const Communicator& comm, MemoryTable own_rows, ReadOptions options = {});
 
-  /// The columns of all files, in order of first appearance.
+  /// The columns of all files, in order of first appearance, and then those of paths and joined tables.
   const std::vector<std::string>& column_names() const { return column_names_; }
   /// Stands for the data in messages.
   const std::string& first_path() const;
   const ReadOptions& options() const { return options_; }
+  const Communicator& comm() const { return comm_; }
+  const std::vector<PathField>& path_fields() const { return path_fields_; }
+  const FailureKeys& failure_keys() const { return failure_keys_; }
+  /// Collective. The rows of all files, before any pivot.
+  std::int64_t count_rows() const;
 
   const std::optional<LibsvmLayout>& libsvm() const { return reading_.libsvm; }
 
@@ -126,12 +175,18 @@ class DataFiles {
   Table read(const std::vector<ColumnRequest>& columns, ReadingReport* report = nullptr) const;
 
  private:
-  void set_sources(std::vector<io::Source> sources);
+  void set_sources(std::vector<io::Source> sources, FileList files);
+  void add_stages(FileList files);
+  void finish_reading(ReadingReport found, ReadingReport* report) const;
 
   Communicator comm_;
   ReadOptions options_;
   std::shared_ptr<std::vector<io::Source>> sources_;
+  /// The last of the stages that put the table together.
+  std::shared_ptr<const io::Stage> stage_;
   std::vector<std::string> column_names_;
+  std::vector<PathField> path_fields_;
+  FailureKeys failure_keys_;
 
   mutable SavedReading reading_;
 };

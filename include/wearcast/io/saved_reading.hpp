@@ -32,6 +32,16 @@ struct DateOrders {
   std::optional<DateOrder> of(bool is_dotted) const { return is_dotted ? dotted : other; }
 };
 
+/// A table that was joined to a model's training data. The model never reads it again.
+struct SavedJoin {
+  /// Without its folder, for messages.
+  std::string file;
+  /// As `Join::on`.
+  std::vector<std::string> on;
+  /// Those that it added.
+  std::vector<std::string> columns;
+};
+
 /// How a model's training files were read: the options that were given, and what the files showed.
 struct SavedReading {
   // These apply to all data that the model scores. `ReadOptions` explains them.
@@ -40,6 +50,11 @@ struct SavedReading {
   std::string time_zone;
   std::string file_column;
   std::optional<LibsvmLayout> libsvm;
+
+  // These apply to data that they fit.
+  std::string path;
+  std::vector<std::string> pivot;
+  std::vector<SavedJoin> joins;
 
   // These apply to a file that does not give the model's columns without them.
   std::int64_t skip = 0;

@@ -4,6 +4,7 @@
 #include "options/input.hpp"
 #include "options/scoring.hpp"
 #include "output/output_folder.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/io/write.hpp"
 
 namespace wearcast::cli {
@@ -16,7 +17,7 @@ bool holds_just_predictions(const std::string& path, const DataFiles& input) {
     const std::vector<std::string> columns = DataFiles(Communicator::self(), {path}).column_names();
     const auto results = std::ranges::find(columns, "prediction");
     const auto is_input = [&](const std::string& name) {
-      return name == "file" || find_name(input.column_names(), name).has_value();
+      return name == "file" || resets_named(name) || find_name(input.column_names(), name).has_value();
     };
     return results != columns.end() && std::all_of(columns.begin(), results, is_input) &&
            std::all_of(results + 1, columns.end(), is_further_result);

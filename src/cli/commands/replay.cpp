@@ -1,6 +1,7 @@
 #include "wearcast/stream/replay.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "commands/line_writer.hpp"
 #include "commands/live.hpp"
@@ -10,10 +11,13 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/settings.hpp"
 #include "wearcast/dataset/labels.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 
 namespace wearcast::cli {
 namespace {
+
+constexpr const char* kFailureMarks = "failed";
 
 struct ReplaySettings {
   enum class Format { json, csv };
@@ -40,7 +44,24 @@ std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& 
                        .keep = {.long_digits = name != roles.order, .spellings = true},
                        .names_tool = names_tool});
   }
+  if (roles.has_failure_times) request_row_names(columns, roles, true);
+  for (const std::string& name : roles.group) request_column(columns, {name, ColumnKind::identifier});
   return columns;
+}
+
+/// Live records cannot know a failure's time ahead, so the last one before each is marked instead.
+void mark_failures(std::span<const std::size_t> rows, const Column& tools, Table& table) {
+  if (table.find(kFailureMarks) != nullptr)
+    throw input_error("--failures would add a column \"{}\", which the data has already.", kFailureMarks);
+  Column& column = *std::ranges::find(table.columns, kNextFailure, &Column::name);
+  Column marks{kFailureMarks, Buffer<double>(table.share.rows, 0.0)};
+  std::vector<double> later(tools.levels.size(), kMissing);
+  for (const std::size_t row : std::views::reverse(rows)) {
+    const double time = column.values[row];
+    const double next = std::exchange(later[static_cast<std::size_t>(tools.values[row])], time);
+    marks.values[row] = !is_missing(time) && time != next ? 1 : 0;
+  }
+  column = std::move(marks);
 }
 
 /// The columns that choose and order the rows are read on their own, because they need checked values.
@@ -85,13 +106,19 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   DataSource source = data_source(arguments);
   const DataFiles files = open_data(source, console_context(alone));
   Problem problem{.roles = {arguments.list("group"), arguments.text("order").value_or("")}};
-  if (problem.roles.group.empty()) problem.roles.group = usual_group(files);
+  if (!files.options().failures.empty()) take_failure_times(files, nullptr, problem.roles);
+  if (problem.roles.group.empty()) problem.roles.group = usual_group(files, problem.roles.order);
   resolve_roles(files, problem.roles);
   const std::vector<std::size_t> rows = rows_to_send(alone, arguments, files, problem);
   ReadingReport report;
-  Table table = files.read(columns_to_send(files, problem.roles), &report);
+  Table table = read_with_resets(files, columns_to_send(files, problem.roles), problem.roles, &report);
   name_files_as_tools(alone, problem.roles, table);
   const Column tools = required_tools(alone, table, problem.roles);
+  if (problem.roles.has_failure_times) {
+    mark_failures(rows, tools, table);
+    monitor.log(
+        fmt::format("The last record before each failure is marked. Give stream --event {}", kFailureMarks));
+  }
 
   const stream::Replay replay{table,
                               rows,

@@ -12,6 +12,7 @@
 #include "options/scoring.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/stream/score.hpp"
 
@@ -101,13 +102,29 @@ void take_roles(const Arguments& arguments, Problem& problem) {
   override_sampling(roles_wanted(arguments).resample, problem);
 }
 
+/// Each record is scored on its own, as it comes.
+void check_table_options(const Arguments& arguments) {
+  if (arguments.text("failures")) {
+    throw input_error(
+        "stream learns of failures from the records, and not from --failures. Mark each tool's last record "
+        "before one with 1 in a column, as replay --failures does, and name that with --event.");
+  }
+  for (const char* option : {"path", "join", "pivot"}) {
+    if (!arguments.text(option) || arguments.text("history")) continue;
+    throw input_error(
+        "In stream, --{0} is for the files of --history alone. Each record must have the model's columns: "
+        "replay --{0} sends such records.",
+        option);
+  }
+}
+
 Table read_history(const Communicator& alone, Arguments arguments, const Pipeline& pipeline,
                    const stream::ScoringOptions& options) {
   Problem problem = pipeline.problem;
   arguments.data = arguments.all("history");
   DataSource source = data_source(arguments);
   const DataFiles files = open_data(source, console_context(alone), &problem);
-  Table table = files.read(stream::record_columns(pipeline, options));
+  Table table = read_with_resets(files, stream::record_columns(pipeline, options), problem.roles);
   if (usual_group(files).empty()) name_files_as_tools(alone, problem.roles, table);
   return table;
 }
@@ -148,10 +165,18 @@ void score_standard_input(const Pipeline& pipeline, const stream::ScoringOptions
 }
 
 void score_records(const Arguments& arguments, const Communicator& alone, const stream::Monitor& monitor) {
+  check_table_options(arguments);
   const auto kafka = kafka_wanted(arguments, scorer_topic_options());
   const stream::GroupOptions group = kafka ? group_wanted(arguments) : stream::GroupOptions();
   Pipeline pipeline = load_for_scoring(alone, arguments);
   take_roles(arguments, pipeline.problem);
+  if (const Problem& problem = pipeline.problem;
+      problem.roles.has_failure_times && problem.several_lives && !arguments.text("event")) {
+    monitor.log(
+        "Warning: in training, a new life began after each failure. Name the column that marks failures in "
+        "the "
+        "records with --event, or write --event none if no tool will be replaced.");
+  }
   stream::ScoringOptions options{
       .reading = read_options(arguments),
 

@@ -68,12 +68,30 @@ std::vector<std::string> gap_marks(const Arguments& arguments) {
   return arguments.list("missing");
 }
 
+std::vector<Join> joins_of(const Arguments& arguments) {
+  const std::vector<std::string> files = arguments.all("join");
+  const std::vector<std::string> keys = arguments.all("on");
+  if (!keys.empty() && keys.size() != files.size())
+    throw input_error("Each --on must follow its own --join. Give several keys as in --on tool,cut.");
+  std::vector<Join> joins;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    joins.push_back({files[i], keys.empty() || keys[i] == kSharedKeys ? std::vector<std::string>()
+                                                                      : split_list(keys[i])});
+  return joins;
+}
+
 }  // namespace
 
 OptionGroup file_options() {
   return {
       "Input",
-      {{"file-column", "NAME", "add a column with each row's file name, for one file per tool"},
+      {{"path", "PATTERN",
+        "take the files of inner folders that match, and add the fields as columns: '{tool}/cut_{cut}.csv'"},
+       {"join", "FILE", "add a small table's columns to the rows with the same keys", true},
+       {"on", "A[,B]", "the keys of the --join before it. run=No pairs two names [the shared names]", true},
+       {"failures", "FILE", "a table of failure times, by the group and order columns"},
+       {"pivot", "NAME,VALUE", "turn a log into a column for each name, holding its latest value"},
+       {"file-column", "NAME", "add a column with each row's file name, for one file per tool"},
        {"missing", "A[,B]",
         "further words or numbers that mark a gap, as in ERR,-999, or temp=999 for one column", true},
        {"not-missing", "X[,Y]", "numbers such as -999 that look like marks for a gap, but are readings",
@@ -114,7 +132,11 @@ ReadOptions read_options(const Arguments& arguments) {
       .time_zone = arguments.text("time-zone").value_or(""),
       .text = arguments.list("text"),
       .datasets = arguments.list("dataset"),
-      .file_column = arguments.text("file-column").value_or("")};
+      .file_column = arguments.text("file-column").value_or(""),
+      .path = arguments.word("path"),
+      .pivot = arguments.text("pivot") ? split_list(arguments.word("pivot")) : std::vector<std::string>(),
+      .joins = joins_of(arguments),
+      .failures = arguments.word("failures")};
 }
 
 }  // namespace wearcast::cli

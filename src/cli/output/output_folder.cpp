@@ -40,6 +40,17 @@ void check_writable(const fs::path& folder) {
   }
 }
 
+void check_not_among(const Communicator& world, const fs::path& output, std::span<const SourceFile> inputs) {
+  world.together([&] {
+    if (!world.is_root() || !path_exists(output)) return;
+    for (const SourceFile& file : inputs) {
+      if (std::error_code ignored; !fs::equivalent(file.path, output, ignored)) continue;
+      throw input_error("{} is one of the input files, and would be replaced. Choose another --out.",
+                        output.string());
+    }
+  });
+}
+
 }  // namespace
 
 std::map<std::string, std::string> deciding_options(const Arguments& arguments) {
@@ -58,14 +69,17 @@ std::map<std::string, std::string> deciding_options(const Arguments& arguments) 
 }
 
 void check_not_input(const Communicator& world, const fs::path& output, const Table& input) {
-  world.together([&] {
-    if (!world.is_root() || !path_exists(output)) return;
-    for (const SourceFile& file : input.files) {
-      if (std::error_code ignored; !fs::equivalent(file.path, output, ignored)) continue;
-      throw input_error("{} is one of the input files, and would be replaced. Choose another --out.",
-                        output.string());
-    }
-  });
+  check_not_among(world, output, input.files);
+}
+
+void protect_side_tables(const Communicator& world, const Arguments& arguments) {
+  std::vector<SourceFile> tables;
+  for (const char* option : {"join", "failures", "remaining"}) {
+    for (const std::string& path : arguments.all(option)) tables.push_back({path});
+  }
+  const fs::path out = arguments.word("out");
+  if (tables.empty() || out.empty()) return;
+  for (const fs::path& output : {out, out / kPredictions}) check_not_among(world, output, tables);
 }
 
 OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::vector<std::string> names)

@@ -9,6 +9,9 @@
 
 namespace wearcast::cli {
 
+/// The only table in the folder of a run.
+inline constexpr const char* kPredictions = "predictions.csv";
+
 struct OutputFile {
   /// A table is written in the format of the name's extension.
   using Content = std::variant<std::string_view, const Table*>;
@@ -45,6 +48,9 @@ class OutputFolder {
 /// Collective. Throws an input error if writing `output` would replace one of the files that `input` was read
 /// from.
 void check_not_input(const Communicator& world, const std::filesystem::path& output, const Table& input);
+
+/// Collective. The same for `--out` and the tables that options name beside the data.
+void protect_side_tables(const Communicator& world, const Arguments& arguments);
 
 /// The command and those of its options that can change its results.
 std::map<std::string, std::string> deciding_options(const Arguments& arguments);

@@ -14,7 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kPredictions = "predictions.csv";
 constexpr const char* kSuggestion = "suggested.ini";
 constexpr const char* kPage = "report.html";
 constexpr const char* kFigures = "figures";

@@ -16,7 +16,7 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wan
 
 bool has_role(const Roles& roles, const std::string& column) {
   return find_name(roles.group, column) || column == roles.order || column == roles.event ||
-         column == roles.weight;
+         column == roles.weight || (roles.has_failure_times && column == kNextFailure);
 }
 
 NameWords::NameWords(std::string_view name) {

@@ -36,7 +36,7 @@ class RoleGuesser {
     within_ = keys.empty() ? steps_ : count_changes(comm_, table_, keys);
     if (roles_.order.empty()) guess_order();
     if (!label_) guess_label();
-    if (roles_.event.empty() && label_) guess_event(*label_);
+    if (roles_.event.empty() && !roles_.has_failure_times && label_) guess_event(*label_);
     for (std::size_t j = 0; j < steps_.size(); ++j) {
       if (is_free(j) && !column(j).is_text && !column(j).time && counts_rows(j) && !is_age(j))
         guesses_.counters.push_back(column(j).name);
@@ -164,6 +164,9 @@ class RoleGuesser {
   }
 
   void guess_label() {
+    if (roles_.has_failure_times)
+      return take_label(fmt::format("remaining({})", formula_name(roles_.order)),
+                        "to be the time until the next failure");
     const bool has_runs = !roles_.order.empty() && (!roles_.group.empty() || table_.files.size() > 1);
     for (const Outcome outcome : {Outcome::target, Outcome::life, Outcome::failure, Outcome::wear}) {
       // Where tools are followed over time, a failure is how a life ends.

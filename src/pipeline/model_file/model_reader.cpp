@@ -21,17 +21,17 @@ void check_feature(const Expression& part) {
 }
 
 Problem read_problem(const Json& json) {
-  Problem problem{
-      .formula = json.at("formula").get<std::string>(),
-      .terms = {.label = parse_expression(json.at("label").get<std::string>()),
-                .dot_took = json.at("dot_took").get<Texts>(),
-                .dot_left_out = json.at("dot_left_out").get<Texts>()},
-      .roles = {json.at("group").get<Texts>(), optional_text(json, "order"), optional_text(json, "event"),
-                optional_text(json, "weight"), json.value("one_series", false)},
-      .per_group = optional_text(json, "per_group"),
-      .resample = json.value("resample", 0.0),
-      .text_columns = json.at("text_columns").get<Texts>(),
-      .time_columns = optional_list<std::string>(json, "time_columns")};
+  Problem problem{.formula = json.at("formula").get<std::string>(),
+                  .terms = {.label = parse_expression(json.at("label").get<std::string>()),
+                            .dot_took = json.at("dot_took").get<Texts>(),
+                            .dot_left_out = json.at("dot_left_out").get<Texts>()},
+                  .roles = {json.at("group").get<Texts>(), optional_text(json, "order"),
+                            optional_text(json, "event"), optional_text(json, "weight"),
+                            json.value("one_series", false), json.value("failure_times", false)},
+                  .per_group = optional_text(json, "per_group"),
+                  .resample = json.value("resample", 0.0),
+                  .text_columns = json.at("text_columns").get<Texts>(),
+                  .time_columns = optional_list<std::string>(json, "time_columns")};
   if (const std::string where = optional_text(json, "where"); !where.empty())
     problem.where = parse_expression(where);
   require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),

@@ -39,6 +39,10 @@ void add_reading(const SavedReading& reading, Json& model) {
   Json json;
   if (!reading.text.empty()) json["text"] = reading.text;
   if (!reading.time_zone.empty()) json["time_zone"] = reading.time_zone;
+  if (!reading.path.empty()) json["path"] = reading.path;
+  if (!reading.pivot.empty()) json["pivot"] = reading.pivot;
+  for (const auto& [file, on, columns] : reading.joins)
+    json["joins"].push_back({{"file", file}, {"on", on}, {"columns", columns}});
   if (reading.skip > 0) json["skip"] = reading.skip;
   if (reading.skips_rows) json["skips_rows"] = true;
   if (reading.separator) json["separator"] = std::string(1, *reading.separator);
@@ -60,6 +64,8 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
                        .text = optional_list<std::string>(json, "text"),
                        .time_zone = optional_text(json, "time_zone"),
                        .file_column = optional_text(model, "file_column"),
+                       .path = optional_text(json, "path"),
+                       .pivot = optional_list<std::string>(json, "pivot"),
                        .skip = count_of(json.value("skip", Json(0))),
                        .separator = optional_character(json, "separator"),
                        .header = optional_choice<Header>(json, "header", kHeaderNames),
@@ -70,6 +76,10 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
                        .groups_thousands = json.value("groups_thousands", false),
                        .date_orders = {optional_choice<DateOrder>(json, "dotted_date_order", kDateOrderNames),
                                        optional_choice<DateOrder>(json, "date_order", kDateOrderNames)}};
+  for (const Json& join : json.value("joins", Json::array())) {
+    reading.joins.push_back({optional_text(join, "file"), optional_list<std::string>(join, "on"),
+                             optional_list<std::string>(join, "columns")});
+  }
   // Such a model goes on scoring the files that it did.
   if (model.at("format_version") == 1) {
     reading.checks_clocks = false;

@@ -6,6 +6,7 @@
 #include "json_text.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/unicode.hpp"
+#include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/stream/score.hpp"
@@ -26,6 +27,21 @@ io::Notation notation_for(const Cell& cell, io::Notation of_record) {
 bool is_binary(const InputRange& range) {
   const auto is_bit = [](double value) { return value == 0 || value == 1; };
   return is_bit(range.least) && is_bit(range.most) && (range.small_size == 0 || range.small_size >= 0.1);
+}
+
+/// For a column that the training files did not have themselves.
+std::string advice_on_origin(const SavedReading& trained, const std::string& name) {
+  if (resets_named(name)) {
+    return message(
+        " Records do not show where a tool was changed. Name the tools' column with [[group]], or write "
+        "[[group none]] if all are one tool's.");
+  }
+  const std::string origin = io::origin_in_training(trained, name);
+  return origin.empty() ? origin
+                        : fmt::format(
+                              " In training it came from {}. Add it to the records, as replay does with "
+                              "that option.",
+                              origin);
 }
 
 }  // namespace
@@ -63,6 +79,7 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
   }
   if (!problem.roles.order.empty()) order_ = add_role({.order = problem.roles.order}, needs_order_);
   reading_size_ = fields_.size();
+  for (Field& field : fields_) field.advice_if_absent = advice_on_origin(problem.reading, field.name);
   add_life_fields(pipeline, options.extras);
   std::vector<std::string> names(fields_.size());
   std::ranges::transform(fields_, names.begin(), &Field::name);
