@@ -23,7 +23,7 @@ wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C Threads::Threads)
 wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table
               PRIVATE HDF5::HDF5 Highway::hwy MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time
-                      $<BUILD_INTERFACE:FastFloat::headers>)
+                      Zip::zip Pugixml::pugixml Matio::matio $<BUILD_INTERFACE:FastFloat::headers>)
 wearcast_part(numeric PUBLIC wearcast_core PRIVATE Highway::hwy)
 wearcast_part(features PUBLIC wearcast_table wearcast_numeric PRIVATE Highway::hwy)
 wearcast_part(dataset PUBLIC wearcast_features wearcast_io)
@@ -49,6 +49,7 @@ target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}
 add_executable(matrix_speed EXCLUDE_FROM_ALL tests/speed/matrix_speed.cpp)
 target_link_libraries(matrix_speed PRIVATE wearcast_numeric)
 
+include(cmake/Parquet.cmake)
 include(cmake/Stream.cmake)
 include(cmake/BuildTime.cmake)
 include(cmake/Install.cmake)

@@ -20,3 +20,7 @@ dependencies:
   - libabseil
   - libutf8proc
   - librdkafka
+  - libzip
+  - pugixml
+  - libmatio
+  - libparquet

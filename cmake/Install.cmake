@@ -41,5 +41,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libabsl-dev, libfmt-dev, libhdf5-openmpi-dev, libhwy-dev, librdkafka-dev, libutf8proc-dev, nlohmann-json3-dev, zlib1g-dev")
+    "libabsl-dev, libfmt-dev, libhdf5-openmpi-dev, libhwy-dev, libmatio-dev, libpugixml-dev, librdkafka-dev, \
+libutf8proc-dev, libzip-dev, nlohmann-json3-dev, zlib1g-dev")
 include(CPack)

@@ -19,10 +19,20 @@ function(wearcast_find_headers target header)
   target_include_directories(${target} INTERFACE ${${folder}})
 endfunction()
 
-# Debian's utf8proc has no CMake files.
-wearcast_find_headers(Utf8proc::utf8proc utf8proc.h)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
-target_link_libraries(Utf8proc::utf8proc INTERFACE ${UTF8PROC_LIBRARY})
+function(wearcast_find_library target header name)
+  wearcast_find_headers(${target} ${header})
+  string(TOUPPER ${name}_LIBRARY library)
+  find_library(${library} ${name} REQUIRED)
+  target_link_libraries(${target} INTERFACE ${${library}})
+endfunction()
+
+# Debian's utf8proc has no CMake files, and those of its libzip need programs from other packages.
+wearcast_find_library(Utf8proc::utf8proc utf8proc.h utf8proc)
+wearcast_find_library(Zip::zip zip.h zip)
+wearcast_find_library(Pugixml::pugixml pugixml.hpp pugixml)
+# Not through pkg-config, which would link the serial HDF5 in place of the one found above. Debian's matio loads
+# that for itself, and its symbols have versions that keep the two apart.
+wearcast_find_library(Matio::matio matio.h matio)
 
 # Older Highway packages have no CMake files.
 wearcast_find_headers(Highway::hwy hwy/highway.h)

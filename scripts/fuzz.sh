@@ -7,10 +7,10 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
 
 seconds=${1:-600}
 parsers=("${@:2}")
-((${#parsers[@]} > 0)) || parsers=(csv libsvm pickle formula model)
+((${#parsers[@]} > 0)) || parsers=(csv libsvm lvm npy mat xlsx pickle formula model)
 for parser in "${parsers[@]}"; do
   if [[ ! $seconds =~ ^[1-9][0-9]*$ || ! -f tests/fuzz/$parser.cpp ]]; then
-    echo "Usage: scripts/fuzz.sh [SECONDS [csv|libsvm|pickle|formula|model]...]" >&2
+    echo "Usage: scripts/fuzz.sh [SECONDS [csv|libsvm|lvm|npy|mat|xlsx|pickle|formula|model]...]" >&2
     exit 2
   fi
 done
@@ -26,6 +26,7 @@ for parser in "${parsers[@]}"; do
   mkdir -p "${folders[0]}" build-fuzz/findings
   if [[ -d tests/fuzz/seeds/$parser ]]; then folders+=("tests/fuzz/seeds/$parser"); fi
   if [[ $parser == model ]]; then folders+=(tests/pipeline/data); fi
+  if [[ $parser == npy || $parser == mat ]]; then folders+=("tests/io/fixtures/$parser"); fi
   # Open MPI leaks at exit.
   ASAN_OPTIONS=detect_leaks=0 "build-fuzz/tests/fuzz_$parser" -max_total_time="$seconds" -timeout=20 -verbosity=0 \
     -print_final_stats=1 -artifact_prefix="build-fuzz/findings/$parser-" "${folders[@]}"

@@ -72,12 +72,15 @@ target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
 target_link_libraries(api_tests PRIVATE wearcast_stream)
 
 # scripts/fuzz.sh builds and runs these.
-foreach(parser csv libsvm pickle formula model)
+foreach(parser csv libsvm lvm npy mat xlsx pickle formula model)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
   target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src/io)
-  target_link_libraries(fuzz_${parser} PRIVATE wearcast_pipeline MPI::MPI_C)
+  target_link_libraries(fuzz_${parser} PRIVATE wearcast_io MPI::MPI_C)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
 endforeach()
+target_link_libraries(fuzz_xlsx PRIVATE ZLIB::ZLIB)
+target_link_libraries(fuzz_formula PRIVATE wearcast_pipeline)
+target_link_libraries(fuzz_model PRIVATE wearcast_pipeline)
 
 # For test_other_builds.py: the program again, with the factorisations and the simulator compiled for a newer CPU.
 # Their objects take the place of those in the libraries, so the list holds every source of a unit or none.
@@ -99,8 +102,8 @@ endif()
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 # These mostly run one process at a time and depend on no timing, so they need only one core.
-set(light_scripts bad_input cells censoring costs explore files history models other_builds parts public_advice
-    references safe_defaults same_cells several_lives spark_page tables)
+set(light_scripts bad_input cells censoring costs explore files formats history models other_builds parts
+    public_advice references safe_defaults same_cells several_lives spark_page tables)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name "${script}")
   set(cores 2)

@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libhdf5-openmpi-dev
   libboost-program-options-dev libboost-dev libhwy-dev libfmt-dev nlohmann-json3-dev libfast-float-dev
-  zlib1g-dev librdkafka-dev libabsl-dev libutf8proc-dev tzdata
+  zlib1g-dev librdkafka-dev libabsl-dev libutf8proc-dev libzip-dev libpugixml-dev libmatio-dev tzdata
 )
 TEST_PACKAGES=(catch2 python3 kcat)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck mypy)
@@ -27,6 +27,9 @@ declare -A HEADERS=(
   [zlib1g-dev]=zlib.h
   [libabsl-dev]=absl/time/time.h
   [libutf8proc-dev]=utf8proc.h
+  [libzip-dev]=zip.h
+  [libpugixml-dev]=pugixml.hpp
+  [libmatio-dev]=matio.h
   [librdkafka-dev]=librdkafka/rdkafka.h
   [catch2]="catch2/catch_test_macros.hpp catch2/catch.hpp"
 )

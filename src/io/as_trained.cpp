@@ -1,5 +1,7 @@
 #include "as_trained.hpp"
 
+#include <absl/strings/str_join.h>
+
 #include "formats.hpp"
 #include "text/line_reader.hpp"
 #include "wearcast/core/name_index.hpp"
@@ -46,6 +48,11 @@ std::string add_trained_layout(ReadOptions& options) {
   if (!options.header && trained.header) {
     options.header = trained.header;
     added += message(" [[header {}]]", kHeaderNames[static_cast<std::size_t>(*trained.header)]);
+  }
+  // Files without a header get the names anyway. Here they replace a header, as they did in training.
+  if (options.names.empty() && !trained.names.empty() && trained.header > Header::absent) {
+    options.names = trained.names;
+    added += message(" [[names {}]]", absl::StrJoin(trained.names, ","));
   }
   if (!options.separator && trained.separator) {
     options.separator = trained.separator;
@@ -119,6 +126,8 @@ void save_options(const ReadOptions& options, const Source& first, SavedReading&
              .header = options.header,
              .datasets = options.datasets,
              .skips_rows = skips_rows(first, options),
+             .sheet = options.sheet,
+             .names = options.names,
              .encoding = options.encoding};
 }
 

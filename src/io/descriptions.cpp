@@ -30,9 +30,10 @@ std::vector<std::string> remarks_on(std::span<const Source> sources) {
   add([](const Source& source) {
     std::vector<std::string> units = source.units;
     std::erase(units, "");
-    return units.empty() ? ""
-                         : fmt::format("{}, line {}: took it as a row of units ({}).", source.path,
-                                       source.dialect.header_line + 1, printable(list_names(units)));
+    return units.empty() || source.dialect.units_line < source.dialect.header_line
+               ? ""
+               : fmt::format("{}, line {}: took it as a row of units ({}).", source.path,
+                             source.dialect.units_line, printable(list_names(units)));
   });
   add([](const Source& source) {
     if (source.index.open_line == 0) return std::string();

@@ -5,18 +5,21 @@
 
 #include "hdf5/format.hpp"
 #include "libsvm/format.hpp"
+#include "lvm/format.hpp"
+#include "mat/format.hpp"
+#include "npy/format.hpp"
+#include "parquet/format.hpp"
 #include "text/format.hpp"
 #include "wearcast/core/names.hpp"
+#include "xlsx/format.hpp"
 
 namespace wearcast::io {
 namespace {
 
 /// The first bytes of formats that are not read, and the end of the message about them.
 constexpr std::pair<std::string_view, std::string_view> kForeignFormats[] = {
-    {"PK\x03\x04", "is an Excel workbook or a zip archive. Save the table as CSV"},
-    {"\xD0\xCF\x11\xE0", "is an Excel workbook. Save the table as CSV"},
-    {"PAR1\x15", "is a Parquet file. Save the table as CSV or HDF5"},
-    {"MATLAB 5.0 MAT-file", "is in MATLAB's older format. Save it with the option '-v7.3'"},
+    {"\xD0\xCF\x11\xE0",
+     "is an Excel workbook in the older .xls format, or has a password. Save it as .xlsx without one"},
     {"BZh91AY", "is compressed with bzip2. Unpack it, or use gzip"},
     {"\xFD\x37zXZ", "is compressed with xz. Unpack it, or use gzip"},
     {"\x28\xB5\x2F\xFD", "is compressed with zstd. Unpack it, or use gzip"},
@@ -31,22 +34,70 @@ bool refuse_foreign(FileStart& file) {
   return false;
 }
 
-/// A new binary format goes first, ahead of the refusal of its files.
 constexpr Format kFormats[] = {
     {.recognizes = refuse_foreign},
-    {.extensions = ".h5, .hdf5, .hdf, .mat",
+    {.name = "Parquet",
+     .extensions = ".parquet",
+     .folder_priority = 1,
+     .needs_seeking = true,
+#ifdef WEARCAST_PARQUET
+     .recognizes = is_parquet,
+     .inspect = inspect_parquet,
+     .read = read_parquet,
+     .output_extensions = ".parquet",
+     .write = write_parquet},
+#else
+     .unavailable =
+         "this wearcast was built without Apache Arrow. Build it with conda-forge's libparquet, as "
+         "\"Parquet\" in docs/installing.md shows, or use CSV or HDF5",
+     .recognizes = is_parquet,
+     .output_extensions = ".parquet"},
+#endif
+    {.name = "a NumPy array",
+     .extensions = ".npy",
+     .folder_priority = 2,
+     .needs_seeking = true,
+     .recognizes = is_npy,
+     .inspect = inspect_npy,
+     .read = read_npy},
+    {.name = "a workbook",
+     .extensions = ".xlsx, .xlsm",
+     .folder_priority = 4,
+     .needs_seeking = true,
+     .recognizes = is_zip_archive,
+     .inspect = inspect_xlsx,
+     .count_rows = count_xlsx_rows,
+     .read = read_xlsx},
+    {.name = "a MATLAB file",
+     .extensions = ".mat",
+     .needs_seeking = true,
+     .recognizes = is_mat,
+     .inspect = inspect_mat,
+     .read = read_mat},
+    {.name = "HDF5",
+     .extensions = ".h5, .hdf5, .hdf",
+     .needs_seeking = true,
      .recognizes = is_hdf5,
      .inspect = inspect_hdf5,
      .read = read_hdf5,
      .output_extensions = ".h5, .hdf5",
      .write = write_hdf5},
-    {.extensions = ".libsvm, .svm",
+    {.name = "a LabVIEW measurement file",
+     .extensions = ".lvm",
+     .folder_priority = 3,
+     .recognizes = is_lvm,
+     .inspect = inspect_lvm,
+     .count_rows = count_lvm_rows,
+     .read = read_lvm},
+    {.name = "LIBSVM",
+     .extensions = ".libsvm, .svm",
      .recognizes = is_libsvm,
      .inspect = inspect_libsvm,
      .complete_names = name_libsvm_features,
      .read = read_libsvm,
      .has_lines = true},
-    {.extensions = ".csv, .tsv, .txt, .dat",
+    {.name = "text",
+     .extensions = ".csv, .tsv, .txt, .dat",
      .recognizes = is_text_file,
      .inspect = inspect_delimited,
      .read = read_delimited,
@@ -59,6 +110,11 @@ constexpr Format kFormats[] = {
 }  // namespace
 
 std::span<const Format> formats() { return kFormats; }
+
+void check_available(const Format& format, const std::string& path) {
+  if (!format.unavailable.empty())
+    throw input_error("{} is {}, and {}.", path, format.name, format.unavailable);
+}
 
 const Format* format_by_extension(const std::filesystem::path& path, std::string_view Format::*list) {
   for (const Format& format : kFormats) {

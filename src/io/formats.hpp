@@ -48,6 +48,18 @@ struct RowNotes {
   std::vector<LineAnchor> anchors;
   /// The first malformed line.
   Fault fault;
+
+  /// Call it for each row in turn.
+  void add_row(std::int64_t row, std::int64_t line) {
+    if (anchors.empty() || line - anchors.back().line != row - anchors.back().row)
+      anchors.push_back({row, line});
+  }
+};
+
+struct RowCount {
+  std::int64_t rows = 0;
+  /// As in `RowIndex`.
+  std::int64_t open_line = 0;
 };
 
 struct TableOutput {
@@ -61,11 +73,21 @@ struct TableOutput {
 
 /// The functions throw input errors for bad files. Only those that take a communicator are collective.
 struct Format {
+  /// As in "a.npy is a NumPy array".
+  std::string_view name;
   /// Of the files that are read from a folder, as in ".h5, .hdf5".
   std::string_view extensions;
+  /// Such files often lie beside their export. A folder stands for the formats with the lowest number in it.
+  int folder_priority = 0;
+  /// Whether it cannot be read from inside gzip.
+  bool needs_seeking = false;
+  /// Set if this build lacks the format's library: the end of a message that says how to get it.
+  std::string_view unavailable;
   bool (*recognizes)(FileStart&) = nullptr;
-  /// Finds the names of the columns, and the number of rows unless `has_lines`.
+  /// Finds the names of the columns, and the number of rows unless `has_lines` or `count_rows` does.
   Source (*inspect)(FileStart&) = nullptr;
+  /// Optional. For a file that only a pass from its start can count. `index_rows` calls it.
+  RowCount (*count_rows)(const Source&) = nullptr;
   /// Optional. Adds the names that depend on all files of this format.
   void (*complete_names)(const Communicator&, std::span<Source>, const ReadOptions&, SavedReading&) = nullptr;
   /// Sets every row of every wanted column.
@@ -82,6 +104,9 @@ struct Format {
 
 /// In the order in which they are tried on a file.
 std::span<const Format> formats();
+
+/// Throws an input error if the format is `unavailable`.
+void check_available(const Format& format, const std::string& path);
 
 /// Null if no format has the path's extension in that list.
 const Format* format_by_extension(const std::filesystem::path& path, std::string_view Format::*list);

@@ -7,7 +7,7 @@
 
 namespace wearcast::io {
 
-/// Whether a file of this name in a folder is read.
+/// Whether a file of this name in a folder can be read.
 bool is_data_file(const std::filesystem::path& name);
 
 /// In natural order. Folders' names end in a slash.

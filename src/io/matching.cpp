@@ -107,8 +107,8 @@ void check_units(std::span<const Source> sources, const MatchedColumn& column) {
     if (is_same_unit(unit_in(file), unit_in(*first))) continue;
     throw input_error(
         "{}, line {}, column \"{}\": the unit is {}, but {} has {}. Convert one, or spell them alike.",
-        sources[file].path, sources[file].dialect.first_line - 1, column.request.name,
-        in_quotes(unit_in(file)), sources[*first].path, in_quotes(unit_in(*first)));
+        sources[file].path, sources[file].dialect.units_line, column.request.name, in_quotes(unit_in(file)),
+        sources[*first].path, in_quotes(unit_in(*first)));
   }
 }
 

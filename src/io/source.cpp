@@ -7,8 +7,10 @@
 #include "as_trained.hpp"
 #include "formats.hpp"
 #include "wearcast/core/bytes.hpp"
+#include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/file_list.hpp"
+#include "wearcast/io/units.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -17,16 +19,8 @@ namespace {
 void transfer(auto& archive, Source& source) {
   archive(source.path, source.names, source.declared_text, source.units, source.description, source.remark,
           source.rows, source.datasets, source.dialect, source.coding.gzip, source.coding.encoding,
-          source.coding.splits_numbers, source.heading, source.stamp);
-}
-
-/// The files that this rank inspects.
-template <class File>
-std::span<const File> own_files(const Communicator& comm, std::span<const File> files) {
-  const auto start_of = [&](int rank) {
-    return files.size() * static_cast<std::size_t>(rank) / static_cast<std::size_t>(comm.size());
-  };
-  return files.first(start_of(comm.rank() + 1)).subspan(start_of(comm.rank()));
+          source.coding.splits_numbers, source.coding.escapes_quotes, source.heading, source.places,
+          source.partition_values, source.stamp);
 }
 
 void check_unchanged(const Communicator& comm, std::span<const Source> sources) {
@@ -38,7 +32,43 @@ void check_unchanged(const Communicator& comm, std::span<const Source> sources) 
   });
 }
 
+void check_given_names(const std::vector<std::string>& names) {
+  std::set<std::string_view> taken;
+  for (const std::string& name : names) {
+    if (trim(name).empty()) throw input_error("[[names]] has an empty name. Give one for each column.");
+    if (!taken.insert(trim(name)).second)
+      throw input_error("[[names]] has {} twice. Give each column its own name.", in_quotes(name));
+  }
+}
+
 }  // namespace
+
+void give_names(Source& source, const ReadOptions& options) {
+  const bool has_own = extent(source.names) > 0;
+  const bool are_given = !options.names.empty();
+  const std::vector<std::string>& names = are_given ? options.names : options.trained.names;
+  if (names.empty() || (has_own && !are_given)) return;
+  check_given_names(names);
+  if (has_own && options.header.value_or(Header::absent) == Header::absent) {
+    // Often only the first of a logger's files has the header.
+    const NameIndex own(source.names);
+    if (std::ranges::all_of(names, [&](const std::string& name) { return own.find(name).has_value(); }))
+      return;
+    throw input_error(
+        "{} has names of its own ({}), which differ from [[names]]. Add [[header yes]] to replace them{}.",
+        source.path, printable(list_names(source.names, 5)),
+        source.dialect.header_line > 0
+            ? message(", or [[header no]] if line {} is a row", source.dialect.header_line)
+            : "");
+  }
+  if (names.size() != source.names.size()) {
+    throw input_error("{} has {}, but {} {} ({}). Give [[names]] with one for each column.", source.path,
+                      counted(std::ssize(source.names), "column"),
+                      are_given ? message("[[names]] has") : "the model remembers",
+                      counted(std::ssize(names), "name"), printable(list_names(names)));
+  }
+  source.names = names;
+}
 
 void clean_names(Source& source) {
   const std::string place = source.dialect.header_line > 0
@@ -76,8 +106,16 @@ Source inspect_file(const std::string& path, const ReadOptions& options) {
   if (file.bytes.empty()) throw input_error("{} is empty.", path);
   for (const Format& format : formats()) {
     if (!format.recognizes(file)) continue;
+    if (file.gzip && format.needs_seeking)
+      throw input_error("{} is {} inside gzip, which cannot be read in parts. Unpack it.", path, format.name);
+    check_available(format, path);
     Source source = format.inspect(file);
     source.format = &format;
+    if (format.complete_names == nullptr) {
+      give_names(source, options);
+    } else if (!options.names.empty()) {
+      throw input_error("{} is {}, which numbers its columns. Leave [[names]] out.", path, format.name);
+    }
     clean_names(source);
     return source;
   }
@@ -102,9 +140,11 @@ std::vector<Source> inspect_files(const Communicator& comm, const FileList& list
     }
   });
   std::vector<Source> sources;
+  const auto open_files = std::make_shared<OpenFiles>();
   for (const std::string& bytes : comm.concatenate(packed)) {
     ByteReader reader{bytes};
-    transfer(reader, sources.emplace_back(Source{.format = &formats()[reader.take<std::size_t>()]}));
+    transfer(reader, sources.emplace_back(
+                         Source{.format = &formats()[reader.take<std::size_t>()], .open_files = open_files}));
   }
   sources.front().folder_remarks = list.remarks;
   return sources;
@@ -118,12 +158,17 @@ void read_unchanged(const Communicator& comm, std::span<const Source> sources,
     check_unchanged(comm, sources);
     throw;
   }
+  for (const Source& source : sources) source.open_files->close();
   check_unchanged(comm, sources);
 }
 
 Error changed_file_error(const std::string& path) {
   return input_error("{} changed while it was being read. Wait until it has been written, or work on a copy.",
                      path);
+}
+
+Error damaged_file_error(const std::string& path, std::string_view kind) {
+  return input_error("{} is damaged, cut off or not {}. Copy or export it again.", path, kind);
 }
 
 void check_column_count(const std::string& place, std::size_t columns) {

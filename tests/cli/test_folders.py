@@ -26,8 +26,8 @@ class Folders(ProgramTest):
         self.write("logs/m3.log", [["started"]])
         self.assertIn("m3.log", self.succeed("import", "logs", "--out", "all.csv").stderr)
 
-    def test_a_file_of_the_series_in_another_format_stops_the_run(self):
-        for name in ("m3.xlsx", "M10.lvm", "m3.csv.bz2"):
+    def test_a_file_of_the_series_that_cannot_be_read_stops_the_run(self):
+        for name in ("m3.xls", "M10.tdms", "m3.csv.bz2"):
             self.write(f"logs/{name}", ROWS)
             self.refuse(
                 "import", "logs", "--out", "all.csv", mentions=[name, "m1.csv", "logs/*.csv"], ranks=2

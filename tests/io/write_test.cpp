@@ -102,7 +102,7 @@ TEST_CASE("A bad output path is refused before any work", "[ranks]") {
   const auto message = [&](const char* name) {
     return failure_of([&] { check_table_path(world, folder.path() / name); });
   };
-  CHECK_THAT(message("t.xlsx"), mentions(".csv or .h5"));
+  CHECK_THAT(message("t.xlsx"), mentions(".csv, .h5 or .parquet"));
   CHECK_THAT(message("absent/t.csv"), mentions("its folder does not exist"));
   CHECK(message("t.HDF5") == "no error");
   world.barrier();

@@ -111,8 +111,12 @@ struct ReadOptions {
   std::string time_zone;
   /// Columns that are text whatever they hold.
   std::vector<std::string> text;
-  /// The tables of an HDF5 file to set side by side.
+  /// The tables of an HDF5 or MATLAB file to set side by side.
   std::vector<std::string> datasets;
+  /// The sheet to read in a workbook.
+  std::string sheet;
+  /// The columns of files that do not name them. They replace a file's own only if `header` says it has some.
+  std::vector<std::string> names;
   /// The name of a further column, which holds each row's file.
   std::string file_column;
   /// A pattern such as {tool}/cut_{cut}.csv. It picks the files of folders, and its fields become columns.

@@ -64,6 +64,10 @@ struct SavedReading {
   /// Whether the skipped lines look like rows. Then `skip` applies to every file with that separator.
   bool skips_rows = false;
 
+  /// For workbooks that have such a sheet.
+  std::string sheet;
+  /// For files without a header.
+  std::vector<std::string> names;
   /// For files that are not UTF-8.
   std::string encoding;
   /// For files with the same separator whose own numbers do not show their mark.

@@ -107,7 +107,7 @@ Command import_command() {
           .takes_data = true,
           .groups = {file_options(),
                      {"Output",
-                      {{"out", "FILE", "a .h5 file, or .csv for plain text"},
+                      {{"out", "FILE", "a .h5 or .parquet file, or .csv for plain text"},
                        {"force", "", "replace the file"}}}},
           .examples = {"wearcast import export.csv --encoding windows-1252 --missing ERR --out cuts.h5",
                        "mpirun -n 4 wearcast import logs --file-column tool --out fleet.h5"},

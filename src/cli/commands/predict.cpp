@@ -65,7 +65,7 @@ Command predict_command() {
                      threshold_options(),
                      extra_options(),
                      {"Output",
-                      {{"out", "FILE", "a .csv or .h5 file"},
+                      {{"out", "FILE", "a .csv, .h5 or .parquet file"},
                        unusual_inputs_option(),
                        {"force", "", "replace the file even if it holds something other than predictions"}}}},
           .examples =

@@ -100,12 +100,14 @@ OptionGroup file_options() {
        {"separator", "WORD", "comma, semicolon, tab, space or a mark such as | [as each file shows]"},
        {"decimal", "WORD", "point or comma [as each file shows]"},
        {"header", "WORD", "yes, no, or units for names above a row of units [as each file shows]"},
+       {"names", "A,B,C", "the columns of files without a header [V1, V2, ...]", true},
        option_of(skip_parameter()),
        {"date-order", "WORD", "dmy, mdy or ymd, for dates such as 01/02/2024 [as the dates show]"},
        {"time-zone", "NAME", "of timestamps that have none, as in Europe/Berlin [they are taken as written]"},
        {"encoding", "NAME", "of text files without a byte-order mark, as in windows-1252 [utf-8]"},
-       {"dataset", "A[,B]", "the table to read in an HDF5 file. Several are set side by side [the only one]",
-        true}}};
+       {"sheet", "NAME", "the sheet to read in a workbook [the only one with numbers]"},
+       {"dataset", "A[,B]",
+        "the table in an HDF5 or MATLAB file. Several are set side by side [the only one]", true}}};
 }
 
 ReadOptions read_options(const Arguments& arguments) {
@@ -132,6 +134,8 @@ ReadOptions read_options(const Arguments& arguments) {
       .time_zone = arguments.text("time-zone").value_or(""),
       .text = arguments.list("text"),
       .datasets = arguments.list("dataset"),
+      .sheet = arguments.text("sheet").value_or(""),
+      .names = arguments.list("names"),
       .file_column = arguments.text("file-column").value_or(""),
       .path = arguments.word("path"),
       .pivot = arguments.text("pivot") ? split_list(arguments.word("pivot")) : std::vector<std::string>(),

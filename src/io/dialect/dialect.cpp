@@ -48,17 +48,6 @@ void check_no_row_among(const std::vector<SampleLine>& comments, const Source& s
       source.path, line.number, line.number);
 }
 
-/// R's write.table has no header cell for its row names.
-void name_row_names(std::vector<SampleLine>& lines) {
-  const auto is_quoted = [](const SampleLine& line) { return line.text.starts_with('"'); };
-  const auto is_longer = [&](const SampleLine& line) {
-    return line.cells.size() == lines[0].cells.size() + 1;
-  };
-  if (lines.size() > 1 && lines[0].cells.size() > 1 && !lines[1].cells.back().empty() &&
-      std::ranges::all_of(lines, is_quoted) && std::all_of(lines.begin() + 1, lines.end(), is_longer))
-    lines[0].cells.insert(lines[0].cells.begin(), "");
-}
-
 void hide_gaps(std::vector<SampleLine>& lines, const std::vector<std::string>& missing) {
   for (const std::string& entry : missing) {
     const std::string word = parse_gap_mark(entry).mark;
@@ -86,49 +75,18 @@ void set_heading(Source& source, Lines heading) {
   }
   if (heading.size() == 1) return;
   for (const std::string& cell : heading[1].cells) source.units.emplace_back(without_brackets(cell));
+  source.dialect.units_line = heading[1].number;
   source.description += fmt::format(", units in line {}", heading[1].number);
 }
 
 Source describe(Source source, const Sample& sample, std::vector<SampleLine>& lines, char separator,
                 const ReadOptions& options) {
   if (lines.empty()) throw input_error("{} has no header and no rows.", source.path);
-  name_row_names(lines);
-  hide_gaps(lines, options.missing);
-  // The header may be the last comment, and then all of these are rows.
-  const std::size_t width = lines.back().cells.size();
-  const auto comment =
-      options.header == Header::absent ? std::nullopt : header_among(sample.comments, separator, width);
-  const bool may_lack_header = comment && options.header && options.skip.value_or(0) < comment->number;
-  std::optional<Header> stated = may_lack_header ? std::nullopt : options.header;
-  // Below a header in a comment, even unusual numbers are a row.
-  if (comment && !stated && sign_of_numeric_names(lines) != nullptr) stated = Header::absent;
-  const TableStart start = find_table(source.path, lines, stated);
-  check_column_count(fmt::format("{}, line {}", source.path, lines[start.line].number), start.columns);
-
-  const Lines rows = Lines(lines).subspan(start.first_row());
-  Dialect& dialect = source.dialect;
-  dialect.separator = separator;
-  dialect.spare_cells = start.spare_cells;
-  dialect.last_decimals = find_last_decimals(rows);
-  source.description = start.columns == 1 ? "text" : "text separated by " + separator_name(separator);
-  if (start.header != Header::absent) {
-    const Lines heading = Lines(lines).subspan(start.line, start.first_row() - start.line);
-    set_heading(source, heading);
-    dialect.first_byte = heading.back().end_byte;
-    dialect.first_line = heading.back().end_number;
-  } else {
-    if (!options.header) check_no_row_among(sample.comments, source, start.columns);
-    dialect.first_byte = rows[0].first_byte;
-    dialect.first_line = rows[0].number;
-    if (comment) {
-      set_heading(source, {&*comment, 1});
-    } else {
-      source.description += ", no header";
-    }
-  }
-  source.names.resize(start.columns);
-
-  if (!source.units.empty()) source.units.resize(start.columns);
+  source.dialect.separator = separator;
+  if (options.header != Header::absent) name_row_names(source, lines);
+  find_heading(source, lines, sample.comments, options);
+  source.description.insert(
+      0, source.names.size() == 1 ? "text" : "text separated by " + separator_name(separator));
   return source;
 }
 
@@ -144,6 +102,8 @@ Source find_dialect(const std::string& path, const Sample& sample, const ReadOpt
       continue;
     }
     std::erase_if(lines, [&](const SampleLine& line) { return line.number < source.dialect.first_line; });
+    // The names say which columns hold text.
+    give_names(source, options);
     source.dialect.notation = find_notation(source, lines, options);
     return source;
   }
@@ -152,10 +112,53 @@ Source find_dialect(const std::string& path, const Sample& sample, const ReadOpt
 
 }  // namespace
 
+void find_heading(Source& source, std::vector<SampleLine>& lines, const std::vector<SampleLine>& comments,
+                  const ReadOptions& options) {
+  hide_gaps(lines, options.missing);
+  // The header may be the last comment, and then all of these are rows.
+  const std::size_t width = lines.back().cells.size();
+  const auto comment = options.header == Header::absent
+                           ? std::nullopt
+                           : header_among(comments, source.dialect.separator, width);
+  const bool may_lack_header = comment && options.header && options.skip.value_or(0) < comment->number;
+  std::optional<Header> stated = may_lack_header ? std::nullopt : options.header;
+  // Below a header in a comment, even unusual numbers are a row.
+  if (comment && !stated && sign_of_numeric_names(lines) != nullptr) stated = Header::absent;
+  const TableStart start = find_table(source.path, lines, stated);
+  check_column_count(fmt::format("{}, line {}", source.path, lines[start.line].number), start.columns);
+
+  const Lines rows = Lines(lines).subspan(start.first_row());
+  Dialect& dialect = source.dialect;
+  dialect.spare_cells = start.spare_cells;
+  dialect.last_decimals = find_last_decimals(rows);
+  if (start.header != Header::absent) {
+    const Lines heading = Lines(lines).subspan(start.line, start.first_row() - start.line);
+    set_heading(source, heading);
+    dialect.first_byte = heading.back().end_byte;
+    dialect.first_line = heading.back().end_number;
+  } else {
+    if (!options.header) check_no_row_among(comments, source, start.columns);
+    dialect.first_byte = rows[0].first_byte;
+    dialect.first_line = rows[0].number;
+    if (comment) {
+      set_heading(source, {&*comment, 1});
+    } else {
+      source.description += ", no header";
+    }
+  }
+  source.names.resize(start.columns);
+  if (!source.units.empty()) source.units.resize(start.columns);
+}
+
 bool is_text_file(FileStart& file) { return text_sample(file) != nullptr; }
 
 Source inspect_delimited(FileStart& file) {
   const Sample& sample = *file.sample;
+  if (has_escaped_quotes(sample)) {
+    const Coding coding{.gzip = file.gzip, .encoding = sample.coding.encoding, .escapes_quotes = true};
+    return find_dialect(file.path, read_sample(file.path, coding, sample.first_byte, file.options),
+                        file.options);
+  }
   if (!has_split_numbers(file.path, sample, file.options))
     return find_dialect(file.path, sample, file.options);
   ReadOptions joined = file.options;

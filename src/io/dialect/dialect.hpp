@@ -14,6 +14,11 @@ using Lines = std::span<const SampleLine>;
 /// Whether commas are both separator and decimal mark. Throws an input error where that is in doubt.
 bool has_split_numbers(const std::string& path, const Sample& sample, const ReadOptions& options);
 
+/// Whether its quotes are in order only if a backslash escapes some, as in R's write.table.
+bool has_escaped_quotes(const Sample& sample);
+/// Gives the header an empty first name if the rows start with R's row names, for which it has no cell.
+void name_row_names(Source& source, std::vector<SampleLine>& lines);
+
 /// The separators that could have made the sample, likeliest first. There is at least one.
 std::vector<char> possible_separators(const std::string& path, const Sample& sample,
                                       const ReadOptions& options);
@@ -35,6 +40,11 @@ struct TableStart {
 
 /// `lines` holds at least one line, and no empty ones. Throws an input error where there is doubt.
 TableStart find_table(const std::string& path, Lines lines, std::optional<Header> stated);
+
+/// Sets the source's names and units, and where its rows start, and adds that to its description. Text files
+/// and sheets both go by it. `lines` are as for `find_table`, and `comments` stand above them.
+void find_heading(Source& source, std::vector<SampleLine>& lines, const std::vector<SampleLine>& comments,
+                  const ReadOptions& options);
 
 /// Whether it starts with a key such as "Sampling rate:", as the lines of an instrument's preamble do.
 bool is_setting(const SampleLine& line);

@@ -46,17 +46,19 @@ const Sample* text_sample(FileStart& file) {
   return file.sample.get();
 }
 
+bool is_enough_sample(std::size_t lines, std::size_t bytes) {
+  constexpr std::size_t kMostLines = 1000;
+  constexpr std::size_t kEnoughBytes = 1 << 17;
+  return lines >= kMostLines || bytes > (lines >= kLeastSampleLines ? kEnoughBytes : 2 * kLongestLine);
+}
+
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,
                    const ReadOptions& options) {
   const std::int64_t skip = options.skip.value_or(0);
-  constexpr std::size_t kMostLines = 1000;
-  constexpr std::size_t kLeastLines = 20;
-  constexpr std::size_t kEnoughBytes = 1 << 17;
   Sample sample{coding, first_byte};
   LineReader reader(path, coding, first_byte, first_byte);
   std::size_t bytes = 0;
-  for (std::int64_t number = 1; sample.lines.size() < kMostLines; ++number) {
-    if (bytes > (sample.lines.size() >= kLeastLines ? kEnoughBytes : 2 * kLongestLine)) break;
+  for (std::int64_t number = 1; !is_enough_sample(sample.lines.size(), bytes); ++number) {
     const std::int64_t offset = reader.offset();
     const auto line = reader.next();
     if (reader.met_overlong_line()) throw overlong_line_error(path, number);

@@ -44,6 +44,10 @@ struct Sample {
   std::vector<SampleLine> split(char separator) const;
 };
 
+inline constexpr std::size_t kLeastSampleLines = 20;
+/// Whether that many of a file's first lines and bytes will do to judge it.
+bool is_enough_sample(std::size_t lines, std::size_t bytes);
+
 /// Null unless the file is text. It is read once, for all formats that ask.
 const Sample* text_sample(FileStart& file);
 Sample read_sample(const std::string& path, const Coding& coding, std::int64_t first_byte,

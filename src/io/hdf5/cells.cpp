@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cells/typed_cells.hpp"
 #include "wearcast/io/cells.hpp"
 #include "wearcast/io/read.hpp"
 
@@ -30,9 +31,7 @@ template <class Number>
 void spell_numbers(const std::vector<Number>& numbers, const Take& take) {
   std::string spelling;
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    // Adding 0 turns -0 into 0.
-    if (row == 0 || numbers[row] != numbers[row - 1])
-      spelling = std::isnan(numbers[row]) ? "" : fmt::format("{}", numbers[row] + 0);
+    if (row == 0 || numbers[row] != numbers[row - 1]) spelling = spell_number(numbers[row]);
     take(row, spelling);
   }
 }

@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "cells/typed_cells.hpp"
+
 namespace wearcast::io {
 
 Hdf5ColumnReader::Hdf5ColumnReader(hid_t file, const Hdf5Column& column, ColumnBuilder& builder,
@@ -70,23 +72,9 @@ void Hdf5ColumnReader::take_ticks(const Hdf5Cells& cells, std::size_t first) {
   if (const auto& period = column_.period) {
     for (std::int64_t& number : ticks) number = period->start_of(number);
   }
-  const std::int64_t per_second = 1'000'000'000 / column_.tick_nanoseconds;
-  // About the year 8000.
-  constexpr std::int64_t kLatest = 200'000'000'000;
   for (std::size_t row = 0; row < ticks.size(); ++row) {
-    // NumPy's "not a time".
-    if (ticks[row] == std::numeric_limits<std::int64_t>::min()) {
-      builder_.set_cell(first + row, "");
-      continue;
-    }
-    if (std::abs(ticks[row] / per_second) > kLatest) throw type_error();
-    const double seconds = seconds_of_microseconds(
-        column_.tick_nanoseconds == 1 ? ticks[row] / 1000 : ticks[row] * (column_.tick_nanoseconds / 1000));
-    if (column_.clock != Clock::none) {
-      builder_.set_time(first + row, seconds, column_.clock);
-    } else {
-      builder_.set_cell(first + row, fmt::format("{}", seconds));
-    }
+    if (!set_ticks(builder_, first + row, ticks[row], column_.tick_nanoseconds, column_.clock))
+      throw type_error();
   }
 }
 

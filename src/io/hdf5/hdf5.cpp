@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include "source.hpp"
+
 namespace wearcast::io {
 
 Hdf5Handle hdf5_access() {
@@ -18,9 +20,7 @@ Hdf5Handle open_hdf5(const std::string& path) {
   return file;
 }
 
-Error damaged_hdf5_error(const std::string& path) {
-  return input_error("{} is damaged, cut off or not HDF5. Copy or export it again.", path);
-}
+Error damaged_hdf5_error(const std::string& path) { return damaged_file_error(path, "HDF5"); }
 
 bool is_bool(hid_t type) {
   return H5Tget_class(type) == H5T_ENUM && H5Tget_nmembers(type) == 2 &&

@@ -47,21 +47,9 @@ std::vector<Hdf5Table> all_tables(hid_t file, const std::string& path) {
       std::ranges::move(tables_in(group), std::back_inserter(tables));
     }
   }
-  // Groups of settings are no tables.
-  if (std::ranges::any_of(tables, [](const Hdf5Table& table) { return table.rows > 1; }))
-    std::erase_if(tables, [](const Hdf5Table& table) { return table.rows == 1; });
+  drop_settings(tables);
   if (tables.empty()) throw input_error("{} has no table: there is no 1-D or 2-D data set in it.", path);
   return tables;
-}
-
-std::string list_tables(const std::vector<Hdf5Table>& tables) {
-  std::vector<std::string> texts;
-  for (const Hdf5Table& table : tables) {
-    const std::string size = fmt::format(" of {} by {}", table.rows, table.columns.size());
-    texts.push_back(fmt::format("{} ({}{})", in_quotes(table.path), table.description,
-                                table.refusal.empty() ? size : ""));
-  }
-  return list_names(texts);
 }
 
 std::optional<Hdf5Table> table_at(hid_t file, std::string path) {
@@ -73,45 +61,15 @@ std::optional<Hdf5Table> table_at(hid_t file, std::string path) {
                          {file, path.substr(0, path.find('/') == std::string::npos ? 0 : path.rfind('/'))});
   if (!object.is_group()) return std::nullopt;
   if (std::optional<Hdf5Table> table = pandas_table(object)) return table;
-  std::vector<Hdf5Table> tables = tables_in(object);
-  if (tables.empty()) return std::nullopt;
-  // The group's own columns, unless they are the settings of its one matrix.
-  if (tables.size() == 2 && tables[0].rows == 1) return std::move(tables[1]);
-  if (tables.size() == 1 || tables[0].path == (path.empty() ? "/" : path)) return std::move(tables[0]);
-  return std::nullopt;
-}
-
-/// Sets the table that was asked for as `path` beside those in `all`, whose own path is that of the first.
-void append_table(const std::string& file_path, const std::string& path, Hdf5Table table, Hdf5Table& all) {
-  if (!table.refusal.empty()) throw input_error("{}: {}", file_path, table.refusal);
-  if (table.rows < 0 || table.columns.empty()) throw damaged_hdf5_error(file_path);
-  if (all.columns.empty()) {
-    all.path = path;
-  } else if (table.rows != all.rows) {
-    throw input_error("[[dataset]]: in {}, {} has {}, but {} has {}. Tables side by side need the same rows.",
-                      file_path, in_quotes(path), counted(table.rows, "row"), in_quotes(all.path),
-                      counted(all.rows, "row"));
-  }
-  all.description +=
-      fmt::format("{}{} {}", all.columns.empty() ? "" : " and ", table.description, in_quotes(table.path));
-  all.rows = table.rows;
-  std::ranges::move(table.columns, std::back_inserter(all.columns));
-  check_column_count(fmt::format("{}, {}", file_path, in_quotes(path)), all.columns.size());
+  return table_of_group(path, tables_in(object));
 }
 
 }  // namespace
 
 Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vector<std::string>& paths) {
-  Hdf5Table all;
-  for (const std::string& path : paths) {
-    std::optional<Hdf5Table> table = table_at(file, path);
-    if (!table) {
-      throw input_error("[[dataset]]: {} has no table {}. It has {}.", file_path, in_quotes(path),
-                        list_tables(all_tables(file, file_path)));
-    }
-    append_table(file_path, path, std::move(*table), all);
-  }
-  return all;
+  return side_by_side<Hdf5Column>(
+      file_path, paths, [&](const std::string& path) { return table_at(file, path); },
+      [&] { return all_tables(file, file_path); });
 }
 
 bool is_hdf5(FileStart& file) {
@@ -125,29 +83,13 @@ bool is_hdf5(FileStart& file) {
 
 Source inspect_hdf5(FileStart& file) {
   const std::string& path = file.path;
-  if (file.gzip) throw input_error("{} is HDF5 inside gzip, which cannot be read in parts. Unpack it.", path);
   const Hdf5Handle hdf5 = open_hdf5(path);
   check_version(hdf5, path);
-  Source source{.path = path, .datasets = file.options.datasets};
-  Hdf5Table table;
-  if (!source.datasets.empty()) {
-    table = open_tables(*hdf5, path, source.datasets);
-  } else {
-    std::vector<Hdf5Table> tables = all_tables(*hdf5, path);
-    if (tables.size() > 1) {
-      throw input_error(
-          "{} has {}: {}. Choose one with [[dataset]], or set several side by side with [[dataset A,B]].",
-          path, counted(std::ssize(tables), "table"), list_tables(tables));
-    }
-    source.datasets = {tables[0].path};
-    append_table(path, source.datasets[0], std::move(tables[0]), table);
-  }
-  source.rows = table.rows;
-  source.description = "HDF5, " + table.description;
-  for (const Hdf5Column& column : table.columns) {
-    source.names.push_back(column.name);
-    source.declared_text.push_back(column.is_text);
-  }
+  const std::vector<std::string>& wanted = file.options.datasets;
+  const Hdf5Table table =
+      wanted.empty() ? only_table(path, all_tables(*hdf5, path)) : open_tables(*hdf5, path, wanted);
+  Source source = table.source(path, "HDF5");
+  source.datasets = wanted.empty() ? std::vector{table.path} : wanted;
   return source;
 }
 

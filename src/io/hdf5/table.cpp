@@ -3,7 +3,6 @@
 #include "hdf5/table.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "wearcast/core/names.hpp"
 #include "wearcast/io/cells.hpp"
@@ -11,9 +10,6 @@
 
 namespace wearcast::io {
 namespace {
-
-constexpr std::array<const char*, 6> kNameLists{"columns", "column_names", "colnames",
-                                                "names",   "header",       "fields"};
 
 bool holds_text(const Hdf5Handle& type) {
   const H5T_class_t kind = H5Tget_class(*type);
@@ -68,27 +64,7 @@ Hdf5Table compound_table(const Hdf5Object& dataset) {
 }
 
 Hdf5Table refused(const Hdf5Object& object, const std::string& what, std::string_view advice) {
-  return {.path = object.path(),
-          .description = what,
-          .rows = -1,
-          .refusal = fmt::format("{} is {}. {}", in_quotes(object.path()), what, advice)};
-}
-
-/// One table of all the single columns in a group.
-std::optional<Hdf5Table> join_columns(const Hdf5Object& group, std::vector<Hdf5Table> columns) {
-  // Single values are settings, which MATLAB saves as matrices too.
-  if (std::ranges::any_of(columns, [](const Hdf5Table& one) { return one.rows > 1; }))
-    std::erase_if(columns, [](const Hdf5Table& one) { return one.rows == 1; });
-  if (columns.empty()) return std::nullopt;
-  Hdf5Table table{group.path().empty() ? "/" : group.path(), "group of columns", columns[0].rows};
-  for (const Hdf5Table& one : columns) {
-    table.columns.push_back(one.columns[0]);
-    if (one.rows == table.rows || !table.refusal.empty()) continue;
-    table.refusal = message("{} has {}, but {} has {}. Name data sets of one length, as in [[dataset A,B]].",
-                            in_quotes(one.path), counted(one.rows, "row"), in_quotes(columns[0].path),
-                            counted(table.rows, "row"));
-  }
-  return table;
+  return Hdf5Table::refused(object.path(), what, advice);
 }
 
 }  // namespace
@@ -160,7 +136,7 @@ std::vector<Hdf5Table> tables_in(const Hdf5Object& group) {
     if (std::ranges::any_of(tables, is_named))
       std::erase_if(columns, [&](const Hdf5Table& one) { return one.path == list.path; });
   }
-  if (auto joined = join_columns(group, std::move(columns)))
+  if (auto joined = join_columns(group.path(), std::move(columns)))
     tables.insert(tables.begin(), std::move(*joined));
   return tables;
 }

@@ -8,6 +8,7 @@
 
 #include "hdf5/object.hpp"
 #include "hdf5/periods.hpp"
+#include "inner_tables.hpp"
 #include "wearcast/core/timestamps.hpp"
 
 namespace wearcast::io {
@@ -48,16 +49,7 @@ struct Hdf5Column {
   std::optional<Period> period;
 };
 
-struct Hdf5Table {
-  /// Its name in `ReadOptions::datasets`.
-  std::string path;
-  std::string description;
-  std::int64_t rows = 0;
-  /// Cut short just past `kMostColumns`.
-  std::vector<Hdf5Column> columns;
-  /// Why it cannot be read, as the end of a message.
-  std::string refusal;
-};
+using Hdf5Table = InnerTable<Hdf5Column>;
 
 /// The tables at `paths`, side by side. `file_path` is for messages.
 Hdf5Table open_tables(hid_t file, const std::string& file_path, const std::vector<std::string>& paths);

@@ -16,6 +16,7 @@ const io::Format& start_file(const Communicator& comm, const std::filesystem::pa
     throw input_error("Cannot tell the format of {}. End its name with {}.", path.string(),
                       io::list_extensions(&io::Format::output_extensions, 1));
   }
+  io::check_available(*format, path.string());
   io::on_root(comm, [&] { file.emplace(path); });
   return *format;
 }

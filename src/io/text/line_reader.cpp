@@ -21,7 +21,8 @@ LineReader::LineReader(const std::string& path, const Coding& coding, std::int64
     : buffer_offset_(offset > first_offset ? offset - 1 : offset),
       stream_(open_text(path, coding, buffer_offset_)),
       buffer_(kBufferBytes + kLinePadding),
-      joins_numbers_(coding.splits_numbers) {
+      joins_numbers_(coding.splits_numbers),
+      doubles_quotes_(coding.escapes_quotes) {
   // The byte before `offset` belongs to an earlier line, if only as its ending.
   if (offset > first_offset) next();
 }

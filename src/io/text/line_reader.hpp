@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dialect/r_tables.hpp"
 #include "dialect/split_numbers.hpp"
 #include "text/text_stream.hpp"
 #include "wearcast/core/error.hpp"
@@ -34,6 +35,8 @@ class LineReader {
       join_split_numbers({&buffer_[begin_], stop - begin_});
     const std::string_view line(&buffer_[begin_], stop - begin_);
     has_quote_ = position_of('"', quote_) < stop;
+    if (has_quote_ && doubles_quotes_) [[unlikely]]
+      double_escaped_quotes({&buffer_[begin_], stop - begin_});
     const std::string_view rest(buffer_.data() + stop, end_ - stop);
     unterminated_ = rest.empty();
     begin_ = stop + (unterminated_ ? 0 : rest.starts_with("\r\n") ? 2 : rest.starts_with("\r\r\n") ? 3 : 1);
@@ -67,6 +70,7 @@ class LineReader {
   std::unique_ptr<TextStream> stream_;
   std::vector<char> buffer_;
   bool joins_numbers_;
+  bool doubles_quotes_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   std::size_t feed_ = 0;

@@ -73,6 +73,28 @@ PieceCounts count_lines(const Source& source, const Piece& piece) {
   return found;
 }
 
+/// Collective. For the formats that count their own rows.
+void count_whole_files(const Communicator& comm, std::span<Source> sources) {
+  std::vector<Source*> uncounted;
+  for (Source& source : sources) {
+    if (source.format->count_rows != nullptr) uncounted.push_back(&source);
+  }
+  if (uncounted.empty()) return;
+  // Each rank will have to open a lone file anyway, so none waits for another to count it.
+  const bool is_lone = uncounted.size() == 1;
+  std::vector<RowCount> counts;
+  comm.together([&] {
+    for (const Source* source :
+         is_lone ? std::span<Source* const>(uncounted) : own_files<Source*>(comm, uncounted))
+      counts.push_back(source->format->count_rows(*source));
+  });
+  counts = comm.concatenate(counts);
+  for (std::size_t file = 0; file < uncounted.size(); ++file) {
+    uncounted[file]->rows = counts[file].rows;
+    uncounted[file]->index.open_line = counts[file].open_line;
+  }
+}
+
 }  // namespace
 
 std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> sources) {
@@ -116,6 +138,7 @@ void index_rows(const Communicator& comm, std::span<Source> sources) {
     source.index = {.notation = source.dialect.notation};
     if (source.format->has_lines) source.rows = 0;
   }
+  count_whole_files(comm, sources);
   std::int64_t line = 0;
   bool inside_quotes = false;
   for (const PieceCounts& found : comm.concatenate(counted)) {

@@ -18,7 +18,8 @@ struct Piece {
 /// This rank's part of the text files, in order. A compressed or recoded file is one piece.
 std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> sources);
 
-/// Collective. Sets `rows` and `index` of the text files. Each rank counts in an equal part of their bytes.
+/// Collective. Sets `rows` and `index` of the files whose rows have to be counted. Each rank counts in an
+/// equal part of the text files' bytes.
 void index_rows(const Communicator& comm, std::span<Source> sources);
 
 }  // namespace wearcast::io

@@ -62,11 +62,7 @@ class RowReader {
 Fault check_last_row(std::string_view text, const Dialect& dialect, bool lacks_ending, std::size_t row) {
   CellCursor cursor(text, dialect.separator);
   std::string_view cell = cursor.take();
-  // A spreadsheet's row of sums would otherwise pass for a measurement.
-  if (spells_summary(cell)) {
-    return {row, fmt::format(": the last row starts with {}, so it seems to be a summary. Remove it.",
-                             in_quotes(cell))};
-  }
+  if (Fault fault = check_not_summary(cell, row)) return fault;
   while (!cursor.done()) cell = cursor.take();
   if (!lacks_ending || count_decimals(cell) >= dialect.last_decimals ||
       (!cell.empty() && spells_missing(cell)))
@@ -80,6 +76,12 @@ Fault check_last_row(std::string_view text, const Dialect& dialect, bool lacks_e
 
 }  // namespace
 
+Fault check_not_summary(std::string_view first_cell, std::size_t row) {
+  if (!spells_summary(first_cell)) return {};
+  return {row, fmt::format(": the last row starts with {}, so it seems to be a summary. Remove it.",
+                           in_quotes(first_cell))};
+}
+
 RowNotes read_lines(const RowRequest& request,
                     const std::function<std::string(std::string_view text, std::size_t row)>& parse) {
   const auto& [source, first, in_share, columns] = request;
@@ -89,13 +91,11 @@ RowNotes read_lines(const RowRequest& request,
   for (std::int64_t row = start.row; row < first; ++row) reader.next();
 
   RowNotes notes;
-  std::int64_t expected_line = 0;
   for (std::size_t done = 0; done < in_share.count; ++done) {
     const std::string_view text = reader.next();
     const std::int64_t row = first + static_cast<std::int64_t>(done);
     const std::size_t place = in_share.first + done;
-    if (reader.line() != std::exchange(expected_line, reader.line() + 1))
-      notes.anchors.push_back({row, reader.line()});
+    notes.add_row(row, reader.line());
     if (std::string problem = parse(text, place); !problem.empty())
       notes.fault.merge({place, std::move(problem)});
     if (row == source.rows - 1)

@@ -16,6 +16,8 @@ struct Coding {
   std::string encoding;
   /// Whether commas are both the separator and the decimal mark. A `LineReader` gives such numbers a point.
   bool splits_numbers = false;
+  /// Whether a quote inside quotes follows a backslash, as R writes it. A `LineReader` doubles it instead.
+  bool escapes_quotes = false;
 
   /// Only a plain file can be read from the middle without decoding all before it.
   bool is_plain() const { return !gzip && encoding.empty(); }

@@ -48,6 +48,8 @@ void add_reading(const SavedReading& reading, Json& model) {
   if (reading.separator) json["separator"] = std::string(1, *reading.separator);
   if (reading.header) json["header"] = kHeaderNames[static_cast<std::size_t>(*reading.header)];
   if (!reading.datasets.empty()) json["datasets"] = reading.datasets;
+  if (!reading.sheet.empty()) json["sheet"] = reading.sheet;
+  if (!reading.names.empty()) json["names"] = reading.names;
   if (!reading.encoding.empty()) json["encoding"] = reading.encoding;
   if (reading.decimal_mark) json["decimal"] = std::string(1, *reading.decimal_mark);
   if (reading.groups_thousands) json["groups_thousands"] = true;
@@ -71,6 +73,8 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
                        .header = optional_choice<Header>(json, "header", kHeaderNames),
                        .datasets = optional_list<std::string>(json, "datasets"),
                        .skips_rows = json.value("skips_rows", false),
+                       .sheet = optional_text(json, "sheet"),
+                       .names = optional_list<std::string>(json, "names"),
                        .encoding = optional_text(json, "encoding"),
                        .decimal_mark = optional_character(json, "decimal"),
                        .groups_thousands = json.value("groups_thousands", false),

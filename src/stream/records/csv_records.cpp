@@ -45,7 +45,7 @@ io::Decimal decimal_of(std::string_view line, const CsvLayout& layout, const Sch
 
 CsvRecords::CsvRecords(const Schema& schema, const ScoringOptions& options, const SavedReading& trained)
     : schema_(schema),
-      given_columns_(options.columns),
+      given_columns_(options.columns.empty() ? options.reading.names : options.columns),
       given_separator_(options.reading.separator),
       trained_(trained) {
   if (const auto mark = options.reading.decimal_mark)
@@ -143,19 +143,20 @@ bool CsvRecords::holds_units(std::string_view line, char separator, std::span<co
 bool CsvRecords::find_layout(std::string_view line, CsvLayout& layout) const {
   if (line.starts_with('#') && !take_header(line, layout)) return false;
   if (line.starts_with("sep=") || take_header(line, layout)) return false;
-  const bool is_named = !given_columns_.empty();
+  const std::vector<std::string>& names = given_columns_.empty() ? trained_.names : given_columns_;
+  const bool is_named = !names.empty();
   if (is_named || std::ranges::all_of(schema_.fields(), is_positional)) {
     for (const char separator : separators_) {
       const std::size_t count = cells_of(line, separator).size();
-      if (is_named ? count != given_columns_.size() : count < 2) continue;
+      if (is_named ? count != names.size() : count < 2) continue;
       CsvLayout found;
-      begin_layout(is_named ? given_columns_ : std::vector<std::string>(count), separator, found);
+      begin_layout(is_named ? names : std::vector<std::string>(count), separator, found);
       if (!found.fault.empty()) continue;
       layout = std::move(found);
       return true;
     }
   }
-  if (is_named)
+  if (!given_columns_.empty())
     throw input_error("The line does not have the {} of [[columns]].",
                       counted(std::ssize(given_columns_), "cell"));
   std::vector<std::string> needed;
