@@ -12,7 +12,8 @@ namespace {
 /// After some faults libmatio only writes to its log, and goes on with zeros.
 bool matio_has_failed = false;
 
-void note_matio_message(int level, char* /*text*/) {
+/// The text is const from some version of libmatio on.
+void note_matio_message(int level, auto* /*text*/) {
   matio_has_failed =
       matio_has_failed || level == MATIO_LOG_LEVEL_ERROR || level == (MATIO_LOG_LEVEL_CRITICAL);
 }

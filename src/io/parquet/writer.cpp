@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <arrow/builder.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
 #include <arrow/table.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/key_value_metadata.h>

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <deque>
-#include <ranges>
 #include <utility>
 
 #include "cells/typed_cells.hpp"
@@ -27,7 +25,7 @@ class SheetTable {
       if (reader_.line() < source.dialect.first_line || repeats_heading(source)) continue;
       lines_.push_back(reader_.line());
       cells_.insert(cells_.end(), reader_.cells().begin(), reader_.cells().end());
-      starts_.push_back(static_cast<std::ptrdiff_t>(cells_.size()));
+      starts_.push_back(cells_.size());
       if (cells_.size() > kMostCells) {
         throw input_error("{}: the sheet has more than the limit of {}. Save it as CSV.", source.path,
                           counted(kMostCells, "cell"));
@@ -40,8 +38,8 @@ class SheetTable {
 
   std::size_t rows() const { return lines_.size(); }
   std::int64_t line(std::size_t row) const { return lines_[row]; }
-  auto cells(std::size_t row) const {
-    return std::ranges::subrange(cells_.begin() + starts_[row], cells_.begin() + starts_[row + 1]);
+  std::span<const SheetCell> cells(std::size_t row) const {
+    return std::span(cells_).first(starts_[row + 1]).subspan(starts_[row]);
   }
   const SheetReader& reader() const { return reader_; }
 
@@ -83,19 +81,21 @@ class SheetTable {
   /// XlsxWriter computes nothing, and saves 0 as the result of every formula.
   void mark_placeholders() {
     const auto is_formula = [](const SheetCell& cell) { return cell.formula != SheetCell::Formula::none; };
-    auto formulas = cells_ | std::views::filter(is_formula);
-    if (std::ranges::any_of(formulas,
-                            [](const SheetCell& cell) { return cell.is_text() || cell.value != 0; }))
-      return;
-    for (SheetCell& cell : formulas) cell.type = SheetCell::Type::no_result;
+    const auto has_result = [&](const SheetCell& cell) {
+      return is_formula(cell) && (cell.is_text() || cell.value != 0);
+    };
+    if (std::ranges::any_of(cells_, has_result)) return;
+    for (SheetCell& cell : cells_) {
+      if (is_formula(cell)) cell.type = SheetCell::Type::no_result;
+    }
   }
 
   Workbook book_;
   SheetReader reader_;
   std::vector<std::int64_t> lines_;
-  std::deque<SheetCell> cells_;
+  std::vector<SheetCell> cells_;
   /// Where each row's cells start, and where the last row's end.
-  std::vector<std::ptrdiff_t> starts_{0};
+  std::vector<std::size_t> starts_{0};
   std::vector<MergedCells> merged_;
 };
 
