@@ -1,4 +1,4 @@
-"""Labels in other tables and in paths, tables of failures, logs of names and values, and tools without a name."""
+"""Labels in other tables and in paths, tables of failures, pivoted logs, and tools without a name."""
 
 import datetime
 import json
@@ -83,7 +83,9 @@ class Joins(TablesTest):
         self.write("runs/labels.csv", [["No", "feed", "state"], *labels[:4], [9, 1, "broken"]])
         rows = self.imported("runs", "--path", "run_{No}.csv", "--join", "runs/labels.csv", ranks=2)
         self.assertEqual(sum(row["state"] == "" for row in rows), 10)
-        self.assertIn("no row for 10 of the data's 30 rows, whose joined cells are empty: No = 5, 6.", self.told)
+        self.assertIn(
+            "no row for 10 of the data's 30 rows, whose joined cells are empty: No = 5, 6.", self.told
+        )
         self.assertIn("no row for 1 of its 5 rows: No = 9.", self.told)
         self.assertNotIn("passed over", self.told)
 
@@ -161,8 +163,12 @@ class Failures(TablesTest):
         return labels, totals
 
     def test_failures_in_another_file(self):
-        self.write("log.csv", [["day", "machine", "load"], *([d, m, d * m] for m in [1, 2] for d in range(1, 7))])
-        self.write("failures.csv", [["day", "machine", "part"], [3, 1, "spindle"], [6, 1, "tool"], [4, 2, "tool"]])
+        self.write(
+            "log.csv", [["day", "machine", "load"], *([d, m, d * m] for m in [1, 2] for d in range(1, 7))]
+        )
+        self.write(
+            "failures.csv", [["day", "machine", "part"], [3, 1, "spindle"], [6, 1, "tool"], [4, 2, "tool"]]
+        )
         failed = [(life, 1) for life in [2, 1, 0, 2, 1, 0, 3, 2, 1, 0]]
         self.assertEqual(self.labels(*self.DATA), [*failed, (1, 0), (0, 0)])
         self.succeed("explore", *self.DATA, "--out", "look")
@@ -206,7 +212,14 @@ class Failures(TablesTest):
 
 class Pivots(TablesTest):
     def test_mtconnect_log(self):
-        readings = ["execution|READY", "Sload|11", "Zload|4", "execution|ACTIVE", "Zload|UNAVAILABLE", "Sload|19"]
+        readings = [
+            "execution|READY",
+            "Sload|11",
+            "Zload|4",
+            "execution|ACTIVE",
+            "Zload|UNAVAILABLE",
+            "Sload|19",
+        ]
         lines = [f"2024-03-04T09:00:0{second}.000000Z|{text}\n" for second, text in enumerate(readings)]
         (self.folder / "adapter.txt").write_text("".join(lines))
         rows = self.imported("adapter.txt", "--pivot", "V2,V3")
@@ -234,7 +247,9 @@ class Pivots(TablesTest):
         for tag in chances:
             own = [[*line[:2], line[3]] for line in lines if line[2] == tag]
             self.write(f"tags/{tag}.csv", [["time", "machine", "value"], *own])
-        self.assertEqual(self.imported("tags", "--path", "{tag}.csv", "--pivot", "tag,value", ranks=4), by_machine)
+        self.assertEqual(
+            self.imported("tags", "--path", "{tag}.csv", "--pivot", "tag,value", ranks=4), by_machine
+        )
 
         self.succeed("train", "days", "--pivot", "tag,value", "--formula", "load ~ speed", *LINEAR)
         self.imported("days", "--pivot", "tag,value")
@@ -244,7 +259,9 @@ class Pivots(TablesTest):
         self.write("logs/a.csv", [["time", "tag", "value"], [1, "x", 5], [2, "y", 6]])
         self.write("logs/b.csv", [["time", "tag", "value"], [3, "x", 7]])
         self.assertEqual([row["y"] for row in self.imported("logs", "--pivot", "tag,value")], ["", "6", ""])
-        self.assertEqual([row["y"] for row in self.imported("logs", "--pivot", "tag,value,none")], ["", "6", "6"])
+        self.assertEqual(
+            [row["y"] for row in self.imported("logs", "--pivot", "tag,value,none")], ["", "6", "6"]
+        )
 
 
 class Resets(TablesTest):
@@ -275,7 +292,9 @@ class Resets(TablesTest):
     def test_noisy_wear_that_is_measured_now_and_then(self):
         draw = random.Random(6)
         lives = [3 * draw.randint(12, 40) for _ in range(12)]
-        wears = [None if cut % 3 else round(draw.gauss(30 + cut, 2), 1) for life in lives for cut in range(life)]
+        wears = [
+            None if cut % 3 else round(draw.gauss(30 + cut, 2), 1) for life in lives for cut in range(life)
+        ]
         group = self.group_of(wears, ranks=3)
         self.succeed("train", "holes.csv", "--group", group, "--formula", "VB ~ thrust", *LINEAR)
         self.succeed("predict", "run", "holes.csv", "--out", "out.csv", ranks=3)

@@ -74,6 +74,7 @@ std::vector<Join> joins_of(const Arguments& arguments) {
   if (!keys.empty() && keys.size() != files.size())
     throw input_error("Each --on must follow its own --join. Give several keys as in --on tool,cut.");
   std::vector<Join> joins;
+  joins.reserve(files.size());
   for (std::size_t i = 0; i < files.size(); ++i)
     joins.push_back({files[i], keys.empty() || keys[i] == kSharedKeys ? std::vector<std::string>()
                                                                       : split_list(keys[i])});

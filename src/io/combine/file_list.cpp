@@ -130,6 +130,12 @@ void check_told_apart(const std::string& folder, const PathPattern& pattern,
   }
 }
 
+void add_file(const std::string& path, const std::vector<std::string>& values, FileList& list) {
+  list.files.push_back(path);
+  for (std::size_t field = 0; field < values.size(); ++field)
+    list.fields[field].written.push_back(values[field]);
+}
+
 /// Adds the folder's files that match. Returns why it cannot, or nothing.
 std::string add_folder(const std::string& folder, const PathPattern& pattern, const SideFiles& side,
                        FileList& list) {
@@ -141,9 +147,7 @@ std::string add_folder(const std::string& folder, const PathPattern& pattern, co
       others.push_back(in_quotes(file.path.string()));
       continue;
     }
-    list.files.push_back(folder / file.path);
-    for (std::size_t field = 0; field < list.fields.size(); ++field)
-      list.fields[field].written.push_back((*file.values)[field]);
+    add_file(folder / file.path, *file.values, list);
   }
   if (others.size() == files.size()) {
     return message("[[path]]: no file in {} matches {}. It has {}.", folder, in_quotes(pattern.text()),
@@ -169,9 +173,7 @@ std::string add_matches(const std::vector<std::string>& paths, const PathPattern
     check_file(path);
     const auto values = pattern.match(full_path(path));
     if (!values) return message("[[path]]: {} does not match {}.", path, in_quotes(pattern.text()));
-    list.files.push_back(path);
-    for (std::size_t field = 0; field < list.fields.size(); ++field)
-      list.fields[field].written.push_back((*values)[field]);
+    add_file(path, *values, list);
   }
   std::ranges::for_each(list.files, check_file);
   return {};

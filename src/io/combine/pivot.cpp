@@ -230,7 +230,8 @@ class Pivot final : public Stage {
                                     std::size_t count) const {
     // Each rank's values of its last machine, and then that machine.
     std::vector<double> own(count + 1, kUnset);
-    for (std::size_t line = slots.size(); line-- > 0 && machines_[line] == machines_.back();) {
+    for (std::size_t line = slots.size(); line-- > 0;) {
+      if (machines_[line] != machines_.back()) break;
       own.back() = machines_[line];
       if (!is_missing(slots[line]) && own[static_cast<std::size_t>(slots[line])] == kUnset)
         own[static_cast<std::size_t>(slots[line])] = values[line];
