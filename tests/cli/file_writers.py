@@ -8,8 +8,10 @@ from xml.sax.saxutils import escape
 
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 STYLES = """<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[$-407]dd\\.mm\\.yy\\ hh:mm"/>
-<numFmt numFmtId="165" formatCode="[h]:mm"/><numFmt numFmtId="166" formatCode="[Red]0.0 &quot;days&quot;"/></numFmts>
-<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs>
+<numFmt numFmtId="165" formatCode="[h]:mm"/>
+<numFmt numFmtId="166" formatCode="[Red]0.0 &quot;days&quot;"/></numFmts>
+<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/>
+<xf numFmtId="165"/><xf numFmtId="166"/></cellXfs>
 </styleSheet>"""
 
 
@@ -50,12 +52,20 @@ def workbook(sheets, hidden=(), merged=(), from_1904=False, edit=lambda xml: xml
     strings, parts, names, relations = {}, {}, "", ""
     for number, (name, rows) in enumerate(sheets.items()):
         parts[f"xl/worksheets/{number}.xml"] = sheet_xml(rows, strings, merged)
-        names += f'<sheet name="{name}" state="{"hidden" if name in hidden else "visible"}" r:id="r{number}"/>'
-        relations += f'<Relationship Id="r{number}" Type="{RELATION}/worksheet" Target="worksheets/{number}.xml"/>'
-    parts["xl/workbook.xml"] = f'<workbook><workbookPr date1904="{from_1904:d}"/><sheets>{names}</sheets></workbook>'
+        names += (
+            f'<sheet name="{name}" state="{"hidden" if name in hidden else "visible"}" r:id="r{number}"/>'
+        )
+        relations += (
+            f'<Relationship Id="r{number}" Type="{RELATION}/worksheet" Target="worksheets/{number}.xml"/>'
+        )
+    parts["xl/workbook.xml"] = (
+        f'<workbook><workbookPr date1904="{from_1904:d}"/><sheets>{names}</sheets></workbook>'
+    )
     parts["xl/_rels/workbook.xml.rels"] = f"<Relationships>{relations}</Relationships>"
     parts["xl/styles.xml"] = STYLES
-    parts["xl/sharedStrings.xml"] = f"<sst>{''.join(f'<si><t>{escape(text)}</t></si>' for text in strings)}</sst>"
+    parts["xl/sharedStrings.xml"] = (
+        f"<sst>{''.join(f'<si><t>{escape(text)}</t></si>' for text in strings)}</sst>"
+    )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, xml in parts.items():
@@ -82,10 +92,15 @@ class Mat:
     def numbers(self, name, values, shape=None, flags=0):
         """Like MATLAB, it stores doubles as bytes if they fit."""
         kind, code = (2, "B") if all(value in range(256) for value in values) else (9, "d")
-        return self.array(name, 6 | flags, shape or (len(values), 1), self.element(kind, self.pack(code, *values)))
+        return self.array(
+            name, 6 | flags, shape or (len(values), 1), self.element(kind, self.pack(code, *values))
+        )
 
     def texts(self, name, texts):
-        cells = (self.array("", 4, (1, len(text)), self.element(4, self.pack("H", *map(ord, text)))) for text in texts)
+        cells = (
+            self.array("", 4, (1, len(text)), self.element(4, self.pack("H", *map(ord, text))))
+            for text in texts
+        )
         return self.array(name, 1, (len(texts), 1), b"".join(cells))
 
     def struct(self, name, *elements):
@@ -110,11 +125,25 @@ def npy(description, shape, data, by_column=False):
 
 
 def lvm_segment(rows, names=("Fx", "Fz"), x0=0, steps=(0.5, 0.5), unit="Newtons"):
-    header = [["Channels", 2], ["Samples", len(rows), len(rows)], ["Y_Unit_Label", unit, unit], ["X0", x0, x0]]
-    return [[""], *header, ["Delta_X", *steps], ["***End_of_Header***"], ["X_Value", *names, "Comment"], *rows]
+    header = [
+        ["Channels", 2],
+        ["Samples", len(rows), len(rows)],
+        ["Y_Unit_Label", unit, unit],
+        ["X0", x0, x0],
+    ]
+    return [
+        [""],
+        *header,
+        ["Delta_X", *steps],
+        ["***End_of_Header***"],
+        ["X_Value", *names, "Comment"],
+        *rows,
+    ]
 
 
 def lvm(*segments, x_columns="One", separator="\t", decimal="."):
     lines = [["LabVIEW Measurement", ""], ["Decimal_Separator", decimal], ["X_Columns", x_columns]]
     lines += [["***End_of_Header***", ""], *(line for segment in segments for line in segment)]
-    return "".join(separator.join(str(cell).replace(".", decimal) for cell in line) + "\r\n" for line in lines).encode()
+    return "".join(
+        separator.join(str(cell).replace(".", decimal) for cell in line) + "\r\n" for line in lines
+    ).encode()

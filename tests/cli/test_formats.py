@@ -13,6 +13,8 @@ from file_writers import Mat, Raw, formula, lvm, lvm_segment, npy, styled, workb
 from harness import PROGRAM, ProgramTest
 
 CUTS = [["cut", "force", "vb"], *([cut, 300.5 - cut * cut, cut / 25] for cut in range(1, 7))]
+LVM_NAMES = ["X_Value", "Fx", "Fz"]
+LVM_ROWS = [[row / 2, 9.875 + row, -40.125 * row] for row in range(30)]
 
 
 def random_table(rows):
@@ -63,9 +65,20 @@ class Workbooks(FormatTest):
     def test_titles_margins_units_and_empty_rows_are_passed_over(self):
         self.expect(workbook(CUTS), CUTS)
         above = [["Milling trial"], [None, "Operator:", "Kim", None, None, "page 1"], []]
-        table = [CUTS[0], ["-", "N", "[mm]"], *CUTS[1:4], [], [None, " "], ["# new insert"], CUTS[0], *CUTS[4:]]
+        table = [
+            CUTS[0],
+            ["-", "N", "[mm]"],
+            *CUTS[1:4],
+            [],
+            [None, " "],
+            ["# new insert"],
+            CUTS[0],
+            *CUTS[4:],
+        ]
         rows = above + [[None, *row] for row in table] + [[]] * 3
-        self.assertIn("line 5: took it as a row of units", self.expect(workbook(rows, merged=["A1:D1"]), CUTS))
+        self.assertIn(
+            "line 5: took it as a row of units", self.expect(workbook(rows, merged=["A1:D1"]), CUTS)
+        )
         self.expect(workbook([[7, 8, 9], *CUTS[1:]]), CUTS, "--skip", 1, "--names", "cut,force,vb")
 
     def test_dates_count_from_either_year(self):
@@ -119,7 +132,9 @@ class Workbooks(FormatTest):
         padded = workbook(CUTS, edit=lambda xml: xml.replace("<sheetData>", "<sheetData>" + " " * 17_000_000))
         self.reject(padded, "200 times its size")
         entry = whole.index(b"PK\1\2")
-        self.reject(whole[: entry + 24] + struct.pack("<I", 3 << 30) + whole[entry + 28 :], "limit of 2,048 MB")
+        self.reject(
+            whole[: entry + 24] + struct.pack("<I", 3 << 30) + whole[entry + 28 :], "limit of 2,048 MB"
+        )
         self.reject(whole[: entry + 24] + struct.pack("<I", 100) + whole[entry + 28 :], "damaged")
         self.reject(whole.replace(b"xl/workbook.xml", b"xl/workbook.bin"), "is a binary Excel workbook")
 
@@ -189,20 +204,19 @@ class Numpy(FormatTest):
 
 
 class Labview(FormatTest):
-    NAMES = ["X_Value", "Fx", "Fz"]
-    ROWS = [[row / 2, 9.875 + row, -40.125 * row] for row in range(30)]
-
     def test_separators_decimal_marks_and_comments(self):
-        rows = [[*self.ROWS[0], 'a 5" tool, new'], *self.ROWS[1:]]
+        rows = [[*LVM_ROWS[0], 'a 5" tool, new'], *LVM_ROWS[1:]]
         for separator, decimal in ("\t.", "\t,", ",."):
             content = lvm(lvm_segment(rows), separator=separator, decimal=decimal)
-            self.assertNotIn("units", self.expect(content, [self.NAMES, *self.ROWS]))
+            self.assertNotIn("units", self.expect(content, [LVM_NAMES, *LVM_ROWS]))
         self.reject(lvm(lvm_segment(rows), separator=",", decimal=","), "Save it with tabs")
 
     def test_x_values_follow_from_each_segment(self):
         special = [["***Start_Special***"], [1, 2, 3], ["***End_Special***"]]
-        segments = [special + lvm_segment([["", row, x0] for row in range(900)], x0=x0) for x0 in (0, 500, 1e3)]
-        table = [self.NAMES, *([x0 + row / 2, row, x0] for x0 in (0, 500, 1e3) for row in range(900))]
+        segments = [
+            special + lvm_segment([["", row, x0] for row in range(900)], x0=x0) for x0 in (0, 500, 1e3)
+        ]
+        table = [LVM_NAMES, *([x0 + row / 2, row, x0] for x0 in (0, 500, 1e3) for row in range(900))]
         self.expect(lvm(*segments, x_columns="No", decimal=","), table, ranks=3)
 
     def test_an_x_column_for_each_channel(self):
@@ -211,14 +225,14 @@ class Labview(FormatTest):
         self.expect(content, [["X_Value", "Fx", "X_Value_Fz", "Fz"], *rows])
 
     def test_rows_that_do_not_belong_together_are_refused(self):
-        first = lvm_segment(self.ROWS)
-        self.reject(lvm(first, lvm_segment(self.ROWS, names=["Fz", "Fx"])), "line 50: this segment has")
-        self.reject(lvm(first, lvm_segment(self.ROWS, unit="kN")), "kN")
-        self.reject(lvm(lvm_segment(self.ROWS, steps=(0.5, 1))), "sampled at different rates")
+        first = lvm_segment(LVM_ROWS)
+        self.reject(lvm(first, lvm_segment(LVM_ROWS, names=["Fz", "Fx"])), "line 50: this segment has")
+        self.reject(lvm(first, lvm_segment(LVM_ROWS, unit="kN")), "kN")
+        self.reject(lvm(lvm_segment(LVM_ROWS, steps=(0.5, 1))), "sampled at different rates")
         self.reject(lvm(first, [["oops", 1, 2]]), 'line 43, column "X_Value": "oops" is not a number')
         self.reject(lvm(first, [[15, 1]]), "line 43: 2 cells")
-        self.save("a.lvm", lvm(lvm_segment(self.ROWS, unit="N")))
-        self.save("b.lvm", lvm(lvm_segment(self.ROWS, unit="kN")))
+        self.save("a.lvm", lvm(lvm_segment(LVM_ROWS, unit="N")))
+        self.save("b.lvm", lvm(lvm_segment(LVM_ROWS, unit="kN")))
         self.reject("a.lvm", 'b.lvm, line 8, column "Fx": the unit is "kN"', "b.lvm")
 
 
@@ -232,7 +246,12 @@ class Folders(FormatTest):
 
     def test_originals_beside_their_exports_do_not_count_twice(self):
         self.write("logs/m1.csv", CUTS)
-        for name, write in {"m1.xlsx": workbook, "notes.xlsx": workbook, "M1.mat": mat_of, "m1.npy": npy_of}.items():
+        for name, write in {
+            "m1.xlsx": workbook,
+            "notes.xlsx": workbook,
+            "M1.mat": mat_of,
+            "m1.npy": npy_of,
+        }.items():
             self.save(f"logs/{name}", write(CUTS))
         self.expect("logs", CUTS)
         for name in ("m1.csv", "M1.mat"):
@@ -259,17 +278,24 @@ class Models(FormatTest):
         expected = self.predictions(self.write("reversed.csv", [row[::-1] for row in CUTS]))
         self.assertEqual(self.predictions("bare.csv"), expected)
         self.write("narrow.csv", [row[:2] for row in CUTS[1:]])
-        self.refuse("predict", "run/model.json", "narrow.csv", "--out", "q.csv", mentions=["remembers 3 names"])
+        self.refuse(
+            "predict", "run/model.json", "narrow.csv", "--out", "q.csv", mentions=["remembers 3 names"]
+        )
         with (self.folder / "bare.csv").open() as records:
             scored = subprocess.check_output(
-                [PROGRAM, "stream", "run/model.json"], stdin=records, stderr=subprocess.DEVNULL, cwd=self.folder
+                [PROGRAM, "stream", "run/model.json"],
+                stdin=records,
+                stderr=subprocess.DEVNULL,
+                cwd=self.folder,
             )
         self.assertEqual([json.loads(line)["prediction"] for line in scored.splitlines()], expected)
 
     def test_names_that_replaced_a_header_do_so_again(self):
         self.write("a.csv", [["Nr", "Kraft", "Marke"], *CUTS[1:]])
         self.succeed("train", "a.csv", "--header", "yes", "--names", "cut,force,vb", *self.TRAIN)
-        self.assertEqual(self.predictions("a.csv"), self.predictions(self.write("b.csv", [row[::-1] for row in CUTS])))
+        self.assertEqual(
+            self.predictions("a.csv"), self.predictions(self.write("b.csv", [row[::-1] for row in CUTS]))
+        )
 
 
 class Parquet(FormatTest):
@@ -301,7 +327,10 @@ class Parquet(FormatTest):
             self.save(f"t.parquet/{folder}/part-00000-c000.snappy.parquet", self.part)
             self.save(f"t.parquet/{folder}/.part-00000-c000.snappy.parquet.crc", b"crc")
         self.save("t.parquet/_SUCCESS", b"")
-        table = [[*CUTS[0], "tool", "alloy"], *(row + values for values in folders.values() for row in CUTS[1:])]
+        table = [
+            [*CUTS[0], "tool", "alloy"],
+            *(row + values for values in folders.values() for row in CUTS[1:]),
+        ]
         self.assertNotIn("passed over", self.expect("t.parquet", table, ranks=2))
         self.save("t.parquet/_delta_log/0.json", b"{}")
         self.reject("t.parquet", "is a Delta table")

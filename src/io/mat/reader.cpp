@@ -54,6 +54,7 @@ RowNotes read_mat(const RowRequest& request) {
   const Source& source = request.source;
   OpenMatFile& file = source.opened<OpenMatFile>(source.path);
   std::vector<std::string> paths;
+  paths.reserve(request.columns.size());
   for (const WantedColumn& column : request.columns) paths.push_back(source.places[column.position]);
   file.variables.load(paths);
 

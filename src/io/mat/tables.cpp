@@ -162,8 +162,8 @@ class MatTables {
   std::optional<MatTable> named_table(const MatArray& array, const MatArray& group,
                                       const std::string& group_path) {
     std::optional<MatTable> table = array_table(array, path_in(group_path, array.name));
-    const MatArray* list =
-        table && table->description == "matrix" ? name_list(group, table->columns.size()) : nullptr;
+    if (!table || table->description != "matrix") return table;
+    const MatArray* list = name_list(group, table->columns.size());
     if (list == nullptr) return table;
     std::string list_path = path_in(group_path, list->name);
     variables_.load({list_path});

@@ -163,6 +163,7 @@ NpyLayout::NpyLayout(const std::string& path) {
     throw damaged_file_error(path, kNpyKind);
   NpyFields fields(path, *description);
   std::vector<std::size_t> lengths;
+  lengths.reserve(shape->items.size());
   for (const Literal& length : shape->items) lengths.push_back(leading_count(length.text).value_or(SIZE_MAX));
   if (lengths.empty() || lengths.size() > (description->is_list ? 1U : 2U)) {
     throw input_error("{} is an array of {}{}. Save a matrix, with a column for each signal.", path,

@@ -151,9 +151,9 @@ void ElementReader::parse_batch() {
       list_end_.clear();
       break;
     }
-    end = std::string_view(text_).substr(searched).rfind(item_start_);
-    if (end != std::string::npos && (end += searched) > 0 && ends_name(text_, end + item_start_.size()))
-      break;
+    const std::size_t last = std::string_view(text_).substr(searched).rfind(item_start_);
+    end = last == std::string::npos ? 0 : searched + last;
+    if (end > 0 && ends_name(text_, end + item_start_.size())) break;
     searched = text_.size() - std::min(text_.size(), list_end_.size());
   }
   if (!batch_.load_buffer(text_.data(), end, kXmlOptions, pugi::encoding_utf8))
