@@ -224,7 +224,15 @@ def pandas(trial: Trial) -> None:
             sums,
         ]
 
-    trial.timed(terms, pd.DataFrame(trial.load()))
+    def medians(table: Any) -> list[Any]:
+        window = trial.work.median_window
+        sensors = table[list(SENSORS)]
+        tools = sensors.groupby(table.tool)
+        first = tools.head(window).groupby(table.tool).expanding().median().droplevel(0)
+        baseline = first.reindex(table.index).groupby(table.tool).ffill()
+        return [tools.rolling(window, min_periods=1).median(), sensors / baseline, tools.cumcount()]
+
+    trial.timed(medians if trial.work.median_window else terms, pd.DataFrame(trial.load()))
 
 
 def survreg(trial: Trial) -> None:

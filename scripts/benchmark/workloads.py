@@ -25,6 +25,8 @@ class Work:
     peers: tuple[str, ...]
     # The held-out error, by its name in `wearcast evaluate --json`.
     metric: str = "rmse"
+    # For history: if set, the terms are the medians and the age, with this window.
+    median_window: int = 0
 
     @property
     def times_fit_alone(self) -> bool:
@@ -124,6 +126,17 @@ WORKS = {
     "history": Work(
         "40 history terms, 2,000,000 rows of 200 tools", "history", "runs", (LINEAR,), ("pandas",)
     ),
+    **{
+        f"medians{window}": Work(
+            f"9 terms of medians over {window:,} rows, 2,000,000 rows of 200 tools",
+            "history",
+            "runs",
+            (LINEAR,),
+            ("pandas",),
+            median_window=window,
+        )
+        for window in (30, 3000)
+    },
     "mixed": Work("the same with the tools interleaved", "history", "mixed", (LINEAR,), ("pandas",)),
     "five": Work(
         "the five models, once each",

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fitting.hpp"
+#include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
@@ -96,6 +97,7 @@ Problem api::problem_of(const DataFiles& files, const DataSource& source, const 
   Problem problem = define_problem(files, options.formula,
                                    {options.group, options.order, options.event, options.weight}, reserved);
   problem.resample = options.resample.value_or(0);
+  problem.conditions = define_conditions(files, problem, options.conditions);
   return problem;
 }
 
@@ -146,6 +148,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
       prepare_training_rows(comm, api::life_left(files, source, problem, event_given), problem, table);
   settle_problem(comm, table, task, problem);
   const Labels& labels = data.labels = settle_labels(comm, table, problem);
+  std::ranges::move(adjust_training_rows(comm, labels, problem, table), std::back_inserter(data.warnings));
   if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
   check_features_defined(comm, table, problem, labels.present);
   data.feature_warnings =

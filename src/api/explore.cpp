@@ -117,6 +117,7 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
     table.columns.resize(columns_read);
   }
   if (!labels) prepare_training_rows(comm, {}, guessed, table);
+  guessed.conditions = define_conditions(files, guessed, problem.conditions);
   ExploreResult result{explore(comm, std::move(table), data_columns, guessed, labels ? &*labels : nullptr,
                                std::move(guesses))};
   api::end_phase(context, "measure");

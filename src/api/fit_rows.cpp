@@ -16,9 +16,11 @@ bool is_worth_copying(const RowCounts& counts) {
 
 std::optional<RowSubset> subset_to_fit(const Communicator& comm, const TrainingData& data,
                                        std::span<const Candidate> candidates) {
-  // A model of sequences may look at the rows between the labelled ones.
+  // A model of sequences may look at the rows between the labelled ones, and with conditions each fold
+  // computes its history terms from them.
   const auto uses_order = [](const Candidate& candidate) { return candidate.family->uses_order; };
-  if (!is_worth_copying(data.labels.counts) || std::ranges::any_of(candidates, uses_order))
+  if (!is_worth_copying(data.labels.counts) || std::ranges::any_of(candidates, uses_order) ||
+      !data.problem.conditions.empty())
     return std::nullopt;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < data.labels.present.size(); ++row) {

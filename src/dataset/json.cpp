@@ -18,6 +18,7 @@ Json json_of(const Problem& problem) {
   if (problem.roles.one_series) json["one_series"] = true;
   if (problem.roles.has_failure_times) json["failure_times"] = true;
   if (problem.resample > 0) json["resample"] = problem.resample;
+  if (!problem.conditions.empty()) json["conditions"] = problem.conditions;
   if (problem.latest_start) json["latest_start"] = *problem.latest_start;
   if (problem.several_lives) json["several_lives"] = true;
   if (problem.classes) json["classes"] = problem.classes->levels;

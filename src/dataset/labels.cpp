@@ -134,9 +134,9 @@ void check_inputs_defined(const Communicator& comm, const Table& table, const Ex
   for (const Expression& inner : part.arguments) check_inputs_defined(comm, table, inner, rows);
   if (!part.is_history()) return;
   std::vector<std::string> inputs;
-  part.argument("x")->collect_stored(inputs);
+  part.input().collect_stored(inputs);
   if (std::ranges::none_of(inputs, [](const std::string& name) { return name.starts_with('\n'); }))
-    check_defined(comm, table, *part.argument("x"), rows);
+    check_defined(comm, table, part.input(), rows);
 }
 
 }  // namespace

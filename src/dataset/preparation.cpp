@@ -14,6 +14,7 @@
 namespace wearcast {
 namespace {
 
+/// The features come first.
 std::vector<Expression> expressions_of(const Problem& problem, bool with_labels) {
   std::vector<Expression> all = problem.terms.features;
   all.insert(all.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
@@ -96,6 +97,14 @@ void check_times_of_day(const Communicator& comm, const Problem& problem, const 
   }
 }
 
+/// "Terms such as drift take a tool's first rows as new"
+std::string terms_from_start(const Problem& problem) {
+  const std::vector<Expression> calls = history_calls(problem.terms.features);
+  // Inner terms come first, so this one itself counts from the start.
+  const auto first = std::ranges::find_if(calls, counts_from_start);
+  return fmt::format("Terms such as {} take a tool's first rows as new", first->name);
+}
+
 Warnings mark_partial(const Communicator& comm, const Problem& problem, const Lives& lives,
                       const Timeline& timeline, Table& table) {
   if (!problem.latest_start || !timeline.order ||
@@ -115,12 +124,11 @@ Warnings mark_partial(const Communicator& comm, const Problem& problem, const Li
     if (starts[tool] > *problem.latest_start) late.push_back(timeline.tools.levels[tool]);
   }
   if (late.empty()) return {};
-  return {{WarningKind::flagged_rows, fmt::format("Warning: partial_history for {} first seen after {} {:g}: "
-                                                  "{}. drift and cumsum take those first rows "
-                                                  "as new, "
-                                                  "so such a tool looks healthier than it is.",
-                                                  counted(std::ssize(late), "tool"), problem.roles.order,
-                                                  *problem.latest_start, list_names(late))}};
+  return {{WarningKind::flagged_rows,
+           fmt::format("Warning: partial_history for {} first seen after {} {:g}: {}. {}, so such a tool "
+                       "looks healthier than it is.",
+                       counted(std::ssize(late), "tool"), problem.roles.order, *problem.latest_start,
+                       list_names(late), terms_from_start(problem))}};
 }
 
 /// Leaves each tool its first or last row among those kept.
@@ -194,11 +202,14 @@ bool depends_on_rate(const Problem& problem) {
 Warnings prepare(const Communicator& comm, const Problem& problem, const Lives& lives,
                  const Timeline& timeline, bool with_labels, const LifeLeft& left, Table& table) {
   const std::vector<Expression> expressions = expressions_of(problem, with_labels);
-  if (problem.has_version_1_history) {
+  if (!problem.conditions.empty() && !problem.adjustment.is_fitted()) {
+    add_history(comm, timeline, std::span(expressions).subspan(problem.terms.features.size()), table);
+    table.columns.push_back({derived::kLifeNumber, lives.names.values});
+  } else if (problem.has_version_1_history) {
     add_history(comm, {lives.tools_by_row, timeline.order, timeline.step, problem.means()}, expressions,
                 table);
   } else {
-    add_history(comm, timeline, expressions, table);
+    add_history(comm, timeline, expressions, table, problem.adjustment);
   }
   Warnings warnings = mark_partial(comm, problem, lives, timeline, table);
   for (const Expression& expression : expressions)
@@ -244,8 +255,7 @@ Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, P
     warnings.push_back(
         {WarningKind::data_preparation,
          fmt::format(
-             "drift and cumsum take a tool's first rows as new. {}, so a tool that is first seen in mid-life "
-             "cannot be told.",
+             "{}. {}, so a tool that is first seen in mid-life cannot be told.", terms_from_start(problem),
              timeline.order
                  ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
                  : message("There is no [[order]] with the tool's age"))});

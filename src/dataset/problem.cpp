@@ -128,6 +128,25 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
       .formula = formula, .terms = std::move(terms), .roles = std::move(roles), .reading = files.reading()};
 }
 
+std::vector<std::string> define_conditions(const DataFiles& files, const Problem& problem,
+                                           std::span<const std::string> names) {
+  const std::vector<std::string> of_label = columns_in({&problem.terms.label, 1});
+  std::vector<std::string> conditions;
+  for (const std::string& given : names) {
+    const std::string& name = resolve_column(files.column_names(), given, files.first_path());
+    const char* role = name == problem.roles.order              ? "the order"
+                       : name == problem.roles.event            ? "the event"
+                       : std::ranges::count(of_label, name) > 0 ? "part of the label"
+                                                                : nullptr;
+    if (role != nullptr)
+      throw input_error(
+          "[[conditions]]: \"{}\" is {}, so adjusting for it would take the wear out of the signals.", name,
+          role);
+    if (std::ranges::count(conditions, name) == 0) conditions.push_back(name);
+  }
+  return conditions;
+}
+
 Warnings leave_out_timestamps(const Table& table, Problem& problem) {
   std::vector<std::string> times;
   for (const Column& column : table.columns) {
@@ -248,6 +267,7 @@ std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_lab
     request_column(requests, {problem.roles.event, ColumnKind::number, problem.remaining() == nullptr});
   request_inputs(requests, problem.terms.features, ColumnKind::number);
   request_inputs(requests, problem.terms.offsets, ColumnKind::number);
+  for (const std::string& name : problem.conditions) request_column(requests, {name, ColumnKind::number});
   if (with_labels && !problem.roles.weight.empty())
     request_column(requests, {problem.roles.weight, ColumnKind::number, false});
   const NameIndex texts(problem.text_columns);

@@ -37,6 +37,15 @@ std::vector<std::size_t> tools_to_trace(const Communicator& comm, const Dataset&
 
 }  // namespace
 
+std::vector<std::size_t> ReportSample::rows_in(const Share& share) const {
+  std::vector<std::size_t> own;
+  for (const std::int64_t row : rows) {
+    if (row >= share.first_row && row < share.end_row())
+      own.push_back(static_cast<std::size_t>(row - share.first_row));
+  }
+  return own;
+}
+
 ReportSample make_report_sample(const Communicator& comm, const Dataset& data, const ReportColumns& columns,
                                 OptionalColumn parts) {
   const Table& table = data.table;

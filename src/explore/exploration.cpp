@@ -1,6 +1,7 @@
 #include "wearcast/explore/exploration.hpp"
 
 #include "measure/by_group.hpp"
+#include "measure/condition_search.hpp"
 #include "measure/relations.hpp"
 #include "roles/column_names.hpp"
 #include "wearcast/core/name_index.hpp"
@@ -95,6 +96,36 @@ std::pair<Column, bool> grouping_of(const Communicator& comm, const Table& table
   return {tools_of(comm, table, {.one_series = true}), false};
 }
 
+/// Measures the signals' memories again, adjusted for the problem's conditions.
+void adjust_memories(const Communicator& comm, const Table& table, const Column& tools, const Column* order,
+                     std::vector<Signal> signals, Exploration& found) {
+  const std::vector<std::string>& conditions = found.problem.conditions;
+  std::vector<Expression> all;
+  std::vector<Expression> measured;
+  for (const Signal& signal : signals) {
+    all.push_back({.name = signal.summary->name});
+    if (!find_name(conditions, all.back().name)) measured.push_back(all.back());
+  }
+  const RowMask rows(table.share.rows, 1);
+  const ConditionAdjustment adjustment = ConditionAdjustment::fit(
+      comm, table, conditions, measured,
+      {rows, tools.values, order != nullptr ? OptionalColumn(order->values) : std::nullopt});
+  if (!adjustment.is_fitted()) return;
+  ConditionEffect& effect = found.condition_effect.emplace(ConditionEffect{adjustment.description()});
+  std::vector<Buffer<double>> values = adjustment.apply(table, all);
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    if (!adjustment.adjusts(all[i])) continue;
+    const ColumnSummary& summary = *signals[i].summary;
+    // Memories are summed in fixed point, which needs values within the column's range.
+    for (double& value : values[i]) value = std::clamp(value, summary.box.minimum, summary.box.maximum);
+    signals[i].values = values[i];
+    const Moments left = moments(comm, values[i], rows);
+    effect.shares.push_back(
+        std::max(0.0, 1 - left.squares / static_cast<double>(left.count) / (summary.sd * summary.sd)));
+  }
+  found.timing.memories = measure_timing(comm, tools, order, signals, {}).memories;
+}
+
 }  // namespace
 
 Exploration explore(const Communicator& comm, Table table, std::size_t data_columns, const Problem& problem,
@@ -137,6 +168,13 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
       found.has_timeline = false;
   }
   found.timing = measure_timing(comm, tools, order, signals, drawn);
+  std::vector<std::string>& conditions = found.problem.conditions;
+  if (conditions.empty() && found.has_timeline) {
+    conditions = find_conditions(comm, table, tools, order, found);
+    if (!conditions.empty())
+      found.guesses.made.push_back({"conditions", list_names(conditions), "from the signals' jumps"});
+  }
+  if (!conditions.empty()) adjust_memories(comm, table, tools, order, signals, found);
   return found;
 }
 

@@ -27,7 +27,8 @@ double inherited_size(const Expression& expression, const Sizes& columns) {
   const std::vector<Expression>& parts = expression.arguments;
   const auto size_of = [&](const Expression& part) { return inherited_size(part, columns); };
   if (expression.is_column()) return columns.contains(expression.name) ? columns.at(expression.name) : 0;
-  if (expression.is_history()) return size_of(*expression.argument("x"));
+  if (const HistoryTerm* term = history_term(expression))
+    return term->keeps_unit ? size_of(expression.input()) : 0;
   if (expression.is_operation("*") || expression.is_operation("/")) {
     const bool divides = expression.name == "/";
     if (parts[1].kind == number && parts[1].number != 0)

@@ -49,9 +49,12 @@ std::vector<SensorRule> sensor_rules(const Pipeline& pipeline, const Extras& ext
 void flag_predictions(const Pipeline& pipeline, const Table& table, std::span<const double> ages,
                       std::span<const double> predictions, const AddFlag& add) {
   flag_categories(pipeline.features, table, add);
+  const RowMask is_unseen = pipeline.problem.adjustment.unseen_rows(table);
+  const std::string unseen = "unseen_condition";
   const std::string none = "no_prediction";
   const std::string beyond = "beyond_supported_age";
   for (std::size_t row = 0; row < predictions.size(); ++row) {
+    if (is_unseen[row] != 0) add(row, unseen);
     if (!std::isfinite(predictions[row])) add(row, none);
     const double age = ages.empty() || is_missing(ages[row]) ? 0 : ages[row];
     if (pipeline.supported_age && age + predictions[row] > pipeline.supported_age->age) add(row, beyond);

@@ -13,11 +13,7 @@ FoldDiagnostics::FoldDiagnostics(const FitContext& context, const Pipeline& pipe
     by_stage_ = scorer_->score_stages(limits);
     return;
   }
-  const Share& share = context.data.table.share;
-  for (const std::int64_t row : sample.rows) {
-    if (row >= share.first_row && row < share.end_row())
-      own_rows_.push_back(static_cast<std::size_t>(row - share.first_row));
-  }
+  own_rows_ = sample.rows_in(context.data.table.share);
 }
 
 RowMask FoldDiagnostics::wanted_rows(RowMask held_out) const {

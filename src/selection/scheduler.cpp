@@ -81,10 +81,11 @@ std::vector<Trial> Scheduler::run(const std::vector<Job>& jobs, double later) {
   }
 
   const Dataset data{all_ranks_.data.problem, copy_.table, copy_.labels};
-  const FitContext own{groups_.mine,       data,
-                       copy_.parts,        all_ranks_.scoring,
-                       all_ranks_.forward, all_ranks_.sample,
-                       all_ranks_.metric,  all_ranks_.life_models};
+  const FitContext own{groups_.mine,          data,
+                       copy_.parts,           all_ranks_.scoring,
+                       all_ranks_.forward,    all_ranks_.sample,
+                       all_ranks_.metric,     all_ranks_.life_models,
+                       all_ranks_.adjustments};
   std::vector<GroupTask> tasks;
   for (const std::size_t job : std::span(order).subspan(shared))
     tasks.push_back(

@@ -50,8 +50,11 @@ double estimate(const Workload& work, Shape shape, int ranks, int groups, ModelS
     const double freed = frees ? 8 * (shape.features - shape.computed) * group_rows : 0;
     fit = std::max({fit, candidate.learner()->memory(shape) - freed, frees ? 12 * group_rows : 0});
   }
-  const double fitting =
-      own_rows * each + (groups > 1 ? group_rows * each : 0) + group_rows * 8 * shape.computed + fit;
+  // With conditions, a fit that holds rows out has a table of its own.
+  const bool holds_out =
+      work.folds > 0 || (!work.candidates.empty() && final_fit_count(work.candidates[0]) > 1);
+  const int copies = (groups > 1 ? 1 : 0) + (holds_out && !work.data.problem.conditions.empty() ? 1 : 0);
+  const double fitting = own_rows * each + copies * group_rows * each + group_rows * 8 * shape.computed + fit;
   return kProgram + std::max(fitting, (work.reading_peak - kProgram) * work.reading_ranks / ranks);
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "study_run.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/selection/grid.hpp"
 #include "wearcast/selection/sizing.hpp"
 
@@ -137,6 +139,23 @@ const Metric& usual_metric(const Dataset& data, const Scoring& scoring,
   return metric_named(data.labels.lives->are_labels ? "censored_mae" : "weighted_rmse");
 }
 
+/// The folds, and then the test set if there is one.
+std::vector<double> held_out_parts(const Split& split) {
+  std::vector<double> parts(split.folds.size());
+  std::iota(parts.begin(), parts.end(), 0.0);
+  if (split.test.rows > 0) parts.push_back(Split::kTest);
+  return parts;
+}
+
+std::map<double, ConditionAdjustment> fit_adjustments(const Communicator& world, const Dataset& data,
+                                                      const Split& split) {
+  std::map<double, ConditionAdjustment> by_part;
+  if (data.problem.conditions.empty()) return by_part;
+  for (const double part : held_out_parts(split))
+    by_part[part] = fit_adjustment(world, data, training_rows(split.parts, part, split.forward()));
+  return by_part;
+}
+
 }  // namespace
 
 Study run_study(const Communicator& world, const Dataset& data, const Split& split,
@@ -154,8 +173,15 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
   KnownLifeModels life_models;
-  FitContext all_ranks{world,           data,    split.parts,     scoring,
-                       split.forward(), nullptr, study.ranked_by, &life_models};
+  FitContext all_ranks{world,
+                       data,
+                       split.parts,
+                       scoring,
+                       split.forward(),
+                       nullptr,
+                       study.ranked_by,
+                       &life_models,
+                       fit_adjustments(world, data, split)};
   if (options.report != nullptr)
     all_ranks.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
   score_baseline(all_ranks, split, study);
@@ -175,18 +201,17 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
                                  const Candidate& candidate, const FitOptions& options) {
   Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
-  const auto fill = [&](double part) {
+  for (const double part : held_out_parts(split)) {
     const RowMask held_out = held_out_rows(split.parts, part);
-    const Predictions predictions = predict(
-        fit_pipeline(comm, data, training_rows(split.parts, part, split.forward()), candidate, options),
-        data.table, &held_out);
+    const RowMask training = training_rows(split.parts, part, split.forward());
+    const AdjustedDataset fold(comm, data, fit_adjustment(comm, data, training));
+    const Predictions predictions = predict(fit_pipeline(comm, fold.dataset(), training, candidate, options),
+                                            fold.dataset().table, &held_out);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (std::size_t row = 0; row < held_out.size(); ++row)
         all[k][row] = held_out[row] != 0 ? predictions[k][row] : all[k][row];
     }
-  };
-  for (std::size_t fold = 0; fold < split.folds.size(); ++fold) fill(static_cast<double>(fold));
-  if (split.test.rows > 0) fill(Split::kTest);
+  }
   return all;
 }
 

@@ -4,6 +4,7 @@
 
 #include "fold_diagnostics.hpp"
 #include "wearcast/core/bytes.hpp"
+#include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
@@ -34,6 +35,50 @@ std::string first_round_text(Pipeline pipeline) {
   if (!pipeline.model) return "";
   pipeline.candidate.parameters.set(pipeline.candidate.family->rounds_parameter, std::int64_t{1});
   return model_text(pipeline);
+}
+
+/// Collective. The report's sample with the history terms of `table`.
+ReportSample with_history_of(const Communicator& comm, const Table& table, ReportSample sample) {
+  const std::vector<std::size_t> rows = sample.rows_in(table.share);
+  for (Column& column : sample.table.columns) {
+    if (!column.name.starts_with('\n')) continue;
+    std::ranges::copy(gather_rows(comm, table.column(column.name).values, rows), column.values.begin());
+  }
+  return sample;
+}
+
+Trial fit_and_score(const FitContext& context, std::span<const Candidate> series, double part,
+                    const FitOptions& options) {
+  const Table& table = context.data.table;
+  const Pipeline pipeline =
+      fit_pipeline(context.comm, context.data, training_rows(context.parts, part, context.forward),
+                   series.back(), options, context.life_models);
+  const RowMask held_out = held_out_rows(context.parts, part);
+  Trial trial = trial_of(pipeline);
+  for (const Unusable& found : count_unusable(context.comm, pipeline.features, table, held_out))
+    trial.unseen_categories += found.rows;
+
+  const std::optional<Warning> out_of_range = range_warning(context.comm, pipeline, table, held_out);
+  if (out_of_range) trial.warnings.push_back(*out_of_range);
+  std::vector<std::size_t> limits;
+  for (const Candidate& candidate : series) limits.push_back(candidate.traits().rounds);
+  const FoldDiagnostics diagnostics(context, pipeline, part, limits);
+  const RowMask wanted = diagnostics.wanted_rows(held_out);
+  const auto score = [&](const Predictions& predictions) {
+    trial.errors.push_back(measure_errors(context.comm, context.data, predictions,
+                                          pipeline.candidate.settings<ClassSettings>(), held_out,
+                                          context.scoring));
+    if (!trial.errors.back().finite())
+      throw input_error("Its predictions for held-out rows overflow, or have no value.{}",
+                        out_of_range ? ' ' + out_of_range->text : "");
+    diagnostics.record(held_out, predictions, trial.errors.back(), trial.on_sample);
+  };
+  if (series.size() == 1) {
+    score(predict(pipeline, table, &wanted));
+  } else {
+    predict_stages(pipeline, table, &wanted, limits, score);
+  }
+  return trial;
 }
 
 }  // namespace
@@ -94,36 +139,14 @@ Trial Trial::from_bytes(std::string_view bytes) {
 Trial validate(const FitContext& context, std::span<const Candidate> series, double part,
                const FitOptions& options) {
   return attempt([&] {
-    const Table& table = context.data.table;
-    const Pipeline pipeline =
-        fit_pipeline(context.comm, context.data, training_rows(context.parts, part, context.forward),
-                     series.back(), options, context.life_models);
-    const RowMask held_out = held_out_rows(context.parts, part);
-    Trial trial = trial_of(pipeline);
-    for (const Unusable& found : count_unusable(context.comm, pipeline.features, table, held_out))
-      trial.unseen_categories += found.rows;
-
-    const std::optional<Warning> out_of_range = range_warning(context.comm, pipeline, table, held_out);
-    if (out_of_range) trial.warnings.push_back(*out_of_range);
-    std::vector<std::size_t> limits;
-    for (const Candidate& candidate : series) limits.push_back(candidate.traits().rounds);
-    const FoldDiagnostics diagnostics(context, pipeline, part, limits);
-    const RowMask wanted = diagnostics.wanted_rows(held_out);
-    const auto score = [&](const Predictions& predictions) {
-      trial.errors.push_back(measure_errors(context.comm, context.data, predictions,
-                                            pipeline.candidate.settings<ClassSettings>(), held_out,
-                                            context.scoring));
-      if (!trial.errors.back().finite())
-        throw input_error("Its predictions for held-out rows overflow, or have no value.{}",
-                          out_of_range ? ' ' + out_of_range->text : "");
-      diagnostics.record(held_out, predictions, trial.errors.back(), trial.on_sample);
-    };
-    if (series.size() == 1) {
-      score(predict(pipeline, table, &wanted));
-    } else {
-      predict_stages(pipeline, table, &wanted, limits, score);
-    }
-    return trial;
+    if (context.adjustments.empty()) return fit_and_score(context, series, part, options);
+    const AdjustedDataset fold(context.comm, context.data, context.adjustments.at(part));
+    std::optional<ReportSample> sample;
+    if (context.sample != nullptr)
+      sample = with_history_of(context.comm, fold.dataset().table, *context.sample);
+    return fit_and_score({context.comm, fold.dataset(), context.parts, context.scoring, context.forward,
+                          sample ? &*sample : nullptr, context.metric, context.life_models},
+                         series, part, options);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct FitContext {
   const ReportSample* sample = nullptr;
   const Metric* metric = nullptr;
   KnownLifeModels* life_models = nullptr;
+  /// With operating conditions, the adjustment that is fitted without each part.
+  std::map<double, ConditionAdjustment> adjustments;
 };
 
 /// The outcome of one fit, on its way to rank 0.

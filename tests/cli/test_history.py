@@ -57,6 +57,18 @@ class History(ProgramTest):
             list(found), ["ewm(drift(load, 3), 2)", "ewm(drift(heat, 3), 2)", "lag(n = 2, x = heat)"]
         )
 
+    def test_when_takes_a_dot(self):
+        self.write("cuts.csv", [["tool", "on", "x", "kind", "y"], [1, 1, 5, "a", 1], [1, 0, 7, "b", 3]])
+        found = self.features("cuts.csv", "y ~ roll_max(when(., on == 1), 2) - on")
+        self.assertEqual(found, {"roll_max(when(x, on == 1), 2)": ["5", "5"]})
+
+    def test_an_age_and_a_life_need_no_column_of_time(self):
+        self.write("cuts.csv", [["tool"], *([tool] for tool in "ababab")])
+        fit = ["--formula", "remaining(age()) ~ age()", "--model", "linear"]
+        self.succeed("train", "cuts.csv", *fit, "--out", "run")
+        self.succeed("predict", "run", "cuts.csv", "--out", "y.csv")
+        self.assertEqual([round(float(row["prediction"]), 9) for row in self.read_csv("y.csv")], [2, 2, 1, 1, 0, 0])
+
     def test_a_minus_reaches_into_the_shorthands(self):
         self.write("cuts.csv", [["tool", "cut", "x", "y"], [1, 1, 5, 1], [1, 2, 7, 3]])
         for terms, expected in {

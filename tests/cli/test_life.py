@@ -220,6 +220,14 @@ class SimulatedFleets(ProgramTest):
             self.assertLess(true[model, "auto"], true[model, "failed"])
         self.assertEqual(sorted(estimated, key=estimated.get), sorted(true, key=true.get))
 
+    def test_the_quick_start_on_another_fleet(self):
+        self.succeed("simulate", "--out", "fleet")
+        self.succeed("simulate", "--seed", 2, "--out", "other")
+        self.succeed("train", "fleet", "--config", JOBS / "fleet.ini", "--model", "gbt", "--out", "run")
+        self.assertGreater(self.ask("evaluate", "run", "other")["r2"], 0.95)
+        # Tools last about 2,500 s.
+        self.assertLess(self.ask("evaluate", "run", "other", "--per-group", "last")["mae"], 50)
+
     def test_intervals_hold_on_unseen_tools(self):
         self.simulate("fleet")
         self.succeed(

@@ -47,6 +47,17 @@ class PublicData(ProgramTest):
         self.assertLessEqual(last["rmse"], 11.5)
         self.assertAlmostEqual(self.ask(*evaluate)["coverage"], 0.9, delta=0.03)
 
+    def test_engines_at_six_operating_points(self):
+        folder = Path(DATA).resolve() / "cmapss"
+        job = ["--config", REPOSITORY / "jobs" / "cmapss.ini", "--conditions", "V3,V4,V5", "--interval", 0]
+        winner = ["--max-depth", 5, "--num-trees", 400, "--feature-subset-strategy", "onethird"]
+        self.succeed("train", folder / "train_FD002.txt.gz", *job, *winner, "--out", "run", ranks=2)
+        truth = ["--remaining", folder / "RUL_FD002.txt", "--per-group", "last"]
+        last = self.ask("evaluate", "run", folder / "test_FD002.txt.gz", *truth)
+        self.assertEqual(last["rows"], 259)
+        self.assertLessEqual(last["rmse"], 11.0)
+        self.assertNotIn("unseen_condition", last["flags"])
+
     def engines(self, name):
         lines = (Path(DATA) / "cmapss" / f"{name}_FD001.txt").read_text().splitlines()
         return [[float(cell) for cell in line.split()] for line in lines]

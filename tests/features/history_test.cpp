@@ -17,10 +17,23 @@
 namespace wearcast::test {
 namespace {
 
-constexpr std::array kTerms{"roll_mean(x, 7)",  "roll_sd(x, 20)", "roll_min(x, 1)",
-                            "roll_max(x, 700)", "roll_rms(x, 3)", "roll_slope(x, 16)",
-                            "ewm(x, 9)",        "lag(x, 5)",      "diff(x, 300)",
-                            "cumsum(x)",        "drift(x, 40)",   "roll_sd(drift(x, 9) * lag(x), 4)"};
+constexpr std::array kTerms{"roll_mean(x, 7)",
+                            "roll_sd(x, 20)",
+                            "roll_min(x, 1)",
+                            "roll_max(x, 700)",
+                            "roll_rms(x, 3)",
+                            "roll_slope(x, 16)",
+                            "ewm(x, 9)",
+                            "lag(x, 5)",
+                            "diff(x, 300)",
+                            "cumsum(x)",
+                            "drift(x, 40)",
+                            "roll_sd(drift(x, 9) * lag(x), 4)",
+                            "roll_median(x, 12)",
+                            "baseline(x, 30, 5)",
+                            "drift_ratio(x, 400)",
+                            "age(x)",
+                            "roll_median(diff(when(x, x > 0.4)), 5)"};
 
 std::vector<double> draws(std::uint32_t seed, std::size_t rows, double gaps = 0) {
   const Random random(seed, Purpose::sensor_noise);
@@ -122,6 +135,22 @@ TEST_CASE("a state goes on exactly after it is saved and restored") {
     }
     CHECK(bits_of(results) == bits_of(through(term, values)));
   }
+}
+
+TEST_CASE("a rolling median is that of the sorted window, with ties and runs of gaps") {
+  const std::size_t length = GENERATE(1U, 2U, 3U, 8U, 101U, 5000U);
+  std::vector<double> values = draws(5, 1200, GENERATE(0.0, 0.6));
+  for (std::size_t row = 0; row < values.size(); ++row)
+    values[row] =
+        row % 400 > 380 ? kMissing : std::round(40 * values[row] - static_cast<double>(row % 300) / 9);
+  const std::vector<double> expected = generate(values.size(), [&](std::size_t row) {
+    const std::span<const double> last = std::span(values).first(row + 1).last(std::min(length, row + 1));
+    std::vector<double> window(last.begin(), last.end());
+    sort_present(window);
+    return window.empty() ? kMissing : (window[(window.size() - 1) / 2] + window[window.size() / 2]) / 2;
+  });
+  const std::string term = "roll_median(x, " + std::to_string(length) + ")";
+  CHECK(bits_of(through(term.c_str(), values)) == bits_of(expected));
 }
 
 TEST_CASE("a long run, a high level and a past outlier cost no digits") {

@@ -52,12 +52,36 @@ std::vector<std::string> unruly_records(std::mt19937& draw) {
   return records;
 }
 
+/// The members of a model file that take `slope` times the time off the load, for times up to 100.
+std::string adjustment_by_time(double slope) {
+  return fmt::format(R"("conditions":["time"],"adjustment":{{
+      "settings":[{{"column":"time","clusters":[-1,1],"continuous":true}}],
+      "factors":[{{"settings":[0],"combinations":[0],"ranges":[[0,100]]}}],"degree":1,"level_degree":0,"knots":false,
+      "signals":[{{"signal":"load","mean":0,"level":[0,{}],"spread":[1],"tolerance":0}}]}},)",
+                     slope);
+}
+
+TEST_CASE("windows of adjusted values are kept only under the same adjustment") {
+  const Pipeline first = sum_of({"cumsum(load)"}, adjustment_by_time(1));
+  Scoring before(first);
+  before.take(record_of(1, 2, 7));
+  const std::vector saved{before.scorer.save(0, true)};
+  for (const auto& [slope, expected] : {std::pair(1, R"("prediction":11,)"), {2, R"("prediction":3,)"}}) {
+    const Pipeline second = sum_of({"cumsum(load)"}, adjustment_by_time(slope));
+    Scoring after(second);
+    after.scorer.restore(0, saved);
+    CHECK_THAT(after.answer(record_of(1, 3, 9)), mentions(expected));
+  }
+}
+
 TEST_CASE("crashes at any point, however records are batched, give the messages of an unbroken run") {
   const unsigned seed = GENERATE(1U, 2U, 3U, 4U, 5U, 6U);
   CAPTURE(seed);
   std::mt19937 draw(seed);
-  const Pipeline pipeline = sum_of({"roll_sd(drift(load, 3), 4)", "lag(load, 2)", "ewm(load, 3)"},
-                                   seed % 2 == 0 ? R"("resample":1.5,)" : "");
+  const Pipeline pipeline =
+      sum_of({"roll_sd(drift(load, 3), 4)", "lag(load, 2)", "ewm(load, 3)",
+              "roll_median(drift_ratio(when(load, load > 3), 6, 2), 5)", "I(age()/100)"},
+             (seed % 2 == 0 ? R"("resample":1.5,)" : "") + (seed % 3 == 0 ? adjustment_by_time(0.01) : ""));
   const ScoringOptions options{.alerts = {.above = 20}, .most_tools = 5};
   const std::vector<std::string> records = unruly_records(draw);
   Scoring unbroken(pipeline, options);

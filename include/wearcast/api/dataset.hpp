@@ -27,6 +27,8 @@ struct ProblemOptions {
   std::optional<Task> task;
   /// Which of two classes is to be detected.
   std::string positive;
+  /// The columns that set the operating point. History terms see each signal adjusted for them.
+  std::vector<std::string> conditions;
 };
 
 /// What a fit asks of the data. `check_options` works it out, and the defaults suit most fits.

@@ -19,6 +19,8 @@ namespace derived {
 inline constexpr const char* kKept = "\nkept";
 /// 1 in the rows of a tool that was first seen in mid-life.
 inline constexpr const char* kPartial = "\npartial";
+/// With conditions, the number of each row's life, so that history terms can be computed again.
+inline constexpr const char* kLifeNumber = "\nlife number";
 // With a `remaining` label: the life's number, whether it ended in a failure, and the time since its first
 // row.
 inline constexpr const char* kTool = "\ntool";
@@ -43,7 +45,8 @@ struct LifeLeft {
 /// Whether any term or filter needs a tool's other rows. The label counts only `with_labels`.
 bool follows_tools(const Problem& problem, bool with_labels);
 
-/// Collective. Settles what the problem needs of its training rows, which are then prepared.
+/// Collective. Settles what the problem needs of its training rows, which are then prepared. With
+/// conditions, the features' history terms are left to `adjust_training_rows`.
 Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, Problem& problem,
                                Table& table);
 Warnings prepare_rows(const Communicator& comm, const Problem& problem, bool with_labels,

@@ -9,6 +9,7 @@
 #include "wearcast/core/warning.hpp"
 #include "wearcast/dataset/label_bounds.hpp"
 #include "wearcast/dataset/sampling_rate.hpp"
+#include "wearcast/features/conditions.hpp"
 #include "wearcast/features/formula.hpp"
 #include "wearcast/features/variable.hpp"
 #include "wearcast/io/read.hpp"
@@ -40,6 +41,10 @@ struct Problem {
   std::string per_group;
   /// If positive, the step in the order column at which history terms see rows.
   double resample = 0;
+  /// The columns that set the operating point.
+  std::vector<std::string> conditions;
+  /// What the features' history terms see of each signal. `adjust_training_rows` fits it.
+  ConditionAdjustment adjustment;
   /// How the training files were read. `ReadOptions::trained` applies it to other files.
   SavedReading reading;
 
@@ -97,6 +102,10 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
 /// the one that their table shares with the data, or else the column of `time`.
 void take_failure_times(const DataFiles& files, const Expression* time, Roles& roles);
 
+/// Matches the names of `Problem::conditions` to the data's columns, and refuses those that cannot be one.
+std::vector<std::string> define_conditions(const DataFiles& files, const Problem& problem,
+                                           std::span<const std::string> names);
+
 /// Takes columns of timestamps out of `.`, since a date tells nothing of a new tool. Warns of any
 /// that is a feature by name.
 Warnings leave_out_timestamps(const Table& table, Problem& problem);
@@ -118,8 +127,8 @@ void request_life_ends(std::vector<ColumnRequest>& requests, const Problem& prob
 
 /// The columns of the label, the features, the event and the weight.
 std::vector<ColumnRequest> training_columns(const Problem& problem);
-/// The features' columns, as the types that they had in training. `with_labels` adds those of the label, the
-/// event and the weight, which may be absent.
+/// The columns of the features and conditions, as the types that they had in training. `with_labels` adds
+/// those of the label, the event and the weight, which may be absent.
 std::vector<ColumnRequest> scoring_columns(const Problem& problem, bool with_labels);
 
 /// The group and order columns that `table` has, then `results`. A name that these take gets "input_" before

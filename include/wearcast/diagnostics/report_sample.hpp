@@ -34,6 +34,9 @@ struct ReportSample {
   std::vector<std::size_t> traced;
   /// The order column or, if its name is empty, the rows' numbers in the input.
   Column times;
+
+  /// The `rows` that a share of the fit's table holds, counted from its start.
+  std::vector<std::size_t> rows_in(const Share& share) const;
 };
 
 /// Collective. Without the `parts` of a split, all rows are in the first.

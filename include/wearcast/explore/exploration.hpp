@@ -15,6 +15,8 @@ namespace wearcast {
 /// The work of comparing columns grows with the square of this.
 inline constexpr std::size_t kMostCompared = 400;
 inline constexpr std::size_t kMostDrawn = 24;
+/// If a typical tool has fewer rows, history terms are not advised.
+inline constexpr std::int64_t kFewestRowsForHistory = 12;
 
 /// A seeded sample of the rows, plus the rows that hold the extremes of the drawn signals.
 struct RowSample {
@@ -24,6 +26,14 @@ struct RowSample {
   std::vector<double> groups;
   /// Scores on the first two principal components.
   std::vector<std::vector<double>> scores;
+};
+
+/// What adjusting for the operating conditions does.
+struct ConditionEffect {
+  /// See `ConditionAdjustment::description`.
+  std::string description;
+  /// For each signal that depends on them, the share of its variance that they account for.
+  std::vector<double> shares;
 };
 
 /// All that `explore` measures. Columns are named by their position in `columns`.
@@ -70,6 +80,8 @@ struct Exploration {
   std::vector<Anomaly> anomalies;
   /// Has a memory for each of `signals`, and a trace for each of `drawn`.
   Timing timing;
+  /// Set if the problem has conditions, which were given or found. The memories are then of adjusted signals.
+  std::optional<ConditionEffect> condition_effect;
 
   /// Missing unless both are compared.
   double correlation(std::size_t first, std::size_t second) const;

@@ -10,7 +10,7 @@
 namespace wearcast {
 
 struct Guess {
-  /// group, order, event or label.
+  /// group, order, event, label or conditions.
   std::string role;
   std::string value;
   /// Completes the sentence "The group is guessed ...".

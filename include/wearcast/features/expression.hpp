@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,12 +33,22 @@ struct Expression {
   bool is_history() const;
   /// Whether it is a history term or the shorthand `history`.
   bool is_history_or_shorthand() const { return is_history() || is_call("history"); }
+  /// Whether it is a call that stands for one call on each column if its x has a `.`.
+  bool takes_dot() const { return is_history_or_shorthand() || is_call("when"); }
   /// Whether its values are a column of the table: a file's, or that of a history term or of `remaining`.
   bool is_stored() const { return is_column() || is_history() || is_call("remaining"); }
   /// The name of a stored expression's column. Computed ones start with a line feed, which no file's can.
   std::string column_name() const;
   /// A call's argument for the function's parameter of that name, or null.
   const Expression* argument(std::string_view parameter) const;
+  /// The x of a history term. `age()` has none, and gets a constant.
+  const Expression& input() const;
+  /// Whether the test holds for it or for any part of it.
+  template <class Test>
+  bool contains(const Test& test) const {
+    return std::invoke(test, *this) ||
+           std::ranges::any_of(arguments, [&](const Expression& part) { return part.contains(test); });
+  }
 
   /// Text that parses back to this expression, spaced as R prints it.
   std::string to_string() const;
@@ -68,7 +80,8 @@ std::optional<double> cap_of(const Expression& expression);
 /// The rows in which a comparison holds. Throws an input error if the expression is no comparison.
 RowMask rows_where(const Expression& condition, const Table& table);
 
-/// The rows in which the expression has no finite value although no cell is missing, as in log(0).
+/// The rows in which the expression has no finite value although no cell is missing, as in log(0). The gaps
+/// that `when` makes do not count.
 RowMask undefined_rows(const Expression& expression, const Table& table);
 
 }  // namespace wearcast

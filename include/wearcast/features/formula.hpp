@@ -42,7 +42,7 @@ struct Terms {
 /// An interaction's variables, or else the term itself.
 std::span<const Expression> variables_of(const Expression& term);
 
-/// The x inside any number of history terms, or else the variable itself.
+/// The x inside any number of history terms and calls of `when`, or else the variable itself.
 const Expression& innermost_input(const Expression& variable);
 
 /// `.` stands for the `columns` that are neither `reserved` nor part of the label or of an offset.

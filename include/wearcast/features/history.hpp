@@ -1,13 +1,13 @@
 #pragma once
 
-// Terms over a tool's earlier rows. They are computed once for all rows and join the table as columns, since
-// they have nothing to fit.
+// Terms over a tool's earlier rows. They are computed for all rows at once, and join the table as columns.
 
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "wearcast/features/conditions.hpp"
 #include "wearcast/features/formula.hpp"
 #include "wearcast/table/series.hpp"
 
@@ -18,7 +18,7 @@ inline constexpr std::size_t kLongestWindow = 1000000;
 /// How the mean of equal values is computed. Models of version 1 may have splits on its rounding errors.
 enum class MeanRounding { exact_if_equal, always_rounded };
 
-/// The state of a history term's call, which takes the values of its first argument.
+/// The state of a history term's call, which takes the values of its `input`.
 std::unique_ptr<RowState> history_state(const Expression& call,
                                         MeanRounding means = MeanRounding::exact_if_equal);
 
@@ -51,9 +51,32 @@ struct Timeline {
 
 /// Every history term in the expressions, once, and after those inside it.
 std::vector<Expression> history_calls(std::span<const Expression> expressions);
+/// Those that are not inside another.
+std::vector<Expression> outermost_history_calls(std::span<const Expression> expressions);
+
+/// What the history terms in the expressions work on, each once: the largest parts of their inputs that
+/// depend on the current row alone. Comparisons and the tests of `when` and `ifelse` are none.
+std::vector<Expression> history_signals(std::span<const Expression> expressions);
+
+/// Gives the history terms of some expressions their signals, adjusted for the operating conditions.
+class AdjustedSignals {
+ public:
+  AdjustedSignals(ConditionAdjustment adjustment, std::span<const Expression> expressions);
+
+  /// Adds a column for each signal that is adjusted.
+  void add_columns(Table& table) const;
+  /// The `input` of one of the terms, with those columns in place of their signals.
+  Expression input_of(const Expression& call) const;
+
+ private:
+  static std::string column_name(const Expression& signal);
+
+  ConditionAdjustment adjustment_;
+  std::vector<Expression> signals_;
+};
 
 /// Collective. Adds the column of each history term in the expressions that is not inside another.
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,
-                 Table& table);
+                 Table& table, const ConditionAdjustment& adjustment = {});
 
 }  // namespace wearcast

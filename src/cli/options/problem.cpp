@@ -16,6 +16,10 @@ OptionGroup problem_options() {
            remaining_option(),
            {"resample", "STEP",
             "history terms see a row at each such step of --order, which holds the latest values"},
+           {"conditions", "A[,B]",
+            "the columns that set the operating point, such as speed or material. History terms see each "
+            "signal adjusted for them",
+            true},
            {"weight", "COLUMN", "how much each row counts, in training and in scores"},
            {"label-bounds", "LOW,HIGH",
             "what the label can be, or none. Predictions are kept inside, and one side may be left empty [0 "
@@ -38,7 +42,8 @@ ProblemOptions problem_wanted(const Arguments& arguments) {
           .fold_column = arguments.word("fold-column"),
           .resample = arguments.number(declared_option("resample")),
           .task = task > 0 ? std::optional(static_cast<Task>(task - 1)) : std::nullopt,
-          .positive = arguments.word("positive")};
+          .positive = arguments.word("positive"),
+          .conditions = arguments.list("conditions")};
 }
 
 std::optional<LabelBounds> bounds_wanted(const Arguments& arguments) {

@@ -33,7 +33,7 @@ Advice columns_advice(const Exploration& found, bool has_history) {
   advice.verdict =
       parts.empty() ? "No column tells a row's tool or time." : fmt::format("Take {}.", list_names(parts));
   for (const Guess& guess : found.guesses.made) {
-    if (guess.role != "label")
+    if (guess.role != "label" && guess.role != "conditions")
       advice.reason += fmt::format("The {} is guessed {}. ", guess.role, guess.reason);
   }
   advice.reason +=
@@ -204,12 +204,13 @@ std::vector<Advice> advise(const Exploration& found, std::span<const Finding> fi
   std::set<std::string> unwanted;
   for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
   const HistoryPlan history = plan_history(found, unwanted);
-  return {columns_advice(found, history.needs_series),
-          formula_advice(found, features_to_drop(found, unwanted), history),
-          history.resampling,
-          history.windows,
-          model_advice(found, *found.counts, history),
-          split_advice(found, *found.counts)};
+  std::vector<Advice> advice{columns_advice(found, history.needs_series),
+                             formula_advice(found, features_to_drop(found, unwanted), history)};
+  if (history.conditions) advice.push_back(*history.conditions);
+  advice.insert(advice.end(),
+                {history.resampling, history.windows, model_advice(found, *found.counts, history),
+                 split_advice(found, *found.counts)});
+  return advice;
 }
 
 }  // namespace wearcast

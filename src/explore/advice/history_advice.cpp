@@ -2,13 +2,13 @@
 #include "advice/wording.hpp"
 #include "measure/by_group.hpp"
 #include "wearcast/dataset/preparation.hpp"
+#include "wearcast/features/history.hpp"
 
 namespace wearcast {
 namespace {
 
 /// Each signal gives several features.
 constexpr std::size_t kMostSignals = 50;
-constexpr std::int64_t kFewestToolRows = 12;
 /// The most steps per row. A finer grid would mostly repeat values, at that cost in memory.
 constexpr double kFinestGrid = 10;
 
@@ -32,7 +32,7 @@ std::string why_no_history(const Exploration& found) {
     return message(
         "No column says which rows follow each other. If they are one series, give [[order]] or "
         "[[group none]].");
-  if (found.timing.median_rows < kFewestToolRows)
+  if (found.timing.median_rows < kFewestRowsForHistory)
     return fmt::format("A typical tool has only {}.", counted(found.timing.median_rows, "row"));
   return "";
 }
@@ -115,12 +115,42 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
   return advice;
 }
 
+Advice conditions_advice(const Exploration& found, const ConditionEffect& effect, const HistoryPlan& plan) {
+  const std::vector<std::string>& names = found.problem.conditions;
+  Advice advice{"Conditions", fmt::format("Adjust the signals for {}.", names_in_words(names)),
+                fmt::format("The operating point is set by {}. ", effect.description)};
+  advice.reason += effect.shares.empty()
+                       ? "No signal depends on it."
+                       : fmt::format(
+                             "It moves {}, and accounts for {} of the variance of a typical one. History "
+                             "terms would average across those changes. The memories are those of the "
+                             "adjusted signals.",
+                             counted(std::ssize(effect.shares), "signal"), percent(median_of(effect.shares)));
+  if (std::ranges::count(found.guesses.made, "conditions", &Guess::role) > 0)
+    advice.reason +=
+        message(" This is guessed from the signals' jumps. If other columns set it, give [[conditions]].");
+  std::vector<std::string> in_history = columns_in(history_signals(found.problem.terms.features));
+  for (const Expression& term : found.problem.terms.features) {
+    if (term.is_call("history")) term.collect_columns(in_history);
+  }
+  in_history.insert(in_history.end(), plan.signals.begin(), plan.signals.end());
+  if (std::ranges::all_of(in_history, [&](const std::string& name) {
+        return find_name(names, name) || name == found.problem.roles.order;
+      })) {
+    advice.verdict = "Do not adjust the signals, since that is for history terms alone.";
+  } else {
+    advice.settings.emplace_back("conditions", list_names(names));
+  }
+  return advice;
+}
+
 }  // namespace
 
 HistoryPlan plan_history(const Exploration& found, const std::set<std::string>& unwanted) {
   HistoryPlan plan{.needs_series = follows_tools({.terms = found.problem.terms}, false)};
   plan_windows(found, unwanted, plan);
   plan.resampling = resampling_advice(found, plan.needs_series);
+  if (found.condition_effect) plan.conditions = conditions_advice(found, *found.condition_effect, plan);
   return plan;
 }
 

@@ -22,6 +22,8 @@ struct HistoryPlan {
   bool needs_series = false;
   Advice resampling;
   Advice windows;
+  /// Set if there are operating conditions.
+  std::optional<Advice> conditions;
 };
 
 /// `unwanted` are the columns that the findings leave out.

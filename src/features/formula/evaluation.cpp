@@ -158,6 +158,9 @@ Buffer<double> if_else(const Expression& call, const Table& table) {
   return values;
 }
 
+/// As in `ifelse`, any number but 0 is true.
+bool is_true(double value) { return !is_missing(value) && value != 0; }
+
 Buffer<double> apply_function(const Expression& expression, const Table& table) {
   const Function& function = *function_named(expression.name);
   if (function.parameters.empty() && function.fold != nullptr) return fold(expression, function.fold, table);
@@ -173,6 +176,13 @@ Buffer<double> apply_function(const Expression& expression, const Table& table) 
                [](double x) { return is_missing(x) ? 1.0 : 0.0; });
   }
   if (expression.name == "ifelse") return if_else(expression, table);
+  if (expression.name == "when") {
+    Buffer<double> values = compute(*expression.argument("x"), table);
+    fold_in(
+        values, [](double x, double test) { return is_true(test) ? x : kMissing; },
+        *expression.argument("test"), table);
+    return values;
+  }
   throw input_error("{} is not one number for each row, so it cannot stand here.", expression.to_string());
 }
 
@@ -202,6 +212,15 @@ Buffer<double> compute(const Expression& expression, const Table& table) {
   return values;
 }
 
+/// Takes out of `rows` those in which a `when` gives a gap.
+void unmark_skipped(const Expression& part, const Table& table, RowMask& rows) {
+  if (part.is_stored()) return;
+  for (const Expression& inner : part.arguments) unmark_skipped(inner, table, rows);
+  if (!part.is_call("when")) return;
+  const Buffer<double> tests = compute(*part.argument("test"), table);
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = is_true(tests[row]) ? rows[row] : 0;
+}
+
 }  // namespace
 
 std::span<const double> evaluate(const Expression& expression, const Table& table,
@@ -213,9 +232,7 @@ std::span<const double> evaluate(const Expression& expression, const Table& tabl
 
 std::vector<double> constants_of(const Expression& expression) {
   constexpr double kLongestRange = 1e6;
-  std::vector<std::string> columns;
-  expression.collect_columns(columns);
-  if (!columns.empty()) {
+  if (expression.contains(&Expression::is_stored)) {
     throw input_error("{} names a column, where a constant is needed. Put text in quotes.",
                       expression.to_string());
   }
@@ -243,11 +260,13 @@ bool logical_argument(const Expression& call, std::string_view parameter, bool o
   return given->number != 0;
 }
 
-std::size_t count_argument(const Expression& call, std::string_view parameter, std::size_t most) {
+std::size_t count_argument(const Expression& call, std::string_view parameter, std::size_t most,
+                           std::size_t least) {
   const std::vector<double> given = constants_of(*call.argument(parameter));
-  if (given.size() != 1 || given[0] < 1 || given[0] > static_cast<double>(most) ||
+  if (given.size() != 1 || given[0] < static_cast<double>(least) || given[0] > static_cast<double>(most) ||
       given[0] != std::floor(given[0]))
-    throw input_error("In {}, {} must be a whole number from 1 to {}.", call.to_string(), parameter, most);
+    throw input_error("In {}, {} must be a whole number from {} to {}.", call.to_string(), parameter, least,
+                      most);
   return static_cast<std::size_t>(given[0]);
 }
 
@@ -266,6 +285,7 @@ RowMask undefined_rows(const Expression& expression, const Table& table) {
   if (expression.is_stored()) return rows;
   std::ranges::transform(compute(expression, table), rows.begin(),
                          [](double value) { return !std::isfinite(value); });
+  unmark_skipped(expression, table, rows);
   std::vector<std::string> names;
   expression.collect_stored(names);
   for (const std::string& name : names) {

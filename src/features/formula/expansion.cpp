@@ -93,7 +93,7 @@ class Expansion {
       for (const Expression& part : expression.arguments) add_or_remove(part, terms);
     } else if (expression.kind == Kind::number || expression.kind == Kind::negation) {
       add_or_remove(expression, terms);
-    } else if (expression.is_call("history") || (expression.is_history() && has_dot(expression))) {
+    } else if (expression.is_call("history") || (expression.takes_dot() && has_dot(expression))) {
       terms = for_each_input(expression);
     } else if (expression.is_operation("^")) {
       terms = power(expression);
@@ -121,9 +121,7 @@ class Expansion {
   }
 
   Term single(const Expression& expression) {
-    std::vector<std::string> columns;
-    expression.collect_columns(columns);
-    if (columns.empty() || has_dot(expression)) refuse(expression);
+    if (!expression.contains(&Expression::is_stored) || has_dot(expression)) refuse(expression);
     if (expression.is_operation("|") && !expression.arguments[0].is_logical()) {
       throw input_error("The formula's \"{}\" looks like a random effect, which no model here has.",
                         expression.to_string());
@@ -133,7 +131,7 @@ class Expansion {
     return {entry->second};
   }
 
-  /// Turns a history call into one call for each variable in its first argument.
+  /// Turns a history call, or a `when`, into one call for each variable in its first argument.
   TermList for_each_input(const Expression& call) {
     const auto place = static_cast<std::size_t>(call.argument("x") - call.arguments.data());
     Expression inner = call.arguments[place];
@@ -314,7 +312,7 @@ std::span<const Expression> variables_of(const Expression& term) {
 }
 
 const Expression& innermost_input(const Expression& variable) {
-  return variable.is_history_or_shorthand() ? innermost_input(*variable.argument("x")) : variable;
+  return variable.takes_dot() ? innermost_input(variable.input()) : variable;
 }
 
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
@@ -326,7 +324,8 @@ Terms expand_formula(const Formula& formula, std::span<const std::string> column
 
   std::vector<std::string> used;
   terms.label.collect_columns(used);
-  if (used.empty()) throw input_error("The formula's label, {}, names no column.", terms.label.title());
+  if (used.empty() && !terms.label.contains(&Expression::is_history))
+    throw input_error("The formula's label, {}, names no column.", terms.label.title());
   collect_offset_columns(right, used);
   std::set<std::string> excluded(reserved.begin(), reserved.end());
   excluded.insert(used.begin(), used.end());

@@ -110,6 +110,12 @@ const Expression* Expression::argument(std::string_view parameter) const {
   return nullptr;
 }
 
+const Expression& Expression::input() const {
+  static const Expression constant{.kind = Kind::number};
+  const Expression* given = argument("x");
+  return given != nullptr ? *given : constant;
+}
+
 std::string Expression::to_string() const {
   std::string text;
   switch (kind) {

@@ -209,12 +209,12 @@ class Parser {
                                  list_names(known, known.size())));
     }
     Expression result{.kind = Kind::call, .name = std::string(name)};
-    const bool allowed_dot = std::exchange(allow_dot_, allow_dot_ && result.is_history_or_shorthand());
-    do {
+    const bool allowed_dot = std::exchange(allow_dot_, allow_dot_ && result.takes_dot());
+    for (bool more = function->required > 0 || peek() != ')'; more; more = accept(',')) {
       std::string keyword = argument_name(*function, result);
       result.arguments.push_back(expression(Precedence::disjunction));
       result.arguments.back().keyword = std::move(keyword);
-    } while (accept(','));
+    }
     expect(')', "\",\" or \")\"");
     allow_dot_ = allowed_dot;
 

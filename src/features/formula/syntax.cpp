@@ -83,6 +83,7 @@ std::span<const Function> functions() {
         {"pmin", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::min(a, b); }},
         {"pmax", {}, 1, nullptr, [](double a, double b) { return is_missing(b) ? b : std::max(a, b); }},
         {"ifelse", {"test", "yes", "no"}, 3},
+        {"when", {"x", "test"}, 2},
         {"is.na", {"x"}},
         {"c"},
         {"factor", {"x"}},

@@ -71,7 +71,8 @@ const Function* function_named(std::string_view name);
 
 /// A call's argument that must be TRUE or FALSE.
 bool logical_argument(const Expression& call, std::string_view parameter, bool otherwise);
-/// A call's argument that must be a whole number from 1 to `most`.
-std::size_t count_argument(const Expression& call, std::string_view parameter, std::size_t most);
+/// A call's argument that must be a whole number from `least` to `most`.
+std::size_t count_argument(const Expression& call, std::string_view parameter, std::size_t most,
+                           std::size_t least = 1);
 
 }  // namespace wearcast

@@ -30,13 +30,46 @@ std::vector<Expression> calls_in(std::span<const Expression> expressions, bool n
   return calls;
 }
 
+/// For a term whose input has a `when`. Its own state never sees a gap, so its lengths count values.
+class WithoutGaps final : public RowState {
+ public:
+  /// A gap gets the latest result if it `holds`.
+  WithoutGaps(std::unique_ptr<RowState> state, bool holds) : state_(std::move(state)), holds_(holds) {}
+
+  void take(std::span<double> values) override {
+    for (double& value : values) {
+      if (is_missing(value)) {
+        value = held_;
+      } else {
+        state_->take({&value, 1});
+        held_ = holds_ ? value : kMissing;
+      }
+    }
+  }
+  std::vector<double> save() const override {
+    std::vector<double> saved = state_->save();
+    saved.push_back(held_);
+    return saved;
+  }
+  void restore(std::span<const double> saved) override {
+    held_ = saved.empty() ? kMissing : saved.back();
+    state_->restore(saved.empty() ? saved : saved.first(saved.size() - 1));
+  }
+
+ private:
+  std::unique_ptr<RowState> state_;
+  bool holds_;
+  double held_ = kMissing;
+};
+
 /// The terms nested in the call are columns of the table while it is computed.
-Buffer<double> values_of(const Series& series, const Expression& call, MeanRounding means, Table& table) {
+Buffer<double> values_of(const Series& series, const Expression& call, MeanRounding means,
+                         const AdjustedSignals& signals, Table& table) {
   const std::unique_ptr<RowState> state = history_state(call, means);
-  const Expression& input = *call.argument("x");
+  const Expression input = signals.input_of(call);
   const std::size_t columns = table.columns.size();
   for (const Expression& part : calls_in({&input, 1}, false)) {
-    Buffer<double> values = values_of(series, part, means, table);
+    Buffer<double> values = values_of(series, part, means, signals, table);
     table.columns.push_back({part.column_name(), std::move(values)});
   }
   ComputedColumns computed;
@@ -48,16 +81,17 @@ Buffer<double> values_of(const Series& series, const Expression& call, MeanRound
 }
 
 void add_resampled(const Communicator& comm, const Series& series, const Timeline& timeline,
-                   std::span<const Expression> calls, Table& table) {
+                   std::span<const Expression> calls, const AdjustedSignals& signals, Table& table) {
   const GridRows grid(comm, series, timeline);
   const Series even(comm, grid.to_steps(timeline.tools.values), timeline.tools.levels.size(), std::nullopt);
   for (const Expression& call : calls) {
     Table steps{.share = {.rows = grid.steps()}};
     std::vector<std::string> inputs;
-    call.collect_columns(inputs);
+    for (const Expression& part : calls_in({&call, 1}, true)) signals.input_of(part).collect_columns(inputs);
     for (const std::string& name : inputs)
       steps.columns.push_back(table.column(name).with(grid.to_steps(table.column(name).values)));
-    table.columns.push_back({call.column_name(), grid.to_rows(values_of(even, call, timeline.means, steps))});
+    table.columns.push_back(
+        {call.column_name(), grid.to_rows(values_of(even, call, timeline.means, signals, steps))});
   }
 }
 
@@ -81,7 +115,9 @@ std::vector<Expression> standard_terms(const Expression& shorthand) {
 std::unique_ptr<RowState> history_state(const Expression& call, MeanRounding means) {
   const HistoryTerm* term = history_term(call);
   if (term == nullptr) throw std::logic_error(call.to_string() + " is no history term");
-  return term->make_state(call, means);
+  std::unique_ptr<RowState> state = term->make_state(call, means);
+  if (!call.input().contains([](const Expression& part) { return part.is_call("when"); })) return state;
+  return std::make_unique<WithoutGaps>(std::move(state), !term->needs_current_row);
 }
 
 std::size_t standard_term_count() { return standard_terms(parse_expression("history(x)")).size(); }
@@ -115,16 +151,27 @@ std::vector<Expression> history_calls(std::span<const Expression> expressions) {
   return calls_in(expressions, true);
 }
 
+std::vector<Expression> outermost_history_calls(std::span<const Expression> expressions) {
+  return calls_in(expressions, false);
+}
+
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,
-                 Table& table) {
+                 Table& table, const ConditionAdjustment& adjustment) {
   const std::vector<Expression> calls = calls_in(expressions, false);
   if (calls.empty()) return;
   const Series& series = timeline.series(comm);
-  if (timeline.step > 0) return add_resampled(comm, series, timeline, calls, table);
-  for (const Expression& call : calls) {
-    Buffer<double> values = values_of(series, call, timeline.means, table);
-    table.columns.push_back({call.column_name(), std::move(values)});
+  const AdjustedSignals signals(adjustment, calls);
+  const std::ptrdiff_t given = std::ssize(table.columns);
+  signals.add_columns(table);
+  if (timeline.step > 0) {
+    add_resampled(comm, series, timeline, calls, signals, table);
+  } else {
+    for (const Expression& call : calls) {
+      Buffer<double> values = values_of(series, call, timeline.means, signals, table);
+      table.columns.push_back({call.column_name(), std::move(values)});
+    }
   }
+  table.columns.erase(table.columns.begin() + given, table.columns.end() - std::ssize(calls));
 }
 
 }  // namespace wearcast

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "history/running_median.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {
@@ -14,6 +15,7 @@ namespace {
 
 /// Makes a `RowState` of a struct whose `next(value)` gives a row's result. All that changes must be in its
 /// `head`, of fixed size, or its vector `tail`. Both hold only doubles, which saved streams contain.
+/// Anything else must follow from those two, by the struct's `rebuild()`.
 template <class Term>
 class StateOf final : public RowState {
  public:
@@ -32,6 +34,12 @@ class StateOf final : public RowState {
   }
 
   void restore(std::span<const double> saved) override {
+    read(saved);
+    if constexpr (requires { term_.rebuild(); }) term_.rebuild();
+  }
+
+ private:
+  void read(std::span<const double> saved) {
     term_.head = {};
     term_.tail.clear();
     if (saved.empty()) return;
@@ -48,7 +56,6 @@ class StateOf final : public RowState {
     }
   }
 
- private:
   static Error mismatch() { return run_error("A saved window does not suit its term."); }
 
   static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
@@ -242,6 +249,72 @@ struct Drift {
   }
 };
 
+RunningMedian median_of_slots(std::span<const double> values) {
+  RunningMedian median;
+  for (std::size_t slot = 0; slot < values.size(); ++slot) median.set(slot, values[slot]);
+  return median;
+}
+
+struct RollingMedian {
+  std::size_t length;
+  struct {
+    double place = 0;
+  } head;
+  std::vector<double> tail;
+  RunningMedian median;
+
+  void rebuild() { median = median_of_slots(tail); }
+  double next(double value) {
+    const auto place = static_cast<std::size_t>(head.place);
+    if (place == tail.size()) tail.emplace_back();
+    median.set(place, tail[place] = value);
+    head.place = place + 1 < length ? head.place + 1 : 0;
+    return median.value();
+  }
+};
+
+/// The median of the tool's first `length` values after `skipped` of them, or each value divided by that.
+struct Baseline {
+  std::size_t length;
+  std::size_t skipped;
+  bool divides;
+  struct {
+    double count = 0;
+    double median = kMissing;
+  } head;
+  /// The values so far, until there are enough.
+  std::vector<double> tail;
+  RunningMedian median;
+
+  void rebuild() { median = median_of_slots(tail); }
+  double next(double value) {
+    const auto last = static_cast<double>(skipped + length);
+    if (!is_missing(value) && head.count < last && ++head.count > static_cast<double>(skipped)) {
+      median.set(tail.size(), value);
+      tail.push_back(value);
+      head.median = median.value();
+      if (head.count >= last) {
+        tail = std::vector<double>();
+        rebuild();
+      }
+    }
+    return divides ? value / head.median : head.median;
+  }
+};
+
+/// Counts the values, from 0.
+struct Age {
+  struct {
+    double latest = kMissing;
+  } head;
+  std::vector<double> tail;
+
+  double next(double value) {
+    if (!is_missing(value)) head.latest = is_missing(head.latest) ? 0 : head.latest + 1;
+    return head.latest;
+  }
+};
+
 using State = std::unique_ptr<RowState>;
 
 template <class Term>
@@ -282,6 +355,19 @@ State drift_state(const Expression& call, MeanRounding means) {
   return state_of(Drift{length_of(call), means});
 }
 
+State median_state(const Expression& call, MeanRounding /*means*/) {
+  return state_of(RollingMedian{length_of(call)});
+}
+
+template <bool kDivides>
+State baseline_state(const Expression& call, MeanRounding /*means*/) {
+  const bool skips = call.argument("skip") != nullptr;
+  return state_of(
+      Baseline{length_of(call), skips ? count_argument(call, "skip", kLongestWindow, 0) : 0, kDivides});
+}
+
+State age_state(const Expression& /*call*/, MeanRounding /*means*/) { return state_of(Age{}); }
+
 }  // namespace
 
 std::span<const HistoryTerm> history_terms() {
@@ -289,6 +375,7 @@ std::span<const HistoryTerm> history_terms() {
       {Function{"roll_mean", {"x", "n"}, 2},
        mean_state<false>,
        {"roll_mean({x}, {half})", "roll_mean({x}, {thrice})"}},
+      {Function{"roll_median", {"x", "n"}, 2}, median_state},
       {Function{"roll_sd", {"x", "n"}, 2}, window_state<SpreadOrSlope<false>>},
       {Function{"roll_min", {"x", "n"}, 2}, window_state<Extreme<false>>},
       {Function{"roll_max", {"x", "n"}, 2}, window_state<Extreme<true>>},
@@ -297,8 +384,11 @@ std::span<const HistoryTerm> history_terms() {
        window_state<SpreadOrSlope<true>>,
        {"roll_slope({x}, {thrice})"}},
       {Function{"ewm", {"x", "span"}, 2}, ewm_state},
-      {.signature = Function{"lag", {"x", "n"}}, .make_state = lag_state<false>, .skips_current_row = true},
-      {Function{"diff", {"x", "n"}}, lag_state<true>},
+      {.signature = Function{"lag", {"x", "n"}},
+       .make_state = lag_state<false>,
+       .skips_current_row = true,
+       .needs_current_row = true},
+      {.signature = Function{"diff", {"x", "n"}}, .make_state = lag_state<true>, .needs_current_row = true},
       {.signature = Function{"cumsum", {"x"}},
        .make_state = cumsum_state,
        .counts_from_start = true,
@@ -306,7 +396,21 @@ std::span<const HistoryTerm> history_terms() {
       {.signature = Function{"drift", {"x", "n"}, 2},
        .make_state = drift_state,
        .standard_calls = {"roll_mean(drift({x}, {twice}), {n})"},
-       .counts_from_start = true}};
+       .counts_from_start = true,
+       .needs_current_row = true},
+      {.signature = Function{"baseline", {"x", "n", "skip"}, 2},
+       .make_state = baseline_state<false>,
+       .counts_from_start = true},
+      {.signature = Function{"drift_ratio", {"x", "n", "skip"}, 2},
+       .make_state = baseline_state<true>,
+       .counts_from_start = true,
+       .keeps_unit = false,
+       .needs_current_row = true},
+      {.signature = Function{"age", {"x"}, 0},
+       .make_state = age_state,
+       .counts_from_start = true,
+       .accumulates = true,
+       .keeps_unit = false}};
   return all;
 }
 

@@ -18,6 +18,10 @@ struct HistoryTerm {
   bool skips_current_row = false;
   /// Whether it varies even if x is constant.
   bool accumulates = false;
+  /// Whether its result is in the unit of x.
+  bool keeps_unit = true;
+  /// Whether its result is about the current row, so that a row which `when` skips has none.
+  bool needs_current_row = false;
 };
 
 std::span<const HistoryTerm> history_terms();

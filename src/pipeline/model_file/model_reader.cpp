@@ -36,6 +36,9 @@ Problem read_problem(const Json& json) {
     problem.where = parse_expression(where);
   require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),
           "it resamples without an order");
+  problem.adjustment = ConditionAdjustment::from_json(json.value("adjustment", Json()));
+  problem.conditions = optional_list<std::string>(json, "conditions");
+  require(problem.conditions == problem.adjustment.conditions(), "its adjustment is not for its conditions");
   problem.has_version_1_history = json.at("format_version") == 1;
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();

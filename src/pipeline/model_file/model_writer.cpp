@@ -94,6 +94,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
                         {"least", interval->least}, {"most", interval->most}};
   }
   add_checks(pipeline, json);
+  if (problem.adjustment.is_fitted()) json["adjustment"] = problem.adjustment.to_json();
   add_features(pipeline.features, json);
   Json own = Json::object();
   pipeline.model->save(own);

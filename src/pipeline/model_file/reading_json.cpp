@@ -102,6 +102,10 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
   for (const FittedTerm& term : pipeline.features.terms) {
     for (const TermPart& part : term.parts) add_levels(part.variable, text_columns, reading);
   }
+  for (const std::string& name : problem.conditions) {
+    for (const std::string& text : problem.adjustment.categories_of(name))
+      reading.levels[name].push_back(text);
+  }
   if (problem.classes) add_levels(*problem.classes, text_columns, reading);
   return reading;
 }

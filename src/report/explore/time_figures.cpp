@@ -82,7 +82,8 @@ void add_memory_figures(const Exploration& found, Page& page) {
              fixed_text(timing.memories[i].rows, 0));
   page.figure(
       {"autocorrelation", "Autocorrelation",
-       fmt::format("Within each {}, about its own mean, until it reaches 0{}.", found.tool_noun(),
+       fmt::format("Within each {}, about its own mean{}, until it reaches 0{}.", found.tool_noun(),
+                   found.condition_effect ? " and adjusted for the conditions" : "",
                    count < order.size() ? ". The signals run from the longest memory to the shortest" : ""),
        draw(curves, kHalf, 340)});
   page.figure(

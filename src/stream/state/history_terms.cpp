@@ -4,18 +4,34 @@
 #include <utility>
 
 #include "wearcast/core/format.hpp"
+#include "wearcast/core/json.hpp"
 
 namespace wearcast::stream {
+namespace {
 
-HistoryTerms::HistoryTerms(const Problem& problem, const Schema& schema)
-    : resample_(problem.resample), means_(problem.means()), step_rows_(schema) {
+std::vector<Expression> calls_of(const Problem& problem) {
   std::vector<Expression> terms = problem.terms.features;
   terms.insert(terms.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
-  calls_ = history_calls(terms);
+  return history_calls(terms);
+}
+
+}  // namespace
+
+HistoryTerms::HistoryTerms(const Problem& problem, const Schema& schema)
+    : calls_(calls_of(problem)),
+      signals_(problem.adjustment, calls_),
+      resample_(problem.resample),
+      means_(problem.means()),
+      step_rows_(schema) {
   by_row_.resize(calls_.size());
   // With resampling, the windows hold a whole reading too.
   if (resample_ > 0) signature_ = fmt::format("{} {}", resample_, schema.signature());
-  for (const Expression& call : calls_) signature_ += call.column_name();
+  for (const Expression& call : calls_) {
+    inputs_.push_back(signals_.input_of(call));
+    signature_ += call.column_name();
+  }
+  // The windows hold adjusted values.
+  if (problem.adjustment.is_fitted()) signature_ += to_text(problem.adjustment.to_json());
 }
 
 std::shared_ptr<Windows> HistoryTerms::new_windows() const {
@@ -49,9 +65,10 @@ void HistoryTerms::add_step(const Reading& reading, Step step) {
 }
 
 void HistoryTerms::add_terms(Table& table) {
+  signals_.add_columns(table);
   for (std::size_t term = 0; term < calls_.size(); ++term) {
     ComputedColumns computed;
-    const std::span<const double> input = evaluate(*calls_[term].argument("x"), table, computed);
+    const std::span<const double> input = evaluate(inputs_[term], table, computed);
     Buffer<double> values(input.begin(), input.end());
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (steps_[i].advances) steps_[i].windows->terms[term]->take({&values[i], 1});

@@ -49,6 +49,9 @@ class HistoryTerms {
   void take_steps();
 
   std::vector<Expression> calls_;
+  AdjustedSignals signals_;
+  /// By call.
+  std::vector<Expression> inputs_;
   double resample_;
   MeanRounding means_;
   std::string signature_;

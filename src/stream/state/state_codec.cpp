@@ -106,7 +106,8 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
     return "The state was saved under a model with another label, group or order, so its windows and alerts "
            "are not used.";
   if (!same_windows && !history_.empty())
-    return "The state was saved under a model with other history terms, so its windows are not used.";
+    return "The state was saved under a model with other history terms or another adjustment for the "
+           "conditions, so its windows are not used.";
   return {};
 }
 

@@ -20,6 +20,16 @@ def drift(x, n):
     return x - x.dropna().head(n).expanding().mean().reindex(x.index).ffill()
 
 
+def baseline(x, n, skip):
+    return x.dropna().iloc[skip : skip + n].expanding().median().reindex(x.index).ffill()
+
+
+def median_of_ratio_above_1(x):
+    kept = x[x > 1]
+    ratios = (kept / baseline(kept, 3, 1)).dropna()
+    return ratios.rolling(4, min_periods=1).median().reindex(x.index).ffill()
+
+
 def resampled_mean(tool):
     steps = np.arange(tool.t.iloc[0], tool.t.iloc[-1] + 1, 2)
     means = tool.set_index("t").y.reindex(steps, method="ffill").rolling(3, min_periods=1).mean()
@@ -39,6 +49,14 @@ TERMS = {
     "cumsum(x)": lambda x: x.cumsum(),
     "drift(x, 4)": lambda x: drift(x, 4),
     "roll_mean(drift(abs(x), 5), 3)": lambda x: drift(x.abs(), 5).rolling(3, min_periods=1).mean(),
+    "roll_median(x, 4)": lambda x: x.rolling(4, min_periods=1).median(),
+    "baseline(x, 4, 2)": lambda x: baseline(x, 4, 2),
+    "drift_ratio(x, 5)": lambda x: x / baseline(x, 5, 0),
+    "age()": lambda x: np.arange(len(x)),
+    "age(when(x, x > 1))": lambda x: (x > 1).cumsum().replace(0, np.nan) - 1,
+    "when(x, x > 1)": lambda x: x.where(x > 1),
+    "diff(when(x, x > 1))": lambda x: x[x > 1].diff().reindex(x.index),
+    "roll_median(drift_ratio(when(x, x > 1), 3, skip = 1), 4)": median_of_ratio_above_1,
 }
 expected = pd.DataFrame({term: data.groupby("tool").x.transform(of) for term, of in TERMS.items()})
 expected["diff(t)"] = data.groupby("tool").t.diff()
