@@ -50,7 +50,9 @@ def formula(work: Work) -> str:
         return "y ~ ."
     if work.median_window:
         names = ["roll_median", "drift_ratio"]
-        return "y ~ age() + " + " + ".join(f"{name}({x}, {work.median_window})" for name in names for x in SENSORS)
+        return "y ~ age() + " + " + ".join(
+            f"{name}({x}, {work.median_window})" for name in names for x in SENSORS
+        )
     names = ["roll_mean", "roll_sd", "roll_min", "roll_max", "roll_rms", "ewm", "lag", "diff", "drift"]
     terms = [f"{name}({x}, {WINDOW})" for name in names for x in SENSORS]
     return "y ~ " + " + ".join(terms + [f"cumsum({x})" for x in SENSORS])

@@ -100,10 +100,10 @@ Warnings adjust_training_rows(const Communicator& comm, const Labels& labels, Pr
   add_adjusted_history(comm, problem, table);
 
   const auto is_adjusted = [&](const Expression& signal) { return adjustment.adjusts(signal); };
-  Warnings warnings{
-      {WarningKind::data_preparation,
-       fmt::format("Conditions: {}. Adjusted the {} of {} that depend on them.", adjustment.description(),
-                   std::ranges::count_if(signals, is_adjusted), counted(std::ssize(signals), "signal"))}};
+  Warnings warnings{{WarningKind::data_preparation,
+                     fmt::format("Conditions: {}. The history terms see {} of {} adjusted for them.",
+                                 adjustment.description(), std::ranges::count_if(signals, is_adjusted),
+                                 counted(std::ssize(signals), "signal"))}};
   if (const std::int64_t unseen = count_rows(comm, both(adjustment.unseen_rows(table), labels.present))) {
     warnings.push_back(
         {WarningKind::data_preparation,

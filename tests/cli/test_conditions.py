@@ -63,7 +63,9 @@ class Conditions(LiveTest):
             return {(int(row["tool"]), int(row["cut"])): row["prediction"] for row in found}
 
         def spoiled(tool):
-            return [[*row[:2], 9 * row[2], *row[3:]] if row[0] == tool and row[1] > 40 else row for row in rows]
+            return [
+                [*row[:2], 9 * row[2], *row[3:]] if row[0] == tool and row[1] > 40 else row for row in rows
+            ]
 
         rows = cuts(1, tools=6)
         before = held_out(rows)
@@ -90,9 +92,13 @@ class Conditions(LiveTest):
         self.assertEqual(self.read_json("run/model.json")["adjustment"], adjustment)
 
     def test_settings_times_and_the_label_are_not_adjusted(self):
-        formula = "power ~ roll_mean(force, 1) + roll_mean(a, 1) + lag(power) + diff(cut) + cumsum(force > 50)"
+        formula = (
+            "power ~ roll_mean(force, 1) + roll_mean(a, 1) + lag(power) + diff(cut) + cumsum(force > 50)"
+        )
         self.fit("train", cuts(1), formula=formula)
-        self.assertEqual([one["signal"] for one in self.read_json("run/model.json")["adjustment"]["signals"]], ["force"])
+        self.assertEqual(
+            [one["signal"] for one in self.read_json("run/model.json")["adjustment"]["signals"]], ["force"]
+        )
 
     def test_stream_gives_the_same_bits_and_both_flag_unseen_conditions(self):
         rows = cuts(2, tools=2)

@@ -67,7 +67,9 @@ class History(ProgramTest):
         fit = ["--formula", "remaining(age()) ~ age()", "--model", "linear"]
         self.succeed("train", "cuts.csv", *fit, "--out", "run")
         self.succeed("predict", "run", "cuts.csv", "--out", "y.csv")
-        self.assertEqual([round(float(row["prediction"]), 9) for row in self.read_csv("y.csv")], [2, 2, 1, 1, 0, 0])
+        self.assertEqual(
+            [round(float(row["prediction"]), 9) for row in self.read_csv("y.csv")], [2, 2, 1, 1, 0, 0]
+        )
 
     def test_a_minus_reaches_into_the_shorthands(self):
         self.write("cuts.csv", [["tool", "cut", "x", "y"], [1, 1, 5, 1], [1, 2, 7, 3]])

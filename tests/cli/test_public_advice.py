@@ -27,10 +27,18 @@ class PublicAdvice(ProgramTest):
         self.assertLess(advised, self.error_of("cmapss/train_FD001.txt", "--formula", "remaining(V2) ~ .")[0])
 
     def test_conditions_are_advised_only_where_there_are_some(self):
-        for name in ["cmapss/train_FD002.txt.gz", "cmapss/train_FD001.txt", "phm2010", "uniwear", "skab/valve1"]:
+        for name in [
+            "cmapss/train_FD002.txt.gz",
+            "cmapss/train_FD001.txt",
+            "phm2010",
+            "uniwear",
+            "skab/valve1",
+        ]:
             said = self.succeed("explore", Path(DATA).resolve() / name, "--out", "look", "--force").stdout
             # The first setting alone tells the six operating points apart.
-            self.assertEqual(self.read_json("look/results.json").get("conditions"), ["V3"] if "FD002" in name else None)
+            self.assertEqual(
+                self.read_json("look/results.json").get("conditions"), ["V3"] if "FD002" in name else None
+            )
             self.assertNotIn("No signal has a memory", said)
 
     def test_uniwear(self):

@@ -1,6 +1,7 @@
 #include "measure/condition_search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
