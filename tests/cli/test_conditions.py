@@ -103,7 +103,7 @@ class Conditions(LiveTest):
     def test_stream_gives_the_same_bits_and_both_flag_unseen_conditions(self):
         rows = cuts(2, tools=2)
         rows[20][5], rows[30][7], rows[40][7] = 3.5, "wood", ""
-        lines = [json.dumps({name: cell for name, cell in zip(HEADER, row, strict=True)}) for row in rows]
+        lines = [json.dumps(dict(zip(HEADER, row, strict=True))) for row in rows]
         for options in ([], ["--resample", 1.5]):
             self.fit("train", cuts(1), *options)
             expected = self.scored(rows, "--features")
