@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "conditions/fitted.hpp"
+#include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast {

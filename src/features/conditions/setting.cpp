@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "wearcast/core/names.hpp"
+#include "wearcast/core/format.hpp"
 #include "wearcast/table/statistics.hpp"
 
 namespace wearcast::adjusting {

@@ -289,7 +289,9 @@ struct Baseline {
   void rebuild() { median = median_of_slots(tail); }
   double next(double value) {
     const auto last = static_cast<double>(skipped + length);
-    if (!is_missing(value) && head.count < last && ++head.count > static_cast<double>(skipped)) {
+    const bool counts = !is_missing(value) && head.count < last;
+    if (counts) ++head.count;
+    if (counts && head.count > static_cast<double>(skipped)) {
       median.set(tail.size(), value);
       tail.push_back(value);
       head.median = median.value();
