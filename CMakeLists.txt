@@ -26,6 +26,7 @@ wearcast_part(io PUBLIC wearcast_table
                       Zip::zip Pugixml::pugixml Matio::matio $<BUILD_INTERFACE:FastFloat::headers>)
 wearcast_part(numeric PUBLIC wearcast_core PRIVATE Highway::hwy)
 wearcast_part(features PUBLIC wearcast_table wearcast_numeric PRIVATE Highway::hwy)
+wearcast_part(extraction PUBLIC wearcast_features wearcast_io)
 wearcast_part(dataset PUBLIC wearcast_features wearcast_io)
 wearcast_part(models PUBLIC wearcast_dataset PRIVATE Highway::hwy)
 wearcast_part(pipeline PUBLIC wearcast_models PRIVATE Highway::hwy $<BUILD_INTERFACE:Boost::headers>)
@@ -36,7 +37,7 @@ wearcast_part(simulate PUBLIC wearcast_io PRIVATE $<BUILD_INTERFACE:Boost::heade
 wearcast_part(chart PUBLIC wearcast_core)
 wearcast_part(explore PUBLIC wearcast_dataset)
 wearcast_part(report PUBLIC wearcast_chart wearcast_explore wearcast_selection)
-wearcast_part(api PUBLIC wearcast_report)
+wearcast_part(api PUBLIC wearcast_report wearcast_extraction)
 target_compile_definitions(wearcast_api PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 wearcast_part(scaling PUBLIC wearcast_selection PRIVATE wearcast_chart)
 

@@ -4,6 +4,7 @@
 
 #include "wearcast/api/evaluate.hpp"
 #include "wearcast/api/explore.hpp"
+#include "wearcast/api/extract.hpp"
 #include "wearcast/api/predict.hpp"
 #include "wearcast/api/train.hpp"
 #include "wearcast/api/tune.hpp"

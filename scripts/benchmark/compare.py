@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matrix_kernel
 import tables
+import waveforms
 from ours import Result, Wearcast
 from workloads import WORKS, Work
 
@@ -47,7 +48,10 @@ def measure(
     name: str, entrants: list[str], rounds: int, cache: Path, ours: Wearcast
 ) -> dict[str, list[Result]]:
     work = WORKS[name]
-    tables.make(work.table, ours.folder, ours.program)
+    if work.task == "extract":
+        waveforms.make(work.table, ours.folder)
+    else:
+        tables.make(work.table, ours.folder, ours.program)
     if work.task in ("read", "import"):
         tables.make_csv(work.table, ours.folder)
     results: dict[str, list[Result]] = {entrant: [] for entrant in entrants}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tables
+import waveforms
 from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, Model, Work
 
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
@@ -138,6 +139,10 @@ class Wearcast:
             return self.tune(work)
         if work.task == "import":
             return self.with_memory("import", f"{work.table}.csv", "--out", "imported.h5", "--force")
+        if work.task == "extract":
+            return self.with_memory(
+                "extract", work.table, f"--rate={waveforms.RATE}", "--out", "extracted.h5", "--force"
+            )
         total = Result(0, 0, [])
         for model in work.models:
             result = self.fit("train", work, model_options(model))

@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 import solvers
 import tables
+import waveforms
 from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, WORKS, Model, Work
 
 # The share of the rows that a bootstrap sample holds. LightGBM and XGBoost draw without replacement.
@@ -204,6 +205,18 @@ def pyarrow(trial: Trial) -> None:
     trial.timed(pyarrow.csv.read_csv, trial.folder / f"{trial.work.table}.csv")
 
 
+def scipy(trial: Trial) -> None:
+    import resource
+
+    from threadpoolctl import threadpool_limits
+
+    # An untimed cut loads the libraries. Each process then takes one core.
+    waveforms.features_of(trial.folder / trial.work.table / "cut_0.csv")
+    with threadpool_limits(1):
+        trial.timed(waveforms.extract, trial.folder / trial.work.table, trial.cores)
+    trial.megabytes = trial.cores * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
+
+
 def pandas(trial: Trial) -> None:
     import pandas as pd
 
@@ -309,7 +322,8 @@ def main() -> None:
     peer, work, folder, cores, *solver = sys.argv[1:]
     trial = Trial(WORKS[work], Path(folder), int(cores), "".join(solver))
     peers: dict[str, Any] = {
-        run.__name__: run for run in (lightgbm, xgboost, sklearn, polars, pyarrow, pandas, survreg, spark)
+        run.__name__: run
+        for run in (lightgbm, xgboost, sklearn, polars, pyarrow, pandas, scipy, survreg, spark)
     }
     peers["lightgbm-quantized"] = partial(lightgbm, quantized=True)
     peers["sklearn-default"] = sklearn_default

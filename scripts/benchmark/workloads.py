@@ -123,6 +123,8 @@ WORKS = {
     ),
     "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow", "polars")),
     "import": Work("import of that CSV, to HDF5 or Arrow", "import", "long", (), ("polars",)),
+    "extract": Work("extract, 40 CSV files of about 200,000 x 7", "extract", "any-cuts", (), ("scipy",)),
+    "extract-round": Work("the same with exactly 200,000 rows", "extract", "round-cuts", (), ("scipy",)),
     "history": Work(
         "40 history terms, 2,000,000 rows of 200 tools", "history", "runs", (LINEAR,), ("pandas",)
     ),

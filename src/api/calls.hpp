@@ -33,6 +33,8 @@ std::string word_of(std::string_view option, std::optional<Enum> value) {
   return value ? declared_option(option).choices.at(static_cast<std::size_t>(*value)) : "";
 }
 
+/// The source's, with remarks going to the context.
+ReadOptions read_options(const DataSource& source, const Context& context);
 /// The source's `remaining`, matched to the data. Throws an input error if the label has no use for it.
 LifeLeft life_left(const DataFiles& files, const DataSource& source, const Problem& problem,
                    bool event_given);

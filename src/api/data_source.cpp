@@ -3,6 +3,7 @@
 
 #include "calls.hpp"
 #include "wearcast/dataset/resets.hpp"
+#include "wearcast/extraction/extraction.hpp"
 
 namespace wearcast {
 namespace {
@@ -39,16 +40,37 @@ Table read_with_filter(const DataFiles& files, std::vector<ColumnRequest> reques
 
 }  // namespace
 
+ReadOptions api::read_options(const DataSource& source, const Context& context) {
+  ReadOptions options = source.reading;
+  options.remark = [context](const Warning& warning) { warn(context, warning.kind, warning.text); };
+  return options;
+}
+
 DataFiles open_data(DataSource& source, const Context& context, const Problem* trained) {
   context.comm.together([&] {
     if (source.paths.empty() != source.table.has_value())
       throw input_error("Give the data either as paths or as a table, on every rank.");
   });
-  ReadOptions options = source.reading;
-  options.remark = [context](const Warning& warning) { api::warn(context, warning.kind, warning.text); };
+  ReadOptions options = api::read_options(source, context);
   if (trained != nullptr) options.trained = trained->reading;
   if (source.table) return {context.comm, std::move(*source.table), options};
+  if (!options.trained.extraction.empty()) return open_as_extracted(context.comm, source.paths, options);
   return {context.comm, source.paths, options};
+}
+
+// Any column may turn out to be a tool's name or a time, so none may lose digits.
+Table read_whole(const DataFiles& files, ReadingReport& report) {
+  const std::vector<std::string> group = usual_group(files);
+  std::vector<ColumnRequest> requests;
+  for (const std::string& name : files.column_names()) {
+    const bool is_identifier =
+        std::ranges::count(group, name) > 0 && std::ranges::count(files.options().text, name) == 0;
+    requests.push_back({.name = name,
+                        .kind = is_identifier ? ColumnKind::identifier : ColumnKind::inferred,
+                        .keep = {.yes_and_no = true, .leading_zeros = true},
+                        .names_tool = std::ranges::count(group, name) > 0});
+  }
+  return files.read(requests, &report);
 }
 
 Table read_rows(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> requests,

@@ -102,6 +102,7 @@ Command replay_command();
 Command parameters_command();
 Command bench_command();
 Command import_command();
+Command extract_command();
 
 std::span<const Command> commands();
 

@@ -63,6 +63,10 @@ double number_or_missing(const Json& json) {
   return json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
 }
 
+std::string optional_text(const Json& json, const char* key) {
+  return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
+}
+
 Json one_or_all(Json list) { return list.size() == 1 ? std::move(list[0]) : std::move(list); }
 
 Json entries_at(const Json& json, const char* key, std::size_t count) {

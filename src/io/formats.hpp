@@ -69,6 +69,7 @@ struct TableOutput {
   /// Null except on rank 0.
   PendingFile* file;
   std::span<const std::string> spelled_numbers;
+  const std::string& extraction;
 };
 
 /// The functions throw input errors for bad files. Only those that take a communicator are collective.
@@ -100,6 +101,8 @@ struct Format {
   /// Empty if it cannot be written.
   std::string_view output_extensions;
   void (*write)(const Communicator&, const TableOutput&) = nullptr;
+  /// Whether a file holds the record of its extraction, which otherwise lies beside it.
+  bool holds_record = false;
 };
 
 /// In the order in which they are tried on a file.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "extraction_record.hpp"
 #include "folder_files.hpp"
 #include "formats.hpp"
 #include "wearcast/core/names.hpp"
@@ -27,8 +28,10 @@ std::string natural_key(std::string_view name) {
   return key;
 }
 
-/// Office's lock files start with ~$.
-bool is_hidden(const std::string& name) { return name.starts_with('.') || name.starts_with("~$"); }
+/// Office's lock files start with ~$. The record of an extraction is a part of its table.
+bool is_hidden(const std::string& name) {
+  return name.starts_with('.') || name.starts_with("~$") || name.ends_with(kRecordSuffix);
+}
 
 std::string list_in_quotes(std::vector<std::string> names) {
   for (std::string& name : names) name = in_quotes(name);

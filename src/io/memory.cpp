@@ -125,7 +125,7 @@ constexpr Format kMemory{.read = read_memory};
 }  // namespace
 
 Source share_memory(const Communicator& comm, MemoryTable own_rows, const ReadOptions& options) {
-  Source source{.path = "the data",
+  Source source{.path = own_rows.name,
                 .format = &kMemory,
                 .names = agree_on_columns(comm, own_rows.columns),
                 .description = "columns in memory"};

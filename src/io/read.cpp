@@ -5,6 +5,7 @@
 
 #include "as_trained.hpp"
 #include "descriptions.hpp"
+#include "extraction_record.hpp"
 #include "formats.hpp"
 #include "matching.hpp"
 #include "memory.hpp"
@@ -226,9 +227,42 @@ void DataFiles::set_sources(std::vector<io::Source> sources, FileList files) {
       options_.text.push_back(column_names_[*position]);
   }
   comm_.together([&] { io::save_options(options_, sources_->front(), reading_); });
+  reading_.extraction = io::common_record(*sources_, trained.extraction);
 }
 
 const std::string& DataFiles::first_path() const { return sources_->front().path; }
+
+std::string DataFiles::unit_of(const std::string& column) const {
+  const io::Source& source = sources_->front();
+  const auto position = source.units.empty() ? std::nullopt : find_name(source.names, column);
+  return position ? source.units[*position] : "";
+}
+
+std::vector<std::string> DataFiles::raw_files() const {
+  const auto& memory = sources_->front().memory;
+  return memory ? memory->raw_files : std::vector<std::string>();
+}
+
+void DataFiles::read_ranges(const std::function<void(std::int64_t, const RangeReader&)>& use) const {
+  ReadingReport found;
+  io::read_unchanged(comm_, *sources_, [&] {
+    io::index_rows(comm_, *sources_);
+    const Table whole = io::place_rows(comm_, *sources_);
+    use(whole.share.total_rows, [&](std::vector<ColumnRequest> requests, std::int64_t first,
+                                    std::int64_t count) {
+      for (ColumnRequest& request : requests) {
+        if (request.kind == ColumnKind::inferred && std::ranges::count(options_.text, request.name) > 0)
+          request.kind = ColumnKind::text;
+      }
+      Table piece{.share = {whole.share.total_rows, first, static_cast<std::size_t>(count)},
+                  .files = whole.files};
+      found.date_orders = io::read_columns(Communicator::self(), *sources_,
+                                           io::match_columns(*sources_, requests), options_, piece, found);
+      return piece;
+    });
+  });
+  finish_reading(std::move(found), nullptr);
+}
 
 std::int64_t DataFiles::count_rows() const {
   io::read_unchanged(comm_, *sources_, [&] { io::index_rows(comm_, *sources_); });

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "as_trained.hpp"
+#include "extraction_record.hpp"
 #include "formats.hpp"
 #include "wearcast/core/bytes.hpp"
 #include "wearcast/core/name_index.hpp"
@@ -20,7 +21,7 @@ void transfer(auto& archive, Source& source) {
   archive(source.path, source.names, source.declared_text, source.units, source.description, source.remark,
           source.rows, source.datasets, source.dialect, source.coding.gzip, source.coding.encoding,
           source.coding.splits_numbers, source.coding.escapes_quotes, source.heading, source.places,
-          source.partition_values, source.stamp);
+          source.partition_values, source.extraction, source.stamp);
 }
 
 void check_unchanged(const Communicator& comm, std::span<const Source> sources) {
@@ -111,6 +112,7 @@ Source inspect_file(const std::string& path, const ReadOptions& options) {
     check_available(format, path);
     Source source = format.inspect(file);
     source.format = &format;
+    if (!format.holds_record) source.extraction = read_record_beside(path);
     if (format.complete_names == nullptr) {
       give_names(source, options);
     } else if (!options.names.empty()) {

@@ -76,6 +76,8 @@ struct Source {
   std::string remark;
   /// What was passed over in the folders. The first source has it for all.
   std::vector<std::string> folder_remarks;
+  /// The record of how it was extracted, if it has one.
+  std::string extraction;
   /// From before the file was first read.
   FileStamp stamp;
 

@@ -3,6 +3,7 @@
 import array
 import os
 import re
+import shlex
 import sys
 import unittest
 from pathlib import Path
@@ -57,6 +58,24 @@ class PublicData(ProgramTest):
         self.assertEqual(last["rows"], 259)
         self.assertLessEqual(last["rmse"], 11.0)
         self.assertNotIn("unseen_condition", last["flags"])
+
+    def test_the_envelope_finds_the_faults_of_cwru(self):
+        self.succeed("extract", Path(DATA).resolve() / "cwru", "--rate", 12000, "--out", "faults.csv")
+        found = {
+            row["file"]: float(row["drive_end_envelope_frequency"]) for row in self.read_csv("faults.csv")
+        }
+        self.assertAlmostEqual(found["inner_race"], 161.7, delta=0.1)
+        self.assertAlmostEqual(found["outer_race"], 107.6, delta=0.1)
+
+    def test_the_tutorial_on_bearings(self):
+        (self.folder / "femto").symlink_to(Path(DATA).resolve() / "femto")
+        page = (REPOSITORY / "docs" / "bearings.md").read_text()
+        commands = re.findall(r"^    (?:mpirun -n 2 )?wearcast (.*?)\n\n", page, re.MULTILINE | re.DOTALL)
+        printed = [
+            self.succeed(*shlex.split(command.replace("\\\n", "")), ranks=2).stdout for command in commands
+        ]
+        self.assertIn(page.split("```")[1].strip(), printed[1])
+        self.assertEqual([row["snapshot"] for row in self.read_csv("life.csv")], ["2375"])
 
     def engines(self, name):
         lines = (Path(DATA) / "cmapss" / f"{name}_FD001.txt").read_text().splitlines()

@@ -26,8 +26,11 @@ struct DataSource {
 };
 
 /// Reads the headers, and moves any table out of `source`. `trained` is the problem of the model that will
-/// score the data.
+/// score the data. If that was trained on an extracted table, raw files are extracted in the same way.
 DataFiles open_data(DataSource& source, const Context& context, const Problem* trained = nullptr);
+
+/// Collective. Reads all columns, as `import` does.
+Table read_whole(const DataFiles& files, ReadingReport& report);
 
 /// Collective. Gives the problem the source's filters, and reads `requests` and the columns that the filters
 /// and history terms need.

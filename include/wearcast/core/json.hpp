@@ -26,6 +26,8 @@ std::int64_t count_of(const Json& json);
 /// Null is read as NaN.
 double number_or_missing(const Json& json);
 
+/// Empty if the key is absent or null.
+std::string optional_text(const Json& json, const char* key);
 /// An absent key gives an empty list.
 template <class T>
 std::vector<T> optional_list(const Json& json, const char* key) {

@@ -24,4 +24,7 @@ struct FileList {
 FileList list_files(const Communicator& comm, const std::vector<std::string>& paths,
                     const ReadOptions& options);
 
+/// Without extensions, and with as few folders as tell the files apart.
+std::vector<std::string> short_file_names(const std::vector<std::string>& paths);
+
 }  // namespace wearcast

@@ -17,6 +17,10 @@ struct MemoryColumn {
 /// rows may have no columns.
 struct MemoryTable {
   std::vector<MemoryColumn> columns;
+  /// Stands for it in messages.
+  std::string name = "the data";
+  /// The files that it was computed from, which no output may replace.
+  std::vector<std::string> raw_files;
 };
 
 }  // namespace wearcast

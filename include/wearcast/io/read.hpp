@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -151,6 +152,11 @@ struct ReadingReport {
   DateOrders date_orders;
 };
 
+/// Reads some of the files' own columns, in `count` rows from `first` on. It is not collective, and leaves
+/// local times as they are written.
+using RangeReader =
+    std::function<Table(const std::vector<ColumnRequest>&, std::int64_t first, std::int64_t count)>;
+
 /// Files to concatenate, or columns in memory. Unless they are pivoted, only `read` converts any rows.
 class DataFiles {
  public:
@@ -163,6 +169,10 @@ class DataFiles {
   const std::vector<std::string>& column_names() const { return column_names_; }
   /// Stands for the data in messages.
   const std::string& first_path() const;
+  /// The column's unit in the first file's row of units, or nothing.
+  std::string unit_of(const std::string& column) const;
+  /// `MemoryTable::raw_files`.
+  std::vector<std::string> raw_files() const;
   const ReadOptions& options() const { return options_; }
   const Communicator& comm() const { return comm_; }
   const std::vector<PathField>& path_fields() const { return path_fields_; }
@@ -177,6 +187,8 @@ class DataFiles {
 
   /// Collective. Reads this rank's share of the columns asked for, in that order.
   Table read(const std::vector<ColumnRequest>& columns, ReadingReport* report = nullptr) const;
+  /// Collective, and only for files. Gives `use` the number of rows, and lets it read them in pieces.
+  void read_ranges(const std::function<void(std::int64_t rows, const RangeReader&)>& use) const;
 
  private:
   void set_sources(std::vector<io::Source> sources, FileList files);

@@ -55,6 +55,8 @@ struct SavedReading {
   std::string path;
   std::vector<std::string> pivot;
   std::vector<SavedJoin> joins;
+  /// If `extract` made the table, its record of how, as JSON. It applies to raw signals.
+  std::string extraction;
 
   // These apply to a file that does not give the model's columns without them.
   std::int64_t skip = 0;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "console.hpp"
 #include "options/file.hpp"
@@ -10,39 +9,6 @@
 
 namespace wearcast::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-void check_target(const Communicator& world, const Arguments& arguments, const fs::path& out) {
-  check_table_path(world, out);
-  world.together([&] {
-    if (!world.is_root()) return;
-    std::error_code ignored;
-    for (const std::string& data : arguments.data) {
-      if (!fs::equivalent(data, fs::absolute(out, ignored).parent_path(), ignored)) continue;
-      throw input_error(
-          "{} would lie in the folder {}, whose rows would then count twice. Choose another --out.",
-          out.string(), data);
-    }
-    if (fs::exists(out, ignored) && !arguments.is_on("force"))
-      throw input_error("{} exists. Add --force to replace it, or choose another --out.", out.string());
-  });
-}
-
-/// Any column may turn out to be a tool's name or a time, so none may lose digits.
-std::vector<ColumnRequest> all_columns(const DataFiles& files) {
-  const std::vector<std::string> group = usual_group(files);
-  std::vector<ColumnRequest> requests;
-  for (const std::string& name : files.column_names()) {
-    const bool is_identifier =
-        std::ranges::count(group, name) > 0 && std::ranges::count(files.options().text, name) == 0;
-    requests.push_back({.name = name,
-                        .kind = is_identifier ? ColumnKind::identifier : ColumnKind::inferred,
-                        .keep = {.yes_and_no = true, .leading_zeros = true},
-                        .names_tool = std::ranges::count(group, name) > 0});
-  }
-  return requests;
-}
 
 /// Neighbouring files with the same format share a line.
 std::string describe_files(const Table& table, const std::vector<std::string>& formats) {
@@ -86,13 +52,13 @@ std::string describe_columns(const Communicator& world, const Table& table, cons
 
 void import_files(const Communicator& world, const Arguments& arguments) {
   const std::string out = arguments.required("out");
-  check_target(world, arguments, out);
+  check_new_table(world, arguments, out);
   DataSource source = data_source(arguments);
   const DataFiles files = open_data(source, console_context(world));
   ReadingReport report;
-  const Table table = files.read(all_columns(files), &report);
+  const Table table = read_whole(files, report);
   check_not_input(world, out, table);
-  write_table(world, table, out, report.spelled_numbers);
+  write_table(world, table, out, {report.spelled_numbers, files.reading().extraction});
   print(world, describe_files(table, report.formats) + '\n' + describe_columns(world, table, report));
   tell(world, fmt::format("Wrote {} and {} to {}.", counted(table.share.total_rows, "row"),
                           counted(std::ssize(table.columns), "column"), out));

@@ -36,7 +36,9 @@ void run_predict(const Communicator& world, const Arguments& arguments) {
   Warnings deferred;
   PredictOptions options = prediction_wanted(arguments);
   options.check_input = [&](const DataFiles& files, const Table& table) {
-    check_not_input(world, out, table);
+    Table inputs{.files = table.files};
+    for (const std::string& path : files.raw_files()) inputs.files.push_back({path});
+    check_not_input(world, out, inputs);
     world.together([&] {
       if (!world.is_root() || arguments.is_on("force") || holds_just_predictions(out, files)) return;
       throw input_error(

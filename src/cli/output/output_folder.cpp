@@ -72,6 +72,22 @@ void check_not_input(const Communicator& world, const fs::path& output, const Ta
   check_not_among(world, output, input.files);
 }
 
+void check_new_table(const Communicator& world, const Arguments& arguments, const fs::path& out) {
+  check_table_path(world, out);
+  world.together([&] {
+    if (!world.is_root()) return;
+    std::error_code ignored;
+    for (const std::string& data : arguments.data) {
+      if (!fs::equivalent(data, fs::absolute(out, ignored).parent_path(), ignored)) continue;
+      throw input_error(
+          "{} would lie in the folder {}, whose rows would then count twice. Choose another --out.",
+          out.string(), data);
+    }
+    if (fs::exists(out, ignored) && !arguments.is_on("force"))
+      throw input_error("{} exists. Add --force to replace it, or choose another --out.", out.string());
+  });
+}
+
 void protect_side_tables(const Communicator& world, const Arguments& arguments) {
   std::vector<SourceFile> tables;
   for (const char* option : {"join", "failures", "remaining"}) {

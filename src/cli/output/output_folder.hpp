@@ -48,6 +48,9 @@ class OutputFolder {
 /// Collective. Throws an input error if writing `output` would replace one of the files that `input` was read
 /// from.
 void check_not_input(const Communicator& world, const std::filesystem::path& output, const Table& input);
+/// Collective. Throws an input error if the table cannot be written, would lie among the data or, without
+/// `--force`, exists.
+void check_new_table(const Communicator& world, const Arguments& arguments, const std::filesystem::path& out);
 
 /// Collective. The same for `--out` and the tables that options name beside the data.
 void protect_side_tables(const Communicator& world, const Arguments& arguments);

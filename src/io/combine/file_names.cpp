@@ -9,6 +9,7 @@
 #include "formats.hpp"
 #include "listing.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/file_list.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -27,22 +28,11 @@ std::string short_name(fs::path path, std::size_t folders) {
   return name.string();
 }
 
-std::vector<std::string> file_names(const std::vector<SourceFile>& files) {
-  constexpr std::size_t kMostFolders = 8;
-  std::vector<std::string> names(files.size());
-  for (std::size_t folders = 0; folders <= kMostFolders; ++folders) {
-    std::ranges::transform(files, names.begin(), [&](const SourceFile& file) {
-      return short_name(fs::path(file.path).lexically_normal(), folders);
-    });
-    if (std::set(names.begin(), names.end()).size() == names.size()) return names;
-  }
-  std::ranges::transform(files, names.begin(), &SourceFile::path);
-  return names;
-}
-
 /// Collective. Each row's file, by the shortest names that tell the files apart.
 Column column_of_files(const Communicator& comm, const Table& table, const ColumnRequest& request) {
-  const std::vector<std::string> names = file_names(table.files);
+  std::vector<std::string> paths(table.files.size());
+  std::ranges::transform(table.files, paths.begin(), &SourceFile::path);
+  const std::vector<std::string> names = short_file_names(paths);
   std::set<std::string> with_rows;
   for (std::size_t file = 0; file < names.size(); ++file) {
     const std::int64_t end =
@@ -130,3 +120,15 @@ SharedStage with_file_names(SharedStage before, std::vector<PathField> fields,
 }
 
 }  // namespace wearcast::io
+
+std::vector<std::string> wearcast::short_file_names(const std::vector<std::string>& paths) {
+  constexpr std::size_t kMostFolders = 8;
+  std::vector<std::string> names(paths.size());
+  for (std::size_t folders = 0; folders <= kMostFolders; ++folders) {
+    std::ranges::transform(paths, names.begin(), [&](const std::filesystem::path& path) {
+      return io::short_name(path.lexically_normal(), folders);
+    });
+    if (std::set(names.begin(), names.end()).size() == names.size()) return names;
+  }
+  return paths;
+}

@@ -17,6 +17,8 @@ inline constexpr const char* kVersionAttribute = "format_version";
 inline constexpr const char* kWriterAttribute = "written_by_wearcast";
 /// Marks strings that keep the digits of numbers. They are read as the same cells of a text file would be.
 inline constexpr const char* kSpelledNumbersAttribute = "spelled_numbers";
+/// A root attribute with the record of how the table was extracted.
+inline constexpr const char* kExtractionAttribute = "wearcast_extraction";
 
 /// Owns an HDF5 identifier of any kind. One that a failed call returned is false, and makes every call that
 /// takes it fail too, so a chain of calls needs one check.

@@ -90,6 +90,7 @@ Source inspect_hdf5(FileStart& file) {
       wanted.empty() ? only_table(path, all_tables(*hdf5, path)) : open_tables(*hdf5, path, wanted);
   Source source = table.source(path, "HDF5");
   source.datasets = wanted.empty() ? std::vector{table.path} : wanted;
+  source.extraction = Hdf5Object(*hdf5, "").text(kExtractionAttribute);
   return source;
 }
 

@@ -36,8 +36,11 @@ Hdf5Handle value_type(const Column& column) {
 }
 
 /// Collective. Writes zeros, to find a full disk or a limit on file size before the library does.
-void check_free_space(const Communicator& comm, const Table& table, PendingFile* file) {
-  std::size_t library_bytes = comm.is_root() ? 8192 : 0;
+void check_free_space(const Communicator& comm, const TableOutput& output) {
+  const Table& table = output.table;
+  PendingFile* const file = output.file;
+  std::size_t library_bytes =
+      comm.is_root() ? 8192 + 2 * output.extraction.size() + (output.extraction.empty() ? 0 : 8192) : 0;
   std::int64_t row_bytes = 0;
   for (const Column& column : table.columns) {
     if (comm.is_root()) library_bytes += 1024 + 2 * column.name.size();
@@ -62,6 +65,16 @@ bool write_attribute(hid_t object, const char* name, int value) {
   const Hdf5Handle scalar(H5Screate(H5S_SCALAR));
   const Hdf5Handle attribute(H5Acreate2(object, name, H5T_STD_I32LE, *scalar, H5P_DEFAULT, H5P_DEFAULT));
   return H5Awrite(*attribute, H5T_NATIVE_INT, &value) >= 0;
+}
+
+bool write_attribute(hid_t object, const char* name, const std::string& text) {
+  const Hdf5Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(*type, H5T_VARIABLE);
+  H5Tset_cset(*type, H5T_CSET_UTF8);
+  const Hdf5Handle scalar(H5Screate(H5S_SCALAR));
+  const Hdf5Handle attribute(H5Acreate2(object, name, *type, *scalar, H5P_DEFAULT, H5P_DEFAULT));
+  const char* const start = text.c_str();
+  return H5Awrite(*attribute, *type, static_cast<const void*>(&start)) >= 0;
 }
 
 Hdf5Handle create_file(const std::string& path) {
@@ -98,12 +111,13 @@ bool write_strings(const Hdf5Handle& dataset, const Column& column, std::span<co
 /// go.
 std::vector<std::int64_t> lay_out(const Communicator& comm, const TableOutput& output) {
   const Table& table = output.table;
-  check_free_space(comm, table, output.file);
+  check_free_space(comm, output);
   const std::int64_t rows = table.share.total_rows;
   Hdf5Handle hdf5 = comm.is_root() ? create_file(output.file->path().string()) : Hdf5Handle(H5I_INVALID_HID);
   on_root(comm, [&] {
     if (!write_attribute(*hdf5, kVersionAttribute, kFormatVersion) ||
-        !write_attribute(*hdf5, kWriterAttribute, 1))
+        !write_attribute(*hdf5, kWriterAttribute, 1) ||
+        (!output.extraction.empty() && !write_attribute(*hdf5, kExtractionAttribute, output.extraction)))
       throw run_error("Cannot write {}: HDF5 could not create it.", output.path);
   });
   std::vector<std::int64_t> offsets;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "extraction_record.hpp"
 #include "formats.hpp"
 #include "output/on_root.hpp"
 
@@ -45,12 +46,21 @@ void check_table_path(const Communicator& comm, const std::filesystem::path& pat
 }
 
 void write_table(const Communicator& comm, const Table& table, const std::filesystem::path& path,
-                 std::span<const std::string> spelled_numbers) {
+                 const TableNotes& notes) {
   std::optional<PendingFile> file;
   const io::Format& format = start_file(comm, path, file);
-  format.write(comm, {table, path.string(), file ? &*file : nullptr, spelled_numbers});
+  format.write(comm,
+               {table, path.string(), file ? &*file : nullptr, notes.spelled_numbers, notes.extraction});
   comm.together([&] {
-    if (file) file->commit();
+    if (!file) return;
+    std::optional<PendingFile> record;
+    if (!notes.extraction.empty() && !format.holds_record)
+      record.emplace(io::record_path(path)).append(notes.extraction);
+    // The old table's record goes first, so that it never stands beside the new table.
+    std::error_code ignored;
+    std::filesystem::remove(io::record_path(path), ignored);
+    file->commit();
+    if (record) record->commit();
   });
 }
 

@@ -101,9 +101,11 @@ std::vector<Piece> own_pieces(const Communicator& comm, std::span<const Source> 
   // A rank passes over at most one piece on the way to its first row.
   constexpr std::int64_t kPiecesPerRank = 32;
   constexpr std::int64_t kLeastPieceBytes = 1024;
+  constexpr std::int64_t kMostPieceBytes = 8 << 20;
   std::int64_t total = 0;
   for (const Source& source : sources) total += source.format->has_lines ? source.stamp.bytes : 0;
-  const std::int64_t step = std::max(kLeastPieceBytes, total / (kPiecesPerRank * comm.size()));
+  const std::int64_t step =
+      std::clamp(total / (kPiecesPerRank * comm.size()), kLeastPieceBytes, kMostPieceBytes);
   const std::int64_t per_rank = total / comm.size() + 1;
 
   std::vector<Piece> pieces;

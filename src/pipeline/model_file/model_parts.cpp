@@ -39,10 +39,6 @@ FittedTerm read_term(const Json& json, Encoding encoding) {
 
 }  // namespace
 
-std::string optional_text(const Json& json, const char* key) {
-  return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
-}
-
 Variable read_variable(const Json& json) {
   Variable variable{.expression = parse_expression(json.at("term").get<std::string>()),
                     .levels = optional_list<std::string>(json, "levels"),

@@ -13,8 +13,6 @@ namespace wearcast::model_parts {
 using namespace saved;
 using Texts = std::vector<std::string>;
 
-/// Empty if the key is absent or null.
-std::string optional_text(const Json& json, const char* key);
 Variable read_variable(const Json& json);
 FeatureMap read_features(const Json& json, const Candidate& candidate);
 /// From the members "least" and "most", which are null where there is no bound.

@@ -82,7 +82,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   if (problem.classes) json["class_variable"] = variable_json(*problem.classes);
   json["text_columns"] = problem.text_columns;
   if (!problem.time_columns.empty()) json["time_columns"] = problem.time_columns;
-  model_parts::add_reading(problem.reading, json);
+  add_reading(problem.reading, json);
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;
   json["notes"] = json_of(pipeline.warnings);

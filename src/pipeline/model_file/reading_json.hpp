@@ -2,11 +2,11 @@
 
 // The part of a model file that says how the training files were read.
 
+#include "wearcast/io/reading_json.hpp"
 #include "wearcast/pipeline/json.hpp"
 
 namespace wearcast::model_parts {
 
-void add_reading(const SavedReading& reading, Json& model);
 /// The pipeline must have its features and classes already.
 SavedReading read_reading(const Json& model, const Pipeline& pipeline);
 

@@ -1,0 +1,30 @@
+// From files of raw signals to a table with one row for each cut.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "wearcast/extraction/options.hpp"
+#include "wearcast/io/read.hpp"
+
+namespace wearcast {
+
+struct ExtractedCuts {
+  /// With the joins and the failures.
+  DataFiles table;
+  /// How it was made, as `SavedReading::extraction` holds it.
+  std::string record;
+};
+
+/// Collective. Ranks take whole files, or parts of a large one. `log` hears on rank 0 what was found.
+ExtractedCuts extract_cuts(const Communicator& comm, const std::vector<std::string>& paths,
+                           const ReadOptions& reading, const ExtractOptions& options,
+                           const std::function<void(const std::string&)>& log);
+
+/// Collective. Opens data for a model whose table was extracted, as `reading.trained` says. Raw files are
+/// extracted in the same way, and tables of features are taken as they are.
+DataFiles open_as_extracted(const Communicator& comm, const std::vector<std::string>& paths,
+                            const ReadOptions& reading);
+
+}  // namespace wearcast

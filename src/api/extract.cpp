@@ -1,0 +1,22 @@
+#include "wearcast/api/extract.hpp"
+
+#include "calls.hpp"
+#include "wearcast/extraction/extraction.hpp"
+
+namespace wearcast {
+
+ExtractedTable extract(const DataSource& source, const ExtractOptions& options, const Context& context) {
+  if (source.table) throw input_error("Raw signals are extracted from files. Give their paths.");
+  if (!source.where.empty() || source.per_group)
+    throw input_error("[[where]] and [[per-group]] are for the extracted table.");
+  const auto log = [&](const std::string& text) { api::inform(context, text); };
+  const auto [cuts, record] =
+      extract_cuts(context.comm, source.paths, api::read_options(source, context), options, log);
+  ReadingReport report;
+  ExtractedTable result{read_whole(cuts, report), {report.spelled_numbers, record}};
+  result.table.files.clear();
+  for (const std::string& path : cuts.raw_files()) result.table.files.push_back({path});
+  return result;
+}
+
+}  // namespace wearcast

@@ -1,0 +1,126 @@
+#include "cut_table.hpp"
+
+#include <algorithm>
+
+#include "wearcast/core/format.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast::extraction {
+namespace {
+
+class TableBuilder {
+ public:
+  TableBuilder(const Plan& plan, std::span<const CutRow> rows)
+      : plan_(plan),
+        columns_(plan.columns),
+        rows_(rows),
+        features_(WaveformAnalyzer(plan.options.spectrum).names()) {
+    result_.options = plan.options;
+    result_.options.by = result_.options.keep = result_.options.signals = {};
+    result_.options.time = columns_.time ? columns_.name(*columns_.time) : "";
+  }
+
+  CutTable build() && {
+    for (const PathField& field : plan_.fields)
+      add(field.name, [&](const CutRow& row) { return field.cells[row.file]; });
+    for (std::size_t i = 0; i < columns_.by.size(); ++i) result_.options.by.push_back(add_listed(i));
+    if (plan_.options.window > 0)
+      add(kWindowColumn, [](const CutRow& row) { return static_cast<double>(row.window); });
+    add_copied();
+    add_signals();
+    return std::move(result_);
+  }
+
+ private:
+  template <class ValueOf>
+  const std::string& add(const std::string& name, ValueOf value_of) {
+    std::vector<std::invoke_result_t<ValueOf, CutRow>> values(rows_.size());
+    std::ranges::transform(rows_, values.begin(), value_of);
+    result_.table.columns.push_back({name, std::move(values)});
+    return name;
+  }
+
+  const std::string& add_listed(std::size_t i) {
+    const std::size_t column = listed_[i];
+    if (columns_.is_text(column) || columns_.time_formats[column])
+      return add(columns_.name(column), [&](const CutRow& row) { return spell_value(columns_, row, i); });
+    return add(columns_.name(column), [&](const CutRow& row) { return row.numbers[i]; });
+  }
+
+  bool any_row(auto holds) const { return std::ranges::any_of(rows_, holds); }
+
+  void add_copied() {
+    std::vector<std::string> left_out;
+    for (std::size_t i = columns_.by.size(); i < listed_.size(); ++i) {
+      const bool is_wanted = i < columns_.by.size() + columns_.kept;
+      const bool is_time = listed_[i] == columns_.time;
+      // If every cut starts at 0, the time tells nothing.
+      const bool is_useful = is_time ? plan_.options.window > 0 || any_row([&](const CutRow& row) {
+                                         return row.numbers[i] != rows_[0].numbers[i];
+                                       })
+                                     : !any_row([&](const CutRow& row) { return row.varies[i] != 0; });
+      if (is_wanted || is_useful) {
+        result_.options.keep.push_back(add_listed(i));
+      } else if (!is_time) {
+        left_out.push_back(columns_.name(listed_[i]));
+      }
+    }
+    if (left_out.empty()) return;
+    result_.remarks.push_back(message(
+        "Left out the text or times that change within a cut: {}. [[keep]] takes a column's first value.",
+        list_names(left_out)));
+  }
+
+  auto feature(std::size_t signal, std::size_t position) const {
+    return [at = signal * features_.size() + position](const CutRow& row) { return row.features[at]; };
+  }
+
+  /// Such as the feed, or a label that is repeated in every row.
+  bool is_setting(std::size_t signal) const {
+    const auto mean = feature(signal, WaveformAnalyzer::kMean);
+    const auto spread = feature(signal, WaveformAnalyzer::kPeakToPeak);
+    const auto first = std::ranges::find_if_not(rows_, is_missing, mean);
+    return !any_row([&](const CutRow& row) { return spread(row) > 0; }) &&
+           any_row([&](const CutRow& row) { return !is_missing(mean(row)) && mean(row) != mean(*first); });
+  }
+
+  void add_signals() {
+    std::vector<std::size_t> signals;
+    std::vector<std::string> settings;
+    for (std::size_t signal = 0; signal < columns_.signals.size(); ++signal) {
+      const auto mean = feature(signal, WaveformAnalyzer::kMean);
+      if (columns_.are_signals_guessed && is_setting(signal)) {
+        settings.push_back(add(columns_.name(columns_.signals[signal]), mean));
+      } else if (!columns_.are_signals_guessed || !std::ranges::all_of(rows_, is_missing, mean)) {
+        signals.push_back(signal);
+      }
+    }
+    if (signals.empty()) {
+      throw input_error(
+          "No column of {} changes within a cut, so there is no signal. If each row is a cut already, train "
+          "on it as it is.",
+          plan_.files[0]);
+    }
+    for (const std::size_t signal : signals) {
+      const std::string& name = result_.options.signals.emplace_back(columns_.name(columns_.signals[signal]));
+      for (std::size_t i = 0; i < features_.size(); ++i) add(name + '_' + features_[i], feature(signal, i));
+    }
+    if (settings.empty()) return;
+    result_.options.keep.insert(result_.options.keep.end(), settings.begin(), settings.end());
+    result_.remarks.push_back(
+        fmt::format("Copied the columns that are constant within each cut: {}.", list_names(settings)));
+  }
+
+  const Plan& plan_;
+  const RawColumns& columns_;
+  std::span<const CutRow> rows_;
+  std::vector<std::string> features_;
+  std::vector<std::size_t> listed_ = listed_columns(columns_);
+  CutTable result_;
+};
+
+}  // namespace
+
+CutTable table_of(const Plan& plan, std::span<const CutRow> rows) { return TableBuilder(plan, rows).build(); }
+
+}  // namespace wearcast::extraction

@@ -1,0 +1,196 @@
+#include "wearcast/extraction/extraction.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "all_files.hpp"
+#include "cut_table.hpp"
+#include "recipe.hpp"
+#include "sampling_rate.hpp"
+#include "wearcast/core/error.hpp"
+#include "wearcast/core/names.hpp"
+
+namespace wearcast {
+namespace extraction {
+namespace {
+
+using Log = std::function<void(const std::string&)>;
+
+/// Collective. Also sets what a model should remember of the raw files.
+Plan make_plan(const Communicator& comm, const std::vector<std::string>& paths, const ReadOptions& reading,
+               const ExtractOptions& options, bool are_saved, SavedReading& saved) {
+  constexpr std::int64_t kUsualHarmonics = 3;
+  if (!reading.pivot.empty())
+    throw input_error(
+        "A log that needs [[pivot]] is not evenly sampled. Import it first, and extract from that table.");
+  FileList list = list_files(comm, paths, reading);
+  for (const std::string& text : list.remarks) reading.remark({WarningKind::file_reading, text});
+  const DataFiles first(comm, {list.files[0]}, for_one_file(reading));
+  Plan plan{options, choose_columns(first, options, are_saved), std::move(list.files),
+            std::move(list.fields)};
+  saved = first.reading();
+  saved.path = list.pattern;
+  saved.file_column = reading.file_column.empty() ? reading.trained.file_column : reading.file_column;
+  if (plan.fields.empty() || !saved.file_column.empty()) {
+    const std::vector<std::string> names = short_file_names(plan.files);
+    plan.fields.push_back({saved.file_column.empty() ? "file" : saved.file_column, names, names});
+  }
+
+  SpectrumSettings& spectrum = plan.options.spectrum;
+  if (!options.teeth.empty() && spectrum.harmonics == 0) spectrum.harmonics = kUsualHarmonics;
+  const bool needs_hertz = !options.teeth.empty() || spectrum.envelope_band || spectrum.envelope_range ||
+                           !spectrum.band_edges.empty();
+  if (needs_hertz && options.rate == 0 && !plan.columns.time) {
+    throw input_error(
+        "Frequencies in Hz need the sampling rate, and {} has no column of times. Give [[rate]], or name the "
+        "column with [[time]].",
+        plan.files[0]);
+  }
+  return plan;
+}
+
+/// Collective. Where the rates differ, a band must still be the same frequencies in every row. That is known
+/// only once all cuts have been read, and they are then measured again.
+MeasuredCuts measure_with_common_bands(const Communicator& comm, Plan& plan, const ReadOptions& reading) {
+  SpectrumSettings& spectrum = plan.options.spectrum;
+  MeasuredCuts cuts = measure_files(comm, plan, reading);
+  if (spectrum.rate_of_bands > 0 || !spectrum.band_edges.empty() || spectrum.bands == 0) return cuts;
+  double highest = 0;
+  for (const CutRow& row : cuts.rows) highest = std::max(highest, row.rate);
+  spectrum.rate_of_bands = to_digits(comm.max(highest), 3);
+  const auto has_other_rate = [&](const CutRow& row) {
+    return row.rate > 0 && !are_same_rate(row.rate, spectrum.rate_of_bands);
+  };
+  return comm.sum(std::ranges::count_if(cuts.rows, has_other_rate)) > 0 ? measure_files(comm, plan, reading)
+                                                                        : cuts;
+}
+
+void describe(const Plan& plan, const MeasuredCuts& cuts, const ExtractOptions& settled, const Log& log) {
+  log(fmt::format("Found {} in {}, with the signals {}.",
+                  counted(std::ssize(cuts.rows), settled.window > 0 ? "window" : "cut"),
+                  counted(std::ssize(plan.files), "file"), list_names(settled.signals)));
+  const auto [slowest, fastest] = std::ranges::minmax_element(cuts.rows, {}, &CutRow::rate);
+  if (settled.rate == 0 && settled.time.empty()) {
+    log(message("There is no [[rate]] and no column of times, so frequencies are in cycles a sample."));
+  } else if (settled.rate == 0) {
+    log(fmt::format("The column \"{}\" gives a rate of {}{:g} samples a second.", settled.time,
+                    slowest->rate < fastest->rate ? fmt::format("{:g} to ", slowest->rate) : "",
+                    fastest->rate));
+  }
+  if (!settled.finds_steady_part) return;
+  const auto [shortest, longest] = std::ranges::minmax_element(cuts.rows, {}, &CutRow::used_share);
+  log(fmt::format("The steady part is from {:.0f}% of a cut, in {}, to {:.0f}%.", 100 * shortest->used_share,
+                  plan.files[shortest->file], 100 * longest->used_share));
+}
+
+void warn_of_rows(const Plan& plan, const MeasuredCuts& cuts, const WarningHandler& warn) {
+  constexpr std::size_t kMostRemarks = 3;
+  for (const std::string& text : std::span(cuts.remarks).first(std::min(kMostRemarks, cuts.remarks.size())))
+    warn({WarningKind::file_reading, text});
+  if (cuts.remarks.size() > kMostRemarks)
+    warn({WarningKind::file_reading,
+          fmt::format("{} more remarks on the files are not shown.", cuts.remarks.size() - kMostRemarks)});
+  if (cuts.unused.without_key > 0)
+    warn({WarningKind::rows_left_out,
+          message("Left out {} with no value for [[by]].", counted(cuts.unused.without_key, "row"))});
+  if (cuts.unused.after_last_window > 0)
+    warn({WarningKind::rows_left_out, fmt::format("Left out {} after the last whole windows.",
+                                                  counted(cuts.unused.after_last_window, "row"))});
+  const auto has_gaps = [](const CutRow& row) { return row.gaps > 0; };
+  if (const auto first = std::ranges::find_if(cuts.rows, has_gaps); first != cuts.rows.end()) {
+    warn({WarningKind::filled_gaps,
+          fmt::format("The signals have gaps in {}, first in {}. Spectra bridge them with straight lines, "
+                      "and are left empty if over a tenth is missing.",
+                      counted(std::ranges::count_if(cuts.rows, has_gaps), "cut"), plan.files[first->file])});
+  }
+}
+
+/// The table's own cells need no options. These are for the joined tables.
+ReadOptions for_the_table(const ReadOptions& reading, SavedReading trained) {
+  trained.path.clear();
+  return {.decimal_mark = reading.decimal_mark,
+          .encoding = reading.encoding,
+          .date_order = reading.date_order,
+          .time_zone = reading.time_zone,
+          .joins = reading.joins,
+          .failures = reading.failures,
+          .trained = std::move(trained),
+          .remark = reading.remark};
+}
+
+/// Collective. All rows are on rank 0. Sets the `recipe` by which they were made.
+MemoryTable extract_table(const Communicator& comm, const std::vector<std::string>& paths,
+                          const ReadOptions& reading, const ExtractOptions& options, bool are_saved,
+                          const Log& log, Recipe& recipe) {
+  Plan plan = make_plan(comm, paths, reading, options, are_saved, recipe.reading);
+  const MeasuredCuts cuts = measure_with_common_bands(comm, plan, reading);
+  MemoryTable table;
+  std::string record;
+  comm.together([&] {
+    if (!comm.is_root()) return;
+    if (cuts.rows.empty() && cuts.unused.after_last_window > 0)
+      throw input_error("No recording in {} is as long as one [[window]] of {}.", paths[0],
+                        counted(options.window, "row"));
+    if (cuts.rows.empty()) throw input_error("No row of {} has a value for [[by]].", paths[0]);
+    CutTable made = table_of(plan, cuts.rows);
+    describe(plan, cuts, made.options, log);
+    std::ranges::for_each(made.remarks, log);
+    warn_of_rows(plan, cuts, reading.remark);
+    recipe.options = std::move(made.options);
+    table = std::move(made.table);
+    record = text_of(recipe);
+  });
+  comm.broadcast(record);
+  recipe = read_recipe(record);
+  table.name = "the extracted table";
+  table.raw_files = std::move(plan.files);
+  return table;
+}
+
+/// Collective. Whether the first of the files has any of the recipe's features.
+bool holds_features(const Communicator& comm, const std::vector<std::string>& paths,
+                    const ReadOptions& reading, const Recipe& recipe) {
+  try {
+    const DataFiles first(comm, {list_files(comm, paths, reading).files[0]}, for_one_file(reading));
+    const WaveformAnalyzer analyzer(recipe.options.spectrum);
+    return std::ranges::any_of(recipe.options.signals, [&](const std::string& signal) {
+      return std::ranges::any_of(analyzer.names(), [&](const std::string& feature) {
+        return find_name(first.column_names(), signal + '_' + feature).has_value();
+      });
+    });
+  } catch (const Error& error) {
+    // Raw files may need their own options. If they are at fault, that shows again with those.
+    if (error.status() != ExitStatus::bad_input) throw;
+    return false;
+  }
+}
+
+}  // namespace
+}  // namespace extraction
+
+ExtractedCuts extract_cuts(const Communicator& comm, const std::vector<std::string>& paths,
+                           const ReadOptions& reading, const ExtractOptions& options,
+                           const extraction::Log& log) {
+  check_options(options);
+  extraction::Recipe recipe;
+  const DataFiles table(comm, extraction::extract_table(comm, paths, reading, options, false, log, recipe),
+                        extraction::for_the_table(reading, {}));
+  recipe.reading.joins = table.reading().joins;
+  return {table, extraction::text_of(recipe)};
+}
+
+DataFiles open_as_extracted(const Communicator& comm, const std::vector<std::string>& paths,
+                            const ReadOptions& reading) {
+  const extraction::Recipe recipe = extraction::read_recipe(reading.trained.extraction);
+  if (extraction::holds_features(comm, paths, reading, recipe)) return {comm, paths, reading};
+  ReadOptions raw = reading;
+  raw.trained = recipe.reading;
+  SavedReading trained = reading.trained;
+  trained.joins.insert(trained.joins.end(), recipe.reading.joins.begin(), recipe.reading.joins.end());
+  extraction::Recipe again;
+  MemoryTable table = extraction::extract_table(
+      comm, paths, raw, recipe.options, true, [](const std::string& /*text*/) {}, again);
+  return {comm, std::move(table), extraction::for_the_table(reading, std::move(trained))};
+}
+
+}  // namespace wearcast

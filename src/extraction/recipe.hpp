@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "wearcast/extraction/options.hpp"
+#include "wearcast/io/saved_reading.hpp"
+
+namespace wearcast::extraction {
+
+/// All that it takes to extract the same columns from other files.
+struct Recipe {
+  /// They name every column, so nothing is guessed again.
+  ExtractOptions options;
+  /// Of the raw files.
+  SavedReading reading;
+};
+
+/// The JSON that docs/formats.md describes.
+std::string text_of(const Recipe& recipe);
+/// Throws an input error if it is damaged, or of a later version.
+Recipe read_recipe(const std::string& text);
+
+}  // namespace wearcast::extraction
