@@ -63,6 +63,7 @@ class FileMeasurer {
   MeasuredCuts gather(const Communicator& comm) {
     MeasuredCuts all{.unused = {comm.sum(unused_.without_key), comm.sum(unused_.after_last_window)}};
     std::vector<std::string> remarks;
+    remarks.reserve(remarks_.size());
     // The file's number goes first, so that the order does not depend on the ranks.
     for (const auto& [file, text] : remarks_) remarks.push_back(fmt::format("{:012}{}", file, text));
     remarks = comm.concatenate(remarks);

@@ -27,6 +27,7 @@ std::vector<std::string> key_names(const Plan& plan) {
 
 std::vector<std::string> key_values(const Plan& plan, const CutRow& row) {
   std::vector<std::string> values;
+  values.reserve(plan.fields.size() + row.numbers.size() + 1);
   for (const PathField& field : plan.fields) values.push_back(field.cells[row.file]);
   for (std::size_t i = 0; i < row.numbers.size(); ++i) values.push_back(spell_value(plan.columns, row, i));
   if (plan.options.window > 0) values.push_back(std::to_string(row.window));
@@ -121,6 +122,7 @@ void CutMeasurer::add_first_values(const Cut& cut, CutRow& row) const {
 
 RowRange CutMeasurer::used_rows(const Cut& cut) const {
   std::vector<std::span<const double>> signals;
+  signals.reserve(plan_.columns.signals.size());
   for (const std::size_t signal : plan_.columns.signals) signals.emplace_back(cut.columns[signal].values);
   if (plan_.options.finds_steady_part) return find_steady_part(signals);
   const std::size_t rows = signals.front().size();

@@ -126,8 +126,8 @@ class CutFinder {
                                           std::max({share_.end_row() - first, wanted_rows_, kLeastRows})});
       // Only a file that has changed since its keys were counted ends early, and `read_ranges` reports that.
       if (rows == 0) return;
-      const Table piece =
-          whole_share_ ? *std::exchange(whole_share_, std::nullopt) : read_(columns_.requests, first, rows);
+      const Table piece = whole_share_.share.rows > 0 ? std::exchange(whole_share_, {})
+                                                      : read_(columns_.requests, first, rows);
       for_each_run(piece, columns_.by, [&](const std::string& key, RowRange run) {
         if (const auto found = recordings_.find(key); found != recordings_.end())
           add_run(piece, run, found->second, take);
@@ -207,7 +207,8 @@ class CutFinder {
   const RangeReader& read_;
   MemoryLimit limit_ = memory_limit(comm_);
   std::map<std::string, Recording> recordings_;
-  std::optional<Table> whole_share_;
+  /// Empty unless counting the keys has read all of it.
+  Table whole_share_;
   std::int64_t wanted_rows_ = 0;
 };
 
