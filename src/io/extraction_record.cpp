@@ -1,5 +1,6 @@
 #include "extraction_record.hpp"
 
+#include "combine/path_pattern.hpp"
 #include "wearcast/core/json.hpp"
 #include "wearcast/io/files.hpp"
 
@@ -48,6 +49,13 @@ std::string common_record(std::span<const Source> sources, const std::string& tr
     }
   }
   return first;
+}
+
+std::vector<std::string> path_fields_in(const std::string& record) {
+  const Json json = Json::parse(record, nullptr, false);
+  const Json::json_pointer path("/reading/path");
+  if (!json.contains(path) || !json[path].is_string()) return {};
+  return PathPattern(json[path].get<std::string>()).fields();
 }
 
 }  // namespace wearcast::io

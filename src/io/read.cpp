@@ -228,6 +228,10 @@ void DataFiles::set_sources(std::vector<io::Source> sources, FileList files) {
   }
   comm_.together([&] { io::save_options(options_, sources_->front(), reading_); });
   reading_.extraction = io::common_record(*sources_, trained.extraction);
+  // They tell the tools apart in an extracted table, as they would have in the raw files.
+  for (const std::string& name : io::path_fields_in(path_fields_.empty() ? reading_.extraction : "")) {
+    if (find_name(column_names_, name)) path_fields_.push_back({name});
+  }
 }
 
 const std::string& DataFiles::first_path() const { return sources_->front().path; }

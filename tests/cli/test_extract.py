@@ -306,6 +306,11 @@ class Models(Extraction):
         )
         self.assertIn("V2_kurtosis", rows[0])
 
+    def test_a_field_of_the_path_still_names_the_tools(self):
+        self.extract("raw", "--path", "{cutter}/{cut}.csv")
+        fit = ["--formula", "cut ~ V1_rms", "--model", "linear", "--out", "run"]
+        self.assertIn("Validating by tool (cutter)", self.succeed("tune", "cuts.csv", *fit).stderr)
+
     def test_the_model_takes_raw_files(self):
         for table in ["cuts.csv", "cuts.h5"]:
             with self.subTest(table):
