@@ -149,7 +149,8 @@ class Tuning(ProgramTest):
                 self.contents(job)["model.json"], self.contents(job)[f"models/{results['best']}.json"]
             )
             features = set(self.ask("inspect", f"{job}/models/gbt.json")["importances"])
-            self.assertEqual((len(features), features & hidden), (9, set()))
+            inputs = set(re.findall(r"\w+", " ".join(features)))
+            self.assertEqual((len(features), inputs & hidden), (2 if job == "fleet" else 9, set()))
             self.assertRegex(done.stdout, r"\nbaseline +\d")
 
     def test_scores_follow_from_the_saved_predictions_and_the_refit_from_train(self):

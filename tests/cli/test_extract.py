@@ -311,6 +311,10 @@ class Models(Extraction):
         fit = ["--formula", "cut ~ V1_rms", "--model", "linear", "--out", "run"]
         self.assertIn("Validating by tool (cutter)", self.succeed("tune", "cuts.csv", *fit).stderr)
 
+    def test_a_cut_in_two_formats_is_refused(self):
+        self.write("raw/A/01.txt", cut_rows(9))
+        self.refuse("extract", "raw", "--path", "{tool}/{cut}", "--out", "x.csv", mentions=["count twice"])
+
     def test_the_model_takes_raw_files(self):
         for table in ["cuts.csv", "cuts.h5"]:
             with self.subTest(table):

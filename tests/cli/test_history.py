@@ -88,7 +88,7 @@ class History(ProgramTest):
         for formula, words in [
             ("remaining(t) ~ cumsum(x)", "--order t"),
             ("y > 2 ~ diff(y)", "lag(y)"),
-            ("lag(remaining(t)) ~ x", "inside"),
+            ("lag(remaining(t)) ~ x", "outside any history term"),
         ]:
             self.refuse(
                 "train", "cuts.csv", "--formula", formula, "--model", "tree", "--out", "run", mentions=[words]

@@ -112,9 +112,17 @@ std::vector<FoundFile> search(const std::string& folder, const PathPattern& patt
 void check_told_apart(const std::string& folder, const PathPattern& pattern,
                       std::span<const FoundFile> files) {
   std::map<std::string, const fs::path*> by_end;
+  std::map<fs::path, const fs::path*> by_stem;
   for (const FoundFile& file : files) {
     if (!file.values) continue;
     check_not_packed_too(folder / file.path);
+    const auto twin = by_stem.emplace(fs::path(file.path).replace_extension(), &file.path).first;
+    if (pattern.has_open_end() && twin->second != &file.path) {
+      throw input_error(
+          "[[path]]: in {}, {} and {} both match, so their rows would count twice. End the pattern with one "
+          "extension.",
+          folder, twin->second->string(), file.path.string());
+    }
     if (pattern.fields().empty()) continue;
     fs::path end;
     for (auto name =
