@@ -148,10 +148,6 @@ void Communicator::broadcast(std::string& bytes, int root) const {
   });
 }
 
-void Communicator::merge_bytes(std::span<std::byte> bytes) const {
-  reduce(*handle_, "merge", bytes, MPI_UNSIGNED_CHAR, MPI_BOR);
-}
-
 void Communicator::concatenate_bytes(std::span<const std::byte> bytes, std::size_t element_size,
                                      const Resize& resize) const {
   const CallSignature signature{"concatenate", "element size", element_size};

@@ -17,18 +17,6 @@ TEST_CASE("exact sums reduce without loss", "[ranks]") {
   CHECK(world.sum(sum) == -0.25 * world.size());
 }
 
-TEST_CASE("each rank's elements are merged bit for bit", "[ranks]") {
-  const Communicator world = Communicator::world();
-  std::vector<double> values(10);
-  std::vector<double> expected(10);
-  for (int i = 0; i < 10; ++i) {
-    expected[i] = -1.0 / (i + 3);
-    if (i % world.size() == world.rank()) values[i] = expected[i];
-  }
-  world.merge(std::span(values));
-  CHECK(values == expected);
-}
-
 TEST_CASE("a late rank makes the others wait, also in a group split from the measured one", "[ranks]") {
   const Communicator world = Communicator::world();
   const Traffic traffic = world.measure([](const Communicator& measured) {

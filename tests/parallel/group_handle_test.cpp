@@ -77,12 +77,6 @@ TEST_CASE("arrays longer than one MPI call arrive whole", "[ranks]") {
     group.sum(sums);
     for (std::size_t i = 0; i < count; ++i) CHECK(sums[i].value() == static_cast<double>(values[i]));
   }
-  SECTION("merge") {
-    std::vector<std::int64_t> values = numbers_of(0, count);
-    for (std::int64_t& value : values) value = value % group.size() == rank ? value : 0;
-    group.merge(std::span(values));
-    CHECK(values == numbers_of(0, count));
-  }
   SECTION("broadcast") {
     std::string text = rank == last ? text_of(last, count) : "old";
     group.broadcast(text, last);

@@ -23,7 +23,6 @@ TEST_CASE("a lone process makes every call without MPI", "[no_mpi]") {
     alone.sum(values);
     alone.min(values);
     alone.max(values);
-    alone.merge(std::span(values));
     CHECK(alone.concatenate(values) == std::vector<std::int64_t>{3, -1});
     CHECK(alone.concatenate(std::vector<int>()).empty());
     CHECK_FALSE(std::signbit(alone.max(-0.0)));

@@ -71,14 +71,6 @@ class Communicator {
 
   void broadcast(std::string& bytes, int root = 0) const;
 
-  /// Combines the ranks' arrays by bitwise OR. So if each element is set by one rank, and left as zero bytes
-  /// by the others, every rank gets all of them.
-  template <class T>
-  void merge(std::span<T> values) const {
-    static_assert(std::is_trivially_copyable_v<T>);
-    merge_bytes(std::as_writable_bytes(values));
-  }
-
   /// Every rank's values, joined in rank order.
   template <class T>
   std::vector<T> concatenate(std::span<const T> values) const {
@@ -130,7 +122,6 @@ class Communicator {
       return reinterpret_cast<std::byte*>(vector.data());
     };
   }
-  void merge_bytes(std::span<std::byte> bytes) const;
   void concatenate_bytes(std::span<const std::byte> bytes, std::size_t element_size,
                          const Resize& resize) const;
   void exchange_bytes(const std::vector<std::span<const std::byte>>& parts, std::size_t element_size,

@@ -7,6 +7,7 @@
 
 #include "wearcast/core/exact_sum.hpp"
 #include "wearcast/core/portable_math.hpp"
+#include "wearcast/numeric/rounding_errors.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "linear/solver/kernels.cpp"
@@ -71,25 +72,13 @@ void multiply_column(const double* factors, double* HWY_RESTRICT column) {
   for (std::size_t i = 0; i < kBlockRows; ++i) column[i] *= factors[i];
 }
 
-/// Veltkamp's split leaves halves whose products are exact.
-HWY_INLINE double high_half(double value) {
-  const double scaled = value * (0x1p27 + 1);
-  return scaled - (scaled - value);
-}
-
 void add_products_precisely(std::span<const double> values, double coefficient, double* HWY_RESTRICT sums,
                             double* HWY_RESTRICT errors) {
-  const double high = high_half(coefficient);
-  const double low = coefficient - high;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double product = coefficient * values[i];
-    const double value_high = high_half(values[i]);
-    const double value_low = values[i] - value_high;
-    const double sum = sums[i] + product;
-    const double added = sum - sums[i];
-    errors[i] += (((high * value_high - product) + high * value_low + low * value_high) + low * value_low) +
-                 ((sums[i] - (sum - added)) + (product - added));
-    sums[i] = sum;
+    const numeric::Rounded product = numeric::exact_product_of(coefficient, values[i]);
+    const numeric::Rounded sum = numeric::exact_sum_of(sums[i], product.value);
+    errors[i] += product.error + sum.error;
+    sums[i] = sum.value;
   }
 }
 
