@@ -41,8 +41,8 @@ struct Reading {
 
 using Process = std::function<Reading(const Cut&)>;
 
-const std::vector<std::string> kSettings{"speed", "feed", "material"};
-const std::vector<Expression> kSignals{{.name = "x"}};
+const std::vector<std::string> setting_names{"speed", "feed", "material"};
+const std::vector<Expression> signal_x{{.name = "x"}};
 
 std::string material_at(double u) { return u < 0.5 ? "steel" : u < 0.8 ? "brass" : "titanium"; }
 
@@ -80,7 +80,7 @@ struct Fleet {
     const Buffer<double>& tools = rows.column("tool").values;
     RowMask mask(tools.size());
     std::ranges::transform(tools, mask.begin(), [&](double tool) { return tool >= first_tool; });
-    return ConditionAdjustment::fit(comm, rows, kSettings, kSignals, {mask, tools});
+    return ConditionAdjustment::fit(comm, rows, setting_names, signal_x, {mask, tools});
   }
 };
 
@@ -104,7 +104,7 @@ Reading clustered_process(const Cut& cut) {
   return {30 * std::cos(2 * level) + cut.wear, 1000 * (1 + level) + 20 * cut.normal, level < 2 ? 0.1 : 0.2};
 }
 
-const std::map<std::string, Process> kProcesses{
+const std::map<std::string, Process> processes{
     {"categories that shift and scale",
      [](const Cut& cut) {
        const std::string material = material_at(cut.u);
@@ -142,10 +142,10 @@ const std::map<std::string, Process> kProcesses{
 
 TEST_CASE("adjusted signals of new tools follow their wear") {
   const std::uint32_t seed = GENERATE(1U, 2U);
-  for (const auto& [name, process] : kProcesses) {
+  for (const auto& [name, process] : processes) {
     CAPTURE(name, seed);
     const Fleet later(process, seed + 100);
-    const Buffer<double> adjusted = Fleet(process, seed).fit().apply(later.table(), kSignals)[0];
+    const Buffer<double> adjusted = Fleet(process, seed).fit().apply(later.table(), signal_x)[0];
     std::vector<double> known;
     std::vector<double> wear;
     for (std::size_t row = 0; row < adjusted.size(); ++row) {
@@ -158,9 +158,44 @@ TEST_CASE("adjusted signals of new tools follow their wear") {
   }
 }
 
+TEST_CASE("a few spikes and dropouts in training do not spoil the adjustment") {
+  const double factor = GENERATE(0.0, 3.0, 1000.0);
+  for (const auto& [name, process] : processes) {
+    CAPTURE(name, factor);
+    Fleet fleet(process, 1);
+    const Buffer<double> clean = fleet.fit().apply(fleet.table(), signal_x)[0];
+    const Table rows = fleet.table();
+    for (std::size_t row = 0; row < fleet.readings.size(); row += 101) fleet.readings[row].signal *= factor;
+    CHECK(correlation_of(fleet.fit().apply(rows, signal_x)[0], clean) > 0.97);
+  }
+}
+
+TEST_CASE("a large scatter at one rare setting does not distort the signal at the others") {
+  const auto running = [](const Cut& cut) { return Reading{20 * cut.u + cut.wear, 0.5 + cut.u}; };
+  const Fleet fleet(
+      [&](const Cut& cut) {
+        return cut.v < 0.01 ? Reading{10 * cut.normal, 0} : running(cut);
+      },
+      1);
+  const Fleet later(running, 2);
+  CHECK(correlation_of(fleet.fit().apply(later.table(), signal_x)[0], later.wear) > 0.96);
+}
+
+TEST_CASE("levels that no two tools share are adjusted for") {
+  const Fleet fleet(
+      [](const Cut& cut) {
+        return Reading{50 * cut.of_tool + 20 * cut.u + cut.wear, cut.u, 0, std::to_string(cut.of_tool)};
+      },
+      1, 5);
+  const Buffer<double> adjusted = fleet.fit().apply(fleet.table(), signal_x)[0];
+  // A tool's own offset goes with its level, so only the course within a tool is left.
+  CHECK(correlation_of(std::span(adjusted).first(Fleet::kRowsPerTool),
+                       std::span(fleet.wear).first(Fleet::kRowsPerTool)) > 0.96);
+}
+
 TEST_CASE("an adjusted signal keeps its unit and its mean, so that a ratio keeps its meaning") {
   const Fleet fleet(mixed_process, 1);
-  const Buffer<double> adjusted = fleet.fit().apply(fleet.table(), kSignals)[0];
+  const Buffer<double> adjusted = fleet.fit().apply(fleet.table(), signal_x)[0];
   // The gain is 2 x 1.5 on average.
   for (std::size_t row = 0; row < adjusted.size(); row += 97)
     CHECK_THAT(adjusted[row], WithinRel(3 * (5 + fleet.wear[row]), 0.04));
@@ -172,10 +207,10 @@ TEST_CASE("a signal that the conditions determine becomes constant, and one that
         return Reading{std::floor(3 * cut.u) / 7, std::floor(3 * cut.u)};
       },
       1);
-  const Buffer<double> values = determined.fit().apply(determined.table(), kSignals)[0];
+  const Buffer<double> values = determined.fit().apply(determined.table(), signal_x)[0];
   CHECK(std::ranges::min(values) == std::ranges::max(values));
   const Fleet unaffected([](const Cut& cut) { return Reading{cut.wear, cut.v, 0, material_at(cut.u)}; }, 1);
-  CHECK_FALSE(unaffected.fit().adjusts(kSignals[0]));
+  CHECK_FALSE(unaffected.fit().adjusts(signal_x[0]));
 }
 
 TEST_CASE("conditions unlike those of training are told, and give gaps") {
@@ -184,7 +219,7 @@ TEST_CASE("conditions unlike those of training are told, and give gaps") {
     const ConditionAdjustment adjustment = fleet.fit();
     fleet.readings = rows;
     CHECK(adjustment.unseen_rows(fleet.table()) == expected);
-    const Buffer<double> values = adjustment.apply(fleet.table(), kSignals)[0];
+    const Buffer<double> values = adjustment.apply(fleet.table(), signal_x)[0];
     for (std::size_t row = 0; row < rows.size(); ++row)
       CHECK(is_missing(values[row]) == (expected[row] == 1));
   };
@@ -215,8 +250,8 @@ TEST_CASE("a saved adjustment gives the same bits, and a damaged one is refused"
   const Fleet fleet(GENERATE(Process(mixed_process), Process(clustered_process)), 1);
   const ConditionAdjustment fitted = fleet.fit();
   const Json json = Json::parse(to_text(fitted.to_json()));
-  CHECK(ConditionAdjustment::from_json(json).apply(fleet.table(), kSignals) ==
-        fitted.apply(fleet.table(), kSignals));
+  CHECK(ConditionAdjustment::from_json(json).apply(fleet.table(), signal_x) ==
+        fitted.apply(fleet.table(), signal_x));
   const auto refuses = [&](const char* place, const Json& value) {
     Json damaged = json;
     damaged[Json::json_pointer(place)] = value;
@@ -233,9 +268,10 @@ TEST_CASE("the signals of history terms are the largest parts that one row decid
   std::vector<std::string> found;
   for (const Expression& signal :
        history_signals(std::array{parse_expression("a + roll_mean(log(b / c), 3) + cumsum(d > 1) + age(e) + "
-                                                   "ewm(f - 2 * when(lag(g), h), 2) + diff(g)")}))
+                                                   "ewm(f - 2 * when(lag(g), h), 2) + diff(g) + "
+                                                   "lag(when(f, i > lag(j)))")}))
     found.push_back(signal.to_string());
-  CHECK(found == std::vector<std::string>{"log(b/c)", "g", "f"});
+  CHECK(found == std::vector<std::string>{"log(b/c)", "g", "f", "j", "i"});
 }
 
 }  // namespace

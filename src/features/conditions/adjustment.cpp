@@ -9,8 +9,6 @@
 namespace wearcast {
 
 double adjusting::Response::adjust(double value, std::span<const Basis::Value> functions) const {
-  // Where a signal hardly varies, scaling it up further would only add noise.
-  constexpr double kLeastSpread = 0.1;
   const double residual = value - weighted_sum(functions, level);
   if (std::abs(residual) <= tolerance) return mean;
   const double adjusted = mean + residual / std::max(kLeastSpread, weighted_sum(functions, spread));

@@ -8,6 +8,9 @@ namespace wearcast {
 
 namespace adjusting {
 
+/// Where a signal hardly varies, scaling it up further would only add noise.
+inline constexpr double kLeastSpread = 0.1;
+
 /// How one signal depends on the conditions.
 struct Response {
   double mean = 0;

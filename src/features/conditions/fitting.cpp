@@ -1,10 +1,13 @@
 // Fits an adjustment. Every rank does the whole fit on the same sample, so the ranks cannot change a bit.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "conditions/fitted.hpp"
 #include "conditions/regression.hpp"
 #include "wearcast/core/error.hpp"
+#include "wearcast/core/portable_math.hpp"
 
 namespace wearcast {
 namespace adjusting {
@@ -13,6 +16,8 @@ namespace {
 constexpr std::int64_t kSampledRows = 30000;
 constexpr std::size_t kSignalsAtOnce = 64;
 constexpr std::size_t kSpreadDegree = 3;
+/// Of a signal's scale. Smaller errors may be due to rounding alone.
+constexpr double kRounding = 1e-6;
 
 template <class T>
 std::vector<T> picked(const std::vector<T>& all, std::span<const std::size_t> positions) {
@@ -59,40 +64,111 @@ struct SignalSet {
   }
 };
 
-/// Replaces each value by its distance from the fitted level.
-void take_distances(const Basis& basis, std::span<const Point> points,
-                    std::span<const std::vector<double>> levels, std::span<std::vector<double>> values) {
+/// For each list of weights, its value at each point.
+std::vector<std::vector<double>> fitted_values(const Basis& basis, std::span<const Point> points,
+                                               std::span<const std::vector<double>> weights) {
+  std::vector fitted(weights.size(), std::vector<double>(points.size()));
   std::vector<Basis::Value> functions;
   for (std::size_t row = 0; row < points.size(); ++row) {
     basis.evaluate(points[row], basis.size(), functions);
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i][row] = std::abs(values[i][row] - weighted_sum(functions, levels[i]));
+    for (std::size_t i = 0; i < weights.size(); ++i) fitted[i][row] = weighted_sum(functions, weights[i]);
   }
+  return fitted;
 }
 
-void fit_responses(const Basis& basis, const Observations& observations, SignalSet signals,
-                   std::map<std::string, Response>& responses) {
-  constexpr double kRounding = 1e-6;
-  if (signals.names.empty()) return;
-  std::vector<std::vector<double>>& values = signals.values;
-  const std::vector<std::vector<double>> levels = regress(basis, observations, values, basis.shape().degree);
-  take_distances(basis, observations.points, levels, values);
-  std::vector<bool> is_determined;
-  for (std::vector<double>& distances : values) {
-    const double usual = mean_of(distances);
-    is_determined.push_back(usual < kRounding);
-    for (double& distance : distances) distance /= std::max(usual, kRounding);
-  }
-  const std::vector<std::vector<double>> spreads = regress(basis, observations, values, kSpreadDegree);
+/// Sets `targets` to the measured values, with the outliers moved to a limited distance from the fit. Returns
+/// false, and changes nothing, if that would hardly lower the squared error.
+bool clip_outliers(std::span<const double> measured, std::span<const double> fitted,
+                   std::vector<double>& targets) {
+  std::vector<double> distances(measured.size());
+  for (std::size_t row = 0; row < measured.size(); ++row)
+    distances[row] = std::abs(measured[row] - fitted[row]);
+  const auto ninth_decile = distances.begin() + 9 * std::ssize(distances) / 10;
+  std::ranges::nth_element(distances, ninth_decile);
+  // For normal errors, this is five standard deviations.
+  const double limit = 3 * *ninth_decile + kRounding;
 
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    Response response{signals.means[i], levels[i]};
+  std::vector<double> clipped(measured.size());
+  double before = 0;
+  double after = 0;
+  for (std::size_t row = 0; row < measured.size(); ++row) {
+    const double error = std::clamp(measured[row] - fitted[row], -limit, limit);
+    clipped[row] = fitted[row] + error;
+    before += (targets[row] - fitted[row]) * (targets[row] - fitted[row]);
+    after += error * error;
+  }
+  if (after >= 0.8 * before) return false;
+  targets = std::move(clipped);
+  return true;
+}
+
+/// By signal.
+struct RobustFit {
+  std::vector<std::vector<double>> weights;
+  /// The values that were fitted, in which outliers are clipped.
+  std::vector<std::vector<double>> targets;
+};
+
+/// Huber's regression, by repeated least squares. Wear is so small a part of a signal that a few spikes or
+/// dropouts would otherwise move the fit by more than it.
+RobustFit regress_robustly(const Basis& basis, const Observations& observations,
+                           const std::vector<std::vector<double>>& measured, std::size_t degree) {
+  constexpr int kMostRefits = 5;
+  RobustFit fit{regress(basis, observations, measured, degree), measured};
+  std::vector<std::size_t> changed(measured.size());
+  std::iota(changed.begin(), changed.end(), std::size_t{0});
+  for (int refit = 0; refit < kMostRefits; ++refit) {
+    const std::vector<std::size_t> signals = std::exchange(changed, {});
+    const auto fitted = fitted_values(basis, observations.points, picked(fit.weights, signals));
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      if (clip_outliers(measured[signals[i]], fitted[i], fit.targets[signals[i]]))
+        changed.push_back(signals[i]);
+    }
+    if (changed.empty()) break;
+    const auto weights = regress(basis, observations, picked(fit.targets, changed), degree);
+    for (std::size_t i = 0; i < changed.size(); ++i) fit.weights[changed[i]] = weights[i];
+  }
+  return fit;
+}
+
+/// Whether the fitted spreads make the distances likelier than their mean does, for Laplace's distribution. A
+/// polynomial that reaches for a few rows with a large scatter may dip to 0 elsewhere, and magnify the
+/// others.
+bool beats_constant_spread(std::span<const double> distances, std::span<const double> spreads) {
+  const double usual = mean_of(distances);
+  double excess = 0;
+  for (std::size_t row = 0; row < distances.size(); ++row) {
+    const double spread = std::max(kLeastSpread, spreads[row] / usual);
+    excess += portable_log(spread) + distances[row] / usual / spread - 1;
+  }
+  return excess < 0;
+}
+
+void fit_responses(const Basis& basis, const Observations& observations, const SignalSet& signals,
+                   std::map<std::string, Response>& responses) {
+  if (signals.names.empty()) return;
+  const RobustFit levels = regress_robustly(basis, observations, signals.values, basis.shape().degree);
+  std::vector<std::vector<double>> distances = fitted_values(basis, observations.points, levels.weights);
+  std::vector<double> units;
+  for (std::size_t i = 0; i < distances.size(); ++i) {
+    std::ranges::transform(signals.values[i], distances[i], distances[i].begin(),
+                           [](double value, double level) { return std::abs(value - level); });
+    units.push_back(std::max(mean_of(distances[i]), kRounding));
+    for (double& distance : distances[i]) distance /= units[i];
+  }
+  const RobustFit spreads = regress_robustly(basis, observations, distances, kSpreadDegree);
+  const auto fitted_spreads = fitted_values(basis, observations.points, spreads.weights);
+
+  for (std::size_t i = 0; i < distances.size(); ++i) {
+    Response response{signals.means[i] + signals.scales[i] * mean_of(levels.targets[i]), levels.weights[i]};
     for (double& weight : response.level) weight *= signals.scales[i];
-    response.level[0] += response.mean;
-    if (is_determined[i]) {
+    response.level[0] += signals.means[i];
+    if (const double usual = mean_of(spreads.targets[i]); usual * units[i] < kRounding) {
       response.tolerance = 100 * kRounding * signals.scales[i];
-    } else if (spreads[i].size() > 1) {
-      response.spread = spreads[i];
+    } else if (spreads.weights[i].size() > 1 &&
+               beats_constant_spread(spreads.targets[i], fitted_spreads[i])) {
+      response.spread = spreads.weights[i];
+      for (double& weight : response.spread) weight /= usual;
     }
     if (response.level.size() > 1 || response.spread.size() > 1)
       responses[signals.names[i]] = std::move(response);
@@ -140,8 +216,8 @@ ConditionAdjustment ConditionAdjustment::fit(const Communicator& comm, const Tab
       points, Basis(points, BasisShape::affordable(points, sample.size(), std::min(degree, kHighestDegree)))};
   for (std::size_t first = 0; first < signals.size(); first += kSignalsAtOnce) {
     const auto some = signals.subspan(first, std::min(kSignalsAtOnce, signals.size() - first));
-    for (auto& [present, set] : sample_signals(sample, table, some)) {
-      fit_responses(fitted.basis, {picked(all.points, present), picked(all.tools, present)}, std::move(set),
+    for (const auto& [present, set] : sample_signals(sample, table, some)) {
+      fit_responses(fitted.basis, {picked(all.points, present), picked(all.tools, present)}, set,
                     fitted.responses);
     }
   }

@@ -120,17 +120,20 @@ OperatingPoints OperatingPoints::fit(const Table& table, std::span<const double>
 
   Factor joint{.settings = std::vector<std::size_t>(settings.size())};
   std::iota(joint.settings.begin(), joint.settings.end(), std::size_t{0});
-  const std::size_t most = std::min(kMostCombinations, tools.size() / kFewestRowsPerCombination);
   // While the combinations are too many, numbers are taken as continuous. After that, texts add their
   // effects.
   while (points.factors.empty()) {
     const std::vector<std::int64_t> levels = Survey(settings, table).combine(joint);
     Setting& finest =
         *std::ranges::max_element(settings, {}, [](const Setting& one) { return one.clusters.size(); });
+    const bool can_merge = finest.clusters.size() > 1;
+    // Texts have no fit between their combinations and their added effects, so they may have more.
+    const std::size_t most = std::min(can_merge ? kMostCombinations : kMostConditionCategories,
+                                      tools.size() / kFewestRowsPerCombination);
     if (joint.combinations.size() == std::ranges::max(settings, {}, &Setting::levels).levels() ||
         (joint.combinations.size() <= most && tools_share_levels(levels, tools))) {
       points.factors = {joint};
-    } else if (finest.clusters.size() > 1) {
+    } else if (can_merge) {
       finest.merge_clusters();
     } else {
       for (const std::size_t i : joint.settings) {

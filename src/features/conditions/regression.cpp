@@ -28,7 +28,7 @@ struct Stretch {
   std::size_t fold;
 };
 
-/// Folds hold whole tools, if there are enough.
+/// Each fold holds whole tools.
 std::vector<Stretch> stretches_of(std::span<const double> tools) {
   std::vector<Stretch> stretches;
   std::size_t tool = 0;
@@ -39,7 +39,6 @@ std::vector<Stretch> stretches_of(std::span<const double> tools) {
       stretches.push_back({{row, 0}, tool % kFolds});
     ++stretches.back().rows.count;
   }
-  for (std::size_t i = 0; tool + 1 < kFolds && i < stretches.size(); ++i) stretches[i].fold = i % kFolds;
   return stretches;
 }
 
@@ -59,6 +58,20 @@ void keep_rare_levels_in(std::span<const Point> points, std::vector<Stretch>& st
       if (std::has_single_bit(folds)) stretch.fold = kAlwaysFitted;
     });
   }
+}
+
+/// Folds hold whole tools, unless those are too few, or have levels of their own so that little could be held
+/// out. The stretches then take turns.
+std::vector<Stretch> make_folds(const Observations& observations) {
+  std::vector<Stretch> stretches = stretches_of(observations.tools);
+  const bool has_enough_tools = std::ranges::count(stretches, kFolds - 1, &Stretch::fold) > 0;
+  keep_rare_levels_in(observations.points, stretches);
+  if (has_enough_tools &&
+      2 * std::ranges::count(stretches, kAlwaysFitted, &Stretch::fold) <= std::ssize(stretches))
+    return stretches;
+  for (std::size_t i = 0; i < stretches.size(); ++i) stretches[i].fold = i % kFolds;
+  keep_rare_levels_in(observations.points, stretches);
+  return stretches;
 }
 
 /// The sums of products of some vectors' elements.
@@ -102,8 +115,7 @@ class Regression {
       ends_.push_back(stage.end);
       penalties_.resize(stage.end, penalty_of(stage));
     }
-    std::vector<Stretch> stretches = stretches_of(observations.tools);
-    keep_rare_levels_in(observations.points, stretches);
+    const std::vector<Stretch> stretches = make_folds(observations);
     for (std::size_t fold = 0; fold <= kAlwaysFitted; ++fold)
       sum_fold(basis, observations.points, targets, stretches, fold);
   }
