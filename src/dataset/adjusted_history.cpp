@@ -12,30 +12,68 @@
 namespace wearcast {
 namespace {
 
-/// The signals of the features' history terms, except those of the label, and those that are no measurement.
-std::vector<Expression> signals_to_adjust(const Problem& problem, const Table& table) {
+/// Adds the columns whose values in the current row enter the expression, other than through a comparison
+/// of measured values.
+void collect_quantities(const Expression& part, std::set<std::string>& names) {
+  if (part.is_history() || (part.is_logical() && !part.contains(&Expression::is_history))) return;
+  if (part.is_column()) names.insert(part.name);
+  for (const Expression& inner : part.arguments) collect_quantities(inner, names);
+}
+
+std::set<std::string> quantities_in(const Expression& expression) {
+  std::set<std::string> names;
+  collect_quantities(expression, names);
+  return names;
+}
+
+/// Collective. The columns of the signals that are measurements: no condition, role or time, nor a switch
+/// that is 0 or 1 in all of the `rows`.
+std::set<std::string> measured_columns(const Communicator& comm, const Dataset& data, const RowMask& rows) {
+  const Problem& problem = data.problem;
+  const Table& table = data.table;
   const Roles& roles = problem.roles;
   std::set<std::string> settings(problem.conditions.begin(), problem.conditions.end());
   settings.insert(roles.group.begin(), roles.group.end());
   settings.insert({roles.order, roles.event, roles.weight});
+  const std::vector<std::string> names = columns_in(history_signals(problem.terms.features));
+  std::vector<std::int64_t> has_other_values(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const Buffer<double>& values = table.column(names[i]).values;
+    for (std::size_t row = 0; row < rows.size() && has_other_values[i] == 0; ++row) {
+      if (rows[row] != 0 && !is_missing(values[row]) && values[row] != 0 && values[row] != 1)
+        has_other_values[i] = 1;
+    }
+  }
+  comm.max(has_other_values);
+  std::set<std::string> measured;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (has_other_values[i] != 0 && !settings.contains(names[i]) && !table.column(names[i]).time)
+      measured.insert(names[i]);
+  }
+  return measured;
+}
+
+/// The signals of the features' history terms that hold a `measured` column, except those of the label.
+std::vector<Expression> signals_to_adjust(const Dataset& data, const std::set<std::string>& measured) {
+  const Problem& problem = data.problem;
   const std::vector<std::string> of_label = columns_in({&problem.terms.label, 1});
-  const auto is_measured = [&](const std::string& name) {
-    return !settings.contains(name) && !table.column(name).time;
-  };
+  const auto is_measured = [&](const std::string& name) { return measured.contains(name); };
   const auto is_label = [&](const std::string& name) {
-    return is_measured(name) && std::ranges::count(of_label, name) > 0;
+    return std::ranges::count(of_label, name) > 0 && name != problem.roles.order &&
+           !data.table.column(name).time;
   };
   std::vector<Expression> signals = history_signals(problem.terms.features);
   std::erase_if(signals, [&](const Expression& signal) {
-    const std::vector<std::string> columns = columns_in({&signal, 1});
-    return std::ranges::none_of(columns, is_measured) || std::ranges::any_of(columns, is_label);
+    return std::ranges::none_of(quantities_in(signal), is_measured) ||
+           std::ranges::any_of(columns_in({&signal, 1}), is_label);
   });
   return signals;
 }
 
 /// Refuses a formula that would take a signal as measured in one place, and adjusted in another that belongs
 /// with it.
-void check_not_mixed(const Problem& problem, std::span<const Expression> signals) {
+void check_not_mixed(const Problem& problem, std::span<const Expression> signals,
+                     const std::set<std::string>& measured) {
   std::set<std::string> adjusted;
   for (const Expression& signal : signals) adjusted.insert(signal.to_string());
   std::vector<Expression> others = problem.terms.offsets;
@@ -49,17 +87,28 @@ void check_not_mixed(const Problem& problem, std::span<const Expression> signals
   }
   for (const Expression& term : problem.terms.features) {
     for (const Expression& variable : variables_of(term)) {
-      const std::vector<std::string> outside = stored_in({&variable, 1});
+      const std::set<std::string> outside = quantities_in(variable);
       for (const Expression& signal : history_signals({&variable, 1})) {
-        if (!signal.is_column() || !adjusted.contains(signal.to_string()) ||
-            std::ranges::count(outside, signal.name) == 0)
-          continue;
-        throw input_error(
-            "{0} mixes {1} as measured with {1} adjusted for [[conditions]]. For the adjusted value of the "
-            "current row, write roll_mean({1}, 1).",
-            variable.to_string(), signal.to_string());
+        if (!adjusted.contains(signal.to_string())) continue;
+        for (const std::string& name : quantities_in(signal)) {
+          if (!measured.contains(name) || !outside.contains(name)) continue;
+          throw input_error(
+              "{0} mixes {1} as measured with {2} adjusted for [[conditions]]. For the adjusted value of the "
+              "current row, write roll_mean({2}, 1).",
+              variable.to_string(), formula_name(name), signal.to_string());
+        }
       }
     }
+  }
+}
+
+void check_no_dates(const Problem& problem, const Table& table) {
+  for (const std::string& name : problem.conditions) {
+    const Column& column = table.column(name);
+    if (!column.time || column.time.clock == Clock::time_of_day) continue;
+    throw input_error(
+        "[[conditions]]: \"{}\" holds dates, so no later row would have a known condition. Leave it out.",
+        name);
   }
 }
 
@@ -89,14 +138,18 @@ void add_adjusted_history(const Communicator& comm, const Problem& problem, Tabl
 Warnings adjust_training_rows(const Communicator& comm, const Labels& labels, Problem& problem,
                               Table& table) {
   if (problem.conditions.empty()) return {};
-  const std::vector<Expression> signals = signals_to_adjust(problem, table);
+  check_no_dates(problem, table);
+  const Dataset data{problem, table, labels};
+  const std::set<std::string> measured =
+      measured_columns(comm, data, rows_for_adjustment(comm, data, labels.present));
+  const std::vector<Expression> signals = signals_to_adjust(data, measured);
   if (signals.empty())
     throw input_error(
         "[[conditions]] adjusts the signals inside history terms, and the formula has none. Add such terms, "
-        "as in + history(.).");
-  check_not_mixed(problem, signals);
-  const ConditionAdjustment& adjustment = problem.adjustment =
-      fit_adjustment(comm, {problem, table, labels}, labels.present);
+        "as in + history(.). Conditions, times, the label, and columns that are empty or only 0 and 1 are no "
+        "signals.");
+  check_not_mixed(problem, signals, measured);
+  const ConditionAdjustment& adjustment = problem.adjustment = fit_adjustment(comm, data, labels.present);
   add_adjusted_history(comm, problem, table);
 
   const auto is_adjusted = [&](const Expression& signal) { return adjustment.adjusts(signal); };
@@ -118,10 +171,10 @@ ConditionAdjustment fit_adjustment(const Communicator& comm, const Dataset& data
   const Problem& problem = data.problem;
   const Table& table = data.table;
   if (problem.conditions.empty()) return {};
+  const RowMask rows = rows_for_adjustment(comm, data, training);
   ConditionAdjustment adjustment = ConditionAdjustment::fit(
-      comm, table, problem.conditions, signals_to_adjust(problem, table),
-      {rows_for_adjustment(comm, data, training), table.column(derived::kLifeNumber).values,
-       order_of(comm, table, problem.roles)});
+      comm, table, problem.conditions, signals_to_adjust(data, measured_columns(comm, data, rows)),
+      {rows, table.column(derived::kLifeNumber).values, order_of(comm, table, problem.roles)});
   if (!adjustment.is_fitted())
     throw input_error(
         "[[conditions]]: no training row has a value in each of {}. Leave out the empty column.",

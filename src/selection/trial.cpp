@@ -1,9 +1,12 @@
 #include "trial.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "fold_diagnostics.hpp"
 #include "wearcast/core/bytes.hpp"
+#include "wearcast/core/names.hpp"
 #include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/final_fit.hpp"
@@ -47,6 +50,20 @@ ReportSample with_history_of(const Communicator& comm, const Table& table, Repor
   return sample;
 }
 
+/// Collective.
+std::optional<Warning> unseen_conditions_warning(const FitContext& context, const RowMask& held_out) {
+  const ConditionAdjustment& adjustment = context.data.problem.adjustment;
+  if (!adjustment.is_fitted()) return std::nullopt;
+  const RowMask scored = both(held_out, context.data.labels.present);
+  const std::int64_t unseen =
+      count_rows(context.comm, both(adjustment.unseen_rows(context.data.table), scored));
+  if (unseen == 0) return std::nullopt;
+  return Warning{WarningKind::flagged_rows,
+                 fmt::format("The conditions are missing, or unlike any in training, in {} of {}. History "
+                             "terms take the adjusted signals there as gaps.",
+                             unseen, counted(count_rows(context.comm, scored), "held-out row"))};
+}
+
 Trial fit_and_score(const FitContext& context, std::span<const Candidate> series, double part,
                     const FitOptions& options) {
   const Table& table = context.data.table;
@@ -57,6 +74,7 @@ Trial fit_and_score(const FitContext& context, std::span<const Candidate> series
   Trial trial = trial_of(pipeline);
   for (const Unusable& found : count_unusable(context.comm, pipeline.features, table, held_out))
     trial.unseen_categories += found.rows;
+  if (const auto unseen = unseen_conditions_warning(context, held_out)) trial.warnings.push_back(*unseen);
 
   const std::optional<Warning> out_of_range = range_warning(context.comm, pipeline, table, held_out);
   if (out_of_range) trial.warnings.push_back(*out_of_range);

@@ -51,6 +51,22 @@ std::vector<std::size_t> columns_to_search(const Exploration& found) {
   return columns;
 }
 
+/// Limits the values to their 2nd and 98th percentiles, since a few spikes or dropouts would hide a trend.
+std::vector<double> with_ends_clipped(std::span<const double> values) {
+  std::vector<double> present;
+  std::ranges::remove_copy_if(values, std::back_inserter(present), is_missing);
+  const auto of_rank = [&](std::ptrdiff_t rank) {
+    std::ranges::nth_element(present, present.begin() + rank);
+    return present[static_cast<std::size_t>(rank)];
+  };
+  std::vector<double> clipped(values.begin(), values.end());
+  if (present.empty()) return clipped;
+  const double least = of_rank(std::ssize(present) / 50);
+  const double most = of_rank(std::ssize(present) - 1 - std::ssize(present) / 50);
+  for (double& value : clipped) value = is_missing(value) ? value : std::clamp(value, least, most);
+  return clipped;
+}
+
 /// Some tools' rows, tool by tool and in order. Every rank has all of them.
 struct SearchRows {
   Table table;
@@ -71,14 +87,15 @@ struct SearchRows {
   }
 
   /// The share of the variance within tools that goes with the tenth of its life that a tool is in.
-  double trend(std::span<const double> values) const {
+  double trend(std::span<const double> measured) const {
     constexpr std::size_t kPhases = 10;
+    const std::vector<double> values = with_ends_clipped(measured);
     std::array<double, kPhases> sums{};
     std::array<double, kPhases> counts{};
     double squares = 0;
     for (std::size_t first = 0, end = 0; first < values.size(); first = end) {
       end = static_cast<std::size_t>(std::ranges::upper_bound(tools, tools[first]) - tools.begin());
-      const std::span<const double> own = values.subspan(first, end - first);
+      const std::span<const double> own = std::span(values).subspan(first, end - first);
       const double mean = moments(Communicator::self(), own, RowMask(own.size(), 1)).mean;
       for (std::size_t i = 0; i < own.size(); ++i) {
         if (is_missing(own[i])) continue;

@@ -17,8 +17,15 @@ void for_each_signal(Part& part, const Visit& visit) {
   }
   const Expression* test = part.is_call("when") || part.is_call("ifelse") ? part.argument("test") : nullptr;
   for (Part& inner : part.arguments) {
-    if (&inner != test) for_each_signal(inner, visit);
+    // In a test such as x > baseline(x, 20), both sides must be adjusted alike.
+    if (&inner != test || inner.contains(&Expression::is_history)) for_each_signal(inner, visit);
   }
+}
+
+/// `age` only counts its input's rows. But an input with history terms in it must not mix both kinds of
+/// value.
+bool takes_measured_values(const Expression& call) {
+  return call.is_call("age") && !call.input().contains(&Expression::is_history);
 }
 
 }  // namespace
@@ -27,8 +34,7 @@ std::vector<Expression> history_signals(std::span<const Expression> expressions)
   std::vector<Expression> signals;
   std::set<std::string> known;
   for (const Expression& call : history_calls(expressions)) {
-    // It only counts its input's rows.
-    if (call.is_call("age")) continue;
+    if (takes_measured_values(call)) continue;
     for_each_signal(call.input(), [&](const Expression& signal) {
       if (known.insert(signal.to_string()).second) signals.push_back(signal);
     });
@@ -55,7 +61,7 @@ void AdjustedSignals::add_columns(Table& table) const {
 
 Expression AdjustedSignals::input_of(const Expression& call) const {
   Expression input = call.input();
-  if (signals_.empty() || call.is_call("age")) return input;
+  if (signals_.empty() || takes_measured_values(call)) return input;
   for_each_signal(input, [&](Expression& signal) {
     if (adjustment_.adjusts(signal)) signal = {.name = column_name(signal), .keyword = signal.keyword};
   });
