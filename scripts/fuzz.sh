@@ -7,10 +7,10 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
 
 seconds=${1:-600}
 parsers=("${@:2}")
-((${#parsers[@]} > 0)) || parsers=(csv libsvm lvm npy mat xlsx pickle formula model)
+((${#parsers[@]} > 0)) || parsers=(csv libsvm lvm mtconnect npy mat xlsx pickle formula model)
 for parser in "${parsers[@]}"; do
   if [[ ! $seconds =~ ^[1-9][0-9]*$ || ! -f tests/fuzz/$parser.cpp ]]; then
-    echo "Usage: scripts/fuzz.sh [SECONDS [csv|libsvm|lvm|npy|mat|xlsx|pickle|formula|model]...]" >&2
+    echo "Usage: scripts/fuzz.sh [SECONDS [csv|libsvm|lvm|mtconnect|npy|mat|xlsx|pickle|formula|model]...]" >&2
     exit 2
   fi
 done

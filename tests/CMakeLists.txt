@@ -72,7 +72,7 @@ target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
 target_link_libraries(api_tests PRIVATE wearcast_stream)
 
 # scripts/fuzz.sh builds and runs these.
-foreach(parser csv libsvm lvm npy mat xlsx pickle formula model)
+foreach(parser csv libsvm lvm mtconnect npy mat xlsx pickle formula model)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.cpp)
   target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/src/io)
   target_link_libraries(fuzz_${parser} PRIVATE wearcast_io MPI::MPI_C)

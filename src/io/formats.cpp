@@ -7,6 +7,7 @@
 #include "libsvm/format.hpp"
 #include "lvm/format.hpp"
 #include "mat/format.hpp"
+#include "mtconnect/format.hpp"
 #include "npy/format.hpp"
 #include "parquet/format.hpp"
 #include "text/format.hpp"
@@ -90,6 +91,11 @@ constexpr Format kFormats[] = {
      .inspect = inspect_lvm,
      .count_rows = count_lvm_rows,
      .read = read_lvm},
+    {.name = "an MTConnect adapter's log",
+     .recognizes = is_adapter_log,
+     .inspect = inspect_adapter_log,
+     .count_rows = count_adapter_readings,
+     .read = read_adapter_log},
     {.name = "LIBSVM",
      .extensions = ".libsvm, .svm",
      .recognizes = is_libsvm,
