@@ -1,6 +1,7 @@
 #include "combine/log_layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "time/summer_time.hpp"
@@ -48,6 +49,78 @@ bool could_name_machines(const Communicator& comm, const Column& column) {
   return comm.sum(std::int64_t{std::ranges::adjacent_find(values) != values.end() ? 1 : 0}) > 0;
 }
 
+/// A spreadsheet saves an adapter's log with another separator, and the later pairs then look like columns.
+void check_one_pair(const LogLayout& layout) {
+  const Column* fourth = layout.lines.find("V4");
+  const auto is_name = [&](const std::string& text) {
+    return std::ranges::binary_search(layout.names.levels, text);
+  };
+  if (layout.names.name != "V2" || fourth == nullptr || std::ranges::none_of(fourth->levels, is_name)) return;
+  throw input_error(
+      "[[pivot]]: {} seems to have several pairs of name and value in a line. Those are read only as an "
+      "adapter "
+      "writes them: with | between the cells, and no title.",
+      layout.lines.files[0].path);
+}
+
+/// `parts` are one column, or a date and a time of day.
+Column summed_times(std::span<Column* const> parts) {
+  Column time = *parts[0];
+  if (parts.size() > 1)
+    std::ranges::transform(time.values, parts[1]->values, time.values.begin(), std::plus());
+  return time;
+}
+
+bool has_word(const std::string& name, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [folded = fold_name(name)](std::string_view word) {
+    return folded.find(word) != std::string::npos;
+  });
+}
+
+/// Whether it is about one reading, as a historian's Good, Bad or Uncertain is.
+bool describes_readings(const Column& column) {
+  return has_word(column.name, {"quality", "status", "valid", "flag", "note", "comment", "remark"}) ||
+         find_name(column.levels, "good");
+}
+
+/// Whether some name has readings at one time that differ in the column. One machine gives no such readings.
+bool tells_readings_apart(const Communicator& comm, const LogLayout& layout, std::span<Column* const> times,
+                          const Column& column) {
+  const Buffer<double> time = summed_times(times).values;
+  const Series series(comm, layout.names.values, layout.names.levels.size(), time);
+  std::array sorted{series.arrange(layout.names.values), series.arrange(time), series.arrange(column.values)};
+  for (Buffer<double>& values : sorted) values.push_back(value_after(comm, values));
+  const auto& [names, moments, keys] = sorted;
+  std::int64_t pairs = 0;
+  for (std::size_t line = 0; line < series.rows(); ++line) {
+    const bool is_repeated = names[line] == names[line + 1] && moments[line] == moments[line + 1];
+    pairs += is_repeated && keys[line] != keys[line + 1] ? 1 : 0;
+  }
+  return comm.sum(pairs) > 0;
+}
+
+/// Either mistake would give rows wrong values: those of another machine, or stale ones of their own. So
+/// this throws an input error where neither the column's name nor the readings decide.
+bool seems_key(const Communicator& comm, const LogLayout& layout, std::span<Column* const> times,
+               const Column& column, std::span<const std::string> given) {
+  if (describes_readings(column) || !could_name_machines(comm, column)) return false;
+  if (has_word(column.name,
+               {"machine", "tool", "device", "asset", "equipment", "station", "engine", "cutter"}))
+    return true;
+  std::array<double, 2> ends{-kFar, -kFar};
+  for (const double value : column.values) ends = {std::max(ends[0], -value), std::max(ends[1], value)};
+  comm.max(ends);
+  if (-ends[0] >= ends[1]) return false;
+  if (comm.sum(std::ranges::count_if(column.values, is_missing)) == 0 &&
+      tells_readings_apart(comm, layout, times, column))
+    return true;
+  throw input_error(
+      "[[pivot]]: does \"{2}\" tell machines apart? If so, name all such columns, as in [[pivot "
+      "{0},{1},{2}]]. "
+      "If not, name those that do, or write [[pivot {0},{1},none]].",
+      given[0], given[1], column.name);
+}
+
 /// One column, or a date and then a time of day.
 std::vector<Column*> time_columns(Table& lines, std::span<const std::string> keys) {
   std::vector<Column*> dated;
@@ -83,10 +156,7 @@ std::vector<Column*> time_columns(Table& lines, std::span<const std::string> key
 
 void set_times(const Stage& log, std::span<Column* const> parts, LogLayout& layout) {
   const Communicator& comm = log.comm();
-  for (const Column* part : parts) check_filled(comm, layout.lines, *part, "time");
-  Column time = *parts[0];
-  if (parts.size() > 1)
-    std::ranges::transform(time.values, parts[1]->values, time.values.begin(), std::plus());
+  Column time = summed_times(parts);
   std::vector<const Column*> keys;
   keys.reserve(layout.keys.size());
   for (const Column& key : layout.keys) keys.push_back(&key);
@@ -102,7 +172,7 @@ void set_times(const Stage& log, std::span<Column* const> parts, LogLayout& layo
 std::string describe(const LogLayout& layout, std::span<Column* const> times,
                      const std::vector<std::string>& left_out) {
   std::string text = fmt::format("Pivoted {} into {}, with a row for each {}",
-                                 counted(layout.lines.share.total_rows, "line"),
+                                 counted(layout.lines.share.total_rows, "reading"),
                                  counted(std::ssize(layout.names.levels), "column"), times.back()->name);
   std::vector<std::string> apart(layout.keys.size());
   std::ranges::transform(layout.keys, apart.begin(), &Column::name);
@@ -146,12 +216,14 @@ LogLayout read_log_layout(const Stage& log, const std::vector<std::string>& give
   layout.names = std::move(layout.lines.columns.back());
   layout.lines.columns.pop_back();
   check_filled(comm, layout.lines, layout.names, "name");
+  check_one_pair(layout);
   if (layout.names.levels.size() > kMostColumns) {
     throw input_error("[[pivot]]: \"{}\" has more names than the limit of {}. Give the names' column first.",
                       named[0], counted(kMostColumns, "column"));
   }
 
   const std::vector<Column*> times = time_columns(layout.lines, keys);
+  for (const Column* part : times) check_filled(comm, layout.lines, *part, "time");
   std::vector<std::string> left_out;
   // Where each name has a file of its own, the files belong together.
   layout.spans_files = !guesses_keys || !find_name(own_columns, named[0]);
@@ -165,7 +237,7 @@ LogLayout read_log_layout(const Stage& log, const std::vector<std::string>& give
       continue;
     }
     layout.kept.push_back(column.name);
-    if (is_known_key || (guesses_keys && !is_time && could_name_machines(comm, column)))
+    if (is_known_key || (guesses_keys && !is_time && seems_key(comm, layout, times, column, named)))
       layout.keys.push_back(column);
     layout.spans_files = layout.spans_files || same_name(column.name, "machine");
   }
