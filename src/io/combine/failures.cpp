@@ -33,6 +33,28 @@ FailureKeys shared_keys(const SmallTable& table, const std::vector<std::string>&
   return keys;
 }
 
+/// A list of tool changes often says which of them were failures. The others must not count as such.
+void check_all_are_failures(const SmallTable& table) {
+  constexpr std::string_view kNames[] = {"failed", "failure",  "fail",   "is_failure", "event",
+                                         "status", "censored", "broken", "planned"};
+  for (const std::string& name : table.file.column_names()) {
+    if (table.rows == 0 || std::ranges::count(kNames, fold_name(name)) == 0) continue;
+    const Column column = table.file.read({{name, ColumnKind::text}}).columns[0];
+    const auto says = [&](double truth) {
+      return std::ranges::any_of(column.levels, [&](const std::string& text) {
+        const std::optional<TruthWord> word = find_truth_word(text);
+        return (word ? word->value : parse_cell(text, Decimal::point).value) == truth;
+      });
+    };
+    if (column.levels.size() != 2 || !says(0) || !says(1)) continue;
+    throw input_error(
+        "[[failures]]: each row of {} would count as a failure, but its column \"{}\" holds {}. Keep only "
+        "the "
+        "failures' rows, or [[join]] the table and name the column that is 1 at a failure with [[event]].",
+        table.file.first_path(), name, list_names(column.levels));
+  }
+}
+
 /// The distinct failures of one tool, by their time, each with its first row in the table.
 using ToolFailures = std::map<double, std::size_t>;
 
@@ -59,8 +81,7 @@ class FailureStage final : public AddedColumns {
     if (roles.order.empty()) {
       throw input_error(
           "[[failures]]: which of the columns of {} is the time? It has {}. Give that one the name that it "
-          "has "
-          "in the data.",
+          "has in the data.",
           path(), list_names(own_names()));
     }
     std::vector<ColumnRequest> needed;
@@ -218,7 +239,10 @@ class FailureStage final : public AddedColumns {
 SharedStage with_failures(SharedStage before, FailureKeys& keys) {
   const Communicator& comm = before->comm();
   SmallTable table = open_small_table(comm, "failures", before->options().failures, before->options());
-  comm.together([&] { keys = shared_keys(table, before->names()); });
+  comm.together([&] {
+    check_all_are_failures(table);
+    keys = shared_keys(table, before->names());
+  });
   return std::make_shared<FailureStage>(std::move(before), std::move(table), keys);
 }
 

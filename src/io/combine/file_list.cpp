@@ -168,6 +168,36 @@ std::string add_folder(const std::string& folder, const PathPattern& pattern, co
   return {};
 }
 
+/// A shell lists cut_10 before cut_2, and history terms would then see the future. So files that differ only
+/// in this field's number take their places by it. Other files stay in the order that was given.
+void sort_by_number(std::size_t field, std::size_t depth, FileList& list) {
+  const std::vector<std::string>& numbers = list.fields[field].written;
+  if (!std::ranges::all_of(numbers,
+                           [](const std::string& text) { return count_digits(text) == text.size(); }))
+    return;
+  std::map<std::vector<std::string>, std::vector<std::size_t>> alike;
+  for (std::size_t file = 0; file < list.files.size(); ++file) {
+    // A folder that the pattern does not describe may still set files apart.
+    fs::path folder = list.files[file];
+    for (std::size_t level = 0; level < depth; ++level) folder = folder.parent_path();
+    std::vector<std::string> rest{folder.string()};
+    for (std::size_t other = 0; other < list.fields.size(); ++other)
+      rest.push_back(other == field ? "" : list.fields[other].written[file]);
+    alike[rest].push_back(file);
+  }
+  const FileList given = list;
+  for (const auto& [rest, places] : alike) {
+    std::vector<std::size_t> sorted = places;
+    // A shell has sorted those of one length already, and months such as 12, 01, 02 stay as they were given.
+    std::ranges::stable_sort(sorted, {},
+                             [&](std::size_t file) { return given.fields[field].written[file].size(); });
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      list.files[places[i]] = given.files[sorted[i]];
+      list.fields[field].written[places[i]] = given.fields[field].written[sorted[i]];
+    }
+  }
+}
+
 /// As `add_folder`, for all paths.
 std::string add_matches(const std::vector<std::string>& paths, const PathPattern& pattern,
                         const SideFiles& side, FileList& list) {
@@ -184,6 +214,9 @@ std::string add_matches(const std::vector<std::string>& paths, const PathPattern
     add_file(path, *values, list);
   }
   std::ranges::for_each(list.files, check_file);
+  const bool are_named = list.files == paths;
+  for (std::size_t field = 0; are_named && field < list.fields.size(); ++field)
+    sort_by_number(field, pattern.depth(), list);
   return {};
 }
 

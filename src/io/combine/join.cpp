@@ -47,6 +47,9 @@ std::vector<KeyPair> pair_keys(const Join& join, const std::vector<std::string>&
     std::ranges::copy_if(
         table, std::back_inserter(entries),
         [index = NameIndex(data)](const std::string& name) { return index.find(name).has_value(); });
+    // pandas and R number each table's rows in a first column without a name.
+    const bool numbers_rows = !entries.empty() && (entries[0] == "V1" || entries[0] == "Unnamed: 0");
+    if (numbers_rows && entries.size() > 1 && entries[1] != "V2") entries.erase(entries.begin());
   }
   if (entries.empty()) {
     throw input_error(

@@ -51,6 +51,18 @@ std::string number_inside(std::string_view form) {
   return std::string(form.substr(first, digits));
 }
 
+/// Nothing if a key is missing. With four bytes a key, a string holds three without allocating.
+template <class KeyOf>
+std::optional<std::string> bytes_of_keys(std::size_t count, KeyOf key_of) {
+  std::string bytes;
+  for (std::size_t column = 0; column < count; ++column) {
+    const double key = key_of(column);
+    if (is_missing(key)) return std::nullopt;
+    ByteWriter{bytes}(static_cast<std::uint32_t>(key));
+  }
+  return bytes;
+}
+
 template <class Spell>
 std::string spell_keys(std::size_t count, Spell spell) {
   std::string text;
@@ -68,8 +80,11 @@ KeyColumn::KeyColumn(const DataFiles& table, const std::string& name, std::strin
     : path_(table.first_path()), request_{std::move(data_name), ColumnKind::identifier} {
   for (const auto* texts : {&options.text, &options.trained.text})
     is_exact_ = is_exact_ || find_name(*texts, request_.name).has_value();
-  column_ =
-      is_exact_ ? table.read({{name, ColumnKind::identifier}}).columns[0] : read_key_column(table, name);
+  if (is_exact_) {
+    column_ = table.read({{name, ColumnKind::identifier}}).columns[0];
+  } else {
+    column_ = read_key_column(table, name);
+  }
   // Times and fractions depend on how their file writes them.
   const auto is_fraction = [](double value) { return value > std::floor(value); };
   if (!is_exact_ && (column_.time || std::ranges::any_of(column_.values, is_fraction)))
@@ -153,22 +168,17 @@ Buffer<double> KeyColumn::find_all(const Column& data) const {
 }
 
 KeyedRows::KeyedRows(std::vector<KeyColumn> columns, std::size_t rows) : columns_(std::move(columns)) {
+  first_rows_.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    std::string bytes;
-    for (const KeyColumn& column : columns_) ByteWriter{bytes}(column.key_of_row(row));
-    first_rows_.try_emplace(std::move(bytes), row);
+    const auto key_of = [&](std::size_t column) { return columns_[column].key_of_row(row); };
+    if (const auto bytes = bytes_of_keys(columns_.size(), key_of)) first_rows_.try_emplace(*bytes, row);
   }
 }
 
 template <class KeyOf>
 std::optional<std::size_t> KeyedRows::look_up(KeyOf key_of) const {
-  std::string bytes;
-  for (std::size_t column = 0; column < columns_.size(); ++column) {
-    const double key = key_of(column);
-    if (is_missing(key)) return std::nullopt;
-    ByteWriter{bytes}(key);
-  }
-  const auto found = first_rows_.find(bytes);
+  const std::optional<std::string> bytes = bytes_of_keys(columns_.size(), key_of);
+  const auto found = bytes ? first_rows_.find(*bytes) : first_rows_.end();
   return found == first_rows_.end() ? std::nullopt : std::optional(found->second);
 }
 
