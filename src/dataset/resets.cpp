@@ -50,6 +50,19 @@ bool needs_sorting(const Communicator& comm, const Column& logs, const Series& a
          comm.sum(std::ranges::count(steps_by_tool(comm, logs, order.values, order.values), 0)) == 0;
 }
 
+/// Wear that is measured only now and then shows a new tool some rows late. Where the order is an age that
+/// starts again, the tool begins there instead.
+void move_to_restarts(const Series& logs, std::span<const double> wear, std::span<const double> order,
+                      std::span<double> marks) {
+  const Buffer<double> restarts = mark_resets(logs, order, {});
+  Buffer<double> counts = sums_by_tool(logs, restarts);
+  for (std::size_t row = 0; row < counts.size(); ++row)
+    counts[row] = is_missing(wear[row]) ? kMissing : counts[row];
+  const Buffer<double> counts_before = values_before(logs, counts);
+  for (std::size_t row = 0; row < marks.size(); ++row)
+    marks[row] = restarts[row] == 1 || (marks[row] == 1 && counts[row] == counts_before[row]) ? 1 : 0;
+}
+
 }  // namespace
 
 std::string Resets::name() const {
@@ -105,8 +118,17 @@ Table read_with_resets(const DataFiles& files, std::vector<ColumnRequest> reques
   std::erase_if(requests, [&](const ColumnRequest& request) { return request.name == resets.name(); });
   request_column(requests, {resets.column, ColumnKind::number, required});
   Table table = files.read(requests, report);
-  if (table.find(resets.column) != nullptr)
-    table.columns.push_back(tools_by_resets(files.comm(), table, roles, resets));
+  const Column* wear = table.find(resets.column);
+  if (wear == nullptr) return table;
+  if (required &&
+      files.comm().sum(std::ranges::count_if(wear->values, is_missing)) == table.share.total_rows) {
+    throw input_error(
+        "The column \"{}\" in {} is empty, so it cannot show where a tool was changed. Name the tools' "
+        "column "
+        "with [[group]], or write [[group none]] if all rows are one tool's.",
+        wear->name, files.first_path());
+  }
+  table.columns.push_back(tools_by_resets(files.comm(), table, roles, resets));
   return table;
 }
 
@@ -124,6 +146,8 @@ Column tools_by_resets(const Communicator& comm, const Table& table, const Roles
   if (order && needs_sorting(comm, logs, series, table.column(roles.order), marks)) {
     series = Series(comm, logs.values, logs.levels.size(), order);
     marks = mark_resets(series, wear.values, resets);
+  } else if (order && !table.column(roles.order).time) {
+    move_to_restarts(series, wear.values, *order, marks);
   }
   Column tools{resets.name(), sums_by_tool(series, marks)};
   // Without other columns to name them, the tools of several files are numbered on.

@@ -6,6 +6,7 @@
 #include "roles/row_changes.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/table/statistics.hpp"
 
 namespace wearcast {
 namespace {
@@ -50,8 +51,11 @@ class RoleGuesser {
   bool is_flag(std::size_t j) const {
     return !column(j).is_text && steps_[j].zeros + steps_[j].ones == rows();
   }
+  /// Collective. A label that is measured now and then may change only across its gaps.
   bool varies(std::size_t j) const {
-    return steps_[j].changes() > 0 || (steps_[j].pairs == 0 && steps_[j].gaps + 1 < rows());
+    if (steps_[j].changes() > 0 || steps_[j].gaps == 0) return steps_[j].changes() > 0;
+    const Moments seen = moments(comm_, column(j).values, RowMask(table_.share.rows, 1));
+    return seen.minimum < seen.maximum;
   }
   bool counts_rows(std::size_t j) const {
     return rows() >= kFewestRows && 10 * steps_[j].ups_by_one >= 9 * rows();

@@ -83,6 +83,33 @@ std::optional<double> fall_at_changes(const Communicator& comm, const Series& lo
   return std::nullopt;
 }
 
+/// A column such as cut, which rises and starts again about as often as the wear falls back, or null. Where
+/// the wear has gaps, only such a column shows the very row in which a tool begins.
+const Column* age_beside(const Communicator& comm, const Series& logs, std::int64_t log_count,
+                         const Table& table, const Column& wear, double least_fall) {
+  if (comm.sum(std::ranges::count_if(wear.values, is_missing)) == 0) return nullptr;
+  const std::int64_t resets =
+      measure_sawtooth(comm, wear.values, values_before(logs, wear.values), 0, 0, least_fall).resets;
+  for (const Column& column : table.columns) {
+    const bool is_named = NameWords(column.name)
+                              .has({"cut", "cuts", "pass", "hole", "part", "cycle", "cycles", "run", "age",
+                                    "t", "time", "hours", "minutes", "seconds"});
+    if (!is_named || column.time || column.name.find(',') != std::string::npos ||
+        !complete_numbers(comm, table, column.name))
+      continue;
+    const Buffer<double> before = values_before(logs, column.values);
+    std::array<std::int64_t, 2> falls{};
+    for (std::size_t row = 0; row < before.size(); ++row) {
+      if (column.values[row] < before[row]) ++falls[column.values[row] < before[row] / 2 ? 0 : 1];
+    }
+    comm.sum(falls);
+    const auto [restarts, other_falls] = falls;
+    // A tool that was never measured shows no reset.
+    if (other_falls == 0 && restarts >= resets && restarts <= 2 * resets + log_count) return &column;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::optional<Guess> guess_tool_changes(const Communicator& comm, const Guesses& guesses, Roles& roles,
@@ -112,15 +139,19 @@ std::optional<Guess> guess_tool_changes(const Communicator& comm, const Guesses&
     // A list of group columns could not name one with a comma.
     if (wear.is_text || wear.time || has_role(roles, wear.name) || wear.name.find(',') != std::string::npos)
       continue;
-    const Resets resets{wear.name, fall_at_changes(comm, series, std::ssize(logs.levels), wear)};
-    if (!resets.fall) continue;
-    roles.group.push_back(resets.name());
-    table.columns.push_back(tools_by_resets(comm, table, roles, resets));
-    return Guess{
+    const std::optional<double> fall = fall_at_changes(comm, series, std::ssize(logs.levels), wear);
+    if (!fall) continue;
+    const Column* age = age_beside(comm, series, std::ssize(logs.levels), table, wear, *fall);
+    const Resets resets = age != nullptr ? Resets{age->name} : Resets{wear.name, fall};
+    Guess guess{
         "group", resets.name(),
         fmt::format("because \"{}\" rises in small steps and then falls back by more than {}, as wear "
-                    "does when a tool is changed",
-                    resets.column, *resets.fall)};
+                    "does when a tool is changed{}",
+                    wear.name, *fall,
+                    age != nullptr ? fmt::format(", and \"{}\" starts again with it", age->name) : "")};
+    roles.group.push_back(resets.name());
+    table.columns.push_back(tools_by_resets(comm, table, roles, resets));
+    return guess;
   }
   return std::nullopt;
 }
