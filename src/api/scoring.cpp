@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -22,34 +24,39 @@ void leave_out_absent_resets(const DataFiles& files, Problem& problem) {
   group.erase(entry);
   if (const auto tool = find_name(files.column_names(), "tool"); tool && !find_name(group, "tool")) {
     group.push_back(files.column_names()[*tool]);
-  } else if (follows_tools(problem, false)) {
-    files.options().remark(
-        {WarningKind::data_preparation,
-         message("Warning: there is no column \"{}\" to show where a tool was changed, so each {} is taken "
-                 "as one "
-                 "tool's history. If there are more tools, name their column with [[group]].",
-                 wear, group.empty() ? "file" : list_names(group))});
+    return;
   }
+  // An order that is the tool's age shows the changes too.
+  if (!follows_tools(problem, false) || problem.latest_start) return;
+  throw input_error(
+      "The model's history terms start again with each tool, and {} has no column \"{}\" to show where one "
+      "was changed. Name the tools' column with [[group]], or write {}.",
+      files.first_path(), wear,
+      group.empty()
+          ? message("[[group none]] if all rows are one tool's, or [[file-column tool]] if each file is")
+          : message("[[group {}]] if no tool has been replaced", fmt::join(group, ",")));
 }
 
-/// A model never needs a table of failures. Without one, each tool's rows are one life.
+/// Without a table of failures or an event column, each tool's rows are one life.
 void take_failures_if_given(const Problem& trained, const ScoringRoles& roles, const DataFiles& files,
                             Problem& problem) {
   const bool has_table = !files.options().failures.empty();
   if (has_table && problem.failures_end_lives() && same_name(problem.roles.event, trained.roles.event))
     problem.roles.event.clear();
   problem.roles.has_failure_times = false;
-  if (!has_table && !roles.event.empty()) return;
-  const Expression* life = problem.remaining();
-  take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, problem.roles);
-  if (problem.roles.has_failure_times || !trained.roles.has_failure_times || !trained.several_lives ||
-      history_calls(problem.terms.features).empty())
+  if (has_table || roles.event.empty()) {
+    const Expression* life = problem.remaining();
+    take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, problem.roles);
+  }
+  if (!trained.roles.has_failure_times || !trained.several_lives ||
+      history_calls(problem.terms.features).empty() || problem.roles.has_failure_times ||
+      problem.failures_end_lives() || lower_case(roles.event) == "none")
     return;
-  files.options().remark(
-      {WarningKind::data_preparation,
-       message("Warning: the model's history terms start again after each failure, and this data is taken to "
-               "have "
-               "none. If it has, give them with [[failures]]. [[event none]] says that it has not.")});
+  throw input_error(
+      "The model's history terms start again after each failure, and nothing says when the tools in {} "
+      "failed. "
+      "Give their table with [[failures]], or write [[event none]] if no tool in the data has been replaced.",
+      files.first_path());
 }
 
 }  // namespace

@@ -16,6 +16,12 @@ bool starts_late(const Problem& problem, const Record& record) {
   return problem.latest_start && record.order > *problem.latest_start;
 }
 
+/// In an event column a run of 1s is one failure. Each mark that stands for a failure's time is one of its
+/// own.
+bool follows_failure(const Problem& problem, const ToolState& tool, const Record& record) {
+  return tool.progress.follows_failure(problem.roles.has_failure_times ? 0 : record.event);
+}
+
 /// Whether records seem to be missing between the primed rows and this record.
 bool skips_ahead(const OrderTracker& primed, const Record& record) {
   return primed.records >= kEnoughRecords &&
@@ -142,7 +148,7 @@ void Scorer::replace_tool(ToolState& tool, Origin origin, bool is_certain) {
 
 /// A late record from before the failure starts no life, unless the order is an age that starts again.
 void Scorer::follow_failure(ToolState& tool, const Record& record) {
-  if (!tool.progress.follows_failure(record.event)) return;
+  if (!follows_failure(problem_, tool, record)) return;
   const std::optional<double>& latest_start = problem_.latest_start;
   if (record.order <= tool.order.latest && record.order <= latest_start.value_or(-kNever)) {
     tool.order = {};
@@ -214,7 +220,7 @@ void Scorer::prime(const Table& table) {
       primed_.trim();
     }
     // Empties the batch, since `follow_failure` would publish it.
-    if (tool.progress.follows_failure(record_.event)) take_batch();
+    if (follows_failure(problem_, tool, record_)) take_batch();
     follow_failure(tool, record_);
 
     tool.order.advance(record_.order, record_.fingerprint);

@@ -6,6 +6,10 @@
 
 namespace wearcast::stream {
 
+/// Live records cannot know a failure's time ahead. In place of a table of failures they have this column,
+/// which is 1 in the last record before each, and otherwise 0.
+inline constexpr const char* kFailureMarks = "failed";
+
 struct Replay {
   const Table& table;
   /// In the order of sending.

@@ -17,7 +17,7 @@
 namespace wearcast::cli {
 namespace {
 
-constexpr const char* kFailureMarks = "failed";
+using stream::kFailureMarks;
 
 struct ReplaySettings {
   enum class Format { json, csv };
@@ -49,7 +49,7 @@ std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& 
   return columns;
 }
 
-/// Live records cannot know a failure's time ahead, so the last one before each is marked instead.
+/// Replaces the failures' times.
 void mark_failures(std::span<const std::size_t> rows, const Column& tools, Table& table) {
   if (table.find(kFailureMarks) != nullptr)
     throw input_error("--failures would add a column \"{}\", which the data has already.", kFailureMarks);
@@ -106,7 +106,9 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   DataSource source = data_source(arguments);
   const DataFiles files = open_data(source, console_context(alone));
   Problem problem{.roles = {arguments.list("group"), arguments.text("order").value_or("")}};
-  if (!files.options().failures.empty()) take_failure_times(files, nullptr, problem.roles);
+  // An imported table has the failures' times as a column.
+  if (!files.options().failures.empty() || !find_name(files.column_names(), kFailureMarks))
+    take_failure_times(files, nullptr, problem.roles);
   if (problem.roles.group.empty()) problem.roles.group = usual_group(files, problem.roles.order);
   resolve_roles(files, problem.roles);
   const std::vector<std::size_t> rows = rows_to_send(alone, arguments, files, problem);
@@ -114,11 +116,7 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   Table table = read_with_resets(files, columns_to_send(files, problem.roles), problem.roles, &report);
   name_files_as_tools(alone, problem.roles, table);
   const Column tools = required_tools(alone, table, problem.roles);
-  if (problem.roles.has_failure_times) {
-    mark_failures(rows, tools, table);
-    monitor.log(
-        fmt::format("The last record before each failure is marked. Give stream --event {}", kFailureMarks));
-  }
+  if (problem.roles.has_failure_times) mark_failures(rows, tools, table);
 
   const stream::Replay replay{table,
                               rows,

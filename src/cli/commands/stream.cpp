@@ -14,6 +14,7 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/stream/replay.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::cli {
@@ -89,6 +90,23 @@ stream::GroupOptions group_wanted(const Arguments& arguments) {
           std::get<double>(arguments.value(commit_every())), arguments.is_on("stop-at-end")};
 }
 
+/// With `has_failure_times`, the scorer follows the marks that stand for a table of failures.
+void take_event(const std::string& event, Problem& problem) {
+  Roles& roles = problem.roles;
+  const bool is_none = lower_case(event) == "none";
+  const bool has_lives = problem.remaining() != nullptr;
+  if (same_name(event, stream::kFailureMarks) &&
+      (roles.has_failure_times || (roles.event.empty() && !has_lives))) {
+    roles.has_failure_times = true;
+    return;
+  }
+  if (roles.has_failure_times && !is_none && !has_lives)
+    throw input_error("--event: this model takes its failures from a column \"{}\". Give \"{}\" that name.",
+                      stream::kFailureMarks, event);
+  roles.has_failure_times = false;
+  roles.event = is_none ? "" : event;
+}
+
 /// Unlike the commands that read files, it has no columns to check the names against.
 void take_roles(const Arguments& arguments, Problem& problem) {
   Roles& roles = problem.roles;
@@ -98,7 +116,7 @@ void take_roles(const Arguments& arguments, Problem& problem) {
     settle_one_series(roles, {});
   }
   roles.order = arguments.text("order").value_or(roles.order);
-  if (const auto event = arguments.text("event")) roles.event = lower_case(*event) == "none" ? "" : *event;
+  if (const auto event = arguments.text("event")) take_event(*event, problem);
   override_sampling(roles_wanted(arguments).resample, problem);
 }
 
@@ -107,7 +125,8 @@ void check_table_options(const Arguments& arguments) {
   if (arguments.text("failures")) {
     throw input_error(
         "stream learns of failures from the records, and not from --failures. Mark each tool's last record "
-        "before one with 1 in a column, as replay --failures does, and name that with --event.");
+        "before one with 1 in a column \"{}\", as replay --failures does.",
+        stream::kFailureMarks);
   }
   for (const char* option : {"path", "join", "pivot"}) {
     if (!arguments.text(option) || arguments.text("history")) continue;
@@ -170,13 +189,6 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
   const stream::GroupOptions group = kafka ? group_wanted(arguments) : stream::GroupOptions();
   Pipeline pipeline = load_for_scoring(alone, arguments);
   take_roles(arguments, pipeline.problem);
-  if (const Problem& problem = pipeline.problem;
-      problem.roles.has_failure_times && problem.several_lives && !arguments.text("event")) {
-    monitor.log(
-        "Warning: in training, a new life began after each failure. Name the column that marks failures in "
-        "the "
-        "records with --event, or write --event none if no tool will be replaced.");
-  }
   stream::ScoringOptions options{
       .reading = read_options(arguments),
 

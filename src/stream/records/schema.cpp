@@ -9,6 +9,7 @@
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/features/history.hpp"
+#include "wearcast/stream/replay.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::stream {
@@ -118,12 +119,18 @@ void Schema::add_life_fields(const Pipeline& pipeline, const Extras& extras) {
   // Each life gets its own alerts.
   if (needs_tool_ && problem.failures_end_lives())
     request_column(requests, {problem.roles.event, ColumnKind::number, false});
+  const bool has_marks = problem.roles.has_failure_times;
+  if (has_marks)
+    request_column(requests, {kFailureMarks, ColumnKind::number, needs_order_ && problem.several_lives});
   for (const ColumnRequest& request : requests)
-    (request.name == problem.roles.event ? event_ : time_) = add_field(request);
+    (request.name == (has_marks ? kFailureMarks : problem.roles.event) ? event_ : time_) = add_field(request);
   if (event_ && *event_ >= reading_size_) {
     fields_[*event_].advice_if_absent = message(
-        " It marks the failures after which the model's history terms start again. Name that column with "
-        "[[event]], or write [[event none]] if no tool will be replaced.");
+        " It marks the failures after which the model's history terms start again. {}, or write [[event "
+        "none]] "
+        "if no tool will be replaced.",
+        has_marks ? message("Add it, as replay does with [[failures]]")
+                  : message("Name that column with [[event]]"));
   }
   if (!extras.age.empty()) time_ = add_field({extras.age});
 }
