@@ -28,6 +28,9 @@ class TablesTest(ProgramTest):
         self.told = done.stderr
         return [json.loads(line)["prediction"] for line in done.stdout.splitlines()]
 
+    def column(self, name, *arguments, **options):
+        return [row[name] for row in self.imported(*arguments, **options)]
+
 
 class Joins(TablesTest):
     RUNS = ("runs", "--path", "run_{No}.csv", "--join", "labels.csv")
@@ -101,6 +104,26 @@ class Joins(TablesTest):
         self.refuse("import", *self.RUNS, *out, mentions=["line 8", "No = 2", "line 3"], ranks=2)
         (self.folder / "labels.csv").write_text("No,feed\n" + "1,2\n" * 1_000_001)
         self.refuse("import", *self.RUNS, *out, mentions=["limit of 1,000,000 rows"])
+
+    def test_files_as_a_shell_lists_them_and_a_label_for_every_third(self):
+        cuts = [(tool, cut) for tool in range(1, 4) for cut in range(1, 13)]
+        for tool, cut in cuts:
+            self.write(f"T{tool}/cut_{cut}.csv", [["force"], [cut + tool / 8], [cut * tool % 5]])
+        self.write(
+            "wear.csv", [["tool", "cut", "vb"], *([*key, sum(key)] for key in cuts if key[1] % 3 == 0)]
+        )
+        listed = sorted(f"T{tool}/cut_{cut}.csv" for tool, cut in cuts)
+        data = [*listed, "--path", "{tool}/cut_{cut}.csv", "--join", "wear.csv"]
+        rows = self.imported(*data)[::2]
+        self.assertEqual([(int(row["tool"][1]), int(row["cut"])) for row in rows], cuts)
+        self.assertEqual([int(float(row["force"])) for row in rows], [cut for _, cut in cuts])
+        self.succeed("explore", *data, "--out", "look", ranks=2)
+        self.assertIn("formula = vb ~", (self.folder / "look/suggested.ini").read_text())
+
+    def test_the_row_numbers_of_pandas_are_no_key(self):
+        self.write("cuts.csv", [["", "cut", "force"], [0, 1, 5], [1, 2, 6], [2, 3, 7]])
+        self.write("wear.csv", [["", "cut", "vb"], [0, 1, 10], [1, 3, 30]])
+        self.assertEqual(self.column("vb", "cuts.csv", "--join", "wear.csv"), ["10", "", "30"])
 
     def test_a_checkpoint_notices_a_changed_table(self):
         labels = self.write_runs()
@@ -185,17 +208,36 @@ class Failures(TablesTest):
         labels, _ = self.write_log(lambda day: datetime.datetime(2024, 5, 1) + datetime.timedelta(hours=day))
         self.assertEqual(self.labels(*self.DATA), [(3600 * life, event) for life, event in labels])
 
-    def test_history_starts_again_and_predict_needs_no_table(self):
+    def test_history_starts_again_when_scoring(self):
         _, totals = self.write_log()
         self.succeed("train", *self.DATA, "--formula", "remaining(day) ~ cumsum(load)", *LINEAR)
         expected = self.predicted(*self.DATA, "--features")
         self.assertEqual([int(row["feature_cumsum(load)"]) for row in self.read_csv("out.csv")], totals)
-        self.assertEqual(self.streamed(self.DATA, "--event", "failed"), expected)
+        self.assertEqual(self.streamed(self.DATA), expected)
         self.assertGreater(self.ask("evaluate", "run", *self.DATA)["censored"], 0)
         self.refuse("evaluate", "run", "log.csv", mentions=["--failures"])
-        self.predicted("log.csv")
-        self.assertIn("give them with --failures", self.told)
-        self.refuse("stream", "run", "--failures", "failures.csv", mentions=["--event"])
+        self.refuse("predict", "run", "log.csv", "--out", "out.csv", mentions=["--failures", "--event none"])
+        self.assertEqual(self.streamed(["log.csv"]), [])
+        self.assertIn("--event none", self.told)
+        self.refuse("stream", "run", "--failures", "failures.csv", mentions=['"failed"'])
+        as_one_life = self.predicted("log.csv", "--event", "none")
+        self.assertNotEqual(as_one_life, expected)
+        self.assertEqual(self.streamed(["log.csv"], "--event", "none"), as_one_life)
+
+    def test_stream_follows_lives_of_one_record_and_any_label(self):
+        rows = [[day, 1, day * day % 7 + 1, day % 5] for day in range(1, 13)]
+        self.write("log.csv", [["day", "machine", "load", "vb"], *rows])
+        self.write("failures.csv", [["day", "machine"], *([day, 1] for day in [1, 2.5, 6, 7, 8.5])])
+        for label in ["remaining(day)", "vb"]:
+            self.succeed("train", *self.DATA, "--formula", f"{label} ~ cumsum(load)", *LINEAR)
+            expected = self.predicted(*self.DATA, "--features")
+            totals = [int(row["feature_cumsum(load)"]) for row in self.read_csv("out.csv")]
+            self.assertEqual(totals, [2, 5, 3, 6, 11, 13, 1, 2, 5, 8, 11, 16])
+            self.assertEqual(self.streamed(self.DATA), expected)
+        self.imported(*self.DATA)
+        self.assertEqual(self.streamed(["all.csv", "--order", "day"]), expected)
+        self.refuse("predict", "run", "log.csv", "--event", "vb", "--out", "out.csv", mentions=["--failures"])
+        self.refuse("stream", "run", "--event", "broke", mentions=['"failed"'])
 
     def test_mistakes(self):
         self.write_log()
@@ -203,6 +245,8 @@ class Failures(TablesTest):
         self.refuse(*fit, "--event", "load", mentions=["--failures and --event"])
         self.refuse(*fit, "--group", "none", mentions=["several values", "--group"])
         self.refuse(*fit, "--group", "machine,load", mentions=['no column "load"'])
+        self.write("failures.csv", [["machine", "day", "Failed"], [1, 9, "yes"], [2, 30, "no"]])
+        self.refuse(*fit, mentions=['"Failed"', "--event"])
         self.write("failures.csv", [["machine", "day"], [1, "2024-05-01"]])
         self.refuse(*fit, mentions=["failures.csv, line 2", "not a number"])
         self.write("failures.csv", [["machine", "day"], [1, 9]])
@@ -227,6 +271,78 @@ class Pivots(TablesTest):
         self.assertEqual([row["Sload"] for row in rows], ["", "11", "11", "11", "11", "19"])
         self.assertEqual([row["Zload"] for row in rows], ["", "", "4", "4", "", ""])
         self.assertEqual([row["execution"] for row in rows], ["READY"] * 3 + ["ACTIVE"] * 3)
+
+    def write_adapter_log(self, *lines):
+        stamped = [f"2024-03-04T09:00:0{line[0]}Z{line[1:]}" if line[0].isdigit() else line for line in lines]
+        (self.folder / "adapter.txt").write_text("\r\n".join(stamped) + "\r\n")
+        return "adapter.txt", "--pivot", "V2,V3"
+
+    def test_an_adapters_kinds_of_lines(self):
+        log = self.write_adapter_log(
+            "* PONG 10000",
+            "0|Sload|UNAVAILABLE|Zload|UNAVAILABLE|block|UNAVAILABLE",
+            "0|system|NORMAL||||",
+            "1|Zload|4|block|G1 X5|Sload|11",
+            "2|@ASSET@|T1|CuttingTool|--multiline--A",
+            "3|Sload|99",
+            "--multiline--A",
+            "4|system|FAULT|E12|2|HIGH|Too hot",
+            "4|note|M1|Change the insert",
+            "5|current|3|100|1 2 3",
+            "6@1.0|Sload|12|block|",
+        )
+        rows = [list(row.values())[1:] for row in self.imported(*log)]
+        self.assertEqual(
+            list(self.read_csv("all.csv")[0]), ["V1", "Sload", "Zload", "block", "system", "note"]
+        )
+        expected = [
+            ["", "", "", "NORMAL", ""],
+            ["11", "4", "G1 X5", "NORMAL", ""],
+            ["11", "4", "G1 X5", "FAULT", "Change the insert"],
+            ["12", "4", "", "FAULT", "Change the insert"],
+        ]
+        self.assertEqual(rows, expected)
+        out = ["--out", "all.csv", "--force"]
+        self.write_adapter_log("0|a|1", "1|a|2|b|3", "2|a|3", "3|a|4|b|5|c")
+        self.refuse("import", *log, *out, mentions=["line 4", "pairs"], ranks=2)
+        self.write_adapter_log("0|a|1|b|2", "1|a|2|b|3", "2|b|4|a|oops")
+        self.refuse("import", *log, *out, mentions=["line 3", "oops"])
+        (self.folder / "adapter.txt").write_text("09:00:00;a;1;b;2\n09:00:01;b;3;a;4\n")
+        self.refuse("import", *log, *out, mentions=["several pairs"])
+        self.write_adapter_log("0|a|1|rpm|Good", "1|b|2|N|Good", "2|a|3|rpm|Bad")
+        self.assertEqual(self.column("V5", *log), ["Good", "Good", "Bad"])
+
+    def test_a_long_adapters_log_on_any_ranks(self):
+        draw = random.Random(8)
+        latest = dict.fromkeys("abcd", "")
+        lines, expected = [], []
+        for second in range(2500):
+            readings = {name: str(draw.randint(0, 99)) for name in draw.sample("abcd", 1 + second // 1100)}
+            time = datetime.datetime(2024, 3, 4) + datetime.timedelta(seconds=second)
+            lines.append("|".join([time.isoformat(), *("|".join(pair) for pair in readings.items())]) + "\n")
+            latest |= readings
+            expected.append({"V1": str(time)} | latest)
+        (self.folder / "adapter.txt").write_text("".join(lines))
+        self.assertEqual(self.imported("adapter.txt", "--pivot", "V2,V3", ranks=3), expected)
+        named = ["--names", "time,tag,value", "--pivot", "tag,value"]
+        self.succeed("train", "adapter.txt", *named, "--formula", "a ~ b", *LINEAR)
+        self.assertEqual(self.predicted("adapter.txt"), self.predicted("all.csv"))
+
+    def test_only_machines_hold_values_apart(self):
+        def write(name, *cells, times=(1, 2, 3, 4)):
+            lines = zip(times, "aaab", [1, 2, 3, 9], cells, strict=True)
+            self.write("log.csv", [["time", "tag", "value", name], *lines])
+            return "log.csv", "--pivot", "tag,value"
+
+        for name, cells in [("Quality", [192, 192, 64, 192]), ("Q", ["Good", "Good", "Bad", "Good"])]:
+            self.assertEqual(self.column("a", *write(name, *cells)), ["1", "2", "3", "3"])
+        self.assertEqual(self.column("a", *write("DeviceID", *"xxyx")), ["1", "2", "3", "2"])
+        self.assertEqual(self.column("a", *write("cell", *"xxyx", times=[1, 2, 2, 4])), ["1", "2", "3", "2"])
+        log = write("shift", *"xxyx")
+        self.refuse(
+            "import", *log, "--out", "all.csv", "--force", mentions=["tag,value,shift", "tag,value,none"]
+        )
+        self.assertEqual(self.column("a", "log.csv", "--pivot", "tag,value,none"), ["1", "2", "3", "3"])
 
     def test_any_order_of_lines_and_any_ranks(self):
         draw = random.Random(4)
@@ -286,8 +402,26 @@ class Resets(TablesTest):
         expected = self.predicted("holes.csv")
         self.assertEqual(self.streamed(["holes.csv", "--group", group]), expected)
         self.write("new.csv", [["thrust"], *([row["thrust"]] for row in self.read_csv("holes.csv")[:8])])
-        self.assertEqual(self.predicted("new.csv"), expected[:8])
-        self.assertIn("taken as one tool's history", self.told)
+        self.assertEqual(self.predicted("new.csv", "--group", "none"), expected[:8])
+        self.write("unmeasured.csv", [["thrust", "VB"], [1700, None], [1710, None]])
+        for data in ["new.csv", "unmeasured.csv"]:
+            self.refuse("predict", "run", data, "--out", "out.csv", mentions=['"VB"', "--group none"])
+
+    def test_a_tool_begins_where_its_age_does_and_not_at_its_first_measurement(self):
+        lives = [30, 45, 35, 50, 40] * 4
+        cuts = [cut for life in lives for cut in range(1, life + 1)]
+        rows = [[cut, 100 + cut + row % 7, None if cut % 5 else 3 * cut] for row, cut in enumerate(cuts)]
+        self.write("cuts.csv", [["cut", "force", "VB"], *rows])
+        self.succeed("explore", "cuts.csv", "--out", "look")
+        self.assertIn("group = resets(cut)", (self.folder / "look/suggested.ini").read_text())
+        expected = [tool for tool, life in enumerate(lives, 1) for _ in range(life)]
+        for group in ["resets(cut)", "resets(VB, 20)"]:
+            fit = ["--group", group, "--order", "cut", "--formula", "VB ~ cumsum(force)"]
+            self.succeed("train", "cuts.csv", *fit, *LINEAR)
+            self.succeed("predict", "run", "cuts.csv", "--out", "out.csv", "--force", ranks=3)
+            self.assertEqual([int(row[group]) for row in self.read_csv("out.csv")], expected)
+        self.write("new.csv", [["cut", "force"], *(row[:2] for row in rows)])
+        self.assertEqual(self.predicted("new.csv", "--force"), self.predicted("cuts.csv", "--force"))
 
     def test_noisy_wear_that_is_measured_now_and_then(self):
         draw = random.Random(6)
