@@ -4,6 +4,7 @@
 #include "calls.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/extraction/extraction.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 
 namespace wearcast {
 namespace {
@@ -61,10 +62,11 @@ DataFiles open_data(DataSource& source, const Context& context, const Problem* t
 // Any column may turn out to be a tool's name or a time, so none may lose digits.
 Table read_whole(const DataFiles& files, ReadingReport& report) {
   const std::vector<std::string> group = usual_group(files);
+  const std::string raw_files = extraction_keys(files.reading().extraction).file_column;
   std::vector<ColumnRequest> requests;
   for (const std::string& name : files.column_names()) {
-    const bool is_identifier =
-        std::ranges::count(group, name) > 0 && std::ranges::count(files.options().text, name) == 0;
+    const bool is_identifier = (std::ranges::count(group, name) > 0 || name == raw_files) &&
+                               std::ranges::count(files.options().text, name) == 0;
     requests.push_back({.name = name,
                         .kind = is_identifier ? ColumnKind::identifier : ColumnKind::inferred,
                         .keep = {.yes_and_no = true, .leading_zeros = true},

@@ -10,8 +10,8 @@ ExtractedTable extract(const DataSource& source, const ExtractOptions& options, 
   if (!source.where.empty() || source.per_group)
     throw input_error("[[where]] and [[per-group]] are for the extracted table.");
   const auto log = [&](const std::string& text) { api::inform(context, text); };
-  const auto [cuts, record] =
-      extract_cuts(context.comm, source.paths, api::read_options(source, context), options, log);
+  const auto [cuts, record] = extract_cuts(context.comm, source.paths, api::read_options(source, context),
+                                           options, GapMarks(source.not_missing), log);
   ReadingReport report;
   ExtractedTable result{read_whole(cuts, report), {report.spelled_numbers, record}};
   result.table.files.clear();

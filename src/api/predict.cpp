@@ -2,6 +2,7 @@
 
 #include "calls.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/pipeline/flags.hpp"
 #include "wearcast/table/row_subset.hpp"
 
@@ -75,6 +76,10 @@ Table predict(const Pipeline& model, DataSource source, const PredictOptions& op
   std::vector<ColumnRequest> columns = scoring_columns(problem, false);
   if (!extras.age.empty()) request_column(columns, {extras.age, ColumnKind::number});
   api::request_flag_columns(columns, model, problem);
+  // Users have not seen the rows that are extracted from their files, so each prediction names its cut.
+  Roles row_names{extraction_keys(files.reading().extraction).all};
+  for (const std::string& key : row_names.group)
+    request_column(columns, {key, ColumnKind::identifier, false});
   Table table = read_rows(files, source, columns, problem);
   if (options.check_input) options.check_input(files, table);
 
@@ -104,7 +109,9 @@ Table predict(const Pipeline& model, DataSource source, const PredictOptions& op
                     "row is far from the training data{}.",
                     counted(gaps, "row"), problem.terms.offsets.empty() ? "" : ", or has no offset"));
   }
-  return with_row_names(table, problem.roles, std::move(results));
+  std::ranges::copy(problem.roles.group, std::back_inserter(row_names.group));
+  row_names.order = problem.roles.order;
+  return with_row_names(table, row_names, std::move(results));
 }
 
 }  // namespace wearcast

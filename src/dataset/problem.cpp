@@ -10,6 +10,7 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 
 namespace wearcast {
 
@@ -116,6 +117,9 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
   if (roles.group.empty()) roles.group = usual_group(files, roles.order, label);
   std::vector<std::string> reserved = resolve_roles(files, roles);
   if (const auto position = find_name(columns, kNextFailure)) reserved.push_back(columns[*position]);
+  // New recordings have other names, so there is nothing to learn from those.
+  if (const auto position = find_name(columns, extraction_keys(files.reading().extraction).file_column))
+    reserved.push_back(columns[*position]);
   for (const std::string& name : also_reserved)
     reserved.push_back(resolve_column(columns, name, files.first_path()));
 

@@ -6,13 +6,16 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/units.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 
 namespace wearcast {
 namespace {
 
 /// Whether the label is in a joined table whose only key is this column.
 bool is_key_of_label(const DataFiles& files, const std::string& column, std::span<const std::string> label) {
-  return std::ranges::any_of(files.reading().joins, [&](const SavedJoin& join) {
+  std::vector<SavedJoin> joins = extraction_keys(files.reading().extraction).joins;
+  std::ranges::copy(files.reading().joins, std::back_inserter(joins));
+  return std::ranges::any_of(joins, [&](const SavedJoin& join) {
     const auto is_joined = [&](const std::string& name) { return find_name(join.columns, name).has_value(); };
     return join.on.size() == 1 && join.on[0].substr(0, join.on[0].find('=')) == column &&
            std::ranges::any_of(label, is_joined);
@@ -40,7 +43,7 @@ std::vector<std::string> fields_of_tools(const DataFiles& files, const std::stri
     if (is_key_of_label(files, name, label)) return {name};
   }
   const bool names_each_file =
-      fields.size() == 1 &&
+      fields.size() == 1 && extraction_keys(files.reading().extraction).file_column.empty() &&
       std::set(fields[0].cells.begin(), fields[0].cells.end()).size() == fields[0].cells.size();
   return has_order || names_each_file ? free : std::vector<std::string>();
 }
@@ -59,7 +62,13 @@ std::vector<std::string> usual_group(const DataFiles& files, const std::string& 
     group.push_back(of_files);
   if (of_files.empty() && !find_name(files.column_names(), "tool"))
     std::ranges::move(fields_of_tools(files, order, label, !group.empty()), std::back_inserter(group));
-  return group.empty() ? files.failure_keys().group : group;
+  if (group.empty()) group = files.failure_keys().group;
+  // An extracted table is one file, so only this column can keep the rows of each raw file together.
+  const std::string recording = extraction_keys(files.reading().extraction).recording;
+  if (group.empty() && !recording.empty() && find_name(files.column_names(), recording) &&
+      !find_name(label, recording))
+    group = {recording};
+  return group;
 }
 
 void settle_one_series(Roles& roles, std::span<const std::string> columns) {

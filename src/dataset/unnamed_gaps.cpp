@@ -197,20 +197,24 @@ std::string option_for(const std::string& column, const std::string& mark) {
   return message("[[missing {0}{1}={2}{0}]]", is_plain ? "" : "'", column, mark);
 }
 
+Error error_of_mark(const std::string& place, const std::string& column, ValueCount mark,
+                    const Others& others, bool is_reading_elsewhere) {
+  const std::string spelling = spelling_of(mark.value);
+  return input_error(
+      "{0}, column \"{1}\": {2} looks like a logger's mark for a missing value. It is in {3}, and the "
+      "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or [[not-missing]]={2} if it "
+      "is a reading.",
+      place, column, spelling, counted(mark.rows, "row"), others.least, others.most,
+      is_reading_elsewhere ? option_for(column, spelling) : message("[[missing]]={}", spelling));
+}
+
 void refuse_mark(const Communicator& comm, const Table& table, const RowMask* kept,
                  const ColumnValues& inspected, ValueCount mark, bool is_reading_elsewhere) {
   const Column& column = *inspected.column;
-  const std::string spelling = spelling_of(mark.value);
   comm.together([&] {
     for (std::size_t row = 0; row < table.share.rows; ++row) {
       if (column.values[row] != mark.value || (kept != nullptr && (*kept)[row] == 0)) continue;
-      throw input_error(
-          "{0}, column \"{1}\": {2} looks like a logger's mark for a missing value. It is in {3}, and the "
-          "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or [[not-missing]]={2} if it "
-          "is a reading.",
-          table.locate(row), column.name, spelling, counted(mark.rows, "row"), inspected.others.least,
-          inspected.others.most,
-          is_reading_elsewhere ? option_for(column.name, spelling) : message("[[missing]]={}", spelling));
+      throw error_of_mark(table.locate(row), column.name, mark, inspected.others, is_reading_elsewhere);
     }
   });
 }
@@ -249,6 +253,29 @@ void check_no_unnamed_gaps(const Communicator& comm, const Table& table, const P
     refuse_mark(comm, table, kept, inspected, mark,
                 std::ranges::any_of(columns,
                                     [&](const ColumnValues& one) { return one.has_as_reading(mark.value); }));
+  }
+}
+
+void check_no_unnamed_gaps(std::span<const double> samples, const std::string& place, const std::string& name,
+                           const GapMarks& readings) {
+  // Among a converter's whole numbers, -99 is often a reading.
+  constexpr double kLeastMark = 999;
+  const auto may_be_mark = [&](double value) {
+    return std::abs(value) >= kLeastMark && is_usual_mark(value) && !readings.marks(value);
+  };
+  double least = 0;
+  double most = 0;
+  for (const double sample : samples) {
+    least = std::min(least, sample);
+    most = std::max(most, sample);
+  }
+  if (!may_be_mark(least) && !may_be_mark(most)) return;
+  const Extremes extremes = extremes_of(Communicator::self(), samples, nullptr);
+  const Others others = others_of(extremes);
+  for (const ValueCount& seen : extremes) {
+    // Other signals may have it as a reading, so the advice names the column.
+    if (may_be_mark(seen.value) && is_isolated(seen, extremes, others))
+      throw error_of_mark(place, name, seen, others, true);
   }
 }
 

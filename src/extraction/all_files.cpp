@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "sampling_rate.hpp"
+#include "table_reading.hpp"
 #include "wearcast/core/bytes.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
@@ -50,7 +51,7 @@ class FileMeasurer {
         remark(fmt::format("{}: left out the column \"{}\", which the first file does not have.",
                            data.first_path(), name));
     }
-    double time_unit = 1;
+    std::optional<double> time_unit;
     if (columns.time && plan_.options.rate == 0 && !columns.time_formats[*columns.time])
       time_unit = seconds_in_unit(columns.name(*columns.time), data.unit_of(columns.name(*columns.time)));
     for_each_cut(data, columns, plan_.options.window, unused_, [&](const Cut& cut) {
@@ -91,25 +92,15 @@ class FileMeasurer {
 
 }  // namespace
 
-ReadOptions for_one_file(ReadOptions reading) {
-  reading.path = reading.file_column = reading.failures = reading.trained.path = reading.trained.file_column =
-      "";
-  reading.joins.clear();
-  reading.trained.extraction.clear();
-  reading.remark = ignore_warning;
-  return reading;
-}
-
 MeasuredCuts measure_files(const Communicator& comm, const Plan& plan, const ReadOptions& reading) {
   std::vector<double> sizes = sizes_of(comm, plan.files);
   const auto ranks = static_cast<double>(comm.size());
   // A file that is over a quarter of one rank's work would leave the others waiting, so all ranks share its
   // cuts.
   const double largest_alone = std::accumulate(sizes.begin(), sizes.end(), 0.0) / (4 * ranks);
-  const bool has_parts = !plan.options.by.empty() || plan.options.window > 0;
   std::vector<std::size_t> shared;
   for (std::size_t file = 0; file < sizes.size(); ++file) {
-    if (has_parts && sizes[file] > largest_alone) sizes[shared.emplace_back(file)] = 0;
+    if (plan.divides_files() && sizes[file] > largest_alone) sizes[shared.emplace_back(file)] = 0;
   }
 
   FileMeasurer own(comm, plan, reading);

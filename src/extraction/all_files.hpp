@@ -12,9 +12,6 @@ struct MeasuredCuts {
   std::vector<std::string> remarks;
 };
 
-/// The options for one raw file, without those that add columns.
-ReadOptions for_one_file(ReadOptions reading);
-
 /// Collective. Shares the plan's files out among the ranks. The result is on rank 0.
 MeasuredCuts measure_files(const Communicator& comm, const Plan& plan, const ReadOptions& reading);
 

@@ -6,6 +6,7 @@
 #include "sampling_rate.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/unnamed_gaps.hpp"
 #include "wearcast/io/cells.hpp"
 
 namespace wearcast::extraction {
@@ -27,9 +28,9 @@ std::vector<std::string> key_names(const Plan& plan) {
 
 std::vector<std::string> key_values(const Plan& plan, const CutRow& row) {
   std::vector<std::string> values;
-  values.reserve(plan.fields.size() + row.numbers.size() + 1);
+  values.reserve(plan.fields.size() + row.texts.size() + 1);
   for (const PathField& field : plan.fields) values.push_back(field.cells[row.file]);
-  for (std::size_t i = 0; i < row.numbers.size(); ++i) values.push_back(spell_value(plan.columns, row, i));
+  for (std::size_t i = 0; i < row.texts.size(); ++i) values.push_back(spell_value(plan.columns, row, i));
   if (plan.options.window > 0) values.push_back(std::to_string(row.window));
   return values;
 }
@@ -110,14 +111,23 @@ CutMeasurer::CutMeasurer(const Communicator& comm, const Plan& plan, const ReadO
       analyzer_(plan.options.spectrum) {}
 
 void CutMeasurer::add_first_values(const Cut& cut, CutRow& row) const {
-  for (const std::size_t position : listed_columns(plan_.columns)) {
-    const CutColumn& column = cut.columns[position];
+  const RawColumns& columns = plan_.columns;
+  const auto add = [&](const CutColumn& column) {
     const auto first = std::ranges::find_if_not(column.values, is_missing);
     const double number = row.numbers.emplace_back(first == column.values.end() ? kMissing : *first);
-    row.texts.push_back(column.text);
     const auto is_other = [&](double value) { return value != number && !is_missing(value); };
     row.varies.push_back(column.has_other_texts || std::ranges::any_of(column.values, is_other) ? 1 : 0);
+  };
+  for (const std::size_t position : listed_columns(columns)) {
+    add(cut.columns[position]);
+    row.texts.push_back(cut.columns[position].text);
+    if (row.varies.back() == 0 || std::ranges::count(columns.tools, position) == 0) continue;
+    throw input_error(
+        "{0}: the column \"{1}\" changes within the {2} that begins here, which would mix the signals of "
+        "different tools. Extract with \"{1}\" among the columns of [[by]].",
+        cut.place, columns.name(position), plan_.options.window > 0 ? "window" : "cut");
   }
+  for (const std::size_t signal : columns.signals) add(cut.columns[signal]);
 }
 
 RowRange CutMeasurer::used_rows(const Cut& cut) const {
@@ -132,7 +142,7 @@ RowRange CutMeasurer::used_rows(const Cut& cut) const {
   return {each_end, rows - 2 * each_end};
 }
 
-CutRow CutMeasurer::measure(const Cut& cut, std::size_t file, double time_unit) {
+CutRow CutMeasurer::measure(const Cut& cut, std::size_t file, std::optional<double> time_unit) {
   const RawColumns& columns = plan_.columns;
   CutRow row{.file = file, .first_row = cut.first_row, .window = cut.window, .rate = plan_.options.rate};
   add_first_values(cut, row);
@@ -146,9 +156,12 @@ CutRow CutMeasurer::measure(const Cut& cut, std::size_t file, double time_unit) 
     row.rate = rate_of(samples_of(*columns.time), time_unit, cut.place);
   // A spindle that turns the other way has a negative speed.
   const double tooth_frequency = std::abs(speed_.of(cut, used, row)) / 60 * teeth_.of(cut, used, row);
-  for (const std::size_t signal : columns.signals)
+  for (const std::size_t signal : columns.signals) {
+    if (plan_.readings)
+      check_no_unnamed_gaps(samples_of(signal), cut.place + " on", columns.name(signal), *plan_.readings);
     row.gaps += static_cast<std::int64_t>(
         analyzer_.measure(samples_of(signal), row.rate > 0 ? row.rate : 1, tooth_frequency, row.features));
+  }
   return row;
 }
 

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "cuts.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/io/file_list.hpp"
+#include "wearcast/io/gaps.hpp"
 #include "wearcast/io/join.hpp"
 
 namespace wearcast::extraction {
@@ -15,8 +17,8 @@ struct CutRow {
   std::size_t file = 0;
   std::int64_t first_row = 0;
   std::int64_t window = 0;
-  // For the keys and then the copied columns: the first value, as a number or as text, and whether there are
-  // others.
+  // For the keys, the copied columns and the signals: the first value in the whole cut, and whether there
+  // are others. The signals have no `texts`.
   std::vector<double> numbers;
   std::vector<std::string> texts;
   std::vector<std::uint8_t> varies;
@@ -39,9 +41,11 @@ struct Plan {
   std::vector<std::string> files;
   /// The columns that come from the files' paths.
   std::vector<PathField> fields;
-};
+  /// If set, the signals must have no other numbers that look like marks for a gap.
+  std::optional<GapMarks> readings;
 
-inline constexpr const char* kWindowColumn = "window";
+  bool divides_files() const { return !options.by.empty() || options.window > 0; }
+};
 
 /// A quantity that may differ from cut to cut, such as the spindle's speed.
 class CutSetting {
@@ -68,8 +72,8 @@ class CutMeasurer {
   /// Collective.
   CutMeasurer(const Communicator& comm, const Plan& plan, const ReadOptions& reading);
 
-  /// `time_unit` is in seconds.
-  CutRow measure(const Cut& cut, std::size_t file, double time_unit);
+  /// `time_unit` is in seconds, if the file states it.
+  CutRow measure(const Cut& cut, std::size_t file, std::optional<double> time_unit);
 
  private:
   void add_first_values(const Cut& cut, CutRow& row) const;

@@ -1,6 +1,7 @@
 #include "cut_table.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
@@ -34,6 +35,13 @@ class TableBuilder {
  private:
   template <class ValueOf>
   const std::string& add(const std::string& name, ValueOf value_of) {
+    if (!names_.insert(name).second) {
+      throw input_error(
+          "The table would have two columns \"{}\". Rename it in {} or in [[path]]. [[file-column]] gives "
+          "the "
+          "column of the files' names another name.",
+          name, plan_.files[0]);
+    }
     std::vector<std::invoke_result_t<ValueOf, CutRow>> values(rows_.size());
     std::ranges::transform(rows_, values.begin(), value_of);
     result_.table.columns.push_back({name, std::move(values)});
@@ -75,26 +83,37 @@ class TableBuilder {
     return [at = signal * features_.size() + position](const CutRow& row) { return row.features[at]; };
   }
 
-  /// Such as the feed, or a label that is repeated in every row.
+  auto first_value(std::size_t signal) const {
+    return [at = listed_.size() + signal](const CutRow& row) { return row.numbers[at]; };
+  }
+
+  /// Such as the feed, or a label that is repeated in every row. It goes by the whole cuts and not their
+  /// steady parts, since a model will copy the first value from raw files.
   bool is_setting(std::size_t signal) const {
-    const auto mean = feature(signal, WaveformAnalyzer::kMean);
-    const auto spread = feature(signal, WaveformAnalyzer::kPeakToPeak);
-    const auto first = std::ranges::find_if_not(rows_, is_missing, mean);
-    return !any_row([&](const CutRow& row) { return spread(row) > 0; }) &&
-           any_row([&](const CutRow& row) { return !is_missing(mean(row)) && mean(row) != mean(*first); });
+    const auto value = first_value(signal);
+    const auto first = std::ranges::find_if_not(rows_, is_missing, value);
+    return !any_row([&](const CutRow& row) { return row.varies[listed_.size() + signal] != 0; }) &&
+           any_row([&](const CutRow& row) { return !is_missing(value(row)) && value(row) != value(*first); });
   }
 
   void add_signals() {
     std::vector<std::size_t> signals;
     std::vector<std::string> settings;
+    std::vector<std::string> left_out = columns_.row_numbers;
     for (std::size_t signal = 0; signal < columns_.signals.size(); ++signal) {
-      const auto mean = feature(signal, WaveformAnalyzer::kMean);
+      const std::string& name = columns_.name(columns_.signals[signal]);
       if (columns_.are_signals_guessed && is_setting(signal)) {
-        settings.push_back(add(columns_.name(columns_.signals[signal]), mean));
-      } else if (!columns_.are_signals_guessed || !std::ranges::all_of(rows_, is_missing, mean)) {
+        settings.push_back(add(name, first_value(signal)));
+      } else if (columns_.are_signals_guessed &&
+                 std::ranges::all_of(rows_, is_missing, first_value(signal))) {
+        left_out.push_back(name);
+      } else {
         signals.push_back(signal);
       }
     }
+    if (!left_out.empty())
+      result_.remarks.push_back(fmt::format(
+          "Left out the columns that count the rows or have no numbers: {}.", list_names(left_out)));
     if (signals.empty()) {
       throw input_error(
           "No column of {} changes within a cut, so there is no signal. If each row is a cut already, train "
@@ -116,6 +135,7 @@ class TableBuilder {
   std::span<const CutRow> rows_;
   std::vector<std::string> features_;
   std::vector<std::size_t> listed_ = listed_columns(columns_);
+  std::set<std::string> names_;
   CutTable result_;
 };
 

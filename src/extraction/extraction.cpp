@@ -1,14 +1,17 @@
 #include "wearcast/extraction/extraction.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 #include "all_files.hpp"
 #include "cut_table.hpp"
 #include "recipe.hpp"
 #include "sampling_rate.hpp"
+#include "table_reading.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/tools.hpp"
+#include "wearcast/io/cells.hpp"
 
 namespace wearcast {
 namespace extraction {
@@ -16,25 +19,66 @@ namespace {
 
 using Log = std::function<void(const std::string&)>;
 
-/// Collective. Also sets what a model should remember of the raw files.
+/// Spells the fields as the table will read them.
+void spell_fields(std::vector<PathField>& fields, const std::vector<std::string>& text_columns) {
+  for (PathField& field : fields) {
+    if (find_name(text_columns, field.name)) {
+      field.cells = field.written;
+      continue;
+    }
+    for (std::string& cell : field.cells) {
+      if (io::parse_cell(cell, io::Decimal::comma).type == io::CellType::number)
+        std::ranges::replace(cell, ',', '.');
+    }
+  }
+}
+
+/// Adds a column of the files' names, unless the fields of their paths do as well.
+void name_files(Plan& plan, Recipe& recipe) {
+  std::set<std::vector<std::string>> distinct;
+  for (std::size_t file = 0; file < plan.files.size(); ++file) {
+    std::vector<std::string> cells(plan.fields.size());
+    std::ranges::transform(plan.fields, cells.begin(), [&](const PathField& one) { return one.cells[file]; });
+    distinct.insert(std::move(cells));
+  }
+  const bool has_recordings = plan.divides_files() && plan.files.size() > 1;
+  // Several fields are no group, since they may hold a label or a setting.
+  const bool are_enough = !plan.fields.empty() && distinct.size() == plan.files.size() &&
+                          !(has_recordings && plan.fields.size() > 1);
+  std::string& column = recipe.reading.file_column;
+  if (column.empty() && !are_enough) column = kFileColumn;
+  if (!column.empty()) {
+    const std::vector<std::string> names = short_file_names(plan.files);
+    plan.fields.push_back({column, names, names});
+  }
+  recipe.recording = has_recordings ? plan.fields.back().name : "";
+}
+
+/// Collective. Also sets how the `recipe` reads raw files. If that is a model's, `is_saved` is set.
 Plan make_plan(const Communicator& comm, const std::vector<std::string>& paths, const ReadOptions& reading,
-               const ExtractOptions& options, bool are_saved, SavedReading& saved) {
+               bool is_saved, Recipe& recipe) {
   constexpr std::int64_t kUsualHarmonics = 3;
   if (!reading.pivot.empty())
     throw input_error(
         "A log that needs [[pivot]] is not evenly sampled. Import it first, and extract from that table.");
   FileList list = list_files(comm, paths, reading);
   for (const std::string& text : list.remarks) reading.remark({WarningKind::file_reading, text});
-  const DataFiles first(comm, {list.files[0]}, for_one_file(reading));
-  Plan plan{options, choose_columns(first, options, are_saved), std::move(list.files),
-            std::move(list.fields)};
-  saved = first.reading();
+  const ExtractOptions& options = recipe.options;
+  const ReadOptions for_file = for_one_file(reading);
+  const DataFiles first(comm, {list.files[0]}, for_file);
+  Plan plan{options, choose_columns(first, options, is_saved), std::move(list.files), std::move(list.fields)};
+  for (const std::size_t signal : plan.columns.signals) {
+    std::string& unit = plan.columns.units[signal];
+    const std::string& name = plan.columns.name(signal);
+    if (!unit.empty() || recipe.units.contains(name))
+      unit = recipe.units.try_emplace(name, unit).first->second;
+  }
+  SavedReading& saved = recipe.reading = first.reading();
+  saved.text = for_file.trained.text;
   saved.path = list.pattern;
   saved.file_column = reading.file_column.empty() ? reading.trained.file_column : reading.file_column;
-  if (plan.fields.empty() || !saved.file_column.empty()) {
-    const std::vector<std::string> names = short_file_names(plan.files);
-    plan.fields.push_back({saved.file_column.empty() ? "file" : saved.file_column, names, names});
-  }
+  spell_fields(plan.fields, saved.text);
+  name_files(plan, recipe);
 
   SpectrumSettings& spectrum = plan.options.spectrum;
   if (!options.teeth.empty() && spectrum.harmonics == 0) spectrum.harmonics = kUsualHarmonics;
@@ -105,33 +149,18 @@ void warn_of_rows(const Plan& plan, const MeasuredCuts& cuts, const WarningHandl
   }
 }
 
-/// The table's own cells need no options. These are for the joined tables.
-ReadOptions for_the_table(const ReadOptions& reading, SavedReading trained) {
-  trained.path.clear();
-  return {.decimal_mark = reading.decimal_mark,
-          .encoding = reading.encoding,
-          .date_order = reading.date_order,
-          .time_zone = reading.time_zone,
-          .joins = reading.joins,
-          .failures = reading.failures,
-          .trained = std::move(trained),
-          .remark = reading.remark};
-}
-
-/// Collective. All rows are on rank 0. Sets the `recipe` by which they were made.
-MemoryTable extract_table(const Communicator& comm, const std::vector<std::string>& paths,
-                          const ReadOptions& reading, const ExtractOptions& options, bool are_saved,
-                          const Log& log, Recipe& recipe) {
-  Plan plan = make_plan(comm, paths, reading, options, are_saved, recipe.reading);
+/// Collective. Settles the `recipe`, and returns the rows on rank 0.
+MemoryTable extract_table(const Communicator& comm, Plan& plan, const ReadOptions& reading,
+                          const std::string& first_path, const Log& log, Recipe& recipe) {
   const MeasuredCuts cuts = measure_with_common_bands(comm, plan, reading);
   MemoryTable table;
   std::string record;
   comm.together([&] {
     if (!comm.is_root()) return;
     if (cuts.rows.empty() && cuts.unused.after_last_window > 0)
-      throw input_error("No recording in {} is as long as one [[window]] of {}.", paths[0],
-                        counted(options.window, "row"));
-    if (cuts.rows.empty()) throw input_error("No row of {} has a value for [[by]].", paths[0]);
+      throw input_error("No recording in {} is as long as one [[window]] of {}.", first_path,
+                        counted(plan.options.window, "row"));
+    if (cuts.rows.empty()) throw input_error("No row of {} has a value for [[by]].", first_path);
     CutTable made = table_of(plan, cuts.rows);
     describe(plan, cuts, made.options, log);
     std::ranges::for_each(made.remarks, log);
@@ -143,21 +172,27 @@ MemoryTable extract_table(const Communicator& comm, const std::vector<std::strin
   comm.broadcast(record);
   recipe = read_recipe(record);
   table.name = "the extracted table";
-  table.raw_files = std::move(plan.files);
+  table.raw_files = plan.files;
   return table;
 }
 
-/// Collective. Whether the first of the files has any of the recipe's features.
+/// Collective. Whether the first of the files is a table of the recipe's features, and no raw file.
 bool holds_features(const Communicator& comm, const std::vector<std::string>& paths,
                     const ReadOptions& reading, const Recipe& recipe) {
   try {
     const DataFiles first(comm, {list_files(comm, paths, reading).files[0]}, for_one_file(reading));
     const WaveformAnalyzer analyzer(recipe.options.spectrum);
-    return std::ranges::any_of(recipe.options.signals, [&](const std::string& signal) {
-      return std::ranges::any_of(analyzer.names(), [&](const std::string& feature) {
-        return find_name(first.column_names(), signal + '_' + feature).has_value();
-      });
-    });
+    const std::vector<std::string>& signals = recipe.options.signals;
+    const auto has = [&](const std::string& name) {
+      return find_name(first.column_names(), name).has_value();
+    };
+    const auto has_feature = [&](const std::string& feature) {
+      return std::ranges::any_of(signals,
+                                 [&](const std::string& signal) { return has(signal + '_' + feature); });
+    };
+    // A recorder may have a channel AE_rms beside AE, but it has no AE_envelope_frequency.
+    return std::ranges::all_of(signals, has) ? has_feature(analyzer.names().back())
+                                             : std::ranges::any_of(analyzer.names(), has_feature);
   } catch (const Error& error) {
     // Raw files may need their own options. If they are at fault, that shows again with those.
     if (error.status() != ExitStatus::bad_input) throw;
@@ -170,27 +205,33 @@ bool holds_features(const Communicator& comm, const std::vector<std::string>& pa
 
 ExtractedCuts extract_cuts(const Communicator& comm, const std::vector<std::string>& paths,
                            const ReadOptions& reading, const ExtractOptions& options,
-                           const extraction::Log& log) {
+                           const GapMarks& readings, const extraction::Log& log) {
+  using namespace extraction;
   check_options(options);
-  extraction::Recipe recipe;
-  const DataFiles table(comm, extraction::extract_table(comm, paths, reading, options, false, log, recipe),
-                        extraction::for_the_table(reading, {}));
+  Recipe recipe{options};
+  Plan plan = make_plan(comm, paths, reading, false, recipe);
+  plan.readings = readings;
+  MemoryTable rows = extract_table(comm, plan, reading, paths[0], log, recipe);
+  const DataFiles table =
+      open_table(comm, std::move(rows), reading, plan.columns.all_names, {.extraction = text_of(recipe)});
   recipe.reading.joins = table.reading().joins;
-  return {table, extraction::text_of(recipe)};
+  return {table, text_of(recipe)};
 }
 
 DataFiles open_as_extracted(const Communicator& comm, const std::vector<std::string>& paths,
                             const ReadOptions& reading) {
-  const extraction::Recipe recipe = extraction::read_recipe(reading.trained.extraction);
-  if (extraction::holds_features(comm, paths, reading, recipe)) return {comm, paths, reading};
+  using namespace extraction;
+  Recipe recipe = read_recipe(reading.trained.extraction);
+  if (holds_features(comm, paths, reading, recipe)) return {comm, paths, reading};
   ReadOptions raw = reading;
   raw.trained = recipe.reading;
   SavedReading trained = reading.trained;
   trained.joins.insert(trained.joins.end(), recipe.reading.joins.begin(), recipe.reading.joins.end());
-  extraction::Recipe again;
-  MemoryTable table = extraction::extract_table(
-      comm, paths, raw, recipe.options, true, [](const std::string& /*text*/) {}, again);
-  return {comm, std::move(table), extraction::for_the_table(reading, std::move(trained))};
+  Plan plan = make_plan(comm, paths, raw, true, recipe);
+  MemoryTable rows = extract_table(
+      comm, plan, raw, paths[0], [](const std::string& /*text*/) {}, recipe);
+  trained.extraction = text_of(recipe);
+  return open_table(comm, std::move(rows), raw, plan.columns.all_names, std::move(trained));
 }
 
 }  // namespace wearcast

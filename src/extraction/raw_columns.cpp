@@ -12,23 +12,36 @@
 namespace wearcast::extraction {
 namespace {
 
-Table first_rows(const DataFiles& file) {
-  constexpr std::int64_t kRows = 1000;
+constexpr std::int64_t kFirstRows = 1000;
+
+Table first_rows(const DataFiles& file, const std::string& time) {
   std::vector<ColumnRequest> requests;
   // With their spellings, a stray word is no error. It may be in a column that nobody wants.
-  for (const std::string& name : file.column_names())
-    requests.push_back({.name = name, .keep = {.spellings = true}});
+  for (const std::string& name : file.column_names()) {
+    // A time may be in nanoseconds since 1970.
+    const bool is_time = same_name(name, time) || is_named_as_time(name);
+    requests.push_back({.name = name, .keep = {.long_digits = !is_time, .spellings = true}});
+  }
   Table start;
   file.read_ranges([&](std::int64_t rows, const RangeReader& read) {
-    file.comm().together([&] { start = read(requests, 0, std::min(rows, kRows)); });
+    file.comm().together([&] { start = read(requests, 0, std::min(rows, kFirstRows)); });
   });
   return start;
+}
+
+/// Whether it is a recorder's sample number, or the index without a name that pandas and R write first.
+bool counts_rows(const Column& column, const Table& start) {
+  const std::vector<std::string> usual_names{"index", "idx", "row", "sample", "samples", "Unnamed: 0"};
+  const bool is_unnamed = column.name == "V1" && start.find("V2") == nullptr;
+  const auto is_other_step = [](double one, double next) { return next != one + 1; };
+  return (is_unnamed || find_name(usual_names, column.name)) && start.columns.size() > 1 && !column.is_text &&
+         std::ranges::adjacent_find(column.values, is_other_step) == column.values.end();
 }
 
 /// Gives the columns of a file's first rows their roles.
 class RoleChooser {
  public:
-  explicit RoleChooser(const DataFiles& file) : file_(file), start_(first_rows(file)) {
+  RoleChooser(const DataFiles& file, const std::string& time) : file_(file), start_(first_rows(file, time)) {
     columns.all_names = file.column_names();
   }
 
@@ -82,8 +95,21 @@ class RoleChooser {
   void guess_the_rest() {
     columns.are_signals_guessed = true;
     for (const Column& column : start_.columns) {
-      if (!positions_.contains(column.name))
+      if (positions_.contains(column.name)) continue;
+      if (counts_rows(column, start_)) {
+        columns.row_numbers.push_back(column.name);
+      } else {
         (column.is_text || column.time ? columns.copied : columns.signals).push_back(add(column));
+      }
+    }
+    constexpr std::int64_t kMostUsualSignals = 100;
+    const auto rows = static_cast<std::int64_t>(start_.share.rows);
+    if (rows < kFirstRows && std::ssize(columns.signals) > std::max(rows, kMostUsualSignals)) {
+      throw input_error(
+          "{} has {} of numbers and only {}. Each signal must be a column, so save it transposed, or name "
+          "the "
+          "columns with [[signals]].",
+          file_.first_path(), counted(std::ssize(columns.signals), "column"), counted(rows, "row"));
     }
   }
 
@@ -103,7 +129,7 @@ std::optional<std::size_t> RawColumns::find(const std::string& wanted) const {
 }
 
 RawColumns choose_columns(const DataFiles& file, const ExtractOptions& options, bool are_saved) {
-  RoleChooser roles(file);
+  RoleChooser roles(file, options.time);
   RawColumns& columns = roles.columns;
   for (const std::string& name : options.signals) {
     if (are_saved && !roles.has(name)) {
@@ -126,6 +152,12 @@ RawColumns choose_columns(const DataFiles& file, const ExtractOptions& options, 
     if (name.empty() || !roles.has(name)) continue;
     roles.add_numbers("spindle-speed", name);
     if (!are_saved) keep.push_back(name);
+  }
+  // Validation needs these, whichever signals are chosen.
+  for (const char* name : kUsualGroup) {
+    if (!roles.has(name) || find_name(options.signals, name)) continue;
+    columns.tools.push_back(roles.add_copied("keep", name));
+    keep.emplace_back(name);
   }
   for (const std::string& name : keep) {
     if (are_saved && !roles.has(name)) continue;
@@ -150,7 +182,8 @@ void check_units(const DataFiles& file, const RawColumns& columns) {
     const std::string& first = columns.units[signal];
     if (!io::is_unit(unit) || !io::is_unit(first) || io::is_same_unit(unit, first)) continue;
     throw input_error(
-        "{}, column \"{}\": the unit is \"{}\", but the first file has \"{}\". Convert one, or spell them "
+        "{}, column \"{}\": the unit is \"{}\", but earlier raw files have \"{}\". Convert one, or spell "
+        "them "
         "alike.",
         file.first_path(), columns.name(signal), unit, first);
   }

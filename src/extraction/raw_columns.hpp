@@ -24,6 +24,10 @@ struct RawColumns {
   /// Copied to the table. The first `kept` were asked for, and the rows decide whether the others stay.
   std::vector<std::size_t> copied;
   std::size_t kept = 0;
+  /// Those of the copied columns that name the machine or the tool, so that no cut may have two values.
+  std::vector<std::size_t> tools;
+  /// The names of the columns that only count the rows. They are not read.
+  std::vector<std::string> row_numbers;
   /// Whether the signals were guessed, so that some may turn out to be settings.
   bool are_signals_guessed = false;
 
@@ -36,7 +40,7 @@ struct RawColumns {
 /// keep may be absent.
 RawColumns choose_columns(const DataFiles& file, const ExtractOptions& options, bool are_saved);
 
-/// Throws an input error if the file gives a signal another unit than the first file did.
+/// Throws an input error if the file gives a signal another unit than `columns` has.
 void check_units(const DataFiles& file, const RawColumns& columns);
 
 }  // namespace wearcast::extraction

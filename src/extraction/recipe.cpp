@@ -63,6 +63,8 @@ std::string text_of(const Recipe& recipe) {
             {"teeth", options.teeth},
             {"harmonics", spectrum.harmonics},
             {"method", method}};
+  if (!recipe.units.empty()) json["units"] = recipe.units;
+  if (!recipe.recording.empty()) json["recording"] = recipe.recording;
   add_reading(recipe.reading, json);
   return to_text(json);
 }
@@ -73,7 +75,8 @@ Recipe read_recipe(const std::string& text) {
     if (json.at("format_version") > kRecipeVersion)
       throw input_error(
           "The model's table was extracted by a later version of wearcast. Use that for raw files.");
-    Recipe recipe{options_in(json), read_reading(json)};
+    Recipe recipe{options_in(json), read_reading(json), {}, json.value("recording", "")};
+    if (json.contains("units")) json["units"].get_to(recipe.units);
     check_options(recipe.options);
     recipe.reading.columns = recipe.options.signals;
     return recipe;

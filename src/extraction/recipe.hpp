@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "wearcast/extraction/options.hpp"
@@ -13,6 +14,10 @@ struct Recipe {
   ExtractOptions options;
   /// Of the raw files.
   SavedReading reading;
+  /// By signal, where the raw files stated one.
+  std::map<std::string, std::string> units;
+  /// As `ExtractionKeys::recording`.
+  std::string recording;
 };
 
 /// The JSON that docs/formats.md describes.

@@ -2,7 +2,9 @@
 
 #include "combine/path_pattern.hpp"
 #include "wearcast/core/json.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/io/files.hpp"
+#include "wearcast/io/reading_json.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -48,14 +50,28 @@ std::string common_record(std::span<const Source> sources, const std::string& tr
           trained.empty() ? "" : ", or give the raw files");
     }
   }
-  return first;
-}
-
-std::vector<std::string> path_fields_in(const std::string& record) {
-  const Json json = Json::parse(record, nullptr, false);
-  const Json::json_pointer path("/reading/path");
-  if (!json.contains(path) || !json[path].is_string()) return {};
-  return PathPattern(json[path].get<std::string>()).fields();
+  if (first.empty() || sources.size() == 1) return first;
+  // Several tables may use the same names for different raw files. Each table is then kept whole instead.
+  Json record = Json::parse(first);
+  record.erase("recording");
+  return to_text(record);
 }
 
 }  // namespace wearcast::io
+
+wearcast::ExtractionKeys wearcast::extraction_keys(const std::string& record) try {
+  if (record.empty()) return {};
+  const Json json = Json::parse(record);
+  SavedReading raw = read_reading(json);
+  ExtractionKeys keys{.file_column = raw.file_column,
+                      .recording = json.value("recording", ""),
+                      .joins = std::move(raw.joins)};
+  if (!raw.path.empty()) keys.all = keys.path_fields = io::PathPattern(raw.path).fields();
+  if (!keys.file_column.empty()) keys.all.push_back(keys.file_column);
+  for (const Json& name : json.at("by")) keys.all.push_back(name.get<std::string>());
+  if (json.at("method").at("window") > 0) keys.all.emplace_back(kWindowColumn);
+  return keys;
+} catch (const Json::exception& error) {
+  throw input_error("The record of how the table was extracted is damaged: {}. Run extract again.",
+                    error.what());
+}

@@ -20,7 +20,4 @@ std::string read_record_beside(const std::string& table);
 /// methods differ from each other or from that in the record of a model's table.
 std::string common_record(std::span<const Source> sources, const std::string& trained);
 
-/// The columns that came from the raw files' paths. Empty if there is no record.
-std::vector<std::string> path_fields_in(const std::string& record);
-
 }  // namespace wearcast::io

@@ -136,7 +136,9 @@ Source share_memory(const Communicator& comm, MemoryTable own_rows, const ReadOp
       throw input_error("The data has more than one column {}. Give each its own name.", in_quotes(name));
   }
   clean_names(source);
-  if (options.decimal_mark) source.dialect.notation = notation_with(*options.decimal_mark, true);
+  // What was computed from raw files has points, whatever mark those and the joined tables have.
+  if (options.decimal_mark && own_rows.raw_files.empty())
+    source.dialect.notation = notation_with(*options.decimal_mark, true);
 
   const Share held = Share::holding(static_cast<std::size_t>(length_of(own_rows.columns[0])), comm);
   source.rows = held.total_rows;

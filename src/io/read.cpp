@@ -13,6 +13,7 @@
 #include "text/row_index.hpp"
 #include "time/summer_time.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/io/file_list.hpp"
 #include "wearcast/io/recoder.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -227,9 +228,11 @@ void DataFiles::set_sources(std::vector<io::Source> sources, FileList files) {
       options_.text.push_back(column_names_[*position]);
   }
   comm_.together([&] { io::save_options(options_, sources_->front(), reading_); });
-  reading_.extraction = io::common_record(*sources_, trained.extraction);
+  reading_.extraction =
+      raw_files().empty() ? io::common_record(*sources_, trained.extraction) : trained.extraction;
   // They tell the tools apart in an extracted table, as they would have in the raw files.
-  for (const std::string& name : io::path_fields_in(path_fields_.empty() ? reading_.extraction : "")) {
+  for (const std::string& name :
+       extraction_keys(path_fields_.empty() ? reading_.extraction : "").path_fields) {
     if (find_name(column_names_, name)) path_fields_.push_back({name});
   }
 }

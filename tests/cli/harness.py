@@ -84,7 +84,7 @@ class ProgramTest(unittest.TestCase):
 
     def write(self, name, rows):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", newline="") as file:
             csv.writer(file).writerows(rows)
         return name

@@ -4,10 +4,11 @@ import json
 import math
 import random
 import statistics
+import subprocess
 import unittest
 from pathlib import Path
 
-from harness import ProgramTest
+from harness import PROGRAM, ProgramTest
 from waveforms import LENGTHS, RATE, cut_rows
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -83,6 +84,9 @@ class Values(Extraction):
             ("time", lambda seconds: f"{seconds + 7:.4f}"),
             ("Time [ms]", lambda seconds: f"{seconds * 1000:.1f}"),
             ("t_us", lambda seconds: round(seconds * 1e6)),
+            ("timestamp", lambda seconds: 1709542800 * 10**6 + round(seconds * 1e6)),
+            ("timestamp", lambda seconds: 1709542800 * 10**9 + round(seconds * 1e9)),
+            ("time", lambda seconds: f"{seconds:.4f}" if 0 < seconds < 0.3 else ""),
             ("when", lambda seconds: f"2024-03-04 09:00:{seconds:09.6f}"),
         ]:
             with self.subTest(name):
@@ -91,6 +95,28 @@ class Values(Extraction):
                 )
                 [row] = self.extract("a.csv")
                 self.assertEqual((list(row)[1], row["force_peak_frequency"]), ("force_mean", "250"))
+
+    def test_a_clock_whose_unit_cannot_be_told(self):
+        self.write("a.csv", [["time", "x"], *([5 * 10**13 + i, i % 3] for i in range(50))])
+        self.refuse("extract", "a.csv", "--out", "x.csv", mentions=["too large to be in seconds", "--rate"])
+
+    def test_marks_for_a_gap(self):
+        values = [-999 if i % 50 == 3 else 20 + i % 17 for i in range(200)]
+        self.write("a.csv", [["x"], *([value] for value in values)])
+        self.refuse("extract", "a.csv", "--out", "x.csv", mentions=["--missing x=-999", "--not-missing"])
+        for option, used in [
+            ("--missing=x=-999", [value for value in values if value > 0]),
+            ("--not-missing=-999", values),
+        ]:
+            self.assert_close(numbers(self.extract("a.csv", option), "x_mean"), [statistics.mean(used)])
+
+    def test_a_drift_is_no_cutting_in(self):
+        rows = [[i, 20 + i / 100, i % 10] for i in range(4000)]
+        self.write("a.csv", [["", "heat", "x"], *rows])
+        [row] = self.extract("a.csv", "--steady", "auto")
+        self.assertEqual(list(row)[1], "heat_mean")
+        self.assert_close([float(row["heat_mean"])], [39.995])
+        self.assertIn("count the rows or have no numbers: V1", self.told)
 
     def test_a_temperature_called_t_is_a_signal(self):
         self.write("a.csv", [["T", *HEADER], *([20 + i // 50, *row] for i, row in enumerate(cut_rows(1600)))])
@@ -204,6 +230,42 @@ class Cuts(Extraction):
             "extract", "log.csv", "--out", "x.csv", mentions=["log.csv, line 2", "not evenly spaced", "--by"]
         )
 
+    def test_settings_go_by_the_whole_cut(self):
+        rows = [
+            [cut, cut * 7 if i == 99 else "", cut if i > 0 else 0, i % 5]
+            for cut in (1, 2)
+            for i in range(100)
+        ]
+        self.write("log.csv", [["cut", "vb", "feed", "force"], *rows])
+        rows = self.extract("log.csv", "--by", "cut", "--steady", 0.8)
+        self.assertEqual([(row["vb"], row["feed_mean"]) for row in rows], [("7", "1"), ("14", "2")])
+
+    def test_tools_are_kept_and_never_mixed(self):
+        rows = [[tool, cut, 10 * tool + i % 3] for tool in (1, 2) for cut in (1, 2) for i in range(30)]
+        self.write("log.csv", [["tool", "cut", "x"], *rows])
+        for options in (["--by", "cut"], ["--window", 50]):
+            self.refuse("extract", "log.csv", *options, "--out", "x.csv", mentions=['"tool" changes', "--by"])
+        rows = self.extract("log.csv", "--window", 60, "--signals", "x")
+        self.assertEqual([(row["tool"], row["x_mean"]) for row in rows], [("1", "11"), ("2", "21")])
+
+    def test_reading_options_reach_the_paths_and_the_joined_tables(self):
+        for tool in ("01", "02"):
+            self.write(f"raw/{tool}/0.125.csv", [["id", "x"], *(["1.10", x] for x in (1, -3))])
+        self.write("wear.csv", [["tool", "vb"], ["01", 5], ["02", -1]])
+        options = ["raw", "--path", "{tool}/{feed}.csv", "--join", "wear.csv", "--text", "tool,id"]
+        for more in (["--missing=-1"], ["--missing=vb=-1", "--decimal", "comma"]):
+            rows = self.extract(*options, *more)
+            self.assertEqual(
+                [[row[name] for name in ("tool", "feed", "id", "x_mean", "vb")] for row in rows],
+                [["01", "0.125", "1.10", "-1", "5"], ["02", "0.125", "1.10", "-1", ""]],
+            )
+
+    def test_files_with_numbers_and_words_as_names(self):
+        names = [*map(str, range(1, 9)), "normal"]
+        for name in names:
+            self.write(f"raw/{name}.csv", [HEADER, *cut_rows(9)])
+        self.assertEqual([row["file"] for row in self.extract("raw")], names)
+
     def test_the_spindle_speed_of_each_cut(self):
         for cut, rpm in [(1, 3000), (2, 4200)]:
             tone = [[-rpm, 2 * math.sin(2 * math.pi * rpm / 60 * 2 * i / 1000)] for i in range(1000)]
@@ -229,7 +291,13 @@ class Cuts(Extraction):
         self.write("raw/a.csv", [HEADER, ["N", "g"], *cut_rows(50)])
         self.write("other/b.csv", [HEADER, ["kN", "g"], *cut_rows(50)])
         self.write("bad.csv", [HEADER, *cut_rows(50), ["1 2", 3]])
+        self.write("wide.csv", [range(200), range(1, 201)])
+        self.write("named.csv", [["file", "x"], ["a", 1], ["a", 2]])
         for arguments, words in [
+            ("wide.csv --header no", ["transposed"]),
+            ("named.csv", ['two columns "file"', "--file-column"]),
+            ("raw --text forse", ['--text: no column "forse"']),
+            ("raw --missing forse=0", ['--missing: no column "forse"']),
             ("raw --by cutt", ['--by: no column "cutt"']),
             ("raw --window 51", ["as long as one --window"]),
             ("raw --window 1", ["window"]),
@@ -263,12 +331,67 @@ class Cuts(Extraction):
         )
 
 
+class Recordings(Extraction):
+    """Files that are divided into windows."""
+
+    def setUp(self):
+        super().setUp()
+        for run in range(4):
+            rows = [[(run + 1) * x, x % 3] for x in range(12)]
+            self.write(f"raw/{run % 2}/{run // 2}.csv", [["AE", "AE_rms"], ["V", "V"], *rows])
+
+    def tune(self, *tables):
+        fit = ["--formula", "AE_sd ~ .", "--model", "tree", "--out", "run", "--force"]
+        return self.succeed("tune", *tables, *fit).stderr
+
+    def test_the_windows_of_a_file_stay_together(self):
+        for pattern in ["{day}/*.csv", "{state}/{number}.csv", "*/*.csv"]:
+            with self.subTest(pattern):
+                self.extract("raw", "--path", pattern, "--window", 4)
+                self.assertIn("Validating by tool (file) in 4 folds", self.tune("cuts.csv"))
+
+    def test_several_tables_stay_whole(self):
+        for tool in "01":
+            self.succeed("extract", f"raw/{tool}", "--window", 4, "--out", f"{tool}.h5")
+        told = self.tune("0.h5", "1.h5")
+        self.assertIn("Validating by file in 2 folds", told)
+        self.assertIn('"." took window,', told)
+
+    def test_the_key_of_the_label_names_the_tools(self):
+        self.write("wear.csv", [["run", "vb"], [0, 5], [1, 7]])
+        self.extract("raw", "--path", "{run}/{part}.csv", "--join", "wear.csv")
+        told = self.succeed("tune", "cuts.csv", "--formula", "vb ~ AE_sd", "--model", "tree", "--out", "run")
+        self.assertIn("Validating by tool (run)", told.stderr)
+
+    def test_scoring_raw_files(self):
+        self.extract("raw/0", "--window", 4)
+        fit = ["--formula", "AE_mean ~ cumsum(AE_sd)", "--model", "linear", "--out", "run"]
+        self.succeed("train", "cuts.csv", *fit)
+        self.write("again.csv", [["AE", "AE_rms"], *([x, x % 3] for x in range(12))])
+        self.succeed("predict", "run", "raw/0/0.csv", "again.csv", "--out", "p.csv")
+        rows = self.read_csv("p.csv")
+        self.assertEqual(
+            [(row["file"], row["window"]) for row in rows],
+            [(file, window) for file in ("0", "again") for window in "123"],
+        )
+        # Each file has its own history.
+        self.assertEqual(numbers(rows[:3], "prediction"), numbers(rows[3:], "prediction"))
+
+        self.write("other.csv", [["AE", "AE_rms"], ["mV", "V"], *([x, x % 3] for x in range(12))])
+        self.refuse("predict", "run", "other.csv", "--out", "q.csv", mentions=['"mV"', '"V"'])
+
+        for record in ['{"AE": 1}\n', "AE,AE_rms\n"]:
+            done = subprocess.run(
+                [PROGRAM, "stream", "run"], cwd=self.folder, input=record, capture_output=True, text=True
+            )
+            self.assertIn("rows as extract writes them", done.stderr)
+
+
 class Models(Extraction):
     READING = ("--path", "{tool}/{cut}.csv", "--names", "force,shake", "--rate", RATE, "--steady", 0.9)
 
     def setUp(self):
         super().setUp()
-        (self.folder / "raw").mkdir()
         wear = [["tool", "cut", "vb"]]
         for tool in "AB":
             for cut in (1, 2, 3):

@@ -10,4 +10,9 @@ namespace wearcast {
 void check_no_unnamed_gaps(const Communicator& comm, const Table& table, const Problem& problem,
                            const GapMarks& readings);
 
+/// The same check for the `samples` of one raw signal, from `place` on. Impacts and clipping also give values
+/// far from the rest, so only the usual marks count.
+void check_no_unnamed_gaps(std::span<const double> samples, const std::string& place, const std::string& name,
+                           const GapMarks& readings);
+
 }  // namespace wearcast

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wearcast/extraction/options.hpp"
+#include "wearcast/io/gaps.hpp"
 #include "wearcast/io/read.hpp"
 
 namespace wearcast {
@@ -18,9 +19,10 @@ struct ExtractedCuts {
 };
 
 /// Collective. Ranks take whole files, or parts of a large one. `log` hears on rank 0 what was found.
+/// `readings` are numbers that only look like marks for a gap.
 ExtractedCuts extract_cuts(const Communicator& comm, const std::vector<std::string>& paths,
                            const ReadOptions& reading, const ExtractOptions& options,
-                           const std::function<void(const std::string&)>& log);
+                           const GapMarks& readings, const std::function<void(const std::string&)>& log);
 
 /// Collective. Opens data for a model whose table was extracted, as `reading.trained` says. Raw files are
 /// extracted in the same way, and tables of features are taken as they are.

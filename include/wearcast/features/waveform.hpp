@@ -39,14 +39,15 @@ struct SpectrumSettings {
 /// Whether two sampling rates are close enough to have the same bands.
 bool are_same_rate(double one, double other);
 
+/// From the first sample to the last. Signals of different lengths in one file end in gaps.
+std::span<const double> without_outer_gaps(std::span<const double> samples);
+
 class WaveformAnalyzer {
  public:
   explicit WaveformAnalyzer(SpectrumSettings settings);
 
   /// mean, sd, rms and so on.
   const std::vector<std::string>& names() const { return names_; }
-  static constexpr std::size_t kMean = 0;
-  static constexpr std::size_t kPeakToPeak = 3;
 
   /// Appends a value for each of the names, which is missing where it is not defined. Returns the number of
   /// gaps between the first and the last sample.

@@ -24,8 +24,20 @@ double block_mean(std::span<const double> samples, std::size_t block, std::size_
          std::max(1.0, count);
 }
 
+/// Whether relative levels rise or fall in every quarter, as those of a temperature or a position do. A cut
+/// has a plateau.
+bool drifts_throughout(std::span<const double> levels) {
+  constexpr double kLeastStep = 0.05;
+  int steps = 0;
+  for (std::size_t quarter = 0, last = levels.size() - 1; quarter < 4; ++quarter) {
+    const double step = levels[last * (quarter + 1) / 4] - levels[last * quarter / 4];
+    steps += (step > kLeastStep ? 1 : 0) - (step < -kLeastStep ? 1 : 0);
+  }
+  return std::abs(steps) == 4;
+}
+
 /// Each block's root mean square about the idle level, relative to that of the strongest blocks. It is empty
-/// unless one end is far weaker than those.
+/// unless one end is far weaker than those, and it is more than a drift.
 std::vector<double> activity_of(std::span<const double> samples, std::size_t blocks) {
   constexpr double kLeastContrast = 2;
   const auto same = [](double sample) { return sample; };
@@ -41,6 +53,7 @@ std::vector<double> activity_of(std::span<const double> samples, std::size_t blo
   if (!(strong > kLeastContrast * std::min(levels.front(), levels.back())) || !std::isfinite(strong))
     return {};
   for (double& level : levels) level /= strong;
+  if (drifts_throughout(levels)) return {};
   return levels;
 }
 

@@ -12,12 +12,6 @@
 namespace wearcast {
 namespace {
 
-/// Signals of different lengths in one file end in gaps.
-std::span<const double> without_outer_gaps(std::span<const double> samples) {
-  while (!samples.empty() && is_missing(samples.back())) samples = samples.first(samples.size() - 1);
-  return {std::ranges::find_if_not(samples, is_missing), samples.end()};
-}
-
 /// Writes the samples less their mean, with 0 for a gap, and appends the statistics.
 void add_statistics(std::span<const double> samples, double count, Buffer<double>& centred,
                     std::vector<double>& features) {
@@ -61,6 +55,11 @@ void bridge_gaps(std::span<const double> samples, std::span<double> centred) {
 }
 
 }  // namespace
+
+std::span<const double> without_outer_gaps(std::span<const double> samples) {
+  while (!samples.empty() && is_missing(samples.back())) samples = samples.first(samples.size() - 1);
+  return {std::ranges::find_if_not(samples, is_missing), samples.end()};
+}
 
 WaveformAnalyzer::WaveformAnalyzer(SpectrumSettings settings)
     : settings_(std::move(settings)), names_{"mean",     "sd",    "rms",      "peak_to_peak",  "skewness",

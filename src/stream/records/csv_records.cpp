@@ -164,8 +164,9 @@ bool CsvRecords::find_layout(std::string_view line, CsvLayout& layout) const {
     if (field.required) needed.push_back(field.name);
   }
   throw input_error(
-      "The record is neither a JSON object nor a header with {}. For CSV without a header, add [[columns]].",
-      list_names(needed));
+      "The record is neither a JSON object nor a header with {}. For CSV without a header, add "
+      "[[columns]].{}",
+      list_names(needed), trained_.extraction.empty() ? "" : kAdviceOnRawSignals);
 }
 
 bool CsvRecords::read(std::string_view line, CsvLayout& layout, RawRecord& raw) const {

@@ -38,6 +38,7 @@ std::string advice_on_origin(const SavedReading& trained, const std::string& nam
         "[[group none]] if all are one tool's.");
   }
   const std::string origin = io::origin_in_training(trained, name);
+  if (origin.empty() && !trained.extraction.empty()) return kAdviceOnRawSignals;
   return origin.empty() ? origin
                         : fmt::format(
                               " In training it came from {}. Add it to the records, as replay does with "

@@ -15,6 +15,9 @@ namespace wearcast::stream {
 
 inline constexpr std::size_t kLongestRecord = std::size_t{1} << 20;
 inline constexpr std::size_t kLongestCell = 1000;
+/// For a record that lacks a column of a model whose table was extracted.
+inline constexpr const char* kAdviceOnRawSignals =
+    " Records must be rows as extract writes them. Only predict and evaluate take raw signals.";
 
 /// A column of the records. It may have several uses.
 struct Field {
