@@ -35,6 +35,12 @@ bool refuse_foreign(FileStart& file) {
   return false;
 }
 
+/// The files of MATLAB 4 have no signature, so this goes by the name, after all other formats.
+bool refuse_old_mat(FileStart& file) {
+  if (extension_of(file.path) != ".mat") return false;
+  throw input_error("{} is damaged, or in the format of MATLAB 4. Save it with the option '-v7'.", file.path);
+}
+
 constexpr Format kFormats[] = {
     {.recognizes = refuse_foreign},
     {.name = "Parquet",
@@ -112,6 +118,7 @@ constexpr Format kFormats[] = {
      .is_delimited = true,
      .output_extensions = ".csv",
      .write = write_csv},
+    {.recognizes = refuse_old_mat},
 };
 
 }  // namespace

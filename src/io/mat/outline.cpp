@@ -1,91 +1,27 @@
 #include "mat/outline.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <fstream>
 
+#include "mat/variable_bytes.hpp"
 #include "source.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
 
-constexpr std::int64_t kMatHeaderBytes = 128;
 /// MATLAB's own limit for this format.
 constexpr std::uint64_t kMostVariableBytes = std::uint64_t{1} << 31;
 constexpr std::size_t kMostMatArrays = 2'000'000;
 constexpr int kDeepestMatArray = 32;
 
-/// The bytes of one variable, unpacked only as far as they are asked for.
-class VariableBytes {
- public:
-  VariableBytes(std::ifstream& file, std::int64_t start, std::uint64_t stored_bytes, bool is_packed)
-      : file_(file), start_(start), unread_(stored_bytes), is_packed_(is_packed) {
-    file_.seekg(start);
-    if (is_packed_ && inflateInit(&stream_) != Z_OK) throw std::bad_alloc();
-  }
-  VariableBytes(const VariableBytes&) = delete;
-  ~VariableBytes() {
-    if (is_packed_) inflateEnd(&stream_);
-  }
-
-  /// Each call starts at or after the end of the one before. Returns false if there are too few bytes.
-  bool read(std::uint64_t offset, std::span<char> room) {
-    if (!is_packed_) {
-      // Seeking would drop the stream's buffer.
-      constexpr std::uint64_t kNear = 4096;
-      if (offset - done_ < kNear) {
-        file_.ignore(static_cast<std::streamsize>(offset - done_));
-      } else {
-        file_.seekg(start_ + static_cast<std::int64_t>(offset));
-      }
-      done_ = offset + room.size();
-      return file_.read(room.data(), std::ssize(room)).good();
-    }
-    while (done_ < offset) {
-      passed_.resize(std::size_t{64} << 10);
-      if (!unpack(std::span(passed_).first(std::min<std::uint64_t>(passed_.size(), offset - done_))))
-        return false;
-    }
-    return unpack(room);
-  }
-
- private:
-  bool unpack(std::span<char> room) {
-    stream_.next_out = reinterpret_cast<Bytef*>(room.data());
-    stream_.avail_out = static_cast<uInt>(room.size());
-    done_ += room.size();
-    while (stream_.avail_out > 0) {
-      if (stream_.avail_in == 0) {
-        file_.read(packed_.data(),
-                   static_cast<std::streamsize>(std::min<std::uint64_t>(packed_.size(), unread_)));
-        stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
-        stream_.avail_in = static_cast<uInt>(file_.gcount());
-        unread_ -= stream_.avail_in;
-      }
-      if (const int status = inflate(&stream_, Z_NO_FLUSH); status != Z_OK)
-        return status == Z_STREAM_END && stream_.avail_out == 0;
-    }
-    return true;
-  }
-
-  std::ifstream& file_;
-  std::int64_t start_;
-  std::uint64_t unread_;
-  bool is_packed_;
-  std::uint64_t done_ = 0;
-  z_stream stream_{};
-  std::array<char, 8192> packed_{};
-  std::vector<char> passed_;
-};
-
 /// The file is a tree of elements, each a type, a length and that many bytes, padded to a multiple of 8.
 class MatOutliner {
  public:
-  explicit MatOutliner(const std::string& path) : path_(path), file_(path, std::ios::binary) {}
+  MatOutliner(const std::string& path, bool goes_inside)
+      : path_(path), file_(path, std::ios::binary), goes_inside_(goes_inside) {}
 
   MatArray read_all() {
     const std::int64_t file_bytes = stamp_of(path_).bytes;
@@ -105,12 +41,17 @@ class MatOutliner {
       offset_ = value_bytes_ = 0;
       // Deflate packs no more than about 1,030 bytes into one.
       MatArray variable = take_array(static_cast<std::uint64_t>(is_packed ? 1040 * length : length + 8), 0);
+      if (is_packed && !variable.name.empty())
+        packed_.try_emplace(variable.name,
+                            PackedVariable{start + 8, static_cast<std::uint64_t>(length), offset_});
       // The one without a name holds the insides of objects.
       if (!variable.name.empty()) all.children.push_back(std::move(variable));
       start += 8 + length;
     }
     return all;
   }
+  /// After `read_all`.
+  const PackedVariables& packed() const { return packed_; }
 
  private:
   struct Element {
@@ -190,6 +131,7 @@ class MatOutliner {
     array.name = name_in(take_short(end));
     if (array.kind == MAT_C_OPAQUE) take_short(end);
     if (array.kind == MAT_C_OPAQUE || array.kind == MAT_C_OBJECT) array.class_name = name_in(take_short(end));
+    if (!goes_inside_) return;
     if (array.kind == MAT_C_CELL) return take_children(array, {""}, end, depth);
     if (array.kind == MAT_C_STRUCT) return take_children(array, take_field_names(end), end, depth);
     if (array.kind == MAT_C_FUNCTION) require(array.size() <= 1);
@@ -241,7 +183,10 @@ class MatOutliner {
 
   const std::string& path_;
   std::ifstream file_;
+  /// Whether it reads more of a variable than its name.
+  bool goes_inside_;
   bool is_big_endian_ = false;
+  PackedVariables packed_;
   std::size_t arrays_ = 0;
   // Of the current variable.
   VariableBytes* bytes_ = nullptr;
@@ -251,7 +196,13 @@ class MatOutliner {
 
 }  // namespace
 
-MatArray outline_mat(const std::string& path) { return MatOutliner(path).read_all(); }
+MatArray outline_mat(const std::string& path) { return MatOutliner(path, true).read_all(); }
+
+PackedVariables find_packed_variables(const std::string& path) {
+  MatOutliner outliner(path, false);
+  outliner.read_all();
+  return outliner.packed();
+}
 
 Error damaged_mat_error(const std::string& path) { return damaged_file_error(path, "a MATLAB file"); }
 

@@ -5,12 +5,15 @@
 #include <matio.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::io {
+
+inline constexpr std::int64_t kMatHeaderBytes = 128;
 
 struct MatArray {
   /// Of a variable, or of the field that holds it.
@@ -32,8 +35,19 @@ struct MatArray {
   bool is_vector() const { return dimensions == 2 && (rows == 1 || columns == 1); }
 };
 
+/// Where a variable's zlib stream lies in the file.
+struct PackedVariable {
+  std::int64_t start = 0;
+  std::uint64_t stored_bytes = 0;
+  /// As the variable states it.
+  std::uint64_t unpacked_bytes = 0;
+};
+using PackedVariables = std::map<std::string, PackedVariable>;
+
 /// The file as a struct whose fields are its variables. Throws an input error past a limit.
 MatArray outline_mat(const std::string& path);
+/// By their names. It unpacks only the start of each.
+PackedVariables find_packed_variables(const std::string& path);
 Error damaged_mat_error(const std::string& path);
 
 }  // namespace wearcast::io

@@ -35,19 +35,31 @@ bool is_one_cell(const MatArray& array) {
   return array.kind == MAT_C_EMPTY || (array.is_numeric() && !array.is_complex && array.size() <= 1);
 }
 
+bool has_numbers(const MatArray& array) { return array.is_numeric() && array.size() > 0; }
+
 bool holds_text(const MatArray& array) {
   return array.kind == MAT_C_CHAR ||
-         (array.kind == MAT_C_CELL && std::ranges::none_of(array.children, [](auto& cell) {
-            return cell.is_numeric() && cell.size() > 0;
-          }));
+         (array.kind == MAT_C_CELL && std::ranges::none_of(array.children, has_numbers));
+}
+
+/// Whether a field of a struct array has text and no numbers. Any element may be a gap, written [] or ''.
+bool is_text_field(const MatArray& records, std::size_t field, std::size_t fields) {
+  bool has_text = false;
+  for (std::size_t at = field; at < records.children.size(); at += fields) {
+    if (has_numbers(records.children[at])) return false;
+    has_text = has_text || records.children[at].kind == MAT_C_CHAR;
+  }
+  return has_text;
 }
 
 /// Each element is a row. If it has signals, it is a row for each sample, and its single values are repeated.
 MatTable struct_array_table(const MatArray& array, const std::string& path) {
   const std::size_t fields = array.children.size() / array.size();
   MatTable table{path, "struct array"};
-  for (const MatArray& field : std::span(array.children).first(fields))
-    table.columns.push_back({field.name, path_in(path, field.name), holds_text(field)});
+  for (std::size_t field = 0; field < fields; ++field) {
+    const std::string& name = array.children[field].name;
+    table.columns.push_back({name, path_in(path, name), is_text_field(array, field, fields)});
+  }
   for (std::size_t element = 0; element < array.size(); ++element) {
     std::size_t length = 1;
     for (std::size_t field = 0; field < fields; ++field) {

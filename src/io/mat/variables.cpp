@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cells/typed_cells.hpp"
-#include "mat/outline.hpp"
+#include "mat/unpacked_copy.hpp"
 #include "wearcast/core/unicode.hpp"
 
 namespace wearcast::io {
@@ -17,6 +17,8 @@ void note_matio_message(int level, auto* /*text*/) {
   matio_has_failed =
       matio_has_failed || level == MATIO_LOG_LEVEL_ERROR || level == (MATIO_LOG_LEVEL_CRITICAL);
 }
+
+std::string variable_of(const std::string& path) { return path.substr(0, path.find('/')); }
 
 /// Each character's bytes. UTF-8 is the one encoding in which they differ in number.
 std::vector<std::string_view> characters_of(const matvar_t& array, std::size_t width) {
@@ -34,11 +36,24 @@ std::vector<std::string_view> characters_of(const matvar_t& array, std::size_t w
 }  // namespace
 
 void MatVariables::load(const std::vector<std::string>& paths) {
+  const PackedVariables& packed = packed_ ? *packed_ : packed_.emplace(find_packed_variables(path_));
+  std::vector<std::string> plain;
+  std::map<std::string, std::vector<std::string>> in_packed;
+  for (const std::string& path : paths) {
+    const std::string name = variable_of(path);
+    if (std::string rest = path; variables_.contains(name) && loaded_.contains(&find(rest))) continue;
+    (packed.contains(name) ? in_packed[name] : plain).push_back(path);
+  }
+  if (!plain.empty()) load_from(path_, plain);
+  for (const auto& [name, own] : in_packed) load_from(UnpackedCopy(path_, packed.at(name)).path(), own);
+}
+
+void MatVariables::load_from(const std::string& file_path, const std::vector<std::string>& paths) {
   std::set<std::string> wanted;
-  for (const std::string& path : paths) wanted.insert(path.substr(0, path.find('/')));
+  for (const std::string& path : paths) wanted.insert(variable_of(path));
   std::erase_if(wanted, [&](const std::string& name) { return variables_.contains(name); });
   Mat_LogInitFunc("wearcast", note_matio_message);
-  const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(path_.c_str(), MAT_ACC_RDONLY), Mat_Close);
+  const std::unique_ptr<mat_t, int (*)(mat_t*)> file(Mat_Open(file_path.c_str(), MAT_ACC_RDONLY), Mat_Close);
   if (!file) throw damaged_mat_error(path_);
   while (!wanted.empty()) {
     matio_has_failed = false;
@@ -58,7 +73,7 @@ void MatVariables::load(const std::vector<std::string>& paths) {
 
 matvar_t& MatVariables::find(std::string& path) const {
   const auto take_name = [&] {
-    std::string name = path.substr(0, path.find('/'));
+    std::string name = variable_of(path);
     path.erase(0, name.size() + 1);
     return name;
   };

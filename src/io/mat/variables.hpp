@@ -5,11 +5,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "cells/column_builder.hpp"
+#include "mat/outline.hpp"
 #include "wearcast/io/recoder.hpp"
 
 namespace wearcast::io {
@@ -21,7 +23,7 @@ class MatVariables {
   /// The file must have passed `outline_mat`.
   explicit MatVariables(std::string path) : path_(std::move(path)) {}
 
-  /// Reads the arrays at these paths, in one pass.
+  /// Reads the arrays at these paths. Each packed variable is unpacked once for all of them.
   void load(const std::vector<std::string>& paths);
   /// Follows a path such as run/force through single structs. Leaves in it what lies past a struct array.
   matvar_t& find(std::string& path) const;
@@ -36,10 +38,14 @@ class MatVariables {
   std::vector<std::string> texts_of(matvar_t& array) const;
 
  private:
+  /// `file_path` is the file itself, or the unpacked copy of the paths' variable.
+  void load_from(const std::string& file_path, const std::vector<std::string>& paths);
   void set_numbers(const matvar_t& array, std::size_t first, std::size_t step, ColumnBuilder& builder,
                    RowRange rows) const;
 
   std::string path_;
+  /// Found when first needed.
+  std::optional<PackedVariables> packed_;
   std::map<std::string, std::shared_ptr<matvar_t>> variables_;
   /// The arrays whose values have been read.
   std::set<const matvar_t*> loaded_;
