@@ -114,20 +114,6 @@ void set_sheet_cell(const SheetTable& table, const SheetCell* cell, Notation not
   }
 }
 
-/// A row of sums need not have a label, but it has a formula below values that were typed.
-Fault check_last_sheet_row(const SheetTable& table, std::size_t place) {
-  const std::size_t row = table.rows() - 1;
-  for (const SheetCell& cell : table.cells(row)) {
-    if (cell.formula != SheetCell::Formula::total || row == 0) continue;
-    const SheetCell* above = table.cell_at(row - 1, cell.column);
-    if (above == nullptr || above->formula != SheetCell::Formula::none) continue;
-    return {place,
-            fmt::format(": the cell {}{} sums up others, so the last row seems to be a summary. Remove it.",
-                        column_letters(cell.column), table.line(row))};
-  }
-  return check_not_summary(table.reader().spell(table.cells(row).front()), place);
-}
-
 }  // namespace
 
 RowCount count_xlsx_rows(const Source& source) {
@@ -147,6 +133,13 @@ RowNotes read_xlsx(const RowRequest& request) {
     notes.add_row(static_cast<std::int64_t>(row), table.line(row));
     std::ranges::fill(by_position, nullptr);
     for (const SheetCell& cell : table.cells(row)) {
+      // A row of totals need not have a label, nor be the last.
+      if (cell.formula == SheetCell::Formula::total && !notes.fault) {
+        notes.fault = {place,
+                       fmt::format(": the cell {}{} sums up its column, so the row seems to be a summary. "
+                                   "Remove the row, or replace the formula by its value.",
+                                   column_letters(cell.column), table.line(row))};
+      }
       if (cell.column >= first_column && cell.column - first_column < by_position.size()) {
         by_position[cell.column - first_column] = &cell;
       } else if (!notes.fault) {
@@ -166,7 +159,8 @@ RowNotes read_xlsx(const RowRequest& request) {
                                  "spreadsheet program, have it recalculated, and save it.",
                                  source.names[position])};
     }
-    if (row + 1 == table.rows()) notes.fault.merge(check_last_sheet_row(table, place));
+    if (row + 1 == table.rows())
+      notes.fault.merge(check_not_summary(table.reader().spell(table.cells(row).front()), place));
   }
   return notes;
 }

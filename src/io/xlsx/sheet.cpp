@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cells/typed_cells.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -31,13 +32,35 @@ std::uint32_t leading_number(std::string_view text) {
   return number;
 }
 
-/// A file has the English names, whatever the language of the spreadsheet.
-SheetCell::Formula kind_of_formula(std::string_view formula) {
-  const std::string_view function = formula.substr(0, formula.find('('));
-  const bool is_total =
-      function == "SUM" || function == "AVERAGE" || function == "SUBTOTAL" || function == "MEDIAN";
-  return is_total && formula.find(':') != std::string_view::npos ? SheetCell::Formula::total
-                                                                 : SheetCell::Formula::other;
+/// Whether a formula's arguments have a range, such as $B$2:$B$7, that covers the column on the same sheet.
+bool covers_column(std::string_view arguments, std::size_t column) {
+  const std::size_t colon = arguments.find(':');
+  if (colon == std::string_view::npos || arguments.find('!') != std::string_view::npos) return false;
+  const auto column_at = [&](std::size_t start) {
+    std::string_view reference = arguments.substr(start);
+    reference.remove_prefix(std::min(reference.find_first_not_of(" $"), reference.size()));
+    return take_column(reference);
+  };
+  const std::size_t first = column_at(arguments.find_last_of("(,", colon) + 1);
+  return first > 0 && first <= column && column <= column_at(colon + 1);
+}
+
+/// A total is a statistic of the cell's own column, and nothing more: MAX(A$1:A4)+1 numbers the rows. A file
+/// has the English names, whatever the language of the spreadsheet. `column` counts from 1.
+SheetCell::Formula kind_of_formula(std::string_view formula, std::size_t column) {
+  constexpr std::string_view kStatistics[] = {"SUM", "AVERAGE", "MEDIAN", "MIN",
+                                              "MAX", "STDEV",   "VAR",    "SUBTOTAL"};
+  for (const std::string_view wrapper : {"ROUND(", "_xlfn."}) {
+    if (formula.starts_with(wrapper)) formula.remove_prefix(wrapper.size());
+  }
+  const bool is_statistic =
+      std::ranges::any_of(kStatistics, [&](std::string_view name) { return formula.starts_with(name); }) &&
+      formula.find('+') == std::string_view::npos;
+  // The total row of a formatted table names its column, as in SUBTOTAL(109,Cuts[vb]).
+  const bool is_table_total = formula.starts_with("SUBTOTAL(") && formula.ends_with("])") &&
+                              formula.find('#') == std::string_view::npos;
+  return is_table_total || (is_statistic && covers_column(formula, column)) ? SheetCell::Formula::total
+                                                                            : SheetCell::Formula::other;
 }
 
 }  // namespace
@@ -86,7 +109,7 @@ void SheetReader::add_cell(pugi::xml_node node, std::size_t& column) {
   for (pugi::xml_node child = node.first_child(); child; child = child.next_sibling()) {
     const std::string_view name = local_name(child.name());
     if (name == "v") written = trim(child.text().get());
-    if (name == "f") cell.formula = kind_of_formula(child.text().get());
+    if (name == "f") cell.formula = kind_of_formula(child.text().get(), column);
     if (name == "is") inline_string = child;
   }
   if (inline_string) {
