@@ -27,6 +27,7 @@ std::vector<std::string> remarks_on(std::span<const Source> sources) {
     if (!all.empty()) remarks.push_back(all[0]);
   };
   add([](const Source& source) { return source.remark; });
+  add([](const Source& source) { return source.index.remark; });
   add([](const Source& source) {
     std::vector<std::string> units = source.units;
     std::erase(units, "");

@@ -58,8 +58,9 @@ struct RowNotes {
 
 struct RowCount {
   std::int64_t rows = 0;
-  /// As in `RowIndex`.
+  // As in `RowIndex`.
   std::int64_t open_line = 0;
+  std::string remark;
 };
 
 struct TableOutput {

@@ -58,6 +58,8 @@ struct RowIndex {
   bool has_line_breaks = false;
   /// The number of the last line if it is a row without a line ending, or else 0.
   std::int64_t open_line = 0;
+  /// What users should know of the rest of the file.
+  std::string remark;
 };
 
 struct Format;

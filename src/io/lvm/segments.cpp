@@ -82,6 +82,7 @@ void LvmRows::take_header_line(std::string_view line, std::string_view name) {
 }
 
 void LvmRows::start_segment() {
+  ++position_.segments;
   const std::vector<std::string> own = heading();
   for (std::size_t i = 0; i < source_.heading.size(); ++i) {
     if (own[i].empty() || own[i] == source_.heading[i]) continue;
@@ -101,8 +102,7 @@ void LvmRows::start_segment() {
       continue;
     throw input_error(
         "{}, line {}: {} and {} were sampled at different rates, so a row's values are not from one time. "
-        "Save "
-        "them as separate files, or with an X column for each channel.",
+        "Save them as separate files, or with an X column for each channel.",
         source_.path, tag("Delta_X").line, in_quotes(names[longest]), in_quotes(names[column]));
   }
   if (is_missing(number("Delta_X", longest))) return;

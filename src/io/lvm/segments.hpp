@@ -20,6 +20,8 @@ struct LvmPosition {
   /// The lines and rows before it.
   std::int64_t lines = 0;
   std::int64_t rows = 0;
+  /// The segments that have begun.
+  std::int64_t segments = 0;
   /// Those of the rows that are in the current segment.
   std::int64_t samples = 0;
   /// The segment's first X value, and the step from one to the next.

@@ -7,6 +7,7 @@
 #include "formats.hpp"
 #include "text/line_reader.hpp"
 #include "text/rows.hpp"
+#include "wearcast/core/bytes.hpp"
 
 namespace wearcast::io {
 namespace {
@@ -82,16 +83,18 @@ void count_whole_files(const Communicator& comm, std::span<Source> sources) {
   if (uncounted.empty()) return;
   // Each rank will have to open a lone file anyway, so none waits for another to count it.
   const bool is_lone = uncounted.size() == 1;
-  std::vector<RowCount> counts;
+  std::vector<std::string> counts;
   comm.together([&] {
     for (const Source* source :
-         is_lone ? std::span<Source* const>(uncounted) : own_files<Source*>(comm, uncounted))
-      counts.push_back(source->format->count_rows(*source));
+         is_lone ? std::span<Source* const>(uncounted) : own_files<Source*>(comm, uncounted)) {
+      const RowCount count = source->format->count_rows(*source);
+      ByteWriter{counts.emplace_back()}(count.rows, count.open_line, count.remark);
+    }
   });
   counts = comm.concatenate(counts);
   for (std::size_t file = 0; file < uncounted.size(); ++file) {
-    uncounted[file]->rows = counts[file].rows;
-    uncounted[file]->index.open_line = counts[file].open_line;
+    Source& source = *uncounted[file];
+    ByteReader{counts[file]}(source.rows, source.index.open_line, source.index.remark);
   }
 }
 
