@@ -3,6 +3,7 @@
 #include "cells/column_builder.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace wearcast::io {
 namespace {
@@ -25,6 +26,16 @@ bool is_shortest_number(std::string_view text, Decimal decimal) {
   const std::string_view fraction(mark + 1, text.end());
   return *mark == (decimal == Decimal::comma ? ',' : '.') && !fraction.empty() && fraction.back() != '0' &&
          std::ranges::all_of(fraction, is_digit) && !(text[0] == '0' && fraction.starts_with("0000"));
+}
+
+/// Whether all are finite, and smaller in size than `kExactIntegers`. Sizes are in the order of their bits,
+/// and compilers vectorise the loop only in that form.
+bool are_ordinary(std::span<const double> values) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  constexpr std::uint64_t kLargest = std::bit_cast<std::uint64_t>(kExactIntegers) - 1;
+  std::uint64_t borrows = 0;
+  for (const double value : values) borrows |= kLargest - (std::bit_cast<std::uint64_t>(value) & ~kSign);
+  return (borrows & kSign) == 0;
 }
 
 }  // namespace
@@ -125,8 +136,7 @@ void ColumnBuilder::set_numbers(RowRange rows, bool are_integers,
                                 const std::function<void(std::span<double>)>& fill) {
   const auto values = std::span(column_.values).subspan(rows.first, rows.count);
   fill(values);
-  const auto is_ordinary = [](double value) { return std::abs(value) < kExactIntegers; };
-  if (!checks_numbers_ && std::ranges::all_of(values, is_ordinary)) {
+  if (!checks_numbers_ && are_ordinary(values)) {
     counts_[kNumbers] += std::ssize(values);
     return;
   }

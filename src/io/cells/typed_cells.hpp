@@ -56,7 +56,8 @@ inline constexpr std::int64_t kNoTicks = std::numeric_limits<std::int64_t>::min(
   const double seconds =
       seconds_of_microseconds(tick_nanoseconds == 1 ? ticks / 1000 : ticks * (tick_nanoseconds / 1000));
   if (clock == Clock::none) {
-    builder.set_cell(row, spell_number(seconds));
+    // The times of fast samples need their nanoseconds.
+    builder.set_cell(row, spell_number(tick_nanoseconds == 1 ? static_cast<double>(ticks) / 1e9 : seconds));
   } else {
     builder.set_time(row, seconds, clock);
   }

@@ -7,15 +7,39 @@
 #include <parquet/exception.h>
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 #include "cells/typed_cells.hpp"
 #include "parquet/cells.hpp"
 #include "parquet/format.hpp"
 #include "partitions.hpp"
+#include "wearcast/core/json.hpp"
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::io {
 namespace {
+
+/// An index of evenly spaced whole numbers, such as the cuts 1, 2, 3. pandas saves only its description.
+struct RangeIndex {
+  std::string name;
+  double start = 0;
+  double step = 1;
+};
+
+/// Nothing unless it has a name and as many values as the file has rows: a part of a table keeps the
+/// description of the whole.
+std::optional<RangeIndex> named_range_index(const std::string& pandas_metadata, std::int64_t rows) try {
+  const Json metadata = Json::parse(pandas_metadata);
+  const Json& index = metadata.at("index_columns").at(0);
+  RangeIndex range{index.at("name"), index.at("start"), index.at("step")};
+  if (std::ceil((index.at("stop").get<double>() - range.start) / range.step) != static_cast<double>(rows))
+    return std::nullopt;
+  return range;
+} catch (const Json::exception&) {
+  // No pandas wrote it, or its index is of another kind.
+  return std::nullopt;
+}
 
 /// A file's columns, and the batch of rows that was read last. Ranges of rows that follow each other are
 /// unpacked once.
@@ -39,25 +63,50 @@ class ParquetFile {
       if (!is_index(field) || !arrow::is_integer(field.field->type()->id())) columns_.push_back(&field);
     }
     for (int group = 0; group < metadata_->num_row_groups(); ++group) add_group(*metadata_->RowGroup(group));
+    range_index_ = named_range_index(value_of("pandas"), rows());
   }
 
   std::int64_t rows() const { return group_starts_.back(); }
-  std::size_t width() const { return columns_.size(); }
+  /// A range index is the last column.
+  std::size_t width() const { return columns_.size() + (range_index_ ? 1 : 0); }
 
   void describe(Source& source) const {
-    std::vector<std::string> spelled;
-    if (const auto& keys = metadata_->key_value_metadata())
-      spelled = absl::StrSplit(keys->Get(kSpelledNumbersKey).ValueOr(""), '\n');
+    const std::vector<std::string> spelled = absl::StrSplit(value_of(kSpelledNumbersKey), '\n');
     for (const parquet::arrow::SchemaField* column : columns_) {
       const std::string& name =
           source.names.emplace_back(is_index(*column) ? "index" : column->field->name());
       source.declared_text.push_back(is_text_type(*column->field->type()) &&
                                      std::ranges::count(spelled, name) == 0);
     }
+    if (!range_index_) return;
+    source.names.push_back(range_index_->name);
+    source.declared_text.push_back(0);
   }
 
-  /// `request` has only columns of the file itself, and at least one.
+  /// `request` has only columns of the file itself.
   void read(const RowRequest& request) {
+    RowRequest stored{request.source, request.first, request.in_share};
+    for (const WantedColumn& column : request.columns) {
+      if (!range_index_ || column.position < columns_.size()) {
+        stored.columns.push_back(column);
+        continue;
+      }
+      const double step = range_index_->step;
+      const double start = range_index_->start + static_cast<double>(request.first) * step;
+      set_typed_numbers(*column.builder, request.in_share,
+                        [&](std::size_t row) { return start + static_cast<double>(row) * step; });
+    }
+    if (!stored.columns.empty()) read_stored(stored);
+  }
+
+ private:
+  /// Of a key of the file's metadata. Empty if it is absent.
+  std::string value_of(const char* key) const {
+    const auto& keys = metadata_->key_value_metadata();
+    return keys ? keys->Get(key).ValueOr("") : "";
+  }
+
+  void read_stored(const RowRequest& request) {
     std::vector<int> leaves;
     for (const WantedColumn& wanted : request.columns) {
       const arrow::DataType& type = *columns_[wanted.position]->field->type();
@@ -90,7 +139,6 @@ class ParquetFile {
     }
   }
 
- private:
   static bool is_index(const parquet::arrow::SchemaField& field) {
     return field.field->name().starts_with("__index_level_");
   }
@@ -146,6 +194,7 @@ class ParquetFile {
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::vector<const parquet::arrow::SchemaField*> columns_;
+  std::optional<RangeIndex> range_index_;
   /// The first row of each row group, and then the number of rows.
   std::vector<std::int64_t> group_starts_{0};
 
@@ -196,7 +245,7 @@ RowNotes read_parquet(const RowRequest& request) try {
       column.builder->set_cell(request.in_share.first + row,
                                source.partition_values[column.position - table.width()]);
   }
-  if (!in_file.columns.empty()) table.read(in_file);
+  table.read(in_file);
   return {};
 } catch (const parquet::ParquetException& cause) {
   throw unreadable_parquet_error(request.source.path, cause);
