@@ -60,7 +60,6 @@ Fault read_share(std::span<const Source> sources, std::span<PendingColumn> colum
     if (first >= end) continue;
     RowRequest request{
         sources[file],
-
         first - file_start,
         {static_cast<std::size_t>(first - table.share.first_row), static_cast<std::size_t>(end - first)}};
     for (PendingColumn& column : columns) {

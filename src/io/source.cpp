@@ -62,6 +62,12 @@ void give_names(Source& source, const ReadOptions& options) {
             ? message(", or [[header no]] if line {} is a row", source.dialect.header_line)
             : "");
   }
+  // Without a header, last columns that are still empty look like separators that end each line.
+  if (std::size_t& spare = source.dialect.spare_cells;
+      !has_own && names.size() > source.names.size() && names.size() <= source.names.size() + spare) {
+    spare -= names.size() - source.names.size();
+    source.names.resize(names.size());
+  }
   if (names.size() != source.names.size()) {
     throw input_error("{} has {}, but {} {} ({}). Give [[names]] with one for each column.", source.path,
                       counted(std::ssize(source.names), "column"),

@@ -78,6 +78,7 @@ TEST_CASE("pyarrow's Parquet files keep their values", "[ranks]") {
     return;
   }
   CHECK(show_fixture("parquet/pandas.parquet") == kFrame);
+  CHECK(show_fixture("parquet/range_index.parquet") == "vb: 0.1 _ 0.25 | cut: 10 12 14");
   const DataFiles spark(Communicator::world(), {fixture("parquet/spark.parquet")});
   CHECK(show(spark.read({{"code"}, {"time"}, {"day"}, {"vb"}, {"id"}, {"ok"}})) ==
         "code: <01> <2> <3> | time: 2024-02-29 08:00:00Z 2024-02-29 08:00:01Z 2024-02-29 08:00:59Z | "
@@ -116,13 +117,14 @@ TEST_CASE("R's write.table is read with its row names and quotes", "[ranks]") {
       {"\"folder\",\"vb\"\n\"C:\\\",0.1\n\"D:\\\",0.2\n", "folder: <C:\\> <D:\\> | vb: 0.1 0.2"},
   });
   // A name may as well be missing at the end.
-  check_refusals(
-      {{"cut,force\n1,300,0.1\n2,310,0.2\n", "3 cells"}, {"t force\n10 300 0.1\n20 310 0.2\n", "3 cells"}});
+  check_refusals({{"cut,force\n1,300,0.1\n2,310,0.2\n", "row.names = FALSE"},
+                  {"t force\n10 300 0.1\n20 310 0.2\n", "3 cells"}});
 }
 
 TEST_CASE("Given names go to files without a header", "[ranks]") {
   const ReadOptions named{.names = {"tool", "vb"}};
   check_tables({{"1,0.5\n2,0.7\n", "tool: 1 2 | vb: 0.5 0.7"},
+                {"1,\n2,\n", "tool: 1 2 | vb: _ _"},
                 {"Trial 7\n\nVB,Tool\n0.5,1\n0.7,2\n", "VB: 0.5 0.7 | Tool: 1 2"}},
                ColumnKind::inferred, named);
   check_refusals({{"1,2,3\n4,5,6\n", "has 3 columns, but"},

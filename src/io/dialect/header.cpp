@@ -189,11 +189,13 @@ class HeaderSearch {
           path_, row.number, counted(std::ssize(row.cells), "cell"), (first - 1)->number,
           (first - 1)->cells.size(), (first - 1)->number);
     }
+    const bool may_have_row_names = first == lines_.begin() + 1 && lines_[0].cells.size() > 1 &&
+                                    row.cells.size() == lines_[0].cells.size() + 1;
     return input_error(
         "{}, line {}: {}, but line {} has {}. If the table starts here, add [[skip {}]]. Otherwise give "
-        "every line the same number of cells, or name the [[separator]].",
+        "every line the same number of cells, or name the [[separator]].{}",
         path_, row.number, counted(std::ssize(row.cells), "cell"), lines_[0].number, lines_[0].cells.size(),
-        row.number - 1);
+        row.number - 1, may_have_row_names ? " In R's write.table, use row.names = FALSE." : "");
   }
 
   Error two_headers_error(std::size_t upper, std::size_t lower) const {

@@ -54,8 +54,7 @@ void name_row_names(Source& source, std::vector<SampleLine>& lines) {
              !is_setting(lines[0]) && count_from_one(rows)) {
     source.remark = fmt::format(
         "{}, line {}: the header is one name short, so the rows' first cells (1, 2, ...) were taken as R's "
-        "row "
-        "names.",
+        "row names.",
         source.path, lines[0].number);
   } else {
     return;
