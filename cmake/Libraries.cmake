@@ -4,6 +4,10 @@ target_compile_definitions(MPI::MPI_C INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPIC
 
 option(HDF5_PREFER_PARALLEL "Use the HDF5 that was built for MPI, if there are both kinds" ON)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+# conda-forge's HDF5 passes on macros of its own build, which do not fit the precompiled headers or a debug build.
+get_property(hdf5_macros TARGET HDF5::HDF5 PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER hdf5_macros EXCLUDE REGEX "^(_FORTIFY_SOURCE|NDEBUG)")
+set_property(TARGET HDF5::HDF5 PROPERTY INTERFACE_COMPILE_DEFINITIONS ${hdf5_macros})
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)

@@ -15,9 +15,15 @@ for parser in "${parsers[@]}"; do
   fi
 done
 
-require_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang libclang-rt-dev
+require_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+# Debian 12's default is Clang 14, which cannot compile GCC's <ranges>.
+suffix=
+if is_offered clang-22; then suffix=-22; fi
+require_packages "clang$suffix" "libclang-rt$suffix-dev"
 source scripts/lib/mpi.sh
-configure --preset fuzz
+# When the compiler changes, CMake would start again without the preset's options.
+grep -qs "^CMAKE_CXX_COMPILER:.*clang++$suffix\$" build-fuzz/CMakeCache.txt || rm -f build-fuzz/CMakeCache.txt
+configure --preset fuzz -DCMAKE_C_COMPILER="clang$suffix" -DCMAKE_CXX_COMPILER="clang++$suffix"
 cmake --build build-fuzz --parallel "$(build_jobs)" --target "${parsers[@]/#/fuzz_}"
 
 for parser in "${parsers[@]}"; do

@@ -15,6 +15,7 @@ done
 
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
+source scripts/lib/conda.sh
 source scripts/lib/ruff.sh
 cd -P .
 ((${#roots[@]} > 0)) || roots=("$PWD")
@@ -51,6 +52,8 @@ trap 'rm -rf -- "$scratch"' EXIT
 tidy() {
   # A folder of its own, so that linting needs no build and disturbs none.
   configure -S . -B "$scratch" -G Ninja || return
+  # conda's compiler finds the environment's headers by itself, and Clang has to be told.
+  if in_conda; then local -x CPLUS_INCLUDE_PATH=$CONDA_PREFIX/include; fi
   python3 -B scripts/lib/tidy.py --clang-tidy "$CLANG_TIDY" --build "$scratch" --jobs "$(build_jobs)" "$@"
 }
 

@@ -26,7 +26,12 @@ std::string spell_options(std::string_view text);
 /// value may be a placeholder; for a name that varies, use `spell_option`.
 template <class... Args>
 std::string message(fmt::format_string<Args...> format, Args&&... args) {
+  // fmt 12 deprecates the conversion, and fmt 9 has nothing else.
+#if FMT_VERSION >= 100000
+  const fmt::string_view text = format.get();
+#else
   const fmt::string_view text = format;
+#endif
   return fmt::vformat(spell_options({text.data(), text.size()}), fmt::make_format_args(args...));
 }
 

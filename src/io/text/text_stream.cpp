@@ -62,7 +62,8 @@ class GzipStream : public TextStream {
     const std::size_t got = gzfread(room.data(), 1, room.size(), file_.get());
     int status = Z_OK;
     gzerror(file_.get(), &status);
-    if (status != Z_OK) {
+    // Newer versions of zlib pass on a file with a bad header as it is.
+    if (status != Z_OK || gzdirect(file_.get()) != 0) {
       throw input_error("{} is {}, so gzip cannot unpack it. Copy or pack it again.", path_,
                         status == Z_BUF_ERROR ? "cut off" : "damaged");
     }
