@@ -1,7 +1,8 @@
 """Times how long wearcast and the usual Python readers take to read each format, on one core.
 
 Run it with a Python that has pandas, SciPy, pyarrow, openpyxl, XlsxWriter and python-calamine. wearcast's
-time is the phase "read" in the run.json of a linear model of all columns.
+time is the phase "read" in the run.json of a linear model of all columns. Unlike the peers' time, that
+includes putting the values into columns, and the checks that training makes of them.
 """
 
 import argparse

@@ -96,12 +96,11 @@ class Mat:
             name, 6 | flags, shape or (len(values), 1), self.element(kind, self.pack(code, *values))
         )
 
+    def text(self, text):
+        return self.array("", 4, (1, len(text)), self.element(4, self.pack("H", *map(ord, text))))
+
     def texts(self, name, texts):
-        cells = (
-            self.array("", 4, (1, len(text)), self.element(4, self.pack("H", *map(ord, text))))
-            for text in texts
-        )
-        return self.array(name, 1, (len(texts), 1), b"".join(cells))
+        return self.array(name, 1, (len(texts), 1), b"".join(map(self.text, texts)))
 
     def struct(self, name, *elements):
         fields = self.element(1, b"".join(field.encode().ljust(32, b"\0") for field in elements[0]))

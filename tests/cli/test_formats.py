@@ -8,6 +8,7 @@ import re
 import struct
 import subprocess
 import unittest
+import zlib
 
 from file_writers import Mat, Raw, formula, lvm, lvm_segment, npy, styled, workbook
 from harness import PROGRAM, ProgramTest
@@ -106,8 +107,16 @@ class Workbooks(FormatTest):
         self.reject(workbook([*CUTS, [], [7, 1, failed]]), 'line 9, column "vb": "#DIV/0!" is not a number')
         self.reject(workbook([*CUTS, [7, 1, formula("1/4", "")]]), "its formula has no saved result")
         self.reject(workbook([*CUTS, ["Total", 1, 1]]), 'line 8: the last row starts with "Total"')
-        self.reject(workbook([*CUTS, [None, formula("SUM(B2:B7)", 9)]]), "the cell B8 sums up others")
+        self.reject(workbook([*CUTS, [None, formula("SUM(B2:B7)", 9)]]), "the cell B8 sums up its")
         self.reject(workbook([*random_table(1100), [1, 2, 3, None, 5]]), "the cell E1102 lies outside")
+
+    def test_a_row_of_totals_is_refused_wherever_it_stands(self):
+        computed = [CUTS[0], *([*row[:2], formula("A2/25", row[2])] for row in CUTS[1:])]
+        for text in ("AVERAGE($C$2:$C$4)", "ROUND(_xlfn.STDEV.S(B2:C4),2)", "SUBTOTAL(101,Cuts[vb])"):
+            rows = [*computed[:4], [None, None, formula(text, 0.08)], *computed[4:]]
+            self.reject(workbook(rows), "line 5: the cell C5 sums up its column")
+        for text in ("MAX(C$1:C7)+1", "SUM(A8:B8)", "AVERAGE(Other!C2:C7)", "SUM(B$2:B8)"):
+            self.expect(workbook([*CUTS, [7, 1, formula(text, 8)]]), [*CUTS, [7, 1, 8]])
 
     def test_the_only_visible_sheet_with_numbers_needs_no_option(self):
         other = random_table(3)
@@ -161,6 +170,26 @@ class Matlab(FormatTest):
         table = [["run", "AE"], *([cut, value] for cut in range(5) for value in signals[cut])]
         self.expect(mat.file(mat.struct("mill", *cuts)), table, ranks=3)
 
+    def test_a_field_is_text_even_if_the_first_element_lacks_it(self):
+        mat = Mat()
+        serials = [mat.numbers("", [], (0, 0)), mat.text("1.10"), mat.text("1.1")]
+        cuts = ({"run": mat.numbers("", [run]), "serial": serial} for run, serial in enumerate(serials))
+        self.succeed("import", self.save("a.mat", mat.file(mat.struct("cuts", *cuts))), "--out", "a.csv")
+        self.assertEqual([row["serial"] for row in self.read_csv("a.csv")], ["", "1.10", "1.1"])
+
+    def test_a_changed_value_fails_the_checksum(self):
+        mat = Mat()
+        values = mat.numbers("", [0.5, 2.5])
+        for variable in (mat.numbers("x", [0.5, 2.5]), mat.struct("s", {"x": values, "y": values})):
+            options = ("--dataset", "s.x") if len(variable) > 100 else ()
+            # Level 0 packs nothing, so the values can be found.
+            stream = zlib.compress(variable, 0)
+            whole, unended = (
+                mat.file(mat.pack("I", 15, len(data)) + data, packed=False) for data in (stream, stream[:-4])
+            )
+            self.expect(unended, [["x"], [0.5], [2.5]], *options)
+            self.reject(whole.replace(mat.pack("d", 2.5), mat.pack("d", 3.5), 1), "damaged", *options)
+
     def test_objects_are_named_and_can_be_left_aside(self):
         mat = Mat()
         insides = mat.numbers("", [0] * 8)
@@ -179,6 +208,8 @@ class Matlab(FormatTest):
         self.reject(mat.file(mat.numbers("x", [1, 2], (2**31 - 1, 2**31 - 1))), "limit of 2 GB in a variable")
         self.reject(mat.file(mat.numbers("x", [1] * 8, (2, 2, 2))), "an array of 3 dimensions")
         self.reject(mat.file(mat.numbers("x", [1, 2], flags=0x800)), '"x" is complex')
+        self.reject(mat.file(mat.numbers("x", [0.5] * 9)[:-16]), "damaged")
+        self.reject(self.save("old.mat", struct.pack("<5i2sd", 0, 1, 1, 0, 2, b"x", 1)), "MATLAB 4")
         nested = mat.numbers("", [1, 2])
         for _ in range(40):
             nested = mat.struct("s", {"s": nested})
@@ -193,6 +224,9 @@ class Numpy(FormatTest):
         for order, values in (("<", by_column), (">", by_row)):
             content = npy(f"{order}f8", (700, 3), struct.pack(f"{order}2100d", *values), values is by_column)
             self.expect(content, table, "--names", "a,b,c", ranks=2)
+
+    def test_durations_keep_their_nanoseconds(self):
+        self.expect(npy("<m8[ns]", (2,), struct.pack("<2q", 250, 39_062)), [["V1"], [250e-9], [39_062e-9]])
 
     def test_limits_and_damage(self):
         self.reject(npy("<f8", (10**15, 3), bytes(24)), "damaged, cut off or not a NumPy array")
@@ -218,6 +252,21 @@ class Labview(FormatTest):
         ]
         table = [LVM_NAMES, *([x0 + row / 2, row, x0] for x0 in (0, 500, 1e3) for row in range(900))]
         self.expect(lvm(*segments, x_columns="No", decimal=","), table, ranks=3)
+
+    def test_comments_and_segments_are_named_and_can_be_read(self):
+        comments = [""] * 1100 + ['a 5" tool, new']
+        rows = [[row, 1, 2, comment] for row, comment in enumerate(comments)]
+        content = lvm(lvm_segment(rows), lvm_segment([[0, 3, 4]]), separator=",")
+        said = self.expect(content, [LVM_NAMES, *(row[:3] for row in rows), [0, 3, 4]])
+        self.assertIn("in line 1113. --text Comment reads them", said)
+        self.assertIn("--text Segment adds their numbers", said)
+        table = [
+            [*LVM_NAMES, "Segment", "Comment"],
+            *([*row[:3], 1, row[3]] for row in rows),
+            [0, 3, 4, 2, ""],
+        ]
+        self.assertNotIn("--text", self.expect(content, table, "--text", "Comment,Segment", ranks=3))
+        self.assertNotIn("--text", self.expect(lvm(lvm_segment(LVM_ROWS)), [LVM_NAMES, *LVM_ROWS]))
 
     def test_an_x_column_for_each_channel(self):
         rows = [[0, 1, 0, 2], [0.5, 3, "", ""]]
@@ -257,6 +306,34 @@ class Folders(FormatTest):
         for name in ("m1.csv", "M1.mat"):
             (self.folder / "logs" / name).unlink()
         self.assertIn('passed over "m1.xlsx", "notes.xlsx"', self.expect("logs", CUTS))
+
+
+class SmallTables(FormatTest):
+    WRITERS = (workbook, mat_of, npy_of)
+
+    def test_each_format_can_be_joined(self):
+        labels = [["cut", "vb", "ra"], *([row[0], row[2], -row[0]] for row in CUTS[:0:-1])]
+        self.write("forces.csv", [row[:2] for row in CUTS])
+        table = [[*CUTS[0], "ra"], *([*row, -row[0]] for row in CUTS[1:])]
+        for write in self.WRITERS:
+            self.expect("forces.csv", table, "--join", self.save("labels", write(labels)))
+
+    def test_each_format_can_list_the_failures(self):
+        log = [["machine", "day", "load"], *([m, day, m + day % 2] for m in (1, 2) for day in range(1, 7))]
+        self.write("log.csv", log)
+        failures = [["machine", "day", "cost"], [1, 3, 50], [1, 6, 70], [2, 4, 60]]
+        paths = [self.save(f"failures{i}", write(failures)) for i, write in enumerate(self.WRITERS)]
+        found = []
+        for path in (self.write("failures.csv", failures), *paths):
+            self.succeed(
+                *("train", "log.csv", "--failures", path, "--formula", "remaining(day) ~ load"),
+                *("--group", "machine", "--order", "day", "--model", "linear"),
+                *("--out", "run", "--no-report", "--force"),
+            )
+            results = json.loads((self.folder / "run/results.json").read_text())
+            self.assertEqual(results["rows"]["censored"], 2)
+            found.append(results["coefficients"])
+        self.assertEqual(found, [found[0]] * 4)
 
 
 class Models(FormatTest):
