@@ -56,16 +56,15 @@ HWY_INLINE Vector<T> multiply_add(Vector<T> a, Vector<T> b, Vector<T> sum) {
 #endif
 }
 
-/// Multiplies up to `kTileRows` rows by a packed panel, and adds that to `start`. Missing rows repeat the
-/// last.
-template <class T>
+/// Multiplies up to `Rows` rows by a packed panel, and adds that to `start`. Missing rows repeat the last.
+template <class T, std::size_t Rows = kTileRows>
 HWY_NOINLINE void multiply_tile(const MatrixView<const T>& left, const T* panel, const T* start,
                                 std::size_t start_stride, T* out, std::size_t out_stride) {
   const Tag<T> d;
-  std::array<const T*, kTileRows> rows;
-  std::array<Vector<T>, 2 * kTileRows> totals;
+  std::array<const T*, Rows> rows;
+  std::array<Vector<T>, 2 * Rows> totals;
   HWY_UNROLL(6)
-  for (std::size_t i = 0; i < kTileRows; ++i) {
+  for (std::size_t i = 0; i < Rows; ++i) {
     rows[i] = left.data + std::min(i, left.rows - 1) * left.row_stride;
     totals[2 * i] = hn::LoadU(d, start + i * start_stride);
     totals[2 * i + 1] = hn::LoadU(d, start + i * start_stride + kLanes<T>);
@@ -76,14 +75,14 @@ HWY_NOINLINE void multiply_tile(const MatrixView<const T>& left, const T* panel,
     const Vector<T> first = hn::Load(d, panel);
     const Vector<T> second = hn::Load(d, panel + kLanes<T>);
     HWY_UNROLL(6)
-    for (std::size_t i = 0; i < kTileRows; ++i) {
+    for (std::size_t i = 0; i < Rows; ++i) {
       const Vector<T> factor = hn::Set(d, rows[i][at]);
       totals[2 * i] = multiply_add<T>(factor, first, totals[2 * i]);
       totals[2 * i + 1] = multiply_add<T>(factor, second, totals[2 * i + 1]);
     }
   }
   HWY_UNROLL(6)
-  for (std::size_t i = 0; i < kTileRows; ++i) {
+  for (std::size_t i = 0; i < Rows; ++i) {
     hn::StoreU(totals[2 * i], d, out + i * out_stride);
     hn::StoreU(totals[2 * i + 1], d, out + i * out_stride + kLanes<T>);
   }
@@ -239,6 +238,46 @@ void multiply(MatrixView<const T> left, MatrixView<const T> right, MatrixView<T>
   }
 }
 
+void pack_floats(MatrixView<const float> matrix, Buffer<float>& panels) {
+  pack<kTileColumns<float>>(matrix, 1.0F, panels);
+}
+
+/// For a panel that has all its columns.
+void multiply_panel(const MatrixView<const float>& left, const float* panel, const float* start,
+                    std::size_t start_stride, float* out, std::size_t out_stride) {
+  for (std::size_t row = 0; row < left.rows;) {
+    // Four rows still keep both FMA units busy, so eight are taken as two fours.
+    const std::size_t rest = left.rows - row;
+    const std::size_t count = rest >= kTileRows && rest != 8 ? kTileRows : rest >= 4 ? 4 : 1;
+    const auto tile = count == kTileRows ? multiply_tile<float>
+                      : count == 4       ? multiply_tile<float, 4>
+                                         : multiply_tile<float, 1>;
+    tile({left.data + row * left.row_stride, count, left.columns, left.row_stride, left.column_stride}, panel,
+         start + row * start_stride, start_stride, out + row * out_stride, out_stride);
+    row += count;
+  }
+}
+
+void multiply_packed(MatrixView<const float> left, const PackedMatrix& right, MatrixView<const float> start,
+                     MatrixView<float> result) {
+  constexpr std::size_t kWidth = kTileColumns<float>;
+  thread_local Buffer<float> padded;
+  for (std::size_t first = 0; first < right.columns && left.rows > 0; first += kWidth) {
+    const float* panel = right.panels.data() + first * right.rows;
+    const std::size_t width = std::min(kWidth, right.columns - first);
+    if (width == kWidth) {
+      multiply_panel(left, panel, start.data + first, start.row_stride, result.data + first, result.row_stride);
+      continue;
+    }
+    padded.assign(left.rows * kWidth, 0);
+    for (std::size_t row = 0; row < left.rows; ++row)
+      std::copy_n(&start(row, first), width, &padded[row * kWidth]);
+    multiply_panel(left, panel, padded.data(), kWidth, padded.data(), kWidth);
+    for (std::size_t row = 0; row < left.rows; ++row)
+      std::copy_n(&padded[row * kWidth], width, &result(row, first));
+  }
+}
+
 /// Rounds `values` to a multiple of `unit`, adds that count of units to `words`, and returns what is left.
 HWY_INLINE Vector<double> add_units(Vector<double> values, double unit, std::int64_t* words) {
   const hn::RebindToSigned<Tag<double>> d;
@@ -295,6 +334,8 @@ namespace fused {
 
 HWY_EXPORT(multiply_doubles);
 HWY_EXPORT(multiply_floats);
+HWY_EXPORT(pack_floats);
+HWY_EXPORT(multiply_packed);
 HWY_EXPORT(add_gram);
 
 }  // namespace fused
@@ -309,6 +350,19 @@ void multiply(MatrixView<const float> left, MatrixView<const float> right, Matri
               Update update, Part part) {
   using namespace fused;
   HWY_DYNAMIC_DISPATCH(multiply_floats)(left, right, result, update, part);
+}
+
+void PackedMatrix::pack(MatrixView<const float> matrix) {
+  using namespace fused;
+  rows = matrix.rows;
+  columns = matrix.columns;
+  HWY_DYNAMIC_DISPATCH(pack_floats)(matrix, panels);
+}
+
+void multiply_add(MatrixView<const float> left, const PackedMatrix& right, MatrixView<const float> start,
+                  MatrixView<float> result) {
+  using namespace fused;
+  HWY_DYNAMIC_DISPATCH(multiply_packed)(left, right, start, result);
 }
 
 GramSums::GramSums(std::size_t variables) : variables_(variables) {

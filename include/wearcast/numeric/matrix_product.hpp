@@ -42,6 +42,21 @@ void multiply(MatrixView<const double> left, MatrixView<const double> right, Mat
 void multiply(MatrixView<const float> left, MatrixView<const float> right, MatrixView<float> result,
               Update update = Update::overwrite, Part part = Part::whole);
 
+/// The right side of many small products, copied once into the order in which the kernel reads it. That order
+/// depends on the instruction set in use.
+struct PackedMatrix {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  Buffer<float> panels;
+
+  void pack(MatrixView<const float> matrix);
+};
+
+/// `start` plus `left` times `right`. `start` may be the result itself, or repeat one row by a stride of 0.
+/// Both have a column stride of 1.
+void multiply_add(MatrixView<const float> left, const PackedMatrix& right, MatrixView<const float> start,
+                  MatrixView<float> result);
+
 /// The Gram matrix of some variables, which holds the sum of products of each pair. A block of observations
 /// is summed as in `multiply`. The blocks' sums are added in fixed point, so their order cannot matter.
 class GramSums {
