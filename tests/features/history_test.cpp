@@ -33,6 +33,10 @@ constexpr std::array kTerms{"roll_mean(x, 7)",
                             "baseline(x, 30, 5)",
                             "drift_ratio(x, 400)",
                             "age(x)",
+                            "ffill(x)",
+                            "time_since(x)",
+                            "report_count(x, 12.5)",
+                            "time_slope(x)",
                             "roll_median(diff(when(x, x > 0.4)), 5)"};
 
 std::vector<double> draws(std::uint32_t seed, std::size_t rows, double gaps = 0) {
@@ -48,8 +52,10 @@ std::vector<std::uint64_t> bits_of(std::span<const double> values) {
   });
 }
 
+double time_of(std::size_t row) { return 0.5 * static_cast<double>(row + row / 3); }
+
 std::vector<double> through(const char* term, std::vector<double> values) {
-  history_state(parse_expression(term))->take(values);
+  history_state(parse_expression(term))->take_at(values, generate(values.size(), time_of));
   return values;
 }
 
@@ -127,10 +133,10 @@ TEST_CASE("a state goes on exactly after it is saved and restored") {
     CAPTURE(term);
     std::vector<double> results = values;
     std::vector<double> saved;
-    for (double& value : results) {
+    for (std::size_t row = 0; row < results.size(); ++row) {
       const auto state = history_state(parse_expression(term));
       state->restore(saved);
-      state->take({&value, 1});
+      state->take_at({&results[row], 1}, std::array{time_of(row)});
       saved = state->save();
     }
     CHECK(bits_of(results) == bits_of(through(term, values)));

@@ -22,6 +22,10 @@ enum class MeanRounding { exact_if_equal, always_rounded };
 std::unique_ptr<RowState> history_state(const Expression& call,
                                         MeanRounding means = MeanRounding::exact_if_equal);
 
+/// Whether it is a call such as `time_since`, which works on the times of a signal's reports. A report is a
+/// value that is not missing. Such a term sees every row, even with resampling.
+bool is_timing_term(const Expression& expression);
+
 /// How many terms `history(x)` stands for.
 std::size_t standard_term_count();
 

@@ -157,6 +157,9 @@ struct ReadingReport {
 using RangeReader =
     std::function<Table(const std::vector<ColumnRequest>&, std::int64_t first, std::int64_t count)>;
 
+/// The name of a pivoted column's twin, which holds no value from an earlier row and has a gap instead.
+inline std::string reports_column(const std::string& name) { return name + " (reports)"; }
+
 /// Files to concatenate, or columns in memory. Unless they are pivoted, only `read` converts any rows.
 class DataFiles {
  public:
@@ -167,6 +170,8 @@ class DataFiles {
 
   /// The columns of all files, in order of first appearance, and then those of paths and joined tables.
   const std::vector<std::string>& column_names() const { return column_names_; }
+  /// Those that a pivot made. For each, `read` also takes its `reports_column`.
+  const std::vector<std::string>& pivoted_names() const { return pivoted_names_; }
   /// Stands for the data in messages.
   const std::string& first_path() const;
   /// The column's unit in the first file's row of units, or nothing.
@@ -201,6 +206,7 @@ class DataFiles {
   /// The last of the stages that put the table together.
   std::shared_ptr<const io::Stage> stage_;
   std::vector<std::string> column_names_;
+  std::vector<std::string> pivoted_names_;
   std::vector<PathField> path_fields_;
   FailureKeys failure_keys_;
 

@@ -14,6 +14,8 @@
 namespace wearcast {
 namespace {
 
+bool is_any_history_term(const Expression& expression) { return expression.is_history(); }
+
 /// Appends each history call once. With `nested`, the calls inside another count too, and come before it.
 void collect_calls(std::span<const Expression> expressions, bool nested, std::set<std::string>& known,
                    std::vector<Expression>& calls) {
@@ -64,7 +66,7 @@ class WithoutGaps final : public RowState {
 
 /// The terms nested in the call are columns of the table while it is computed.
 Buffer<double> values_of(const Series& series, const Expression& call, MeanRounding means,
-                         const AdjustedSignals& signals, Table& table) {
+                         const AdjustedSignals& signals, Table& table, std::span<const double> times = {}) {
   const std::unique_ptr<RowState> state = history_state(call, means);
   const Expression input = signals.input_of(call);
   const std::size_t columns = table.columns.size();
@@ -75,7 +77,7 @@ Buffer<double> values_of(const Series& series, const Expression& call, MeanRound
   ComputedColumns computed;
   Buffer<double> values = series.arrange(evaluate(input, table, computed));
   table.columns.resize(columns);
-  series.scan(*state, values);
+  series.scan(*state, values, times);
   for (double& value : values) value = std::isfinite(value) ? value : kMissing;
   return series.put_back(std::move(values));
 }
@@ -116,8 +118,17 @@ std::unique_ptr<RowState> history_state(const Expression& call, MeanRounding mea
   const HistoryTerm* term = history_term(call);
   if (term == nullptr) throw std::logic_error(call.to_string() + " is no history term");
   std::unique_ptr<RowState> state = term->make_state(call, means);
-  if (!call.input().contains([](const Expression& part) { return part.is_call("when"); })) return state;
+  if (call.input().contains(term->takes_times ? &is_any_history_term : &is_timing_term))
+    throw input_error("In {}, a timing term and another history term cannot be nested.", call.to_string());
+  if (term->takes_times ||
+      !call.input().contains([](const Expression& part) { return part.is_call("when"); }))
+    return state;
   return std::make_unique<WithoutGaps>(std::move(state), !term->needs_current_row);
+}
+
+bool is_timing_term(const Expression& expression) {
+  const HistoryTerm* term = history_term(expression);
+  return term != nullptr && term->takes_times;
 }
 
 std::size_t standard_term_count() { return standard_terms(parse_expression("history(x)")).size(); }
@@ -157,9 +168,18 @@ std::vector<Expression> outermost_history_calls(std::span<const Expression> expr
 
 void add_history(const Communicator& comm, const Timeline& timeline, std::span<const Expression> expressions,
                  Table& table, const ConditionAdjustment& adjustment) {
-  const std::vector<Expression> calls = calls_in(expressions, false);
+  std::vector<Expression> calls = calls_in(expressions, false);
   if (calls.empty()) return;
   const Series& series = timeline.series(comm);
+  for (const Expression& call : calls) {
+    if (!is_timing_term(call)) continue;
+    if (!timeline.order)
+      throw input_error("{} needs [[order]], the column of each row's time.", call.to_string());
+    Buffer<double> values =
+        values_of(series, call, timeline.means, {{}, {}}, table, series.arrange(*timeline.order));
+    table.columns.push_back({call.column_name(), std::move(values)});
+  }
+  std::erase_if(calls, is_timing_term);
   const AdjustedSignals signals(adjustment, calls);
   const std::ptrdiff_t given = std::ssize(table.columns);
   signals.add_columns(table);

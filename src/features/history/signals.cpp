@@ -22,10 +22,10 @@ void for_each_signal(Part& part, const Visit& visit) {
   }
 }
 
-/// `age` only counts its input's rows. But an input with history terms in it must not mix both kinds of
-/// value.
+/// `age` only counts its input's rows, and timing terms take reports as they come. But an input with history
+/// terms in it must not mix both kinds of value.
 bool takes_measured_values(const Expression& call) {
-  return call.is_call("age") && !call.input().contains(&Expression::is_history);
+  return (call.is_call("age") || is_timing_term(call)) && !call.input().contains(&Expression::is_history);
 }
 
 }  // namespace

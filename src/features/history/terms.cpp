@@ -4,68 +4,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "history/running_median.hpp"
+#include "history/state_of.hpp"
+#include "history/timing_terms.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast {
 namespace {
-
-/// Makes a `RowState` of a struct whose `next(value)` gives a row's result. All that changes must be in its
-/// `head`, of fixed size, or its vector `tail`. Both hold only doubles, which saved streams contain.
-/// Anything else must follow from those two, by the struct's `rebuild()`.
-template <class Term>
-class StateOf final : public RowState {
- public:
-  explicit StateOf(Term term) : term_(std::move(term)) {}
-
-  void take(std::span<double> values) override {
-    for (double& value : values) value = term_.next(value);
-  }
-
-  std::vector<double> save() const override {
-    std::vector<double> saved(kHead + term_.tail.size() * kEntry);
-    std::memcpy(saved.data(), &term_.head, sizeof term_.head);
-    if (saved.size() > kHead)
-      std::memcpy(&saved[kHead], term_.tail.data(), (saved.size() - kHead) * sizeof(double));
-    return saved;
-  }
-
-  void restore(std::span<const double> saved) override {
-    read(saved);
-    if constexpr (requires { term_.rebuild(); }) term_.rebuild();
-  }
-
- private:
-  void read(std::span<const double> saved) {
-    term_.head = {};
-    term_.tail.clear();
-    if (saved.empty()) return;
-    if (saved.size() < kHead || (saved.size() - kHead) % kEntry != 0) throw mismatch();
-    std::memcpy(static_cast<void*>(&term_.head), saved.data(), sizeof term_.head);
-    term_.tail.resize((saved.size() - kHead) / kEntry);
-    if (saved.size() > kHead)
-      std::memcpy(static_cast<void*>(term_.tail.data()), &saved[kHead],
-                  (saved.size() - kHead) * sizeof(double));
-    if constexpr (requires { term_.head.place; }) {
-      const auto last = static_cast<double>(std::min(term_.tail.size(), term_.length - 1));
-      if (term_.tail.size() > term_.length || !(term_.head.place >= 0 && term_.head.place <= last))
-        throw mismatch();
-    }
-  }
-
-  static Error mismatch() { return run_error("A saved window does not suit its term."); }
-
-  static constexpr std::size_t kHead = sizeof(Term::head) / sizeof(double);
-  static constexpr std::size_t kEntryBytes = sizeof(typename decltype(Term::tail)::value_type);
-  static constexpr std::size_t kEntry = kEntryBytes / sizeof(double);
-  static_assert(sizeof(Term::head) % sizeof(double) == 0 && kEntryBytes % sizeof(double) == 0,
-                "A term's head and tail hold only doubles.");
-
-  Term term_;
-};
 
 /// Rows come in blocks of the window's length, so a window is the end of one block and the start of the next
 /// (van Herk 1992). No value is ever subtracted, so an outlier leaves no trace once it is out of the window.
@@ -317,12 +264,17 @@ struct Age {
   }
 };
 
-using State = std::unique_ptr<RowState>;
+/// The latest value that is not missing.
+struct LatestValue {
+  struct {
+    double latest = kMissing;
+  } head;
+  std::vector<double> tail;
 
-template <class Term>
-State state_of(Term term) {
-  return std::make_unique<StateOf<Term>>(std::move(term));
-}
+  double next(double value) { return head.latest = is_missing(value) ? head.latest : value; }
+};
+
+using State = std::unique_ptr<RowState>;
 
 std::size_t length_of(const Expression& call) {
   return call.argument("n") == nullptr ? 1 : count_argument(call, "n", kLongestWindow);
@@ -368,7 +320,16 @@ State baseline_state(const Expression& call, MeanRounding /*means*/) {
       Baseline{length_of(call), skips ? count_argument(call, "skip", kLongestWindow, 0) : 0, kDivides});
 }
 
+State ffill_state(const Expression& /*call*/, MeanRounding /*means*/) { return state_of(LatestValue{}); }
 State age_state(const Expression& /*call*/, MeanRounding /*means*/) { return state_of(Age{}); }
+
+HistoryTerm timing_term(Function signature, State (*make_state)(const Expression&, MeanRounding)) {
+  return {.signature = std::move(signature),
+          .make_state = make_state,
+          .accumulates = true,
+          .keeps_unit = false,
+          .takes_times = true};
+}
 
 }  // namespace
 
@@ -386,6 +347,7 @@ std::span<const HistoryTerm> history_terms() {
        window_state<SpreadOrSlope<true>>,
        {"roll_slope({x}, {thrice})"}},
       {Function{"ewm", {"x", "span"}, 2}, ewm_state},
+      {Function{"ffill", {"x"}}, ffill_state},
       {.signature = Function{"lag", {"x", "n"}},
        .make_state = lag_state<false>,
        .skips_current_row = true,
@@ -412,7 +374,10 @@ std::span<const HistoryTerm> history_terms() {
        .make_state = age_state,
        .counts_from_start = true,
        .accumulates = true,
-       .keeps_unit = false}};
+       .keeps_unit = false},
+      timing_term({"time_since", {"x"}}, time_since_state),
+      timing_term({"report_count", {"x", "span"}, 2}, report_count_state),
+      timing_term({"time_slope", {"x"}}, time_slope_state)};
   return all;
 }
 

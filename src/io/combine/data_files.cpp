@@ -62,7 +62,7 @@ void DataFiles::add_stages(FileList files) {
   stage_ = io::with_file_names(stage_, std::move(files.fields), options_.file_column);
   if (options_.pivot.empty() && io::needs_trained_pivot(trained, stage_->names()))
     options_.pivot = trained.pivot;
-  if (!options_.pivot.empty()) stage_ = io::pivoted(stage_, options_.pivot, sources_);
+  if (!options_.pivot.empty()) stage_ = io::pivoted(stage_, options_.pivot, sources_, pivoted_names_);
   for (const Join& join : options_.joins) stage_ = io::with_join(stage_, join, reading_.joins.emplace_back());
   if (!options_.failures.empty()) stage_ = io::with_failures(stage_, failure_keys_);
   column_names_ = stage_->names();
@@ -75,7 +75,9 @@ Table DataFiles::read(const std::vector<ColumnRequest>& columns, ReadingReport* 
   for (ColumnRequest& request : requests) {
     if (request.kind == ColumnKind::inferred && std::ranges::count(options_.text, request.name) > 0)
       request.kind = ColumnKind::text;
-    if (!request.required || index.find(request.name)) continue;
+    const auto is_of_reports = [&](const std::string& name) { return reports_column(name) == request.name; };
+    if (!request.required || index.find(request.name) || std::ranges::any_of(pivoted_names_, is_of_reports))
+      continue;
     // A pivot that has been made names its columns itself.
     SavedReading trained = options_.trained;
     if (!options_.pivot.empty()) trained.pivot.clear();

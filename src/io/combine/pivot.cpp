@@ -93,8 +93,10 @@ class Pivot final : public Stage {
     std::vector<ColumnRequest> kept;
     std::vector<ColumnRequest> wanted;
     std::vector<std::size_t> levels;
+    std::vector<std::uint8_t> holds;
     for (const ColumnRequest& request : requests) {
-      const std::optional<std::size_t> position = index.find(request.name);
+      const std::optional<std::size_t> held = index.find(request.name);
+      const std::optional<std::size_t> position = held ? held : position_of_reports(request.name);
       if (!position && request.required) {
         throw input_error("No column \"{}\" in {}, whose pivot has {}.", request.name, rows_.files[0].path,
                           list_names(names()));
@@ -105,7 +107,9 @@ class Pivot final : public Stage {
       // Spellings would be by line.
       if (is_kept && std::exchange(own.keep.spellings, false))
         own.keep.yes_and_no = own.keep.leading_zeros = true;
-      if (!is_kept) levels.push_back(levels_[*position - layout_.kept.size()]);
+      if (is_kept) continue;
+      levels.push_back(levels_[*position - layout_.kept.size()]);
+      holds.push_back(held ? 1 : 0);
     }
     const double cells = static_cast<double>(rows_.share.total_rows) * static_cast<double>(requests.size());
     memory_limit(comm()).require(cells * sizeof(double) / comm().size(), "The pivoted table alone");
@@ -116,13 +120,20 @@ class Pivot final : public Stage {
     const Column texts = std::move(table.columns.back());
     table.columns.pop_back();
     for (Column& column : table.columns) column.values = to_rows(of_closing_lines(column.values));
-    merge_columns(requests, hold_values(texts, wanted, levels, report), table);
+    merge_columns(requests, hold_values(texts, wanted, levels, holds, report), table);
     for (Column& column : table.columns) drop_unused_levels(comm(), column);
     remark(layout_.description);
     return table;
   }
 
  private:
+  std::optional<std::size_t> position_of_reports(const std::string& wanted) const {
+    for (std::size_t position = layout_.kept.size(); position < names().size(); ++position) {
+      if (reports_column(names()[position]) == wanted) return position;
+    }
+    return std::nullopt;
+  }
+
   void find_rows() {
     const Table& lines = layout_.lines;
     const Buffer<double> identities = by_line(
@@ -194,12 +205,15 @@ class Pivot final : public Stage {
                        source.index.notation);
     };
     const auto locate = [&](std::size_t cell) { return layout_.lines.locate(lines[cell]); };
-    return convert_cells(comm(), request, GapMarks::of_column(marks, names(), request.name), options(),
+    const std::optional<std::size_t> twin = position_of_reports(request.name);
+    return convert_cells(comm(), request,
+                         GapMarks::of_column(marks, names(), twin ? names()[*twin] : request.name), options(),
                          {lines.size(), set, locate}, report);
   }
 
   std::vector<Column> hold_values(const Column& texts, std::span<const ColumnRequest> wanted,
-                                  std::span<const std::size_t> levels, ReadingReport& report) const {
+                                  std::span<const std::size_t> levels, std::span<const std::uint8_t> holds,
+                                  ReadingReport& report) const {
     std::vector<Column> columns;
     // A pass takes each name once, and a name that is asked for again starts another.
     for (std::size_t first = 0, end = 0; first < wanted.size(); first = end) {
@@ -220,14 +234,16 @@ class Pivot final : public Stage {
         for (std::size_t cell = 0; cell < lines[slot].size(); ++cell)
           values[lines[slot][cell]] = column.values[cell];
       }
-      fill_rows(by_time_.arrange(slot_of_line), by_time_.arrange(values), std::span(columns).subspan(first));
+      fill_rows(by_time_.arrange(slot_of_line), by_time_.arrange(values), holds.subspan(first),
+                std::span(columns).subspan(first));
     }
     return columns;
   }
 
   /// The latest values of this rank's first machine, from the lines on the ranks before.
   std::vector<double> latest_before(std::span<const double> slots, std::span<const double> values,
-                                    std::size_t count) const {
+                                    std::span<const std::uint8_t> holds) const {
+    const std::size_t count = holds.size();
     // Each rank's values of its last machine, and then that machine.
     std::vector<double> own(count + 1, kUnset);
     for (std::size_t line = slots.size(); line-- > 0;) {
@@ -235,6 +251,12 @@ class Pivot final : public Stage {
       own.back() = machines_[line];
       if (!is_missing(slots[line]) && own[static_cast<std::size_t>(slots[line])] == kUnset)
         own[static_cast<std::size_t>(slots[line])] = values[line];
+    }
+    // A row that this rank closes uses up the reports before it.
+    for (std::size_t slot = 0; slot < count && !closing_.empty(); ++slot) {
+      if (holds[slot] == 0 &&
+          std::ranges::count(slots.subspan(closing_.back() + 1), static_cast<double>(slot)) == 0)
+        own[slot] = kMissing;
     }
     const std::vector<double> all = comm().concatenate(own);
     std::vector<double> latest(count, kMissing);
@@ -246,16 +268,19 @@ class Pivot final : public Stage {
     return latest;
   }
 
-  /// `slots` and `values` are by sorted line.
+  /// `slots` and `values` are by sorted line. Where a column `holds` no values, each goes to one row.
   void fill_rows(std::span<const double> slots, std::span<const double> values,
-                 std::span<Column> columns) const {
-    std::vector<double> latest = latest_before(slots, values, columns.size());
+                 std::span<const std::uint8_t> holds, std::span<Column> columns) const {
+    std::vector<double> latest = latest_before(slots, values, holds.first(columns.size()));
     for (Column& column : columns) column.values = Buffer<double>(closing_.size());
     for (std::size_t line = 0, row = 0; row < closing_.size(); ++line) {
       if (line > 0 && machines_[line] != machines_[line - 1]) std::ranges::fill(latest, kMissing);
       if (!is_missing(slots[line])) latest[static_cast<std::size_t>(slots[line])] = values[line];
       if (line != closing_[row]) continue;
-      for (std::size_t slot = 0; slot < columns.size(); ++slot) columns[slot].values[row] = latest[slot];
+      for (std::size_t slot = 0; slot < columns.size(); ++slot) {
+        columns[slot].values[row] = latest[slot];
+        if (holds[slot] == 0) latest[slot] = kMissing;
+      }
       ++row;
     }
     for (Column& column : columns) column.values = to_rows(std::move(column.values));
@@ -281,12 +306,13 @@ class Pivot final : public Stage {
 }  // namespace
 
 SharedStage pivoted(SharedStage log, const std::vector<std::string>& columns,
-                    std::shared_ptr<const std::vector<Source>> sources) {
+                    std::shared_ptr<const std::vector<Source>> sources, std::vector<std::string>& new_names) {
   LogLayout layout = read_log_layout(*log, columns, all_column_names(*sources));
   std::vector<std::size_t> levels = names_in_order(log->comm(), layout);
   Source header{.path = sources->front().path, .names = layout.kept};
   for (const std::size_t level : levels) header.names.push_back(layout.names.levels[level]);
   clean_names(header);
+  new_names.assign(header.names.begin() + std::ssize(layout.kept), header.names.end());
   if (!header.remark.empty()) layout.description += ' ' + header.remark;
   const Machines machines = number_machines(log->comm(), layout);
   return std::make_shared<Pivot>(std::move(log), std::move(sources), std::move(layout), machines,

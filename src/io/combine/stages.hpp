@@ -13,7 +13,7 @@ SharedStage with_file_names(SharedStage before, std::vector<PathField> fields,
 
 /// `columns` are those of `ReadOptions::pivot`, and `sources` the files of the log.
 SharedStage pivoted(SharedStage log, const std::vector<std::string>& columns,
-                    std::shared_ptr<const std::vector<Source>> sources);
+                    std::shared_ptr<const std::vector<Source>> sources, std::vector<std::string>& new_names);
 
 /// Also describes the join for a model.
 SharedStage with_join(SharedStage before, const Join& join, SavedJoin& saved);
