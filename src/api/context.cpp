@@ -2,6 +2,7 @@
 
 #include "calls.hpp"
 #include "wearcast/api/tune.hpp"
+#include "wearcast/dataset/forecast.hpp"
 
 namespace wearcast {
 
@@ -28,7 +29,10 @@ const Parameter& declared_option(std::string_view name) {
       {.name = "quantiles", .default_value = 0.0, .maximum = 0.999999, .excludes_minimum = true},
       {.name = "per-group", .default_value = "", .choices = {"first", "last"}},
       {.name = "split-by", .default_value = "", .choices = {"group", "file", "time", "blocks", "rows"}},
-      {.name = "task", .default_value = "auto", .choices = {"auto", "regression", "classification"}}};
+      {.name = "task",
+       .default_value = "auto",
+       .choices = {"auto", "regression", "classification", "forecast"}},
+      {.name = "horizon", .default_value = std::int64_t{1}, .minimum = 1, .maximum = kLongestHorizon}};
   const auto found = std::ranges::find(options, name, &Parameter::name);
   if (found == options.end()) throw input_error("There is no option \"{}\".", name);
   return *found;

@@ -35,7 +35,7 @@ void request_tools(std::vector<ColumnRequest>& requests, const Problem& problem,
 
 /// The filter's columns come last, so that the types of the others do not depend on it.
 Table read_with_filter(const DataFiles& files, std::vector<ColumnRequest> requests, const Problem& problem) {
-  if (problem.where) request_inputs(requests, *problem.where, ColumnKind::inferred);
+  if (problem.where) request_filter_inputs(requests, *problem.where);
   return read_with_resets(files, std::move(requests), problem.roles);
 }
 

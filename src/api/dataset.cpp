@@ -3,6 +3,7 @@
 #include "fitting.hpp"
 #include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/dataset/by_tool.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/unnamed_gaps.hpp"
@@ -12,28 +13,37 @@
 namespace wearcast {
 namespace {
 
+void check_clock(const Communicator& comm, const Table& table, const Roles& roles, const std::string& name) {
+  const Column* column = table.find(name);
+  if (column == nullptr || column->time.clock != Clock::local) return;
+  std::vector<const Column*> group;
+  group.reserve(roles.group.size());
+  for (const std::string& key : roles.group) group.push_back(&table.column(key));
+  io::check_no_clock_change(comm, table, io::ToolKeys(group), *column);
+}
+
 /// The reader has checked the order column. Durations may also come from others, as in remaining(time).
 void check_clocks(const Communicator& comm, const Table& table, const Problem& problem) {
   std::vector<Expression> computed{problem.terms.label};
   std::ranges::remove_copy_if(problem.terms.features, std::back_inserter(computed), &Expression::is_column);
-  std::vector<const Column*> group;
-  group.reserve(problem.roles.group.size());
-  for (const std::string& name : problem.roles.group) group.push_back(&table.column(name));
   for (const std::string& name : columns_in(computed)) {
-    const Column* column = table.find(name);
-    if (column != nullptr && column->time.clock == Clock::local && name != problem.roles.order)
-      io::check_no_clock_change(comm, table, io::ToolKeys(group), *column);
+    if (name != problem.roles.order) check_clock(comm, table, problem.roles, name);
   }
 }
 
 void check_series(const Problem& problem, bool files_are_tools) {
   const Roles& roles = problem.roles;
-  if (problem.resample > 0 && (roles.order.empty() || !follows_tools({.terms = problem.terms}, false)))
-    throw input_error("[[resample]] needs [[order]], and history terms in the formula.");
+  if (problem.resample > 0 &&
+      (roles.order.empty() ||
+       !follows_tools({.terms = problem.terms, .has_windows = problem.has_windows}, false)))
+    throw input_error("[[resample]] needs [[order]], and history terms in the formula or a [[lookback]].");
   if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || files_are_tools) return;
   throw input_error(
-      "History terms, remaining() and [[per-group]] need to know each row's tool. Name the tools' column "
-      "with [[group]], or write [[group none]] if all rows are one series.");
+      "{} to know each row's tool. Name the tools' column with [[group]], or write [[group none]] if all "
+      "rows "
+      "are one series.",
+      problem.has_windows ? message("A model with a [[lookback]] needs")
+                          : message("History terms, remaining() and [[per-group]] need"));
 }
 
 /// With an event column, a censored row's label is a lower bound. That suits a life, and not a measured wear.
@@ -59,6 +69,7 @@ std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem
   std::vector<ColumnRequest> columns = training_columns(problem);
   request_row_names(columns, {problem.roles.group}, needs.folds || !options.group.empty());
   if (needs.order) request_row_names(columns, {.order = problem.roles.order}, true);
+  if (problem.task == Task::forecast) request_possible_orders(columns, files, problem.roles);
   if (needs.folds && !options.fold_column.empty()) {
     request_column(columns, {resolve_column(files.column_names(), options.fold_column, files.first_path()),
                              ColumnKind::identifier});
@@ -70,7 +81,7 @@ std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem
 bool reads_order(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> columns,
                  Problem problem) {
   if (!source.where.empty())
-    request_inputs(columns, problem.where.emplace(define_filter(files, source.where)), ColumnKind::inferred);
+    request_filter_inputs(columns, problem.where.emplace(define_filter(files, source.where)));
   return follows_tools(problem, true) || source.per_group || problem.roles.has_failure_times ||
          std::ranges::any_of(problem.roles.group,
                              [](const std::string& name) { return resets_named(name).has_value(); }) ||
@@ -87,15 +98,33 @@ ReportColumns report_columns(Table& table, const std::string& order, bool only_f
   return {column.is_text ? std::nullopt : std::optional(std::move(column))};
 }
 
-}  // namespace
-
-Problem api::problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options) {
+/// The columns without a role that are no features either.
+std::vector<std::string> other_reserved(const DataFiles& files, const DataSource& source,
+                                        const ProblemOptions& options) {
   std::vector<std::string> reserved;
   if (!options.fold_column.empty()) reserved.push_back(options.fold_column);
   const std::string& remaining = source.remaining.column;
   if (!remaining.empty() && find_name(files.column_names(), remaining)) reserved.push_back(remaining);
-  Problem problem = define_problem(files, options.formula,
-                                   {options.group, options.order, options.event, options.weight}, reserved);
+  return reserved;
+}
+
+void check_forecast_options(const DataSource& source, const ProblemOptions& options) {
+  api::check_value("horizon", options.horizon);
+  const char* option = !options.event.empty() ? "event"
+                       : options.label_bounds ? "label-bounds"
+                       : source.per_group     ? "per-group"
+                                              : nullptr;
+  if (options.is_forecast() && option != nullptr)
+    throw input_error("{} has no use in training a forecast.", spell_option(option));
+}
+
+}  // namespace
+
+Problem api::problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options) {
+  const auto horizon = static_cast<std::size_t>(options.is_forecast() ? options.horizon.value_or(1) : 0);
+  Problem problem =
+      define_problem(files, options.formula, {options.group, options.order, options.event, options.weight},
+                     other_reserved(files, source, options), horizon);
   problem.resample = options.resample.value_or(0);
   problem.conditions = define_conditions(files, problem, options.conditions);
   return problem;
@@ -105,6 +134,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
                           const DataNeeds& needs) {
   if (options.formula.empty()) throw input_error("[[formula]] is required.");
   api::check_value("resample", options.resample);
+  check_forecast_options(source, options);
   if (options.label_bounds && !(options.label_bounds->least < options.label_bounds->most))
     throw input_error("[[label-bounds]] needs a lower bound that is below the upper.");
   const TaskChoice task = needs.task ? *needs.task : api::choose_task(options, {});
@@ -116,6 +146,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   data.ranks = comm.size();
   Problem& problem = data.problem = api::problem_of(files, source, options);
   problem.label_bounds = options.label_bounds;
+  problem.has_windows |= needs.windows;
   std::vector<ColumnRequest> columns = columns_to_read(files, problem, options, needs);
   const std::string& order = problem.roles.order;
   const bool order_for_report =
@@ -139,18 +170,29 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
             "Warning: [[failures]] has no effect without a label such as remaining({}), or history terms.",
             formula_name(order)));
   }
+  if (problem.task == Task::forecast) {
+    const bool had_order = !order.empty();
+    data.warnings = settle_forecast(comm, files, table, other_reserved(files, source, options), problem);
+    if (!had_order && !order.empty()) check_clock(comm, table, problem.roles, order);
+  }
+  // This may expand the formula again. Its warnings come when the rows are prepared.
+  leave_out_timestamps(table, problem);
+  time_reports_of_pivot(files, problem.terms);
   check_no_unnamed_gaps(comm, table, problem, GapMarks(source.not_missing));
   check_clocks(comm, table, problem);
   problem.reading = files.reading();
   check_series(problem, table.files.size() > 1 && needs.files_are_tools && options.fold_column.empty());
 
-  data.warnings =
-      prepare_training_rows(comm, api::life_left(files, source, problem, event_given), problem, table);
+  std::ranges::move(
+      prepare_training_rows(comm, api::life_left(files, source, problem, event_given), problem, table),
+      std::back_inserter(data.warnings));
+  if (const auto uneven = uneven_steps_warning(problem)) data.warnings.push_back(*uneven);
   settle_problem(comm, table, task, problem);
   const Labels& labels = data.labels = settle_labels(comm, table, problem);
   std::ranges::move(adjust_training_rows(comm, labels, problem, table), std::back_inserter(data.warnings));
   if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
   check_features_defined(comm, table, problem, labels.present);
+  if (problem.task == Task::forecast) return data;
   data.feature_warnings =
       screen_terms(comm, table, problem.terms.features, labels.values, labels.present, problem.roles.order);
   return data;

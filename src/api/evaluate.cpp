@@ -80,6 +80,53 @@ void divide_by_training(const Communicator& comm, const RowHashes& trained_rows,
   }
 }
 
+void score_labels(const Communicator& comm, const Pipeline& model, const Dataset& data,
+                  const EvaluateOptions& options, Evaluation& found) {
+  const Problem& problem = data.problem;
+  const Table& table = data.table;
+  const Labels& labels = data.labels;
+  const Predictions predictions = predict(comm, model, data, labels.present);
+  check_squarable(comm, data, predictions[0]);
+
+  const auto settings = model.candidate.settings<ClassSettings>();
+  const bool of_lives =
+      problem.has_events() || problem.remaining() != nullptr || model.candidate.traits().models_lives;
+  const Scoring scoring{.censoring = censoring_of(comm, data, labels.present),
+                        .quantile = model.candidate.traits().quantile,
+                        .phm08 = of_lives || options.phm08,
+                        .concordance_rows = of_lives ? 1 << 17 : 0,
+                        .exact_points = 1 << 21};
+  const auto measure = [&](const RowMask& rows) {
+    Metrics metrics = measure_errors(comm, data, predictions, settings, rows, scoring).metrics(scoring);
+    if (model.interval && metrics.rows > 0) {
+      std::ranges::move(
+          interval_scores(comm, *model.interval, labels, rows, predictions[0], scoring.censoring).values,
+          std::back_inserter(metrics.scores.values));
+    }
+    return metrics;
+  };
+  found.metrics = measure(labels.present);
+  if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
+  found.by_tool = tool_errors(comm, data, predictions, settings);
+  found.flags =
+      table_flags::count(comm, table_flags::finish(comm, model, table, predictions[0]), labels.present);
+}
+
+void score_forecasts(const Communicator& comm, const Pipeline& model, const Dataset& data,
+                     const EvaluateOptions& /*options*/, Evaluation& found) {
+  const RowMask& present = data.labels.present;
+  const auto measure = [&](const RowMask& rows) {
+    return metrics_of(
+        measure_forecasts(comm, data, model, rows, model.signal_scales, data.table.share.total_rows));
+  };
+  found.metrics = measure(present);
+  if (found.metrics.rows == 0) throw input_error("No row has a later one, so no forecast's error is known.");
+  if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
+  const Buffer<double> no_predictions(present.size(), 0.0);
+  found.flags =
+      table_flags::count(comm, table_flags::finish(comm, model, data.table, no_predictions), present);
+}
+
 /// Warns of the filters and weights that training had and this data lacks.
 void warn_of_differences(const Context& context, const Problem& trained, const Dataset& data) {
   const auto say = [&](const std::string& text) { api::warn(context, WarningKind::data_preparation, text); };
@@ -114,32 +161,8 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   const Labels labels = read_labels(comm, table, problem);
   if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
   const Dataset data{problem, table, labels};
-  const Predictions predictions = predict(model, table, &labels.present);
-  check_squarable(comm, data, predictions[0]);
-
-  const auto settings = model.candidate.settings<ClassSettings>();
-  const bool of_lives =
-      problem.has_events() || problem.remaining() != nullptr || model.candidate.traits().models_lives;
-  const Scoring scoring{.censoring = censoring_of(comm, data, labels.present),
-                        .quantile = model.candidate.traits().quantile,
-                        .phm08 = of_lives || options.phm08,
-                        .concordance_rows = of_lives ? 1 << 17 : 0,
-                        .exact_points = 1 << 21};
-  const auto measure = [&](const RowMask& rows) {
-    Metrics metrics = measure_errors(comm, data, predictions, settings, rows, scoring).metrics(scoring);
-    if (model.interval && metrics.rows > 0) {
-      std::ranges::move(
-          interval_scores(comm, *model.interval, labels, rows, predictions[0], scoring.censoring).values,
-          std::back_inserter(metrics.scores.values));
-    }
-    return metrics;
-  };
   found.counts = labels.counts;
-  found.metrics = measure(labels.present);
-  if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
-  found.by_tool = tool_errors(comm, data, predictions, settings);
-  found.flags =
-      table_flags::count(comm, table_flags::finish(comm, model, table, predictions[0]), labels.present);
+  (problem.task == Task::forecast ? score_forecasts : score_labels)(comm, model, data, options, found);
 
   api::warn(context, notes);
   warn_of_differences(context, model.problem, data);

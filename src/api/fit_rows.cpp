@@ -20,13 +20,9 @@ std::optional<RowSubset> subset_to_fit(const Communicator& comm, const TrainingD
   // computes its history terms from them.
   const auto uses_order = [](const Candidate& candidate) { return candidate.family->uses_order; };
   if (!is_worth_copying(data.labels.counts) || std::ranges::any_of(candidates, uses_order) ||
-      !data.problem.conditions.empty())
+      data.problem.has_windows || !data.problem.conditions.empty())
     return std::nullopt;
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < data.labels.present.size(); ++row) {
-    if (data.labels.present[row] != 0) rows.push_back(row);
-  }
-  return RowSubset(comm, data.table.share, std::move(rows));
+  return RowSubset(comm, data.table.share, rows_in(data.labels.present));
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct ModelChoice {
   /// Each as [MODEL.]NAME=V1,V2.
   std::vector<std::string> axes;
   std::string metric;
+  bool forecasts = false;
 
   /// The named families, or else the default ones for the task. Without a task, those for either.
   std::vector<const Family*> families(std::optional<Task> task) const;
@@ -25,13 +26,15 @@ struct ModelChoice {
   std::vector<std::string> effective(const std::set<std::string>& may_be_unused) const;
 };
 
-ModelChoice choose_models(std::span<const std::string> models, const ParameterValues& parameters);
+ModelChoice choose_models(std::span<const std::string> models, const ParameterValues& parameters,
+                          const ProblemOptions& problem);
 
 /// The task that the problem and the models ask for. Throws an input error if two options disagree.
 TaskChoice choose_task(const ProblemOptions& problem, const ModelChoice& models);
 
 /// What one fit on all rows needs.
-DataNeeds needs_of(const ProblemOptions& problem, const ModelChoice& models, bool report);
+DataNeeds needs_of(const ProblemOptions& problem, const ModelChoice& models,
+                   std::span<const Candidate> candidates, bool report);
 
 /// Throws an input error if the data was loaded for another task or other ranks, or without what is needed.
 void check_suits(const TrainingData& data, const DataNeeds& needs, const Context& context);
@@ -44,7 +47,7 @@ SplitOptions split_options(const ValidationOptions& validation, const std::strin
                            std::uint32_t seed);
 
 /// Describes the split, and warns if its scores are not for unseen tools.
-void log_split(const Context& context, const Split& split, const Roles& roles);
+void log_split(const Context& context, const Split& split, const Problem& problem);
 
 /// Collective. The context's checkpoint, or one that is off. `settings` is what decides the results beside
 /// the data and the candidates.

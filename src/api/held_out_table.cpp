@@ -38,8 +38,11 @@ Table held_out_table(const Communicator& comm, const FitRows& rows, const Split&
   const Dataset data = rows.all().dataset();
   Buffer<double> labels(data.labels.values.begin(), data.labels.values.end());
   std::vector<Column> columns{fold_column(comm, rows, split)};
-  columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
-                                                   : Column{"label", std::move(labels)});
+  for (const std::string& signal : data.problem.signals()) columns.push_back(data.table.column(signal));
+  if (data.problem.task != Task::forecast) {
+    columns.push_back(data.problem.class_count() > 0 ? class_column("label", std::move(labels), data.problem)
+                                                     : Column{"label", std::move(labels)});
+  }
   std::vector<Column> by_family;
   const std::vector<Candidate> winners = winners_of(comm, study);
   // As one job, since a checkpoint keeps the trees of these fits and not their predictions.

@@ -24,15 +24,18 @@ std::vector<const Family*> ModelChoice::families(std::optional<Task> task) const
   if (!named.empty()) return named;
   std::vector<const Family*> usual;
   for (const Family& family : wearcast::families()) {
-    if (family.is_default && (!task || family.only_task.value_or(*task) == *task)) usual.push_back(&family);
+    if (family.is_default && family.forecasts() == forecasts &&
+        (!task || family.only_task.value_or(*task) == *task))
+      usual.push_back(&family);
   }
   return usual;
 }
 
-ModelChoice choose_models(std::span<const std::string> models, const ParameterValues& parameters) {
-  ModelChoice choice;
+ModelChoice choose_models(std::span<const std::string> models, const ParameterValues& parameters,
+                          const ProblemOptions& problem) {
+  ModelChoice choice{.forecasts = problem.is_forecast()};
   for (const std::string& name : models) {
-    const Family* family = &family_named(name);
+    const Family* family = &family_named(name, choice.forecasts);
     if (std::ranges::count(choice.named, family) == 0) choice.named.push_back(family);
   }
   for (const auto& [name, value] : parameters) choice.fixed[name] = to_string(value);
@@ -42,17 +45,19 @@ ModelChoice choose_models(std::span<const std::string> models, const ParameterVa
 }
 
 TaskChoice choose_task(const ProblemOptions& problem, const ModelChoice& models) {
-  const auto& [named, fixed, axes, metric] = models;
+  const auto& [named, fixed, axes, metric, forecasts] = models;
   TaskChoice choice{.positive = problem.positive};
   const auto ask = [&](std::string_view option, std::string_view value, std::optional<Task> task) {
     if (!task) return;
-    if (choice.task && choice.task != task)
+    if (choice.task && !suits(*task, *choice.task))
       throw input_error("{} is for {}, but {} is for {}.", choice.reason, name_of(*choice.task),
                         spell_option(option, value), name_of(*task));
-    if (!choice.task) choice.reason = spell_option(option, value);
+    if (choice.task) return;
+    choice.reason = spell_option(option, value);
     choice.task = task;
   };
   if (problem.task) ask("task", name_of(*problem.task), problem.task);
+  if (problem.horizon) ask("horizon", "", Task::forecast);
   for (const Family* family : named) ask("model", family->name, family->only_task);
   if (!metric.empty()) ask("metric", metric, metric_named(metric).task);
   for (const auto& [name, value] : fixed) ask(name, value, task_implied(name, value));
@@ -66,14 +71,16 @@ TaskChoice choose_task(const ProblemOptions& problem, const ModelChoice& models)
   return choice;
 }
 
-DataNeeds needs_of(const ProblemOptions& problem, const ModelChoice& models, bool report) {
+DataNeeds needs_of(const ProblemOptions& problem, const ModelChoice& models,
+                   std::span<const Candidate> candidates, bool report) {
   const auto sets_censoring = [](const std::string& axis) { return parse_axis(axis).name == "censored"; };
   return {.task = choose_task(problem, models),
           .folds = false,
           .order = std::ranges::any_of(models.families(std::nullopt), &Family::uses_order),
           .report = report,
           .check_label_is_life =
-              !models.fixed.contains("censored") && std::ranges::none_of(models.axes, sets_censoring)};
+              !models.fixed.contains("censored") && std::ranges::none_of(models.axes, sets_censoring),
+          .windows = std::ranges::any_of(candidates, &Candidate::has_windows)};
 }
 
 void check_suits(const TrainingData& data, const DataNeeds& needs, const Context& context) {
@@ -85,6 +92,9 @@ void check_suits(const TrainingData& data, const DataNeeds& needs, const Context
     throw input_error("{} is for {}, but the data was loaded for {}. Load it with [[task {}]].",
                       choice.reason, name_of(*choice.task), name_of(data.problem.task),
                       name_of(*choice.task));
+  if (needs.windows && !data.problem.has_windows)
+    throw input_error(
+        "The data was loaded without what a lookback needs. Load it with the needs from check_options.");
   if (needs.report && !data.report_columns)
     throw input_error("The data was loaded without what a report needs.");
 }

@@ -4,6 +4,7 @@
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/pipeline/flags.hpp"
+#include "wearcast/pipeline/windows.hpp"
 #include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
@@ -21,12 +22,16 @@ void check_ages(const Communicator& comm, const Table& table, const std::string&
   });
 }
 
-Table masked_rows(const Communicator& comm, const Table& table, const RowMask& mask) {
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < mask.size(); ++row) {
-    if (mask[row] != 0) rows.push_back(row);
-  }
-  return RowSubset(comm, table.share, std::move(rows)).take_columns(table);
+/// Collective. Leaves the `kept` rows in the table, and returns their predictions without the bounds.
+Predictions predict_kept(const Communicator& comm, const Pipeline& model, const Problem& problem,
+                         const RowMask& kept, Table& table) {
+  const bool is_filtered = problem.where || !problem.per_group.empty();
+  const std::vector<std::size_t> rows =
+      is_filtered || problem.has_windows ? rows_in(kept) : std::vector<std::size_t>();
+  Predictions predictions;
+  if (problem.has_windows) predictions = predict_from_windows(comm, model, problem, table, rows);
+  if (is_filtered) table = RowSubset(comm, table.share, rows).take_columns(table);
+  return problem.has_windows ? std::move(predictions) : predictor(model)(table);
 }
 
 void warn_of_extras(const Context& context, const Pipeline& model, const std::string& age) {
@@ -44,7 +49,9 @@ void warn_of_extras(const Context& context, const Pipeline& model, const std::st
 }  // namespace
 
 Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
-  Extras extras{.age = options.extras.age, .features = options.extras.features};
+  Extras extras{
+      .age = options.extras.age, .features = options.extras.features, .limits = options.extras.limits};
+  parse_limits(model.problem, extras.limits);
   for (const double value : options.extras.quantiles) {
     api::check_value("quantiles", value);
     if (std::ranges::count(extras.quantiles, value) == 0) extras.quantiles.push_back(value);
@@ -56,12 +63,12 @@ Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
   if (!extras.age.empty() && model.problem.remaining() != nullptr && model.problem.per_group != "first")
     throw input_error(
         "[[age]] is for a model of whole lives, and this one predicts the remaining life already.");
-  if (options.interval != 0 && (!model.interval || model.interval->level != options.interval)) {
+  const double level = model.candidate.settings<LabelSettings>().interval;
+  if (options.interval != 0 && level != options.interval) {
     throw input_error(
         "The model has {}. An interval is calibrated on the training tools, so train or tune with "
         "[[interval {}]].",
-        model.interval ? fmt::format("an interval of level {}", model.interval->level) : "no interval",
-        options.interval);
+        level > 0 ? fmt::format("an interval of level {}", level) : "no interval", options.interval);
   }
   return extras;
 }
@@ -90,9 +97,9 @@ Table predict(const Pipeline& model, DataSource source, const PredictOptions& op
   table_flags::prepare(comm, model, problem, extras, table);
   if (follows_tools(problem, false) && table.find(kFileColumn) == nullptr)
     name_files_as_tools(comm, problem.roles, table);
-  if (problem.where || !problem.per_group.empty()) table = masked_rows(comm, table, kept);
 
-  std::vector<Column> results = result_columns(model, table, extras);
+  Predictions predictions = predict_kept(comm, model, problem, kept, table);
+  std::vector<Column> results = result_columns(model, table, extras, std::move(predictions));
   const std::int64_t gaps = comm.sum(std::ranges::count_if(results[0].values, is_missing));
   results.push_back(table_flags::finish(comm, model, table, results[0].values));
 

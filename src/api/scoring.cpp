@@ -48,9 +48,8 @@ void take_failures_if_given(const Problem& trained, const ScoringRoles& roles, c
     const Expression* life = problem.remaining();
     take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, problem.roles);
   }
-  if (!trained.roles.has_failure_times || !trained.several_lives ||
-      history_calls(problem.terms.features).empty() || problem.roles.has_failure_times ||
-      problem.failures_end_lives() || lower_case(roles.event) == "none")
+  if (!trained.roles.has_failure_times || !trained.several_lives || !problem.has_history() ||
+      problem.roles.has_failure_times || problem.failures_end_lives() || lower_case(roles.event) == "none")
     return;
   throw input_error(
       "The model's history terms start again after each failure, and nothing says when the tools in {} "

@@ -7,14 +7,14 @@
 namespace wearcast {
 namespace {
 
-api::ModelChoice choice_of(const TrainOptions& options) {
-  return api::choose_models({&options.model, 1}, options.parameters);
+api::ModelChoice choice_of(const ProblemOptions& problem, const TrainOptions& options) {
+  return api::choose_models({&options.model, 1}, options.parameters, problem);
 }
 
 /// Also tells the context about the data.
 Candidate settle_candidate(const TrainingData& data, const TrainOptions& options, const Context& context) {
   api::check_suits(data, check_options(data.options, options), context);
-  const api::ModelChoice choice = choice_of(options);
+  const api::ModelChoice choice = choice_of(data.options, options);
   const std::vector<Candidate> settled = settle_grid({make_candidate(*choice.named[0], choice.fixed)},
                                                      data.problem, choice.effective(options.may_be_unused));
   api::log_data(context, data, settled);
@@ -25,7 +25,7 @@ Candidate settle_candidate(const TrainingData& data, const TrainOptions& options
 bool needs_checkpoint(const Candidate& candidate, const Context& context) {
   std::error_code ignored;
   const bool is_taken = context.checkpoint && exists(symlink_status(context.checkpoint->folder, ignored));
-  return context.comm.sum(std::int64_t{is_taken ? 1 : 0}) > 0 || !candidate.family->rounds_parameter.empty();
+  return context.comm.sum(std::int64_t{is_taken ? 1 : 0}) > 0 || candidate.family->saves_progress;
 }
 
 Pipeline fit_with_progress(const Context& context, const Dataset& data, const Candidate& candidate,
@@ -82,7 +82,7 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
   api::end_phase(context, "fit");
 
   if (!assessed) assessed.emplace(comm, rows, report_columns);
-  const TrainingFit fit = assess_training(comm, data.problem, std::move(*assessed), model);
+  const TrainingFit fit = assess_training(comm, rows, std::move(*assessed), model);
   result.metrics = fit.metrics;
   api::end_phase(context, "score");
   if (!comm.is_root()) return result;
@@ -96,7 +96,7 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
                          {"warnings", data.feature_warnings}});
   if (options.report) {
     const Provenance provenance =
-        api::provenance_of(context, data.table, std::to_string(choice_of(options).seed()));
+        api::provenance_of(context, data.table, std::to_string(choice_of(data.options, options).seed()));
     result.report = api::draw_report(context, [&] {
       return training_report(model, fit, {data.problem, counts, data.feature_warnings, provenance});
     });
@@ -107,10 +107,10 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
 }  // namespace
 
 DataNeeds check_options(const ProblemOptions& problem, const TrainOptions& options) {
-  const api::ModelChoice choice = choice_of(options);
+  const api::ModelChoice choice = choice_of(problem, options);
   check_used(choice.named, choice.fixed);
-  make_candidate(*choice.named[0], choice.fixed);
-  return api::needs_of(problem, choice, options.report);
+  const Candidate candidate = make_candidate(*choice.named[0], choice.fixed);
+  return api::needs_of(problem, choice, {&candidate, 1}, options.report);
 }
 
 RunPlan plan_train(const TrainingData& data, const TrainOptions& options, const Context& context) {

@@ -10,8 +10,8 @@
 namespace wearcast {
 namespace {
 
-api::ModelChoice choice_of(const TuneOptions& options) {
-  api::ModelChoice choice = api::choose_models(options.models, options.parameters);
+api::ModelChoice choice_of(const ProblemOptions& problem, const TuneOptions& options) {
+  api::ModelChoice choice = api::choose_models(options.models, options.parameters, problem);
   for (const auto& [parameter, values] : options.grid) {
     std::string& axis = choice.axes.emplace_back(parameter + '=');
     for (const ParameterValue& value : values)
@@ -59,14 +59,14 @@ struct Search {
 /// Also tells the context about the data and the split.
 Search settle_search(const TrainingData& data, const TuneOptions& options, const Context& context) {
   api::check_suits(data, check_options(data.options, options), context);
-  const api::ModelChoice choice = choice_of(options);
+  const api::ModelChoice choice = choice_of(data.options, options);
   Search search{settle_grid(expand_grid(choice.families(data.problem.task), choice.fixed, choice.axes),
                             data.problem, choice.effective(options.may_be_unused)),
                 make_split(context.comm, data.dataset(),
                            api::split_options(options.validation, data.options.fold_column, choice.seed())),
                 choice.seed()};
   api::log_data(context, data, search.candidates);
-  api::log_split(context, search.split, data.problem.roles);
+  api::log_split(context, search.split, data.problem);
   return search;
 }
 
@@ -123,7 +123,8 @@ void warn_of_family(const Context& context, const FamilyResult& family, const Wa
 }  // namespace
 
 Pipeline TuneResult::model(const std::string& family) const {
-  const Family* wanted = family.empty() ? study.best.family : &family_named(family);
+  const Family* wanted =
+      family.empty() ? study.best.family : &family_named(family, study.best.family->forecasts());
   const auto found = std::ranges::find(study.families, wanted, &FamilyResult::family);
   std::string text = found != study.families.end() && found->winner ? found->model : "";
   comm.broadcast(text);
@@ -132,11 +133,11 @@ Pipeline TuneResult::model(const std::string& family) const {
 }
 
 DataNeeds check_options(const ProblemOptions& problem, const TuneOptions& options) {
-  const api::ModelChoice choice = choice_of(options);
+  const api::ModelChoice choice = choice_of(problem, options);
   const std::vector<const Family*> possible = choice.families(std::nullopt);
   check_fixed_and_grid(possible, choice, options.may_be_searched);
-  expand_grid(possible, choice.fixed, choice.axes);
-  DataNeeds needs = api::needs_of(problem, choice, options.report);
+  DataNeeds needs =
+      api::needs_of(problem, choice, expand_grid(possible, choice.fixed, choice.axes), options.report);
   api::split_options(options.validation, problem.fold_column, choice.seed());
   api::check_value("memory-budget", options.memory_budget);
   check_threshold_grid(choice);
@@ -187,7 +188,7 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   const Warnings common = common_warnings(study);
   api::warn(context, common);
   for (const FamilyResult& family : study.families) warn_of_family(context, family, common);
-  if (split.test.rows > 0 && !study.baseline_test)
+  if (split.test.rows > 0 && !study.baseline_test && data.problem.task != Task::forecast)
     api::warn(context, WarningKind::validation,
               "Every row of the test set is censored, so there are no test scores.");
   result.results = study_results(study, data.dataset(), split);

@@ -41,7 +41,8 @@ SplitOptions split_options(const ValidationOptions& validation, const std::strin
   return {word, folds, leave_one_out, train_ratio, test_fraction, fold_column, test_groups, seed};
 }
 
-void log_split(const Context& context, const Split& split, const Roles& roles) {
+void log_split(const Context& context, const Split& split, const Problem& problem) {
+  const Roles& roles = problem.roles;
   const auto size_of = [&](const Fold& fold) {
     if (fold.members.empty()) return counted(fold.rows, "row");
     return counted(std::ssize(fold.members), split.unseen_tools ? "tool" : "file");
@@ -58,7 +59,7 @@ void log_split(const Context& context, const Split& split, const Roles& roles) {
                   split.folds.size() == 1 ? "in one split" : "in " + counted(std::ssize(split.folds), "fold"),
                   size_of(validated),
                   split.test.rows > 0 ? "the test set has " + size_of(split.test) : "there is no test set"));
-  if (split.unseen_tools) return;
+  if (split.unseen_tools || (problem.task == Task::forecast && split.forward())) return;
   const char* caveat =
       "Warning: these scores are not for unseen tools. For those, name the tools' column with [[group]].";
   if (!roles.group.empty()) {

@@ -10,7 +10,9 @@
 
 namespace wearcast {
 
-const char* name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
+const char* name_of(Task task) {
+  return task == Task::regression ? "regression" : task == Task::forecast ? "forecast" : "classification";
+}
 
 ParameterValue Parameter::parse(std::string_view text) const {
   if (auto value = try_parse(text)) return std::move(*value);

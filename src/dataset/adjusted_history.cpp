@@ -126,9 +126,7 @@ RowMask rows_for_adjustment(const Communicator& comm, const Dataset& data, const
 }
 
 void add_adjusted_history(const Communicator& comm, const Problem& problem, Table& table) {
-  Column lives = table.column(derived::kLifeNumber);
-  const double last = comm.max(lives.values.empty() ? 0 : std::ranges::max(lives.values));
-  lives.levels.resize(static_cast<std::size_t>(last) + 1);
+  const Column lives = life_numbers(comm, table);
   add_history(comm, {lives, order_of(comm, table, problem.roles), problem.resample}, problem.terms.features,
               table, problem.adjustment);
 }

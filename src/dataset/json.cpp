@@ -15,6 +15,8 @@ Json json_of(const Problem& problem) {
   Json json{{"formula", problem.formula},
             {"label", problem.terms.label.to_string()},
             {"task", name_of(problem.task)}};
+  if (problem.task == Task::forecast)
+    json.update({{"signals", problem.signals()}, {"horizon", problem.horizon}});
   if (problem.roles.one_series) json["one_series"] = true;
   if (problem.roles.has_failure_times) json["failure_times"] = true;
   if (problem.resample > 0) json["resample"] = problem.resample;

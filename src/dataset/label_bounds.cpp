@@ -79,7 +79,7 @@ LabelBounds fit_label_bounds(const Communicator& comm, const Dataset& data, cons
   const Problem& problem = data.problem;
   if (problem.label_bounds) return *problem.label_bounds;
   LabelBounds bounds;
-  if (problem.class_count() > 0) return bounds;
+  if (problem.task != Task::regression) return bounds;
   add_stated(problem.terms.label, bounds);
   const Moments seen = moments(comm, data.labels.values, rows);
   if (seen.minimum >= 0 && has_natural_zero(problem.terms.label)) bounds.least = std::max(bounds.least, 0.0);

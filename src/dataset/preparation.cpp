@@ -66,9 +66,7 @@ void check_rising(const Communicator& comm, const Column& tools, const Expressio
 /// In a log with the newest rows first, the input's order would give each row its own future.
 void check_time_runs_forward(const Communicator& comm, const Problem& problem, const Timeline& timeline,
                              Table& table) {
-  if (timeline.order || problem.remaining() == nullptr ||
-      std::ranges::none_of(problem.terms.features, looks_beyond_row))
-    return;
+  if (timeline.order || problem.remaining() == nullptr || !problem.has_history()) return;
   Expression time = *problem.remaining()->argument("t");
   time.keyword.clear();
   check_rising(comm, timeline.tools, time, table, [&](const std::string& place) {
@@ -183,28 +181,30 @@ Lives lives_in(const Communicator& comm, const Problem& problem, Table& table) {
   const Column tools = required_tools(comm, table, problem.roles);
   check_times_of_day(comm, problem, tools, table);
   OptionalColumn order = order_of(comm, table, problem.roles);
-  if (!order && problem.failures_end_lives() &&
-      std::ranges::none_of(problem.terms.features, looks_beyond_row))
+  if (!order && problem.failures_end_lives() && !problem.has_history())
     order = complete_numbers(comm, table, problem.remaining()->argument("t")->title());
   return find_lives(comm, table, problem, tools, order);
 }
 
 /// Terms of the order alone, such as the age `cumsum(diff(time))`, are meant to follow its steps.
 bool depends_on_rate(const Problem& problem) {
-  return problem.resample == 0 &&
+  if (problem.resample > 0) return false;
+  return problem.has_windows ||
          std::ranges::any_of(history_calls(problem.terms.features), [&](const Expression& call) {
            std::vector<std::string> columns;
            call.collect_columns(columns);
-           return columns != std::vector{problem.roles.order};
+           return !is_timing_term(call) && columns != std::vector{problem.roles.order};
          });
 }
 
 Warnings prepare(const Communicator& comm, const Problem& problem, const Lives& lives,
                  const Timeline& timeline, bool with_labels, const LifeLeft& left, Table& table) {
   const std::vector<Expression> expressions = expressions_of(problem, with_labels);
-  if (!problem.conditions.empty() && !problem.adjustment.is_fitted()) {
-    add_history(comm, timeline, std::span(expressions).subspan(problem.terms.features.size()), table);
+  const bool awaits_adjustment = !problem.conditions.empty() && !problem.adjustment.is_fitted();
+  if (awaits_adjustment || problem.has_windows)
     table.columns.push_back({derived::kLifeNumber, lives.names.values});
+  if (awaits_adjustment) {
+    add_history(comm, timeline, std::span(expressions).subspan(problem.terms.features.size()), table);
   } else if (problem.has_version_1_history) {
     add_history(comm, {lives.tools_by_row, timeline.order, timeline.step, problem.means()}, expressions,
                 table);
@@ -221,8 +221,24 @@ Warnings prepare(const Communicator& comm, const Problem& problem, const Lives& 
 }  // namespace
 
 bool follows_tools(const Problem& problem, bool with_labels) {
-  return !problem.per_group.empty() ||
+  return problem.has_windows || !problem.per_group.empty() ||
          std::ranges::any_of(expressions_of(problem, with_labels), looks_beyond_row);
+}
+
+Column life_numbers(const Communicator& comm, const Table& table) {
+  Column lives = table.column(derived::kLifeNumber);
+  const double last = comm.max(lives.values.empty() ? 0 : std::ranges::max(lives.values));
+  lives.levels.resize(static_cast<std::size_t>(last) + 1);
+  return lives;
+}
+
+void drop_windows(Problem& problem) {
+  problem.has_windows = false;
+  if (!depends_on_rate(problem)) problem.sampling.reset();
+  if (!follows_tools({.terms = problem.terms}, false)) problem.resample = 0;
+  if (follows_tools(problem, true)) return;
+  problem.latest_start.reset();
+  problem.several_lives = false;
 }
 
 Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, Problem& problem,

@@ -10,6 +10,7 @@
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/features/history.hpp"
 #include "wearcast/io/extraction_keys.hpp"
 
 namespace wearcast {
@@ -28,7 +29,8 @@ const Expression* find_remaining(const Expression& part, const Expression* found
 }
 
 /// Adds the columns that it treats as text: those of a category, or of a comparison with a text.
-void collect_text_inputs(const Expression& part, std::vector<std::string>& names) {
+void collect_text_inputs(const Expression& part, bool is_filter, std::vector<std::string>& names) {
+  if (is_filter && date_bound_of(part) != nullptr) return;
   const auto has_text = [](const Expression& one) {
     const auto is_text = [](const Expression& inner) { return inner.kind == Expression::Kind::text; };
     return is_text(one) || (one.is_call("c") && std::ranges::any_of(one.arguments, is_text));
@@ -36,7 +38,7 @@ void collect_text_inputs(const Expression& part, std::vector<std::string>& names
   const bool is_text_input = part.is_call("factor") || std::ranges::any_of(part.arguments, has_text);
   for (const Expression& inner : part.arguments) {
     if (is_text_input && inner.is_column()) names.push_back(inner.name);
-    collect_text_inputs(inner, names);
+    collect_text_inputs(inner, is_filter, names);
   }
 }
 
@@ -52,6 +54,16 @@ void collect_compared(const Expression& part, const std::string& column, std::ve
   for (const Expression& inner : part.arguments) collect_compared(inner, column, texts);
 }
 
+void use_reports(std::span<const std::string> pivoted, Expression& part, bool is_timed) {
+  if (is_timed && part.is_column() && std::ranges::count(pivoted, part.name) > 0)
+    part.name = reports_column(part.name);
+  // The test of a `when` asks about the present state, which is the held value.
+  const Expression* test = part.is_call("when") ? part.argument("test") : nullptr;
+  for (Expression& inner : part.arguments) {
+    if (&inner != test) use_reports(pivoted, inner, is_timed || is_timing_term(part));
+  }
+}
+
 void join_request(ColumnRequest& known, ColumnRequest request) {
   known.keep.yes_and_no = known.keep.yes_and_no || request.keep.yes_and_no;
   known.keep.timestamps = known.keep.timestamps || request.keep.timestamps;
@@ -60,12 +72,44 @@ void join_request(ColumnRequest& known, ColumnRequest request) {
   std::ranges::move(request.known_texts, std::back_inserter(known.known_texts));
 }
 
+void add_requests(std::vector<ColumnRequest>& requests, std::span<const Expression> expressions,
+                  ColumnKind kind, bool is_filter) {
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < requests.size(); ++i) positions.try_emplace(requests[i].name, i);
+  for (const Expression& expression : expressions) {
+    std::vector<std::string> names;
+    std::vector<std::string> text_inputs;
+    expression.collect_columns(names);
+    collect_text_inputs(expression, is_filter, text_inputs);
+    for (const std::string& name : names) {
+      const bool is_text_input = std::ranges::count(text_inputs, name) > 0;
+      ColumnRequest request{.name = name, .kind = kind, .keep = {is_text_input, is_text_input}};
+      collect_compared(expression, name, request.known_texts);
+      if (const auto [known, is_new] = positions.try_emplace(name, requests.size()); is_new) {
+        requests.push_back(std::move(request));
+      } else {
+        join_request(requests[known->second], std::move(request));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::span<const std::string> Problem::class_names() const {
   return task == Task::classification && classes ? std::span(classes->levels)
                                                  : std::span<const std::string>();
 }
+
+std::vector<std::string> Problem::signals() const {
+  return task == Task::forecast ? columns_in({&terms.label, 1}) : std::vector<std::string>();
+}
+
+std::size_t Problem::outputs() const {
+  return task == Task::forecast ? signals().size() * horizon : outputs_for(class_count());
+}
+
+bool Problem::has_history() const { return has_windows || !history_calls(terms.features).empty(); }
 
 const Expression* Problem::remaining() const { return find_remaining(terms.label, nullptr); }
 
@@ -91,6 +135,14 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
   return names;
 }
 
+void time_reports_of_pivot(const DataFiles& files, Terms& terms) {
+  for (Expression& term : terms.features) {
+    const bool is_for_numbers = terms.for_numbers_only.contains(term.to_string());
+    use_reports(files.pivoted_names(), term, false);
+    if (is_for_numbers) terms.for_numbers_only.insert(term.to_string());
+  }
+}
+
 void take_failure_times(const DataFiles& files, const Expression* time, Roles& roles) {
   if (!roles.event.empty() && !files.options().failures.empty())
     throw input_error("[[failures]] and [[event]] both say how the tools end. Give one of them.");
@@ -106,15 +158,9 @@ void take_failure_times(const DataFiles& files, const Expression* time, Roles& r
     roles.has_failure_times = false;
 }
 
-Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
-                       std::span<const std::string> also_reserved) {
+std::vector<std::string> reserved_columns(const DataFiles& files, Roles& roles,
+                                          std::span<const std::string> also_reserved) {
   const std::vector<std::string>& columns = files.column_names();
-  const Formula parsed = parse_formula(formula);
-  std::vector<std::string> label;
-  parsed.label.collect_columns(label);
-  const Expression* life = find_remaining(parsed.label, nullptr);
-  take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, roles);
-  if (roles.group.empty()) roles.group = usual_group(files, roles.order, label);
   std::vector<std::string> reserved = resolve_roles(files, roles);
   if (const auto position = find_name(columns, kNextFailure)) reserved.push_back(columns[*position]);
   // New recordings have other names, so there is nothing to learn from those.
@@ -122,14 +168,34 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
     reserved.push_back(columns[*position]);
   for (const std::string& name : also_reserved)
     reserved.push_back(resolve_column(columns, name, files.first_path()));
+  return reserved;
+}
 
-  Terms terms = expand_formula(parsed, columns, reserved, files.first_path());
+Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
+                       std::span<const std::string> also_reserved, std::size_t horizon) {
+  const std::vector<std::string>& columns = files.column_names();
+  const Formula parsed = parse_formula(formula, horizon > 0);
+  std::vector<std::string> label;
+  parsed.label.collect_columns(label);
+  const Expression* life = find_remaining(parsed.label, nullptr);
+  take_failure_times(files, life != nullptr ? life->argument("t") : nullptr, roles);
+  if (roles.group.empty()) roles.group = usual_group(files, roles.order, label);
+  const std::vector<std::string> reserved = reserved_columns(files, roles, also_reserved);
+
+  Terms terms = horizon > 0 ? expand_forecast_formula(parsed, columns, reserved, {}, files.first_path())
+                            : expand_formula(parsed, columns, reserved, files.first_path());
+  time_reports_of_pivot(files, terms);
   const bool means_none =
       terms.intercept && (!terms.offsets.empty() || parsed.terms.kind == Expression::Kind::number);
   if (terms.features.empty() && !means_none)
     throw input_error("The formula \"{}\" leaves no feature to learn from.", formula);
-  return {
-      .formula = formula, .terms = std::move(terms), .roles = std::move(roles), .reading = files.reading()};
+  return {.formula = formula,
+          .terms = std::move(terms),
+          .roles = std::move(roles),
+          .horizon = horizon,
+          .has_windows = horizon > 0,
+          .reading = files.reading(),
+          .task = horizon > 0 ? Task::forecast : Task::regression};
 }
 
 std::vector<std::string> define_conditions(const DataFiles& files, const Problem& problem,
@@ -207,24 +273,11 @@ void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request)
 
 void request_inputs(std::vector<ColumnRequest>& requests, std::span<const Expression> expressions,
                     ColumnKind kind) {
-  std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < requests.size(); ++i) positions.try_emplace(requests[i].name, i);
-  for (const Expression& expression : expressions) {
-    std::vector<std::string> names;
-    std::vector<std::string> text_inputs;
-    expression.collect_columns(names);
-    collect_text_inputs(expression, text_inputs);
-    for (const std::string& name : names) {
-      const bool is_text_input = std::ranges::count(text_inputs, name) > 0;
-      ColumnRequest request{.name = name, .kind = kind, .keep = {is_text_input, is_text_input}};
-      collect_compared(expression, name, request.known_texts);
-      if (const auto [known, is_new] = positions.try_emplace(name, requests.size()); is_new) {
-        requests.push_back(std::move(request));
-      } else {
-        join_request(requests[known->second], std::move(request));
-      }
-    }
-  }
+  add_requests(requests, expressions, kind, false);
+}
+
+void request_filter_inputs(std::vector<ColumnRequest>& requests, const Expression& filter) {
+  add_requests(requests, std::span(&filter, 1), ColumnKind::inferred, true);
 }
 
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind) {
@@ -244,7 +297,7 @@ void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles,
 
 void request_life_ends(std::vector<ColumnRequest>& requests, const Problem& problem) {
   if (!problem.failures_end_lives()) return;
-  const bool has_history = !history_calls(problem.terms.features).empty();
+  const bool has_history = problem.has_history();
   if (has_history || problem.per_group == "first")
     request_column(requests, {problem.roles.event, ColumnKind::number, has_history && problem.several_lives});
 }

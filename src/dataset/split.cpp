@@ -1,7 +1,6 @@
 #include "wearcast/dataset/split.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -53,20 +52,6 @@ Cuts make_cuts(std::int64_t count, std::string_view noun, double test_fraction, 
     throw input_error("{} folds need as many {}s outside the test set, and the data has {}.", folds, noun,
                       available);
   return {0, rest, folds};
-}
-
-/// A seeded permutation of [0, count) that needs no list: a Feistel network, repeated until it lands in
-/// range.
-std::int64_t shuffled(std::int64_t position, std::int64_t count, const Random& random) {
-  const auto half = (std::bit_width(static_cast<std::uint64_t>(count)) + 1) / 2;
-  const std::uint64_t mask = (std::uint64_t{1} << half) - 1;
-  auto value = static_cast<std::uint64_t>(position);
-  do {
-    for (std::uint64_t round = 1; round <= 4; ++round) {
-      value = ((value & mask) << half) | (((value >> half) ^ random.bits(round, value & mask)) & mask);
-    }
-  } while (value >= static_cast<std::uint64_t>(count));
-  return static_cast<std::int64_t>(value);
 }
 
 void number_folds(Split& split, std::int64_t folds) {
@@ -167,11 +152,12 @@ void split_rows(const Communicator& comm, const Dataset& data, const RowMask& ro
     split.stratified = false;
   }
   const Random random(options.seed, Purpose::folds);
+  const auto scramble = [&](std::uint64_t round, std::uint64_t value) { return random.bits(round, value); };
   for (const auto& [members, sequence] : classes) {
     const double stretch = static_cast<double>(total) / static_cast<double>(sequence.total_rows);
     for (std::size_t i = 0; i < members.size(); ++i) {
       std::int64_t position = sequence.first_row + static_cast<std::int64_t>(i);
-      if (shuffle) position = shuffled(position, sequence.total_rows, random);
+      if (shuffle) position = shuffled(position, sequence.total_rows, scramble);
       split.parts[members[i]] =
           cuts.part_at(static_cast<std::int64_t>((static_cast<double>(position) + 0.5) * stretch));
     }
@@ -233,6 +219,11 @@ Split make_split(const Communicator& comm, const Dataset& data, const SplitOptio
 
   Split split{.by = options.by, .parts = Buffer<double>(data.table.share.rows, kMissing)};
   if (!options.fold_column.empty()) split.by = "column";
+  if (data.problem.task == Task::forecast) {
+    if (split.by == "rows")
+      throw input_error("[[split-by rows]] would put a forecast's targets among its training rows.");
+    if (split.by.empty() && (units.levels.size() < 2 || data.problem.roles.one_series)) split.by = "time";
+  }
   if (split.by.empty() && units.levels.size() > 1) split.by = has_tools ? "group" : "file";
   if (split.by.empty()) split.by = "blocks";
 

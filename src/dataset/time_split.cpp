@@ -52,10 +52,12 @@ void split_by_time(const Communicator& comm, const Dataset& data, const RowMask&
   const std::int64_t folds =
       options.train_ratio ? 1 : std::min<std::int64_t>(options.folds.value_or(5), kMostFolds + 1);
   const double rest = 1 - options.test_fraction.value_or(0);
+  // A forecast from a short past would favour the simplest models, so the first fold has half the rows.
+  const std::int64_t first = data.problem.task == Task::forecast ? folds : 1;
   std::vector<double> shares;
   for (std::int64_t fold = 1; fold <= folds; ++fold) {
     shares.push_back(
-        rest * options.train_ratio.value_or(static_cast<double>(fold) / static_cast<double>(folds + 1)));
+        rest * options.train_ratio.value_or(static_cast<double>(first + fold - 1) / static_cast<double>(first + folds)));
     split.folds.push_back({.name = std::to_string(fold)});
   }
   shares.push_back(rest);

@@ -47,6 +47,21 @@ std::vector<double> Feature::at(std::span<const std::size_t> rows) const {
   return values;
 }
 
+std::shared_ptr<const StepFeatures> features_by_step(
+    const Design& design, const std::function<Buffer<double>(std::span<const double>)>& to_steps) {
+  auto steps = std::make_shared<StepFeatures>(StepFeatures{design.features.size()});
+  Buffer<double> scratch(design.share.rows);
+  Buffer<double> moved;
+  for (std::size_t j = 0; j < steps->width; ++j) {
+    std::span<const double> column = design.features[j].read({0, design.share.rows}, scratch.data());
+    if (to_steps) column = moved = to_steps(column);
+    steps->values.resize(column.size() * steps->width);
+    for (std::size_t step = 0; step < column.size(); ++step)
+      steps->values[step * steps->width + j] = column[step];
+  }
+  return steps;
+}
+
 std::span<const double> keep(Buffer<double> values, ComputedColumns& computed) {
   return *computed.emplace_back(std::make_shared<const Buffer<double>>(std::move(values)));
 }

@@ -170,6 +170,7 @@ double Metrics::loss(const Metric& metric) const {
 }
 
 Errors& Errors::operator+=(const Errors& other) {
+  forecasts += other.forecasts;
   sums.rows += other.sums.rows;
   pool(sums.label, other.sums.label);
   pool(sums.error, other.sums.error);
@@ -189,10 +190,20 @@ Errors& Errors::operator+=(const Errors& other) {
 
 bool Errors::finite() const {
   return std::isfinite(squares_about_zero(sums.error) + sums.censoring_losses + sums.log_loss +
-                       seen.shortfall + seen.excess);
+                       seen.shortfall + seen.excess + forecasts.total().squares);
+}
+
+Metrics metrics_of(const ForecastErrors& errors) {
+  if (errors.rows == 0) return {};
+  const ForecastErrors::Sums all = errors.total();
+  Scores scores{
+      {{"rmse", all.rmse()}, {"mse", all.squares / all.weight}, {"mae", all.absolute / all.weight}}};
+  if (errors.has_interval) scores.values.emplace_back("coverage", all.covered / all.weight);
+  return {.rows = errors.rows, .scores = std::move(scores), .forecasts = errors};
 }
 
 Metrics Errors::metrics(const Scoring& scoring) const {
+  if (forecasts.rows > 0) return metrics_of(forecasts);
   if (sums.rows == 0) return {};
   const double weighted_loss = sums.censoring_losses / sums.censoring_weights;
   if (!curves.empty()) {

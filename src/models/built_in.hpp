@@ -14,6 +14,17 @@ Family aft_family();
 Family tree_family();
 Family forest_family();
 Family boosting_family();
+std::vector<Family> network_families(bool forecasts);
+/// Those that are no networks.
+std::vector<Family> forecaster_families();
+
+/// What a rank holds for a design with windows, and while making it.
+inline double window_bytes(const DataShape& shape) {
+  return shape.rows_per_rank * (8 * (shape.indicators + shape.signals) + 100);
+}
+
+/// "the tools 3, 7", from a description that has the key "early_stopping".
+std::string held_out_text(const Json& description);
 
 // Both fit a small AFT model to the `sample` on this rank alone.
 LifeModel fit_linear_lives(const Examples& sample);

@@ -28,7 +28,7 @@ std::optional<Task> task_of_choice(const Parameter& parameter, const ParameterVa
 
 void check_task(const Candidate& candidate, Task task) {
   const auto check = [&](std::string_view option, std::string_view value, std::optional<Task> needed) {
-    if (!needed || *needed == task) return;
+    if (!needed || suits(*needed, task)) return;
     throw input_error("{} is for {}, but this is {}.", spell_option(option, value), name_of(*needed),
                       name_of(task));
   };
@@ -48,7 +48,7 @@ void LabelSettings::bind(const ParameterBinder& bind) {
                   .help = "adds lower and upper to predictions, to hold this share of unseen tools' rows. It "
                           "takes five more fits. 0 is off",
                   .maximum = 0.999,
-                  .needs = {{"task", {"regression"}}}});
+                  .needs = {{"task", {"regression", "forecast"}}}});
   bind(censored,
        {.name = "censored",
         .help = "how a model learns from censored rows. With correct, which auto stands for, AFT "
@@ -101,7 +101,8 @@ Candidate Candidate::settled(const Problem& problem) const {
       {.classes = problem.class_count(),
        .has_censored_lives = labels.censored == CensoredRows::correct && !problem.terms.label.is_logical(),
        .rows = problem.labelled_rows,
-       .intercept = problem.terms.intercept});
+       .intercept = problem.terms.intercept,
+       .horizon = problem.horizon});
   own->bind(write);
 
   for (const Parameter& parameter : family->parameters) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "built_in.hpp"
 #include "wearcast/core/json.hpp"
+#include "wearcast/core/names.hpp"
 
 namespace wearcast {
 
@@ -19,6 +21,12 @@ Json json_by_name(std::span<const std::string> names, std::span<const double> va
   Json::object_t named;
   for (std::size_t i = 0; i < values.size(); ++i) named.emplace_back(names[i], values[i]);
   return named;
+}
+
+std::string held_out_text(const Json& description) {
+  const std::vector<std::string> names = description["early_stopping"]["held_out"];
+  if (names.empty()) return "the last rows";
+  return (description["group"].empty() ? "the files " : "the tools ") + list_names(names);
 }
 
 std::vector<std::string> names_of(std::span<const Feature> features) {

@@ -52,9 +52,11 @@ Family with_parameters(Family family) {
   family.parameters.clear();
   const auto list = ParameterBinder::listing(family.parameters);
   family.make()->bind(list);
-  if (family.only_task != Task::regression) ClassSettings().bind(list);
+  if (family.only_task.value_or(Task::classification) == Task::classification) ClassSettings().bind(list);
   LabelSettings().bind(list);
-  FeatureSettings().bind(list);
+  // A forecaster's first features must stay its signals.
+  if (!family.forecasts()) FeatureSettings().bind(list);
+  family.saves_progress |= !family.rounds_parameter.empty();
   for (const Parameter& parameter : family.parameters) check_parameter(family, parameter);
   check_default_grid(family);
   check_rounds(family);
@@ -68,14 +70,18 @@ std::deque<Family>& registered_families() {
     for (const auto make : {linear_family, glm_family, logistic_family, tree_family, forest_family,
                             boosting_family, aft_family})
       built_in.push_back(with_parameters(make()));
+    for (const auto& group : {network_families(false), forecaster_families(), network_families(true)})
+      std::ranges::transform(group, std::back_inserter(built_in), with_parameters);
     return built_in;
   }();
   return all;
 }
 
-std::vector<std::string> family_names() {
-  std::vector<std::string> names(families().size());
-  std::ranges::transform(families(), names.begin(), &Family::name);
+std::vector<std::string> family_names(bool forecasts) {
+  std::vector<std::string> names;
+  for (const Family& family : families()) {
+    if (family.forecasts() == forecasts) names.push_back(family.name);
+  }
   return names;
 }
 
@@ -91,16 +97,20 @@ const Family& register_family(Family family) {
   if (family.name.empty() ||
       family.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
     throw input_error("A model's name takes small letters, digits and hyphens, unlike \"{}\".", family.name);
-  if (find_name(family_names(), family.name)) throw input_error("There is a model {} already.", family.name);
+  if (find_name(family_names(family.forecasts()), family.name)) throw input_error("There is a model {} already.", family.name);
   return registered_families().emplace_back(with_parameters(std::move(family)));
 }
 
 const std::deque<Family>& families() { return registered_families(); }
 
-const Family& family_named(std::string_view name) {
-  const std::vector<std::string> names = family_names();
-  if (const auto position = find_name(names, name)) return families()[*position];
-  throw input_error("There is no model \"{}\". The models are {}.", name, list_names(names));
+const Family& family_named(std::string_view name, bool forecasts) {
+  for (const Family& family : families()) {
+    if (family.forecasts() == forecasts && same_name(family.name, name)) return family;
+  }
+  const std::string names = list_names(family_names(forecasts));
+  if (forecasts) throw input_error("There is no model \"{}\" for forecasts. Those are {}.", name, names);
+  if (find_name(family_names(true), name)) throw input_error("[[model {}]] needs [[task forecast]].", name);
+  throw input_error("There is no model \"{}\". The models are {}.", name, names);
 }
 
 }  // namespace wearcast

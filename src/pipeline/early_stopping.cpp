@@ -72,7 +72,7 @@ HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopp
     if ((watched[k] == 0) == (trained[k] == 0)) continue;
     throw input_error(
         "Early stopping needs the class {} both in training and held out, and too few tools or rows have it. "
-        "Leave out [[early-stopping-rounds]].",
+        "Turn it off with [[early-stopping-rounds 0]].",
         classes[k]);
   }
   return held_out;

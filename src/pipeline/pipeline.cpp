@@ -12,8 +12,11 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/features/rounding.hpp"
+#include "wearcast/pipeline/windows.hpp"
+#include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
 namespace {
@@ -21,7 +24,10 @@ namespace {
 void fit_features_of(const Communicator& comm, const Dataset& data, const RowMask& training, bool intercept,
                      Pipeline& pipeline) {
   Terms terms = data.problem.terms;
-  const std::vector<std::string> noise = remove_rounding_noise(comm, data.table, training, terms.features);
+  // A forecast's signals must stay its first features.
+  const std::vector<std::string> noise =
+      data.problem.task == Task::forecast ? std::vector<std::string>()
+                                          : remove_rounding_noise(comm, data.table, training, terms.features);
   if (!noise.empty())
     pipeline.warnings.push_back(
         {WarningKind::rounding_noise,
@@ -58,17 +64,28 @@ Warnings describe_training_rows(const Communicator& comm, const Dataset& data, c
   return warnings;
 }
 
-/// A registered model's mistake here would otherwise be a crash, or a wrong class.
 Predictions checked(const Pipeline& pipeline, const Table& table, Predictions predictions) {
-  const std::size_t outputs = outputs_for(pipeline.problem.class_count());
-  const auto is_whole = [&](const Buffer<double>& output) { return output.size() == table.share.rows; };
-  if (predictions.size() != outputs || !std::ranges::all_of(predictions, is_whole))
-    throw run_error("The model {} must predict {} with a value for each row.",
-                    pipeline.candidate.family->name, counted(static_cast<std::int64_t>(outputs), "column"));
+  check_outputs(pipeline, table.share.rows, predictions);
   return predictions;
 }
 
+std::unique_ptr<Model> fit_on_windows(const Communicator& comm, const Dataset& data, const Pipeline& pipeline,
+                                      const Learner& learner, const Examples& plain, FitOptions options) {
+  WindowedExamples windowed(comm, pipeline, data, plain, options.held_out);
+  if (data.problem.task == Task::forecast) windowed.keep_rows_to_learn_from(comm, pipeline);
+  if (options.held_out != nullptr) options.held_out = &windowed.held_out();
+  return learner.fit(comm, windowed.examples(), options);
+}
+
 }  // namespace
+
+void check_outputs(const Pipeline& pipeline, std::size_t rows, const Predictions& predictions) {
+  const std::size_t outputs = pipeline.problem.outputs();
+  const auto is_whole = [&](const Buffer<double>& output) { return output.size() == rows; };
+  if (predictions.size() != outputs || !std::ranges::all_of(predictions, is_whole))
+    throw run_error("The model {} must predict {} with a value for each row.",
+                    pipeline.candidate.family->name, counted(static_cast<std::int64_t>(outputs), "column"));
+}
 
 std::optional<Warning> Pipeline::constant_warning() const {
   const std::size_t count = features.features().size();
@@ -89,6 +106,9 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   const std::unique_ptr<Learner> learner = pipeline.candidate.learner();
   const LearnerTraits traits = learner->traits();
   check_range(comm, table, labels, traits.label_range);
+  if (traits.lookback > 1 && !problem.has_windows)
+    throw input_error("The data was loaded without the windows that {} needs.", candidate.family->name);
+  if (problem.has_windows && !pipeline.candidate.has_windows()) drop_windows(pipeline.problem);
 
   const CensoredRows censored = pipeline.candidate.settings<LabelSettings>().censored;
   const RowMask labelled = both(rows, labels.present);
@@ -100,6 +120,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                       candidate.family->name);
   const bool estimates_labels = !traits.models_lives && known_rows < count_rows(comm, training);
   pipeline.bounds = fit_label_bounds(comm, data, labelled);
+  pipeline.signal_scales = signal_scales(comm, problem, table, labelled);
 
   const RowMask watched_or_trained = traits.early_stopping ? training : RowMask();
   HeldOut held_out;
@@ -144,13 +165,25 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
     }
     freeing->free_features_before(position);
   };
-  pipeline.model = learner->fit(comm, examples, own);
+  pipeline.model = pipeline.problem.has_windows
+                       ? fit_on_windows(comm, data, pipeline, *learner, examples, own)
+                       : learner->fit(comm, examples, own);
   if (!pipeline.model) throw run_error("The learner of {} gave no model.", candidate.family->name);
 
-  if (held_out.warning) own.warn(*held_out.warning);
+  if (held_out.warning && problem.task != Task::forecast) own.warn(*held_out.warning);
   if (const auto constant = pipeline.constant_warning()) own.warn(*constant);
   std::ranges::for_each(of_rows, own.warn);
   return pipeline;
+}
+
+Predictions predict(const Communicator& comm, const Pipeline& pipeline, const Dataset& data,
+                    const RowMask& wanted) {
+  if (!pipeline.problem.has_windows) return predict(pipeline, data.table, &wanted);
+  const std::vector<std::size_t> rows = rows_in(wanted);
+  Predictions predictions = predict_from_windows(comm, pipeline, data.problem, data.table, rows);
+  const RowSubset subset(comm, data.table.share, rows);
+  for (Buffer<double>& output : predictions) output = subset.put_back(output);
+  return pipeline.bounds.clip(std::move(predictions));
 }
 
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted) {
@@ -176,6 +209,8 @@ std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline) {
 }
 
 std::vector<Column> prediction_columns(const Pipeline& pipeline, Predictions predictions) {
+  if (pipeline.problem.task == Task::forecast)
+    return forecast_columns(pipeline.problem, "prediction", std::move(predictions));
   for (Buffer<double>& output : predictions) {
     for (double& value : output) value = std::isfinite(value) ? value : kMissing;
   }

@@ -1,5 +1,7 @@
 #include "wearcast/pipeline/result_columns.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "wearcast/core/format.hpp"
@@ -46,11 +48,8 @@ void add_features(const Pipeline& pipeline, const Table& table, std::vector<Colu
         column_of(kFeaturePrefix + feature.name, table, [&](std::size_t row) { return feature.at(row); }));
 }
 
-}  // namespace
-
-std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
-                                   std::optional<Predictions> predictions) {
-  const Predictions unclipped = predictions ? std::move(*predictions) : predictor(pipeline)(table);
+std::vector<Column> label_results(const Pipeline& pipeline, const Table& table, const Extras& extras,
+                                  const Predictions& unclipped) {
   std::vector<Column> columns = prediction_columns(pipeline, pipeline.bounds.clip(unclipped));
   if (pipeline.interval && extras.age.empty()) {
     const auto ends = [&](std::size_t row) { return pipeline.interval->around(columns[0].values[row]); };
@@ -59,6 +58,19 @@ std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table,
   }
   if (!extras.quantiles.empty() || !extras.age.empty())
     add_lives(pipeline, table, extras, unclipped[0], columns);
+  return columns;
+}
+
+}  // namespace
+
+std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
+                                   Predictions unclipped) {
+  const Problem& problem = pipeline.problem;
+  std::vector<Column> columns =
+      problem.task == Task::forecast
+          ? forecast_results(problem, pipeline.forecast_interval, parse_limits(problem, extras.limits), table,
+                             std::move(unclipped))
+          : label_results(pipeline, table, extras, unclipped);
   if (const Column* partial = table.find(derived::kPartial))
     columns.push_back({"partial_history", partial->values});
   if (extras.features) add_features(pipeline, table, columns);
@@ -66,9 +78,11 @@ std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table,
 }
 
 bool is_further_result(const std::string& name) {
+  constexpr std::array kPrefixes{"probability_", "quantile_",    "prediction_", "lower_",
+                                 "upper_",       "steps_until_", kFeaturePrefix};
   return name == "lower" || name == "upper" || name == "mean" || name == "partial_history" ||
-         name == "flags" || name.starts_with("probability_") || name.starts_with("quantile_") ||
-         name.starts_with(kFeaturePrefix);
+         name == "flags" ||
+         std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace wearcast

@@ -7,6 +7,7 @@
 #include "wearcast/dataset/lives.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/flags.hpp"
+#include "wearcast/pipeline/windows.hpp"
 #include "wearcast/table/series.hpp"
 
 namespace wearcast::table_flags {
@@ -98,6 +99,26 @@ Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules,
   return flags.finish(comm, kSensorFlags);
 }
 
+Column flag_short_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
+                          const Table& table, OptionalColumn order, Column before) {
+  const bool is_forecast = problem.task == Task::forecast;
+  if (!is_forecast && !(order && problem.latest_start)) return before;
+  const Column lives = life_numbers(comm, table);
+  const std::vector<double> starts =
+      least_by_tool(comm, lives, [&](std::size_t row) { return order ? (*order)[row] : 0; });
+  const std::unique_ptr<LinedUpRows> lined_up = line_up(comm, pipeline, problem, table);
+  Buffer<double> lengths(lined_up->windows().size());
+  std::ranges::transform(lined_up->windows(), lengths.begin(), &RowWindow::length);
+  lengths = lined_up->put_back(lengths);
+  const auto lookback = static_cast<double>(pipeline.candidate.traits().lookback);
+  FlagColumn flags(std::move(before));
+  for (std::size_t row = 0; row < lengths.size(); ++row) {
+    if (lengths[row] < lookback && (is_forecast || of_row(starts, lives, row) > problem.latest_start))
+      flags.add(row, kShortWindow);
+  }
+  return flags.finish(comm, kSensorFlags);
+}
+
 }  // namespace
 
 void prepare(const Communicator& comm, const Pipeline& pipeline, const Problem& problem, const Extras& extras,
@@ -105,6 +126,8 @@ void prepare(const Communicator& comm, const Pipeline& pipeline, const Problem& 
   const Column tools = tools_of(comm, table, problem.roles);
   const OptionalColumn order = complete_numbers(comm, table, problem.roles.order);
   Column flags = flag_sensors(comm, sensor_rules(pipeline, extras), table, tools, order);
+  if (problem.has_windows)
+    flags = flag_short_windows(comm, pipeline, problem, table, order, std::move(flags));
   const std::optional<SupportedAge>& supported = pipeline.supported_age;
   const Column* times = supported ? table.find(extras.age.empty() ? supported->column : extras.age) : nullptr;
   if (supported && times != nullptr && !times->is_text) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "forecast_interval.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/portable_math.hpp"
 #include "wearcast/selection/study.hpp"
@@ -211,6 +212,11 @@ Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidat
       fit_pipeline(comm, data, data.labels.present, candidate, {true, over_all_fits, options.checkpoint},
                    nullptr, level_of(candidate) == 0 ? freeable : nullptr);
   if (level_of(pipeline.candidate) == 0) return pipeline;
+  if (data.problem.task == Task::forecast) {
+    pipeline.forecast_interval =
+        calibrate_forecasts(comm, data, candidate, {false, over_all_fits, options.checkpoint});
+    return pipeline;
+  }
   const std::string caveat = pipeline.interval
                                  .emplace(calibrate(comm, data, candidate, pipeline.bounds,
                                                     {false, over_all_fits, options.checkpoint}))

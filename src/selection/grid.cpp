@@ -34,7 +34,7 @@ std::vector<GridAxis> axes_of(const Family& family, const std::vector<GridAxis>&
       axes.push_back(axis);
     } else if (same->family == axis.family) {
       throw input_error("[[grid]] names \"{}\" twice. List all its values in one place.", axis.name);
-    } else if (axis.family != nullptr) {
+    } else if (!axis.family.empty()) {
       *same = axis;
     }
   }
@@ -83,7 +83,7 @@ std::vector<Candidate> cross(const std::vector<Candidate>& candidates, const Gri
 }  // namespace
 
 bool GridAxis::applies_to(const Family& other) const {
-  return (family == nullptr || family == &other) && other.parameter(name) != nullptr;
+  return (family.empty() || family == other.name) && other.parameter(name) != nullptr;
 }
 
 GridAxis parse_axis(const std::string& text) {
@@ -93,7 +93,11 @@ GridAxis parse_axis(const std::string& text) {
   GridAxis axis{.name = text.substr(0, equals), .values = split_list(text.substr(equals + 1))};
   std::erase(axis.name, ' ');
   if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
-    axis.family = &family_named(axis.name.substr(0, dot));
+    const std::string name = axis.name.substr(0, dot);
+    const auto is_forecaster = [&](const Family& family) {
+      return family.forecasts() && same_name(family.name, name);
+    };
+    axis.family = family_named(name, std::ranges::any_of(wearcast::families(), is_forecaster)).name;
     axis.name.erase(0, dot + 1);
   }
   return axis;
@@ -130,18 +134,18 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
     const GridAxis& axis = given.emplace_back(parse_axis(text));
     if (std::ranges::any_of(families, [&](const Family* family) { return axis.applies_to(*family); }))
       continue;
-    if (axis.family == nullptr) refuse_unused(families, spell_option("grid", text), axis.name);
-    if (axis.family->parameter(axis.name) == nullptr)
-      refuse_unused({&axis.family, 1}, spell_option("grid", text), axis.name);
-    throw input_error("[[grid {0}]]: {1} is not among the models. Add [[model {1}]].", text,
-                      axis.family->name);
+    if (axis.family.empty()) refuse_unused(families, spell_option("grid", text), axis.name);
+    const Family* named = &family_named(axis.family, families.front()->forecasts());
+    if (named->parameter(axis.name) == nullptr)
+      refuse_unused({&named, 1}, spell_option("grid", text), axis.name);
+    throw input_error("[[grid {0}]]: {1} is not among the models. Add [[model {1}]].", text, axis.family);
   }
 
   std::vector<Candidate> all;
   for (const Family* family : families) {
     std::vector<Candidate> candidates{make_candidate(*family, fixed, families)};
     for (const GridAxis& axis : axes_of(*family, given, fixed)) {
-      candidates = cross(candidates, axis, axis.family == nullptr ? families : families.first(0),
+      candidates = cross(candidates, axis, axis.family.empty() ? families : families.first(0),
                          kMostCandidates - std::min(kMostCandidates, all.size()));
     }
     all.insert(all.end(), candidates.begin(), candidates.end());

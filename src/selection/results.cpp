@@ -11,6 +11,20 @@ Json json_of(const Scores& scores) {
   return json;
 }
 
+void add_forecast_errors(const ForecastErrors& errors, const Problem& problem, Json& json) {
+  const std::vector<std::string> signals = problem.signals();
+  for (std::size_t step = 0; step < problem.horizon; ++step)
+    json["rmse_by_step"].push_back(errors.of_step(step).rmse());
+  for (std::size_t signal = 0; signal < signals.size(); ++signal) {
+    const ForecastErrors::Sums sums = errors.of_signal(signal);
+    Json own{{"rmse", sums.rmse()}, {"mae", sums.absolute / sums.weight}, {"scale", errors.scales[signal]}};
+    if (errors.has_interval) own["coverage"] = sums.covered / sums.weight;
+    for (std::size_t step = 0; step < problem.horizon; ++step)
+      own["rmse_by_step"].push_back(errors.by_output[signal * problem.horizon + step].rmse());
+    json["by_signal"][signals[signal]] = std::move(own);
+  }
+}
+
 /// What the results of one study are written with.
 struct Context {
   const Study& study;
@@ -23,7 +37,7 @@ struct Context {
   Json validation(const CandidateResult& result) const {
     Json json{{"cv", scores(result.cv)}};
     for (const Scores& fold : result.folds) {
-      if (problem.task == Task::regression) json["fold_rmse"].push_back(fold["rmse"]);
+      if (problem.task != Task::classification) json["fold_rmse"].push_back(fold["rmse"]);
       json["fold_scores"].push_back(fold[study.ranked_by->name]);
     }
     return json;
@@ -90,6 +104,7 @@ Json split_json(const Split& split) {
 Json json_of(const Metrics& metrics, const Problem& problem) {
   Json json = json_of(metrics.scores);
   json["rows"] = metrics.rows;
+  if (metrics.forecasts.rows > 0) add_forecast_errors(metrics.forecasts, problem, json);
   for (std::size_t k = 0; k < metrics.by_class.size(); ++k) {
     json["by_class"][problem.class_names()[k]] = json_of(metrics.by_class[k]);
     Json& row = json["confusion"].emplace_back();
@@ -113,6 +128,10 @@ Json study_results(const Study& study, const Dataset& data, const Split& split) 
   json["runner_up"] = runner_up_json(study);
   json["baseline"] = context.validation(study.baseline);
   json["baseline"]["test"] = context.scores(study.baseline_test);
+  if (data.problem.task == Task::forecast) {
+    json["last_period"] = context.validation(study.last_period);
+    json["last_period"]["test"] = context.scores(study.last_period_test);
+  }
   for (const FamilyResult& family : study.families)
     json["models"][family.family->name] = family_json(family, context);
   return json;

@@ -21,7 +21,8 @@ struct Shape : DataShape {
 
   explicit Shape(const Dataset& data)
       : DataShape{.rows = static_cast<double>(data.table.share.total_rows),
-                  .outputs = static_cast<double>(outputs_for(data.problem.class_count())),
+                  .outputs = static_cast<double>(data.problem.outputs()),
+                  .signals = static_cast<double>(data.problem.signals().size()),
                   .weighted = data.labels.weights.has_value()},
         columns(static_cast<double>(data.table.columns.size())) {
     for (const Expression& term : data.problem.terms.features) {

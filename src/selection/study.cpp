@@ -8,6 +8,7 @@
 #include "study_run.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/dataset/adjusted_history.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/selection/grid.hpp"
 #include "wearcast/selection/sizing.hpp"
 
@@ -99,7 +100,34 @@ Errors baseline_errors(const FitContext& context, const Metric& metric, double p
   return errors;
 }
 
+void score_forecast_baselines(const FitContext& context, const Split& split, Study& study) {
+  const auto measure = [&](double part) {
+    return measure_baselines(context.comm, context.data, training_rows(context.parts, part, context.forward),
+                             held_out_rows(context.parts, part), context.scoring.signal_scales,
+                             kMostScoredForecasts);
+  };
+  std::vector<Errors> last_value;
+  std::vector<Errors> last_period;
+  for (std::size_t fold = 0; fold < split.folds.size(); ++fold) {
+    ForecastBaselines errors = measure(static_cast<double>(fold));
+    last_value.push_back({.forecasts = std::move(errors.last_value)});
+    last_period.push_back({.forecasts = std::move(errors.last_period)});
+  }
+  set_scores(last_value, context.scoring, study.baseline);
+  set_scores(last_period, context.scoring, study.last_period);
+  if (study.baseline.cv.rows == 0)
+    throw input_error("No validation row has a later one in its fold, so no forecast can be scored.");
+  if (is_missing(study.baseline.cv[study.ranked_by->name]))
+    throw input_error("[[metric {}]] cannot rank forecasts. Use rmse, mse or mae.", study.ranked_by->name);
+  if (split.test.rows == 0) return;
+  const ForecastBaselines test = measure(Split::kTest);
+  if (test.last_value.rows == 0) return;
+  study.baseline_test = metrics_of(test.last_value);
+  study.last_period_test = metrics_of(test.last_period);
+}
+
 void score_baseline(const FitContext& context, const Split& split, Study& study) {
+  if (context.data.problem.task == Task::forecast) return score_forecast_baselines(context, split, study);
   std::vector<Errors> folds(split.folds.size());
   for (std::size_t fold = 0; fold < folds.size(); ++fold)
     folds[fold] = baseline_errors(context, *study.ranked_by, static_cast<double>(fold));
@@ -168,7 +196,9 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
   const Scoring scoring{.censoring = censoring_of(world, data, training_rows(split.parts, Split::kTest)),
                         .quantile = common_quantile(candidates),
                         .phm08 = is_asked("phm08"),
-                        .concordance_rows = of_lives ? kConcordanceRows : 0};
+                        .concordance_rows = of_lives ? kConcordanceRows : 0,
+                        .signal_scales = signal_scales(world, data.problem, data.table,
+                                                       training_rows(split.parts, Split::kTest))};
 
   Study study{.ranked_by =
                   options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
@@ -182,7 +212,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
                        study.ranked_by,
                        &life_models,
                        fit_adjustments(world, data, split)};
-  if (options.report != nullptr)
+  if (options.report != nullptr && data.problem.task != Task::forecast)
     all_ranks.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
   score_baseline(all_ranks, split, study);
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
@@ -200,13 +230,13 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
                                  const Candidate& candidate, const FitOptions& options) {
-  Predictions all(outputs_for(data.problem.class_count()), Buffer<double>(split.parts.size(), kMissing));
+  Predictions all(data.problem.outputs(), Buffer<double>(split.parts.size(), kMissing));
   for (const double part : held_out_parts(split)) {
     const RowMask held_out = held_out_rows(split.parts, part);
     const RowMask training = training_rows(split.parts, part, split.forward());
     const AdjustedDataset fold(comm, data, fit_adjustment(comm, data, training));
-    const Predictions predictions = predict(fit_pipeline(comm, fold.dataset(), training, candidate, options),
-                                            fold.dataset().table, &held_out);
+    const Predictions predictions = predict(
+        comm, fit_pipeline(comm, fold.dataset(), training, candidate, options), fold.dataset(), held_out);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (std::size_t row = 0; row < held_out.size(); ++row)
         all[k][row] = held_out[row] != 0 ? predictions[k][row] : all[k][row];

@@ -87,7 +87,7 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
       // The test set must not change the choice, even by a failure.
       family->warnings.push_back({WarningKind::failed_candidate, "No test score: " + trial.failure});
     } else {
-      if (trial.errors.front().sums.rows > 0) family->test = trial.errors.front().metrics(context_.scoring);
+      if (trial.errors.front().rows() > 0) family->test = trial.errors.front().metrics(context_.scoring);
       record_test(trial, *winner);
     }
   }

@@ -15,6 +15,8 @@ namespace wearcast {
 namespace {
 
 constexpr std::int64_t kVersion = 2;
+/// That of a forecast, whose errors hold more.
+constexpr std::int64_t kForecastVersion = 3;
 /// The numbers that a saved trial starts with. The kinds of its warnings may follow.
 constexpr std::size_t kCounts = 6;
 
@@ -78,6 +80,14 @@ Trial fit_and_score(const FitContext& context, std::span<const Candidate> series
 
   const std::optional<Warning> out_of_range = range_warning(context.comm, pipeline, table, held_out);
   if (out_of_range) trial.warnings.push_back(*out_of_range);
+  if (pipeline.problem.task == Task::forecast) {
+    trial.errors.push_back(
+        {.forecasts = measure_forecasts(context.comm, context.data, pipeline, held_out,
+                                        context.scoring.signal_scales, kMostScoredForecasts)});
+    if (!trial.errors.back().finite())
+      throw input_error("Its forecasts for held-out rows overflow, or have no value.");
+    return trial;
+  }
   std::vector<std::size_t> limits;
   for (const Candidate& candidate : series) limits.push_back(candidate.traits().rounds);
   const FoldDiagnostics diagnostics(context, pipeline, part, limits);
@@ -92,7 +102,7 @@ Trial fit_and_score(const FitContext& context, std::span<const Candidate> series
     diagnostics.record(held_out, predictions, trial.errors.back(), trial.on_sample);
   };
   if (series.size() == 1) {
-    score(predict(pipeline, table, &wanted));
+    score(predict(context.comm, pipeline, context.data, wanted));
   } else {
     predict_stages(pipeline, table, &wanted, limits, score);
   }
@@ -104,14 +114,16 @@ Trial fit_and_score(const FitContext& context, std::span<const Candidate> series
 std::string Trial::to_bytes() const {
   std::string bytes;
   put<char>(bytes, failure);
+  const bool has_forecasts = !errors.empty() && !errors[0].forecasts.by_output.empty();
   std::vector<std::int64_t> numbers{converged ? 1 : 0,     unseen_categories,
                                     std::ssize(errors),    errors.empty() ? 0 : std::ssize(errors[0].curves),
-                                    std::ssize(on_sample), kVersion};
+                                    std::ssize(on_sample), has_forecasts ? kForecastVersion : kVersion};
   for (const Warning& warning : warnings) numbers.push_back(static_cast<std::int64_t>(warning.kind));
   put<std::int64_t>(bytes, numbers);
   for (const Errors& stage : errors) {
     put<Errors::Sums>(bytes, {&stage.sums, 1});
     put<Errors::SeenErrors>(bytes, {&stage.seen, 1});
+    if (has_forecasts) stage.forecasts.append_to(bytes);
     put<double>(bytes, stage.confusion);
     put<LifePoint>(bytes, stage.lives);
     for (const auto& curve : stage.curves) put<CurvePoint>(bytes, curve);
@@ -135,7 +147,10 @@ Trial Trial::from_bytes(std::string_view bytes) {
   trial.errors.resize(static_cast<std::size_t>(numbers.at(2)));
   for (Errors& stage : trial.errors) {
     stage.sums = take<std::vector<Errors::Sums>>(bytes).at(0);
-    if (!trial.is_of_version_1) stage.seen = take<std::vector<Errors::SeenErrors>>(bytes).at(0);
+    if (!trial.is_of_version_1) {
+      stage.seen = take<std::vector<Errors::SeenErrors>>(bytes).at(0);
+      if (numbers.at(5) == kForecastVersion) stage.forecasts = ForecastErrors::take_from(bytes);
+    }
     stage.confusion = take<std::vector<double>>(bytes);
     stage.lives = take<std::vector<LifePoint>>(bytes);
     stage.curves.resize(static_cast<std::size_t>(numbers.at(3)));

@@ -9,6 +9,9 @@
 
 namespace wearcast {
 
+/// The forecasts of a fold are scored from a sample of about this many rows.
+inline constexpr std::int64_t kMostScoredForecasts = 10000;
+
 /// What one group of ranks works on.
 struct FitContext {
   const Communicator& comm;

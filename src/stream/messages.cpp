@@ -10,6 +10,8 @@ namespace wearcast::stream {
 namespace {
 
 constexpr std::size_t kLongestQuote = 16384;
+/// With a short horizon, noise would otherwise raise the same alert again and again.
+constexpr std::int64_t kFewestQuietRows = 20;
 
 std::size_t alert_column(std::span<const Column> results, const Problem& problem, std::string on,
                          bool below) {
@@ -50,12 +52,49 @@ void PendingRecord::add_flag(std::string_view flag) {
 }
 
 MessageWriter::MessageWriter(std::span<const Column> results, const Problem& problem,
-                             const AlertOptions& alerts, bool has_history, MessageHandler handler)
-    : has_history_(has_history), handler_(std::move(handler)) {
+                             const ScoringOptions& options, bool has_history, MessageHandler handler)
+    : horizon_(static_cast<std::int64_t>(problem.horizon)),
+      has_history_(has_history),
+      handler_(std::move(handler)) {
   for (const Column& column : results) {
     member_names_.push_back(column.name);
     member_starts_.push_back(member_start(column.name));
   }
+  if (!options.extras.limits.empty()) {
+    add_limit_rules(results, problem, options);
+  } else if (problem.task == Task::forecast && options.alerts.on.empty() &&
+             (options.alerts.below || options.alerts.above)) {
+    throw input_error("For an alert on a forecast, name a signal and its limit, as in [[limit '{} > 80']].",
+                      formula_name(problem.signals().front()));
+  } else {
+    add_threshold_rules(results, problem, options.alerts);
+  }
+}
+
+void MessageWriter::add_limit_rules(std::span<const Column> results, const Problem& problem,
+                                    const ScoringOptions& options) {
+  const AlertOptions& alerts = options.alerts;
+  const bool is_cautious = lower_case(alerts.on) == "interval";
+  if (alerts.above || !(alerts.on.empty() || is_cautious))
+    throw input_error("With [[limit]], alerts take only [[alert-below STEPS]] and [[alert-on interval]].");
+  for (const Limit& limit : parse_limits(problem, options.extras.limits)) {
+    const std::string name = limit.column + (is_cautious ? "_earliest" : "");
+    const auto column = std::ranges::find(results, name, &Column::name);
+    if (column == results.end())
+      throw input_error("[[alert-on]]: the forecasts have no interval. Train or tune with [[interval 0.9]].");
+    Rule rule{"limit:" + limit.text, R"("alert":"limit","limit":)",
+              static_cast<std::size_t>(column - results.begin()),
+              alerts.below.value_or(std::numeric_limits<double>::infinity()), true};
+    append_string(rule.members, limit.text);
+    rule.members += R"(,"alert_on":)";
+    append_string(rule.members, name);
+    rule.members += ',';
+    limit_rules_.push_back(std::move(rule));
+  }
+}
+
+void MessageWriter::add_threshold_rules(std::span<const Column> results, const Problem& problem,
+                                        const AlertOptions& alerts) {
   for (const bool below : {true, false}) {
     const std::optional<double> threshold = below ? alerts.below : alerts.above;
     if (!threshold) continue;
@@ -97,6 +136,7 @@ void MessageWriter::publish(const PendingRecord& pending, std::span<const Column
     const double value = results[rule.column].values[row];
     if (rule.below ? value < rule.threshold : value > rule.threshold) raise(rule, pending);
   }
+  if (!limit_rules_.empty()) watch_limits(pending, results, row);
   if (!alerts_.empty()) json_ += ",\"alerts\":[" + alerts_ + ']';
   json_ += '}';
   ++counts_.predictions;
@@ -109,11 +149,31 @@ void MessageWriter::raise(const Rule& rule, const PendingRecord& pending) {
   ToolState& tool = *pending.tool;
   if (std::ranges::find(tool.raised_alerts, rule.name) != tool.raised_alerts.end()) return;
   tool.raised_alerts.push_back(rule.name);
+  send_alert(rule.name, rule, pending);
+}
+
+void MessageWriter::watch_limits(const PendingRecord& pending, std::span<const Column> results,
+                                 std::size_t row) {
+  std::vector<std::int64_t>& rows_left = pending.windows->recent.alert_rows_left;
+  rows_left.resize(limit_rules_.size());
+  for (std::size_t i = 0; i < limit_rules_.size(); ++i) {
+    const Rule& rule = limit_rules_[i];
+    const bool is_near = results[rule.column].values[row] < rule.threshold;
+    // A record that is read again has the same offset, and so gives the same identifier.
+    if (is_near && rows_left[i] == 0)
+      send_alert(fmt::format("{}@{}", rule.name, pending.origin.offset), rule, pending);
+    rows_left[i] =
+        is_near ? std::max(horizon_, kFewestQuietRows) : std::max<std::int64_t>(0, rows_left[i] - 1);
+  }
+}
+
+void MessageWriter::send_alert(const std::string& name, const Rule& rule, const PendingRecord& pending) {
+  const ToolState& tool = *pending.tool;
   ++counts_.alerts;
   std::string alert = "{\"alert_id\":";
   // The life's number stands before the name, which could end in anything.
-  append_string(alert, fmt::format("{}{}:{}", rule.name, tool.life > 1 ? fmt::format("#{}", tool.life) : "",
-                                   tool.name));
+  append_string(alert,
+                fmt::format("{}{}:{}", name, tool.life > 1 ? fmt::format("#{}", tool.life) : "", tool.name));
   alert += ',' + rule.members + json_.substr(1) + '}';
   if (pending.origin.partition != Origin::kPipe) return handler_(MessageKind::alert, tool.name, alert);
   alerts_ += (alerts_.empty() ? "" : ",") + alert;

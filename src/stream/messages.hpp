@@ -26,6 +26,8 @@ struct MessageCounts {
 /// A record that waits for its prediction.
 struct PendingRecord {
   ToolState* tool = nullptr;
+  /// The tool may drop them before the record is scored.
+  std::shared_ptr<Windows> windows;
   Origin origin;
   /// As in `Record`.
   std::string key_members;
@@ -42,7 +44,7 @@ class MessageWriter {
  public:
   /// `results` are the model's columns, which need no rows. Throws an input error if the alerts cannot watch
   /// them.
-  MessageWriter(std::span<const Column> results, const Problem& problem, const AlertOptions& alerts,
+  MessageWriter(std::span<const Column> results, const Problem& problem, const ScoringOptions& options,
                 bool has_history, MessageHandler handler);
 
   /// The names that messages use beside those of a record's own columns.
@@ -66,13 +68,23 @@ class MessageWriter {
     bool below = false;
   };
 
+  void add_limit_rules(std::span<const Column> results, const Problem& problem,
+                       const ScoringOptions& options);
+  void add_threshold_rules(std::span<const Column> results, const Problem& problem,
+                           const AlertOptions& alerts);
+  /// Once in a tool's life.
   void raise(const Rule& rule, const PendingRecord& pending);
+  /// Again, once a limit has not been in sight for a whole horizon.
+  void watch_limits(const PendingRecord& pending, std::span<const Column> results, std::size_t row);
+  void send_alert(const std::string& name, const Rule& rule, const PendingRecord& pending);
 
-  std::vector<std::string> member_names_{"partial_history", "flags",    "partition", "offset",   "alerts",
-                                         "alert",           "alert_id", "alert_on",  "threshold"};
+  std::vector<std::string> member_names_{"partial_history", "flags",    "partition", "offset",    "alerts",
+                                         "alert",           "alert_id", "alert_on",  "threshold", "limit"};
   /// By result column.
   std::vector<std::string> member_starts_;
   std::vector<Rule> rules_;
+  std::vector<Rule> limit_rules_;
+  std::int64_t horizon_;
   Rule partial_rule_{"partial_history", R"("alert":"partial_history",)"};
   bool has_history_;
   MessageHandler handler_;

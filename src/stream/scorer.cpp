@@ -31,7 +31,7 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
 
       pending_(kBatchRows),
       // Scoring no rows shows the result columns, and any fault of the model, before a record is taken.
-      messages_(score(take_batch()), problem_, options.alerts, !history_.empty(), std::move(handler)) {
+      messages_(score(take_batch()), problem_, options, !history_.empty(), std::move(handler)) {
   schema_.name_members(messages_.member_names());
   for (SensorRule& rule : sensor_rules(pipeline, options.extras)) {
     if (const auto field = schema_.find(rule.column)) sensor_rules_.emplace_back(*field, std::move(rule));
@@ -43,7 +43,7 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
     monitor_.warn(
         {WarningKind::flagged_rows,
          "The model has no ranges of its inputs, so broken sensors are not flagged. Train it again."});
-  if (!history_.empty() && !problem_.latest_start)
+  if (!history_.empty() && !problem_.latest_start && problem_.task != Task::forecast)
     monitor_.warn({WarningKind::partial_history,
                    "The model has no order column that is a tool's age, so a tool that is first seen in "
                    "mid-life cannot be told, and partial_history is null."});
@@ -98,24 +98,32 @@ void Scorer::take_record(PartitionState& state, Origin origin, std::string_view 
   add_to_tool(state, origin, text);
 }
 
-Table Scorer::take_batch() {
-  Table batch = batch_.take();
-  history_.finish(batch);
+Scorer::Batch Scorer::take_batch() {
+  Batch batch{batch_.take()};
+  batch.design = history_.finish(batch.table);
   return batch;
 }
 
-std::vector<Column> Scorer::score(const Table& batch) const {
-  return result_columns(pipeline_, batch, options_.extras, predict_(batch));
+std::vector<Column> Scorer::score(const Batch& batch) const {
+  Predictions predictions = predict_(batch.design);
+  check_outputs(pipeline_, batch.table.share.rows, predictions);
+  return result_columns(pipeline_, batch.table, options_.extras, std::move(predictions));
 }
 
 void Scorer::flush() {
   if (batch_.size() == 0) return;
-  const Table batch = take_batch();
+  const Batch batch = take_batch();
   const std::vector<Column> results = score(batch);
-  flag_predictions(pipeline_, batch, ages_, results[0].values,
+  for (std::size_t row = 0; row < batch.design.windows.size(); ++row) {
+    if (batch.design.windows[row].length() < lookback_ &&
+        (problem_.task == Task::forecast || pending_[row].partial.value_or(false)))
+      pending_[row].add_flag(kShortWindow);
+  }
+  flag_predictions(pipeline_, batch.table, ages_, results[0].values,
                    [&](std::size_t row, const std::string& flag) { pending_[row].add_flag(flag); });
   ages_.clear();
-  for (std::size_t row = 0; row < batch.share.rows; ++row) messages_.publish(pending_[row], results, row);
+  for (std::size_t row = 0; row < batch.table.share.rows; ++row)
+    messages_.publish(pending_[row], results, row);
 }
 
 std::string Scorer::save(std::int32_t partition, bool all) {

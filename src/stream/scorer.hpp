@@ -38,9 +38,15 @@ class Scorer {
   /// Stands for other scorers' partitions, of which only the tools' names are kept.
   static constexpr std::int32_t kElsewhere = -2;
 
+  /// The rows that waited, and what the model sees of them.
+  struct Batch {
+    Table table;
+    Design design;
+  };
+
   void take_record(PartitionState& state, Origin origin, std::string_view key, std::string_view text);
-  Table take_batch();
-  std::vector<Column> score(const Table& batch) const;
+  Batch take_batch();
+  std::vector<Column> score(const Batch& batch) const;
 
   // In scorer_tools.cpp.
   void add_to_tool(PartitionState& state, Origin origin, std::string_view text);
@@ -57,13 +63,14 @@ class Scorer {
   const Problem& problem_ = pipeline_.problem;
   ScoringOptions options_;
   Monitor monitor_;
-  std::function<Predictions(const Table&)> predict_ = predictor(pipeline_);
+  Model::Predictor predict_ = pipeline_.model->predictor({.features = pipeline_.features.features()});
+  std::size_t lookback_ = pipeline_.candidate.traits().lookback;
   Schema schema_{pipeline_, options_};
   JsonRecords json_{schema_};
   CsvRecords csv_{schema_, options_, problem_.reading};
   /// For records that are not UTF-8, if their encoding is known.
   std::optional<io::Recoder> recoder_;
-  HistoryTerms history_{problem_, schema_};
+  HistoryTerms history_{pipeline_, schema_};
   StateCodec codec_{problem_, schema_, history_};
   /// Each rule with the field that it checks.
   std::vector<std::pair<std::size_t, SensorRule>> sensor_rules_;

@@ -185,6 +185,7 @@ void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool 
   PendingRecord& pending = pending_[batch_.size()];
   batch_.add(record.reading);
   pending.tool = &tool;
+  pending.windows = tool.windows;
   pending.origin = origin;
   pending.key_members = record.key_members;
   pending.partial = tool.partial || problem_.latest_start ? std::optional(tool.partial) : std::nullopt;

@@ -132,7 +132,7 @@ Buffer<double> Series::put_back(Buffer<double> arranged) const {
   return values;
 }
 
-void Series::scan(RowState& state, std::span<double> arranged) const {
+void Series::scan(RowState& state, std::span<double> arranged, std::span<const double> times) const {
   const auto take_run = [&](std::size_t run) {
     std::vector<double> saved;
     if (run == 0 && previous_) {
@@ -141,7 +141,8 @@ void Series::scan(RowState& state, std::span<double> arranged) const {
       std::memcpy(saved.data(), bytes.data(), bytes.size());
     }
     state.restore(saved);
-    state.take(arranged.subspan(runs_[run].first, runs_[run].count));
+    const auto [first, count] = runs_[run];
+    state.take_at(arranged.subspan(first, count), times.empty() ? times : times.subspan(first, count));
     if (run + 1 < runs_.size() || !next_) return;
     saved = state.save();
     comm_.send(*next_, {reinterpret_cast<const char*>(saved.data()), saved.size() * sizeof(double)});

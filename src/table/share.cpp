@@ -35,6 +35,14 @@ Buffer<double> fetch_share(const Communicator& comm, std::span<const double> val
   return fetched;
 }
 
+std::vector<std::size_t> rows_in(const RowMask& mask) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < mask.size(); ++row) {
+    if (mask[row] != 0) rows.push_back(row);
+  }
+  return rows;
+}
+
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask) {
   return comm.sum(std::accumulate(mask.begin(), mask.end(), std::int64_t{0}));
 }

@@ -29,6 +29,10 @@ struct ProblemOptions {
   std::string positive;
   /// The columns that set the operating point. History terms see each signal adjusted for them.
   std::vector<std::string> conditions;
+  /// The steps to forecast. It implies that task, in which it is 1 by default.
+  std::optional<std::int64_t> horizon;
+
+  bool is_forecast() const { return task ? task == Task::forecast : horizon.has_value(); }
 };
 
 /// What a fit asks of the data. `check_options` works it out, and the defaults suit most fits.
@@ -44,6 +48,8 @@ struct DataNeeds {
   bool files_are_tools = true;
   /// Whether to refuse an event column beside a label that rises as wear does.
   bool check_label_is_life = true;
+  /// Whether a model has a lookback.
+  bool windows = false;
 };
 
 /// A rank's share of the labelled rows. It can be moved but not copied, because the labels refer to the

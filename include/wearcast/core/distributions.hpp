@@ -4,6 +4,7 @@
 // log-concave, so all losses built from them are convex. The functions have no branches, so loops vectorise.
 
 #include <cmath>
+#include <cstdint>
 
 #include "wearcast/core/parameters.hpp"
 #include "wearcast/core/special.hpp"
@@ -97,6 +98,23 @@ template <class Visit>
       return visit(Logistic());
   }
   __builtin_unreachable();
+}
+
+/// What a row's time says of its life.
+enum class Censoring : std::uint8_t { none, right, left, unknown };
+
+/// A failure at time 0 is left-censored at the smallest positive time, and a censored 0 says nothing.
+inline Censoring censoring_at(double time, bool failed) {
+  if (time > 0) return failed ? Censoring::none : Censoring::right;
+  return failed ? Censoring::left : Censoring::unknown;
+}
+
+/// Minus the log likelihood at z = (log time - location) / scale, without the scale's part.
+template <class Known>
+LossTerms life_terms(Known known, Censoring censoring, double z) {
+  if (censoring == Censoring::none) return known.at(z);
+  if (censoring == Censoring::right) return known.above(z);
+  return censoring == Censoring::left ? known.below(z) : LossTerms{};
 }
 
 /// Its choices name the distribution of the lives, in the order of `Distribution`.

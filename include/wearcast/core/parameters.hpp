@@ -14,9 +14,14 @@ namespace wearcast {
 
 using ParameterValue = std::variant<std::int64_t, double, std::string>;
 
-enum class Task { regression, classification };
+enum class Task { regression, classification, forecast };
 
 const char* name_of(Task task);
+/// Whether what is meant for the task `needed` can be used in `task`. Forecasts take regression's losses and
+/// scores.
+inline bool suits(Task needed, Task task) {
+  return needed == task || (needed == Task::regression && task == Task::forecast);
+}
 
 /// Holds if the parameter `name` has one of the `values` or, if there are none, if it is not 0. The name may
 /// also be "task", "classes" (their number), or "event", which holds if rows can be censored.

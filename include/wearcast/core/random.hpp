@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -19,6 +20,9 @@ enum class Purpose : std::uint32_t {
   early_stopping = 9,
   /// For a registered model's own draws.
   model = 10,
+  initial_weights = 11,
+  batches = 12,
+  forecast_steps = 13,
 };
 
 /// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).
@@ -40,6 +44,20 @@ class Random {
   std::uint32_t seed_;
   Purpose purpose_;
 };
+
+/// A permutation of [0, count) that needs no list: a Feistel network, repeated until it lands in range.
+/// `scramble(round, value)` gives random bits for each of the rounds 1 to 4.
+template <class Scramble>
+std::int64_t shuffled(std::int64_t position, std::int64_t count, Scramble scramble) {
+  const auto half = (std::bit_width(static_cast<std::uint64_t>(count)) + 1) / 2;
+  const std::uint64_t mask = (std::uint64_t{1} << half) - 1;
+  auto value = static_cast<std::uint64_t>(position);
+  do {
+    for (std::uint64_t round = 1; round <= 4; ++round)
+      value = ((value & mask) << half) | (((value >> half) ^ scramble(round, value & mask)) & mask);
+  } while (value >= static_cast<std::uint64_t>(count));
+  return static_cast<std::int64_t>(value);
+}
 
 /// FNV-1a. Unlike `std::hash` it is the same everywhere, which draws and saved files rely on.
 std::uint64_t hash_text(std::string_view text);

@@ -19,7 +19,7 @@ namespace derived {
 inline constexpr const char* kKept = "\nkept";
 /// 1 in the rows of a tool that was first seen in mid-life.
 inline constexpr const char* kPartial = "\npartial";
-/// With conditions, the number of each row's life, so that history terms can be computed again.
+/// With conditions or windows, the number of each row's life, so that each fit can line the rows up.
 inline constexpr const char* kLifeNumber = "\nlife number";
 // With a `remaining` label: the life's number, whether it ended in a failure, and the time since its first
 // row.
@@ -44,6 +44,13 @@ struct LifeLeft {
 
 /// Whether any term or filter needs a tool's other rows. The label counts only `with_labels`.
 bool follows_tools(const Problem& problem, bool with_labels);
+
+/// Collective. The column `derived::kLifeNumber`, with a nameless level for each life.
+Column life_numbers(const Communicator& comm, const Table& table);
+
+/// For a model that sees no windows, of data that was prepared for one that does. The problem becomes what it
+/// would have been without that one.
+void drop_windows(Problem& problem);
 
 /// Collective. Settles what the problem needs of its training rows, which are then prepared. With
 /// conditions, the features' history terms are left to `adjust_training_rows`.

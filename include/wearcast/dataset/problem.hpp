@@ -45,6 +45,10 @@ struct Problem {
   std::vector<std::string> conditions;
   /// What the features' history terms see of each signal. `adjust_training_rows` fits it.
   ConditionAdjustment adjustment;
+  /// The steps to forecast, or 0.
+  std::size_t horizon = 0;
+  /// Whether the model sees windows of each tool's rows. In training data, whether any candidate does.
+  bool has_windows = false;
   /// How the training files were read. `ReadOptions::trained` applies it to other files.
   SavedReading reading;
 
@@ -79,6 +83,12 @@ struct Problem {
   /// 0 for regression, which may still take two classes as 0 and 1.
   std::size_t class_count() const { return class_names().size(); }
   std::span<const std::string> class_names() const;
+  /// The columns that a forecast predicts.
+  std::vector<std::string> signals() const;
+  /// The columns of a model's `Predictions`.
+  std::size_t outputs() const;
+  /// Whether a prediction depends on the tool's earlier rows.
+  bool has_history() const;
   /// The label's `remaining` call, or null.
   const Expression* remaining() const;
   MeanRounding means() const {
@@ -91,9 +101,18 @@ struct Problem {
 };
 
 /// Matches the formula and the roles to the data's columns. With no group, `machine` and `tool` serve, where
-/// present, unless it is "none". `.` leaves out the roles and `also_reserved`.
+/// present, unless it is "none". `.` leaves out the roles and `also_reserved`. With a `horizon`, it is a
+/// forecast.
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
-                       std::span<const std::string> also_reserved = {});
+                       std::span<const std::string> also_reserved = {}, std::size_t horizon = 0);
+
+/// Matches the roles to the data's columns, and returns all that `.` leaves out.
+std::vector<std::string> reserved_columns(const DataFiles& files, Roles& roles,
+                                          std::span<const std::string> also_reserved);
+
+/// A pivoted column holds its latest value, which would count as a new report in every row. So timing terms
+/// get its `reports_column` instead.
+void time_reports_of_pivot(const DataFiles& files, Terms& terms);
 
 /// Matches the roles to the data's columns, and returns those.
 std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles);
@@ -118,6 +137,8 @@ void request_column(std::vector<ColumnRequest>& requests, ColumnRequest request)
 void request_inputs(std::vector<ColumnRequest>& requests, std::span<const Expression> expressions,
                     ColumnKind kind);
 void request_inputs(std::vector<ColumnRequest>& requests, const Expression& expression, ColumnKind kind);
+/// A filter compares timestamps with a date as times, whatever their spelling.
+void request_filter_inputs(std::vector<ColumnRequest>& requests, const Expression& filter);
 /// Requests the group and order columns.
 void request_row_names(std::vector<ColumnRequest>& requests, const Roles& roles, bool required);
 

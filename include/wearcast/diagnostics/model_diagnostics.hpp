@@ -60,6 +60,8 @@ struct TrainingFit {
   Metrics baseline;
   ReportSample sample;
   ModelDiagnostics diagnostics;
+  /// For a forecast, whose `baseline` is the last value and which has no sample.
+  Metrics last_period;
 };
 
 /// Copies of the training rows on which a model is assessed. They are taken apart from the assessment, since
@@ -68,14 +70,17 @@ struct AssessedRows {
   /// Collective. Without `report`, there is no sample for one.
   AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report);
 
+  /// Their positions in this rank's share of the data.
+  std::vector<std::size_t> rows;
   Table table;
   /// Set with `sample`. The copied rows no longer know their files.
   Column tools;
   std::optional<ReportSample> sample;
 };
 
-/// Collective. Without a sample for a report, only the `metrics` are set.
-TrainingFit assess_training(const Communicator& comm, const Problem& problem, AssessedRows rows,
+/// Collective. Without a sample for a report, only the `metrics` are set. The table of `data` is read
+/// only for a model with windows.
+TrainingFit assess_training(const Communicator& comm, const Dataset& data, AssessedRows rows,
                             const Pipeline& pipeline);
 
 }  // namespace wearcast

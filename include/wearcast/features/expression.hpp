@@ -77,6 +77,10 @@ std::vector<double> constants_of(const Expression& expression);
 /// The constant, if the expression is `pmin(x, constant)`.
 std::optional<double> cap_of(const Expression& expression);
 
+/// If it is a comparison such as `time >= "2024-01-31"`, of a column and a date that can be read in only one
+/// way, that date.
+const Expression* date_bound_of(const Expression& comparison);
+
 /// The rows in which a comparison holds. Throws an input error if the expression is no comparison.
 RowMask rows_where(const Expression& condition, const Table& table);
 

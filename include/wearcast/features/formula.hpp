@@ -16,8 +16,8 @@ struct Formula {
   Expression terms;
 };
 
-/// Both throw an input error that points at the place of a mistake.
-Formula parse_formula(std::string_view text);
+/// Both throw an input error that points at the place of a mistake. Only a forecast may have a `.` on the left.
+Formula parse_formula(std::string_view text, bool is_forecast = false);
 Expression parse_expression(std::string_view text, std::string_view subject = "the formula");
 
 inline constexpr std::size_t kMostInteractions = 5000;
@@ -49,6 +49,12 @@ const Expression& innermost_input(const Expression& variable);
 /// `source` names the data in the message about an unknown column.
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
                      std::span<const std::string> reserved, std::string_view source);
+
+/// The left side lists the signals to forecast, and there `.` also leaves out the columns that are `not_numbers`.
+/// The label becomes the sum of the signals, and the first features are `ffill` of each.
+Terms expand_forecast_formula(const Formula& formula, std::span<const std::string> columns,
+                              std::span<const std::string> reserved, std::span<const std::string> not_numbers,
+                              std::string_view source);
 
 /// `wanted` as `columns` spells it. Throws an input error that suggests a similar name.
 const std::string& resolve_column(std::span<const std::string> columns, std::string_view wanted,

@@ -9,6 +9,7 @@
 #include "wearcast/dataset/classes.hpp"
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/metrics/censoring.hpp"
+#include "wearcast/metrics/forecast_errors.hpp"
 
 namespace wearcast {
 
@@ -43,6 +44,7 @@ struct Metrics {
   std::vector<Scores> by_class;
   /// The weight of the rows by their true class, then by the predicted one.
   std::vector<std::vector<double>> confusion;
+  ForecastErrors forecasts;
 
   double operator[](std::string_view name) const { return scores[name]; }
   /// Lower is better, and a missing figure is worst.
@@ -62,6 +64,8 @@ struct Scoring {
   std::int64_t concordance_rows = 0;
   /// Up to this many probabilities, the ROC and PR curves are exact. More are put into fine bins.
   std::int64_t exact_points = 1 << 17;
+  /// For a forecast; see `signal_scales`.
+  std::vector<double> signal_scales;
 };
 
 /// The mean and spread of weighted values.
@@ -117,12 +121,17 @@ struct Errors {
   std::vector<std::vector<CurvePoint>> curves;
   /// A sample of the rows for the concordance, with censored ones.
   std::vector<LifePoint> lives;
+  /// A forecast has only these.
+  ForecastErrors forecasts;
 
+  std::int64_t rows() const { return sums.rows + forecasts.rows; }
   /// Sums of doubles depend on their order, so always pool folds in the same one.
   Errors& operator+=(const Errors& other);
   bool finite() const;
   Metrics metrics(const Scoring& scoring) const;
 };
+
+Metrics metrics_of(const ForecastErrors& errors);
 
 /// Collective. The weighted errors of the masked rows. A censored row counts only in what
 /// `Scoring::censoring` adds.

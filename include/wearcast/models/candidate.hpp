@@ -34,6 +34,7 @@ struct Candidate {
 
   std::unique_ptr<Learner> learner() const;
   LearnerTraits traits() const { return learner()->traits(); }
+  bool has_windows() const { return family->forecasts() || traits().lookback > 1; }
   /// For the parameters that are not the learner's: `LabelSettings`, `ClassSettings` or `FeatureSettings`.
   template <class Settings>
   Settings settings() const {

@@ -18,7 +18,8 @@ namespace wearcast {
 /// What a learner is to fit: the masked rows. There is at least one, and their labels are not missing.
 struct Examples {
   const Design& design;
-  /// One column, or one for each of several targets.
+  /// One column, or one for each of several targets. A forecast has one for each signal, with a value or a
+  /// gap for each of the design's steps.
   std::vector<std::span<const double>> labels;
   const RowMask& rows;
   /// Positive on those rows.
@@ -37,13 +38,21 @@ struct Examples {
   /// Each feature's moments on `rows`, or nothing if they are not known.
   std::span<const Moments> feature_moments;
 
+  /// The steps to forecast, or 0. The signals are the first features, and each masked row has a target.
+  std::size_t horizon = 0;
+
+  /// For a forecast: a signal so many steps after a row. It is missing where that is not to be learned.
+  double target(std::size_t row, std::size_t signal, std::size_t steps) const {
+    const RowWindow& window = design.windows[row];
+    return window.last + steps < window.end ? labels[signal][window.last + steps] : kMissing;
+  }
   /// For learners of one target.
   std::span<const double> label() const { return labels.front(); }
 };
 
 /// Saves a fit as it goes, so that it can be resumed. The learner counts its work in steps of its own choice:
-/// a round of boosting for five classes is five steps. `train` offers one only to a family with a
-/// `rounds_parameter`.
+/// a round of boosting for five classes is five steps. `train` offers one only to a family that
+/// `saves_progress`.
 class FitCheckpoint {
  public:
   using Reader = std::function<void(std::string_view& bytes, std::size_t steps)>;
@@ -57,6 +66,8 @@ class FitCheckpoint {
   /// Call it before the observer, with the `steps` done. If there are new ones, `write` is to append a record
   /// of those from `first` on.
   virtual void record(std::size_t steps, const Writer& write) = 0;
+  /// In place of `record`, for a learner whose record holds its whole state. It replaces the one before.
+  virtual void record_state(std::size_t steps, const Writer& write) = 0;
 };
 
 struct FitOptions {
@@ -83,6 +94,8 @@ struct ProblemFacts {
   std::optional<std::int64_t> rows;
   /// Whether the formula has an intercept.
   bool intercept = true;
+  /// The steps to forecast, or 0.
+  std::size_t horizon = 0;
 };
 
 struct EarlyStopping {
@@ -113,6 +126,9 @@ struct LearnerTraits {
   /// Whether it makes its own copy of the features, and then calls `FitOptions::release`. `train` then cannot
   /// ask its model for a `range_warning`.
   bool releases_features = false;
+  /// The rows of a tool that it sees at once. With more than 1, and in any forecast, its designs have
+  /// windows.
+  std::size_t lookback = 1;
   /// Follows the family's name in messages, as in "with the huber loss".
   std::string variant;
 };
@@ -133,6 +149,8 @@ struct DataShape {
   double features = 0;
   double indicators = 0;
   double outputs = 1;
+  /// Those of a forecast.
+  double signals = 0;
   bool weighted = false;
   ModelSize model;
 };

@@ -23,6 +23,9 @@ struct ModelContext {
   std::span<const std::string> classes;
   /// The tools or files that early stopping held out.
   std::span<const std::string> held_out;
+  /// What a forecast predicts, and how many steps ahead.
+  std::vector<std::string> signals;
+  std::size_t horizon = 0;
 };
 
 /// The distribution of the errors of a log life.
@@ -40,7 +43,8 @@ class Model {
   virtual ~Model() = default;
 
   /// Gives `outputs_for(classes)` columns, with a value for each row of the design. For classes these are
-  /// probabilities, and with two classes only the second's. Given `wanted`, the other rows may be skipped.
+  /// probabilities, and with two classes only the second's. A forecast has a column for each signal and
+  /// step. Given `wanted`, the other rows may be skipped.
   virtual Predictions predict(const Design& design, const RowMask* wanted) const = 0;
   /// Adds its own keys to the object of a model file, for `Learner::load` to read.
   virtual void save(Json& json) const = 0;

@@ -42,6 +42,8 @@ struct ModelDetails {
   std::string held_out_metric;
   std::vector<double> held_out_errors;
   std::size_t best_round = 0;
+  /// A network's mean loss on its training rows in each epoch, which is its round.
+  std::vector<double> epoch_losses;
 
   /// Whether the whole model is one tree, which a report then draws.
   bool is_single_tree = false;

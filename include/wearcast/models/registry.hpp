@@ -11,6 +11,10 @@
 
 namespace wearcast {
 
+// The forecasters that others are compared with.
+inline constexpr const char* kLastValue = "last-value";
+inline constexpr const char* kLastPeriod = "last-period";
+
 /// A kind of model, under the name that users choose it by.
 struct Family {
   std::string name;
@@ -21,21 +25,26 @@ struct Family {
   /// What `tune` tries if it is given no grid, each as NAME=V1,V2.
   std::vector<std::string> default_grid;
   Encoding encoding = Encoding::categories;
-  /// Set if it suits just one of regression and classification.
+  /// Set if it suits just one task. If not, it suits regression and classification. A forecaster is a family
+  /// of its own, and may have the name of another.
   std::optional<Task> only_task;
   /// The task to assume if this is the only model chosen, and neither the options nor the label decide.
   std::optional<Task> usual_task;
   /// Whether `tune` tries it unasked.
   bool is_default = true;
   /// The parameter that limits its rounds, if there is one. `LearnerTraits::rounds` must be its value. One
-  /// fit then scores all its values, through `Model::predict_stages`, and `train` keeps a checkpoint.
+  /// fit then scores all its values, through `Model::predict_stages`.
   std::string rounds_parameter;
   /// Whether its examples need the order column.
   bool uses_order = false;
+  /// Whether its learner uses `FitOptions::checkpoint`. Registering sets it for a family with a
+  /// `rounds_parameter`.
+  bool saves_progress = false;
 
   /// Registering fills this with the learner's own, and then those of classes, labels and features.
   std::vector<Parameter> parameters;
 
+  bool forecasts() const { return only_task == Task::forecast; }
   /// Null if the family has no such parameter.
   const Parameter* parameter(std::string_view wanted) const;
 };
@@ -54,6 +63,6 @@ const Family& register_family(Family family);
 const std::deque<Family>& families();
 
 /// Throws an input error that lists the families.
-const Family& family_named(std::string_view name);
+const Family& family_named(std::string_view name, bool forecasts = false);
 
 }  // namespace wearcast

@@ -48,6 +48,10 @@ struct SensorRule {
 
 std::vector<SensorRule> sensor_rules(const Pipeline& pipeline, const Extras& extras);
 
+/// For a row with fewer earlier rows than the model looks back. It is given to any forecast, and otherwise to
+/// a tool that was first seen in mid-life, since the model may take a short window for a new tool's.
+inline constexpr const char* kShortWindow = "short_window";
+
 using AddFlag = std::function<void(std::size_t row, const std::string& flag)>;
 
 /// The flags that a row gets after those of its sensors. `ages` are by row, or empty if they are not known.

@@ -9,6 +9,7 @@
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/models/candidate.hpp"
 #include "wearcast/models/weibull_lives.hpp"
+#include "wearcast/pipeline/forecasts.hpp"
 #include "wearcast/pipeline/input_ranges.hpp"
 #include "wearcast/pipeline/interval.hpp"
 #include "wearcast/pipeline/row_hashes.hpp"
@@ -35,9 +36,14 @@ struct Pipeline {
   std::optional<std::vector<InputRange>> input_ranges;
   std::optional<SupportedAge> supported_age;
   std::optional<RowHashes> row_hashes;
+  // Only for a forecast; see `signal_scales`.
+  std::vector<double> signal_scales;
+  std::optional<ForecastInterval> forecast_interval;
 
   /// It refers to this object.
-  ModelContext context() const { return {features, problem.class_names(), held_out}; }
+  ModelContext context() const {
+    return {features, problem.class_names(), held_out, problem.signals(), problem.horizon};
+  }
   /// Set if all predictions are the same. It says why.
   std::optional<Warning> constant_warning() const;
 };
@@ -57,7 +63,12 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                       const Candidate& candidate, const FitOptions& options = {},
                       KnownLifeModels* life_models = nullptr, const FreeableRows* freeable = nullptr);
 
-/// For each row of the share. Given `wanted`, the other rows' are meaningless.
+/// Collective. For each row of the share. Those of rows that are not `wanted` are meaningless.
+Predictions predict(const Communicator& comm, const Pipeline& pipeline, const Dataset& data,
+                    const RowMask& wanted);
+
+// The next three are not collective, and so are not for a model with windows.
+
 Predictions predict(const Pipeline& pipeline, const Table& table, const RowMask* wanted = nullptr);
 
 /// Visits the predictions that it would make with each of the ascending limits on its
@@ -69,7 +80,12 @@ void predict_stages(const Pipeline& pipeline, const Table& table, const RowMask*
 /// `result_columns`. It refers to `pipeline`.
 std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline);
 
-/// `prediction` and, for classes, `probability_CLASS` for each. They are missing where they are not finite.
+/// Throws if the model gave other than a value for each output and each of so many rows. A registered model's
+/// mistake here would otherwise be a crash, or a wrong class.
+void check_outputs(const Pipeline& pipeline, std::size_t rows, const Predictions& predictions);
+
+/// `prediction` and, for classes, `probability_CLASS` for each, or those of `forecast_columns`. They are
+/// missing where they are not finite.
 std::vector<Column> prediction_columns(const Pipeline& pipeline, Predictions predictions);
 
 /// Collective. Set if the predictions of some masked rows have no meaning, as beyond the range of a GLM's

@@ -2,7 +2,6 @@
 
 // The columns that scoring gives after the group and order columns.
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,12 +15,14 @@ struct Extras {
   /// The column of the tools' ages.
   std::string age;
   bool features = false;
+  /// For a forecast, each as in "temperature > 80".
+  std::vector<std::string> limits;
 };
 
-/// `prediction` is the first. `predictions` are what `predictor` gives for the table, if that is known
-/// already.
+/// `prediction` is the first. `unclipped` are the model's predictions for the table's rows, without the
+/// bounds.
 std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
-                                   std::optional<Predictions> predictions = {});
+                                   Predictions unclipped);
 /// Whether a result column other than `prediction` may have this name.
 bool is_further_result(const std::string& name);
 

@@ -27,8 +27,8 @@ void check_used(std::span<const Family* const> families, const FixedParameters& 
 
 /// The values to try for one parameter.
 struct GridAxis {
-  /// Null for every family that has the parameter.
-  const Family* family = nullptr;
+  /// Empty for every family that has the parameter.
+  std::string family;
   std::string name;
   std::vector<std::string> values;
 

@@ -52,9 +52,12 @@ struct Study {
   std::vector<FamilyResult> families;
   Candidate best;
   const Metric* ranked_by = nullptr;
-  /// The scores of a model without features; see `baseline_prediction`.
+  /// The scores of a model without features; see `baseline_prediction`. A forecast's is the last value.
   CandidateResult baseline;
   std::optional<Metrics> baseline_test;
+  /// For a forecast, those of repeating the last period.
+  CandidateResult last_period;
+  std::optional<Metrics> last_period_test;
   int rank_groups = 1;
   /// Set if there is to be a report.
   std::optional<ReportSample> sample;

@@ -18,6 +18,8 @@ class RowState {
 
   /// Replaces each value by the result for its row. How the rows are cut into calls changes no bit.
   virtual void take(std::span<double> values) = 0;
+  /// The same, for a state that may need the rows' times.
+  virtual void take_at(std::span<double> values, std::span<const double> /*times*/) { take(values); }
   /// Everything that later results depend on.
   virtual std::vector<double> save() const = 0;
   /// Takes what `save` gave, or an empty span to start a new group.
@@ -42,8 +44,9 @@ class Series {
   Buffer<double> arrange(std::span<const double> by_row) const;
   /// Undoes `arrange`.
   Buffer<double> put_back(Buffer<double> arranged) const;
-  /// Replaces the values by the results of `state`, which starts anew with each group.
-  void scan(RowState& state, std::span<double> arranged) const;
+  /// Replaces the values by the results of `state`, which starts anew with each group. Any `times` are
+  /// arranged too.
+  void scan(RowState& state, std::span<double> arranged, std::span<const double> times = {}) const;
 
  private:
   void sort(std::span<const double> groups, std::optional<std::span<const double>> order);

@@ -52,6 +52,9 @@ void for_each_block(std::size_t rows, Visit visit) {
 /// identity.
 using RowMask = std::vector<std::uint8_t>;
 
+/// The positions of the masked rows.
+std::vector<std::size_t> rows_in(const RowMask& mask);
+
 /// Collective. The masked rows of all ranks.
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask);
 

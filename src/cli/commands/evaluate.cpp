@@ -10,7 +10,7 @@ namespace {
 
 std::string evaluation_text(const Evaluation& found) {
   const auto section = [&](const char* kind, const Metrics& metrics, const std::string& remark) {
-    return fmt::format("{} in {} on {}{}:\n\n{}", kind, found.problem.terms.label.title(),
+    return fmt::format("{} in {} on {}{}:\n\n{}", kind, errors_subject(found.problem),
                        counted(metrics.rows, "row"), remark, metrics_summary(metrics, found.problem));
   };
   const Evaluation::Subset& training = found.training;

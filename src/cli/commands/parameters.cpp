@@ -23,29 +23,45 @@ std::string table_of(const std::vector<Parameter>& parameters) {
   return text;
 }
 
+/// `earlier` has the headings and parameters so far, so that no table is repeated.
+std::string section_of(const Family& family,
+                       std::vector<std::pair<std::string, std::vector<Parameter>>>& earlier) {
+  std::vector<Parameter> own = family.parameters;
+  for (const auto* shared :
+       {&parameters_of<ClassSettings>(), &parameters_of<LabelSettings>(), &parameters_of<FeatureSettings>()})
+    std::erase_if(own, [&](const Parameter& parameter) {
+      return std::ranges::count(*shared, parameter.name, &Parameter::name) > 0;
+    });
+  const std::string heading = family.name + (family.forecasts() ? " for forecasts" : "");
+  std::string text = fmt::format("\n## {}\n\nThis is {}.", heading, family.summary);
+  for (const std::string& axis : family.default_grid)
+    text += (&axis == family.default_grid.data() ? " Its default grid is `" : " by `") + axis + '`';
+  if (!family.default_grid.empty()) text += '.';
+
+  const auto same =
+      std::ranges::find(earlier, table_of(own), [](const auto& other) { return table_of(other.second); });
+  if (same != earlier.end()) return fmt::format("{} Its parameters are those of {}.\n", text, same->first);
+  earlier.emplace_back(heading, own);
+  return text + (own.empty() ? "\n" : "\n\n" + table_of(own));
+}
+
 void print_parameters(const Communicator& world, const Arguments& /*arguments*/) {
   std::string text =
       "# Parameters\n\n`wearcast parameters` writes this page from the declarations in the code. Each "
       "parameter is an option of\n"
       "`train` and `tune`, a key of a configuration file and a name for `--grid`.\n";
   std::vector<std::string> classifiers;
+  std::vector<std::pair<std::string, std::vector<Parameter>>> known_tables;
   for (const Family& family : families()) {
-    std::vector<Parameter> own = family.parameters;
-    for (const auto* shared : {&parameters_of<ClassSettings>(), &parameters_of<LabelSettings>(),
-                               &parameters_of<FeatureSettings>()})
-      std::erase_if(own, [&](const Parameter& parameter) {
-        return std::ranges::count(*shared, parameter.name, &Parameter::name) > 0;
-      });
-    if (family.only_task != Task::regression) classifiers.push_back(family.name);
-    text += fmt::format("\n## {}\n\nThis is {}. Its default grid is", family.name, family.summary);
-    for (const std::string& axis : family.default_grid)
-      text += (&axis == family.default_grid.data() ? " `" : " by `") + axis + '`';
-    text += ".\n\n" + table_of(own);
+    if (family.only_task.value_or(Task::classification) == Task::classification)
+      classifiers.push_back(family.name);
+    text += section_of(family, known_tables);
   }
   text += fmt::format("\n## Classes\n\nFor {}.\n\n{}", list_names(classifiers),
                       table_of(parameters_of<ClassSettings>()));
   text += "\n## Labels\n\nFor all models.\n\n" + table_of(parameters_of<LabelSettings>());
-  print(world, text + "\n## Features\n\nFor all models.\n\n" + table_of(parameters_of<FeatureSettings>()));
+  print(world, text + "\n## Features\n\nFor all models but those for forecasts.\n\n" +
+                   table_of(parameters_of<FeatureSettings>()));
 }
 
 }  // namespace

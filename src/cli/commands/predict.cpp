@@ -15,7 +15,9 @@ bool holds_just_predictions(const std::string& path, const DataFiles& input) {
   if (std::error_code missing; std::filesystem::file_size(path, missing) == 0 || missing) return true;
   try {
     const std::vector<std::string> columns = DataFiles(Communicator::self(), {path}).column_names();
-    const auto results = std::ranges::find(columns, "prediction");
+    const auto results = std::ranges::find_if(columns, [](const std::string& name) {
+      return name == "prediction" || (name.starts_with("prediction_") && name.ends_with("_1"));
+    });
     const auto is_input = [&](const std::string& name) {
       return name == "file" || resets_named(name) || find_name(input.column_names(), name).has_value();
     };

@@ -35,7 +35,7 @@ OptionGroup topic_options() {
   return kafka_options({{"topic", "TOPIC", "where the records go, keyed by tool"}});
 }
 
-std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& roles) {
+std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& roles, bool with_reports) {
   std::vector<ColumnRequest> columns;
   for (const std::string& name : files.column_names()) {
     const bool names_tool = std::ranges::count(roles.group, name) > 0;
@@ -43,6 +43,9 @@ std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& 
                        .kind = names_tool ? ColumnKind::identifier : ColumnKind::inferred,
                        .keep = {.long_digits = name != roles.order, .spellings = true},
                        .names_tool = names_tool});
+  }
+  for (const std::string& name : files.pivoted_names()) {
+    if (with_reports) columns.push_back({.name = reports_column(name), .keep = {.spellings = true}});
   }
   if (roles.has_failure_times) request_row_names(columns, roles, true);
   for (const std::string& name : roles.group) request_column(columns, {name, ColumnKind::identifier});
@@ -113,7 +116,8 @@ void send_rows(const Arguments& arguments, const Communicator& alone, const stre
   resolve_roles(files, problem.roles);
   const std::vector<std::size_t> rows = rows_to_send(alone, arguments, files, problem);
   ReadingReport report;
-  Table table = read_with_resets(files, columns_to_send(files, problem.roles), problem.roles, &report);
+  Table table = read_with_resets(files, columns_to_send(files, problem.roles, arguments.is_on("reports")),
+                                 problem.roles, &report);
   name_files_as_tools(alone, problem.roles, table);
   const Column tools = required_tools(alone, table, problem.roles);
   if (problem.roles.has_failure_times) mark_failures(rows, tools, table);
@@ -144,7 +148,8 @@ Command replay_command() {
       {{"group", "A[,B]",
         "the columns that identify a tool, and make a record's key [machine and tool, or else the file]",
         true},
-       {"order", "COLUMN", "send the rows in this order, which interleaves the tools [the input's order]"}}};
+       {"order", "COLUMN", "send the rows in this order, which interleaves the tools [the input's order]"},
+       {"reports", "", "with --pivot, also send each signal's new values on their own, for timing terms"}}};
   for (const Parameter& parameter : parameters_of<ReplaySettings>())
     records.options.push_back(option_of(parameter));
   return {.name = "replay",

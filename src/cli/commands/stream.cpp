@@ -70,8 +70,8 @@ stream::AlertOptions alerts_wanted(const Arguments& arguments) {
   };
   stream::AlertOptions alerts{threshold("alert-below"), threshold("alert-above"),
                               arguments.text("alert-on").value_or("")};
-  if (!alerts.on.empty() && !alerts.below && !alerts.above)
-    throw input_error("--alert-on needs --alert-below or --alert-above.");
+  if (!alerts.on.empty() && !alerts.below && !alerts.above && !arguments.text("limit"))
+    throw input_error("--alert-on needs --alert-below, --alert-above or --limit.");
   return alerts;
 }
 
@@ -221,7 +221,9 @@ Command stream_command() {
       .takes_model = true,
       .groups =
           {{"Alerts",
-            {{"alert-below", "X", "one alert for each tool whose value falls below this, as its life does"},
+            {{"alert-below", "X",
+              "one alert for each tool whose value falls below this, as its life does. With --limit, the "
+              "steps that are left"},
              {"alert-above", "X", "one alert for each tool whose value rises above this, as its wear does"},
              {"alert-on", "WORD",
               "that value: interval for its cautious end, or any column of the predictions [prediction, or "

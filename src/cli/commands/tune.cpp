@@ -94,23 +94,26 @@ OptionGroup validation_options() {
 OptionGroup search_options() {
   std::string grids;
   for (const Family& family : families()) {
+    if (family.forecasts()) continue;
     for (const std::string& axis : family.default_grid)
       grids += (grids.empty() ? "" : " ") + family.name + '.' + axis;
   }
   std::vector<std::string> metrics;
   for (const Metric& metric : all_metrics()) metrics.push_back(metric.name);
-  return {
-      "Search",
-      {{"model", "M", family_summaries() + ". Repeat it for several [all that suit the task, but glm]", true},
-       {"metric", "WORD",
-        "what to rank by: " + list_names(metrics, metrics.size()) +
-            " [rmse, or for classes log_loss; with censored rows censored_mae or weighted_log_loss]"},
-       {"grid", "[M.]NAME=V1,V2",
-        "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
-        "model that no --grid applies to has its own [" +
-            grids + "]",
-        true},
-       option_of(declared_option("memory-budget"))}};
+  return {"Search",
+          {{"model", "M",
+            family_summaries() + ". Repeat it for several [all that suit the task, but glm and the networks; "
+                                 "for forecasts linear, gbt and mlp]",
+            true},
+           {"metric", "WORD",
+            "what to rank by: " + list_names(metrics, metrics.size()) +
+                " [rmse, or for classes log_loss; with censored rows censored_mae or weighted_log_loss]"},
+           {"grid", "[M.]NAME=V1,V2",
+            "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
+            "model that no --grid applies to has its own [" +
+                grids + "]",
+            true},
+           option_of(declared_option("memory-budget"))}};
 }
 
 }  // namespace

@@ -3,40 +3,55 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "options/problem.hpp"
 #include "wearcast/selection/grid.hpp"
 
 namespace wearcast::cli {
 namespace {
 
+using Owners = std::vector<const Family*>;
+
 /// The families that have a parameter, gathered by `key_of` their declarations.
 template <class KeyOf>
-std::vector<std::pair<std::string, std::vector<std::string>>> owners_by(const std::string& name,
-                                                                        KeyOf key_of) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+std::vector<std::pair<std::string, Owners>> owners_by(const std::string& name, KeyOf key_of) {
+  std::vector<std::pair<std::string, Owners>> groups;
   for (const Family& family : families()) {
     const Parameter* parameter = family.parameter(name);
     if (parameter == nullptr) continue;
     const std::string key = key_of(*parameter);
-    if (groups.empty() || groups.back().first != key) groups.push_back({key, {}});
-    groups.back().second.push_back(family.name);
+    auto group = std::ranges::find(groups, key, [](const auto& entry) { return entry.first; });
+    if (group == groups.end()) group = groups.insert(group, {key, {}});
+    group->second.push_back(&family);
   }
   return groups;
 }
 
+/// A forecaster is not named beside the family whose name it has.
+std::string names_of(const Owners& owners) {
+  std::vector<std::string> names;
+  for (const Family* family : owners) {
+    if (!find_name(names, family->name)) names.push_back(family->name);
+  }
+  return list_names(names, names.size()) + (owners.front()->forecasts() ? " in forecasts" : "");
+}
+
 /// The option for a parameter that several families may have. Its help ends like "[tree: 8; gbt: 12]".
 Option shared_option(const Parameter& first) {
+  const auto values =
+      owners_by(first.name, [](const Parameter& own) { return to_string(own.default_value); });
   std::string defaults;
-  for (const auto& [value, owners] :
-       owners_by(first.name, [](const Parameter& own) { return to_string(own.default_value); }))
-    defaults += (defaults.empty() ? "" : "; ") +
-                (owners.size() == families().size() ? "" : list_names(owners) + ": ") + value;
+  for (const auto& [value, owners] : values) {
+    const bool is_of_all = values.size() == 1 && std::ranges::all_of(families(), [&](const Family& family) {
+                             return family.forecasts() || family.parameter(first.name) != nullptr;
+                           });
+    defaults += (defaults.empty() ? "" : "; ") + (is_of_all ? "" : names_of(owners) + ": ") + value;
+  }
   Option option = option_of(first, defaults);
   const auto meanings = owners_by(first.name, [](const Parameter& own) { return own.help + own.allowed(); });
   if (meanings.size() == 1) return option;
   option.help.clear();
   for (const auto& [meaning, owners] : meanings)
-    option.help +=
-        list_names(owners) + ": " + option_of(*family_named(owners[0]).parameter(first.name)).help + ". ";
+    option.help += names_of(owners) + ": " + option_of(*owners.front()->parameter(first.name)).help + ". ";
   return option;
 }
 
@@ -55,9 +70,16 @@ OptionGroup parameter_options() {
 
 std::string family_summaries() {
   std::vector<std::string> summaries;
-  for (const Family& family : families())
-    summaries.push_back(fmt::format("{} ({})", family.name, family.summary));
-  return list_names(summaries);
+  std::vector<std::string> forecasters;
+  for (const Family& family : families()) {
+    if (family.forecasts()) {
+      forecasters.push_back(family.name);
+    } else {
+      summaries.push_back(fmt::format("{} ({})", family.name, family.summary));
+    }
+  }
+  return fmt::format("{}. For forecasts: {}", list_names(summaries, summaries.size()),
+                     list_names(forecasters));
 }
 
 bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured) {
@@ -67,7 +89,8 @@ bool overrides(const Arguments& arguments, const std::string& option, const std:
 
 std::vector<const Family*> named_families(const Arguments& arguments) {
   std::vector<const Family*> named;
-  for (const std::string& name : arguments.list("model")) named.push_back(&family_named(name));
+  for (const std::string& name : arguments.list("model"))
+    named.push_back(&family_named(name, problem_wanted(arguments).is_forecast()));
   return named;
 }
 

@@ -25,8 +25,11 @@ OptionGroup problem_options() {
             "what the label can be, or none. Predictions are kept inside, and one side may be left empty [0 "
             "if no label is negative, and any cap]"},
            {"task", "WORD",
-            "regression or classification [classification if the label is text, a category, a comparison or "
+            "regression, classification or forecast [classification if the label is text, a category, a "
+            "comparison or "
             "only 0 and 1, or if a model or parameter calls for it]"},
+           {"horizon", "STEPS",
+            "how far to forecast the signals on the formula's left side, as in a + b ~ . [1]"},
            {"positive", "CLASS",
             "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
 }
@@ -43,7 +46,10 @@ ProblemOptions problem_wanted(const Arguments& arguments) {
           .resample = arguments.number(declared_option("resample")),
           .task = task > 0 ? std::optional(static_cast<Task>(task - 1)) : std::nullopt,
           .positive = arguments.word("positive"),
-          .conditions = arguments.list("conditions")};
+          .conditions = arguments.list("conditions"),
+          .horizon = arguments.text("horizon")
+                         ? std::optional(std::get<std::int64_t>(arguments.value(declared_option("horizon"))))
+                         : std::nullopt};
 }
 
 std::optional<LabelBounds> bounds_wanted(const Arguments& arguments) {

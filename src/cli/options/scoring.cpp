@@ -41,12 +41,18 @@ OptionGroup extra_options() {
        {"quantiles", "P,Q", "for AFT: the lives by which these shares of such tools have failed", true},
        {"age", "COLUMN",
         "for AFT of whole lives: predicts the median and mean life that is left at this age"},
+       {"limit", "TEST",
+        "for a forecast: the steps until a signal crosses a limit, as in 'temperature > 80'. In stream, that "
+        "raises an alert",
+        true},
        {"features", "", "each feature as the learner sees it, named feature_TERM"}}};
 }
 
 PredictOptions prediction_wanted(const Arguments& arguments) {
   PredictOptions options{.roles = roles_wanted(arguments),
-                         .extras = {.age = arguments.word("age"), .features = arguments.is_on("features")},
+                         .extras = {.age = arguments.word("age"),
+                                    .features = arguments.is_on("features"),
+                                    .limits = arguments.all("limit")},
                          .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
                          .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
   for (const std::string& text : arguments.list("quantiles"))

@@ -23,6 +23,7 @@ TextRows facts_of(const Family& family, const Json& description) {
   for (const char* key : {"where", "weight"}) {
     if (!description[key].is_null()) rows.push_back({key, plain(description[key])});
   }
+  if (description.contains("horizon")) rows.push_back({"horizon", counted(description["horizon"], "step")});
   if (description.contains("classes")) {
     const std::vector<std::string> classes = description["classes"];
     rows.push_back({"classes", list_names(classes) + (classes.size() == 2 ? " (positive)" : "")});

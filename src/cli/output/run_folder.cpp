@@ -23,7 +23,9 @@ std::string family_file(const std::string& family) { return "models/" + family +
 /// The files that only some runs write.
 std::vector<std::string> optional_files() {
   std::vector<std::string> names{kPage, kPredictions};
-  for (const Family& family : families()) names.push_back(family_file(family.name));
+  for (const Family& family : families()) {
+    if (std::ranges::count(names, family_file(family.name)) == 0) names.push_back(family_file(family.name));
+  }
   return names;
 }
 

@@ -3,6 +3,7 @@
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "console.hpp"
 #include "wearcast/core/names.hpp"
@@ -40,6 +41,25 @@ std::string class_table(const Metrics& metrics, const Problem& problem) {
   return text_table(rows, 'l' + std::string(rows[0].size() - 1, 'r'));
 }
 
+/// Each signal's errors in its own unit: over all steps, and at a few.
+std::string signal_table(const ForecastErrors& errors, const Problem& problem) {
+  const std::size_t horizon = problem.horizon;
+  const std::set<std::size_t> steps =
+      horizon == 1 ? std::set<std::size_t>()
+                   : std::set<std::size_t>{1, (horizon + 3) / 4, (horizon + 1) / 2, horizon};
+  Rows rows{{"signal", "mae", "rmse"}};
+  for (const std::size_t step : steps) rows[0].push_back(fmt::format("at step {}", step));
+  for (const std::string& name : problem.signals()) {
+    const std::size_t signal = rows.size() - 1;
+    const ForecastErrors::Sums sums = errors.of_signal(signal);
+    std::vector<std::string>& row = rows.emplace_back(
+        std::vector{name, score_text("mae", sums.absolute / sums.weight), score_text("rmse", sums.rmse())});
+    for (const std::size_t step : steps)
+      row.push_back(score_text("rmse", errors.by_output[signal * horizon + step - 1].rmse()));
+  }
+  return text_table(rows, 'l' + std::string(rows[0].size() - 1, 'r'));
+}
+
 /// The winner's values of the parameters that were searched.
 std::string chosen_parameters(const FamilyResult& family, const Candidate& winner) {
   std::string text;
@@ -66,6 +86,7 @@ struct ComparisonColumns {
     const bool has_classes = problem.task == Task::classification;
     cv = has_classes ? std::vector<std::string>{"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"}
                      : std::vector<std::string>{"rmse", "mae", "r2"};
+    if (problem.task == Task::forecast) cv = {"rmse", "mse", "mae"};
     const std::string& ranked_by = study.ranked_by->name;
     if (!is_missing(study.baseline.cv["weighted_log_loss"])) cv.front() = "weighted_log_loss";
     // The errors of failed tools alone would make the model with the shortest predictions look best.
@@ -98,9 +119,17 @@ struct ComparisonColumns {
 
 }  // namespace
 
+std::string errors_subject(const Problem& problem) {
+  const auto signals = std::ssize(problem.signals());
+  if (signals < 2) return problem.terms.label.title();
+  return fmt::format("{} signals, in standard deviations of each", signals);
+}
+
 std::string metrics_summary(const Metrics& metrics, const Problem& problem) {
   Rows rows;
   for (const auto& [name, value] : metrics.scores.values) rows.push_back({name, score_text(name, value)});
+  if (metrics.forecasts.rows > 0)
+    return text_table(rows, "lr") + '\n' + signal_table(metrics.forecasts, problem);
   return text_table(rows, "lr") + (metrics.by_class.empty() ? "" : '\n' + class_table(metrics, problem));
 }
 
@@ -146,8 +175,13 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   }
   const Metrics& best = families.front()->best().cv;
   const bool has_classes = problem.task == Task::classification;
+  const bool is_forecast = problem.task == Task::forecast;
+  if (is_forecast)
+    rows.push_back(
+        columns.row("baseline", study.last_period.cv, study.last_period_test, "repeats the last period"));
   rows.push_back(columns.row("baseline", study.baseline.cv, study.baseline_test,
-                             has_classes                          ? "predicts the classes' shares"
+                             is_forecast                          ? "repeats the last value"
+                             : has_classes                        ? "predicts the classes' shares"
                              : study.ranked_by->name != "pinball" ? "predicts the mean"
                                                                   : "predicts the quantile"));
   for (const FamilyResult& family : study.families) {
@@ -155,13 +189,16 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   }
 
   const Metric& metric = *study.ranked_by;
-  std::string text = fmt::format("Errors in {}:\n\n", problem.terms.label.title());
+  std::string text = fmt::format("Errors in {}:\n\n", errors_subject(problem));
   text += text_table(rows, 'l' + std::string(rows[0].size() - 2, 'r') + 'l');
   if (censored) text += '\n' + censoring_remark(best);
   text += fmt::format("\nBest: {}, by cv {}.", study.best.family->name, metric.name);
   if (censored && !counts_censored_rows(metric))
     text += " Warning: that score leaves out the censored rows, so it favours short lives.";
-  if (best.loss(metric) >= study.baseline.cv.loss(metric)) text += " It is no better than the baseline.";
+  if (best.loss(metric) >= std::min(study.baseline.cv.loss(metric), study.last_period.cv.loss(metric)))
+    text += " It is no better than the baseline.";
+  if (is_forecast)
+    return text + " Its errors in each signal's own unit:\n\n" + signal_table(best.forecasts, problem);
   return text + (has_classes ? " Its out-of-fold predictions:\n\n" + class_table(best, problem) : "\n");
 }
 

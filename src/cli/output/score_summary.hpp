@@ -6,6 +6,9 @@
 
 namespace wearcast::cli {
 
+/// What follows "Errors in".
+std::string errors_subject(const Problem& problem);
+
 /// A table of the scores and, for classes, the confusion matrix.
 std::string metrics_summary(const Metrics& metrics, const Problem& problem);
 

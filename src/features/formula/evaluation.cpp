@@ -85,6 +85,25 @@ Buffer<double> compare_texts(const Expression& comparison, const Table& table) {
   return values;
 }
 
+/// Nothing if the column holds no times with dates.
+std::optional<Buffer<double>> compare_times(const Expression& comparison, const Table& table) {
+  const Expression* bound = date_bound_of(comparison);
+  if (bound == nullptr) return std::nullopt;
+  const bool column_first = comparison.arguments[0].is_column();
+  const Column& column = table.column(comparison.arguments[column_first ? 0 : 1].name);
+  if (column.time.clock != Clock::local && column.time.clock != Clock::utc) return std::nullopt;
+  const Timestamp time = parse_timestamp(bound->name).value();
+  if (time.clock != column.time.clock) {
+    throw input_error("In {}, only one side has a time zone. Write the time {}.", comparison.to_string(),
+                      time.clock == Clock::utc ? "without it" : "with one, as in \"2024-01-31 08:00+01:00\"");
+  }
+  const double seconds = time.in_any_order().value();
+  const Binary apply = operator_for(comparison.name).apply;
+  Buffer<double> values = column.values;
+  for (double& value : values) value = column_first ? apply(value, seconds) : apply(seconds, value);
+  return values;
+}
+
 Buffer<double> find_members(const Expression& wanted, const Expression& list, const Table& table) {
   const auto among = [](auto members) {
     std::ranges::sort(members);
@@ -145,6 +164,7 @@ Buffer<double> apply_operator(const Expression& operation, const Table& table) {
   if (known.precedence == Precedence::comparison &&
       (text_column(operands[0], table) != nullptr || text_column(operands[1], table) != nullptr))
     return compare_texts(operation, table);
+  if (auto of_times = compare_times(operation, table)) return *std::move(of_times);
   return fold(operation, known.apply, table);
 }
 
@@ -268,6 +288,16 @@ std::size_t count_argument(const Expression& call, std::string_view parameter, s
     throw input_error("In {}, {} must be a whole number from {} to {}.", call.to_string(), parameter, least,
                       most);
   return static_cast<std::size_t>(given[0]);
+}
+
+const Expression* date_bound_of(const Expression& comparison) {
+  const auto is_it = [&](const char* name) { return comparison.is_operation(name); };
+  if (std::ranges::none_of(std::array{"<", "<=", ">", ">="}, is_it)) return nullptr;
+  const Expression& text = comparison.arguments[comparison.arguments[0].is_column() ? 1 : 0];
+  if (text.kind != Kind::text || std::ranges::none_of(comparison.arguments, &Expression::is_column))
+    return nullptr;
+  const std::optional<Timestamp> time = parse_timestamp(text.name);
+  return time && time->clock != Clock::time_of_day && time->in_any_order() ? &text : nullptr;
 }
 
 RowMask rows_where(const Expression& condition, const Table& table) {

@@ -285,6 +285,40 @@ void list_terms(const Expression& right, std::vector<Expression> dot, std::span<
   }
 }
 
+/// The terms of one side of a formula. The label's columns are resolved already.
+Terms expand_side(Expression label, Expression right, std::span<const std::string> columns,
+                  std::span<const std::string> reserved, std::string_view source) {
+  Terms terms{.label = std::move(label)};
+  resolve_columns(right, columns, source);
+  std::vector<std::string> used;
+  terms.label.collect_columns(used);
+  collect_offset_columns(right, used);
+  std::set<std::string> excluded(reserved.begin(), reserved.end());
+  excluded.insert(used.begin(), used.end());
+  std::vector<Expression> dot;
+  for (const std::string& name : columns) {
+    if (!excluded.contains(name)) dot.push_back({.name = name});
+  }
+  list_terms(right, std::move(dot), reserved, terms);
+  if (!has_dot(right)) return terms;
+
+  std::set<std::string> taken;
+  for (const Expression& term : terms.features) {
+    for (const Expression& variable : variables_of(term)) {
+      const Expression& input = innermost_input(variable);
+      if (input.is_column()) taken.insert(input.name);
+    }
+  }
+  for (const std::string& name : columns) {
+    if (!taken.contains(name)) {
+      terms.dot_left_out.push_back(name);
+    } else if (!excluded.contains(name)) {
+      terms.dot_took.push_back(name);
+    }
+  }
+  return terms;
+}
+
 }  // namespace
 
 const std::string& resolve_column(std::span<const std::string> columns, std::string_view wanted,
@@ -317,39 +351,38 @@ const Expression& innermost_input(const Expression& variable) {
 
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
                      std::span<const std::string> reserved, std::string_view source) {
-  Terms terms{.label = formula.label};
-  Expression right = formula.terms;
-  resolve_columns(terms.label, columns, source);
-  resolve_columns(right, columns, source);
+  Expression label = formula.label;
+  resolve_columns(label, columns, source);
+  if (columns_in({&label, 1}).empty() && !label.contains(&Expression::is_history))
+    throw input_error("The formula's label, {}, names no column.", label.title());
+  return expand_side(std::move(label), formula.terms, columns, reserved, source);
+}
 
-  std::vector<std::string> used;
-  terms.label.collect_columns(used);
-  if (used.empty() && !terms.label.contains(&Expression::is_history))
-    throw input_error("The formula's label, {}, names no column.", terms.label.title());
-  collect_offset_columns(right, used);
-  std::set<std::string> excluded(reserved.begin(), reserved.end());
-  excluded.insert(used.begin(), used.end());
-  std::vector<Expression> dot;
-  for (const std::string& name : columns) {
-    if (!excluded.contains(name)) dot.push_back({.name = name});
-  }
-  list_terms(right, std::move(dot), reserved, terms);
-  if (!has_dot(right)) return terms;
+Terms expand_forecast_formula(const Formula& formula, std::span<const std::string> columns,
+                              std::span<const std::string> reserved, std::span<const std::string> not_numbers,
+                              std::string_view source) {
+  // Without a label, "." takes the signals too, and history terms may work on them.
+  const Expression no_label{.kind = Kind::number};
+  std::vector<std::string> no_signals(reserved.begin(), reserved.end());
+  no_signals.insert(no_signals.end(), not_numbers.begin(), not_numbers.end());
+  Terms left = expand_side(no_label, formula.label, columns, no_signals, source);
+  std::vector<Expression>& signals = left.features;
+  if (signals.empty() || !left.offsets.empty() || !std::ranges::all_of(signals, &Expression::is_column))
+    throw input_error("The left side of a forecast's formula lists columns of numbers, as in a + b, unlike {}.",
+                      formula.label.to_string());
 
-  std::set<std::string> taken;
-  for (const Expression& term : terms.features) {
-    for (const Expression& variable : variables_of(term)) {
-      const Expression& input = innermost_input(variable);
-      if (input.is_column()) taken.insert(input.name);
-    }
+  Terms terms = expand_side(no_label, formula.terms, columns, reserved, source);
+  if (!terms.offsets.empty()) throw input_error("A forecast takes no offset().");
+  std::vector<Expression> features;
+  std::set<std::string> known;
+  for (const Expression& signal : signals) {
+    features.push_back({.kind = Kind::call, .name = "ffill", .arguments = {signal}});
+    known.insert({signal.to_string(), features.back().to_string()});
   }
-  for (const std::string& name : columns) {
-    if (!taken.contains(name)) {
-      terms.dot_left_out.push_back(name);
-    } else if (!excluded.contains(name)) {
-      terms.dot_took.push_back(name);
-    }
-  }
+  std::ranges::copy_if(terms.features, std::back_inserter(features),
+                       [&](const Expression& term) { return !known.contains(term.to_string()); });
+  terms.features = std::move(features);
+  terms.label = signals.size() == 1 ? signals[0] : Expression{.kind = Kind::sum, .arguments = signals};
   return terms;
 }
 

@@ -265,10 +265,10 @@ void check_printed(const Expression& expression, std::string_view subject) {
 
 }  // namespace
 
-Formula parse_formula(std::string_view text) {
+Formula parse_formula(std::string_view text, bool is_forecast) {
   Parser parser(text, "the formula");
   Formula formula;
-  formula.label = parser.parse(false);
+  formula.label = parser.parse(is_forecast);
   parser.expect('~', "\"~\" between the label and the features");
   formula.terms = parser.parse(true);
   parser.expect_end();

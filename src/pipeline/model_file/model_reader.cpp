@@ -5,6 +5,7 @@
 #include "model_file/model_parts.hpp"
 #include "model_file/reading_json.hpp"
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/io/files.hpp"
 #include "wearcast/pipeline/model_file.hpp"
@@ -43,6 +44,13 @@ Problem read_problem(const Json& json) {
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
   if (json.value("task", "") == name_of(Task::classification)) problem.task = Task::classification;
+  if (json.value("task", "") == name_of(Task::forecast)) {
+    problem.task = Task::forecast;
+    problem.horizon =
+        static_cast<std::size_t>(integer_in(json.at("horizon"), 1, kLongestHorizon + 1, "its horizon"));
+    require(problem.outputs() > 0 && problem.outputs() <= kMostForecastOutputs,
+            "its outputs are out of range");
+  }
   if (problem.task == Task::classification || json.contains("class_variable")) {
     const std::size_t count = problem.classes.emplace(read_variable(json.at("class_variable"))).levels.size();
     require(count >= 2 && count <= kMostClasses, "the number of its classes is out of range");
@@ -50,8 +58,8 @@ Problem read_problem(const Json& json) {
   return problem;
 }
 
-Candidate read_candidate(const Json& json) {
-  const Family& family = family_named(json.at("model").get<std::string>());
+Candidate read_candidate(const Json& json, Task task) {
+  const Family& family = family_named(json.at("model").get<std::string>(), task == Task::forecast);
   Candidate candidate{&family, Parameters(family.parameters)};
   require(json.at("parameters").is_object(), "its parameters have no names");
   for (const auto& entry : json.at("parameters").items()) {
@@ -105,6 +113,26 @@ void read_checks(const Json& json, Pipeline& pipeline) {
   }
 }
 
+void read_forecast(const Json& json, double level, Pipeline& pipeline) {
+  const Problem& problem = pipeline.problem;
+  const std::vector<std::string> signals = problem.signals();
+  const std::vector<FittedTerm>& terms = pipeline.features.terms;
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    require(i < terms.size() && terms[i].steps.size() == 1 && terms[i].expression().is_call("ffill"),
+            "its first terms are not its signals");
+  }
+  const auto numbers = [](const Json& object, const char* key, std::size_t count) {
+    return list_at(object, key, count).get<std::vector<double>>();
+  };
+  pipeline.signal_scales = numbers(json, "signal_scales", signals.size());
+  if (level == 0) return;
+  const Json& interval = json.at("forecast_interval");
+  pipeline.forecast_interval = {level, numbers(interval, "below", problem.outputs()),
+                                numbers(interval, "above", problem.outputs()),
+                                numbers(interval, "below_for_all_steps", signals.size()),
+                                numbers(interval, "above_for_all_steps", signals.size())};
+}
+
 Pipeline read_pipeline(const Json& json) {
   Pipeline pipeline{.problem = read_problem(json),
                     .training_rows = count_of(json.at("training_rows")),
@@ -112,13 +140,15 @@ Pipeline read_pipeline(const Json& json) {
   for (const std::string& text : optional_list<std::string>(json, "notes"))
     pipeline.warnings.push_back({.text = text});
   Problem& problem = pipeline.problem;
-  pipeline.candidate = read_candidate(json).settled(problem);
+  pipeline.candidate = read_candidate(json, problem.task).settled(problem);
+  problem.has_windows = pipeline.candidate.has_windows();
   pipeline.features = read_features(json, pipeline.candidate);
   problem.terms.offsets = pipeline.features.offsets;
   for (const FittedTerm& term : pipeline.features.terms) problem.terms.features.push_back(term.expression());
   const double level = pipeline.candidate.settings<LabelSettings>().interval;
   if (json.contains("interval")) pipeline.interval = read_interval(json["interval"], level);
-  require(pipeline.interval || level == 0, "the interval is missing");
+  if (problem.task == Task::forecast) read_forecast(json, level, pipeline);
+  require(pipeline.interval || pipeline.forecast_interval || level == 0, "the interval is missing");
   read_checks(json, pipeline);
   for (const Expression& term : problem.terms.features) check_feature(term);
   problem.reading = read_reading(json, pipeline);

@@ -93,6 +93,13 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
                         {"below", interval->below}, {"above", interval->above},
                         {"least", interval->least}, {"most", interval->most}};
   }
+  if (problem.task == Task::forecast) json["signal_scales"] = pipeline.signal_scales;
+  if (const auto& interval = pipeline.forecast_interval) {
+    json["forecast_interval"] = {{"below", interval->below},
+                                 {"above", interval->above},
+                                 {"below_for_all_steps", interval->below_for_all_steps},
+                                 {"above_for_all_steps", interval->above_for_all_steps}};
+  }
   add_checks(pipeline, json);
   if (problem.adjustment.is_fitted()) json["adjustment"] = problem.adjustment.to_json();
   add_features(pipeline.features, json);

@@ -16,6 +16,18 @@ RowMask ReportedModel::rows() const {
   return chosen;
 }
 
+std::string page_title(const Problem& problem) {
+  const std::vector<std::string> signals = problem.signals();
+  if (signals.empty()) return "Predicting " + problem.terms.label.title();
+  return fmt::format("Forecasting {}, {} ahead",
+                     signals.size() > 3 ? counted(std::ssize(signals), "signal") : list_names(signals),
+                     counted(static_cast<std::int64_t>(problem.horizon), "step"));
+}
+
+const char* baseline_name(const Problem& problem) {
+  return problem.task == Task::forecast ? "repeating the last value" : "without features";
+}
+
 std::string metric_title(std::string_view name) {
   const auto metric = std::ranges::find(all_metrics(), name, &Metric::name);
   return metric == all_metrics().end() ? std::string(name) : metric->title;
@@ -29,6 +41,7 @@ std::string score_text(std::string_view name, double value) {
 std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& metrics,
                                        const std::string& ranked_by) {
   std::vector<std::string> names{"rmse", "mae", "r2"};
+  if (problem.task == Task::forecast) names = {"rmse", "mse", "mae"};
   if (problem.class_count() > 0) names = {"log_loss", "accuracy", "f1", "roc_auc", "pr_auc"};
   if (!is_missing(metrics["concordance"])) names.emplace_back("concordance");
   std::erase(names, ranked_by);
@@ -44,6 +57,11 @@ std::vector<Note> caveats(const RunFacts& run, std::span<const Warning> of_model
   if (run.warnings.size() > kMostEach)
     notes.push_back(
         {"Warning", "", fmt::format("results.json has all {} warnings.", run.warnings.size()), true});
+  if (run.problem.signals().size() > 1) {
+    notes.push_back(
+        {"Note", "",
+         "In scores of all signals together, each error is divided by its signal's standard deviation."});
+  }
   if (run.counts.censored > 0) {
     notes.push_back(
         {"Note", "",

@@ -39,11 +39,28 @@ void add_survival(const ReportedModel& reported, Page& page);
 void add_tool_errors(const ReportedModel& reported, Page& page);
 /// `chosen` is the number of rounds to mark, or 0.
 void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page);
+/// For a network.
+void add_epochs(const Pipeline& pipeline, Page& page);
 void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page);
 /// Importances or coefficients.
 void add_weights(const ReportedModel& reported, Page& page);
 void add_coefficient_table(const ReportedModel& reported, Page& page);
 void add_tree(const Pipeline& pipeline, Page& page);
+
+/// The errors of a model or a baseline, under its name.
+struct NamedForecasts {
+  std::string name;
+  const ForecastErrors& errors;
+  bool is_baseline = false;
+};
+
+/// Adds the sections on forecasts: those of the first model against the truth, and all errors by step and by
+/// signal.
+void add_forecast_sections(const Problem& problem, std::span<const NamedForecasts> models, Page& page);
+/// "Predicting wear", "Forecasting 7 signals, 96 steps ahead"
+std::string page_title(const Problem& problem);
+/// "without features", "repeating the last value"
+const char* baseline_name(const Problem& problem);
 
 /// The parameters whose values differ among the candidates that have not failed.
 std::vector<std::string> searched_parameters(const FamilyResult& family);

@@ -24,11 +24,11 @@ std::string spread_text(const CandidateResult& winner, const Metric& metric) {
                      score_text(metric.name, std::ranges::max(scores)), scores.size());
 }
 
-std::string baseline_text(const Study& study, const CandidateResult& winner) {
+std::string baseline_text(const Study& study, const Problem& problem, const CandidateResult& winner) {
   const Metric& metric = *study.ranked_by;
   const double baseline = study.baseline.cv[metric.name];
   const std::string text =
-      fmt::format("A baseline without features has {}", score_text(metric.name, baseline));
+      fmt::format("A baseline {} has {}", baseline_name(problem), score_text(metric.name, baseline));
   if (winner.cv.loss(metric) >= study.baseline.cv.loss(metric))
     return text + ", so the model is no better than that.";
   if (metric.higher_is_better) return text + '.';
@@ -84,11 +84,12 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
       {fmt::format("{} on {}", title, scope_of(split)), score(winner.cv),
        spread.folds > 1 ? fmt::format("SD {} over {} folds", chart::number_text(spread.sd, 3), spread.folds)
                         : "in one split"},
-      {"Baseline", score(study.baseline.cv), "without features"}};
+      {"Baseline", score(study.baseline.cv), baseline_name(run.problem)}};
   std::string text = fmt::format(
       "{} {}. On {}, its {} is {}, {}. {}", family.name(),
       candidates > 1 ? "is the best of " + counted(candidates, "candidate") : "is the only candidate",
-      scope_of(split), title, score(winner.cv), spread_text(winner, metric), baseline_text(study, winner));
+      scope_of(split), title, score(winner.cv), spread_text(winner, metric),
+      baseline_text(study, run.problem, winner));
   if (family.test) {
     const std::string size = split.test.members.empty() ? counted(split.test.rows, "row")
                                                         : counted(std::ssize(split.test.members),
@@ -108,7 +109,7 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
   page.paragraph(text, true);
 
   std::vector<Note> notes = caveats(run, family.warnings);
-  if (!split.unseen_tools) {
+  if (!split.unseen_tools && !(run.problem.task == Task::forecast && split.forward())) {
     notes.insert(
         notes.begin(),
         {"Warning", "",

@@ -34,7 +34,9 @@ PageTable model_table(const Study& study, const Families& families, const Proble
         choice_text(*family, family->best().candidate) +
             (family->best().converged && family->converged ? "" : " (not converged)"));
   }
-  add("baseline", study.baseline, study.baseline_test, "no features");
+  const bool is_forecast = problem.task == Task::forecast;
+  if (is_forecast) add("baseline", study.last_period, study.last_period_test, "the last period");
+  add("baseline", study.baseline, study.baseline_test, is_forecast ? "the last value" : "no features");
   return table;
 }
 
@@ -72,31 +74,26 @@ void add_folds(const Split& split, const FamilyResult& family, const Metric& met
   page.table(table);
 }
 
-}  // namespace
+void add_forecast_details(const Study& study, const Families& families, std::span<const Pipeline> pipelines,
+                          Page& page) {
+  std::vector<NamedForecasts> errors;
+  for (const FamilyResult* family : families) errors.push_back({family->name(), family->best().cv.forecasts});
+  errors.push_back({"last period", study.last_period.cv.forecasts, true});
+  errors.push_back({"last value", study.baseline.cv.forecasts, true});
+  add_forecast_sections(pipelines.front().problem, errors, page);
+  page.section("Tuning");
+  for (const FamilyResult* family : families) add_parameter_curves(*family, *study.ranked_by, page);
+  for (const Pipeline& pipeline : pipelines) add_epochs(pipeline, page);
+}
 
-Report study_report(const Study& study, const Split& split, const RunFacts& run) {
-  const Families families = ranked_families(study);
-  std::vector<Pipeline> pipelines;
-  pipelines.reserve(families.size());
-  for (const FamilyResult* family : families)
-    pipelines.push_back(
-        parse_model(family->first_round.empty() ? family->model : family->first_round, family->name()));
+void add_details(const Study& study, const Families& families, std::span<const Pipeline> pipelines,
+                 Page& page) {
   std::vector<ReportedModel> models;
   models.reserve(families.size());
   for (std::size_t i = 0; i < families.size(); ++i)
     models.push_back({pipelines[i], study.sample.value(), families[i]->best().diagnostics.value()});
   const ReportedModel& best = models.front();
-  const CandidateResult& winner = families.front()->best();
-
-  Page page("tune", "Predicting " + best.label(), run.problem.formula);
-  page.section("The answer");
-  add_answer(study, split, run, page);
-  page.section("Models");
-  page.table(model_table(study, families, run.problem));
-  page.notes(failures(study));
-  add_comparisons(study, page);
-
-  add_prediction_sections(best, winner.cv, "Predictions of " + best.name(), page);
+  add_prediction_sections(best, families.front()->best().cv, "Predictions of " + best.name(), page);
   page.section("Tuning");
   if (std::ranges::any_of(families,
                           [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {
@@ -114,6 +111,26 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   for (const ReportedModel& reported : models) add_survival(reported, page);
   for (const Pipeline& pipeline : pipelines) add_tree(pipeline, page);
   add_coefficient_table(best, page);
+}
+
+}  // namespace
+
+Report study_report(const Study& study, const Split& split, const RunFacts& run) {
+  const Families families = ranked_families(study);
+  std::vector<Pipeline> pipelines;
+  pipelines.reserve(families.size());
+  for (const FamilyResult* family : families)
+    pipelines.push_back(
+        parse_model(family->first_round.empty() ? family->model : family->first_round, family->name()));
+
+  Page page("tune", page_title(run.problem), run.problem.formula);
+  page.section("The answer");
+  add_answer(study, split, run, page);
+  page.section("Models");
+  page.table(model_table(study, families, run.problem));
+  page.notes(failures(study));
+  add_comparisons(study, page);
+  (run.problem.task == Task::forecast ? add_forecast_details : add_details)(study, families, pipelines, page);
   page.section("Folds");
   add_folds(split, *families.front(), *study.ranked_by, page);
   return page.finish(run.provenance);

@@ -1,5 +1,7 @@
 #include "wearcast/core/format.hpp"
 
+#include <array>
+
 #include "model/model_figures.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -16,15 +18,15 @@ void add_answer(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts
   const Family& family = *pipeline.candidate.family;
   std::vector<Card> cards{{"Model", family.name, "fitted on " + counted(pipeline.training_rows, "row")},
                           {title + " on training rows", own, "not on unseen tools"},
-                          {"Baseline", baseline, "without features"}};
+                          {"Baseline", baseline, baseline_name(run.problem)}};
   if (const auto error = pipeline.model->details().out_of_bag_error) {
     cards.push_back({run.problem.class_count() > 0 ? "Wrong classes out of bag" : "RMSE out of bag",
                      chart::number_text(*error), "unseen rows of tools that it has seen"});
   }
   page.cards(cards);
-  page.paragraph(fmt::format("{} is {}. On {}, its {} is {}, and that of a baseline without features is {}.",
-                             family.name, family.summary, counted(fit.metrics.rows, "training row"), title,
-                             own, baseline),
+  page.paragraph(fmt::format("{} is {}. On {}, its {} is {}, and that of a baseline {} is {}.", family.name,
+                             family.summary, counted(fit.metrics.rows, "training row"), title, own,
+                             baseline_name(run.problem), baseline),
                  true);
   std::vector<Note> notes = caveats(run, pipeline.warnings);
   notes.insert(notes.begin(), {"Warning", "",
@@ -53,7 +55,7 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
   const std::string metric = has_classes                          ? "log_loss"
                              : is_missing(fit.metrics["pinball"]) ? "rmse"
                                                                   : "pinball";
-  Page page("train", "Predicting " + reported.label(), run.problem.formula);
+  Page page("train", page_title(run.problem), run.problem.formula);
   page.section("The answer");
   add_answer(pipeline, fit, run, metric, page);
   page.table(score_table(pipeline, fit, metric));
@@ -62,6 +64,15 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
     settings.push_back(name + ' ' + to_string(value));
   page.paragraph(fmt::format("Its parameters are {}.", list_names(settings, settings.size())));
 
+  if (run.problem.task == Task::forecast) {
+    const std::array<NamedForecasts, 3> errors{{{reported.name(), fit.metrics.forecasts},
+                                                {"last period", fit.last_period.forecasts, true},
+                                                {"last value", fit.baseline.forecasts, true}}};
+    add_forecast_sections(run.problem, errors, page);
+    page.section("Inside the model");
+    add_epochs(pipeline, page);
+    return page.finish(run.provenance);
+  }
   add_prediction_sections(reported, fit.metrics, "Predictions", page);
   page.section("Inside the model");
   add_weights(reported, page);

@@ -21,6 +21,14 @@ void add_curve(const std::vector<Point>& points, std::size_t colour, const char*
     plot.dots(points, {series_colour(colour), is_joined ? 6.0 : 9.0}, is_joined ? "" : name);
 }
 
+/// Up to about 500 points.
+std::vector<Point> by_round(std::span<const double> values) {
+  std::vector<Point> points;
+  for (std::size_t round = 0; round < values.size(); round += values.size() / 500 + 1)
+    points.push_back({static_cast<double>(round + 1), values[round]});
+  return points;
+}
+
 /// For each value of a parameter, the best of the candidates that are otherwise most like the winner.
 std::map<ParameterValue, const CandidateResult*> slice_of(const FamilyResult& family, const std::string& name,
                                                           const Metric& metric) {
@@ -77,7 +85,22 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
   }
 }
 
+void add_epochs(const Pipeline& pipeline, Page& page) {
+  const ModelDetails details = pipeline.model->details();
+  if (details.epoch_losses.size() < 2) return;
+  Plot plot{{"epoch", Axis::Kind::count}, {"mean loss"}};
+  add_curve(by_round(details.epoch_losses), 4, "training", true, plot);
+  add_curve(by_round(details.held_out_errors), 0, "held out", true, plot);
+  if (!details.held_out_errors.empty())
+    plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "kept"});
+  const std::string& name = pipeline.candidate.family->name;
+  page.figure({"epochs-" + name, name + ": epoch by epoch",
+               "Of the saved model's first network. An epoch is one pass over the training rows.",
+               draw(plot, kHalf, 250)});
+}
+
 void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page) {
+  add_epochs(reported.pipeline, page);
   if (reported.diagnostics.rounds.size() < 2) return;
   const bool has_classes = reported.pipeline.problem.class_count() > 0;
   const Axis rounds{"boosting round", Axis::Kind::count};
@@ -100,10 +123,7 @@ void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page) {
   const std::vector<double>& errors = details.held_out_errors;
   if (errors.empty()) return;
   Plot stopping{rounds, {metric_title(details.held_out_metric)}};
-  std::vector<Point> points;
-  for (std::size_t round = 0; round < errors.size(); round += errors.size() / 500 + 1)
-    points.push_back({static_cast<double>(round + 1), errors[round]});
-  add_curve(points, 0, "validation", true, stopping);
+  add_curve(by_round(errors), 0, "validation", true, stopping);
   stopping.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "best round"});
   page.figure({"early-stopping", "Early stopping", "On the rows that were held out for it.",
                draw(stopping, kHalf, 250)});

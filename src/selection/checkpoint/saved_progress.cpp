@@ -30,6 +30,7 @@ void SavedProgress::resume(const Reader& read) {
   const std::scoped_lock lock(mutex_);
   const std::size_t fit = fits_begun_++;
   steps_ = 0;
+  state_place_.reset();
   while (next_file_ < found_.size()) {
     std::string& file = found_[next_file_];
     std::string_view rest = std::string_view(file).substr(bytes_read_);
@@ -50,11 +51,25 @@ void SavedProgress::record(std::size_t steps, const Writer& write) {
   const std::size_t first = std::exchange(steps_, steps);
   if (first == steps) return;
   const std::scoped_lock lock(mutex_);
+  append(first, write);
+}
+
+void SavedProgress::record_state(std::size_t steps, const Writer& write) {
+  const std::size_t first = std::exchange(steps_, steps);
+  if (first == steps) return;
+  const std::scoped_lock lock(mutex_);
+  if (!state_place_) state_place_ = {next_file_, unsaved_, first};
+  next_file_ = state_place_->file;
+  unsaved_ = state_place_->bytes_before;
+  append(state_place_->first, write);
+}
+
+void SavedProgress::append(std::size_t first, const Writer& write) {
   has_advanced_ = true;
   // Files that are still unread do not follow on from this work, which replaces them.
   found_.clear();
   if (!writes_) return;
-  put<std::size_t>(unsaved_, std::array{fits_begun_ - 1, first, steps});
+  put<std::size_t>(unsaved_, std::array{fits_begun_ - 1, first, steps_});
   write(unsaved_, first);
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <string>
+#include <optional>
 #include <vector>
 
 #include "checkpoint/checkpoint_files.hpp"
@@ -24,6 +25,7 @@ class SavedProgress final : public FitCheckpoint {
 
   void resume(const Reader& read) override;
   void record(std::size_t steps, const Writer& write) override;
+  void record_state(std::size_t steps, const Writer& write) override;
 
   /// Whether this run has added a step.
   bool has_advanced() const { return has_advanced_; }
@@ -32,6 +34,16 @@ class SavedProgress final : public FitCheckpoint {
   void save();
 
  private:
+  /// Where the present fit's state stands: its file, the bytes before it there, and the steps before it.
+  struct StatePlace {
+    std::size_t file;
+    std::string bytes_before;
+    std::size_t first;
+  };
+
+  /// The caller holds the mutex.
+  void append(std::size_t first, const Writer& write);
+
   const CheckpointFiles& files_;
   std::mutex& mutex_;
   std::string prefix_;
@@ -48,6 +60,7 @@ class SavedProgress final : public FitCheckpoint {
   std::size_t steps_ = 0;
   bool has_advanced_ = false;
   std::string unsaved_;
+  std::optional<StatePlace> state_place_;
 };
 
 }  // namespace wearcast

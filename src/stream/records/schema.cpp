@@ -37,6 +37,9 @@ std::string advice_on_origin(const SavedReading& trained, const std::string& nam
         " Records do not show where a tool was changed. Name the tools' column with [[group]], or write "
         "[[group none]] if all are one tool's.");
   }
+  if (name.ends_with(reports_column("")))
+    return message(
+        " It has a pivoted signal only where that reports. Add it, as replay does with [[reports]].");
   const std::string origin = io::origin_in_training(trained, name);
   if (origin.empty() && !trained.extraction.empty()) return kAdviceOnRawSignals;
   return origin.empty() ? origin
@@ -50,8 +53,7 @@ std::string advice_on_origin(const SavedReading& trained, const std::string& nam
 
 Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
     : one_series_(pipeline.problem.roles.one_series),
-      needs_order_(!history_calls(pipeline.problem.terms.features).empty() ||
-                   !history_calls(pipeline.problem.terms.offsets).empty()),
+      needs_order_(pipeline.problem.has_history() || !history_calls(pipeline.problem.terms.offsets).empty()),
       dates_{options.reading.date_order, pipeline.problem.reading.date_orders} {
   const Problem& problem = pipeline.problem;
   ReadOptions reading = options.reading;

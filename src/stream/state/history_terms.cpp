@@ -9,20 +9,26 @@
 namespace wearcast::stream {
 namespace {
 
-std::vector<Expression> calls_of(const Problem& problem) {
+std::vector<Expression> calls_of(const Problem& problem, bool of_timing) {
   std::vector<Expression> terms = problem.terms.features;
   terms.insert(terms.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
-  return history_calls(terms);
+  std::vector<Expression> calls = history_calls(terms);
+  std::erase_if(calls, [&](const Expression& call) { return is_timing_term(call) != of_timing; });
+  return calls;
 }
 
 }  // namespace
 
-HistoryTerms::HistoryTerms(const Problem& problem, const Schema& schema)
-    : calls_(calls_of(problem)),
-      signals_(problem.adjustment, calls_),
-      resample_(problem.resample),
-      means_(problem.means()),
+HistoryTerms::HistoryTerms(const Pipeline& pipeline, const Schema& schema)
+    : features_(pipeline.features),
+      model_windows_(pipeline.problem.has_windows ? std::make_unique<ModelWindows>(pipeline) : nullptr),
+      calls_(calls_of(pipeline.problem, false)),
+      timing_calls_(calls_of(pipeline.problem, true)),
+      signals_(pipeline.problem.adjustment, calls_),
+      resample_(pipeline.problem.resample),
+      means_(pipeline.problem.means()),
       step_rows_(schema) {
+  const Problem& problem = pipeline.problem;
   by_row_.resize(calls_.size());
   // With resampling, the windows hold a whole reading too.
   if (resample_ > 0) signature_ = fmt::format("{} {}", resample_, schema.signature());
@@ -30,26 +36,35 @@ HistoryTerms::HistoryTerms(const Problem& problem, const Schema& schema)
     inputs_.push_back(signals_.input_of(call));
     signature_ += call.column_name();
   }
+  for (const Expression& call : timing_calls_) signature_ += call.column_name();
   // The windows hold adjusted values.
   if (problem.adjustment.is_fitted()) signature_ += to_text(problem.adjustment.to_json());
+  if (model_windows_) signature_ += model_windows_->signature();
 }
 
 std::shared_ptr<Windows> HistoryTerms::new_windows() const {
   auto windows = std::make_shared<Windows>();
   for (const Expression& call : calls_) windows->terms.push_back(history_state(call, means_));
+  for (const Expression& call : timing_calls_) windows->terms.push_back(history_state(call));
   return windows;
 }
 
 bool HistoryTerms::add(const std::shared_ptr<Windows>& windows, const Record& record) {
   if (empty()) return true;
+  if (!timing_calls_.empty()) timed_rows_.emplace_back(windows, record.order);
+  const auto add_to_model = [&](NewSteps steps) {
+    if (model_windows_) model_windows_->add({windows, &windows->recent}, steps);
+  };
   if (resample_ == 0) {
     steps_.push_back({windows});
+    add_to_model({1, true});
     return true;
   }
   NewSteps steps = windows->grid.advance(record.order, resample_);
   // After a gap that is too long to take, the windows go on as if there had been none.
   const bool fits = steps.count >= 0 && steps.count <= kMostStepsPerGap;
   if (!fits) steps = {1, true};
+  add_to_model(steps);
   steps.for_each(windows->latest, record.reading,
                  [&](const Reading& reading) { add_step(reading, {windows}); });
   if (steps.count < 1) add_step(record.reading, {.windows = windows, .advances = false});
@@ -78,6 +93,21 @@ void HistoryTerms::add_terms(Table& table) {
   }
 }
 
+void HistoryTerms::add_timing_terms(Table& table) {
+  for (std::size_t term = 0; term < timing_calls_.size(); ++term) {
+    ComputedColumns computed;
+    const std::span<const double> input = evaluate(timing_calls_[term].input(), table, computed);
+    Buffer<double> values(input.begin(), input.end());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto& [windows, time] = timed_rows_[i];
+      windows->terms[calls_.size() + term]->take_at({&values[i], 1}, {&time, 1});
+      if (!std::isfinite(values[i])) values[i] = kMissing;
+    }
+    table.columns.push_back({timing_calls_[term].column_name(), std::move(values)});
+  }
+  timed_rows_.clear();
+}
+
 void HistoryTerms::take_steps() {
   Table table = step_rows_.take();
   add_terms(table);
@@ -94,15 +124,17 @@ void HistoryTerms::take_steps() {
   steps_.clear();
 }
 
-void HistoryTerms::finish(Table& table) {
+Design HistoryTerms::finish(Table& table) {
+  add_timing_terms(table);
   if (resample_ == 0) {
     add_terms(table);
     steps_.clear();
-    return;
+  } else {
+    take_steps();
+    for (std::size_t term = 0; term < calls_.size(); ++term)
+      table.columns.push_back({calls_[term].column_name(), std::exchange(by_row_[term], {})});
   }
-  take_steps();
-  for (std::size_t term = 0; term < calls_.size(); ++term)
-    table.columns.push_back({calls_[term].column_name(), std::exchange(by_row_[term], {})});
+  return model_windows_ ? model_windows_->finish(table) : features_.apply(table);
 }
 
 }  // namespace wearcast::stream

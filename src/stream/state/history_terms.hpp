@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "records/table_builder.hpp"
+#include "state/model_windows.hpp"
 #include "wearcast/features/history.hpp"
 #include "wearcast/features/resampling.hpp"
 
@@ -18,22 +19,28 @@ struct Windows {
   GridPosition grid;
   Reading latest;
   std::vector<double> values;
+  RecentSteps recent;
 };
 
-/// Computes history terms for the interleaved records of many tools, a batch at a time.
+/// Computes history terms, and any windows of the model, for the interleaved records of many tools, a batch
+/// at a time.
 class HistoryTerms {
  public:
-  HistoryTerms(const Problem& problem, const Schema& schema);
+  /// Refers to `pipeline`.
+  HistoryTerms(const Pipeline& pipeline, const Schema& schema);
 
-  bool empty() const { return calls_.empty(); }
+  bool empty() const { return calls_.empty() && timing_calls_.empty() && !model_windows_; }
+  /// Null unless the model has windows.
+  const ModelWindows* model_windows() const { return model_windows_.get(); }
   /// Differs between models whose windows do.
   const std::string& signature() const { return signature_; }
   std::shared_ptr<Windows> new_windows() const;
 
   /// Notes the next row of the batch. Returns false if steps had to be left out.
   bool add(const std::shared_ptr<Windows>& windows, const Record& record);
-  /// Takes the batch's rows through their windows, and adds a column for each term.
-  void finish(Table& table);
+  /// Takes the batch's rows through their windows, and adds a column for each term. Returns what the model
+  /// sees, which is valid until the next call.
+  Design finish(Table& table);
 
  private:
   struct Step {
@@ -45,10 +52,17 @@ class HistoryTerms {
   };
 
   void add_terms(Table& table);
+  void add_timing_terms(Table& table);
   void add_step(const Reading& reading, Step step);
   void take_steps();
 
+  const FeatureMap& features_;
+  std::unique_ptr<ModelWindows> model_windows_;
   std::vector<Expression> calls_;
+  /// Their states follow those of `calls_`.
+  std::vector<Expression> timing_calls_;
+  /// Only with those: the windows and the order of each row of the batch.
+  std::vector<std::pair<std::shared_ptr<Windows>, double>> timed_rows_;
   AdjustedSignals signals_;
   /// By call.
   std::vector<Expression> inputs_;

@@ -28,11 +28,16 @@ void transfer_grid(auto& archive, auto& windows) {
   archive(windows.grid, windows.latest.numbers, windows.latest.texts, windows.values);
 }
 
+void transfer_recent(auto& archive, auto& recent) {
+  archive(recent.steps, recent.latest_row, recent.alert_rows_left);
+}
+
 std::string windows_bytes(const Windows& windows) {
   std::string saved;
   ByteWriter writer{saved};
   for (const auto& term : windows.terms) writer(term->save());
   transfer_grid(writer, windows);
+  if (!windows.recent.steps.empty()) transfer_recent(writer, windows.recent);
   return saved;
 }
 
@@ -106,7 +111,7 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
     return "The state was saved under a model with another label, group or order, so its windows and alerts "
            "are not used.";
   if (!same_windows && !history_.empty())
-    return "The state was saved under a model with other history terms or another adjustment for the "
+    return "The state was saved under a model with other history terms, features or adjustment for the "
            "conditions, so its windows are not used.";
   return {};
 }
@@ -131,6 +136,11 @@ std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const 
     term->restore(values);
   }
   transfer_grid(reader, *windows);
+  if (const ModelWindows* of_model = history_.model_windows()) {
+    if (!reader.bytes.empty()) transfer_recent(reader, windows->recent);
+    reader.require(of_model->suits(windows->recent) &&
+                   (is_missing(windows->grid.start) || !windows->recent.steps.empty()));
+  }
   const Reading& latest = windows->latest;
   reader.require(is_missing(windows->grid.start)
                      ? windows->grid.latest_step == -1

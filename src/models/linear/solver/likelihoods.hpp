@@ -10,8 +10,6 @@
 
 namespace wearcast::linear {
 
-/// What is known of a life at its row's time: it ended then, ends later, or had ended before.
-enum class Censoring : std::uint8_t { none, right, left };
 
 /// Minus the log likelihood, without the scale's part. The combination is the standardised log time.
 void life_terms(Distribution distribution, std::span<const Censoring> censoring, RowTerms& terms);

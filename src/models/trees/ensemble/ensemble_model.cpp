@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "built_in.hpp"
 #include "trees/learners.hpp"
 #include "wearcast/core/json.hpp"
 #include "wearcast/core/message.hpp"
@@ -116,15 +117,11 @@ class EnsembleModel final : public Model {
                                      counted(bag->rows, "row"))});
     }
     if (const std::vector<double>& errors = ensemble_.held_out_errors; !errors.empty()) {
-      const std::vector<std::string> names = description["early_stopping"]["held_out"];
-      const std::string held_out =
-          names.empty() ? "the last rows"
-                        : (description["group"].empty() ? "the files " : "the tools ") + list_names(names);
       const std::size_t best = ensemble_.rounds();
       facts.push_back(
           {"early stopping",
            fmt::format("kept {} of {}, with {} {} on {}", best, counted(std::ssize(errors), "round"),
-                       ensemble_.held_out_metric, figure(errors[best - 1]), held_out)});
+                       ensemble_.held_out_metric, figure(errors[best - 1]), held_out_text(description))});
     }
     if (ensemble_.life_distribution)
       facts.push_back({"scale", fmt::format("{:.7g}", ensemble_.scales.back())});

@@ -1,33 +1,25 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 
+#include "shortest_time.hpp"
 #include "trees/losses/newton_loss.hpp"
 #include "wearcast/core/error.hpp"
 
 namespace wearcast::trees {
 namespace {
 
-/// The masked rows with the logs of their times as labels. A failure at time 0 is left-censored at the
-/// smallest positive time, and a censored 0 says nothing.
+/// The masked rows with the logs of their times as labels.
 class LogLives : public MaskedRows {
  public:
   /// Collective. Throws an input error if no time is positive.
   explicit LogLives(const LossContext& context)
       : MaskedRows(context.comm, context.examples), distribution_(context.settings.distribution) {
     const Examples& examples = context.examples;
-    double shortest = std::numeric_limits<double>::infinity();
     for (std::size_t row = 0; row < examples.rows.size(); ++row) {
-      if (examples.rows[row] == 0) continue;
-      const bool failed = (*examples.failed)[row] != 0;
-      const bool positive = examples.label()[row] > 0;
-      censoring_.push_back(positive ? (failed ? Censoring::none : Censoring::right)
-                                    : (failed ? Censoring::left : Censoring::unknown));
-      if (positive) shortest = std::min(shortest, examples.label()[row]);
+      if (examples.rows[row] != 0)
+        censoring_.push_back(censoring_at(examples.label()[row], (*examples.failed)[row] != 0));
     }
-    context.comm.min({&shortest, 1});
-    if (std::isinf(shortest))
-      throw input_error("The AFT loss needs a time above 0, and these rows have none.");
+    const double shortest = shortest_time(context.comm, examples);
     for (double& label : labels) label = portable_log(std::max(label, shortest));
   }
 

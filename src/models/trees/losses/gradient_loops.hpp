@@ -22,16 +22,6 @@ inline constexpr double kLeastProbability = 1e-15;
 /// Without this limit, one far-off life would decide a leaf.
 inline constexpr double kLargestSlope = 100;
 
-enum class Censoring : std::uint8_t { none, right, left, unknown };
-
-/// Minus the log likelihood at z = (log time - location) / scale, without the scale's part.
-template <class Known>
-LossTerms life_terms(Known known, Censoring censoring, double z) {
-  if (censoring == Censoring::none) return known.at(z);
-  if (censoring == Censoring::right) return known.above(z);
-  return censoring == Censoring::left ? known.below(z) : LossTerms{};
-}
-
 struct LifeRows {
   Distribution distribution;
   const Censoring* censoring;

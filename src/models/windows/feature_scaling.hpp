@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "wearcast/core/exact_sum.hpp"
+#include "wearcast/models/learner.hpp"
+
+namespace wearcast {
+
+/// Standardises the features of a design with windows: (value - offset) * factor.
+struct FeatureScaling {
+  std::vector<double> offsets;
+  /// A feature that is constant in training gets 0, and an indicator 1, since a rare one would become huge.
+  std::vector<double> factors;
+
+  /// Collective. From the masked rows' own steps.
+  static FeatureScaling fit(const Communicator& comm, const Design& design, const RowMask& rows);
+  static FeatureScaling load(const Json& json, std::size_t features);
+  void save(Json& json) const;
+};
+
+/// The mean of one feature over a window.
+inline double window_mean(const StepFeatures& steps, const RowWindow& window, std::size_t feature) {
+  // Relative to the latest value, so that a constant stays exact.
+  const double latest = steps.at(window.last)[feature];
+  const double* first = steps.at(window.first) + feature;
+  const double sum = lane_sum(window.length(), [&](std::size_t i) { return first[i * steps.width] - latest; });
+  return latest + sum / static_cast<double>(window.length());
+}
+
+/// Collective. The weighted sum of `term(row)` over the examples' rows.
+template <class Term>
+double weighted_sum(const Communicator& comm, const Examples& examples, Term term) {
+  ExactSum sum;
+  for (std::size_t row = 0; row < examples.rows.size(); ++row) {
+    if (examples.rows[row] != 0) sum.add(term(row) * (examples.weights ? (*examples.weights)[row] : 1));
+  }
+  return comm.sum(sum);
+}
+
+}  // namespace wearcast
