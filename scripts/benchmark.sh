@@ -28,6 +28,7 @@ if [[ " $* " == *' --help '* ]]; then exec "${compare[@]}"; fi
 
 needed=$("${compare[@]}" --list-peers)
 if [[ $needed == *spark* ]]; then require_environment spark python=3.12 'pyspark>=4' 'openjdk=17' pyarrow h5py; fi
+if [[ $needed == *pytorch* ]]; then require_environment pytorch python=3.12 pytorch-cpu h5py pandas; fi
 if [[ $needed == *survreg* ]]; then require_packages r-base-core r-cran-survival; fi
 require_packages "${BUILD_PACKAGES[@]}" time
 source scripts/lib/mpi.sh

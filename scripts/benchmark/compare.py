@@ -21,7 +21,7 @@ METRIC_NAMES = {"rmse": "RMSE", "mae": "MAE", "log_loss": "log loss"}
 
 
 def run_peer(peer: str, work: str, solver: str, cache: Path, ours: Wearcast) -> Result:
-    prefix = cache / ("spark" if peer == "spark" else "peers")
+    prefix = cache / (peer if peer in ("spark", "pytorch") else "peers")
     python = str(prefix / "bin" / "python")
     settings = {
         "JAVA_HOME": str(prefix / "lib" / "jvm"),

@@ -10,7 +10,7 @@ from typing import Any
 
 import tables
 import waveforms
-from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, Model, Work
+from workloads import BATCH_SIZE, BINS, EPOCHS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, Model, Work
 
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
 
@@ -41,6 +41,9 @@ def model_options(model: Model, searched: bool = False) -> list[str]:
             f"--elastic-net-param={model.lasso_share}",
             "--standardization=false",
         ]
+    if model.hidden_size > 0:
+        options += [f"--hidden-size={model.hidden_size}", f"--layers={model.layers}", f"--lookback={WINDOW}"]
+        options += [f"--epochs={EPOCHS}", f"--batch-size={BATCH_SIZE}", "--early-stopping-rounds=0"]
     if model.family == "glm":
         options += ["--family=gamma", "--link=log"]
     return options + ([f"--step-size={STEP_SIZE}", f"--loss={model.loss}"] if model.family == "gbt" else [])

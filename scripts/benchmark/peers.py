@@ -20,7 +20,7 @@ import numpy as np
 import solvers
 import tables
 import waveforms
-from workloads import BINS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, WORKS, Model, Work
+from workloads import BATCH_SIZE, BINS, EPOCHS, SENSORS, STEP_SIZE, TUNED_TREES, WINDOW, WORKS, Model, Work
 
 # The share of the rows that a bootstrap sample holds. LightGBM and XGBoost draw without replacement.
 BAGGED_SHARE = 0.632
@@ -190,6 +190,45 @@ def sklearn_default(trial: Trial) -> None:
     sklearn(trial)
 
 
+def pytorch(trial: Trial) -> None:
+    """Its windows are made before the clock starts. Small networks can be faster on one thread."""
+    import torch
+    from torch_networks import Network, train, windows_of
+
+    (model,) = trial.work.models
+    features, columns = trial.examples()
+    mean, spread = columns["y"].mean(), columns["y"].std()
+    labels = torch.from_numpy(((columns["y"] - mean) / spread).astype(np.float32))
+
+    def windows(rows: Any, tools: Any) -> Any:
+        return windows_of((rows - features.mean(0)) / features.std(0), tools, WINDOW)
+
+    def fit(threads: int, epochs: int) -> Any:
+        torch.set_num_threads(threads)
+        torch.manual_seed(1)
+        network = Network(model.family, WINDOW, features.shape[1], model.hidden_size, model.layers, 1)
+        trial.seconds = 0
+        trial.timed(train, network, inputs, labels, epochs, BATCH_SIZE)
+        return network
+
+    def seconds_on(threads: int) -> float:
+        fit(threads, 1)
+        fit(threads, 1)
+        return trial.seconds
+
+    inputs = windows(features, columns["tool"])
+    threads = min({1, trial.cores}, key=seconds_on)
+    network = fit(threads, EPOCHS)
+    trial.solver, trial.megabytes = f"on {threads} thread{'s' * (threads > 1)}", peak_megabytes()
+
+    def predict(rows: Any) -> Any:
+        with torch.no_grad():
+            batches = windows(rows, trial.load("-held-out")["tool"]).split(1024)
+            return mean + spread * torch.cat([network(batch)[:, 0] for batch in batches]).numpy()
+
+    trial.score(predict, None)
+
+
 def polars(trial: Trial) -> None:
     import polars as pl
 
@@ -323,7 +362,7 @@ def main() -> None:
     trial = Trial(WORKS[work], Path(folder), int(cores), "".join(solver))
     peers: dict[str, Any] = {
         run.__name__: run
-        for run in (lightgbm, xgboost, sklearn, polars, pyarrow, pandas, scipy, survreg, spark)
+        for run in (lightgbm, xgboost, sklearn, pytorch, polars, pyarrow, pandas, scipy, survreg, spark)
     }
     peers["lightgbm-quantized"] = partial(lightgbm, quantized=True)
     peers["sklearn-default"] = sklearn_default

@@ -64,6 +64,17 @@ def lives(rows: int) -> Columns:
     return columns | {"y": np.minimum(life, watched), "failed": (life <= watched).astype(float)}
 
 
+def wearing_tools(rows: int, signals: int, tool_rows: int) -> Columns:
+    """The label is a tool's wear. Each signal shows it through so much noise that it takes a window to tell."""
+    random = np.random.default_rng(5)
+    tool, age = np.divmod(np.arange(rows + HELD_OUT_ROWS), tool_rows)
+    wear = random.uniform(0.5, 1.5, tool[-1] + 1)[tool] * (age / tool_rows) ** 2
+    columns = {
+        f"x{i + 1}": np.sin(wear * (1 + i / 4) + i) + random.normal(size=len(wear)) for i in range(signals)
+    }
+    return columns | {"y": wear, "tool": tool}
+
+
 def fleet(program: Path, folder: Path) -> Columns:
     """Eleven machines in time order, so that neighbouring rows fall into the same bins."""
     options = ["--machines", "11", "--tools", "8", "--rows", str(HELD_OUT_ROWS), "--force"]
@@ -121,6 +132,7 @@ def make(name: str, folder: Path, program: Path) -> None:
         "short": lambda: friedman(500_000, 9) | {"fold": np.arange(500_000 + HELD_OUT_ROWS) % FOLDS},
         "runs": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) // 10_000},
         "mixed": lambda: friedman(2_000_000, 5) | {"tool": np.arange(2_000_000 + HELD_OUT_ROWS) % 200},
+        "windows": lambda: wearing_tools(14_336, 14, 224),
         "lives": lambda: lives(2_000_000),
         "fleet": lambda: fleet(program, folder / "machines"),
     }

@@ -13,6 +13,9 @@ class Model:
     # The strength of the penalty on coefficients in the data's own units, and the lasso's share of it.
     penalty: float = 0
     lasso_share: float = 0
+    # A network's.
+    hidden_size: int = 0
+    layers: int = 0
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,8 @@ class Work:
 
     @property
     def times_fit_alone(self) -> bool:
-        """A linear fit can take less time than reading its table, which the peer's clock leaves out."""
-        return "sklearn" in self.peers
+        """These fits can take less time than starting and reading, which the peer's clock leaves out."""
+        return "sklearn" in self.peers or "pytorch" in self.peers
 
 
 BOOSTING = Model("gbt", trees=100, depth=6, leaf_rows=20)
@@ -44,6 +47,8 @@ BINS = 255
 STEP_SIZE = 0.1
 TUNED_TREES = (25, 50, 100)
 WINDOW = 30
+EPOCHS = 20
+BATCH_SIZE = 256
 SENSORS = ("x1", "x2", "x3", "x4")
 
 LIGHTGBM = ("lightgbm", "lightgbm-quantized")
@@ -118,6 +123,21 @@ WORKS = {
         "log_loss",
     ),
     "gamma": linear("gamma GLM, log link, 2,000,000 x 9", "long", Model("glm")),
+    **{
+        family: Work(
+            f"{title}, {EPOCHS} epochs of 14,336 windows of {WINDOW} x 14",
+            "train",
+            "windows",
+            (Model(family, hidden_size=hidden_size, layers=layers),),
+            ("pytorch",),
+        )
+        for family, title, hidden_size, layers in (
+            ("mlp", "MLP of two layers of 64", 64, 2),
+            ("gru", "GRU of 32", 32, 1),
+            ("lstm", "LSTM of 64", 64, 1),
+            ("tcn", "TCN of three blocks of 32", 32, 3),
+        )
+    },
     "predict": Work(
         "predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), ("lightgbm", "xgboost")
     ),

@@ -36,7 +36,7 @@ void time_once(const Communicator& comm, const std::function<void(const Communic
 struct GeneratedRows {
   GeneratedRows(const Communicator& comm, const BenchWorkload& workload, std::int64_t total_rows)
       : problem(generated_problem(workload)),
-        table(generate_rows(Share::of(total_rows, comm), workload.has_events)),
+        table(generate_rows(Share::of(total_rows, comm), workload)),
         labels(read_labels(comm, table, problem)) {}
 
   Dataset dataset() const { return {problem, table, labels}; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -14,16 +15,18 @@ struct BenchWorkload {
   double row_share = 1;
   /// Whether some labels are censored.
   bool has_events = false;
-  /// Collective. `tree_share` scales its usual numbers of trees. Rank 0 gets the text of all that was
-  /// learned.
-  std::string (*run)(const Communicator& comm, const Dataset& data, double tree_share) = nullptr;
+  /// A network is measured only on request.
+  bool is_network = false;
+  /// Collective. `tree_share` scales its usual numbers of trees or epochs. Rank 0 gets the text of all that
+  /// was learned.
+  std::function<std::string(const Communicator& comm, const Dataset& data, double tree_share)> run;
 };
 
-/// boosting, forest, aft and tune.
+/// boosting, forest, aft, tune and the networks.
 std::span<const BenchWorkload> workloads();
 
 /// Nine features x1 to x9, a positive label y, `failed` and `tool`. A row depends on its identity alone.
-Table generate_rows(const Share& share, bool has_events);
+Table generate_rows(const Share& share, const BenchWorkload& workload);
 Problem generated_problem(const BenchWorkload& workload);
 
 }  // namespace wearcast

@@ -30,17 +30,18 @@ struct BenchSettings {
                    .help = "what stays fixed: all ranks' rows (strong) or each rank's (weak)",
                    .choices = {"strong", "weak", "both"}});
     bind(rows, {.name = "rows",
-                .help = "rows in all, for strong scaling. tune gets an eighth",
+                .help = "rows in all, for strong scaling. tune gets an eighth, and networks 1/32",
                 .minimum = 1000,
                 .maximum = 1e11});
     bind(rows_per_rank, {.name = "rows-per-rank",
-                         .help = "for weak scaling. tune gets an eighth",
+                         .help = "for weak scaling. tune gets an eighth, and networks 1/32",
                          .minimum = 1000,
                          .maximum = 1e9});
-    bind(trees, {.name = "num-trees",
-                 .help = "boosting rounds. The forest has half as many trees",
-                 .minimum = 1,
-                 .maximum = 100000});
+    bind(trees,
+         {.name = "num-trees",
+          .help = "boosting rounds. The forest has half as many trees, and networks' epochs grow with it",
+          .minimum = 1,
+          .maximum = 100000});
     bind(repeats, {.name = "repeats",
                    .help = "times that each is run. The median counts",
                    .minimum = 1,
@@ -69,7 +70,8 @@ ScalingPlan plan_of(const Communicator& world, const Arguments& arguments) {
   std::vector<std::string> chosen;
   for (const std::string& name : arguments.list("work")) chosen.push_back(to_string(work.parse(name)));
   for (const BenchWorkload& workload : workloads()) {
-    if (chosen.empty() || find_name(chosen, workload.name)) plan.workloads.push_back(&workload);
+    if (chosen.empty() ? !workload.is_network : find_name(chosen, workload.name).has_value())
+      plan.workloads.push_back(&workload);
   }
 
   const Parameter ranks{.name = "ranks",
@@ -137,7 +139,7 @@ void bench(const Communicator& world, const Arguments& given) {
 Command bench_command() {
   OptionGroup plan{
       "Measurements",
-      {{"work", "A,B", "any of " + list_names(workload_names()) + " [all]", true},
+      {{"work", "A,B", "any of " + list_names(workload_names()) + " [all but the networks]", true},
        {"ranks", "N,M", "the numbers of ranks to measure [1, 2, 4 and so on, up to those started]", true},
        {"control", "", "also time weak scaling with barriers in place of all messages, and compare"}}};
   for (const Parameter& parameter : parameters_of<BenchSettings>())
