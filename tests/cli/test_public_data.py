@@ -4,6 +4,7 @@ import array
 import os
 import re
 import shlex
+import statistics
 import sys
 import unittest
 from pathlib import Path
@@ -47,6 +48,42 @@ class PublicData(ProgramTest):
         self.assertEqual(last["rows"], 100)
         self.assertLessEqual(last["rmse"], 11.5)
         self.assertAlmostEqual(self.ask(*evaluate)["coverage"], 0.9, delta=0.03)
+
+    def test_engines_from_a_network_alone(self):
+        folder = Path(DATA).resolve() / "cmapss"
+        job = ["--config", REPOSITORY / "jobs" / "cmapss-network.ini"]
+        self.succeed("train", folder / "train_FD001.txt", *job, "--out", "run", ranks=2)
+        truth = ["--remaining", folder / "RUL_FD001.txt", "--per-group", "last"]
+        self.assertLessEqual(self.ask("evaluate", "run", folder / "test_FD001.txt", *truth)["rmse"], 11.0)
+
+    def test_forecasts_of_a_transformer(self):
+        header, *lines = (Path(DATA) / "ett" / "ETTh1.csv").read_text().splitlines()
+        rows = [line.split(",") for line in lines[:14400]]
+        signals = header.split(",")[1:]
+        self.write("past.csv", [["date", *signals], *rows[:11520]])
+        self.write("all.csv", [["date", *signals], *rows])
+        columns = [[float(row[1 + j]) for row in rows] for j in range(7)]
+
+        def mse():
+            starts = f'date >= "{rows[11519][0]}" & date <= "{rows[-97][0]}"'
+            self.succeed("predict", "run", "all.csv", "--where", starts, "--out", "p.csv", "--force", ranks=2)
+            forecasts = self.read_csv("p.csv")
+            self.assertEqual(len(forecasts), 2785)
+            return statistics.fmean(
+                statistics.fmean(
+                    (float(row[f"prediction_{name}_{step}"]) - truth[origin + step]) ** 2
+                    for origin, row in enumerate(forecasts, 11519)
+                    for step in range(1, 97)
+                )
+                / statistics.pvariance(truth[:8640])
+                for name, truth in zip(signals, columns, strict=True)
+            )
+
+        problem = ["past.csv", "--task", "forecast", "--formula", ". ~ .", "--horizon", 96, "--out", "run"]
+        self.succeed("train", *problem, "--model", "last-value")
+        self.assertAlmostEqual(mse(), 1.294, places=3)
+        self.succeed("tune", *problem, "--force", ranks=2)
+        self.assertLessEqual(mse(), 0.372)
 
     def test_engines_at_six_operating_points(self):
         folder = Path(DATA).resolve() / "cmapss"
