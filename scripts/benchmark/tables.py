@@ -65,7 +65,7 @@ def lives(rows: int) -> Columns:
 
 
 def wearing_tools(rows: int, signals: int, tool_rows: int) -> Columns:
-    """The label is a tool's wear. Each signal shows it through so much noise that it takes a window to tell."""
+    """The label is a tool's wear. Each signal shows it so noisily that it takes a window to tell."""
     random = np.random.default_rng(5)
     tool, age = np.divmod(np.arange(rows + HELD_OUT_ROWS), tool_rows)
     wear = random.uniform(0.5, 1.5, tool[-1] + 1)[tool] * (age / tool_rows) ** 2

@@ -21,7 +21,7 @@ def wave(count, frequency):
 
 
 def affine_maps(network):
-    """Views of the parameters or of their gradients, in wearcast's order: each matrix by input, then the biases."""
+    """Views of the parameters or gradients, in wearcast's order: each matrix by input, then the biases."""
 
     def views(of):
         body = network.body
