@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ Setup with_shape(Method method, std::int64_t depth, std::int64_t leaf_rows, std:
 class MemoryCheckpoint final : public FitCheckpoint {
  public:
   void resume(const Reader& read) override;
+  void record_state(std::size_t /*steps*/, const Writer& /*write*/) override {
+    throw std::logic_error("Trees only append.");
+  }
   void record(std::size_t steps, const Writer& write) override;
 
  private:
