@@ -1,5 +1,5 @@
-// A network forecasts each signal's distance from its mean over the window, so that it can follow a level that
-// training never saw.
+// A network forecasts each signal's distance from its mean over the window, so that it can follow a level
+// that training never saw.
 #include <cmath>
 
 #include "networks/coding.hpp"
@@ -9,8 +9,8 @@
 namespace wearcast::networks {
 namespace {
 
-/// With the signals together, a step has each signal's distance and then all features. With them separate, each
-/// signal is a part, whose steps have its distance and then the features that are no signals.
+/// With the signals together, a step has each signal's distance and then all features. With them separate,
+/// each signal is a part, whose steps have its distance and then the features that are no signals.
 class ForecastCoding final : public Coding {
  public:
   ForecastCoding(FeatureScaling features, std::vector<double> scales, std::size_t horizon,
@@ -105,16 +105,17 @@ std::unique_ptr<Coding> fit_forecast_coding(const Communicator& comm, const Exam
   std::vector<double> scales(examples.labels.size());
   for (std::size_t signal = 0; signal < scales.size(); ++signal)
     scales[signal] = root_mean_square_distance(comm, examples, signal);
-  return std::make_unique<ForecastCoding>(FeatureScaling::fit(comm, examples.design, examples.rows),
-                                          std::move(scales), examples.horizon, settings);
+  return std::make_unique<ForecastCoding>(
+      FeatureScaling::fit(comm, examples.design, examples.rows, Outliers::ignored), std::move(scales),
+      examples.horizon, settings);
 }
 
 std::unique_ptr<Coding> load_forecast_coding(const Json& json, const ModelContext& context,
                                              const NetworkSettings& settings) {
   return std::make_unique<ForecastCoding>(
       FeatureScaling::load(json, context.features.features().size()),
-      saved::list_at(json, "change_scales", context.signals.size()).get<std::vector<double>>(), context.horizon,
-      settings);
+      saved::list_at(json, "change_scales", context.signals.size()).get<std::vector<double>>(),
+      context.horizon, settings);
 }
 
 }  // namespace wearcast::networks

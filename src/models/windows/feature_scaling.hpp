@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "wearcast/core/exact_sum.hpp"
@@ -7,14 +8,28 @@
 
 namespace wearcast {
 
+struct CentreAndSpread {
+  double centre;
+  double spread;
+};
+
+/// Collective. If a few wild values make the standard deviation far wider than the range of the other masked
+/// rows, returns the median and a spread of those. `seen` are the moments of the same rows.
+std::optional<CentreAndSpread> scale_without_outliers(const Communicator& comm, const BlockReader& column,
+                                                      const RowMask& rows, const Moments& seen);
+
+enum class Outliers : std::uint8_t { counted, ignored };
+
 /// Standardises the features of a design with windows: (value - offset) * factor.
 struct FeatureScaling {
   std::vector<double> offsets;
   /// A feature that is constant in training gets 0, and an indicator 1, since a rare one would become huge.
   std::vector<double> factors;
 
-  /// Collective. From the masked rows' own steps.
-  static FeatureScaling fit(const Communicator& comm, const Design& design, const RowMask& rows);
+  /// Collective. From the masked rows' own steps. Outliers that are ignored become huge, so a model must cut
+  /// them off.
+  static FeatureScaling fit(const Communicator& comm, const Design& design, const RowMask& rows,
+                            Outliers outliers = Outliers::counted);
   static FeatureScaling load(const Json& json, std::size_t features);
   void save(Json& json) const;
 };
@@ -24,7 +39,8 @@ inline double window_mean(const StepFeatures& steps, const RowWindow& window, st
   // Relative to the latest value, so that a constant stays exact.
   const double latest = steps.at(window.last)[feature];
   const double* first = steps.at(window.first) + feature;
-  const double sum = lane_sum(window.length(), [&](std::size_t i) { return first[i * steps.width] - latest; });
+  const double sum =
+      lane_sum(window.length(), [&](std::size_t i) { return first[i * steps.width] - latest; });
   return latest + sum / static_cast<double>(window.length());
 }
 
