@@ -24,6 +24,16 @@ Batches::Batches(const Communicator& comm, const Examples& examples, const RowMa
   mean_weight_ /= static_cast<double>(row_count);
 }
 
+double Batches::mean_squared_weight() const {
+  if (!examples_.weights) return 1;
+  ExactSum sum;
+  for (const std::size_t row : rows_) {
+    const double weight = (*examples_.weights)[row] / mean_weight_;
+    sum.add(weight * weight);
+  }
+  return comm_.sum(sum) * static_cast<double>(coding_.parts()) / static_cast<double>(count());
+}
+
 void Batches::write(std::int64_t own_example, float* record) const {
   const std::size_t row = rows_[static_cast<std::size_t>(own_example) / coding_.parts()];
   const std::size_t part = static_cast<std::size_t>(own_example) % coding_.parts();

@@ -18,9 +18,11 @@ class Batches {
 
   /// The examples of all ranks.
   std::int64_t count() const { return starts_.back(); }
+  /// Collective. It is 1 for even weights, and larger the more of their sum a few rows have.
+  double mean_squared_weight() const;
 
-  /// Collective. This rank's examples among `size` from `first` on, in the order of the given epoch. A row of the
-  /// result holds the inputs, the targets and a weight. The weights of all examples have a mean of 1.
+  /// Collective. This rank's examples among `size` from `first` on, in the order of the given epoch. A row of
+  /// the result holds the inputs, the targets and a weight. The weights of all examples have a mean of 1.
   Matrix fetch(const Random& random, std::uint64_t epoch, std::int64_t first, std::size_t size);
 
  private:

@@ -40,6 +40,13 @@ struct TrainingState {
   }
 };
 
+/// Collective. What the sum of a batch's gradients is divided by, which is usually its size. If a few rows
+/// have much of the weight, clipping would shorten just the batches that hold one, and take their weight away
+/// again. So all gradients are then made smaller, which does not change AdamW's steps.
+double gradient_divisor(const Batches& batches, double batch_size) {
+  return batch_size * std::max(1.0, 2 * batches.mean_squared_weight() / std::sqrt(batch_size));
+}
+
 class Training {
  public:
   Training(const Communicator& comm, const Examples& examples, const Coding& coding,
@@ -55,6 +62,7 @@ class Training {
         batch_size_(std::min(static_cast<std::int64_t>(settings.batch_size.value()), batches_.count())),
         updates_per_epoch_((batches_.count() + batch_size_ - 1) / batch_size_),
         most_updates_(updates_per_epoch_ * static_cast<std::int64_t>(settings.epoch_count())),
+        gradient_divisor_(gradient_divisor(batches_, static_cast<double>(batch_size_))),
         sums_(gradient_.size(), static_cast<std::size_t>(batch_size_)) {
     if (options.held_out != nullptr) watched_.emplace(comm, examples, *options.held_out, coding, inputs_);
   }
@@ -81,7 +89,9 @@ class Training {
 
  private:
   bool is_training() const { return !state_.optimizer.weights.empty(); }
-  std::uint32_t seed() const { return static_cast<std::uint32_t>(settings_.seed + std::ssize(state_.networks) - 1); }
+  std::uint32_t seed() const {
+    return static_cast<std::uint32_t>(settings_.seed + std::ssize(state_.networks) - 1);
+  }
 
   /// Returns whether to go on.
   bool report_progress() {
@@ -107,17 +117,19 @@ class Training {
     sums.clear();
     if (examples.rows > 0) network_.use(weights, gradient_.data());
     for (std::size_t first = 0; first < examples.rows; first += kGroupSize) {
-      const Matrix group = examples.block(first, 0, std::min(kGroupSize, examples.rows - first), examples.columns);
+      const Matrix group =
+          examples.block(first, 0, std::min(kGroupSize, examples.rows - first), examples.columns);
       const Matrix outputs = network_.forward(group.block(0, 0, group.rows, inputs_));
       ExampleLoss loss{settings_.loss, settings_.distribution, weights.back()};
       double total = 0;
       for (std::size_t i = 0; i < group.rows; ++i) {
         const double weight = group(i, group.columns - 1);
-        total += weight * loss.take({&outputs(i, 0), outputs.columns}, &group(i, inputs_),
-                                    weight / static_cast<double>(batch_size_));
+        total += weight *
+                 loss.take({&outputs(i, 0), outputs.columns}, &group(i, inputs_), weight / gradient_divisor_);
       }
       if (learns) network_.backward(outputs);
-      if (learns && settings_.loss == NetworkLoss::aft) gradient_.back() = static_cast<float>(loss.scale_gradient);
+      if (learns && settings_.loss == NetworkLoss::aft)
+        gradient_.back() = static_cast<float>(loss.scale_gradient);
       sums.add_group(learns ? std::span(gradient_) : std::span<float>(), total);
     }
     sums.reduce(comm_);
@@ -178,6 +190,7 @@ class Training {
   std::int64_t batch_size_;
   std::int64_t updates_per_epoch_;
   std::int64_t most_updates_;
+  double gradient_divisor_;
   BatchSums sums_;
   TrainingState state_;
 };
