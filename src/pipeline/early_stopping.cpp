@@ -50,22 +50,66 @@ HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const 
       held_out.rows[rows[i]] = sequence.first_row + static_cast<std::int64_t>(i) >= first;
   }
   if (count_rows(comm, held_out.rows) == 0)
-    throw input_error("There are too few rows to hold any out for early stopping.");
+    throw input_error(
+        "There are too few rows to hold any out for early stopping. Turn it off with [[early-stopping-rounds "
+        "0]].");
+  return held_out;
+}
+
+RowMask without(RowMask rows, const RowMask& left_out) {
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = left_out[row] != 0 ? 0 : rows[row];
+  return rows;
+}
+
+/// Whether all training rows of a class, or all failures, are held out.
+bool takes_a_whole_kind(const Communicator& comm, const Dataset& data, const RowMask& training,
+                        const HeldOut& held_out) {
+  const RowMask left = without(training, held_out.rows);
+  const std::size_t classes = data.problem.class_count();
+  if (classes == 0) {
+    return count_rows(comm, both(left, data.labels.failed)) == 0 &&
+           count_rows(comm, both(training, data.labels.failed)) > 0;
+  }
+  return std::ranges::count(count_codes(comm, data.labels.values, left, classes), 0) >
+         std::ranges::count(count_codes(comm, data.labels.values, training, classes), 0);
+}
+
+/// Other tools than the seed's own if some will do, and else the last rows of each kind.
+HeldOut hold_out_part_of_each_kind(const Communicator& comm, const Dataset& data, const Column& units,
+                                   const EarlyStopping& settings, const RowMask& training) {
+  constexpr std::uint32_t kMostDraws = 20;
+  for (std::uint32_t draw = 1; draw <= kMostDraws && units.levels.size() > 1; ++draw) {
+    HeldOut held_out = hold_out_units(comm, data, units, settings.fraction, settings.seed + draw);
+    if (!takes_a_whole_kind(comm, data, training, held_out)) return held_out;
+  }
+  const RowMask failed = both(training, data.labels.failed);
+  const bool has_classes = data.problem.class_count() > 0;
+  HeldOut held_out =
+      hold_out_last_rows(comm, data, has_classes ? training : without(training, failed), settings.fraction);
+  if (!has_classes && count_rows(comm, failed) > 1) {
+    const RowMask last_failures = hold_out_last_rows(comm, data, failed, settings.fraction).rows;
+    std::ranges::transform(held_out.rows, last_failures, held_out.rows.begin(), std::bit_or());
+  }
+  held_out.warning = {WarningKind::early_stopping_by_rows,
+                      fmt::format("Early stopping held out the last rows {}, so that training has some of "
+                                  "each. It may stop too late for unseen tools.",
+                                  has_classes ? "of each class" : "among the failed and among the censored")};
   return held_out;
 }
 
 }  // namespace
 
 HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopping& settings,
-                 RowMask& training) {
+                 bool is_default, RowMask& training) {
   const Column units = validation_units(comm, data.table, data.problem.roles, training);
   HeldOut held_out = units.levels.size() > 1
                          ? hold_out_units(comm, data, units, settings.fraction, settings.seed)
                          : hold_out_last_rows(comm, data, training, settings.fraction);
-  for (std::size_t row = 0; row < training.size(); ++row)
-    training[row] = held_out.rows[row] != 0 ? 0 : training[row];
+  if (is_default && takes_a_whole_kind(comm, data, training, held_out))
+    held_out = hold_out_part_of_each_kind(comm, data, units, settings, training);
+  training = without(training, held_out.rows);
   const std::span<const std::string> classes = data.problem.class_names();
-  if (classes.empty()) return held_out;
+  if (classes.empty() || is_default) return held_out;
   const auto watched = count_codes(comm, data.labels.values, held_out.rows, classes.size());
   const auto trained = count_codes(comm, data.labels.values, training, classes.size());
   for (std::size_t k = 0; k < classes.size(); ++k) {

@@ -17,8 +17,9 @@ struct HeldOut {
 };
 
 /// Collective. Takes a seeded share of the tools out of `training`. Without tools it takes files, and from a
-/// single one the last rows, of each class if there are classes.
+/// single one the last rows, of each class if there are classes. Where early stopping `is_default`, it finds
+/// a choice that leaves every class and some failure in training, rather than refuse the data.
 HeldOut hold_out(const Communicator& comm, const Dataset& data, const EarlyStopping& settings,
-                 RowMask& training);
+                 bool is_default, RowMask& training);
 
 }  // namespace wearcast

@@ -124,7 +124,10 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
 
   const RowMask watched_or_trained = traits.early_stopping ? training : RowMask();
   HeldOut held_out;
-  if (traits.early_stopping) held_out = hold_out(comm, data, *traits.early_stopping, training);
+  if (traits.early_stopping) {
+    const bool is_default = candidate.family->make()->traits().early_stopping.has_value();
+    held_out = hold_out(comm, data, *traits.early_stopping, is_default, training);
+  }
   pipeline.held_out = held_out.names;
   pipeline.training_rows = count_rows(comm, training);
   fit_features_of(comm, data, training, traits.intercept, pipeline);
