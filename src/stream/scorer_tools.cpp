@@ -16,6 +16,10 @@ bool starts_late(const Problem& problem, const Record& record) {
   return problem.latest_start && record.order > *problem.latest_start;
 }
 
+bool lacks_earlier_rows(const ToolState& tool) {
+  return tool.partial || (tool.windows && tool.windows->recent.lacks_earlier);
+}
+
 /// In an event column a run of 1s is one failure. Each mark that stands for a failure's time is one of its
 /// own.
 bool follows_failure(const Problem& problem, const ToolState& tool, const Record& record) {
@@ -48,7 +52,7 @@ std::vector<std::size_t> rows_in_order(const Problem& problem, const Table& tabl
 
 void Scorer::add_to_tool(PartitionState& state, Origin origin, std::string_view text) {
   ToolState& tool = state.tools.touch(record_.tool);
-  if (!tool.windows || (tool.partial && usable_primed_state(tool) != nullptr)) {
+  if (!tool.windows || (lacks_earlier_rows(tool) && usable_primed_state(tool) != nullptr)) {
     start_windows(tool, record_);
     state.tools.trim();
   }
@@ -91,7 +95,7 @@ const ToolState* Scorer::usable_primed_state(const ToolState& tool) const {
   const ToolState* primed = primed_.find(tool.name);
   if (primed == nullptr || !primed->windows || tool.life > 1 || (tool.windows && primed->partial))
     return nullptr;
-  const bool is_known = tool.partial && (tool.order.records > 0 || primed->order.records == 0);
+  const bool is_known = lacks_earlier_rows(tool) && (tool.order.records > 0 || primed->order.records == 0);
   return !is_known || primed->order.latest >= tool.order.latest ? primed : nullptr;
 }
 

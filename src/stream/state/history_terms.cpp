@@ -39,7 +39,6 @@ HistoryTerms::HistoryTerms(const Pipeline& pipeline, const Schema& schema)
   for (const Expression& call : timing_calls_) signature_ += call.column_name();
   // The windows hold adjusted values.
   if (problem.adjustment.is_fitted()) signature_ += to_text(problem.adjustment.to_json());
-  if (model_windows_) signature_ += model_windows_->signature();
 }
 
 std::shared_ptr<Windows> HistoryTerms::new_windows() const {

@@ -32,7 +32,7 @@ class HistoryTerms {
   bool empty() const { return calls_.empty() && timing_calls_.empty() && !model_windows_; }
   /// Null unless the model has windows.
   const ModelWindows* model_windows() const { return model_windows_.get(); }
-  /// Differs between models whose windows do.
+  /// Differs between models whose terms have other windows.
   const std::string& signature() const { return signature_; }
   std::shared_ptr<Windows> new_windows() const;
 

@@ -5,24 +5,29 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "wearcast/core/random.hpp"
+
 namespace wearcast::stream {
+namespace {
 
-ModelWindows::ModelWindows(const Pipeline& pipeline)
-    : pipeline_(pipeline),
-      features_(pipeline.features.features()),
-      lookback_(pipeline.candidate.traits().lookback) {}
-
-std::string ModelWindows::signature() const {
-  const FeatureMap& map = pipeline_.features;
+std::uint64_t signature_of_steps(const FeatureMap& map, std::size_t lookback) {
   std::string text =
-      fmt::format("{} {} {} {}", lookback_, map.normalizes, map.components.means, map.components.loadings);
-  for (const Feature& feature : features_) text += feature.name;
+      fmt::format("{} {} {} {}", lookback, map.normalizes, map.components.means, map.components.loadings);
+  for (const Feature& feature : map.features()) text += feature.name;
   for (const FittedTerm& term : map.terms) {
     for (const FeatureSteps& steps : term.steps)
       text += fmt::format(" {} {} {}", steps.fill, steps.offset, steps.factor);
   }
-  return text;
+  return hash_text(text);
 }
+
+}  // namespace
+
+ModelWindows::ModelWindows(const Pipeline& pipeline)
+    : pipeline_(pipeline),
+      features_(pipeline.features.features()),
+      lookback_(pipeline.candidate.traits().lookback),
+      signature_(signature_of_steps(pipeline.features, lookback_)) {}
 
 bool ModelWindows::suits(const RecentSteps& recent) const {
   const std::size_t width = features_.size();
@@ -43,10 +48,11 @@ Design ModelWindows::finish(const Table& batch) {
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     RecentSteps& recent = *rows_[row].recent;
     const std::span<const double> own(by_row->at(row), width);
-    rows_[row].steps.for_each(std::span<const double>(recent.latest_row), own,
-                              [&](std::span<const double> step) {
-                                recent.steps.insert(recent.steps.end(), step.begin(), step.end());
-                              });
+    // A window starts with a row's own step, even if the tool's grid began earlier.
+    const NewSteps added = recent.steps.empty() ? NewSteps{1, true} : rows_[row].steps;
+    added.for_each(std::span<const double>(recent.latest_row), own, [&](std::span<const double> step) {
+      recent.steps.insert(recent.steps.end(), step.begin(), step.end());
+    });
     if (pipeline_.problem.resample > 0) recent.latest_row.assign(own.begin(), own.end());
     lasts[row] = recent.steps.size() / width - 1;
   }

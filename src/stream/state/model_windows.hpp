@@ -17,6 +17,8 @@ struct RecentSteps {
   std::vector<double> latest_row;
   /// By limit, the rows for which its alert still holds.
   std::vector<std::int64_t> alert_rows_left;
+  /// Whether earlier steps were dropped, since they held another model's features.
+  bool lacks_earlier = false;
 };
 
 /// Makes the model's windows for the interleaved records of many tools, a batch at a time.
@@ -26,7 +28,7 @@ class ModelWindows {
   explicit ModelWindows(const Pipeline& pipeline);
 
   /// Differs between models whose `RecentSteps` do.
-  std::string signature() const;
+  std::uint64_t signature() const { return signature_; }
   /// Whether it could have come from this model.
   bool suits(const RecentSteps& recent) const;
 
@@ -44,6 +46,7 @@ class ModelWindows {
   const Pipeline& pipeline_;
   std::vector<Feature> features_;
   std::size_t lookback_;
+  std::uint64_t signature_;
   std::vector<Row> rows_;
   std::vector<RowWindow> windows_;
 };

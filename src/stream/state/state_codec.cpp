@@ -29,15 +29,18 @@ void transfer_grid(auto& archive, auto& windows) {
 }
 
 void transfer_recent(auto& archive, auto& recent) {
-  archive(recent.steps, recent.latest_row, recent.alert_rows_left);
+  archive(recent.steps, recent.latest_row, recent.alert_rows_left, recent.lacks_earlier);
 }
 
-std::string windows_bytes(const Windows& windows) {
+std::string windows_bytes(const Windows& windows, const ModelWindows* of_model) {
   std::string saved;
   ByteWriter writer{saved};
   for (const auto& term : windows.terms) writer(term->save());
   transfer_grid(writer, windows);
-  if (!windows.recent.steps.empty()) transfer_recent(writer, windows.recent);
+  if (of_model != nullptr) {
+    writer(of_model->signature());
+    transfer_recent(writer, windows.recent);
+  }
   return saved;
 }
 
@@ -72,7 +75,8 @@ std::string StateCodec::save(PartitionState& state, bool all) const {
          csv.decimal == io::Decimal::unsettled, csv.decimal == io::Decimal::comma);
   for (const ToolState* tool : state.tools.take_changed(all)) {
     writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised_alerts, tool->order,
-           tool->progress, readings_bytes(*tool), tool->windows ? windows_bytes(*tool->windows) : "");
+           tool->progress, readings_bytes(*tool),
+           tool->windows ? windows_bytes(*tool->windows, history_.model_windows()) : "");
   }
   return saved;
 }
@@ -111,7 +115,7 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
     return "The state was saved under a model with another label, group or order, so its windows and alerts "
            "are not used.";
   if (!same_windows && !history_.empty())
-    return "The state was saved under a model with other history terms, features or adjustment for the "
+    return "The state was saved under a model with other history terms or another adjustment for the "
            "conditions, so its windows are not used.";
   return {};
 }
@@ -137,9 +141,13 @@ std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const 
   }
   transfer_grid(reader, *windows);
   if (const ModelWindows* of_model = history_.model_windows()) {
-    if (!reader.bytes.empty()) transfer_recent(reader, windows->recent);
-    reader.require(of_model->suits(windows->recent) &&
-                   (is_missing(windows->grid.start) || !windows->recent.steps.empty()));
+    // Each new training changes the steps. The terms outlast that, since some reach back to a tool's start.
+    if (!reader.bytes.empty() && reader.take<std::uint64_t>() == of_model->signature()) {
+      transfer_recent(reader, windows->recent);
+    } else {
+      windows->recent.lacks_earlier = true;
+    }
+    reader.require(of_model->suits(windows->recent));
   }
   const Reading& latest = windows->latest;
   reader.require(is_missing(windows->grid.start)
@@ -149,7 +157,7 @@ std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const 
 }
 
 std::shared_ptr<Windows> StateCodec::copy(const Windows& windows) const {
-  return read_windows(windows_bytes(windows));
+  return read_windows(windows_bytes(windows, history_.model_windows()));
 }
 
 }  // namespace wearcast::stream
