@@ -20,7 +20,7 @@ std::vector<Family> forecaster_families();
 
 /// What a rank holds for a design with windows, and while making it.
 inline double window_bytes(const DataShape& shape) {
-  return shape.rows_per_rank * (8 * (shape.indicators + shape.signals) + 100);
+  return shape.rows_per_rank * (8 * (shape.indicators + shape.signals) + 160);
 }
 
 /// "the tools 3, 7", from a description that has the key "early_stopping".
