@@ -174,6 +174,29 @@ class Restarts(KafkaTest):
             [(alert["alert"], alert["time"]) for alert in self.messages("alerts")], [("partial_history", 60)]
         )
 
+    def test_a_network_keeps_its_window_over_a_restart_and_a_new_one_keeps_the_terms(self):
+        network = ["life ~ heat + drift(load, 8)", "gru", "--lookback", 4, "--epochs", 1, "--resample", 1]
+        self.train(*network)
+        self.train(*network, rows=tool_rows(3), out="refitted")
+        self.train(network[0], "linear", "--resample", 1, out="linear")
+        self.write("before.csv", [COLUMNS, *ONE[:60]])
+        lines = [as_json(row) for row in ONE]
+        for start, end, model, more in [
+            (0, 10, "linear", []),
+            (10, 20, "run", []),
+            (20, 40, "run", []),
+            (40, 42, "refitted", []),
+            (42, 60, "refitted", []),
+            (60, 70, "run", ["--history", "before.csv"]),
+        ]:
+            self.send(lines[start:end])
+            self.score_all(*more, model=model)
+        predictions, expected = self.messages("predictions"), self.batch(ONE)
+        self.assert_as_batch(predictions[13:40] + predictions[60:], expected[13:40] + expected[60:70])
+        self.assert_as_batch(predictions[43:60], self.batch(ONE, model="refitted")[43:60])
+        flagged = [line["time"] for line in predictions if "short_window" in line["flags"]]
+        self.assertEqual(flagged, [10, 11, 12, 40, 41, 42])
+
     def test_csv_history_and_rejects(self):
         self.train()
         rows = [[*row[:6], "steel", row[7]] for row in ONE]

@@ -1,10 +1,12 @@
 """The four networks as ordinary models, on tools whose wear takes a window of rows to tell."""
 
 import itertools
+import json
 import math
 import random
 import statistics
 import unittest
+from pathlib import Path
 
 from interrupting import InterruptedTest
 from live import COLUMNS, LiveTest, as_json, tool_rows
@@ -152,6 +154,67 @@ class Networks(LiveTest):
         for row in self.read_csv("p.csv")[:5]:
             self.assertAlmostEqual(float(row["prediction"]), 0.75, delta=0.02)
 
+    def test_a_few_heavy_rows_keep_their_weight(self):
+        draw = random.Random(5)
+        rare = set(draw.sample(range(8000), 8))
+        self.write("rows.csv", [["x", "y"], *([0.5, int(i in rare)] for i in range(8000))])
+        options = ["--class-weight", "balanced", "--early-stopping-rounds", 0, "--hidden-size", 16]
+        self.fit("rows.csv", "y ~ x", "mlp", *options, "--no-report")
+        self.succeed("predict", "run", "rows.csv", "--out", "p.csv")
+        self.assertAlmostEqual(float(self.read_csv("p.csv")[0]["probability_1"]), 0.5, delta=0.03)
+
+    def test_one_wild_reading_or_label_does_not_hide_the_others(self):
+        draw = random.Random(6)
+        rows = [[x := draw.gauss(0, 1), 2 * x + draw.gauss(0, 0.1)] for _ in range(900)]
+        self.write("new.csv", [["x", "y"], *rows[600:]])
+        for wild, loss in [([1234567, 0], "squared"), ([0, -1e9], "absolute")]:
+            with self.subTest(loss):
+                self.write("train.csv", [["x", "y"], wild, *rows[:600]])
+                self.fit("train.csv", "y ~ x", "mlp", "--loss", loss, "--no-report", ranks=3)
+                self.assertLess(self.ask("evaluate", "run", "new.csv")["rmse"], 0.2)
+
+    def test_early_stopping_leaves_every_class_and_a_failure_in_training(self):
+        quick = ["--epochs", 2, "--no-report"]
+        one_rare = [[i // 20, i, "rare" if i < 3 else "ab"[i % 2]] for i in range(100)]
+        one_each = [[i // 50, i, "ab"[i // 50]] for i in range(100)]
+        for rows, held_out_tools in [(one_rare, 1), (one_each, 0)]:
+            self.write("rows.csv", [["tool", "x", "y"], *rows])
+            self.fit("rows.csv", "y ~ x", "mlp", *quick, ranks=2)
+            held_out = self.ask("inspect", "run")["early_stopping"]["held_out"]
+            self.assertEqual((len(held_out), "0" in held_out), (held_out_tools, False))
+        for failing in (0, 1):
+            rows = [[i // 50, i, 10 + i, int(i // 50 == failing)] for i in range(100)]
+            self.write("rows.csv", [["tool", "x", "y", "failed"], *rows])
+            self.fit("rows.csv", "y ~ x", "mlp", "--event", "failed", "--censored", "correct", *quick)
+            self.assertEqual(self.ask("inspect", "run")["early_stopping"]["held_out"], [str(1 - failing)])
+        self.write("rows.csv", [["x", "y", "failed"], *([i, 10 + i, int(i >= 90)] for i in range(100))])
+        self.fit("rows.csv", "y ~ x", "mlp", "--event", "failed", "--censored", "correct", *quick)
+        # 14 of the 90 censored rows are held out, and 2 of the 10 failures.
+        self.assertEqual(self.read_json("run/model.json")["training_rows"], 84)
+
+    def test_a_stored_network_scores_as_worked_out_from_its_file(self):
+        # It stands for those that users have saved; never change it.
+        path = Path(__file__).parent / "reference" / "network-v2.json"
+        model = json.loads(path.read_text())
+        values = [0.5, -1, 2, 0.25]
+        self.write("new.csv", [["tool", "t", "x"], *([1, t, x] for t, x in enumerate(values))])
+        self.succeed("predict", path, "new.csv", "--out", "p.csv")
+
+        def affine(weights, inputs, width):
+            """Takes a row of weights for each input, and then the biases."""
+            rows = [[x * next(weights) for _ in range(width)] for x in [*inputs, 1]]
+            return [sum(column) for column in zip(*rows, strict=True)]
+
+        scaled = [(x - model["input_offsets"][0]) * model["input_factors"][0] for x in values]
+        for t, row in enumerate(self.read_csv("p.csv")):
+            outputs = []
+            for network in model["networks"]:
+                weights = iter(network["weights"])
+                hidden = affine(weights, [scaled[max(0, t - 1)], scaled[t]], 3)
+                outputs += affine(weights, [max(0, unit) for unit in hidden], 1)
+            expected = model["label_offset"] + model["label_scale"] * statistics.mean(outputs)
+            self.assertAlmostEqual(float(row["prediction"]), expected, places=5)
+
     def test_several_seeds_give_the_mean_of_their_networks(self):
         rows = tool_rows(2, machines=1)
 
@@ -235,6 +298,16 @@ class Resuming(InterruptedTest):
             self.assertLess(stops, 50)
         self.assertGreater(stops, 3)
         self.assert_results("run", self.unbroken(command))
+
+    def test_a_fit_and_a_study_go_on_with_other_ranks(self):
+        network = ["--model", "tcn", "--lookback", 3, "--hidden-size", 4, "--epochs", 3, "--batch-size", 64]
+        for name, more in [("train", []), ("tune", ["--folds", 2])]:
+            command = [name, "fleet.csv", "--formula", "life ~ load + heat", *network, *more]
+            for ranks in (3, 1):
+                done = self.launch(*command, "--time-limit", 0, "--out", name, ranks=ranks)
+                self.assertEqual(done.returncode, 75, done.stderr)
+            self.succeed(*command, "--out", name, ranks=2)
+            self.assert_results(name, self.unbroken(command))
 
     def test_a_checkpoint_holds_only_the_latest_state(self):
         network = [
