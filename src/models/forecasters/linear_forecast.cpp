@@ -1,5 +1,6 @@
-// One matrix, shared by all signals, takes a signal's window to its coming steps, both less the window's mean.
-// Where it helps on later rows, a signal also gets a correction of its own, which sees the other features too.
+// One matrix, shared by all signals, takes a signal's window to its coming steps, both less the window's
+// mean. Where it helps on later rows, a signal also gets a correction of its own, which sees the other
+// features too.
 #include <algorithm>
 
 #include "built_in.hpp"
@@ -36,7 +37,8 @@ class LinearForecast final : public Model {
   std::size_t all_inputs() const { return shared_inputs() + recent_steps_ * scaling_.offsets.size(); }
 
   /// Writes the shared inputs or all, and returns the window's mean.
-  double write_inputs(const Design& design, std::size_t row, std::size_t signal, std::span<double> inputs) const {
+  double write_inputs(const Design& design, std::size_t row, std::size_t signal,
+                      std::span<double> inputs) const {
     const StepFeatures& steps = *design.steps;
     const RowWindow window = design.windows[row];
     const double mean = window_mean(steps, window, signal);
@@ -52,11 +54,12 @@ class LinearForecast final : public Model {
   }
 
   /// Adds or subtracts the outputs of one fit. `inputs` may have more columns than that takes.
-  void apply(const RidgeFit& fit, numeric::MatrixView<const double> inputs, numeric::MatrixView<double> outputs,
-             numeric::Update update) const {
+  void apply(const RidgeFit& fit, numeric::MatrixView<const double> inputs,
+             numeric::MatrixView<double> outputs, numeric::Update update) const {
     const std::size_t count = fit.coefficients.size() / horizon_;
     if (count > 0)
-      multiply(inputs.block(0, 0, inputs.rows, count), {fit.coefficients.data(), count, horizon_}, outputs, update);
+      multiply(inputs.block(0, 0, inputs.rows, count), {fit.coefficients.data(), count, horizon_}, outputs,
+               update);
   }
 
   double factor_of(std::size_t signal) const { return scaling_.factors[signal]; }
@@ -74,11 +77,13 @@ class LinearForecast final : public Model {
           means[i] = write_inputs(design, block.first + i, signal, {&inputs[i * count], count});
         outputs.assign(block.count * horizon_, 0);
         for (const RidgeFit* fit : {&shared, &corrections[signal]})
-          apply(*fit, {inputs.data(), block.count, count}, {outputs.data(), block.count, horizon_}, numeric::Update::add);
+          apply(*fit, {inputs.data(), block.count, count}, {outputs.data(), block.count, horizon_},
+                numeric::Update::add);
         const double scale = factor_of(signal) > 0 ? 1 / factor_of(signal) : 0;
         for (std::size_t step = 0; step < horizon_; ++step) {
           double* values = &predictions[signal * horizon_ + step][block.first];
-          for (std::size_t i = 0; i < block.count; ++i) values[i] = means[i] + scale * outputs[i * horizon_ + step];
+          for (std::size_t i = 0; i < block.count; ++i)
+            values[i] = means[i] + scale * outputs[i * horizon_ + step];
         }
       }
     });
@@ -98,15 +103,17 @@ class LinearForecast final : public Model {
     json["penalty"] = shared.penalty;
     json["corrected_signals"] = Json::array();
     for (std::size_t signal = 0; signal < corrections.size(); ++signal) {
-      if (!corrections[signal].coefficients.empty()) json["corrected_signals"].push_back(context.signals[signal]);
+      if (!corrections[signal].coefficients.empty())
+        json["corrected_signals"].push_back(context.signals[signal]);
     }
   }
 
   ModelSummary summary(const Json& description) const override {
     const std::vector<std::string> corrected = description["corrected_signals"];
-    return {.facts = {{"penalty", figure(shared.penalty)},
-                      {"other inputs", corrected.empty() ? "help no signal, so each is forecast from its own past"
-                                                         : "are used for " + list_names(corrected)}}};
+    return {.facts = {
+                {"penalty", figure(shared.penalty)},
+                {"corrections", corrected.empty() ? "none helps, so each signal is forecast from its own past"
+                                                  : "from all inputs, for " + list_names(corrected)}}};
   }
 
   RidgeFit shared;
@@ -129,7 +136,8 @@ struct EarlyAndLate {
     const Share own = Share::holding(static_cast<std::size_t>(std::ranges::count(rows, 1)), comm);
     std::int64_t position = own.first_row;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row] != 0 && position++ >= own.total_rows - own.total_rows / 4) std::swap(early[row], late[row]);
+      if (rows[row] != 0 && position++ >= own.total_rows - own.total_rows / 4)
+        std::swap(early[row], late[row]);
     }
   }
 };
@@ -143,17 +151,14 @@ RidgeFit fit_ridge(const Communicator& comm, const Examples& examples, const Rid
     const EarlyAndLate rows(comm, examples.rows);
     const Ridge early(comm, examples, own, rows.early);
     std::vector<std::vector<double>> candidates(1);
-    for (const double penalty : penalties) {
-      std::vector<double> coefficients = candidates.back();
-      early.solve(penalty, 2, coefficients);
-      candidates.push_back(std::move(coefficients));
-    }
+    for (const double penalty : penalties) candidates.push_back(early.solve(penalty, 1e-3));
     const std::vector<double> errors = early.errors(rows.late, candidates);
-    const auto best = static_cast<std::size_t>(std::min_element(errors.begin() + 1, errors.end()) - errors.begin());
+    const auto best =
+        static_cast<std::size_t>(std::min_element(errors.begin() + 1, errors.end()) - errors.begin());
     if (is_optional && !(errors[best] < 0.95 * errors[0])) return {};
-    fit = {std::move(candidates[best]), penalties[best - 1]};
+    fit.penalty = penalties[best - 1];
   }
-  Ridge(comm, examples, own, examples.rows).solve(fit.penalty, 30, fit.coefficients);
+  fit.coefficients = Ridge(comm, examples, own, examples.rows).solve(fit.penalty, 1e-7);
   return fit;
 }
 
@@ -161,11 +166,12 @@ class LinearForecastLearner final : public Learner {
  public:
   void bind(const ParameterBinder& bind) override {
     lookback_.bind(bind);
-    bind(penalty_, {.name = "reg-param",
-                    .help = "the ridge penalty, relative to the inputs' variance. With auto, the last quarter of "
-                            "the training rows chooses it",
-                    .choices = {"auto"},
-                    .takes_numbers = true});
+    bind(penalty_,
+         {.name = "reg-param",
+          .help = "the ridge penalty, relative to the inputs' variance. With auto, the last quarter of "
+                  "the training rows chooses it",
+          .choices = {"auto"},
+          .takes_numbers = true});
   }
   void settle(const ProblemFacts& problem) override { lookback_.settle(problem); }
 
@@ -203,15 +209,17 @@ class LinearForecastLearner final : public Learner {
   }
 
   std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    auto model = std::make_unique<LinearForecast>(FeatureScaling::load(json, context.features.features().size()),
-                                                  context.signals.size(), lookback_.rows(), context.horizon);
+    auto model =
+        std::make_unique<LinearForecast>(FeatureScaling::load(json, context.features.features().size()),
+                                         context.signals.size(), lookback_.rows(), context.horizon);
     const auto read = [&](const Json& fit, std::size_t inputs) {
       const std::size_t count = fit.at("coefficients").empty() ? 0 : inputs * context.horizon;
       return RidgeFit{saved::list_at(fit, "coefficients", count).get<std::vector<double>>(),
                       fit.at("penalty").get<double>()};
     };
     model->shared = read(json.at("shared"), model->shared_inputs());
-    std::ranges::transform(saved::list_at(json, "corrections", context.signals.size()), model->corrections.begin(),
+    std::ranges::transform(saved::list_at(json, "corrections", context.signals.size()),
+                           model->corrections.begin(),
                            [&](const Json& fit) { return read(fit, model->all_inputs()); });
     return model;
   }

@@ -17,22 +17,23 @@ struct RidgeExamples {
   std::size_t signals = 1;
   std::size_t inputs = 0;
   std::function<void(std::size_t row, std::size_t signal, double* inputs)> write_inputs;
-  /// Gets the inputs of some rows, and their targets are to be written. A target that is not known is missing.
+  /// Gets the inputs of some rows, and their targets are to be written. A target that is not known is
+  /// missing.
   std::function<void(std::span<const std::size_t> rows, std::size_t signal,
                      numeric::MatrixView<const double> inputs, numeric::MatrixView<double> targets)>
       write_targets;
 };
 
-/// Ridge regression for all targets at once, in closed form. A matrix of coefficients has a row for each input
-/// and a column for each target. It refers to its arguments, and all calls are collective.
+/// Ridge regression for all targets at once, in closed form. A matrix of coefficients has a row for each
+/// input and a column for each target. It refers to its arguments, and all calls are collective.
 class Ridge {
  public:
   /// `rows` are among those of `examples`, which give the weights.
   Ridge(const Communicator& comm, const Examples& examples, const RidgeExamples& own, const RowMask& rows);
 
-  /// The penalty is relative to the inputs' mean sum of squares. Where targets are missing, they are replaced by
-  /// their predictions up to `most_rounds` times, which leads to each target's own least squares.
-  void solve(double penalty, int most_rounds, std::vector<double>& coefficients) const;
+  /// The penalty is relative to the inputs' mean sum of squares. Where targets are missing, each target's own
+  /// fit is approached in rounds, until the error of its predictions is about that share of their size.
+  std::vector<double> solve(double penalty, double tolerance) const;
   /// The weighted sum of squared errors on other rows, for each matrix. An empty one predicts 0.
   std::vector<double> errors(const RowMask& rows, std::span<const std::vector<double>> candidates) const;
 
@@ -41,6 +42,8 @@ class Ridge {
   using Visitor = std::function<void(numeric::MatrixView<const double>, numeric::MatrixView<double>)>;
   /// Visits the examples of one block of rows and one signal at a time.
   void for_each_block_of(const RowMask& rows, const Visitor& visit) const;
+  /// Multiplies each target's column by the Gram matrix of the examples that lack that target.
+  std::vector<double> gram_of_gaps_times(std::span<const double> matrix) const;
 
   const Communicator& comm_;
   const Examples& examples_;
