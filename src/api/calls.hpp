@@ -50,6 +50,10 @@ const Problem& trained_problem(const Pipeline& model);
 
 /// The model's problem, for other data.
 Problem problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files);
+
+/// Collective. Refuses the rows of several tools for a forecast of one series, unless `given` names a group.
+void check_is_one_series(const Communicator& comm, const Pipeline& model, const ScoringRoles& given,
+                         const Problem& problem, const Table& table);
 /// Adds the columns that flags go by, where the data has them.
 void request_flag_columns(std::vector<ColumnRequest>& requests, const Pipeline& model,
                           const Problem& problem);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "calls.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/selection/results.hpp"
 
@@ -56,13 +57,15 @@ void divide_by_training(const Communicator& comm, const RowHashes& trained_rows,
   const auto seen_in = [&](const RowMask& rows) {
     return find_training_tools(comm, trained_rows, data.problem, data.table, tools, rows);
   };
-  // Rows that a filter leaves out tell just as well whether their tool was trained on.
-  std::vector<std::uint8_t> seen = seen_in(RowMask(present.size(), 1));
-  const bool scores_all = count_rows(comm, present) == data.table.share.total_rows;
-  const std::vector<std::uint8_t> seen_in_scored = scores_all ? seen : seen_in(present);
+  std::vector<std::uint8_t> seen = seen_in(present);
+  // Rows that a filter leaves out tell just as well whether their tool was trained on. But a forecast is
+  // meant for the rows that follow its training rows.
+  const bool asks_all =
+      data.problem.task != Task::forecast && count_rows(comm, present) < data.table.share.total_rows;
+  const std::vector<std::uint8_t> seen_in_all = asks_all ? seen_in(RowMask(present.size(), 1)) : seen;
   const std::vector<std::int64_t> scored = count_codes(comm, tools.values, present, seen.size());
   for (std::size_t tool = 0; tool < seen.size(); ++tool) {
-    seen[tool] |= seen_in_scored[tool];
+    seen[tool] |= seen_in_all[tool];
     if (scored[tool] > 0)
       (seen[tool] != 0 ? found.training : found.unseen).tools.push_back(tools.levels[tool]);
   }
@@ -141,6 +144,17 @@ void warn_of_differences(const Context& context, const Problem& trained, const D
     say(message("There is no column \"{}\", so all rows weigh the same.", problem.roles.weight));
 }
 
+std::string training_warning(const Evaluation& found) {
+  if (is_forecast_of_one_series(found.problem))
+    return message("Warning: the model was trained on rows of this data. Choose later ones with [[where]].");
+  const std::vector<std::string>& trained = found.training.tools;
+  const std::string tools = found.by_tool.empty() && found.unseen.tools.empty()
+                                ? "this data"
+                                : counted(std::ssize(trained), "tool") + " here: " + list_names(trained);
+  return "Warning: the model was trained on the rows of " + tools +
+         ". Its errors on new tools are usually larger.";
+}
+
 }  // namespace
 
 Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options,
@@ -155,6 +169,7 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   std::vector<ColumnRequest> columns = scoring_columns(problem, true);
   api::request_flag_columns(columns, model, problem);
   Table table = api::read_labelled_rows(files, source, columns, event_given, problem);
+  api::check_is_one_series(comm, model, options.roles, problem, table);
   const Warnings notes = prepare_rows(comm, problem, true, left, table);
   if (!options.allow_unusual_inputs) check_inputs(comm, model, problem, table);
   table_flags::prepare(comm, model, problem, {}, table);
@@ -170,14 +185,7 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   api::log_label_counts(context, problem, labels.counts);
   api::warn(context, input_warnings(comm, model, table, labels.failed));
   api::warn(context, WarningKind::flagged_rows, found.flags.warning());
-  if (const std::vector<std::string>& trained = found.training.tools; !trained.empty()) {
-    const std::string tools = found.by_tool.empty()
-                                  ? "this data"
-                                  : counted(std::ssize(trained), "tool") + " here: " + list_names(trained);
-    api::warn(context, WarningKind::training_tools,
-              "Warning: the model was trained on the rows of " + tools +
-                  ". Its errors on new tools are usually larger.");
-  }
+  if (!found.training.tools.empty()) api::warn(context, WarningKind::training_tools, training_warning(found));
   return found;
 }
 

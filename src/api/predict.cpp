@@ -3,6 +3,7 @@
 #include "calls.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/io/extraction_keys.hpp"
+#include "wearcast/parallel/job.hpp"
 #include "wearcast/pipeline/flags.hpp"
 #include "wearcast/pipeline/windows.hpp"
 #include "wearcast/table/row_subset.hpp"
@@ -28,6 +29,12 @@ Predictions predict_kept(const Communicator& comm, const Pipeline& model, const 
   const bool is_filtered = problem.where || !problem.per_group.empty();
   const std::vector<std::size_t> rows =
       is_filtered || problem.has_windows ? rows_in(kept) : std::vector<std::size_t>();
+  if (problem.task == Task::forecast) {
+    const double columns = static_cast<double>(problem.outputs()) * (model.forecast_interval ? 3 : 1);
+    memory_limit(comm).require(
+        static_cast<double>(count_rows(comm, kept)) * columns * sizeof(double) / comm.size(),
+        message("Without [[per-group last]] or a narrower [[where]], the table of forecasts"));
+  }
   Predictions predictions;
   if (problem.has_windows) predictions = predict_from_windows(comm, model, problem, table, rows);
   if (is_filtered) table = RowSubset(comm, table.share, rows).take_columns(table);
@@ -90,6 +97,7 @@ Table predict(const Pipeline& model, DataSource source, const PredictOptions& op
   Table table = read_rows(files, source, columns, problem);
   if (options.check_input) options.check_input(files, table);
 
+  api::check_is_one_series(comm, model, options.roles, problem, table);
   const Warnings notes = prepare_rows(comm, problem, false, {}, table);
   const RowMask kept = rows_kept(comm, table, problem);
   if (!extras.age.empty()) check_ages(comm, table, extras.age, kept);

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "calls.hpp"
+#include "wearcast/dataset/forecast.hpp"
 
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
@@ -100,6 +101,12 @@ void override_sampling(std::optional<double> step, Problem& problem) {
 const Problem& api::trained_problem(const Pipeline& model) {
   if (!model.model) throw input_error("The model has been neither trained nor loaded.");
   return model.problem;
+}
+
+void api::check_is_one_series(const Communicator& comm, const Pipeline& model, const ScoringRoles& given,
+                              const Problem& problem, const Table& table) {
+  if (is_forecast_of_one_series(problem) && given.group.empty() && !model.knows_repeated_times)
+    check_times_differ(comm, table, problem.roles);
 }
 
 Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files) {

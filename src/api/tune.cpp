@@ -120,6 +120,18 @@ void warn_of_family(const Context& context, const FamilyResult& family, const Wa
   }
 }
 
+void warn_of_unscored_steps(const Context& context, const ForecastErrors& errors) {
+  if (errors.by_output.empty()) return;
+  std::size_t scored = errors.horizon();
+  while (scored > 0 && errors.of_step(scored - 1).weight == 0) --scored;
+  if (scored == errors.horizon()) return;
+  api::warn(
+      context, WarningKind::validation,
+      message("Warning: the folds are too short to score any step after step {}. Use fewer [[folds]], or "
+              "lower [[horizon]].",
+              scored));
+}
+
 }  // namespace
 
 Pipeline TuneResult::model(const std::string& family) const {
@@ -188,6 +200,7 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   const Warnings common = common_warnings(study);
   api::warn(context, common);
   for (const FamilyResult& family : study.families) warn_of_family(context, family, common);
+  warn_of_unscored_steps(context, study.baseline.cv.forecasts);
   if (split.test.rows > 0 && !study.baseline_test && data.problem.task != Task::forecast)
     api::warn(context, WarningKind::validation,
               "Every row of the test set is censored, so there are no test scores.");

@@ -1,6 +1,7 @@
 #include "wearcast/dataset/forecast.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "wearcast/core/error.hpp"
@@ -11,17 +12,24 @@
 namespace wearcast {
 namespace {
 
-/// The rows of several machines that report at the same times must not be taken for one series.
-void check_times_differ(const Communicator& comm, const Table& table, const Roles& roles) {
-  const OptionalColumn order = order_of(comm, table, roles);
-  if (!order) return;
-  const Buffer<double> steps = steps_by_tool(comm, tools_of(comm, table, roles), *order, order);
-  const std::int64_t repeats = comm.sum(std::ranges::count(steps, 0));
-  if (4 * repeats < table.share.total_rows) return;
-  throw input_error(
-      "{} have the same \"{}\" as another row. Name the column that tells the tools apart with [[group]], or "
-      "write [[group none]] if all rows are one series.",
-      counted(repeats, "row"), roles.order);
+constexpr std::array kNamesOfTimes{"date", "time", "datetime", "timestamp"};
+
+/// A column of numbers that is named like a time, or "". It must run one way in each tool, which a duration
+/// would not.
+std::string counting_clock(const Communicator& comm, const DataFiles& files, const Table& table,
+                           const Roles& roles) {
+  for (const char* usual : kNamesOfTimes) {
+    const auto position = find_name(files.column_names(), usual);
+    if (!position) continue;
+    const std::string& name = files.column_names()[*position];
+    const OptionalColumn values = complete_numbers(comm, table, name);
+    if (!values || table.column(name).time) continue;
+    const Buffer<double> steps = steps_by_tool(comm, required_tools(comm, table, roles), *values);
+    const bool rises = comm.sum(std::ranges::count_if(steps, [](double step) { return step > 0; })) > 0;
+    const bool falls = comm.sum(std::ranges::count_if(steps, [](double step) { return step < 0; })) > 0;
+    if (rises != falls) return name;
+  }
+  return "";
 }
 
 void check_signals(const Communicator& comm, const Table& table, const Problem& problem) {
@@ -45,10 +53,26 @@ void check_signals(const Communicator& comm, const Table& table, const Problem& 
 
 }  // namespace
 
+bool has_repeated_times(const Communicator& comm, const Table& table, const Roles& roles) {
+  const OptionalColumn order = order_of(comm, table, roles);
+  if (!order) return false;
+  const Buffer<double> steps = steps_by_tool(comm, tools_of(comm, table, roles), *order, order);
+  return 4 * comm.sum(std::ranges::count(steps, 0)) >= table.share.total_rows;
+}
+
+void check_times_differ(const Communicator& comm, const Table& table, const Roles& roles) {
+  if (!has_repeated_times(comm, table, roles)) return;
+  throw input_error(
+      "Many rows have the same \"{}\" as another row. Name the column that tells the tools apart with "
+      "[[group]], or "
+      "write [[group none]] if all rows are one series.",
+      roles.order);
+}
+
 void request_possible_orders(std::vector<ColumnRequest>& requests, const DataFiles& files,
                              const Roles& roles) {
   if (!roles.order.empty()) return;
-  for (const char* name : {"date", "time", "datetime", "timestamp"}) {
+  for (const char* name : kNamesOfTimes) {
     if (const auto position = find_name(files.column_names(), name))
       request_column(requests, {.name = files.column_names()[*position], .required = false});
   }
@@ -63,10 +87,13 @@ Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const
     if (column.is_text || column.time) (column.time ? times : texts).push_back(column.name);
   }
   Warnings notes;
-  if (roles.order.empty() && times.size() == 1 && table.column(times[0]).time.clock != Clock::time_of_day) {
-    roles.order = times[0];
-    notes.push_back(
-        {WarningKind::data_preparation, fmt::format("The rows are ordered by \"{}\".", roles.order)});
+  if (roles.order.empty()) {
+    const bool has_dates = times.size() == 1 && table.column(times[0]).time.clock != Clock::time_of_day;
+    roles.order = has_dates ? times[0] : counting_clock(comm, files, table, roles);
+    notes.push_back({WarningKind::data_preparation,
+                     roles.order.empty()
+                         ? message("The rows are taken to be oldest first. If they are not, add [[order]].")
+                         : fmt::format("The rows are ordered by \"{}\".", roles.order)});
   }
   if (roles.group.empty() && !roles.one_series && table.files.size() < 2) {
     roles.one_series = true;
@@ -81,6 +108,10 @@ Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const
                                           reserved, texts, files.first_path());
   check_signals(comm, table, problem);
   return notes;
+}
+
+const Buffer<double>& held_values(const Problem& problem, const Table& table, std::size_t signal) {
+  return table.column(problem.terms.features[signal].column_name()).values;
 }
 
 std::optional<Warning> uneven_steps_warning(const Problem& problem) {

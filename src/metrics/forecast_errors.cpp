@@ -86,7 +86,9 @@ std::vector<ForecastTrace> trace_forecasts(const Communicator& comm, const Datas
     const RowWindow& window = examples.design.windows[row];
     const Predictions predictions = sample.predict({&row, 1});
     const std::string place =
-        (data.labels.tools.levels.size() > 1 ? data.labels.tools.spell(tools[row]) + ", " : "") +
+        (data.labels.tools.levels.size() > 1
+             ? (roles.group.empty() ? "" : "tool ") + data.labels.tools.spell(tools[row]) + ", "
+             : "") +
         (order != nullptr
              ? order->name + ' ' + order->spell(times[row])
              : fmt::format("row {}", examples.design.share.first_row + static_cast<std::int64_t>(row) + 1));

@@ -7,6 +7,7 @@
 #include "wearcast/dataset/stratify.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/units.hpp"
+#include "wearcast/table/quantiles.hpp"
 
 namespace wearcast {
 namespace {
@@ -36,6 +37,20 @@ HeldOut hold_out_units(const Communicator& comm, const Dataset& data, const Colu
   return held_out;
 }
 
+/// Marks the latest of the training rows, wherever they stand in the input.
+RowMask latest_rows(const Communicator& comm, std::span<const double> order, const RowMask& training,
+                    double fraction) {
+  const std::int64_t count = count_rows(comm, training);
+  RowMask rows(training.size());
+  if (count < 2) return rows;
+  // Halfway between the last row that stays and the first that is held out.
+  const double place =
+      (static_cast<double>(count - share_of(fraction, count)) - 0.5) / static_cast<double>(count - 1);
+  const double cut = quantiles(comm, read_from(order), training, {&place, 1})[0];
+  for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = order[row] > cut ? training[row] : 0;
+  return rows;
+}
+
 HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const RowMask& training,
                            double fraction) {
   HeldOut held_out{
@@ -43,11 +58,16 @@ HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const 
       .warning = Warning{WarningKind::early_stopping_by_rows,
                          "Early stopping held out the last rows, as there are no two tools. It may stop too "
                          "late for unseen tools."}};
-  for (const auto& [rows, sequence] :
-       strata(comm, data.labels.values, training, data.problem.class_count())) {
-    const std::int64_t first = sequence.total_rows - share_of(fraction, sequence.total_rows);
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      held_out.rows[rows[i]] = sequence.first_row + static_cast<std::int64_t>(i) >= first;
+  if (data.problem.task == Task::forecast && !data.problem.roles.order.empty()) {
+    const OptionalColumn order = order_of(comm, data.table, data.problem.roles);
+    held_out.rows = latest_rows(comm, order.value_or(std::span<const double>()), training, fraction);
+  } else {
+    for (const auto& [rows, sequence] :
+         strata(comm, data.labels.values, training, data.problem.class_count())) {
+      const std::int64_t first = sequence.total_rows - share_of(fraction, sequence.total_rows);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        held_out.rows[rows[i]] = sequence.first_row + static_cast<std::int64_t>(i) >= first;
+    }
   }
   if (count_rows(comm, held_out.rows) == 0)
     throw input_error(

@@ -5,6 +5,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/forecast.hpp"
 
 namespace wearcast {
 namespace {
@@ -32,7 +33,7 @@ Limit parse_limit(const std::vector<std::string>& signals, const std::string& te
 }
 
 /// For each row, the first step at which its forecast is past the limit once it is moved towards that by
-/// `margin(output)`. It is 0 if the signal is past the limit now.
+/// `margin(output)`. It is 0 if the signal is past the limit now, and missing before its first value.
 template <class Margin>
 Column first_crossings(const Problem& problem, const Limit& limit, const Table& table,
                        const Predictions& predictions, const std::string& suffix, Margin margin) {
@@ -47,7 +48,11 @@ Column first_crossings(const Problem& problem, const Limit& limit, const Table& 
     const std::size_t output = limit.signal * problem.horizon + step - 1;
     mark(predictions[output], margin(output), step);
   }
-  mark(table.column(problem.terms.features[limit.signal].column_name()).values, 0, 0);
+  const Buffer<double>& now = held_values(problem, table, limit.signal);
+  mark(now, 0, 0);
+  for (std::size_t row = 0; row < now.size(); ++row) {
+    if (is_missing(now[row])) steps.values[row] = kMissing;
+  }
   return steps;
 }
 

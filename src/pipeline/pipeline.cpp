@@ -69,10 +69,21 @@ Predictions checked(const Pipeline& pipeline, const Table& table, Predictions pr
   return predictions;
 }
 
-std::unique_ptr<Model> fit_on_windows(const Communicator& comm, const Dataset& data, const Pipeline& pipeline,
+std::unique_ptr<Model> fit_on_windows(const Communicator& comm, const Dataset& data, Pipeline& pipeline,
                                       const Learner& learner, const Examples& plain, FitOptions options) {
   WindowedExamples windowed(comm, pipeline, data, plain, options.held_out);
-  if (data.problem.task == Task::forecast) windowed.keep_rows_to_learn_from(comm, pipeline);
+  if (data.problem.task == Task::forecast) {
+    pipeline.knows_short_windows = windowed.keep_rows_to_learn_from(comm, pipeline, data.table);
+    pipeline.knows_repeated_times = options.summarize && data.problem.roles.one_series &&
+                                    has_repeated_times(comm, data.table, data.problem.roles);
+    // A fold's model may lack steps, since its score shows that.
+    const std::size_t longest = windowed.longest_forecast(comm, windowed.examples().rows);
+    if (options.summarize && longest < data.problem.horizon) {
+      throw input_error(
+          "No training row is followed by more than {}, so later ones cannot be learnt. Lower [[horizon]].",
+          counted(static_cast<std::int64_t>(longest), "step"));
+    }
+  }
   if (options.held_out != nullptr) options.held_out = &windowed.held_out();
   return learner.fit(comm, windowed.examples(), options);
 }

@@ -101,8 +101,8 @@ Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules,
 
 Column flag_short_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
                           const Table& table, OptionalColumn order, Column before) {
-  const bool is_forecast = problem.task == Task::forecast;
-  if (!is_forecast && !(order && problem.latest_start)) return before;
+  const bool flags_all = pipeline.needs_whole_windows();
+  if (!flags_all && !(order && problem.latest_start)) return before;
   const Column lives = life_numbers(comm, table);
   const std::vector<double> starts =
       least_by_tool(comm, lives, [&](std::size_t row) { return order ? (*order)[row] : 0; });
@@ -113,7 +113,7 @@ Column flag_short_windows(const Communicator& comm, const Pipeline& pipeline, co
   const auto lookback = static_cast<double>(pipeline.candidate.traits().lookback);
   FlagColumn flags(std::move(before));
   for (std::size_t row = 0; row < lengths.size(); ++row) {
-    if (lengths[row] < lookback && (is_forecast || of_row(starts, lives, row) > problem.latest_start))
+    if (lengths[row] < lookback && (flags_all || of_row(starts, lives, row) > problem.latest_start))
       flags.add(row, kShortWindow);
   }
   return flags.finish(comm, kSensorFlags);

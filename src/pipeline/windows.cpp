@@ -4,6 +4,7 @@
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/dataset/tools.hpp"
 
@@ -73,7 +74,22 @@ void WindowedExamples::take_targets(const Dataset& data, const Examples& plain, 
   }
 }
 
-void WindowedExamples::keep_rows_to_learn_from(const Communicator& comm, const Pipeline& pipeline) {
+std::size_t WindowedExamples::longest_forecast(const Communicator& comm, const RowMask& rows) const {
+  std::size_t longest = 0;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const RowWindow& window = design_.windows[row];
+    for (std::size_t step = window.end - window.last - 1; rows[row] != 0 && step > longest; --step) {
+      const auto has_target = [&](std::span<const double> signal) {
+        return !is_missing(signal[window.last + step]);
+      };
+      if (std::ranges::any_of(examples_.labels, has_target)) longest = step;
+    }
+  }
+  return static_cast<std::size_t>(comm.max(static_cast<double>(longest)));
+}
+
+bool WindowedExamples::keep_rows_to_learn_from(const Communicator& comm, const Pipeline& pipeline,
+                                               const Table& table) {
   const std::int64_t count = count_rows(comm, rows_);
   if (count == 0) throw input_error("There is no forecast to learn from: no training row has a later one.");
   if (has_held_out_ && count_rows(comm, held_out_) == 0)
@@ -83,7 +99,17 @@ void WindowedExamples::keep_rows_to_learn_from(const Communicator& comm, const P
   RowMask whole = rows_;
   for (std::size_t row = 0; row < whole.size(); ++row)
     whole[row] = design_.windows[row].length() == lookback ? whole[row] : 0;
-  if (5 * count_rows(comm, whole) >= 4 * count) rows_ = whole;
+  // Before a signal's first value, the window holds its training mean instead.
+  for (std::size_t signal = 0; signal < examples_.labels.size(); ++signal) {
+    const Buffer<double> held = lined_up_->to_steps(held_values(pipeline.problem, table, signal));
+    for (std::size_t row = 0; row < whole.size(); ++row)
+      whole[row] = is_missing(held[design_.windows[row].first]) ? 0 : whole[row];
+  }
+  if (5 * count_rows(comm, whole) < 4 * count ||
+      longest_forecast(comm, whole) < longest_forecast(comm, rows_))
+    return true;
+  rows_ = whole;
+  return false;
 }
 
 Predictions predict_from_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,

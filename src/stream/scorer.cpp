@@ -116,7 +116,7 @@ void Scorer::flush() {
   const std::vector<Column> results = score(batch);
   for (std::size_t row = 0; row < batch.design.windows.size(); ++row) {
     if (batch.design.windows[row].length() < lookback_ &&
-        (problem_.task == Task::forecast || pending_[row].partial.value_or(false) ||
+        (pipeline_.needs_whole_windows() || pending_[row].partial.value_or(false) ||
          pending_[row].windows->recent.lacks_earlier))
       pending_[row].add_flag(kShortWindow);
   }

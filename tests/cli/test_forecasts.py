@@ -6,12 +6,14 @@ import math
 import random
 import statistics
 import unittest
+from pathlib import Path
 
 from live import LiveTest, parsed
 
 FORECASTERS = ["linear", "gbt", "mlp", "lstm", "gru", "tcn", "last-value", "last-period"]
 HEADER = ["tool", "t", "wave", "follower", "driver", "mode"]
 NOISE = 0.1
+STORED_MODEL = Path(__file__).parent / "reference" / "forecast-v2.json"
 
 
 def signals(seed, tools=1, length=1500, gaps=0.0):
@@ -72,17 +74,31 @@ class Forecasts(LiveTest):
                 self.assertAlmostEqual(unknown, 1, delta=0.15)
 
     def test_linear_is_each_steps_own_ridge_regression(self):
+        self.check_ridge(measured_every=1, first=0)
+
+    def test_linear_learns_from_a_signal_that_is_seldom_measured_and_starts_late(self):
+        self.check_ridge(measured_every=30, first=30)
+
+    def check_ridge(self, measured_every, first):
         lookback, horizon, penalty = 4, 3, 0.05
         draw = random.Random(3)
         values = [0.0]
-        while len(values) < 200:
+        while len(values) < 200 * measured_every:
             values.append(0.8 * values[-1] + draw.gauss(0, 1))
-        self.write("train.csv", [["t", "x"], *enumerate(values)])
+        measured = range(first, len(values), measured_every)
+        self.write(
+            "train.csv", [["t", "x"], *([t, x if t in measured else ""] for t, x in enumerate(values))]
+        )
+        values = [values[t - t % measured_every] for t in range(len(values))]
         self.fit(
             "linear", "--horizon", horizon, "--lookback", lookback, "--reg-param", penalty, formula="x ~ 1"
         )
         model = self.read_json("run/model.json")
-        origins = range(lookback - 1, len(values) - 1)
+        origins = [
+            t
+            for t in range(first + lookback - 1, len(values))
+            if any(t + step in measured for step in range(1, horizon + 1))
+        ]
         spread = statistics.pstdev(values[t] for t in origins)
 
         def mean(t):
@@ -94,7 +110,7 @@ class Forecasts(LiveTest):
         added = penalty * sum(value**2 for t in origins for value in inputs(t)) / (lookback + 1)
         for step in range(1, horizon + 1):
             pairs = [
-                (inputs(t), (values[t + step] - mean(t)) / spread) for t in origins if t + step < len(values)
+                (inputs(t), (values[t + step] - mean(t)) / spread) for t in origins if t + step in measured
             ]
             places = range(lookback + 1)
             gram = [[sum(x[i] * x[j] for x, _ in pairs) + added * (i == j) for j in places] for i in places]
@@ -257,6 +273,83 @@ class Forecasts(LiveTest):
         (last,) = self.scored("log.csv", "--per-group", "last")
         self.assertEqual(list(last), ["Date", "prediction_x_1", "prediction_x_2", "flags"])
         self.assertAlmostEqual(last["prediction_x_2"], 201, places=2)
+
+    def test_numbers_that_are_named_like_a_time_order_the_rows_unless_they_are_durations(self):
+        train = ["train", "log.csv", "--formula", "x ~ 1", "--horizon", 1, "--model", "last-value"]
+        for time_of, said, last in (
+            (lambda t: 1e9 + t, "ordered by", 49),
+            (lambda t: t % 7, "oldest first", 0),
+        ):
+            self.write("log.csv", [["Time", "x"], *([time_of(t), t] for t in range(49, -1, -1))])
+            self.assertIn(said, self.succeed(*train, "--out", "run", "--force").stderr)
+            self.assertEqual(
+                self.scored("log.csv", "--per-group", "last", "--force")[0]["prediction_x_1"], last
+            )
+
+    def test_early_stopping_holds_out_the_latest_rows_of_a_log_that_is_newest_first(self):
+        rows = signals(1, length=200)
+        forecasts = []
+        for ordered in (rows, rows[::-1]):
+            self.write("train.csv", [HEADER[1:], *(row[1:] for row in ordered)])
+            self.fit("mlp", "--horizon", 2, "--lookback", 12, "--epochs", 3, formula="wave ~ 1")
+            forecasts.append(self.scored("train.csv", "--per-group", "last")[0]["prediction_wave_1"])
+        self.assertAlmostEqual(*forecasts, places=4)
+
+    def test_new_data_for_a_model_of_one_series(self):
+        rows = [["t", "wave"], *(row[1:3] for row in signals(1, length=600))]
+        self.write("train.csv", rows[:401])
+        self.write("all.csv", rows)
+        self.assertIn("on later rows", self.fit("linear", "--horizon", 200, formula="wave ~ 1").stdout)
+        self.assertIn("Training errors", self.succeed("evaluate", "run", "all.csv").stdout)
+        self.assertEqual(self.ask("evaluate", "run", "all.csv", "--where", "t >= 400")["training_tools"], [])
+
+        both = ["predict", "run", "train.csv", "all.csv", "--per-group", "last", "--out", "p.csv"]
+        self.refuse(*both, mentions=['same "t"', "--group"])
+        self.succeed(*both, "--group", "none")
+        done = self.launch(
+            "predict", "run", "all.csv", "--out", "q.csv", environment={"SLURM_MEM_PER_NODE": "0.5"}
+        )
+        self.assertIn("--per-group last", done.stderr)
+        self.write("train.csv", rows + rows[1:])
+        self.fit("last-value", "--horizon", 2, "--group", "none", formula="wave ~ 1")
+        self.succeed(*both, "--force")
+
+    def test_tools_that_are_short_beside_the_lookback_or_the_horizon(self):
+        self.write("train.csv", [HEADER, *signals(1, tools=6, length=30)])
+        self.fit("linear", "--horizon", 29, "--lookback", 40)
+        scored = self.scored("train.csv")
+        self.assertEqual([row["flags"] for row in scored], [[]] * 180)
+        records = [json.dumps(dict(zip(HEADER, row, strict=True))) for row in signals(1, tools=6, length=30)]
+        self.assert_as_batch(self.pipe(records)[0], scored)
+        problem = ["train.csv", "--formula=wave ~ 1", "--order=t", "--model=linear", "--out=other"]
+        self.refuse("train", *problem, "--horizon", 30, mentions=["29 steps", "--horizon"])
+        done = self.succeed("tune", *problem, "--horizon", 10, "--split-by", "time")
+        self.assertIn("after step 2.", done.stderr)
+
+    def test_a_report_compares_with_the_better_baseline(self):
+        self.write("train.csv", [HEADER, *signals(1, length=300)])
+        for command in ("train", "tune"):
+            self.fit("last-value", "--horizon", 6, formula="wave ~ 1", command=command)
+            page = (self.folder / "run/report.html").read_text()
+            self.assertIn("baseline repeating the last period", page)
+        self.assertIn("no better than that", page)
+
+    def test_a_model_of_format_2_forecasts_as_worked_out_from_its_file(self):
+        # It stands for those that users have saved; never change it.
+        model = json.loads(STORED_MODEL.read_text())
+        self.write("new.csv", [["t", "x"], [1, ""], [2, 4], [3, ""], [4, 6]])
+        self.succeed("predict", STORED_MODEL, "new.csv", "--limit", "x > 6.5", "--out", "p.csv")
+        first, *_, last = self.read_csv("p.csv")
+        (factor,) = model["input_factors"]
+        inputs = [(6 - 5) * factor, (4 - 5) * factor, 1]
+        for step in (1, 2):
+            weights = model["shared"]["coefficients"][step - 1 :: 2]
+            forecast = 5 + sum(w * x for w, x in zip(weights, inputs, strict=True)) / factor
+            self.assertAlmostEqual(float(last[f"prediction_x_{step}"]), forecast)
+            reach = model["forecast_interval"]["above"][step - 1]
+            self.assertAlmostEqual(float(last[f"upper_x_{step}"]), forecast + reach)
+        # The training mean is past the limit, but says nothing of this tool.
+        self.assertEqual([row["steps_until_x_above"] for row in (first, last)], ["", "1"])
 
     def test_a_filter_compares_dates_as_times_in_any_spelling(self):
         days = [datetime.date(2024, 1, 1) + datetime.timedelta(day) for day in range(200)]

@@ -13,14 +13,31 @@ inline constexpr std::size_t kLongestHorizon = 2000;
 /// Of signals times steps.
 inline constexpr std::size_t kMostForecastOutputs = 20000;
 
+/// Its new data are later rows, where those of other problems are other tools.
+inline bool is_forecast_of_one_series(const Problem& problem) {
+  return problem.task == Task::forecast && problem.roles.one_series;
+}
+inline const char* name_of_new_data(const Problem& problem) {
+  return is_forecast_of_one_series(problem) ? "later rows" : "unseen tools";
+}
+
+/// Collective. Whether a quarter of the rows have the time of another.
+bool has_repeated_times(const Communicator& comm, const Table& table, const Roles& roles);
+/// Collective. The rows of several machines that report at the same times must not be taken for one series.
+void check_times_differ(const Communicator& comm, const Table& table, const Roles& roles);
+
 /// Without an order, asks for the columns that are named like times, so that one can become the order.
 void request_possible_orders(std::vector<ColumnRequest>& requests, const DataFiles& files,
                              const Roles& roles);
 
 /// Collective. Once the columns' types are known, settles the signals and the inputs. The data's only column
-/// of timestamps becomes the order if there is none, and one file without a group becomes one series.
+/// of timestamps becomes the order if there is none, or else numbers that are named like times and run one
+/// way. One file without a group becomes one series.
 Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const Table& table,
                          std::span<const std::string> also_reserved, Problem& problem);
+
+/// The signal's latest value in each row of a prepared table. It is missing before the tool's first.
+const Buffer<double>& held_values(const Problem& problem, const Table& table, std::size_t signal);
 
 /// Set if the rows are unevenly spaced, so that a step is no fixed time. It needs the problem's `sampling`.
 std::optional<Warning> uneven_steps_warning(const Problem& problem);

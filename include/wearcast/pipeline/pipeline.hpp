@@ -39,11 +39,17 @@ struct Pipeline {
   // Only for a forecast; see `signal_scales`.
   std::vector<double> signal_scales;
   std::optional<ForecastInterval> forecast_interval;
+  /// Whether the forecaster has learnt from the first rows of tools, whose windows are not whole.
+  bool knows_short_windows = false;
+  /// Whether it has learnt from one series that `has_repeated_times`.
+  bool knows_repeated_times = false;
 
   /// It refers to this object.
   ModelContext context() const {
     return {features, problem.class_names(), held_out, problem.signals(), problem.horizon};
   }
+  /// If not, a short window is flagged only for a tool that was first seen in mid-life.
+  bool needs_whole_windows() const { return problem.task == Task::forecast && !knows_short_windows; }
   /// Set if all predictions are the same. It says why.
   std::optional<Warning> constant_warning() const;
 };

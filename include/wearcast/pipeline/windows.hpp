@@ -26,8 +26,10 @@ class WindowedExamples {
   const RowMask& held_out() const { return held_out_; }
 
   /// For training a forecast. Throws an input error if no row is left. Where most rows have a whole window,
-  /// the others are left out.
-  void keep_rows_to_learn_from(const Communicator& comm, const Pipeline& pipeline);
+  /// the others are left out. Returns whether they stay.
+  bool keep_rows_to_learn_from(const Communicator& comm, const Pipeline& pipeline, const Table& table);
+  /// The farthest step at which one of the lined-up `rows` has a target.
+  std::size_t longest_forecast(const Communicator& comm, const RowMask& rows) const;
 
  private:
   void take_targets(const Dataset& data, const Examples& plain, const RowMask* held_out);

@@ -4,6 +4,7 @@
 #include "options/input.hpp"
 #include "options/scoring.hpp"
 #include "output/score_summary.hpp"
+#include "wearcast/dataset/forecast.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -20,7 +21,10 @@ std::string evaluation_text(const Evaluation& found) {
   if (!unseen.tools.empty())
     text = section("Errors", unseen.metrics, " of " + counted(std::ssize(unseen.tools), "other tool")) + '\n';
   if (!training.tools.empty())
-    text += section("Training errors", training.metrics, " of tools that the model was trained on");
+    text +=
+        section("Training errors", training.metrics,
+                is_forecast_of_one_series(found.problem) ? ", some or all of which the model was trained on"
+                                                         : " of tools that the model was trained on");
   if (found.counts.censored > 0) text += '\n' + censoring_remark(found.metrics);
   return text + (found.by_tool.empty() ? "" : '\n' + tools_summary(found.by_tool));
 }

@@ -4,6 +4,7 @@
 #include "options/model.hpp"
 #include "options/problem.hpp"
 #include "output/model_summary.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::cli {
@@ -12,12 +13,14 @@ namespace {
 std::string training_summary(const TrainResult& result, bool censored) {
   const Metrics& error = result.metrics;
   return model_summary(result.model, result.results, 20) +
-         fmt::format("\n{} on {}{}. For the error on unseen tools, use tune or evaluate.\n",
+         fmt::format("\n{} on {}{}. For the error on {}, use tune or evaluate.\n",
                      error.by_class.empty()
-                         ? "RMSE " + figure(error["rmse"])
+                         ? "RMSE " + figure(error["rmse"]) +
+                               (result.model.problem.signals().size() > 1 ? " standard deviations" : "")
                          : fmt::format("Accuracy {} and log loss {}", figure(error["accuracy"]),
                                        figure(error["log_loss"])),
-                     counted(error.rows, "training row"), censored ? ", failed tools only" : "");
+                     counted(error.rows, "training row"), censored ? ", failed tools only" : "",
+                     name_of_new_data(result.model.problem));
 }
 
 void run_train(const Communicator& world, const Arguments& arguments) {

@@ -125,6 +125,8 @@ void read_forecast(const Json& json, double level, Pipeline& pipeline) {
     return list_at(object, key, count).get<std::vector<double>>();
   };
   pipeline.signal_scales = numbers(json, "signal_scales", signals.size());
+  pipeline.knows_short_windows = json.value("short_windows", false);
+  pipeline.knows_repeated_times = json.value("repeated_times", false);
   if (level == 0) return;
   const Json& interval = json.at("forecast_interval");
   pipeline.forecast_interval = {level, numbers(interval, "below", problem.outputs()),

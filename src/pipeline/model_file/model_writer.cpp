@@ -94,6 +94,8 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
                         {"least", interval->least}, {"most", interval->most}};
   }
   if (problem.task == Task::forecast) json["signal_scales"] = pipeline.signal_scales;
+  if (pipeline.knows_short_windows) json["short_windows"] = true;
+  if (pipeline.knows_repeated_times) json["repeated_times"] = true;
   if (const auto& interval = pipeline.forecast_interval) {
     json["forecast_interval"] = {{"below", interval->below},
                                  {"above", interval->above},

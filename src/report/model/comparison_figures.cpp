@@ -32,7 +32,9 @@ Figure comparison_figure(const Study& study, const Families& families) {
     for (const double score : scores) folds.push_back({score, y});
   };
   for (const FamilyResult* family : families) add(family->name(), family->best(), family->test);
-  add("baseline", study.baseline, study.baseline_test);
+  const bool has_two_baselines = study.last_period.cv.rows > 0;
+  if (has_two_baselines) add("last period", study.last_period, study.last_period_test);
+  add(has_two_baselines ? "last value" : "baseline", study.baseline, study.baseline_test);
   if (!folds.empty()) plot.dots(folds, {kGrey, 7, 0.6}, "each fold");
   plot.dots(pooled, {series_colour(0), 12}, "all folds together");
   if (!tests.empty())

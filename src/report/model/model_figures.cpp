@@ -24,8 +24,11 @@ std::string page_title(const Problem& problem) {
                      counted(static_cast<std::int64_t>(problem.horizon), "step"));
 }
 
-const char* baseline_name(const Problem& problem) {
-  return problem.task == Task::forecast ? "repeating the last value" : "without features";
+Baseline baseline_to_beat(const Problem& problem, const Metric& metric, const Metrics& plain,
+                          const Metrics& last_period) {
+  if (problem.task != Task::forecast) return {plain, "without features"};
+  if (last_period.loss(metric) < plain.loss(metric)) return {last_period, "repeating the last period"};
+  return {plain, "repeating the last value"};
 }
 
 std::string metric_title(std::string_view name) {

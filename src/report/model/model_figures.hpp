@@ -59,8 +59,15 @@ struct NamedForecasts {
 void add_forecast_sections(const Problem& problem, std::span<const NamedForecasts> models, Page& page);
 /// "Predicting wear", "Forecasting 7 signals, 96 steps ahead"
 std::string page_title(const Problem& problem);
-/// "without features", "repeating the last value"
-const char* baseline_name(const Problem& problem);
+
+/// The baseline that a model is compared with: for a forecast, the better of the two.
+struct Baseline {
+  const Metrics& metrics;
+  /// "without features", "repeating the last value"
+  const char* name;
+};
+Baseline baseline_to_beat(const Problem& problem, const Metric& metric, const Metrics& plain,
+                          const Metrics& last_period);
 
 /// The parameters whose values differ among the candidates that have not failed.
 std::vector<std::string> searched_parameters(const FamilyResult& family);

@@ -24,12 +24,11 @@ std::string spread_text(const CandidateResult& winner, const Metric& metric) {
                      score_text(metric.name, std::ranges::max(scores)), scores.size());
 }
 
-std::string baseline_text(const Study& study, const Problem& problem, const CandidateResult& winner) {
-  const Metric& metric = *study.ranked_by;
-  const double baseline = study.baseline.cv[metric.name];
+std::string baseline_text(const Baseline& to_beat, const Metric& metric, const CandidateResult& winner) {
+  const double baseline = to_beat.metrics[metric.name];
   const std::string text =
-      fmt::format("A baseline {} has {}", baseline_name(problem), score_text(metric.name, baseline));
-  if (winner.cv.loss(metric) >= study.baseline.cv.loss(metric))
+      fmt::format("A baseline {} has {}", to_beat.name, score_text(metric.name, baseline));
+  if (winner.cv.loss(metric) >= to_beat.metrics.loss(metric))
     return text + ", so the model is no better than that.";
   if (metric.higher_is_better) return text + '.';
   return fmt::format("{}, so the model's is {} lower.", text,
@@ -79,17 +78,18 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
   std::int64_t candidates = 0;
   for (const FamilyResult& each : study.families) candidates += std::ssize(each.candidates);
 
+  const Baseline baseline = baseline_to_beat(run.problem, metric, study.baseline.cv, study.last_period.cv);
   std::vector<Card> cards{
       {"Best model", family.name(), choice_text(family, winner.candidate)},
       {fmt::format("{} on {}", title, scope_of(split)), score(winner.cv),
        spread.folds > 1 ? fmt::format("SD {} over {} folds", chart::number_text(spread.sd, 3), spread.folds)
                         : "in one split"},
-      {"Baseline", score(study.baseline.cv), baseline_name(run.problem)}};
+      {"Baseline", score(baseline.metrics), baseline.name}};
   std::string text = fmt::format(
       "{} {}. On {}, its {} is {}, {}. {}", family.name(),
       candidates > 1 ? "is the best of " + counted(candidates, "candidate") : "is the only candidate",
       scope_of(split), title, score(winner.cv), spread_text(winner, metric),
-      baseline_text(study, run.problem, winner));
+      baseline_text(baseline, metric, winner));
   if (family.test) {
     const std::string size = split.test.members.empty() ? counted(split.test.rows, "row")
                                                         : counted(std::ssize(split.test.members),
