@@ -10,26 +10,20 @@ import torch
 from torch import nn
 
 
-class Block(nn.Module):
+def block(inputs: int, channels: int, dilation: int) -> Any:
     """Bai, Kolter and Koltun's residual block, without weight normalisation and dropout."""
-
-    def __init__(self, inputs: int, channels: int, dilation: int) -> None:
-        super().__init__()
-        self.padding = (2 * dilation, 0)
-        self.first = nn.Conv1d(inputs, channels, 3, dilation=dilation)
-        self.second = nn.Conv1d(channels, channels, 3, dilation=dilation)
-        self.shortcut = nn.Identity() if inputs == channels else nn.Conv1d(inputs, channels, 1)
-
-    def forward(self, x: Any) -> Any:
-        middle = self.first(nn.functional.pad(x, self.padding)).relu()
-        return (self.second(nn.functional.pad(middle, self.padding)).relu() + self.shortcut(x)).relu()
+    branch = nn.Sequential()
+    for width in (inputs, channels):
+        padding = nn.ConstantPad1d((2 * dilation, 0), 0)
+        branch.extend([padding, nn.Conv1d(width, channels, 3, dilation=dilation), nn.ReLU()])
+    shortcut = nn.Identity() if inputs == channels else nn.Conv1d(inputs, channels, 1)
+    return nn.ModuleList([branch, shortcut])
 
 
-class Network(nn.Module):
+class Network:
     """Takes windows as examples x steps x inputs."""
 
     def __init__(self, kind: str, length: int, inputs: int, hidden: int, layers: int, outputs: int) -> None:
-        super().__init__()
         self.kind = kind
         widths = [length * inputs if kind == "mlp" else inputs] + [hidden] * (layers - 1)
         if kind == "mlp":
@@ -37,17 +31,21 @@ class Network(nn.Module):
                 *(part for width in widths for part in (nn.Linear(width, hidden), nn.ReLU()))
             )
         elif kind == "tcn":
-            self.body = nn.Sequential(*(Block(width, hidden, 2**level) for level, width in enumerate(widths)))
+            self.body = nn.ModuleList(block(width, hidden, 2**level) for level, width in enumerate(widths))
         else:
             self.body = {"lstm": nn.LSTM, "gru": nn.GRU}[kind](inputs, hidden, layers, batch_first=True)
         self.head = nn.Linear(hidden, outputs)
+        self.layers = nn.ModuleList([self.body, self.head])
 
-    def forward(self, windows: Any) -> Any:
+    def __call__(self, windows: Any) -> Any:
         if self.kind == "mlp":
             return self.head(self.body(windows.flatten(1)))
-        if self.kind == "tcn":
-            return self.head(self.body(windows.transpose(1, 2))[:, :, -1])
-        return self.head(self.body(windows)[0][:, -1])
+        if self.kind != "tcn":
+            return self.head(self.body(windows)[0][:, -1])
+        values = windows.transpose(1, 2)
+        for branch, shortcut in self.body:
+            values = (branch(values) + shortcut(values)).relu()
+        return self.head(values[:, :, -1])
 
 
 def windows_of(features: Any, tools: Any, length: int) -> Any:
@@ -63,14 +61,15 @@ def rate_share(update: int, updates: int) -> float:
     return min((update + 1) / warm_up, (updates - update) / (updates - warm_up + 1))
 
 
-def train(network: Any, windows: Any, labels: Any, epochs: int, batch_size: int) -> None:
-    optimizer = torch.optim.AdamW(network.parameters(), lr=0.003, weight_decay=0.01, fused=True)
+def train(network: Network, windows: Any, labels: Any, epochs: int, batch_size: int) -> None:
+    weights = list(network.layers.parameters())
+    optimizer = torch.optim.AdamW(weights, lr=0.003, weight_decay=0.01, fused=True)
     updates = epochs * -(-len(labels) // batch_size)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda update: rate_share(update, updates))
     for _ in range(epochs):
         for batch in torch.randperm(len(labels)).split(batch_size):
             optimizer.zero_grad()
             (nn.functional.mse_loss(network(windows[batch])[:, 0], labels[batch]) / 2).backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 1, foreach=True)
+            nn.utils.clip_grad_norm_(weights, 1, foreach=True)
             optimizer.step()
             schedule.step()

@@ -19,13 +19,17 @@ Candidate small(const Family& family, const std::string& scaler = "none") {
   candidate.parameters.set("scaler", scaler);
   if (scaler == "robust") candidate.parameters.set("impute", "median").set("pca", 0.9);
   if (family.parameter("num-trees") != nullptr) candidate.parameters.set("num-trees", std::int64_t{4});
+  if (family.parameter("epochs") != nullptr)
+    candidate.parameters.set("epochs", std::int64_t{2}).set("hidden-size", std::int64_t{8});
   return candidate;
 }
 
-/// The families that predict numbers.
+/// The families that predict a number from one row.
 std::vector<std::reference_wrapper<const Family>> regressors() {
   std::vector<std::reference_wrapper<const Family>> all(families().begin(), families().end());
-  std::erase_if(all, [](const Family& family) { return family.only_task == Task::classification; });
+  std::erase_if(all, [](const Family& family) {
+    return family.only_task.value_or(Task::regression) != Task::regression || small(family).has_windows();
+  });
   return all;
 }
 

@@ -122,7 +122,10 @@ TEST_CASE("a grid holds each combination once") {
 TEST_CASE("a family that no axis applies to has its default grid, less what is fixed") {
   CHECK(values_of(grid({"tree", "gbt"}, {}, {"num-trees=5"}), "max-depth") == "3 6 9 12 6 ");
   CHECK(values_of(grid({"tree"}, {{"max-depth", "4"}}, {}), "max-depth") == "4 ");
-  for (const Family& family : families()) CHECK(grid({family.name}, {}, {}).size() > 1);
+  for (const Family& family : families()) {
+    if (!family.forecasts())
+      CHECK((grid({family.name}, {}, {}).size() > 1) == (family.parameter("epochs") == nullptr));
+  }
 }
 
 TEST_CASE("a mistake in a grid is named") {

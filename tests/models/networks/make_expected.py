@@ -34,7 +34,7 @@ def affine_maps(network):
                 yield from (part["weight_ih"].T, part["weight_hh"].T, part["bias_ih"])
             else:
                 yield from (part["weight_ih"].T, part["bias_ih"], part["weight_hh"].T, part["bias_hh"])
-        for module in network.modules():
+        for module in network.layers.modules():
             if isinstance(module, torch.nn.Linear | torch.nn.Conv1d):
                 weight = of(module.weight)
                 yield from (weight.permute(*reversed(range(weight.dim()))), of(module.bias))
@@ -49,8 +49,8 @@ def line(name, values):
 
 
 def network_lines(kind, length, inputs, hidden, layers, outputs):
-    network = Network(kind, length, inputs, hidden, layers, outputs).double()
-    for parameter in network.parameters():
+    network = Network(kind, length, inputs, hidden, layers, outputs)
+    for parameter in network.layers.double().parameters():
         parameter.data.zero_()
     weights, gradients = affine_maps(network)
     sizes = [view.numel() for view in weights]
