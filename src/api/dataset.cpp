@@ -40,8 +40,7 @@ void check_series(const Problem& problem, bool files_are_tools) {
   if (!follows_tools(problem, true) || !roles.group.empty() || roles.one_series || files_are_tools) return;
   throw input_error(
       "{} to know each row's tool. Name the tools' column with [[group]], or write [[group none]] if all "
-      "rows "
-      "are one series.",
+      "rows are one series.",
       problem.has_windows ? message("A model with a [[lookback]] needs")
                           : message("History terms, remaining() and [[per-group]] need"));
 }

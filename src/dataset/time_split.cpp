@@ -56,8 +56,8 @@ void split_by_time(const Communicator& comm, const Dataset& data, const RowMask&
   const std::int64_t first = data.problem.task == Task::forecast ? folds : 1;
   std::vector<double> shares;
   for (std::int64_t fold = 1; fold <= folds; ++fold) {
-    shares.push_back(
-        rest * options.train_ratio.value_or(static_cast<double>(first + fold - 1) / static_cast<double>(first + folds)));
+    shares.push_back(rest * options.train_ratio.value_or(static_cast<double>(first + fold - 1) /
+                                                         static_cast<double>(first + folds)));
     split.folds.push_back({.name = std::to_string(fold)});
   }
   shares.push_back(rest);

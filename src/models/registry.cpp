@@ -97,7 +97,8 @@ const Family& register_family(Family family) {
   if (family.name.empty() ||
       family.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
     throw input_error("A model's name takes small letters, digits and hyphens, unlike \"{}\".", family.name);
-  if (find_name(family_names(family.forecasts()), family.name)) throw input_error("There is a model {} already.", family.name);
+  if (find_name(family_names(family.forecasts()), family.name))
+    throw input_error("There is a model {} already.", family.name);
   return registered_families().emplace_back(with_parameters(std::move(family)));
 }
 

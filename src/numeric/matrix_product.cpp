@@ -266,7 +266,8 @@ void multiply_packed(MatrixView<const float> left, const PackedMatrix& right, Ma
     const float* panel = right.panels.data() + first * right.rows;
     const std::size_t width = std::min(kWidth, right.columns - first);
     if (width == kWidth) {
-      multiply_panel(left, panel, start.data + first, start.row_stride, result.data + first, result.row_stride);
+      multiply_panel(left, panel, start.data + first, start.row_stride, result.data + first,
+                     result.row_stride);
       continue;
     }
     padded.assign(left.rows * kWidth, 0);

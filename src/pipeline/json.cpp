@@ -32,39 +32,14 @@ Json limits_json(const Pipeline& pipeline) {
 
 void add_model_keys(const Pipeline& pipeline, Json own, Json& json) {
   // The keys that only some models' files or results have, or that are added later.
-  constexpr std::array<std::string_view, 31> kOtherKeys{"checksum",
-                                                        "class_variable",
-                                                        "classes",
-                                                        "components",
-                                                        "held_out",
-                                                        "inputs",
-                                                        "interval",
-                                                        "latest_start",
-                                                        "notes",
-                                                        "offsets",
-                                                        "one_series",
-                                                        "resample",
-                                                        "row_hashes",
-                                                        "rows",
-                                                        "sampling_steps",
-                                                        "scored_rows",
-                                                        "several_lives",
-                                                        "supported_age",
-                                                        "text_inputs",
-                                                        "time_columns",
-                                                        "training",
-                                                        "warnings",
-                                                        "failure_times",
-                                                        "adjustment",
-                                                        "conditions",
-                                                        "signals",
-                                                        "horizon",
-                                                        "signal_scales",
-                                                        "forecast_interval",
-                                                        "short_windows",
-                                                        "repeated_times"};
+  constexpr std::string_view kOtherKeys =
+      " adjustment checksum class_variable classes components conditions failure_times forecast_interval"
+      " held_out horizon inputs interval latest_start notes offsets one_series repeated_times resample"
+      " row_hashes rows sampling_steps scored_rows several_lives short_windows signal_scales signals"
+      " supported_age text_inputs time_columns training warnings ";
   for (auto& [key, value] : own.get_ref<Json::object_t&>()) {
-    if (std::ranges::count(kOtherKeys, key) > 0 || !json.emplace(key, std::move(value)).second)
+    if (kOtherKeys.find(' ' + key + ' ') != std::string_view::npos ||
+        !json.emplace(key, std::move(value)).second)
       throw run_error("The model {} writes the key \"{}\", which is the library's.",
                       pipeline.candidate.family->name, key);
   }

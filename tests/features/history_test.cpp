@@ -52,7 +52,10 @@ std::vector<std::uint64_t> bits_of(std::span<const double> values) {
   });
 }
 
-double time_of(std::size_t row) { return 0.5 * static_cast<double>(row + row / 3); }
+double time_of(std::size_t row) {
+  const std::size_t skipped = row / 3;
+  return 0.5 * static_cast<double>(row + skipped);
+}
 
 std::vector<double> through(const char* term, std::vector<double> values) {
   history_state(parse_expression(term))->take_at(values, generate(values.size(), time_of));

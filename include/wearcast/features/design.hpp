@@ -48,8 +48,8 @@ std::span<const double> keep(Buffer<double> values, ComputedColumns& computed);
 /// A number for each row of a share, or nothing at all. An empty span could be a share with no rows.
 using OptionalColumn = std::optional<std::span<const double>>;
 
-/// The features of tools' consecutive steps, stored step by step. A step is a row or, with resampling, a point
-/// of its grid.
+/// The features of tools' consecutive steps, stored step by step. A step is a row or, with resampling, a
+/// point of its grid.
 struct StepFeatures {
   std::size_t width = 0;
   Buffer<double> values;

@@ -16,7 +16,8 @@ struct Formula {
   Expression terms;
 };
 
-/// Both throw an input error that points at the place of a mistake. Only a forecast may have a `.` on the left.
+/// Both throw an input error that points at the place of a mistake. Only a forecast may have a `.` on the
+/// left.
 Formula parse_formula(std::string_view text, bool is_forecast = false);
 Expression parse_expression(std::string_view text, std::string_view subject = "the formula");
 
@@ -50,8 +51,8 @@ const Expression& innermost_input(const Expression& variable);
 Terms expand_formula(const Formula& formula, std::span<const std::string> columns,
                      std::span<const std::string> reserved, std::string_view source);
 
-/// The left side lists the signals to forecast, and there `.` also leaves out the columns that are `not_numbers`.
-/// The label becomes the sum of the signals, and the first features are `ffill` of each.
+/// The left side lists the signals to forecast, and there `.` also leaves out the columns that are
+/// `not_numbers`. The label becomes the sum of the signals, and the first features are `ffill` of each.
 Terms expand_forecast_formula(const Formula& formula, std::span<const std::string> columns,
                               std::span<const std::string> reserved, std::span<const std::string> not_numbers,
                               std::string_view source);

@@ -11,7 +11,8 @@ namespace wearcast {
 class GridRows;
 
 /// A table's rows, sorted by tool and order and shared out again, each with a window of its tool's steps. A
-/// rank holds every step that its windows reach, and each only once. All calls but the getters are collective.
+/// rank holds every step that its windows reach, and each only once. All calls but the getters are
+/// collective.
 class LinedUpRows {
  public:
   /// Windows have up to `lookback` steps, and up to `horizon` targets after them.
@@ -32,8 +33,8 @@ class LinedUpRows {
 
   /// By lined-up row, whether its step differs from that of the row before. Without resampling, all do.
   RowMask first_rows_of_steps() const;
-  /// Ends each window's targets before the first step that has another part than its row. A step whose part is
-  /// missing ends none.
+  /// Ends each window's targets before the first step that has another part than its row. A step whose part
+  /// is missing ends none.
   void end_at_other_parts(std::span<const double> part_by_row);
 
  private:

@@ -368,8 +368,9 @@ Terms expand_forecast_formula(const Formula& formula, std::span<const std::strin
   Terms left = expand_side(no_label, formula.label, columns, no_signals, source);
   std::vector<Expression>& signals = left.features;
   if (signals.empty() || !left.offsets.empty() || !std::ranges::all_of(signals, &Expression::is_column))
-    throw input_error("The left side of a forecast's formula lists columns of numbers, as in a + b, unlike {}.",
-                      formula.label.to_string());
+    throw input_error(
+        "The left side of a forecast's formula lists columns of numbers, as in a + b, unlike {}.",
+        formula.label.to_string());
 
   Terms terms = expand_side(no_label, formula.terms, columns, reserved, source);
   if (!terms.offsets.empty()) throw input_error("A forecast takes no offset().");

@@ -31,7 +31,8 @@ LinedUpRows::LinedUpRows(const Communicator& comm, const Timeline& timeline, std
   comm.max(ends);
 
   Buffer<double> own_steps(grid_ ? sorted_steps_.rows : share_.rows);
-  std::iota(own_steps.begin(), own_steps.end(), static_cast<double>((grid_ ? sorted_steps_ : share_).first_row));
+  std::iota(own_steps.begin(), own_steps.end(),
+            static_cast<double>((grid_ ? sorted_steps_ : share_).first_row));
   if (grid_) own_steps = arrange(grid_->to_rows(own_steps));
   const Buffer<double> tools = arrange(timeline.tools.values);
   for (std::size_t row = 0; row < windows_.size(); ++row) {
@@ -40,7 +41,9 @@ LinedUpRows::LinedUpRows(const Communicator& comm, const Timeline& timeline, std
     const std::int64_t first = std::max(starts[tool], last + 1 - static_cast<std::int64_t>(lookback));
     const std::int64_t end = std::min(ends[tool], last + 1 + static_cast<std::int64_t>(horizon));
     if (row == 0) steps_.first_row = first;
-    const auto local = [&](std::int64_t global) { return static_cast<std::uint32_t>(global - steps_.first_row); };
+    const auto local = [&](std::int64_t global) {
+      return static_cast<std::uint32_t>(global - steps_.first_row);
+    };
     windows_[row] = {local(first), local(last), local(end)};
     steps_.rows = local(end);
   }

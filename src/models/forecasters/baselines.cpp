@@ -76,13 +76,15 @@ class RepeatingLearner final : public Learner {
   AutoCount period_;
 };
 
-/// The first dip that is nearly as deep as the deepest, so that noise does not choose a multiple of the period.
+/// The first dip that is nearly as deep as the deepest, so that noise does not choose a multiple of the
+/// period.
 std::size_t period_of(std::span<const double> differences) {
   std::vector<std::size_t> dips;
   double highest = 0;
   for (std::size_t lag = 2; lag + 1 < differences.size(); ++lag) {
     highest = std::max(highest, differences[lag - 1]);
-    if (differences[lag] <= std::min({differences[lag - 1], differences[lag + 1], 0.9 * highest}) && highest > 0)
+    if (differences[lag] <= std::min({differences[lag - 1], differences[lag + 1], 0.9 * highest}) &&
+        highest > 0)
       dips.push_back(lag);
   }
   if (dips.empty()) return 1;
@@ -93,7 +95,8 @@ std::size_t period_of(std::span<const double> differences) {
 
 }  // namespace
 
-std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& examples, std::size_t lookback) {
+std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& examples,
+                                      std::size_t lookback) {
   constexpr std::int64_t kSampledRows = 4000;
   constexpr std::int64_t kFewestPairs = 20;
   const Design& design = examples.design;
@@ -104,7 +107,8 @@ std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& 
   }
   comm.sum(pairs);
   // Longer lags would be measured on other rows than shorter ones.
-  std::erase_if(pairs, [least = std::max(kFewestPairs, pairs[0] / 2)](std::int64_t count) { return count < least; });
+  std::erase_if(pairs,
+                [least = std::max(kFewestPairs, pairs[0] / 2)](std::int64_t count) { return count < least; });
 
   std::vector<std::size_t> periods;
   for (std::size_t signal = 0; signal < examples.labels.size(); ++signal) {
@@ -112,7 +116,8 @@ std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& 
     for (const std::size_t row : rows) {
       const RowWindow& window = design.windows[row];
       for (std::size_t lag = 1; lag < std::min(sums.size(), window.length()); ++lag) {
-        const double change = design.steps->at(window.last)[signal] - design.steps->at(window.before(lag))[signal];
+        const double change =
+            design.steps->at(window.last)[signal] - design.steps->at(window.before(lag))[signal];
         sums[lag].add(change * change);
       }
     }
@@ -128,19 +133,23 @@ std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& 
 std::vector<std::size_t> read_periods(const Json& json, std::size_t signals, std::size_t lookback) {
   std::vector<std::size_t> periods;
   for (const Json& period : saved::list_at(json, "periods", signals)) {
-    periods.push_back(
-        static_cast<std::size_t>(saved::integer_in(period, 1, static_cast<std::int64_t>(lookback) + 1, "a period")));
+    periods.push_back(static_cast<std::size_t>(
+        saved::integer_in(period, 1, static_cast<std::int64_t>(lookback) + 1, "a period")));
   }
   return periods;
 }
 
 Family last_value_forecaster() {
-  return {.name = kLastValue, .summary = "the last value, repeated", .make = make_learner<RepeatingLearner<false>>,
+  return {.name = kLastValue,
+          .summary = "the last value, repeated",
+          .make = make_learner<RepeatingLearner<false>>,
           .is_default = false};
 }
 
 Family last_period_forecaster() {
-  return {.name = kLastPeriod, .summary = "the last period, repeated", .make = make_learner<RepeatingLearner<true>>,
+  return {.name = kLastPeriod,
+          .summary = "the last period, repeated",
+          .make = make_learner<RepeatingLearner<true>>,
           .is_default = false};
 }
 

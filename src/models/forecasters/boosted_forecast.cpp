@@ -22,13 +22,15 @@ constexpr std::size_t kPairsAtOnce = 4096;
 FeatureMap plain_features(std::size_t count) {
   FeatureMap map;
   for (std::size_t j = 0; j < count; ++j)
-    map.terms.push_back({{TermPart{Variable{.expression = {.name = fmt::format("x{}", j)}}}}, {FeatureSteps()}});
+    map.terms.push_back(
+        {{TermPart{Variable{.expression = {.name = fmt::format("x{}", j)}}}}, {FeatureSteps()}});
   return map;
 }
 
 class BoostedForecast final : public Model {
  public:
-  BoostedForecast(std::size_t features, std::size_t lookback, std::size_t horizon, std::vector<std::size_t> found)
+  BoostedForecast(std::size_t features, std::size_t lookback, std::size_t horizon,
+                  std::vector<std::size_t> found)
       : summary_of_window(features, lookback), periods(std::move(found)), horizon_(horizon) {}
 
   Predictions predict(const Design& design, const RowMask* /*wanted*/) const override {
@@ -83,7 +85,8 @@ class BoostedForecast final : public Model {
     for (std::size_t j = 0; j < summary.size(); ++j) pairs.features[j].source = {&columns[j * stride], count};
     const Predictions changes = ensemble(pairs);
     for (std::size_t pair = 0; pair < count; ++pair)
-      predictions[signal * horizon_ + pair % horizon_][rows.first + pair / horizon_] = bases[pair] + changes[0][pair];
+      predictions[signal * horizon_ + pair % horizon_][rows.first + pair / horizon_] =
+          bases[pair] + changes[0][pair];
   }
 
   std::size_t horizon_;
@@ -101,8 +104,8 @@ Pairs draw_pairs(const Communicator& comm, const Examples& examples, const Boost
                  std::size_t signal, const Random& random) {
   const Design& design = examples.design;
   const std::size_t horizon = examples.horizon;
-  const std::size_t each =
-      std::clamp<std::size_t>(static_cast<std::size_t>(kFewestPairs / count_rows(comm, examples.rows)), 1, horizon);
+  const std::size_t each = std::clamp<std::size_t>(
+      static_cast<std::size_t>(kFewestPairs / count_rows(comm, examples.rows)), 1, horizon);
   const std::vector<std::size_t> rows = sample_rows(comm, design.share, examples.rows, kMostRows);
   WindowSummary summary = model.summary_of_window;
   // The features, the change and the weight.
@@ -111,7 +114,8 @@ Pairs draw_pairs(const Communicator& comm, const Examples& examples, const Boost
   std::size_t count = 0;
   for (const std::size_t row : rows) {
     summary.take(*design.steps, design.windows[row], signal, model.periods[signal]);
-    const std::size_t start = random.below(horizon, signal, static_cast<std::uint64_t>(design.share.first_row) + row);
+    const std::size_t start =
+        random.below(horizon, signal, static_cast<std::uint64_t>(design.share.first_row) + row);
     for (std::size_t k = 0; k < each; ++k) {
       const std::size_t step = 1 + (k * horizon + start) / each;
       const double target = examples.target(row, signal, step);
@@ -123,7 +127,8 @@ Pairs draw_pairs(const Communicator& comm, const Examples& examples, const Boost
   }
   const Share held = Share::holding(count, comm);
   if (held.total_rows == 0) throw input_error("One of the signals has no value to learn from in these rows.");
-  Pairs pairs{{.share = Share::of(held.total_rows, comm), .features = plain_features(summary.size()).features()}};
+  Pairs pairs{
+      {.share = Share::of(held.total_rows, comm), .features = plain_features(summary.size()).features()}};
   const auto column = [&](std::size_t j) {
     return fetch_share(comm, std::span(columns).subspan(j * most, count), held, pairs.design.share);
   };
@@ -147,9 +152,11 @@ class BoostedForecastLearner final : public Learner {
 
   std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
                              const FitOptions& options) const override {
-    auto model = std::make_unique<BoostedForecast>(examples.design.features.size(), lookback_.rows(),
-                                                   examples.horizon, find_periods(comm, examples, lookback_.rows()));
-    const Random random(static_cast<std::uint32_t>(std::get<std::int64_t>(values_.at("seed"))), Purpose::forecast_steps);
+    auto model =
+        std::make_unique<BoostedForecast>(examples.design.features.size(), lookback_.rows(), examples.horizon,
+                                          find_periods(comm, examples, lookback_.rows()));
+    const Random random(static_cast<std::uint32_t>(std::get<std::int64_t>(values_.at("seed"))),
+                        Purpose::forecast_steps);
     const auto signals = std::ssize(examples.labels);
     for (std::int64_t signal = 0; signal < signals; ++signal) {
       const Pairs pairs = draw_pairs(comm, examples, *model, static_cast<std::size_t>(signal), random);
@@ -157,20 +164,23 @@ class BoostedForecastLearner final : public Learner {
       const Observer over_all_signals = [&](std::int64_t done, std::int64_t limit) {
         return options.observer(signal * limit + done, signals * limit);
       };
-      model->ensembles.push_back(
-          boosting(pairs.design.share.total_rows)
-              ->fit(comm,
-                    {pairs.design, {pairs.changes}, all,
-                     examples.weights ? OptionalColumn(pairs.weights) : std::nullopt, 0, &all},
-                    {.observer = over_all_signals, .checkpoint = options.checkpoint}));
+      model->ensembles.push_back(boosting(pairs.design.share.total_rows)
+                                     ->fit(comm,
+                                           {pairs.design,
+                                            {pairs.changes},
+                                            all,
+                                            examples.weights ? OptionalColumn(pairs.weights) : std::nullopt,
+                                            0,
+                                            &all},
+                                           {.observer = over_all_signals, .checkpoint = options.checkpoint}));
     }
     return model;
   }
 
   std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
-    auto model = std::make_unique<BoostedForecast>(context.features.features().size(), lookback_.rows(),
-                                                   context.horizon,
-                                                   read_periods(json, context.signals.size(), lookback_.rows()));
+    auto model = std::make_unique<BoostedForecast>(
+        context.features.features().size(), lookback_.rows(), context.horizon,
+        read_periods(json, context.signals.size(), lookback_.rows()));
     const FeatureMap features = plain_features(model->summary_of_window.size());
     for (const Json& ensemble : saved::list_at(json, "ensembles", context.signals.size()))
       model->ensembles.push_back(boosting(std::nullopt)->load(ensemble, {features}));

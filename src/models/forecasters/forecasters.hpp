@@ -14,12 +14,13 @@ Family last_period_forecaster();
 class Lookback {
  public:
   void bind(const ParameterBinder& bind) {
-    count_.bind(bind, {.name = "lookback",
-                       .help = "the rows of a tool that a forecast is made from. With auto, it is four horizons "
-                               "and at least 96, but at most a tenth of the data. With short, it is an eighth of "
-                               "that",
-                       .maximum = 2000,
-                       .choices = {"short"}});
+    count_.bind(bind,
+                {.name = "lookback",
+                 .help = "the rows of a tool that a forecast is made from. With auto, it is four horizons "
+                         "and at least 96, but at most a tenth of the data. With short, it is an eighth of "
+                         "that",
+                 .maximum = 2000,
+                 .choices = {"short"}});
   }
   void settle(const ProblemFacts& problem) {
     const std::size_t usual = usual_forecast_lookback(problem, 96);
@@ -33,7 +34,8 @@ class Lookback {
 
 /// Collective. By signal, the steps after which it repeats itself most closely, or 1 if it has no period of
 /// under `lookback` steps.
-std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& examples, std::size_t lookback);
+std::vector<std::size_t> find_periods(const Communicator& comm, const Examples& examples,
+                                      std::size_t lookback);
 
 /// How many steps before its row a window was last at the phase of `steps_ahead`.
 inline std::size_t steps_to_same_phase(std::size_t period, std::size_t steps_ahead) {

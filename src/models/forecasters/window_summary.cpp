@@ -16,7 +16,8 @@ WindowSummary::WindowSummary(std::size_t features, std::size_t lookback) {
   for (std::size_t lag = 0; lag < lookback; lag += 1 + lag / 3) own_lags_.push_back(lag);
   for (std::size_t length = 2; length < 2 * lookback; length *= 2) mean_lengths_.push_back(length);
   const std::size_t others = features - 1;
-  const std::size_t count = std::clamp<std::size_t>(kOtherValues / std::max<std::size_t>(1, others), 1, own_lags_.size());
+  const std::size_t count =
+      std::clamp<std::size_t>(kOtherValues / std::max<std::size_t>(1, others), 1, own_lags_.size());
   other_lags_.assign(own_lags_.begin(), own_lags_.begin() + static_cast<std::ptrdiff_t>(count));
   size_ = kStepValues + own_lags_.size() + mean_lengths_.size() + others * count;
 }

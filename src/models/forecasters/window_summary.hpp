@@ -7,8 +7,8 @@
 namespace wearcast::forecasters {
 
 /// Describes one signal's window and one step ahead by a few dozen numbers, for a model of plain rows. Trees
-/// cannot extrapolate, so the signal's values are given relative to a base: its mean over as many steps back as
-/// the forecast looks ahead.
+/// cannot extrapolate, so the signal's values are given relative to a base: its mean over as many steps back
+/// as the forecast looks ahead.
 class WindowSummary {
  public:
   WindowSummary(std::size_t features, std::size_t lookback);

@@ -62,7 +62,8 @@ class ConvolutionBlock final : public Layer {
     kernels().relu_backward(whole(output_.by_example(examples)), whole(gradient));
     for (std::size_t t = 0; t < outputs_; ++t) {
       if (shortcut_ != nullptr) shortcut_->add_gradients(at_output(input, t), gradient.steps(t));
-      if (passes_back && shortcut_ != nullptr) shortcut_->pass_back(gradient.steps(t), at_output(of_input, t));
+      if (passes_back && shortcut_ != nullptr)
+        shortcut_->pass_back(gradient.steps(t), at_output(of_input, t));
       if (passes_back && shortcut_ == nullptr) kernels().add(gradient.steps(t), at_output(of_input, t));
     }
     kernels().relu_backward(whole(branch_.by_example(examples)), whole(gradient));

@@ -68,7 +68,8 @@ void Affine::pass_back(Matrix output_gradient, Matrix input_gradient) {
   const std::size_t count = input_gradient.columns;
   if (transposed_.columns != count) {
     transposed_.pack(
-        numeric::MatrixView<const float>{weights_ + (inputs_ - count) * outputs_, count, outputs_}.transposed());
+        numeric::MatrixView<const float>{weights_ + (inputs_ - count) * outputs_, count, outputs_}
+            .transposed());
   }
   multiply_add(output_gradient.read_only(), transposed_, input_gradient.read_only(), input_gradient);
 }

@@ -52,8 +52,8 @@ HWY_INLINE V within(V values, V limit) {
   return hn::IfThenElse(values > hn::Neg(limit), values, hn::Neg(limit));
 }
 
-/// Two to the `power` as a numerator and a denominator, by Padé's approximation of order 3. A sigmoid or a tanh
-/// then takes one division.
+/// Two to the `power` as a numerator and a denominator, by Padé's approximation of order 3. A sigmoid or a
+/// tanh then takes one division.
 template <class D>
 HWY_INLINE void two_to_the(D d, hn::Vec<D> power, hn::Vec<D>& numerator, hn::Vec<D>& denominator) {
   constexpr float kLn2 = std::numbers::ln2_v<float>;
@@ -153,7 +153,8 @@ void lstm_backward(const LstmStep& given, const Matrix state_gradient, const Mat
     const auto of_state = load(d, state_gradient, row, j);
     const auto of_cell = load(d, cell_gradient, row, j) + of_state * output * (one - cell_tanh * cell_tanh);
     store(d, of_cell * candidate * input * (one - input), step.gates, row, j);
-    store(d, of_cell * load(d, step.previous_cell, row, j) * forget * (one - forget), step.gates, row, size + j);
+    store(d, of_cell * load(d, step.previous_cell, row, j) * forget * (one - forget), step.gates, row,
+          size + j);
     store(d, of_cell * input * (one - candidate * candidate), step.gates, row, 2 * size + j);
     store(d, of_state * cell_tanh * output * (one - output), step.gates, row, 3 * size + j);
     store(d, of_cell * forget, cell_gradient, row, j);
@@ -210,7 +211,8 @@ HWY_INLINE float units_at(const std::byte* sums, std::size_t i, std::uint32_t of
   return static_cast<float>(static_cast<std::int32_t>(sum_at(sums, i) - offset));
 }
 
-void add_as_integers(std::span<float> values, float scale, std::uint32_t offset, std::byte* HWY_RESTRICT sums) {
+void add_as_integers(std::span<float> values, float scale, std::uint32_t offset,
+                     std::byte* HWY_RESTRICT sums) {
   const auto limit = static_cast<float>(offset);
   for (std::size_t i = 0; i < values.size(); ++i) {
     // Cutting off the fraction treats both signs alike.
@@ -263,8 +265,9 @@ void adamw(const AdamStep& given, const std::byte* HWY_RESTRICT sums, std::size_
 }
 
 const Kernels* network_kernels() {
-  static constexpr Kernels kKernels{standardize,  relu,            relu_backward,  add,  lstm, lstm_backward, gru,
-                                    gru_backward, add_as_integers, sum_of_squares, adamw};
+  static constexpr Kernels kKernels{
+      standardize,     relu,           relu_backward, add, lstm, lstm_backward, gru, gru_backward,
+      add_as_integers, sum_of_squares, adamw};
   return &kKernels;
 }
 

@@ -71,8 +71,8 @@ struct Kernels {
   /// Leaves in `state_gradient` the part that reaches the previous state directly.
   void (*gru_backward)(const GruStep& step, Matrix state_gradient);
 
-  /// Adds `offset` plus each value times `scale`, which is rounded and kept within `offset` of 0. It clears the
-  /// values. `sums` are the bytes of 32-bit integers.
+  /// Adds `offset` plus each value times `scale`, which is rounded and kept within `offset` of 0. It clears
+  /// the values. `sums` are the bytes of 32-bit integers.
   void (*add_as_integers)(std::span<float> values, float scale, std::uint32_t offset, std::byte* sums);
   /// Of such sums less `offset`.
   double (*sum_of_squares)(const std::byte* sums, std::size_t count, std::uint32_t offset);

@@ -18,7 +18,8 @@ double distance_loss(std::span<float> outputs, const float* targets, double weig
     return is_squared ? error * error / 2 : std::abs(error);
   });
   const auto factor = static_cast<float>(weight / count);
-  for (float& error : outputs) error = is_squared ? factor * error : error > 0 ? factor : error < 0 ? -factor : 0;
+  for (float& error : outputs)
+    error = is_squared ? factor * error : error > 0 ? factor : error < 0 ? -factor : 0;
   return loss / count;
 }
 
@@ -33,7 +34,8 @@ double class_loss(std::span<float> outputs, std::size_t label, double weight) {
   for (const float score : outputs) total += portable_exp(score - largest);
   const double loss = portable_log(total) + largest - outputs[label];
   for (std::size_t k = 0; k < outputs.size(); ++k)
-    outputs[k] = static_cast<float>(weight * (portable_exp(outputs[k] - largest) / total - (k == label ? 1 : 0)));
+    outputs[k] =
+        static_cast<float>(weight * (portable_exp(outputs[k] - largest) / total - (k == label ? 1 : 0)));
   return loss;
 }
 

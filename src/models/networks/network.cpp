@@ -73,7 +73,8 @@ Matrix Network::forward(Matrix windows) {
 void Network::backward(Matrix output_gradient) {
   Sequence gradient{output_gradient.data, output_gradient.rows, 1, output_gradient.columns,
                     output_gradient.row_stride};
-  for (std::size_t level = layers_.size(); level-- > 0;) gradient = layers_[level]->backward(gradient, level > 0);
+  for (std::size_t level = layers_.size(); level-- > 0;)
+    gradient = layers_[level]->backward(gradient, level > 0);
 }
 
 }  // namespace wearcast::networks

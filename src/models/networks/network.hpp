@@ -19,8 +19,8 @@ struct Architecture {
   std::size_t outputs = 0;
 };
 
-/// Hidden layers of one kind, and a linear map from their last step to the outputs. It holds no weights of its
-/// own. An example's result does not depend on the others of its group.
+/// Hidden layers of one kind, and a linear map from their last step to the outputs. It holds no weights of
+/// its own. An example's result does not depend on the others of its group.
 class Network {
  public:
   explicit Network(const Architecture& architecture);

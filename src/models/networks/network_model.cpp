@@ -105,6 +105,7 @@ class NetworkModel final : public Model {
                                         counted(std::ssize(networks_.front().weights), "weight"))}};
     if (description.contains("early_stopping")) {
       std::vector<std::string> kept;
+      kept.reserve(networks_.size());
       for (const TrainedNetwork& network : networks_)
         kept.push_back(fmt::format("{} of {}", network.best_epoch(), network.training_losses.size()));
       facts.push_back({"early stopping", fmt::format("kept epoch {}, by the loss on {}", list_names(kept),

@@ -39,7 +39,8 @@ void Optimizer::update(const BatchSums& sums, const NetworkSettings& settings, s
   const double rate = settings.step_size * std::min((done + 1) / warm_up, (all - done) / (all - warm_up + 1));
   first_bias *= first_bias < 1e-20 ? 0 : kFirstMomentDecay;
   second_bias *= second_bias < 1e-20 ? 0 : kSecondMomentDecay;
-  const double clipped = settings.max_gradient_norm / std::max(settings.max_gradient_norm, sums.gradient_norm());
+  const double clipped =
+      settings.max_gradient_norm / std::max(settings.max_gradient_norm, sums.gradient_norm());
   const AdamStep step{.offset = sums.offset(),
                       .gradient_unit = static_cast<float>(clipped * BatchSums::kGradientUnit),
                       .rate = static_cast<float>(rate / (1 - first_bias)),

@@ -44,7 +44,10 @@ class BatchSums {
 struct Optimizer {
   Optimizer() = default;
   explicit Optimizer(std::vector<float> initial)
-      : weights(std::move(initial)), first_moments(weights.size()), second_moments(weights.size()), averages(weights) {}
+      : weights(std::move(initial)),
+        first_moments(weights.size()),
+        second_moments(weights.size()),
+        averages(weights) {}
 
   /// The learning rate rises over the first updates, and then falls to 0 at the last of `most_updates`.
   void update(const BatchSums& sums, const NetworkSettings& settings, std::int64_t most_updates);

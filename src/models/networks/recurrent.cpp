@@ -6,7 +6,8 @@ namespace {
 
 /// Adds the gradient that the next layer has for step `t` of `length`, if it has one.
 void add_from_above(const Sequence& gradient, std::size_t t, std::size_t length, Matrix state_gradient) {
-  if (t + gradient.length >= length) kernels().add(gradient.steps(t + gradient.length - length), state_gradient);
+  if (t + gradient.length >= length)
+    kernels().add(gradient.steps(t + gradient.length - length), state_gradient);
 }
 
 /// A step's input and the state before it stand side by side, so that one product gives all gates.

@@ -17,8 +17,8 @@ struct TrainedNetwork {
   std::size_t best_epoch() const;
 };
 
-/// Collective. One network for each seed, or fewer if the observer stops the fit. Throws an input error if one
-/// diverges.
+/// Collective. One network for each seed, or fewer if the observer stops the fit. Throws an input error if
+/// one diverges.
 std::vector<TrainedNetwork> train_networks(const Communicator& comm, const Examples& examples,
                                            const Coding& coding, const NetworkSettings& settings,
                                            const FitOptions& options);

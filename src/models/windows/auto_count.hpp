@@ -47,7 +47,8 @@ class AutoCount {
 /// than a tenth of the data.
 inline std::size_t usual_forecast_lookback(const ProblemFacts& problem, std::size_t least) {
   const std::size_t wanted = std::max(least, 4 * problem.horizon);
-  return problem.rows ? std::clamp<std::size_t>(static_cast<std::size_t>(*problem.rows) / 10, 2, wanted) : wanted;
+  return problem.rows ? std::clamp<std::size_t>(static_cast<std::size_t>(*problem.rows) / 10, 2, wanted)
+                      : wanted;
 }
 
 }  // namespace wearcast

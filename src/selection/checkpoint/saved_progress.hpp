@@ -1,8 +1,8 @@
 #pragma once
 
 #include <mutex>
-#include <string>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "checkpoint/checkpoint_files.hpp"

@@ -10,7 +10,6 @@
 
 namespace wearcast::linear {
 
-
 /// Minus the log likelihood, without the scale's part. The combination is the standardised log time.
 void life_terms(Distribution distribution, std::span<const Censoring> censoring, RowTerms& terms);
 
