@@ -18,7 +18,9 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
 source scripts/lib/conda.sh
 source scripts/lib/ruff.sh
 cd -P .
-((${#roots[@]} > 0)) || roots=("$PWD")
+# Compiling each source on its own takes too long for CI, so that is done only where paths are named.
+alone=(--each-source)
+((${#roots[@]} > 0)) || roots=("$PWD") alone=()
 
 cpp=() shell=() python=() typed=()
 while IFS= read -rd '' file; do
@@ -54,7 +56,8 @@ tidy() {
   configure -S . -B "$scratch" -G Ninja || return
   # conda's compiler finds the environment's headers by itself, and Clang has to be told.
   if in_conda; then local -x CPLUS_INCLUDE_PATH=$CONDA_PREFIX/include; fi
-  python3 -B scripts/lib/tidy.py --clang-tidy "$CLANG_TIDY" --build "$scratch" --jobs "$(build_jobs)" "$@"
+  python3 -B scripts/lib/tidy.py --clang-tidy "$CLANG_TIDY" --build "$scratch" --jobs "$(build_jobs)" \
+    "${alone[@]}" "$@"
 }
 
 if ((${#cpp[@]} > 0)); then check clang-format clang-format --dry-run --Werror "${cpp[@]}"; fi

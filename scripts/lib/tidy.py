@@ -1,4 +1,4 @@
-"""For lint.sh: runs clang-tidy on the given sources, and checks that each file compiles on its own.
+"""For lint.sh: runs clang-tidy on the given sources, and checks that files compile on their own.
 
 The sources that the build compiles as one unit are checked as one, if all of them are given. That saves
 parsing their headers again for each. Headers get their findings through the sources that include them.
@@ -62,13 +62,13 @@ def tidy_commands(program: str, units: list[Unit], given: set[Path]) -> list[lis
     return commands
 
 
-def syntax_commands(units: list[Unit], given: set[Path], build: Path) -> list[list[str]]:
+def syntax_commands(units: list[Unit], given: set[Path], build: Path, each_source: bool) -> list[list[str]]:
     """A file that shares a unit could be using its neighbours' includes or names."""
     # Public headers get the flags of the part parallel, since one of them needs MPI.
     parallel = next(unit for unit in units if unit.sources[0].is_relative_to(ROOT / "src/parallel"))
     files = [(path, parallel) for path in sorted(given) if path.is_relative_to(ROOT / "include")]
     for unit in units:
-        if is_checked_whole(unit, given) and unit.sources[0].is_relative_to(ROOT / "src"):
+        if each_source and is_checked_whole(unit, given) and unit.sources[0].is_relative_to(ROOT / "src"):
             files += [(source, unit) for source in unit.sources]
     if not files:
         return []
@@ -99,6 +99,7 @@ def main() -> int:
     parser.add_argument("--clang-tidy", required=True)
     parser.add_argument("--build", type=Path, required=True, help="a configured scratch folder")
     parser.add_argument("--jobs", type=int, required=True)
+    parser.add_argument("--each-source", action="store_true", help="and not only the public headers")
     parser.add_argument("files", type=Path, nargs="+")
     options = parser.parse_args()
 
@@ -108,7 +109,7 @@ def main() -> int:
         if source.suffix == ".cpp":
             print(f"Not checked, since the build leaves it out: {source}")
     commands = tidy_commands(options.clang_tidy, units, given)
-    commands += syntax_commands(units, given, options.build)
+    commands += syntax_commands(units, given, options.build, options.each_source)
     with ThreadPoolExecutor(options.jobs) as pool:
         return 0 if all(list(pool.map(passes, commands))) else 1
 

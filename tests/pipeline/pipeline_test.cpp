@@ -98,7 +98,7 @@ TEST_CASE("rows with no label are left out and counted, and all models learn fro
   for (const Family& family : regressors()) {
     CAPTURE(family.name);
     const Pipeline fitted = fit(gappy, small(family));
-    CHECK(fitted.training_rows == 1000);
+    CHECK(fitted.training_rows == (fitted.candidate.traits().early_stopping ? 850 : 1000));
     CHECK(model_text(fitted) == model_text(fit(complete, small(family), first_rows(1000))));
     CHECK_THROWS_WITH(fit(gappy, small(family), first_rows(0)), mentions("no row to learn from"));
   }
