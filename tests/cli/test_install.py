@@ -95,7 +95,7 @@ class Installed(ProgramTest):
             "t": "train tune",
             "tune x --dr": "--dry-run",
             "predict --dr": "",
-            "train --model g": "gbt glm",
+            "train --model g": "gbt glm gru",
             "train fl": "",
         }.items():
             self.assertEqual(self.call("bash", "-c", script, "bash", *typed.split()).strip(), offered)
