@@ -120,6 +120,14 @@ class Forecasts(LiveTest):
             ):
                 self.assertAlmostEqual(found, wanted, places=6)
 
+    def test_linear_takes_no_correction_that_held_over_only_part_of_the_rows(self):
+        rows = signals(1)
+        unrelated = [[*row[:4], other[4], row[5]] for row, other in zip(rows[:375], signals(2), strict=False)]
+        for table, is_corrected in ((rows, True), (unrelated + rows[375:], False)):
+            self.write("train.csv", [HEADER, *table])
+            self.fit("linear", "--horizon", 2, "--lookback", 12)
+            self.assertEqual("follower" in self.ask("inspect", "run")["corrected_signals"], is_corrected)
+
     def test_the_baselines_and_their_errors(self):
         rows = signals(1, length=400)
         self.write("train.csv", [HEADER, *rows])

@@ -127,36 +127,42 @@ class LinearForecast final : public Model {
   std::size_t recent_steps_;
 };
 
-/// The examples' rows, divided for choosing a penalty. The later ones are the last tools, or the last times.
-struct EarlyAndLate {
-  RowMask early;
-  RowMask late;
-
-  EarlyAndLate(const Communicator& comm, const RowMask& rows) : early(rows), late(rows.size()) {
-    const Share own = Share::holding(static_cast<std::size_t>(std::ranges::count(rows, 1)), comm);
-    std::int64_t position = own.first_row;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row] != 0 && position++ >= own.total_rows - own.total_rows / 4)
-        std::swap(early[row], late[row]);
-    }
+/// Collective. Fits each of the `penalties` without the first or the last quarter of the rows, which is the
+/// last tools or times. Returns the error on that quarter of predicting 0, and then that of each fit.
+std::vector<double> errors_on_quarter(const Communicator& comm, const Examples& examples,
+                                      const RidgeExamples& own, std::span<const double> penalties,
+                                      bool is_last) {
+  RowMask fitted = examples.rows;
+  RowMask scored(fitted.size());
+  const std::vector<std::size_t> rows = rows_in(fitted);
+  const Share share = Share::holding(rows.size(), comm);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::int64_t position = share.first_row + static_cast<std::int64_t>(i);
+    if ((is_last ? share.total_rows - 1 - position : position) < share.total_rows / 4)
+      std::swap(fitted[rows[i]], scored[rows[i]]);
   }
-};
+  const Ridge ridge(comm, examples, own, fitted);
+  std::vector<std::vector<double>> candidates(1);
+  for (const double penalty : penalties) candidates.push_back(ridge.solve(penalty, 1e-3));
+  return ridge.errors(scored, candidates);
+}
 
-/// Collective. Takes the penalty with the least error on the late rows. If it `is_optional`, there is no fit
-/// unless that lowers the error by a twentieth, since a smaller gain is often luck.
+/// Collective. Takes the penalty with the least error on the last quarter. If it `is_optional`, there is no
+/// fit unless that lowers the error by a twentieth, and on the first quarter too. Slow signals often seem to
+/// explain each other over one stretch.
 RidgeFit fit_ridge(const Communicator& comm, const Examples& examples, const RidgeExamples& own,
                    std::span<const double> penalties, bool is_optional) {
+  constexpr double kMostErrorLeft = 0.95;
   RidgeFit fit{.penalty = penalties.front()};
   if (penalties.size() > 1 || is_optional) {
-    const EarlyAndLate rows(comm, examples.rows);
-    const Ridge early(comm, examples, own, rows.early);
-    std::vector<std::vector<double>> candidates(1);
-    for (const double penalty : penalties) candidates.push_back(early.solve(penalty, 1e-3));
-    const std::vector<double> errors = early.errors(rows.late, candidates);
-    const auto best =
-        static_cast<std::size_t>(std::min_element(errors.begin() + 1, errors.end()) - errors.begin());
-    if (is_optional && !(errors[best] < 0.95 * errors[0])) return {};
-    fit.penalty = penalties[best - 1];
+    const std::vector<double> errors = errors_on_quarter(comm, examples, own, penalties, true);
+    const auto best = std::min_element(errors.begin() + 1, errors.end());
+    if (is_optional && !(*best < kMostErrorLeft * errors[0])) return {};
+    fit.penalty = penalties[static_cast<std::size_t>(best - errors.begin()) - 1];
+  }
+  if (is_optional) {
+    const std::vector<double> errors = errors_on_quarter(comm, examples, own, {&fit.penalty, 1}, false);
+    if (!(errors[1] < kMostErrorLeft * errors[0])) return {};
   }
   fit.coefficients = Ridge(comm, examples, own, examples.rows).solve(fit.penalty, 1e-7);
   return fit;
