@@ -118,6 +118,7 @@ TEST_CASE("R's write.table is read with its row names and quotes", "[ranks]") {
   });
   // A name may as well be missing at the end.
   check_refusals({{"cut,force\n1,300,0.1\n2,310,0.2\n", "row.names = FALSE"},
+                  {"cut,force,\n1,300,0.1,\n2,310,0.2,\n", "one name short"},
                   {"t force\n10 300 0.1\n20 310 0.2\n", "3 cells"}});
 }
 

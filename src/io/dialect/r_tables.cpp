@@ -45,7 +45,18 @@ void name_row_names(Source& source, std::vector<SampleLine>& lines) {
   const Lines rows = Lines(lines).subspan(1);
   const auto is_longer = [&](const SampleLine& line) { return line.cells.size() == names.size() + 1; };
   const auto is_filled = [](const SampleLine& line) { return !line.cells.back().empty(); };
-  if (!std::ranges::all_of(rows, is_longer) || std::ranges::none_of(rows, is_filled)) return;
+  if (!std::ranges::all_of(rows, is_longer)) return;
+  if (std::ranges::none_of(rows, is_filled)) {
+    // Every line ends with a separator, so the header's last cell is no column without a name.
+    const auto has_last_value = [&](const SampleLine& line) { return !line.cells[names.size() - 1].empty(); };
+    if (names.size() < 3 || extent(names) + 1 != names.size() || !count_from_one(rows) ||
+        std::ranges::none_of(rows, has_last_value))
+      return;
+    throw input_error(
+        "{}, line {}: the header is one name short, and either the first column or the last may lack it. Add "
+        "the name.",
+        source.path, lines[0].number);
+  }
   const char separator = source.dialect.separator;
   if (std::ranges::all_of(lines, [](const SampleLine& line) { return line.text.starts_with('"'); })) {
     // A lone name may be a title.
