@@ -402,20 +402,11 @@ class Models(Extraction):
 
     def train(self, table):
         self.succeed("extract", "raw", *self.READING, "--join", "wear.csv", "--out", table, ranks=2)
-        formula = "vb ~ force_rms + diff(force_mean) + shake_band5"
-        self.succeed(
-            "train",
-            table,
-            "--formula",
-            formula,
-            "--order",
-            "cut",
-            "--model",
-            "linear",
-            "--out",
-            "run",
-            "--force",
-        )
+        self.fit(table)
+
+    def fit(self, table):
+        problem = ["--formula", "vb ~ force_rms + diff(force_mean) + shake_band5", "--order", "cut"]
+        self.succeed("train", table, *problem, "--model", "linear", "--out", "run", "--force")
 
     def predictions(self, *data, ranks=None):
         self.succeed("predict", "run", *data, "--out", "p.csv", ranks=ranks)
@@ -468,19 +459,7 @@ class Models(Extraction):
         (self.folder / "cuts.csv.extraction.json").write_bytes(
             (REFERENCE / "extraction-v1.json").read_bytes()
         )
-        self.succeed(
-            "train",
-            "cuts.csv",
-            "--formula",
-            "vb ~ force_rms + diff(force_mean) + shake_band5",
-            "--order",
-            "cut",
-            "--model",
-            "linear",
-            "--out",
-            "run",
-            "--force",
-        )
+        self.fit("cuts.csv")
         self.assertEqual(self.predictions("raw"), expected)
 
 
