@@ -37,7 +37,8 @@ wearcast_part(simulate PUBLIC wearcast_io PRIVATE $<BUILD_INTERFACE:Boost::heade
 wearcast_part(chart PUBLIC wearcast_core)
 wearcast_part(explore PUBLIC wearcast_dataset)
 wearcast_part(report PUBLIC wearcast_chart wearcast_explore wearcast_selection)
-wearcast_part(api PUBLIC wearcast_report wearcast_extraction)
+include(cmake/Stream.cmake)
+wearcast_part(api PUBLIC wearcast_report wearcast_extraction wearcast_stream)
 target_compile_definitions(wearcast_api PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 wearcast_part(scaling PUBLIC wearcast_selection PRIVATE wearcast_chart)
 
@@ -51,7 +52,6 @@ add_executable(matrix_speed EXCLUDE_FROM_ALL tests/speed/matrix_speed.cpp)
 target_link_libraries(matrix_speed PRIVATE wearcast_numeric)
 
 include(cmake/Parquet.cmake)
-include(cmake/Stream.cmake)
 include(cmake/BuildTime.cmake)
 include(cmake/Install.cmake)
 

@@ -2,7 +2,6 @@
 option(WEARCAST_KAFKA "Read and write Kafka topics, if librdkafka is installed" ON)
 
 wearcast_part(stream PUBLIC wearcast_pipeline PRIVATE Utf8proc::utf8proc $<BUILD_INTERFACE:FastFloat::headers>)
-target_link_libraries(wearcast PRIVATE wearcast_stream)
 
 if(WEARCAST_KAFKA)
   find_package(PkgConfig QUIET)

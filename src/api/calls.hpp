@@ -42,6 +42,8 @@ LifeLeft life_left(const DataFiles& files, const DataSource& source, const Probl
 Table read_labelled_rows(const DataFiles& files, const DataSource& source,
                          std::vector<ColumnRequest> requests, bool event_given, Problem& problem);
 
+/// Throws an input error for an option that a forecast or a detector has no use for.
+void check_series_options(const DataSource& source, const ProblemOptions& options);
 /// Matches the options to the data's columns.
 Problem problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options);
 

@@ -31,7 +31,12 @@ const Parameter& declared_option(std::string_view name) {
       {.name = "split-by", .default_value = "", .choices = {"group", "file", "time", "blocks", "rows"}},
       {.name = "task",
        .default_value = "auto",
-       .choices = {"auto", "regression", "classification", "forecast"}},
+       .choices = {"auto", "regression", "classification", "forecast", "anomaly"}},
+      {.name = "effort",
+       .default_value = "medium",
+       .help = "how much time to spend on accuracy: low for one basic model, high for the complex ones too",
+       .choices = {"low", "medium", "high"}},
+      {.name = "latency-budget", .default_value = 0.0, .excludes_minimum = true},
       {.name = "horizon", .default_value = std::int64_t{1}, .minimum = 1, .maximum = kLongestHorizon}};
   const auto found = std::ranges::find(options, name, &Parameter::name);
   if (found == options.end()) throw input_error("There is no option \"{}\".", name);

@@ -68,7 +68,7 @@ std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem
   std::vector<ColumnRequest> columns = training_columns(problem);
   request_row_names(columns, {problem.roles.group}, needs.folds || !options.group.empty());
   if (needs.order) request_row_names(columns, {.order = problem.roles.order}, true);
-  if (problem.task == Task::forecast) request_possible_orders(columns, files, problem.roles);
+  if (has_no_label(problem.task)) request_possible_orders(columns, files, problem.roles);
   if (needs.folds && !options.fold_column.empty()) {
     request_column(columns, {resolve_column(files.column_names(), options.fold_column, files.first_path()),
                              ColumnKind::identifier});
@@ -107,23 +107,31 @@ std::vector<std::string> other_reserved(const DataFiles& files, const DataSource
   return reserved;
 }
 
-void check_forecast_options(const DataSource& source, const ProblemOptions& options) {
-  api::check_value("horizon", options.horizon);
-  const char* option = !options.event.empty() ? "event"
-                       : options.label_bounds ? "label-bounds"
-                       : source.per_group     ? "per-group"
-                                              : nullptr;
-  if (options.is_forecast() && option != nullptr)
-    throw input_error("{} has no use in training a forecast.", spell_option(option));
-}
-
 }  // namespace
 
+void api::check_series_options(const DataSource& source, const ProblemOptions& options) {
+  check_value("horizon", options.horizon);
+  const char* option = !options.event.empty()                                             ? "event"
+                       : options.label_bounds                                             ? "label-bounds"
+                       : source.per_group                                                 ? "per-group"
+                       : options.known_task() == Task::anomaly && !options.weight.empty() ? "weight"
+                                                                                          : nullptr;
+  if (has_no_label(options.known_task()) && option != nullptr)
+    throw input_error("{} has no use in training for {}.", spell_option(option),
+                      plural_of(options.known_task()));
+}
+
+std::optional<Task> ProblemOptions::known_task() const {
+  if (task) return task;
+  if (horizon) return Task::forecast;
+  return lacks_label(formula) ? std::optional(Task::anomaly) : std::nullopt;
+}
+
 Problem api::problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options) {
-  const auto horizon = static_cast<std::size_t>(options.is_forecast() ? options.horizon.value_or(1) : 0);
   Problem problem =
       define_problem(files, options.formula, {options.group, options.order, options.event, options.weight},
-                     other_reserved(files, source, options), horizon);
+                     other_reserved(files, source, options), options.known_task().value_or(Task::regression));
+  if (problem.task == Task::forecast) problem.horizon = static_cast<std::size_t>(options.horizon.value_or(1));
   problem.resample = options.resample.value_or(0);
   problem.conditions = define_conditions(files, problem, options.conditions);
   return problem;
@@ -133,7 +141,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
                           const DataNeeds& needs) {
   if (options.formula.empty()) throw input_error("[[formula]] is required.");
   api::check_value("resample", options.resample);
-  check_forecast_options(source, options);
+  api::check_series_options(source, options);
   if (options.label_bounds && !(options.label_bounds->least < options.label_bounds->most))
     throw input_error("[[label-bounds]] needs a lower bound that is below the upper.");
   const TaskChoice task = needs.task ? *needs.task : api::choose_task(options, {});
@@ -169,9 +177,9 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
             "Warning: [[failures]] has no effect without a label such as remaining({}), or history terms.",
             formula_name(order)));
   }
-  if (problem.task == Task::forecast) {
+  if (has_no_label(problem.task)) {
     const bool had_order = !order.empty();
-    data.warnings = settle_forecast(comm, files, table, other_reserved(files, source, options), problem);
+    data.warnings = settle_signals(comm, files, table, other_reserved(files, source, options), problem);
     if (!had_order && !order.empty()) check_clock(comm, table, problem.roles, order);
   }
   // This may expand the formula again. Its warnings come when the rows are prepared.
@@ -191,7 +199,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   std::ranges::move(adjust_training_rows(comm, labels, problem, table), std::back_inserter(data.warnings));
   if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
   check_features_defined(comm, table, problem, labels.present);
-  if (problem.task == Task::forecast) return data;
+  if (has_no_label(problem.task)) return data;
   data.feature_warnings =
       screen_terms(comm, table, problem.terms.features, labels.values, labels.present, problem.roles.order);
   return data;

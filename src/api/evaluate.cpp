@@ -6,6 +6,7 @@
 #include "calls.hpp"
 #include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/results.hpp"
 
 namespace wearcast {
@@ -130,11 +131,69 @@ void score_forecasts(const Communicator& comm, const Pipeline& model, const Data
       table_flags::count(comm, table_flags::finish(comm, model, data.table, no_predictions), present);
 }
 
+/// Nothing if the data has no labels of faults.
+std::optional<Expression> fault_label(const DataFiles& files, const Problem& problem,
+                                      const std::string& given) {
+  if (problem.task != Task::anomaly) {
+    if (!given.empty())
+      throw input_error("[[label]] is for a detector. This model's formula names its label.");
+    return std::nullopt;
+  }
+  const std::vector<std::string>& columns = files.column_names();
+  const std::vector<std::string> watched = columns_in(problem.terms.features);
+  if (given.empty()) {
+    const auto named = std::ranges::find_if(columns, [&](const std::string& name) {
+      return is_named_like_fault_label(name) && !same_name(name, "changepoint") && !find_name(watched, name);
+    });
+    if (named != columns.end()) return Expression{.name = *named};
+    // As in "~ . - state".
+    const Expression terms = parse_formula(problem.formula, Task::anomaly).terms;
+    std::vector<std::string> removed;
+    for (const std::string& name : columns_in({&terms, 1})) {
+      if (const auto position = find_name(columns, name); position && !find_name(watched, name))
+        removed.push_back(columns[*position]);
+    }
+    return removed.size() == 1 ? std::optional(Expression{.name = removed[0]}) : std::nullopt;
+  }
+  Expression label =
+      find_name(columns, given) ? Expression{.name = given} : parse_expression(given, message("[[label]]"));
+  resolve_columns(label, columns, files.first_path());
+  if (label.contains(&Expression::is_history)) throw input_error("[[label]] takes no history term.");
+  for (const std::string& name : columns_in({&label, 1})) {
+    if (find_name(watched, name))
+      throw input_error(
+          "[[label]]: the detector watches \"{0}\", which would give the faults away. Train it with '~ . - "
+          "{0}'.",
+          name);
+  }
+  return label;
+}
+
+void score_alarms(const Context& context, const Pipeline& model, const Dataset& data,
+                  std::optional<Expression> label, const EvaluateOptions& options, Evaluation& found) {
+  const Communicator& comm = context.comm;
+  const auto is_switch = [&](const Column& column) {
+    const auto is_other = [](double value) { return !is_missing(value) && value != 0 && value != 1; };
+    return !column.is_text && comm.sum(std::ranges::count_if(column.values, is_other)) == 0;
+  };
+  if (label && options.label.empty() && !is_switch(data.table.column(label->name))) label.reset();
+  api::inform(context, label ? fmt::format("The faulty rows are those in which {} holds.", label->to_string())
+                             : message("No column of 0 and 1 marks faulty rows. For precision and recall, "
+                                       "name one with [[label]]."));
+  ComputedColumns computed;
+  found.metrics = metrics_of(measure_alarms(
+      comm, data, model, label ? OptionalColumn(evaluate(*label, data.table, computed)) : std::nullopt));
+  if (found.metrics.rows == 0) throw input_error("No row has a label.");
+  if (!options.report || !comm.is_root()) return;
+  const RunFacts run{data.problem, found.counts, {}, api::provenance_of(context, data.table, "")};
+  found.report = anomaly_report(model, found.metrics, run, false);
+}
+
 /// Warns of the filters and weights that training had and this data lacks.
 void warn_of_differences(const Context& context, const Problem& trained, const Dataset& data) {
   const auto say = [&](const std::string& text) { api::warn(context, WarningKind::data_preparation, text); };
   const Problem& problem = data.problem;
-  if (trained.where && !problem.where)
+  if (trained.where && !problem.where && trained.task != Task::anomaly)
     say(message("The model was trained where {}. Without [[where]], these scores are of all rows.",
                 trained.where->to_string()));
   if (!trained.per_group.empty() && problem.per_group.empty())
@@ -145,7 +204,7 @@ void warn_of_differences(const Context& context, const Problem& trained, const D
 }
 
 std::string training_warning(const Evaluation& found) {
-  if (is_forecast_of_one_series(found.problem))
+  if (is_for_later_rows(found.problem))
     return message("Warning: the model was trained on rows of this data. Choose later ones with [[where]].");
   const std::vector<std::string>& trained = found.training.tools;
   const std::string tools = found.by_tool.empty() && found.unseen.tools.empty()
@@ -168,6 +227,10 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   check_ends_known(problem, files, left);
   std::vector<ColumnRequest> columns = scoring_columns(problem, true);
   api::request_flag_columns(columns, model, problem);
+  const std::optional<Expression> faulty = fault_label(files, problem, options.label);
+  if (faulty) request_filter_inputs(columns, *faulty);
+  if (options.report && problem.task != Task::anomaly)
+    throw input_error("[[report]] is for a detector. The runs of other models have their own.");
   Table table = api::read_labelled_rows(files, source, columns, event_given, problem);
   api::check_is_one_series(comm, model, options.roles, problem, table);
   const Warnings notes = prepare_rows(comm, problem, true, left, table);
@@ -177,7 +240,11 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
   const Dataset data{problem, table, labels};
   found.counts = labels.counts;
-  (problem.task == Task::forecast ? score_forecasts : score_labels)(comm, model, data, options, found);
+  if (problem.task == Task::anomaly) {
+    score_alarms(context, model, data, faulty, options, found);
+  } else {
+    (problem.task == Task::forecast ? score_forecasts : score_labels)(comm, model, data, options, found);
+  }
 
   api::warn(context, notes);
   warn_of_differences(context, model.problem, data);
@@ -190,7 +257,7 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
 }
 
 Json json_of(const Evaluation& evaluation) {
-  const auto& [problem, counts, metrics, training, unseen, by_tool, flags] = evaluation;
+  const auto& [problem, counts, metrics, training, unseen, by_tool, flags, report] = evaluation;
   Json json = json_of(metrics, problem);
   json.update({{"scored_rows", scored_rows(counts)},
                {"filtered", counts.filtered},

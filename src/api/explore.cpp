@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "fitting.hpp"
+#include "latency.hpp"
+#include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/explore/results.hpp"
 #include "wearcast/report/explore_report.hpp"
@@ -14,7 +16,7 @@ namespace {
 Table read_all_columns(const DataFiles& files, const DataSource& source, const ProblemOptions& options,
                        Problem& problem) {
   Roles& roles = problem.roles = {options.group, options.order, options.event, options.weight};
-  if (options.formula.empty()) {
+  if (options.formula.empty() || has_no_label(options.known_task())) {
     take_failure_times(files, nullptr, roles);
     std::vector<std::string> outcomes;
     for (const PathField& field : files.path_fields()) {
@@ -78,27 +80,9 @@ Labels add_labels(const Communicator& comm, const DataFiles& files, const DataSo
   return labels;
 }
 
-std::string advised_options(std::span<const Advice> advice) {
-  std::string text;
-  for (const Advice& item : advice) {
-    for (const auto& [name, value] : item.settings) text += spell_option(name, value) + '\n';
-  }
-  return text;
-}
-
-}  // namespace
-
-ExploreResult explore(DataSource source, const ProblemOptions& problem, const ExploreOptions& options,
-                      const Context& context) {
-  api::check_value("resample", problem.resample);
+Exploration explore_labels(const Context& context, const DataFiles& files, const DataSource& source,
+                           const ProblemOptions& problem, Problem guessed, Table table) {
   const Communicator& comm = context.comm;
-  const DataFiles files = open_data(source, context);
-  Problem guessed;
-  Table table = read_all_columns(files, source, problem, guessed);
-  const Provenance provenance = api::provenance_of(context, table, "");
-  api::log_rows_read(context, table);
-  api::end_phase(context, "read");
-
   Guesses guesses = guess_all(comm, problem, guessed.roles, table);
   const std::size_t columns_read = table.columns.size();
   const std::size_t data_columns = columns_read - (guessed.roles.has_failure_times ? 1 : 0);
@@ -118,13 +102,101 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
   }
   if (!labels) prepare_training_rows(comm, {}, guessed, table);
   guessed.conditions = define_conditions(files, guessed, problem.conditions);
-  ExploreResult result{explore(comm, std::move(table), data_columns, guessed, labels ? &*labels : nullptr,
-                               std::move(guesses))};
+  return explore(comm, std::move(table), data_columns, guessed, labels ? &*labels : nullptr,
+                 std::move(guesses));
+}
+
+/// For a forecast or a detector.
+Exploration explore_series(const Context& context, const DataFiles& files, const DataSource& source,
+                           const ProblemOptions& given, Problem problem, Table table) {
+  const Communicator& comm = context.comm;
+  ProblemOptions options = given;
+  const std::size_t data_columns = table.columns.size();
+  // With a constant as the label, none is guessed.
+  Guesses guesses = guess_roles(comm, table, "0 ~ .", problem.roles);
+  if (options.formula.empty()) options.formula = options.known_task() == Task::forecast ? ". ~ ." : "~ .";
+  if (options.group.empty()) options.group = problem.roles.group;
+  options.order = problem.roles.order;
+  const std::optional<Expression> where = std::move(problem.where);
+  problem = api::problem_of(files, source, options);
+  problem.where = where;
+  settle_signals(comm, files, table, {}, problem);
+  if (problem.resample > 0 && problem.roles.order.empty()) throw input_error("[[resample]] needs [[order]].");
+  std::vector<ColumnRequest> requests;
+  for (const std::string& name : files.pivoted_names()) {
+    if (!table.column(name).is_text) requests.push_back({reports_column(name), ColumnKind::number});
+  }
+  if (!requests.empty()) std::ranges::move(files.read(requests).columns, std::back_inserter(table.columns));
+  return explore(comm, std::move(table), data_columns, problem, nullptr, std::move(guesses));
+}
+
+/// The advice on a series needs the data again if it measures latency.
+Wishes wishes_of(const ExploreOptions& options, const DataSource& source, const Problem& problem,
+                 const Communicator& comm) {
+  const auto data = std::make_shared<std::optional<TrainingData>>();
+  const auto measure = [&, data](const SeriesPlan& plan, const std::string& family) {
+    if (!*data) {
+      const Roles& roles = problem.roles;
+      data->emplace(load_dataset(
+          source,
+          {.formula = plan.formula,
+           .group = roles.one_series ? std::vector<std::string>{"none"} : roles.group,
+           .order = roles.order,
+           .resample = plan.resample > 0 ? std::optional(plan.resample) : std::nullopt,
+           .task = problem.task,
+           .conditions = problem.conditions,
+           .horizon = problem.horizon > 0 ? std::optional(static_cast<std::int64_t>(problem.horizon))
+                                          : std::nullopt},
+          {.comm = comm}, {.report = false, .windows = true}));
+    }
+    return api::measure_latency(comm, data->value(), family, plan.lookback, plan.seeds);
+  };
+  return {options.effort.value_or(Effort::medium), options.latency_budget, measure};
+}
+
+void check_wishes(const DataSource& source, const ProblemOptions& problem, const ExploreOptions& options) {
+  api::check_value("resample", problem.resample);
+  api::check_value("latency-budget", options.latency_budget);
+  api::check_series_options(source, problem);
+  api::choose_task(problem, {});
+  if ((options.effort || options.latency_budget) && !has_no_label(problem.known_task()))
+    throw input_error(
+        "{} is for the advice on a forecaster or a detector. Add [[task forecast]] or [[task anomaly]].",
+        spell_option(options.effort ? "effort" : "latency-budget"));
+}
+
+std::string advised_options(std::span<const Advice> advice) {
+  std::string text;
+  for (const Advice& item : advice) {
+    for (const auto& [name, value] : item.settings) text += spell_option(name, value) + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+ExploreResult explore(DataSource source, const ProblemOptions& problem, const ExploreOptions& options,
+                      const Context& context) {
+  check_wishes(source, problem, options);
+  const Communicator& comm = context.comm;
+  // Opening the data takes a table out of its source.
+  const DataSource for_latency = options.latency_budget ? source : DataSource();
+  const DataFiles files = open_data(source, context);
+  Problem guessed;
+  Table table = read_all_columns(files, source, problem, guessed);
+  const Provenance provenance = api::provenance_of(context, table, "");
+  api::log_rows_read(context, table);
+  api::end_phase(context, "read");
+
+  ExploreResult result{(has_no_label(problem.known_task()) ? explore_series : explore_labels)(
+      context, files, source, problem, std::move(guessed), std::move(table))};
   api::end_phase(context, "measure");
-  if (!comm.is_root()) return result;
+  if (!comm.is_root() && !options.latency_budget) return result;
 
   result.findings = findings_of(result.exploration);
-  result.advice = advise(result.exploration, result.findings);
+  result.advice = advise(result.exploration, result.findings,
+                         wishes_of(options, for_latency, result.exploration.problem, comm));
+  if (!comm.is_root()) return result;
   result.results = exploration_results(result.exploration, result.findings, result.advice);
   if (options.report) {
     result.report = api::draw_report(context, [&] {

@@ -17,7 +17,8 @@ struct ModelChoice {
   /// Each as [MODEL.]NAME=V1,V2.
   std::vector<std::string> axes;
   std::string metric;
-  bool forecasts = false;
+  /// It decides among which families the models are.
+  std::optional<Task> known_task;
 
   /// The named families, or else the default ones for the task. Without a task, those for either.
   std::vector<const Family*> families(std::optional<Task> task) const;

@@ -24,7 +24,7 @@ std::vector<const Family*> ModelChoice::families(std::optional<Task> task) const
   if (!named.empty()) return named;
   std::vector<const Family*> usual;
   for (const Family& family : wearcast::families()) {
-    if (family.is_default && family.forecasts() == forecasts &&
+    if (family.is_default && family.is_among(known_task) &&
         (!task || family.only_task.value_or(*task) == *task))
       usual.push_back(&family);
   }
@@ -33,9 +33,9 @@ std::vector<const Family*> ModelChoice::families(std::optional<Task> task) const
 
 ModelChoice choose_models(std::span<const std::string> models, const ParameterValues& parameters,
                           const ProblemOptions& problem) {
-  ModelChoice choice{.forecasts = problem.is_forecast()};
+  ModelChoice choice{.known_task = problem.known_task()};
   for (const std::string& name : models) {
-    const Family* family = &family_named(name, choice.forecasts);
+    const Family* family = &family_named(name, choice.known_task);
     if (std::ranges::count(choice.named, family) == 0) choice.named.push_back(family);
   }
   for (const auto& [name, value] : parameters) choice.fixed[name] = to_string(value);
@@ -45,7 +45,7 @@ ModelChoice choose_models(std::span<const std::string> models, const ParameterVa
 }
 
 TaskChoice choose_task(const ProblemOptions& problem, const ModelChoice& models) {
-  const auto& [named, fixed, axes, metric, forecasts] = models;
+  const auto& [named, fixed, axes, metric, known_task] = models;
   TaskChoice choice{.positive = problem.positive};
   const auto ask = [&](std::string_view option, std::string_view value, std::optional<Task> task) {
     if (!task) return;
@@ -58,6 +58,7 @@ TaskChoice choose_task(const ProblemOptions& problem, const ModelChoice& models)
   };
   if (problem.task) ask("task", name_of(*problem.task), problem.task);
   if (problem.horizon) ask("horizon", "", Task::forecast);
+  if (known_task == Task::anomaly) ask("formula", problem.formula, known_task);
   for (const Family* family : named) ask("model", family->name, family->only_task);
   if (!metric.empty()) ask("metric", metric, metric_named(metric).task);
   for (const auto& [name, value] : fixed) ask(name, value, task_implied(name, value));

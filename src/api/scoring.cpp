@@ -105,7 +105,7 @@ const Problem& api::trained_problem(const Pipeline& model) {
 
 void api::check_is_one_series(const Communicator& comm, const Pipeline& model, const ScoringRoles& given,
                               const Problem& problem, const Table& table) {
-  if (is_forecast_of_one_series(problem) && given.group.empty() && !model.knows_repeated_times)
+  if (is_for_later_rows(problem) && given.group.empty() && !model.knows_repeated_times)
     check_times_differ(comm, table, problem.roles);
 }
 

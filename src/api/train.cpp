@@ -8,7 +8,9 @@ namespace wearcast {
 namespace {
 
 api::ModelChoice choice_of(const ProblemOptions& problem, const TrainOptions& options) {
-  return api::choose_models({&options.model, 1}, options.parameters, problem);
+  const bool takes_default = options.model.empty() && problem.known_task() == Task::anomaly;
+  const std::string model = takes_default ? kDefaultDetector : options.model;
+  return api::choose_models({&model, 1}, options.parameters, problem);
 }
 
 /// Also tells the context about the data.
@@ -98,7 +100,9 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
     const Provenance provenance =
         api::provenance_of(context, data.table, std::to_string(choice_of(data.options, options).seed()));
     result.report = api::draw_report(context, [&] {
-      return training_report(model, fit, {data.problem, counts, data.feature_warnings, provenance});
+      const RunFacts run{data.problem, counts, data.feature_warnings, provenance};
+      return data.problem.task == Task::anomaly ? anomaly_report(model, fit.metrics, run, true)
+                                                : training_report(model, fit, run);
     });
   }
   return result;

@@ -136,7 +136,7 @@ void warn_of_unscored_steps(const Context& context, const ForecastErrors& errors
 
 Pipeline TuneResult::model(const std::string& family) const {
   const Family* wanted =
-      family.empty() ? study.best.family : &family_named(family, study.best.family->forecasts());
+      family.empty() ? study.best.family : &family_named(family, study.best.family->only_task);
   const auto found = std::ranges::find(study.families, wanted, &FamilyResult::family);
   std::string text = found != study.families.end() && found->winner ? found->model : "";
   comm.broadcast(text);
@@ -145,6 +145,9 @@ Pipeline TuneResult::model(const std::string& family) const {
 }
 
 DataNeeds check_options(const ProblemOptions& problem, const TuneOptions& options) {
+  if (problem.known_task() == Task::anomaly)
+    throw input_error(
+        "Without faults, there is no score to rank detectors by. Use train, and compare them with evaluate.");
   const api::ModelChoice choice = choice_of(problem, options);
   const std::vector<const Family*> possible = choice.families(std::nullopt);
   check_fixed_and_grid(possible, choice, options.may_be_searched);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -11,7 +12,7 @@
 namespace wearcast {
 
 const char* name_of(Task task) {
-  return task == Task::regression ? "regression" : task == Task::forecast ? "forecast" : "classification";
+  return std::array{"regression", "classification", "forecast", "anomaly"}.at(static_cast<std::size_t>(task));
 }
 
 ParameterValue Parameter::parse(std::string_view text) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace wearcast {
 namespace {
@@ -75,6 +76,17 @@ double normal_p_value(double z) {
 }
 
 double student_p_value(double t, double degrees) { return fisher_p_value(t * t, 1, degrees); }
+
+double student_critical_value(double p, double degrees) {
+  double low = 0;
+  double high = 1;
+  while (student_p_value(high, degrees) > p) low = std::exchange(high, 2 * high);
+  for (int halving = 0; halving < 45; ++halving) {
+    const double middle = (low + high) / 2;
+    (student_p_value(middle, degrees) > p ? low : high) = middle;
+  }
+  return high;
+}
 
 double fisher_p_value(double f, double numerator_degrees, double denominator_degrees) {
   return incomplete_beta(denominator_degrees / 2, numerator_degrees / 2,

@@ -103,7 +103,7 @@ void settle_problem(const Communicator& comm, const Table& table, const TaskChoi
   for (const ColumnRequest& request : training_columns(problem)) {
     if (table.column(request.name).is_text) problem.text_columns.push_back(request.name);
   }
-  if (problem.task == Task::forecast) return;
+  if (has_no_label(problem.task)) return;
   const RowMask rows = rows_kept(comm, table, problem);
   Expression label = problem.terms.label;
   const bool has_levels = is_category(label, table);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "watched_signals.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/by_tool.hpp"
@@ -77,8 +78,8 @@ void request_possible_orders(std::vector<ColumnRequest>& requests, const DataFil
   }
 }
 
-Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const Table& table,
-                         std::span<const std::string> also_reserved, Problem& problem) {
+Warnings settle_signals(const Communicator& comm, const DataFiles& files, const Table& table,
+                        std::span<const std::string> also_reserved, Problem& problem) {
   Roles& roles = problem.roles;
   std::vector<std::string> texts;
   std::vector<std::string> times;
@@ -103,8 +104,13 @@ Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const
   }
   std::vector<std::string> reserved = reserved_columns(files, roles, also_reserved);
   reserved.insert(reserved.end(), times.begin(), times.end());
-  problem.terms = expand_forecast_formula(parse_formula(problem.formula, true), files.column_names(),
-                                          reserved, texts, files.first_path());
+  if (problem.task == Task::anomaly) {
+    std::ranges::move(settle_watched_signals(comm, files, table, std::move(reserved), texts, problem),
+                      std::back_inserter(notes));
+    return notes;
+  }
+  problem.terms = expand_forecast_formula(parse_formula(problem.formula, Task::forecast),
+                                          files.column_names(), reserved, texts, files.first_path());
   check_signals(comm, table, problem);
   return notes;
 }

@@ -13,7 +13,7 @@ Json json_of(const RowCounts& counts) {
 
 Json json_of(const Problem& problem) {
   Json json{{"formula", problem.formula},
-            {"label", problem.terms.label.to_string()},
+            {"label", problem.task == Task::anomaly ? Json() : Json(problem.terms.label.to_string())},
             {"task", name_of(problem.task)}};
   if (problem.task == Task::forecast)
     json.update({{"signals", problem.signals()}, {"horizon", problem.horizon}});

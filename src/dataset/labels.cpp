@@ -174,8 +174,8 @@ Labels read_labels(const Communicator& comm, const Table& table, const Problem& 
   }
   if (problem.classes) {
     labels.values = class_labels(comm, table, *problem.classes, labels.present, labels.computed);
-  } else if (problem.task == Task::forecast) {
-    // Its targets are other rows' values, so every row counts as labelled.
+  } else if (has_no_label(problem.task)) {
+    // It learns from the signals themselves, so every row counts as labelled.
     labels.values = keep(Buffer<double>(table.share.rows, 0.0), labels.computed);
   } else {
     check_defined(comm, table, problem.terms.label, labels.present);

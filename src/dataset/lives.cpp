@@ -138,6 +138,17 @@ bool FailureTracker::starts_new_life(double event) {
   return !is_marked && (before == failed || before == failed_from_first_row);
 }
 
+std::optional<double> latest_start_of_new_tools(std::vector<double> starts, std::span<const double> ends) {
+  std::vector<double> spans(starts.size());
+  std::ranges::transform(ends, starts, spans.begin(), std::minus());
+  std::ranges::sort(starts);
+  std::ranges::sort(spans);
+  const double span = spans[spans.size() / 2];
+  const double late = starts[starts.size() - 1 - starts.size() / 4];
+  if (late - starts[starts.size() / 4] > span / 4 || std::abs(late) > span) return std::nullopt;
+  return late + span / 20;
+}
+
 Lives find_lives(const Communicator& comm, const Table& table, const Problem& problem, const Column& tools,
                  OptionalColumn order) {
   const Column* events = problem.failures_end_lives() ? table.find(problem.roles.event) : nullptr;

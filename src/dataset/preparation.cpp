@@ -28,23 +28,16 @@ bool looks_beyond_row(const Expression& expression) {
          std::ranges::any_of(expression.arguments, looks_beyond_row);
 }
 
-/// The order column is an age if most lives begin together, and no later than one lasts, and if it starts
-/// again after each failure.
+/// An age also starts again after each failure.
 std::optional<double> latest_new_start(const Communicator& comm, const Lives& lives,
                                        std::span<const double> order) {
   const auto order_at = [&](std::size_t row) { return order[row]; };
-  std::vector<double> starts = least_by_tool(comm, lives.names, order_at);
-  std::vector<double> spans = most_by_tool(comm, lives.names, order_at);
+  const std::vector<double> starts = least_by_tool(comm, lives.names, order_at);
+  const std::vector<double> ends = most_by_tool(comm, lives.names, order_at);
   for (std::size_t life = 0; life < starts.size(); ++life) {
-    if (!lives.is_first(life) && starts[life] >= spans[life - 1]) return std::nullopt;
+    if (!lives.is_first(life) && starts[life] >= ends[life - 1]) return std::nullopt;
   }
-  std::ranges::transform(spans, starts, spans.begin(), std::minus());
-  std::ranges::sort(starts);
-  std::ranges::sort(spans);
-  const double span = spans[spans.size() / 2];
-  const double late = starts[starts.size() - 1 - starts.size() / 4];
-  if (late - starts[starts.size() / 4] > span / 4 || std::abs(late) > span) return std::nullopt;
-  return late + span / 20;
+  return latest_start_of_new_tools(starts, ends);
 }
 
 /// Collective. Throws `refuse(place)` for the first row whose `time` is less than in its tool's row before,

@@ -106,6 +106,7 @@ std::vector<std::string> Problem::signals() const {
 }
 
 std::size_t Problem::outputs() const {
+  if (task == Task::anomaly) return 3;
   return task == Task::forecast ? signals().size() * horizon : outputs_for(class_count());
 }
 
@@ -172,9 +173,9 @@ std::vector<std::string> reserved_columns(const DataFiles& files, Roles& roles,
 }
 
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
-                       std::span<const std::string> also_reserved, std::size_t horizon) {
+                       std::span<const std::string> also_reserved, Task task) {
   const std::vector<std::string>& columns = files.column_names();
-  const Formula parsed = parse_formula(formula, horizon > 0);
+  const Formula parsed = parse_formula(formula, task);
   std::vector<std::string> label;
   parsed.label.collect_columns(label);
   const Expression* life = find_remaining(parsed.label, nullptr);
@@ -182,8 +183,10 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
   if (roles.group.empty()) roles.group = usual_group(files, roles.order, label);
   const std::vector<std::string> reserved = reserved_columns(files, roles, also_reserved);
 
-  Terms terms = horizon > 0 ? expand_forecast_formula(parsed, columns, reserved, {}, files.first_path())
-                            : expand_formula(parsed, columns, reserved, files.first_path());
+  Terms terms =
+      task == Task::forecast  ? expand_forecast_formula(parsed, columns, reserved, {}, files.first_path())
+      : task == Task::anomaly ? expand_anomaly_formula(parsed, columns, reserved, {}, files.first_path())
+                              : expand_formula(parsed, columns, reserved, files.first_path());
   time_reports_of_pivot(files, terms);
   const bool means_none =
       terms.intercept && (!terms.offsets.empty() || parsed.terms.kind == Expression::Kind::number);
@@ -192,10 +195,9 @@ Problem define_problem(const DataFiles& files, const std::string& formula, Roles
   return {.formula = formula,
           .terms = std::move(terms),
           .roles = std::move(roles),
-          .horizon = horizon,
-          .has_windows = horizon > 0,
+          .has_windows = has_no_label(task),
           .reading = files.reading(),
-          .task = horizon > 0 ? Task::forecast : Task::regression};
+          .task = has_no_label(task) ? task : Task::regression};
 }
 
 std::vector<std::string> define_conditions(const DataFiles& files, const Problem& problem,

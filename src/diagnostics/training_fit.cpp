@@ -34,7 +34,7 @@ Predictions predict_sample_from_windows(const Communicator& comm, const Table& t
 }  // namespace
 
 AssessedRows::AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report) {
-  if (data.problem.task == Task::forecast) return;
+  if (has_no_label(data.problem.task)) return;
   // A window takes as long to score as many rows.
   rows = sample_rows(comm, data.table.share, data.labels.failed, data.problem.has_windows ? 8192 : 131072);
   const RowSubset subset(comm, data.table.share, rows);
@@ -48,6 +48,7 @@ TrainingFit assess_training(const Communicator& comm, const Dataset& data, Asses
                             const Pipeline& pipeline) {
   const Problem& problem = data.problem;
   if (problem.task == Task::forecast) return assess_forecasts(comm, data, pipeline);
+  if (problem.task == Task::anomaly) return {metrics_of(measure_alarms(comm, data, pipeline, std::nullopt))};
   const bool has_windows = pipeline.problem.has_windows;
   const Table& table = rows.table;
   Labels labels = read_labels(comm, table, problem);

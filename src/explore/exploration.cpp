@@ -3,6 +3,7 @@
 #include "measure/by_group.hpp"
 #include "measure/condition_search.hpp"
 #include "measure/relations.hpp"
+#include "measure/series_sample.hpp"
 #include "roles/column_names.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
@@ -50,7 +51,8 @@ void keep_data_and_label(Table& table, const Labels* labels, Exploration& found)
       if (added->is_text) added->levels.assign(problem.class_names().begin(), problem.class_names().end());
     }
   }
-  table.columns.resize(found.data_columns);
+  // A problem without a label has none of those, but may have the reports of a pivot.
+  if (!has_no_label(problem.task)) table.columns.resize(found.data_columns);
   if (added) table.columns.push_back(std::move(*added));
 }
 
@@ -60,8 +62,8 @@ std::vector<std::size_t> features_of(const Table& table, const Exploration& foun
   std::vector<std::size_t> features;
   for (std::size_t j = 0; j < found.data_columns; ++j) {
     const std::string& name = table.columns[j].name;
-    if (j != found.label &&
-        (found.label ? names.find_exact(name).has_value() : !has_role(problem.roles, name)))
+    if (j != found.label && (found.label || has_no_label(problem.task) ? names.find_exact(name).has_value()
+                                                                       : !has_role(problem.roles, name)))
       features.push_back(j);
   }
   return features;
@@ -149,6 +151,12 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
     table.columns.pop_back();
   }
 
+  const auto first_report =
+      table.columns.begin() +
+      static_cast<std::ptrdiff_t>(has_no_label(problem.task) ? data_columns : table.columns.size());
+  const Table reports{.columns = {std::move_iterator(first_report), std::move_iterator(table.columns.end())}};
+  table.columns.erase(first_report, table.columns.end());
+
   found.columns = summarize_columns(comm, table);
   found.features = features_of(table, found);
   const auto [groups, should_be_alike] = grouping_of(comm, table, tools, found);
@@ -168,8 +176,9 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
       found.has_timeline = false;
   }
   found.timing = measure_timing(comm, tools, order, signals, drawn);
+  if (has_no_label(problem.task)) found.series = measure_series(comm, table, reports, tools, order, found);
   std::vector<std::string>& conditions = found.problem.conditions;
-  if (conditions.empty() && found.has_timeline) {
+  if (conditions.empty() && found.has_timeline && problem.task != Task::forecast) {
     conditions = find_conditions(comm, table, tools, order, found);
     if (!conditions.empty())
       found.guesses.made.push_back({"conditions", list_names(conditions), "from the signals' jumps"});

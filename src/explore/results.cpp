@@ -78,13 +78,22 @@ Json timing_json(const Exploration& found) {
   return json;
 }
 
+Json series_json(const SeriesTraits& series) {
+  const auto grid_json = [](const std::optional<Grid>& grid) {
+    return grid ? Json{{"step", grid->step}, {"variance_lost", grid->lost}} : Json();
+  };
+  return {{"regular", series.is_regular},          {"reporting_share", series.reporting_share},
+          {"clock", grid_json(series.clock)},      {"grid", grid_json(series.grid)},
+          {"dependency_steps", series.dependency}, {"step_correlation", series.step_correlation}};
+}
+
 }  // namespace
 
 Json exploration_results(const Exploration& found, std::span<const Finding> findings,
                          std::span<const Advice> advice) {
   Json json{{"format_version", kFormatVersion}};
   json.update(json_of(found.problem));
-  if (!found.label) {
+  if (!found.label && !found.series) {
     for (const char* key : {"formula", "label", "task"}) json[key] = nullptr;
   }
   json["guessed"] = Json::object();
@@ -105,8 +114,11 @@ Json exploration_results(const Exploration& found, std::span<const Finding> find
   for (const Advice& item : advice) {
     Json settings = Json::object();
     for (const auto& [name, value] : item.settings) settings[name] = value;
-    json["advice"].push_back(
-        {{"topic", item.topic}, {"verdict", item.verdict}, {"reason", item.reason}, {"settings", settings}});
+    json["advice"].push_back({{"topic", item.topic},
+                              {"verdict", item.verdict},
+                              {"reason", item.reason},
+                              {"settings", settings},
+                              {"rules", item.rules}});
   }
   Json::object_t columns;
   for (std::size_t j = 0; j < found.data_columns; ++j)
@@ -115,6 +127,7 @@ Json exploration_results(const Exploration& found, std::span<const Finding> find
   json["correlation"] = {{"columns", names_of(found, found.compared)}, {"matrix", found.correlations}};
   json["pca"] = components_json(found);
   json["time"] = timing_json(found);
+  if (found.series) json["series"] = series_json(*found.series);
   return json;
 }
 

@@ -221,7 +221,7 @@ ForecastBaselines measure_baselines(const Communicator& comm, const Dataset& dat
   of_signals.terms.features.resize(scales.size());
   const Dataset own{of_signals, data.table, data.labels};
   const auto measure = [&](const char* name) {
-    const Family& family = family_named(name, true);
+    const Family& family = family_named(name, Task::forecast);
     const Pipeline pipeline = fit_pipeline(comm, own, training, {&family, Parameters(family.parameters)});
     return measure_forecasts(comm, own, pipeline, rows, scales, most_rows);
   };

@@ -193,6 +193,32 @@ bool Errors::finite() const {
                        seen.shortfall + seen.excess + forecasts.total().squares);
 }
 
+Metrics metrics_of(Alarms alarms) {
+  const auto [true_negatives, false_positives] = alarms.rows[0];
+  const auto [false_negatives, true_positives] = alarms.rows[1];
+  const std::int64_t rows = true_negatives + false_positives + false_negatives + true_positives;
+  const auto share = [](std::int64_t part, std::int64_t whole) {
+    return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : kMissing;
+  };
+  Scores scores{{{"alarm_rate", share(true_positives + false_positives, rows)}}};
+  if (alarms.has_labels) {
+    std::int64_t found = 0;
+    std::int64_t delays = 0;
+    for (const Episode& fault : alarms.faults) {
+      found += fault.is_matched ? 1 : 0;
+      delays += fault.delay_rows;
+    }
+    scores.values.insert(
+        scores.values.begin(),
+        {{"precision", share(true_positives, true_positives + false_positives)},
+         {"recall", share(true_positives, true_positives + false_negatives)},
+         {"f1", share(2 * true_positives, 2 * true_positives + false_positives + false_negatives)},
+         {"false_alarm_rate", share(false_positives, false_positives + true_negatives)},
+         {"mean_delay_rows", share(delays, found)}});
+  }
+  return {.rows = rows, .scores = std::move(scores), .alarms = std::move(alarms)};
+}
+
 Metrics metrics_of(const ForecastErrors& errors) {
   if (errors.rows == 0) return {};
   const ForecastErrors::Sums all = errors.total();

@@ -17,6 +17,8 @@ Family boosting_family();
 std::vector<Family> network_families(bool forecasts);
 /// Those that are no networks.
 std::vector<Family> forecaster_families();
+Family default_detector_family();
+Family detector_of(const Family& forecaster);
 
 /// What a rank holds for a design with windows, and while making it.
 inline double window_bytes(const DataShape& shape) {

@@ -54,8 +54,8 @@ Family with_parameters(Family family) {
   family.make()->bind(list);
   if (family.only_task.value_or(Task::classification) == Task::classification) ClassSettings().bind(list);
   LabelSettings().bind(list);
-  // A forecaster's first features must stay its signals.
-  if (!family.forecasts()) FeatureSettings().bind(list);
+  // Without a label, the signals must stay features of their own.
+  if (!has_no_label(family.only_task)) FeatureSettings().bind(list);
   family.saves_progress |= !family.rounds_parameter.empty();
   for (const Parameter& parameter : family.parameters) check_parameter(family, parameter);
   check_default_grid(family);
@@ -72,15 +72,19 @@ std::deque<Family>& registered_families() {
       built_in.push_back(with_parameters(make()));
     for (const auto& group : {network_families(false), forecaster_families(), network_families(true)})
       std::ranges::transform(group, std::back_inserter(built_in), with_parameters);
+    built_in.push_back(with_parameters(default_detector_family()));
+    for (const auto& group : {forecaster_families(), network_families(true)}) {
+      for (const Family& forecaster : group) built_in.push_back(with_parameters(detector_of(forecaster)));
+    }
     return built_in;
   }();
   return all;
 }
 
-std::vector<std::string> family_names(bool forecasts) {
+std::vector<std::string> family_names(std::optional<Task> task) {
   std::vector<std::string> names;
   for (const Family& family : families()) {
-    if (family.forecasts() == forecasts) names.push_back(family.name);
+    if (family.is_among(task)) names.push_back(family.name);
   }
   return names;
 }
@@ -97,20 +101,24 @@ const Family& register_family(Family family) {
   if (family.name.empty() ||
       family.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
     throw input_error("A model's name takes small letters, digits and hyphens, unlike \"{}\".", family.name);
-  if (find_name(family_names(family.forecasts()), family.name))
+  if (find_name(family_names(family.only_task), family.name))
     throw input_error("There is a model {} already.", family.name);
   return registered_families().emplace_back(with_parameters(std::move(family)));
 }
 
 const std::deque<Family>& families() { return registered_families(); }
 
-const Family& family_named(std::string_view name, bool forecasts) {
+const Family& family_named(std::string_view name, std::optional<Task> task) {
   for (const Family& family : families()) {
-    if (family.forecasts() == forecasts && same_name(family.name, name)) return family;
+    if (family.is_among(task) && same_name(family.name, name)) return family;
   }
-  const std::string names = list_names(family_names(forecasts));
-  if (forecasts) throw input_error("There is no model \"{}\" for forecasts. Those are {}.", name, names);
-  if (find_name(family_names(true), name)) throw input_error("[[model {}]] needs [[task forecast]].", name);
+  const std::string names = list_names(family_names(task));
+  if (has_no_label(task))
+    throw input_error("There is no model \"{}\" for {}. Those are {}.", name, plural_of(task), names);
+  for (const Task other : {Task::forecast, Task::anomaly}) {
+    if (find_name(family_names(other), name))
+      throw input_error("[[model {}]] needs [[task {}]].", name, name_of(other));
+  }
   throw input_error("There is no model \"{}\". The models are {}.", name, names);
 }
 

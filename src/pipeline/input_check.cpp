@@ -107,7 +107,8 @@ bool is_ordinary(const Communicator& comm, const Table& table, const InputRange&
 void check_inputs(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
                   const Table& table) {
   const std::int64_t rows = table.share.total_rows;
-  if (!pipeline.input_ranges || rows < kFewestRows) return;
+  // To a detector, a column that is wholly off is what it is to find.
+  if (!pipeline.input_ranges || rows < kFewestRows || problem.task == Task::anomaly) return;
   const NameIndex used(used_columns(pipeline));
   std::vector<std::string> empty;
   std::vector<std::string> far_off;

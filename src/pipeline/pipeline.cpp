@@ -15,6 +15,7 @@
 #include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/features/rounding.hpp"
+#include "wearcast/pipeline/anomalies.hpp"
 #include "wearcast/pipeline/windows.hpp"
 #include "wearcast/table/row_subset.hpp"
 
@@ -24,10 +25,10 @@ namespace {
 void fit_features_of(const Communicator& comm, const Dataset& data, const RowMask& training, bool intercept,
                      Pipeline& pipeline) {
   Terms terms = data.problem.terms;
-  // A forecast's signals must stay its first features.
+  // A forecast's signals must stay its first features, and a detector must see a constant one change.
   const std::vector<std::string> noise =
-      data.problem.task == Task::forecast ? std::vector<std::string>()
-                                          : remove_rounding_noise(comm, data.table, training, terms.features);
+      has_no_label(data.problem.task) ? std::vector<std::string>()
+                                      : remove_rounding_noise(comm, data.table, training, terms.features);
   if (!noise.empty())
     pipeline.warnings.push_back(
         {WarningKind::rounding_noise,
@@ -48,6 +49,9 @@ Warnings describe_training_rows(const Communicator& comm, const Dataset& data, c
     with_unlabelled = tools_of(comm, data.table, problem.roles);
   const Column& tools = with_unlabelled ? *with_unlabelled : data.labels.tools;
   pipeline.input_ranges = input_ranges(comm, problem, data.table, tools, rows);
+  // To a detector, a signal that has moved is what it is to find.
+  if (problem.task != Task::anomaly)
+    pipeline.drift = DriftCheck::fit(comm, data, tools, rows, *pipeline.input_ranges);
   pipeline.row_hashes = hash_training_rows(comm, problem, data.table, tools, rows);
   const Expression& label = problem.terms.label;
   Warnings warnings;
@@ -98,6 +102,11 @@ void check_outputs(const Pipeline& pipeline, std::size_t rows, const Predictions
                     pipeline.candidate.family->name, counted(static_cast<std::int64_t>(outputs), "column"));
 }
 
+ModelContext Pipeline::context() const {
+  return {features, problem.class_names(), held_out,
+          problem.task == Task::anomaly ? watched_signals(features) : problem.signals(), problem.horizon};
+}
+
 std::optional<Warning> Pipeline::constant_warning() const {
   const std::size_t count = features.features().size();
   for (std::size_t feature = 0; feature < count; ++feature) {
@@ -139,6 +148,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
     const bool is_default = candidate.family->make()->traits().early_stopping.has_value();
     held_out = hold_out(comm, data, *traits.early_stopping, is_default, training);
   }
+  if (problem.task == Task::anomaly) held_out.rows = hold_out_healthy_rows(comm, data, training);
   pipeline.held_out = held_out.names;
   pipeline.training_rows = count_rows(comm, training);
   fit_features_of(comm, data, training, traits.intercept, pipeline);
@@ -166,7 +176,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   FitOptions own = options;
   // Standard errors and the out-of-bag error would take estimated labels for measured ones.
   own.summarize = options.summarize && !estimates_labels;
-  own.held_out = traits.early_stopping ? &held_out.rows : nullptr;
+  own.held_out = traits.early_stopping || problem.task == Task::anomaly ? &held_out.rows : nullptr;
   own.warn = [&](const Warning& warning) { pipeline.warnings.push_back(warning); };
   const Warnings of_rows =
       options.summarize ? describe_training_rows(comm, data, labelled, pipeline) : Warnings();
@@ -225,6 +235,8 @@ std::function<Predictions(const Table&)> predictor(const Pipeline& pipeline) {
 std::vector<Column> prediction_columns(const Pipeline& pipeline, Predictions predictions) {
   if (pipeline.problem.task == Task::forecast)
     return forecast_columns(pipeline.problem, "prediction", std::move(predictions));
+  if (pipeline.problem.task == Task::anomaly)
+    return anomaly_columns(pipeline.features, std::move(predictions));
   for (Buffer<double>& output : predictions) {
     for (double& value : output) value = std::isfinite(value) ? value : kMissing;
   }

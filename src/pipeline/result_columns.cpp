@@ -81,7 +81,7 @@ bool is_further_result(const std::string& name) {
   constexpr std::array kPrefixes{"probability_", "quantile_",    "prediction_", "lower_",
                                  "upper_",       "steps_until_", kFeaturePrefix};
   return name == "lower" || name == "upper" || name == "mean" || name == "partial_history" ||
-         name == "flags" ||
+         name == "flags" || name == "alarm" || name == "cause" ||
          std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 

@@ -99,6 +99,16 @@ Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules,
   return flags.finish(comm, kSensorFlags);
 }
 
+Column add_flags(const Communicator& comm, Column before, const Column& more) {
+  if (more.levels.empty()) return before;
+  FlagColumn flags(std::move(before));
+  for (std::size_t row = 0; row < more.values.size(); ++row) {
+    if (!is_missing(more.values[row]))
+      flags.add(row, more.levels[static_cast<std::size_t>(more.values[row])]);
+  }
+  return flags.finish(comm, kSensorFlags);
+}
+
 Column flag_short_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
                           const Table& table, OptionalColumn order, Column before) {
   const bool flags_all = pipeline.needs_whole_windows();
@@ -126,7 +136,9 @@ void prepare(const Communicator& comm, const Pipeline& pipeline, const Problem& 
   const Column tools = tools_of(comm, table, problem.roles);
   const OptionalColumn order = complete_numbers(comm, table, problem.roles.order);
   Column flags = flag_sensors(comm, sensor_rules(pipeline, extras), table, tools, order);
-  if (problem.has_windows)
+  if (pipeline.drift && extras.age.empty())
+    flags = add_flags(comm, std::move(flags), pipeline.drift->flag_rows(comm, problem, table, tools));
+  if (problem.has_windows && problem.task != Task::anomaly)
     flags = flag_short_windows(comm, pipeline, problem, table, order, std::move(flags));
   const std::optional<SupportedAge>& supported = pipeline.supported_age;
   const Column* times = supported ? table.find(extras.age.empty() ? supported->column : extras.age) : nullptr;

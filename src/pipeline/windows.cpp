@@ -45,6 +45,9 @@ WindowedExamples::WindowedExamples(const Communicator& comm, const Pipeline& pip
   if (plain.weights) examples_.weights = keep(lined_up_->arrange(*plain.weights), design_.computed);
   if (data.problem.task == Task::forecast) {
     take_targets(data, plain, held_out);
+  } else if (data.problem.task == Task::anomaly) {
+    const Buffer<double> healthy(data.labels.present.begin(), data.labels.present.end());
+    examples_.labels = {keep(lined_up_->to_steps(healthy), design_.computed)};
   } else {
     examples_.labels = {keep(lined_up_->arrange(plain.label()), design_.computed)};
   }

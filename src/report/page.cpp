@@ -136,11 +136,12 @@ void Page::figure(const Figure& figure) {
       report_.figures.emplace_back(name, figure.drawing.svg(chart::shortened(figure.title, 900))).second;
   const double width = figure.drawing.width;
   body(true) += fmt::format(
-      "<figure class='{}'>\n<h3>{}</h3>\n{}<figcaption>{}{}<code>figures/{}</code></figcaption>\n</figure>\n",
+      "<figure class='{}'>\n<h3>{}</h3>\n{}<figcaption>{}{}{}</figcaption>\n</figure>\n",
       width <= kThird  ? "third"
       : width <= kHalf ? "half"
                        : "whole",
-      clipped(figure.title, 90), svg, clipped(figure.caption, 800), figure.caption.empty() ? "" : " ", name);
+      clipped(figure.title, 90), svg, clipped(figure.caption, 800), figure.caption.empty() ? "" : " ",
+      has_figure_files_ ? "<code>figures/" + name + "</code>" : "");
 }
 
 Report Page::finish(const Provenance& provenance) {

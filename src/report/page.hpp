@@ -63,6 +63,8 @@ class Page {
   void code(std::string_view text);
   /// Neighbouring figures stand side by side where they fit.
   void figure(const Figure& figure);
+  /// For a page that is saved alone, so that captions name no files.
+  void omit_figure_files() { has_figure_files_ = false; }
 
   /// Ends the page with how to repeat the run.
   Report finish(const Provenance& provenance);
@@ -79,6 +81,7 @@ class Page {
   std::string links_;
   std::string next_section_;
   bool among_figures_ = false;
+  bool has_figure_files_ = true;
   std::set<std::string> names_;
   Report report_;
 };

@@ -94,10 +94,9 @@ GridAxis parse_axis(const std::string& text) {
   std::erase(axis.name, ' ');
   if (const std::size_t dot = axis.name.find('.'); dot != std::string::npos) {
     const std::string name = axis.name.substr(0, dot);
-    const auto is_forecaster = [&](const Family& family) {
-      return family.forecasts() && same_name(family.name, name);
-    };
-    axis.family = family_named(name, std::ranges::any_of(wearcast::families(), is_forecaster)).name;
+    const auto known =
+        std::ranges::find_if(families(), [&](const Family& family) { return same_name(family.name, name); });
+    axis.family = (known != families().end() ? *known : family_named(name)).name;
     axis.name.erase(0, dot + 1);
   }
   return axis;
@@ -135,7 +134,7 @@ std::vector<Candidate> expand_grid(std::span<const Family* const> families, cons
     if (std::ranges::any_of(families, [&](const Family* family) { return axis.applies_to(*family); }))
       continue;
     if (axis.family.empty()) refuse_unused(families, spell_option("grid", text), axis.name);
-    const Family* named = &family_named(axis.family, families.front()->forecasts());
+    const Family* named = &family_named(axis.family, families.front()->only_task);
     if (named->parameter(axis.name) == nullptr)
       refuse_unused({&named, 1}, spell_option("grid", text), axis.name);
     throw input_error("[[grid {0}]]: {1} is not among the models. Add [[model {1}]].", text, axis.family);

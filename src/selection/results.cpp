@@ -99,11 +99,38 @@ Json split_json(const Split& split) {
   return json;
 }
 
+void add_alarms(const Alarms& alarms, Json& json) {
+  const auto json_of_episode = [](const Episode& episode) {
+    return Json{{"tool", episode.tool}, {"start", episode.start}, {"end", episode.end},
+                {"rows", episode.rows}, {"score", episode.score}, {"cause", episode.cause}};
+  };
+  json["episodes"] = Json::array();
+  for (const Episode& episode : alarms.episodes) {
+    Json& own = json["episodes"].emplace_back(json_of_episode(episode));
+    if (alarms.has_labels) own["in_fault"] = episode.is_matched;
+  }
+  if (!alarms.has_labels) return;
+  json.update({{"true_positives", alarms.rows[1][1]},
+               {"false_positives", alarms.rows[0][1]},
+               {"false_negatives", alarms.rows[1][0]},
+               {"true_negatives", alarms.rows[0][0]},
+               {"faults_found", std::ranges::count(alarms.faults, true, &Episode::is_matched)},
+               {"faults", Json::array()}});
+  for (const Episode& fault : alarms.faults) {
+    json["faults"]
+        .emplace_back(json_of_episode(fault))
+        .update({{"found", fault.is_matched},
+                 {"delay_rows", fault.is_matched ? Json(fault.delay_rows) : Json()},
+                 {"delay", fault.delay}});
+  }
+}
+
 }  // namespace
 
 Json json_of(const Metrics& metrics, const Problem& problem) {
   Json json = json_of(metrics.scores);
   json["rows"] = metrics.rows;
+  if (problem.task == Task::anomaly) add_alarms(metrics.alarms, json);
   if (metrics.forecasts.rows > 0) add_forecast_errors(metrics.forecasts, problem, json);
   for (std::size_t k = 0; k < metrics.by_class.size(); ++k) {
     json["by_class"][problem.class_names()[k]] = json_of(metrics.by_class[k]);

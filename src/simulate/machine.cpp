@@ -2,7 +2,9 @@
 #include <cstddef>
 #include <stdexcept>
 
+#include "faults.hpp"
 #include "plant.hpp"
+#include "reports.hpp"
 #include "tool_runs.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/simulate/fleet.hpp"
@@ -34,6 +36,9 @@ constexpr std::array<ColumnDescription, 15> kColumns{{{"voltage", 0.5},
                                                       {"time"},
                                                       {"rul"},
                                                       {"failed"}}};
+
+/// The first columns.
+constexpr std::size_t kSensors = 8;
 
 /// In per cent, with the three stages of flank wear: quick running-in, a steady stretch, and a quick end.
 double flank_wear(double life_used) { return 100 * life_used * (2 - life_used * (3 - 2 * life_used)); }
@@ -99,7 +104,12 @@ Table simulate_machine(const FleetSettings& fleet, std::int64_t machine) {
   std::int64_t tool = 0;
   for (const ToolRun& run : runs) append_run(table, constants, run, machine, ++tool);
   add_sensor_noise(table, Random(seed, Purpose::sensor_noise), machine, fleet.noise);
-  return table;
+  if (fleet.faults != "none") inject_faults(fleet, table);
+  if (fleet.report_every == 0) return table;
+  std::vector<double> thresholds;
+  for (const ColumnDescription& sensor : std::span(kColumns).first(kSensors))
+    thresholds.push_back(fleet.report_delta * sensor.noise);
+  return log_of_reports(table, thresholds, fleet.report_every);
 }
 
 }  // namespace wearcast

@@ -37,7 +37,7 @@ constexpr double kContactResistance = 0.37;
 
 // In tenths of a second. A cycle opens with its cut, so that a tool that lasts only seconds still meets the
 // work piece.
-constexpr double kCycle = 1000;
+constexpr double kCycle = 10 * kCycleSeconds;
 constexpr double kCut = 894;
 constexpr double kRipplePeriod = 74;
 

@@ -6,6 +6,8 @@
 namespace wearcast {
 
 inline constexpr std::int64_t kSamplesPerSecond = 10;
+/// A cut and the pause after it.
+inline constexpr double kCycleSeconds = 100;
 
 /// What sets one machine apart, in SI units.
 struct MachineConstants {

@@ -14,6 +14,21 @@ void FleetSettings::bind(const ParameterBinder& bind) {
                          .help = "the expected share of tools that come off before they are worn out",
                          .maximum = 1});
   bind(noise, {.name = "noise", .help = "multiplies the sensors' noise; 0 for none", .maximum = 100});
+  bind(report_every,
+       {.name = "report-every",
+        .help = "write a log in which each sensor reports after so many seconds, and also whenever it has "
+                "moved by its threshold. 0 is a table of all readings",
+        .maximum = 1e6});
+  bind(report_delta, {.name = "report-delta",
+                      .help = "each sensor's threshold in that log, as a multiple of its usual noise",
+                      .maximum = 1e6});
+  bind(faults,
+       {.name = "faults",
+        .help = "faults to inject, with the label anomaly: a speed reading that is scaled, or a current "
+                "reading that is frozen",
+        .choices = {"none", "speed", "frozen", "both"}});
+  bind(speed_factor,
+       {.name = "speed-factor", .help = "what the faulty speed is multiplied by", .maximum = 100});
   bind(format, {.name = "format", .help = "the files' format", .choices = {"h5", "csv"}});
   bind(seed, seed_parameter());
 }

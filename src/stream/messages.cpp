@@ -54,6 +54,7 @@ void PendingRecord::add_flag(std::string_view flag) {
 MessageWriter::MessageWriter(std::span<const Column> results, const Problem& problem,
                              const ScoringOptions& options, bool has_history, MessageHandler handler)
     : horizon_(static_cast<std::int64_t>(problem.horizon)),
+      is_detector_(problem.task == Task::anomaly),
       has_history_(has_history),
       handler_(std::move(handler)) {
   for (const Column& column : results) {
@@ -137,6 +138,7 @@ void MessageWriter::publish(const PendingRecord& pending, std::span<const Column
     if (rule.below ? value < rule.threshold : value > rule.threshold) raise(rule, pending);
   }
   if (!limit_rules_.empty()) watch_limits(pending, results, row);
+  if (is_detector_) watch_episodes(pending, results[1].values[row] != 0);
   if (!alerts_.empty()) json_ += ",\"alerts\":[" + alerts_ + ']';
   json_ += '}';
   ++counts_.predictions;
@@ -165,6 +167,26 @@ void MessageWriter::watch_limits(const PendingRecord& pending, std::span<const C
     rows_left[i] =
         is_near ? std::max(horizon_, kFewestQuietRows) : std::max<std::int64_t>(0, rows_left[i] - 1);
   }
+}
+
+void MessageWriter::watch_episodes(const PendingRecord& pending, bool has_alarm) {
+  // An open episode stands among the raised alerts, which are saved whatever the model.
+  constexpr std::string_view kStart = "anomaly_start";
+  std::vector<std::string>& raised = pending.tool->raised_alerts;
+  const auto open =
+      std::ranges::find_if(raised, [&](const std::string& name) { return name.starts_with(kStart); });
+  if (has_alarm == (open != raised.end())) return;
+  const std::string_view kind = has_alarm ? kStart : "anomaly_end";
+  // Both alerts of an episode have the place of its first record.
+  const std::string place =
+      has_alarm ? fmt::format("@{}", pending.origin.offset) : open->substr(kStart.size());
+  const Rule rule{std::string(kind) + place, fmt::format(R"("alert":"{}",)", kind)};
+  if (has_alarm) {
+    raised.push_back(rule.name);
+  } else {
+    raised.erase(open);
+  }
+  send_alert(rule.name, rule, pending);
 }
 
 void MessageWriter::send_alert(const std::string& name, const Rule& rule, const PendingRecord& pending) {

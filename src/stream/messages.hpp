@@ -76,6 +76,8 @@ class MessageWriter {
   void raise(const Rule& rule, const PendingRecord& pending);
   /// Again, once a limit has not been in sight for a whole horizon.
   void watch_limits(const PendingRecord& pending, std::span<const Column> results, std::size_t row);
+  /// At the first row of an episode of alarms, and at the first row after it.
+  void watch_episodes(const PendingRecord& pending, bool has_alarm);
   void send_alert(const std::string& name, const Rule& rule, const PendingRecord& pending);
 
   std::vector<std::string> member_names_{"partial_history", "flags",    "partition", "offset",    "alerts",
@@ -86,6 +88,7 @@ class MessageWriter {
   std::vector<Rule> limit_rules_;
   std::int64_t horizon_;
   Rule partial_rule_{"partial_history", R"("alert":"partial_history",)"};
+  bool is_detector_;
   bool has_history_;
   MessageHandler handler_;
   MessageCounts counts_;

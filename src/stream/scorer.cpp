@@ -36,6 +36,10 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
   for (SensorRule& rule : sensor_rules(pipeline, options.extras)) {
     if (const auto field = schema_.find(rule.column)) sensor_rules_.emplace_back(*field, std::move(rule));
   }
+  if (pipeline.drift && options.extras.age.empty()) {
+    for (const std::string& column : pipeline.drift->columns())
+      drift_fields_.push_back(schema_.find(column).value());
+  }
   const std::string& given = options.reading.encoding;
   if (const std::string& encoding = given.empty() ? problem_.reading.encoding : given; !encoding.empty())
     recoder_.emplace(encoding);
@@ -43,7 +47,7 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
     monitor_.warn(
         {WarningKind::flagged_rows,
          "The model has no ranges of its inputs, so broken sensors are not flagged. Train it again."});
-  if (!history_.empty() && !problem_.latest_start && problem_.task != Task::forecast)
+  if (!history_.empty() && !problem_.latest_start && !has_no_label(problem_.task))
     monitor_.warn({WarningKind::partial_history,
                    "The model has no order column that is a tool's age, so a tool that is first seen in "
                    "mid-life cannot be told, and partial_history is null."});
@@ -115,7 +119,7 @@ void Scorer::flush() {
   const Batch batch = take_batch();
   const std::vector<Column> results = score(batch);
   for (std::size_t row = 0; row < batch.design.windows.size(); ++row) {
-    if (batch.design.windows[row].length() < lookback_ &&
+    if (batch.design.windows[row].length() < lookback_ && problem_.task != Task::anomaly &&
         (pipeline_.needs_whole_windows() || pending_[row].partial.value_or(false) ||
          pending_[row].windows->recent.lacks_earlier))
       pending_[row].add_flag(kShortWindow);

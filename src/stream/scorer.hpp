@@ -56,6 +56,7 @@ class Scorer {
   void replace_tool(ToolState& tool, Origin origin, bool is_certain);
   void follow_failure(ToolState& tool, const Record& record);
   void add_to_history(ToolState& tool, const Record& record);
+  void check_drift(ToolState& tool, const Record& record);
   void enqueue(ToolState& tool, const Record& record, Origin origin, bool in_order);
   void prime(const Table& table);
 
@@ -71,9 +72,11 @@ class Scorer {
   /// For records that are not UTF-8, if their encoding is known.
   std::optional<io::Recoder> recoder_;
   HistoryTerms history_{pipeline_, schema_};
-  StateCodec codec_{problem_, schema_, history_};
+  StateCodec codec_{pipeline_, schema_, history_};
   /// Each rule with the field that it checks.
   std::vector<std::pair<std::size_t, SensorRule>> sensor_rules_;
+  /// The field of each column of the drift check. Empty if none is made.
+  std::vector<std::size_t> drift_fields_;
 
   /// The tools of `ScoringOptions::history`.
   ToolCache primed_{options_.most_tools};
@@ -83,6 +86,7 @@ class Scorer {
   // The record that is being read.
   RawRecord raw_{std::vector<Cell>(schema_.fields().size())};
   Record record_;
+  std::vector<double> drift_values_;
   // The records that wait to be scored, by row.
   TableBuilder batch_{schema_};
   std::vector<PendingRecord> pending_;

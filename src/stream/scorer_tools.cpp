@@ -105,6 +105,7 @@ void Scorer::start_windows(ToolState& tool, const Record& record) {
     tool.windows = codec_.copy(*primed->windows);
     tool.order = primed->order;
     tool.repeats = primed->repeats;
+    tool.drift = primed->drift;
     tool.progress = primed->progress;
     tool.life = primed->life;
     tool.partial = primed->partial || (problem_.latest_start && skips_ahead(tool.order, record));
@@ -135,6 +136,7 @@ void Scorer::start_next_life(ToolState& tool) {
   ++tool.life;
   tool.raised_alerts.clear();
   tool.progress = {};
+  if (!history_.empty()) tool.drift = {};
 }
 
 /// For a new tool under an old name, which shows only at its second record.
@@ -175,8 +177,16 @@ void Scorer::add_to_history(ToolState& tool, const Record& record) {
   for (const auto& [field, rule] : sensor_rules_) tool.repeats[field].add(record.reading.numbers[field]);
 }
 
+void Scorer::check_drift(ToolState& tool, const Record& record) {
+  if (!pipeline_.drift || drift_fields_.empty()) return;
+  drift_values_.clear();
+  for (const std::size_t field : drift_fields_) drift_values_.push_back(record.reading.numbers[field]);
+  pipeline_.drift->add_row(drift_values_, record.order, tool.drift);
+}
+
 void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool in_order) {
   if (in_order) add_to_history(tool, record);
+  check_drift(tool, record);
   const LifeProgress& progress = tool.progress;
   if (problem_.sampling && progress.began_at_other_rate()) {
     // In Kafka, one tool must not stop the scoring of all others.
@@ -200,6 +210,8 @@ void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool 
     rule.flag(value, is_latest ? tool.repeats[field].rows : 0,
               [&](const std::string& flag) { pending.add_flag(flag); });
   }
+  for (const std::uint32_t column : tool.drift.drifted)
+    pending.add_flag(pipeline_.drift.value().flag_of(column));
   if (progress.has_other_rate()) pending.add_flag("other_sampling_rate");
   if (batch_.size() == kBatchRows) flush();
 }
@@ -230,6 +242,7 @@ void Scorer::prime(const Table& table) {
 
     tool.order.advance(record_.order, record_.fingerprint);
     add_to_history(tool, record_);
+    check_drift(tool, record_);
     batch_.add(record_.reading);
     if (batch_.size() == kBatchRows) take_batch();
   }

@@ -43,6 +43,17 @@ std::vector<std::size_t> rows_in(const RowMask& mask) {
   return rows;
 }
 
+RowMask last_share(const Communicator& comm, const RowMask& mask, double fraction) {
+  const std::vector<std::size_t> rows = rows_in(mask);
+  const Share own = Share::holding(rows.size(), comm);
+  const std::int64_t first =
+      own.total_rows - static_cast<std::int64_t>(fraction * static_cast<double>(own.total_rows));
+  RowMask last(mask.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    last[rows[i]] = own.first_row + static_cast<std::int64_t>(i) >= first ? 1 : 0;
+  return last;
+}
+
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask) {
   return comm.sum(std::accumulate(mask.begin(), mask.end(), std::int64_t{0}));
 }

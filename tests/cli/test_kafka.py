@@ -158,6 +158,30 @@ class Restarts(KafkaTest):
             [("1/1", "below:10:1/1", 1)],
         )
 
+    def test_an_episode_of_alarms_goes_on_across_a_restart(self):
+        draw = random.Random(1)
+        self.write("healthy.csv", [["time", "x"], *([time, draw.gauss(0, 1)] for time in range(500))])
+        self.succeed("train", "healthy.csv", "--formula", "~ x", "--out", "run")
+        lines = [json.dumps({"time": t, "x": draw.gauss(20 if 30 <= t < 50 else 0, 1)}) for t in range(90)]
+        for part in (lines[:40], lines[40:]):
+            self.send(part)
+            self.score_all()
+        alarms = [line["alarm"] for line in self.messages("predictions")]
+        self.assertEqual(
+            [(alert["alert_id"], alert["time"]) for alert in self.messages("alerts")],
+            [("anomaly_start@30:all rows", 30), ("anomaly_end@30:all rows", alarms.index(0, 50))],
+        )
+
+    def test_drift_stays_flagged_across_a_restart(self):
+        self.train("life ~ load + heat", "linear")
+        rows = [[*row[:3], row[3] * (1.3 if row[2] >= 30 else 1), *row[4:]] for row in ONE]
+        for part in (rows[:17], rows[17:65], rows[65:]):
+            self.send([as_json(row) for row in part])
+            self.score_all()
+        expected = self.batch(rows)
+        self.assertIn("drift:load", expected[65]["flags"])
+        self.assert_as_batch(self.messages("predictions"), expected)
+
     def test_another_model_keeps_the_windows_only_if_its_terms_are_the_same(self):
         self.train()
         self.train(model="linear", out="refitted")

@@ -1,6 +1,7 @@
 """Public data, from the folder that WEARCAST_DATA names. The pages in docs/ that quote it say whose it is."""
 
 import array
+import collections
 import os
 import re
 import shlex
@@ -84,6 +85,21 @@ class PublicData(ProgramTest):
         self.assertAlmostEqual(mse(), 1.294, places=3)
         self.succeed("tune", *problem, "--force", ranks=2)
         self.assertLessEqual(mse(), 0.372)
+
+    def test_anomalies_of_a_pump(self):
+        counts = collections.Counter()
+        for path in sorted((Path(DATA).resolve() / "skab").glob("*/[0-9]*.csv")):
+            first_scored = path.read_text().splitlines()[401].split(";")[0]
+            healthy = ["--formula", "~ .", "--where", f'datetime < "{first_scored}"', "--no-report"]
+            self.succeed("train", path, *healthy, "--out", "run", "--force")
+            found = self.ask("evaluate", "run", path, "--where", f'datetime >= "{first_scored}"')
+            counts.update(
+                {name: found[name] for name in found if name.endswith(("_positives", "_negatives"))}
+            )
+        self.assertEqual(counts.total(), 23801)
+        hits, false = counts["true_positives"], counts["false_positives"]
+        self.assertGreaterEqual(2 * hits / (2 * hits + false + counts["false_negatives"]), 0.78)
+        self.assertLessEqual(false / (false + counts["true_negatives"]), 0.15)
 
     def test_engines_at_six_operating_points(self):
         folder = Path(DATA).resolve() / "cmapss"

@@ -32,7 +32,8 @@ struct ProblemOptions {
   /// The steps to forecast. It implies that task, in which it is 1 by default.
   std::optional<std::int64_t> horizon;
 
-  bool is_forecast() const { return task ? task == Task::forecast : horizon.has_value(); }
+  /// The task, if it is given or follows from the horizon or from a formula without a label.
+  std::optional<Task> known_task() const;
 };
 
 /// What a fit asks of the data. `check_options` works it out, and the defaults suit most fits.

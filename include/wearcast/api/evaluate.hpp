@@ -4,6 +4,7 @@
 #include "wearcast/core/json.hpp"
 #include "wearcast/metrics/tool_errors.hpp"
 #include "wearcast/pipeline/flags.hpp"
+#include "wearcast/report/report.hpp"
 
 namespace wearcast {
 
@@ -13,6 +14,11 @@ struct EvaluateOptions {
   bool allow_unusual_inputs = false;
   /// Adds the score "phm08" even if the label is not known to be a life.
   bool phm08 = false;
+  /// For a detector: the column or comparison that is not 0 in faulty rows. By default it is a column that is
+  /// named like one, or else the one that the formula takes away.
+  std::string label;
+  /// For a detector: whether to draw a report.
+  bool report = false;
 };
 
 struct Evaluation {
@@ -32,6 +38,8 @@ struct Evaluation {
   /// Empty unless the data tells the tools apart.
   std::vector<ToolErrors> by_tool;
   table_flags::Counts flags;
+  /// On rank 0, if it was asked for.
+  Report report;
 };
 
 /// Measures a model's errors on labelled rows.

@@ -10,6 +10,10 @@ struct ExploreOptions {
   bool report = false;
   /// Writes the advice as the settings that the report shows. By default, as a list of options.
   std::function<std::string(std::span<const Advice>)> spell_advice;
+  // The next two are for a forecast or a detector.
+  std::optional<Effort> effort;
+  /// The milliseconds in which a record must be scored. With it, the advice depends on measured times.
+  std::optional<double> latency_budget;
 };
 
 /// All but `exploration` are on rank 0 alone.

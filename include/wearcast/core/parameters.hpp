@@ -14,13 +14,21 @@ namespace wearcast {
 
 using ParameterValue = std::variant<std::int64_t, double, std::string>;
 
-enum class Task { regression, classification, forecast };
+enum class Task { regression, classification, forecast, anomaly };
 
 const char* name_of(Task task);
-/// Whether what is meant for the task `needed` can be used in `task`. Forecasts take regression's losses and
-/// scores.
+/// Whether what is meant for the task `needed` can be used in `task`. Forecasts and detectors take
+/// regression's losses.
 inline bool suits(Task needed, Task task) {
-  return needed == task || (needed == Task::regression && task == Task::forecast);
+  return needed == task || (needed == Task::regression && (task == Task::forecast || task == Task::anomaly));
+}
+
+/// Whether it learns from the course of signals. Such a task has model families of its own.
+inline bool has_no_label(std::optional<Task> task) { return task == Task::forecast || task == Task::anomaly; }
+
+/// For such a task, as in "a model for forecasts".
+inline const char* plural_of(std::optional<Task> task) {
+  return task == Task::anomaly ? "anomalies" : "forecasts";
 }
 
 /// Holds if the parameter `name` has one of the `values` or, if there are none, if it is not 0. The name may

@@ -58,5 +58,7 @@ double log_gamma(double x);
 double normal_p_value(double z);
 double student_p_value(double t, double degrees);
 double fisher_p_value(double f, double numerator_degrees, double denominator_degrees);
+/// The t whose two-sided p-value is `p`, which is between 0 and 1.
+double student_critical_value(double p, double degrees);
 
 }  // namespace wearcast

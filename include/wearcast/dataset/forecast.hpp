@@ -13,12 +13,12 @@ inline constexpr std::size_t kLongestHorizon = 2000;
 /// Of signals times steps.
 inline constexpr std::size_t kMostForecastOutputs = 20000;
 
-/// Its new data are later rows, where those of other problems are other tools.
-inline bool is_forecast_of_one_series(const Problem& problem) {
-  return problem.task == Task::forecast && problem.roles.one_series;
+/// A forecast or a detector of one series. The new data of other problems are other tools.
+inline bool is_for_later_rows(const Problem& problem) {
+  return has_no_label(problem.task) && problem.roles.one_series;
 }
 inline const char* name_of_new_data(const Problem& problem) {
-  return is_forecast_of_one_series(problem) ? "later rows" : "unseen tools";
+  return is_for_later_rows(problem) ? "later rows" : "unseen tools";
 }
 
 /// Collective. Whether a quarter of the rows have the time of another.
@@ -30,11 +30,14 @@ void check_times_differ(const Communicator& comm, const Table& table, const Role
 void request_possible_orders(std::vector<ColumnRequest>& requests, const DataFiles& files,
                              const Roles& roles);
 
-/// Collective. Once the columns' types are known, settles the signals and the inputs. The data's only column
-/// of timestamps becomes the order if there is none, or else numbers that are named like times and run one
-/// way. One file without a group becomes one series.
-Warnings settle_forecast(const Communicator& comm, const DataFiles& files, const Table& table,
-                         std::span<const std::string> also_reserved, Problem& problem);
+/// Collective. Once the columns' types are known, settles the terms of a forecast or a detector. The data's
+/// only column of timestamps becomes the order if there is none, or else numbers that are named like times
+/// and run one way. One file without a group becomes one series.
+Warnings settle_signals(const Communicator& comm, const DataFiles& files, const Table& table,
+                        std::span<const std::string> also_reserved, Problem& problem);
+
+/// A detector's `.` leaves such a column out, since it would give the faults away.
+bool is_named_like_fault_label(std::string_view column);
 
 /// The signal's latest value in each row of a prepared table. It is missing before the tool's first.
 const Buffer<double>& held_values(const Problem& problem, const Table& table, std::size_t signal);

@@ -31,6 +31,10 @@ struct Lives {
   bool is_last(std::size_t life) const { return life + 1 == tools.size() || is_first(life + 1); }
 };
 
+/// The order is an age if most tools begin together, and no later than one lasts. Then this is the latest
+/// order at which a tool counts as new. `starts` and `ends` are each tool's least and largest order.
+std::optional<double> latest_start_of_new_tools(std::vector<double> starts, std::span<const double> ends);
+
 /// Collective. A life ends where the order is an age that starts again, and at each failure if the problem's
 /// failures end lives and the table has the event column, or if it has failure times. Throws an input error
 /// for an event other than 0 and 1, and for lives that cannot be told apart.

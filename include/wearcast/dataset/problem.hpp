@@ -101,10 +101,10 @@ struct Problem {
 };
 
 /// Matches the formula and the roles to the data's columns. With no group, `machine` and `tool` serve, where
-/// present, unless it is "none". `.` leaves out the roles and `also_reserved`. With a `horizon`, it is a
-/// forecast.
+/// present, unless it is "none". `.` leaves out the roles and `also_reserved`. The `task` matters only if it
+/// has no label.
 Problem define_problem(const DataFiles& files, const std::string& formula, Roles roles,
-                       std::span<const std::string> also_reserved = {}, std::size_t horizon = 0);
+                       std::span<const std::string> also_reserved = {}, Task task = Task::regression);
 
 /// Matches the roles to the data's columns, and returns all that `.` leaves out.
 std::vector<std::string> reserved_columns(const DataFiles& files, Roles& roles,

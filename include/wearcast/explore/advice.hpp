@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,11 +15,37 @@ struct Advice {
   std::string verdict;
   /// What was measured, and why that calls for the verdict.
   std::string reason;
-  /// Names and values of options for `tune`.
+  /// Names and values of options.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// The numbers of the rules of Fono et al. that it follows, as docs/choosing-a-model.md lists them.
+  std::vector<int> rules;
 };
 
-/// The settings of all the advice together are a configuration for `tune`.
-std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings);
+enum class Effort { low, medium, high };
+
+/// A forecaster or a detector, with the preparation of its data.
+struct SeriesPlan {
+  std::string formula;
+  /// The next two are 0 if they are not set.
+  double resample = 0;
+  std::int64_t lookback = 0;
+  std::int64_t seeds = 1;
+};
+
+/// What the advice on a forecaster or a detector needs to know, and cannot see in the data.
+struct Wishes {
+  Effort effort = Effort::medium;
+  /// The milliseconds in which a record must be scored.
+  std::optional<double> latency_budget;
+  /// Measures those milliseconds for a family. It is called only if there is a budget.
+  std::function<double(const SeriesPlan&, const std::string& family)> measure_latency;
+};
+
+/// The settings of all the advice together are a configuration for `command_to_follow`.
+std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings,
+                           const Wishes& wishes = {});
+
+/// "train" or "tune".
+const char* command_to_follow(const Exploration& found);
 
 }  // namespace wearcast

@@ -7,6 +7,7 @@
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/explore/group_comparison.hpp"
 #include "wearcast/explore/guesses.hpp"
+#include "wearcast/explore/series.hpp"
 #include "wearcast/explore/timing.hpp"
 #include "wearcast/features/components.hpp"
 
@@ -82,6 +83,8 @@ struct Exploration {
   Timing timing;
   /// Set if the problem has conditions, which were given or found. The memories are then of adjusted signals.
   std::optional<ConditionEffect> condition_effect;
+  /// Set for a forecast or a detector.
+  std::optional<SeriesTraits> series;
 
   /// Missing unless both are compared.
   double correlation(std::size_t first, std::size_t second) const;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "wearcast/core/parameters.hpp"
 #include "wearcast/features/expression.hpp"
 
 namespace wearcast {
@@ -17,9 +18,12 @@ struct Formula {
 };
 
 /// Both throw an input error that points at the place of a mistake. Only a forecast may have a `.` on the
-/// left.
-Formula parse_formula(std::string_view text, bool is_forecast = false);
+/// left, and a detector has nothing there.
+Formula parse_formula(std::string_view text, Task task = Task::regression);
 Expression parse_expression(std::string_view text, std::string_view subject = "the formula");
+
+/// Whether it starts with "~", as a detector's does.
+bool lacks_label(std::string_view formula);
 
 inline constexpr std::size_t kMostInteractions = 5000;
 
@@ -56,6 +60,12 @@ Terms expand_formula(const Formula& formula, std::span<const std::string> column
 Terms expand_forecast_formula(const Formula& formula, std::span<const std::string> columns,
                               std::span<const std::string> reserved, std::span<const std::string> not_numbers,
                               std::string_view source);
+
+/// Each term is a signal to watch. `.` leaves out the columns that are `not_numbers`, and every other column
+/// becomes its `ffill`.
+Terms expand_anomaly_formula(const Formula& formula, std::span<const std::string> columns,
+                             std::span<const std::string> reserved, std::span<const std::string> not_numbers,
+                             std::string_view source);
 
 /// `wanted` as `columns` spells it. Throws an input error that suggests a similar name.
 const std::string& resolve_column(std::span<const std::string> columns, std::string_view wanted,

@@ -8,6 +8,7 @@
 
 #include "wearcast/dataset/classes.hpp"
 #include "wearcast/dataset/labels.hpp"
+#include "wearcast/metrics/alarms.hpp"
 #include "wearcast/metrics/censoring.hpp"
 #include "wearcast/metrics/forecast_errors.hpp"
 
@@ -45,11 +46,15 @@ struct Metrics {
   /// The weight of the rows by their true class, then by the predicted one.
   std::vector<std::vector<double>> confusion;
   ForecastErrors forecasts;
+  Alarms alarms;
 
   double operator[](std::string_view name) const { return scores[name]; }
   /// Lower is better, and a missing figure is worst.
   double loss(const Metric& metric) const;
 };
+
+/// With labels, they are precision, recall, F1, the false alarm rate and the counts of episodes.
+Metrics metrics_of(Alarms alarms);
 
 /// Which figures to work out, beside the usual ones of the task.
 struct Scoring {

@@ -34,7 +34,7 @@ struct Candidate {
 
   std::unique_ptr<Learner> learner() const;
   LearnerTraits traits() const { return learner()->traits(); }
-  bool has_windows() const { return family->forecasts() || traits().lookback > 1; }
+  bool has_windows() const { return has_no_label(family->only_task) || traits().lookback > 1; }
   /// For the parameters that are not the learner's: `LabelSettings`, `ClassSettings` or `FeatureSettings`.
   template <class Settings>
   Settings settings() const {

@@ -19,7 +19,7 @@ namespace wearcast {
 struct Examples {
   const Design& design;
   /// One column, or one for each of several targets. A forecast has one for each signal, with a value or a
-  /// gap for each of the design's steps.
+  /// gap for each of the design's steps. A detector has one, with 1 at each healthy step and else 0.
   std::vector<std::span<const double>> labels;
   const RowMask& rows;
   /// Positive on those rows.
@@ -76,7 +76,8 @@ struct FitOptions {
   Observer observer = keep_going;
   /// Null if nothing is saved.
   FitCheckpoint* checkpoint = nullptr;
-  /// With early stopping, the rows to watch. They have labels, and are not among the examples' rows.
+  /// With early stopping, the rows to watch, and for a detector those to set its threshold by. They have
+  /// labels, and are not among the examples' rows.
   const RowMask* held_out = nullptr;
   WarningHandler warn = ignore_warning;
   /// Collective, for a learner that `releases_features`. It tells that the features before a position will

@@ -23,7 +23,7 @@ struct ModelContext {
   std::span<const std::string> classes;
   /// The tools or files that early stopping held out.
   std::span<const std::string> held_out;
-  /// What a forecast predicts, and how many steps ahead.
+  /// What a forecast predicts or a detector watches, and how many steps ahead a forecast goes.
   std::vector<std::string> signals;
   std::size_t horizon = 0;
 };
@@ -44,7 +44,8 @@ class Model {
 
   /// Gives `outputs_for(classes)` columns, with a value for each row of the design. For classes these are
   /// probabilities, and with two classes only the second's. A forecast has a column for each signal and
-  /// step. Given `wanted`, the other rows may be skipped.
+  /// step, and a detector one each for the score, the alarm and its cause. Given `wanted`, the other rows may
+  /// be skipped.
   virtual Predictions predict(const Design& design, const RowMask* wanted) const = 0;
   /// Adds its own keys to the object of a model file, for `Learner::load` to read.
   virtual void save(Json& json) const = 0;

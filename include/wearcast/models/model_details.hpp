@@ -45,6 +45,9 @@ struct ModelDetails {
   /// A network's mean loss on its training rows in each epoch, which is its round.
   std::vector<double> epoch_losses;
 
+  /// A detector raises an alarm at any higher score.
+  double alarm_threshold = 0;
+
   /// Whether the whole model is one tree, which a report then draws.
   bool is_single_tree = false;
 };

@@ -14,6 +14,7 @@ namespace wearcast {
 // The forecasters that others are compared with.
 inline constexpr const char* kLastValue = "last-value";
 inline constexpr const char* kLastPeriod = "last-period";
+inline constexpr const char* kDefaultDetector = "checks";
 
 /// A kind of model, under the name that users choose it by.
 struct Family {
@@ -25,8 +26,8 @@ struct Family {
   /// What `tune` tries if it is given no grid, each as NAME=V1,V2.
   std::vector<std::string> default_grid;
   Encoding encoding = Encoding::categories;
-  /// Set if it suits just one task. If not, it suits regression and classification. A forecaster is a family
-  /// of its own, and may have the name of another.
+  /// Set if it suits just one task. If not, it suits regression and classification. A forecaster or a
+  /// detector is a family of its own, and may have the name of another.
   std::optional<Task> only_task;
   /// The task to assume if this is the only model chosen, and neither the options nor the label decide.
   std::optional<Task> usual_task;
@@ -44,7 +45,11 @@ struct Family {
   /// Registering fills this with the learner's own, and then those of classes, labels and features.
   std::vector<Parameter> parameters;
 
-  bool forecasts() const { return only_task == Task::forecast; }
+  /// Whether it is one of the families that the task chooses from. Regression and classification share
+  /// theirs.
+  bool is_among(std::optional<Task> task) const {
+    return has_no_label(task) || has_no_label(only_task) ? task == only_task : true;
+  }
   /// Null if the family has no such parameter.
   const Parameter* parameter(std::string_view wanted) const;
 };
@@ -63,6 +68,6 @@ const Family& register_family(Family family);
 const std::deque<Family>& families();
 
 /// Throws an input error that lists the families.
-const Family& family_named(std::string_view name, bool forecasts = false);
+const Family& family_named(std::string_view name, std::optional<Task> task = std::nullopt);
 
 }  // namespace wearcast

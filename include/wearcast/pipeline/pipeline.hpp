@@ -9,6 +9,7 @@
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/models/candidate.hpp"
 #include "wearcast/models/weibull_lives.hpp"
+#include "wearcast/pipeline/drift.hpp"
 #include "wearcast/pipeline/forecasts.hpp"
 #include "wearcast/pipeline/input_ranges.hpp"
 #include "wearcast/pipeline/interval.hpp"
@@ -36,6 +37,7 @@ struct Pipeline {
   std::optional<std::vector<InputRange>> input_ranges;
   std::optional<SupportedAge> supported_age;
   std::optional<RowHashes> row_hashes;
+  std::optional<DriftCheck> drift;
   // Only for a forecast; see `signal_scales`.
   std::vector<double> signal_scales;
   std::optional<ForecastInterval> forecast_interval;
@@ -45,9 +47,7 @@ struct Pipeline {
   bool knows_repeated_times = false;
 
   /// It refers to this object.
-  ModelContext context() const {
-    return {features, problem.class_names(), held_out, problem.signals(), problem.horizon};
-  }
+  ModelContext context() const;
   /// If not, a short window is flagged only for a tool that was first seen in mid-life.
   bool needs_whole_windows() const { return problem.task == Task::forecast && !knows_short_windows; }
   /// Set if all predictions are the same. It says why.

@@ -19,4 +19,8 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
 
 Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const RunFacts& run);
 
+/// A detector's alarms, on its training rows or on others.
+Report anomaly_report(const Pipeline& detector, const Metrics& metrics, const RunFacts& run,
+                      bool is_of_training);
+
 }  // namespace wearcast

@@ -17,6 +17,11 @@ struct FleetSettings {
   std::int64_t tools = 4;
   double retire_fraction = 0;
   double noise = 1;
+  /// The seconds between a sensor's clocked reports, or 0 for a table with every reading.
+  double report_every = 0;
+  double report_delta = 3;
+  std::string faults = "none";
+  double speed_factor = 1.1;
   /// The files' extension.
   std::string format = "h5";
   std::int64_t seed = 1;

@@ -33,6 +33,10 @@ std::int64_t replay_records(const Replay& replay, const Monitor& monitor,
 std::int64_t replay_to_topic(const Replay& replay, const KafkaOptions& kafka, const std::string& topic,
                              const Monitor& monitor);
 
+/// The time that a scorer takes for each record, from its text to its message, if it comes alone. Throws an
+/// input error if one is rejected.
+std::vector<double> seconds_per_record(const Pipeline& pipeline, const Replay& replay);
+
 /// The columns' names as a line of CSV.
 std::string csv_header(const Table& table);
 

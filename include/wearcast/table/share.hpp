@@ -54,6 +54,8 @@ using RowMask = std::vector<std::uint8_t>;
 
 /// The positions of the masked rows.
 std::vector<std::size_t> rows_in(const RowMask& mask);
+/// Collective. The last `fraction` of all ranks' masked rows, rounded down.
+RowMask last_share(const Communicator& comm, const RowMask& mask, double fraction);
 
 /// Collective. The masked rows of all ranks.
 std::int64_t count_rows(const Communicator& comm, const RowMask& mask);

@@ -19,16 +19,25 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
     return suggested_config(arguments, advice, false);
   };
   ExploreResult found = explore(data_source(arguments), problem_wanted(arguments),
-                                {.report = true, .spell_advice = as_config}, context);
+                                {.report = true,
+                                 .spell_advice = as_config,
+                                 .effort = arguments.choice<Effort>(declared_option("effort")),
+                                 .latency_budget = arguments.number(declared_option("latency-budget"))},
+                                context);
   folder.end_phase("report");
+  const char* command = command_to_follow(found.exploration);
+  const std::string heading = fmt::format(
+      "# What wearcast explore advises. From the folder that it ran in:\n#\n#   wearcast {} --config "
+      "PATH/suggested.ini\n\n",
+      command);
   folder.save({.results = to_text(found.results),
                .report = std::move(found.report),
-               .suggestion = suggested_config(arguments, found.advice, true)});
+               .suggestion = heading + suggested_config(arguments, found.advice, true)});
   const std::string summary = advice_summary(found.findings, found.advice);
   const std::filesystem::path out = arguments.required("out");
-  print(world,
-        fmt::format("{}\nThe figures are in {}. To follow the advice:\n\n  wearcast tune --config {}\n",
-                    summary, (out / "report.html").string(), shell_word((out / "suggested.ini").string())));
+  print(world, fmt::format("{}\nThe figures are in {}. To follow the advice:\n\n  wearcast {} --config {}\n",
+                           summary, (out / "report.html").string(), command,
+                           shell_word((out / "suggested.ini").string())));
 }
 
 }  // namespace
@@ -43,12 +52,17 @@ Command explore_command() {
       .takes_data = true,
       .groups = {columns,
                  input_options(),
+                 {"Advice on a forecaster or a detector",
+                  {option_of(declared_option("effort")),
+                   {"latency-budget", "MS",
+                    "the milliseconds in which a record must be scored. Each model is then timed"}}},
                  {"Output",
                   {{"out", "DIR", "the folder for report.html, its figures, results.json and suggested.ini"},
                    {"force", "", "replace an earlier exploration"}}}},
       .examples = {"wearcast explore fleet --out look",
                    "mpirun -n 4 wearcast explore cuts.csv --formula 'wear ~ .' --group cutter --order cut "
-                   "--out look"},
+                   "--out look",
+                   "wearcast explore series.csv --task forecast --horizon 24 --latency-budget 5 --out look"},
       .run = run_explore};
 }
 

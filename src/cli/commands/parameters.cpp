@@ -32,7 +32,9 @@ std::string section_of(const Family& family,
     std::erase_if(own, [&](const Parameter& parameter) {
       return std::ranges::count(*shared, parameter.name, &Parameter::name) > 0;
     });
-  const std::string heading = family.name + (family.forecasts() ? " for forecasts" : "");
+  const std::string heading =
+      family.name +
+      (has_no_label(family.only_task) ? fmt::format(" for {}", plural_of(family.only_task)) : "");
   std::string text = fmt::format("\n## {}\n\nThis is {}.", heading, family.summary);
   for (const std::string& axis : family.default_grid)
     text += (&axis == family.default_grid.data() ? " Its default grid is `" : " by `") + axis + '`';
@@ -55,12 +57,14 @@ void print_parameters(const Communicator& world, const Arguments& /*arguments*/)
   for (const Family& family : families()) {
     if (family.only_task.value_or(Task::classification) == Task::classification)
       classifiers.push_back(family.name);
-    text += section_of(family, known_tables);
+    if (family.only_task != Task::anomaly || family.name == kDefaultDetector)
+      text += section_of(family, known_tables);
   }
+  text += "\nA forecaster that is used for anomalies has these beside its own.\n";
   text += fmt::format("\n## Classes\n\nFor {}.\n\n{}", list_names(classifiers),
                       table_of(parameters_of<ClassSettings>()));
   text += "\n## Labels\n\nFor all models.\n\n" + table_of(parameters_of<LabelSettings>());
-  print(world, text + "\n## Features\n\nFor all models but those for forecasts.\n\n" +
+  print(world, text + "\n## Features\n\nFor all models but those for forecasts and anomalies.\n\n" +
                    table_of(parameters_of<FeatureSettings>()));
 }
 

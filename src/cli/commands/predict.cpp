@@ -16,7 +16,8 @@ bool holds_just_predictions(const std::string& path, const DataFiles& input) {
   try {
     const std::vector<std::string> columns = DataFiles(Communicator::self(), {path}).column_names();
     const auto results = std::ranges::find_if(columns, [](const std::string& name) {
-      return name == "prediction" || (name.starts_with("prediction_") && name.ends_with("_1"));
+      return name == "prediction" || name == "score" ||
+             (name.starts_with("prediction_") && name.ends_with("_1"));
     });
     const auto is_input = [&](const std::string& name) {
       return name == "file" || resets_named(name) || find_name(input.column_names(), name).has_value();
@@ -52,8 +53,12 @@ void run_predict(const Communicator& world, const Arguments& arguments) {
   const Table predictions = predict(model, data_source(arguments), options, context);
   write_table(world, predictions, out);
   for (const Warning& warning : deferred) tell(world, warning.text);
-  tell(world, fmt::format("Wrote {} of {} to {}.", counted(predictions.share.total_rows, "prediction"),
-                          model.problem.terms.label.title(), out));
+  tell(world,
+       fmt::format("Wrote {} to {}.",
+                   model.problem.task == Task::anomaly ? counted(predictions.share.total_rows, "score")
+                                                       : counted(predictions.share.total_rows, "prediction") +
+                                                             " of " + model.problem.terms.label.title(),
+                   out));
 }
 
 }  // namespace

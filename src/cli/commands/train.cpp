@@ -12,6 +12,11 @@ namespace {
 
 std::string training_summary(const TrainResult& result, bool censored) {
   const Metrics& error = result.metrics;
+  if (result.model.problem.task == Task::anomaly) {
+    return model_summary(result.model, result.results, 20) +
+           fmt::format("\n{} in {}.\n", counted(std::ssize(error.alarms.episodes), "episode") + " of alarms",
+                       counted(error.rows, "healthy row"));
+  }
   return model_summary(result.model, result.results, 20) +
          fmt::format("\n{} on {}{}. For the error on {}, use tune or evaluate.\n",
                      error.by_class.empty()
@@ -24,7 +29,9 @@ std::string training_summary(const TrainResult& result, bool censored) {
 }
 
 void run_train(const Communicator& world, const Arguments& arguments) {
-  TrainOptions options{.model = arguments.required("model"), .report = !arguments.is_on("no-report")};
+  const bool needs_model = problem_wanted(arguments).known_task() != Task::anomaly;
+  TrainOptions options{.model = needs_model ? arguments.required("model") : arguments.word("model"),
+                       .report = !arguments.is_on("no-report")};
   if (arguments.list("model").size() > 1)
     throw input_error("train fits one model. Choose one with --model, or compare several with tune.");
   options.parameters = parameters_wanted(world, arguments);

@@ -41,7 +41,16 @@ ValidationOptions validation_wanted(const Arguments& arguments) {
   return options;
 }
 
+/// A detector has no score to rank by, so without anything to compare it is only trained.
+bool is_one_detector(const Arguments& arguments) {
+  constexpr std::array kOfSearch{"grid",          "metric",      "folds",    "train-ratio",
+                                 "test-fraction", "test-groups", "split-by", "save-predictions"};
+  return problem_wanted(arguments).known_task() == Task::anomaly && arguments.list("model").size() < 2 &&
+         std::ranges::none_of(kOfSearch, [&](const char* name) { return arguments.text(name).has_value(); });
+}
+
 void run_tune(const Communicator& world, const Arguments& arguments) {
+  if (is_one_detector(arguments)) return train_command().run(world, arguments);
   TuneOptions options{.models = arguments.list("model"),
                       .parameters = parameters_wanted(world, arguments),
                       .grid = grid_wanted(world, arguments),
@@ -94,7 +103,7 @@ OptionGroup validation_options() {
 OptionGroup search_options() {
   std::string grids;
   for (const Family& family : families()) {
-    if (family.forecasts()) continue;
+    if (has_no_label(family.only_task)) continue;
     for (const std::string& axis : family.default_grid)
       grids += (grids.empty() ? "" : " ") + family.name + '.' + axis;
   }

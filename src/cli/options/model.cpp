@@ -26,13 +26,15 @@ std::vector<std::pair<std::string, Owners>> owners_by(const std::string& name, K
   return groups;
 }
 
-/// A forecaster is not named beside the family whose name it has.
+/// A forecaster or a detector is not named beside the family whose name it has.
 std::string names_of(const Owners& owners) {
   std::vector<std::string> names;
   for (const Family* family : owners) {
     if (!find_name(names, family->name)) names.push_back(family->name);
   }
-  return list_names(names, names.size()) + (owners.front()->forecasts() ? " in forecasts" : "");
+  const std::optional<Task> task = owners.front()->only_task;
+  return list_names(names, names.size()) +
+         (has_no_label(task) ? fmt::format(" for {}", plural_of(task)) : "");
 }
 
 /// The option for a parameter that several families may have. Its help ends like "[tree: 8; gbt: 12]".
@@ -42,7 +44,7 @@ Option shared_option(const Parameter& first) {
   std::string defaults;
   for (const auto& [value, owners] : values) {
     const bool is_of_all = values.size() == 1 && std::ranges::all_of(families(), [&](const Family& family) {
-                             return family.forecasts() || family.parameter(first.name) != nullptr;
+                             return has_no_label(family.only_task) || family.parameter(first.name) != nullptr;
                            });
     defaults += (defaults.empty() ? "" : "; ") + (is_of_all ? "" : names_of(owners) + ": ") + value;
   }
@@ -72,14 +74,14 @@ std::string family_summaries() {
   std::vector<std::string> summaries;
   std::vector<std::string> forecasters;
   for (const Family& family : families()) {
-    if (family.forecasts()) {
+    if (family.only_task == Task::forecast) {
       forecasters.push_back(family.name);
-    } else {
+    } else if (family.only_task != Task::anomaly) {
       summaries.push_back(fmt::format("{} ({})", family.name, family.summary));
     }
   }
-  return fmt::format("{}. For forecasts: {}", list_names(summaries, summaries.size()),
-                     list_names(forecasters));
+  return fmt::format("{}. For forecasts: {}. For anomalies: any of those, or by default {}",
+                     list_names(summaries, summaries.size()), list_names(forecasters), kDefaultDetector);
 }
 
 bool overrides(const Arguments& arguments, const std::string& option, const std::string& configured) {
@@ -90,7 +92,7 @@ bool overrides(const Arguments& arguments, const std::string& option, const std:
 std::vector<const Family*> named_families(const Arguments& arguments) {
   std::vector<const Family*> named;
   for (const std::string& name : arguments.list("model"))
-    named.push_back(&family_named(name, problem_wanted(arguments).is_forecast()));
+    named.push_back(&family_named(name, problem_wanted(arguments).known_task()));
   return named;
 }
 

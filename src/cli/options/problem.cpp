@@ -5,33 +5,33 @@
 namespace wearcast::cli {
 
 OptionGroup problem_options() {
-  return {"Columns",
-          {{"formula", "F",
-            "LABEL ~ FEATURES, as in R. A dot stands for all columns but the label's and those named below"},
-           {"group", "A[,B]",
-            "the columns that identify one tool's run, or none for one series [machine,tool, where present]",
-            true},
-           {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
-           {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
-           remaining_option(),
-           {"resample", "STEP",
-            "history terms see a row at each such step of --order, which holds the latest values"},
-           {"conditions", "A[,B]",
-            "the columns that set the operating point, such as speed or material. History terms see each "
-            "signal adjusted for them",
-            true},
-           {"weight", "COLUMN", "how much each row counts, in training and in scores"},
-           {"label-bounds", "LOW,HIGH",
-            "what the label can be, or none. Predictions are kept inside, and one side may be left empty [0 "
-            "if no label is negative, and any cap]"},
-           {"task", "WORD",
-            "regression, classification or forecast [classification if the label is text, a category, a "
-            "comparison or "
-            "only 0 and 1, or if a model or parameter calls for it]"},
-           {"horizon", "STEPS",
-            "how far to forecast the signals on the formula's left side, as in a + b ~ . [1]"},
-           {"positive", "CLASS",
-            "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
+  return {
+      "Columns",
+      {{"formula", "F",
+        "LABEL ~ FEATURES, as in R. A dot stands for all columns but the label's and those named below"},
+       {"group", "A[,B]",
+        "the columns that identify one tool's run, or none for one series [machine,tool, where present]",
+        true},
+       {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
+       {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
+       remaining_option(),
+       {"resample", "STEP",
+        "history terms see a row at each such step of --order, which holds the latest values"},
+       {"conditions", "A[,B]",
+        "the columns that set the operating point, such as speed or material. History terms see each "
+        "signal adjusted for them",
+        true},
+       {"weight", "COLUMN", "how much each row counts, in training and in scores"},
+       {"label-bounds", "LOW,HIGH",
+        "what the label can be, or none. Predictions are kept inside, and one side may be left empty [0 "
+        "if no label is negative, and any cap]"},
+       {"task", "WORD",
+        "regression, classification, forecast or anomaly [classification if the label is text, a category, a "
+        "comparison or only 0 and 1, or if a model or parameter calls for it]"},
+       {"horizon", "STEPS",
+        "how far to forecast the signals on the formula's left side, as in a + b ~ . [1]"},
+       {"positive", "CLASS",
+        "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
 }
 
 ProblemOptions problem_wanted(const Arguments& arguments) {

@@ -26,9 +26,7 @@ std::string wrapped(const std::string& text, const std::string& prefix) {
 }  // namespace
 
 std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons) {
-  std::string text = with_reasons ? "# What wearcast explore advises. From the folder that it ran in:\n#\n#  "
-                                    " wearcast tune --config PATH/suggested.ini\n\n"
-                                  : "";
+  std::string text;
   for (const std::string& path : arguments.data) text += config_line("data", path);
   text += config_line("out", "study");
   std::vector<std::string> kept{"remaining", "task", "positive"};

@@ -5,7 +5,7 @@
 
 namespace wearcast::cli {
 
-/// A configuration file for `tune`: the advice, and how `arguments` read the data.
+/// A configuration file: the advice, and how `arguments` read the data.
 std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons);
 
 /// The findings and the advice, for a terminal.

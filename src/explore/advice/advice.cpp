@@ -72,7 +72,10 @@ Advice formula_advice(const Exploration& found, const std::vector<std::string>& 
   Advice advice{"Formula", fmt::format("Predict {}", in_quotes(problem.terms.label.title()))};
   for (const Guess& guess : found.guesses.made) {
     if (guess.role == "label")
-      advice.reason = message("The label is guessed {}. If that is wrong, give [[formula]]. ", guess.reason);
+      advice.reason = message(
+          "The label is guessed {}. If that is wrong, give [[formula]], or without a label [[task forecast]] "
+          "or [[task anomaly]]. ",
+          guess.reason);
   }
   for (const std::string& name : dropped) formula += " - " + formula_name(name);
   if (!dropped.empty()) {
@@ -195,14 +198,24 @@ Advice split_advice(const Exploration& found, const RowCounts& counts) {
 
 }  // namespace
 
-std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings) {
+const char* command_to_follow(const Exploration& found) {
+  return found.problem.task == Task::anomaly ? "train" : "tune";
+}
+
+std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings,
+                           const Wishes& wishes) {
+  std::set<std::string> unwanted;
+  for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
+  if (found.series) {
+    std::vector<Advice> advice = advise_on_series(found, *found.series, unwanted, wishes);
+    advice.insert(advice.begin(), columns_advice(found, true));
+    return advice;
+  }
   if (!found.counts) {
     return {columns_advice(found, false),
             {"Formula", message("Name the label with [[formula]]."),
              "No column can be predicted from the others as they are."}};
   }
-  std::set<std::string> unwanted;
-  for (const Finding& finding : findings) unwanted.insert(finding.leave_out.begin(), finding.leave_out.end());
   const HistoryPlan history = plan_history(found, unwanted);
   std::vector<Advice> advice{columns_advice(found, history.needs_series),
                              formula_advice(found, features_to_drop(found, unwanted), history)};

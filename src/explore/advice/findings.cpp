@@ -168,7 +168,7 @@ std::vector<Finding> findings_of(const Exploration& found) {
     add_leaks(found, *found.label, findings);
     add_outcomes(found, findings);
   }
-  add_tool_count(found, findings);
+  if (!found.series) add_tool_count(found, findings);
   add_anomalies(found, findings);
   add_column_findings(found, findings);
   return findings;

@@ -29,4 +29,8 @@ struct HistoryPlan {
 /// `unwanted` are the columns that the findings leave out.
 HistoryPlan plan_history(const Exploration& found, const std::set<std::string>& unwanted);
 
+/// For a forecast or a detector: all but the advice on the columns' roles.
+std::vector<Advice> advise_on_series(const Exploration& found, const SeriesTraits& series,
+                                     const std::set<std::string>& unwanted, const Wishes& wishes);
+
 }  // namespace wearcast

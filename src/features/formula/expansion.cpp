@@ -387,4 +387,19 @@ Terms expand_forecast_formula(const Formula& formula, std::span<const std::strin
   return terms;
 }
 
+Terms expand_anomaly_formula(const Formula& formula, std::span<const std::string> columns,
+                             std::span<const std::string> reserved, std::span<const std::string> not_numbers,
+                             std::string_view source) {
+  std::vector<std::string> left_out(reserved.begin(), reserved.end());
+  left_out.insert(left_out.end(), not_numbers.begin(), not_numbers.end());
+  Terms terms = expand_side(formula.label, formula.terms, columns, left_out, source);
+  if (!terms.offsets.empty()) throw input_error("A detector takes no offset().");
+  if (terms.features.empty()) throw input_error("The formula leaves no signal to watch.");
+  for (Expression& term : terms.features) {
+    if (term.is_column() && std::ranges::count(not_numbers, term.name) == 0)
+      term = {.kind = Kind::call, .name = "ffill", .arguments = {term}};
+  }
+  return terms;
+}
+
 }  // namespace wearcast

@@ -36,6 +36,12 @@ class Parser {
     return expression(Precedence::disjunction);
   }
 
+  bool accept(char symbol) {
+    if (peek() != symbol) return false;
+    ++position_;
+    return true;
+  }
+
   void expect(char symbol, std::string_view what) {
     if (accept(symbol)) return;
     if (peek() == '=') fail("\"=\" does not compare; write \"==\"");
@@ -58,12 +64,6 @@ class Parser {
     while (position_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[position_])) != 0)
       ++position_;
     return position_ < text_.size() ? text_[position_] : '\0';
-  }
-
-  bool accept(char symbol) {
-    if (peek() != symbol) return false;
-    ++position_;
-    return true;
   }
 
   std::string_view next_word() {
@@ -265,10 +265,19 @@ void check_printed(const Expression& expression, std::string_view subject) {
 
 }  // namespace
 
-Formula parse_formula(std::string_view text, bool is_forecast) {
+bool lacks_label(std::string_view formula) { return Parser(formula, "the formula").accept('~'); }
+
+Formula parse_formula(std::string_view text, Task task) {
   Parser parser(text, "the formula");
   Formula formula;
-  formula.label = parser.parse(is_forecast);
+  if (lacks_label(text) != (task == Task::anomaly)) {
+    throw task == Task::anomaly
+        ? input_error(
+              "A detector learns without a label, so its formula starts with \"~\", as in '~ . - label'.")
+        : input_error("The formula has no label before \"~\". Name one, or add [[task anomaly]].");
+  }
+  formula.label = task == Task::anomaly ? Expression{.kind = Expression::Kind::number}
+                                        : parser.parse(task == Task::forecast);
   parser.expect('~', "\"~\" between the label and the features");
   formula.terms = parser.parse(true);
   parser.expect_end();

@@ -22,17 +22,19 @@ void check_feature(const Expression& part) {
 }
 
 Problem read_problem(const Json& json) {
-  Problem problem{.formula = json.at("formula").get<std::string>(),
-                  .terms = {.label = parse_expression(json.at("label").get<std::string>()),
-                            .dot_took = json.at("dot_took").get<Texts>(),
-                            .dot_left_out = json.at("dot_left_out").get<Texts>()},
-                  .roles = {json.at("group").get<Texts>(), optional_text(json, "order"),
-                            optional_text(json, "event"), optional_text(json, "weight"),
-                            json.value("one_series", false), json.value("failure_times", false)},
-                  .per_group = optional_text(json, "per_group"),
-                  .resample = json.value("resample", 0.0),
-                  .text_columns = json.at("text_columns").get<Texts>(),
-                  .time_columns = optional_list<std::string>(json, "time_columns")};
+  const bool is_detector = json.value("task", "") == name_of(Task::anomaly);
+  Problem problem{
+      .formula = json.at("formula").get<std::string>(),
+      .terms = {.label = parse_expression(is_detector ? "0" : json.at("label").get<std::string>()),
+                .dot_took = json.at("dot_took").get<Texts>(),
+                .dot_left_out = json.at("dot_left_out").get<Texts>()},
+      .roles = {json.at("group").get<Texts>(), optional_text(json, "order"), optional_text(json, "event"),
+                optional_text(json, "weight"), json.value("one_series", false),
+                json.value("failure_times", false)},
+      .per_group = optional_text(json, "per_group"),
+      .resample = json.value("resample", 0.0),
+      .text_columns = json.at("text_columns").get<Texts>(),
+      .time_columns = optional_list<std::string>(json, "time_columns")};
   if (const std::string where = optional_text(json, "where"); !where.empty())
     problem.where = parse_expression(where);
   require(problem.resample == 0 || (problem.resample > 0 && !problem.roles.order.empty()),
@@ -44,6 +46,7 @@ Problem read_problem(const Json& json) {
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();
   if (json.value("task", "") == name_of(Task::classification)) problem.task = Task::classification;
+  if (is_detector) problem.task = Task::anomaly;
   if (json.value("task", "") == name_of(Task::forecast)) {
     problem.task = Task::forecast;
     problem.horizon =
@@ -59,7 +62,7 @@ Problem read_problem(const Json& json) {
 }
 
 Candidate read_candidate(const Json& json, Task task) {
-  const Family& family = family_named(json.at("model").get<std::string>(), task == Task::forecast);
+  const Family& family = family_named(json.at("model").get<std::string>(), task);
   Candidate candidate{&family, Parameters(family.parameters)};
   require(json.at("parameters").is_object(), "its parameters have no names");
   for (const auto& entry : json.at("parameters").items()) {
@@ -99,6 +102,8 @@ void read_checks(const Json& json, Pipeline& pipeline) {
   for (const ColumnRequest& input : scoring_columns(pipeline.problem, false)) inputs.insert(input.name);
   for (const InputRange& range : pipeline.input_ranges.value_or(std::vector<InputRange>()))
     require(inputs.contains(range.column), "it has a range of no input");
+  if (json.contains("drift") && pipeline.input_ranges)
+    pipeline.drift = DriftCheck::load(json["drift"], *pipeline.input_ranges);
   if (const Json steps = json.value("sampling_steps", Json()); !steps.is_null())
     pipeline.problem.sampling = {steps.at("usual").get<double>(), steps.at("least").get<double>(),
                                  steps.at("most").get<double>()};

@@ -65,6 +65,7 @@ void add_checks(const Pipeline& pipeline, Json& json) {
     for (const InputRange& range : *ranges)
       json[range.is_text ? "text_inputs" : "inputs"].push_back(range_json(range));
   }
+  if (pipeline.drift) json["drift"] = pipeline.drift->to_json();
   if (const auto& steps = pipeline.problem.sampling)
     json["sampling_steps"] = {{"usual", steps->usual}, {"least", steps->least}, {"most", steps->most}};
   if (const auto& sample = pipeline.row_hashes)

@@ -34,8 +34,10 @@ std::vector<Card> overview(const Exploration& found) {
                          : "typically " + counted(found.timing.median_rows, "row")});
   }
   if (const auto& sampling = found.timing.sampling) {
-    cards.push_back({"Sampling", sampling->is_regular() ? "regular" : "irregular",
-                     "median step " + chart::number_text(sampling->steps.median)});
+    cards.push_back(
+        {"Sampling",
+         (found.series ? found.series->is_regular : sampling->is_regular()) ? "regular" : "irregular",
+         "median step " + chart::number_text(sampling->steps.median)});
   }
   return cards;
 }
@@ -59,11 +61,12 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
                       const Provenance& provenance) {
   const bool is_guess = std::ranges::count(found.guesses.made, "label", &Guess::role) > 0;
   Page page("explore", "A look at " + title_of(provenance),
-            !found.label ? message("No label is known. To name one, give [[formula]].")
-            : is_guess   ? message("The label is guessed to be {}. To name another, give [[formula]].",
-                                   found.problem.terms.label.title())
-                         : found.problem.formula,
-            found.label && !is_guess);
+            found.series   ? found.problem.formula
+            : !found.label ? message("No label is known. To name one, give [[formula]].")
+            : is_guess     ? message("The label is guessed to be {}. To name another, give [[formula]].",
+                                     found.problem.terms.label.title())
+                           : found.problem.formula,
+            found.series || (found.label && !is_guess));
   page.cards(overview(found));
   page.section("Findings");
   std::vector<Note> notes;
@@ -79,7 +82,9 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
   notes.clear();
   for (const Advice& item : advice) notes.push_back({item.topic, item.verdict, item.reason});
   page.notes(notes);
-  page.paragraph("suggested.ini holds this advice. To follow it, run wearcast tune --config suggested.ini.");
+  page.paragraph(
+      fmt::format("suggested.ini holds this advice. To follow it, run wearcast {} --config suggested.ini.",
+                  command_to_follow(found)));
   page.code(suggestion);
 
   const auto add_columns = [&] {

@@ -1,6 +1,7 @@
 #include "state/state_codec.hpp"
 
 #include "wearcast/core/bytes.hpp"
+#include "wearcast/core/json.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/core/unicode.hpp"
 
@@ -11,7 +12,7 @@ static_assert(sizeof(OrderTracker) == 96 && sizeof(Repeats) == 16 && sizeof(Life
                   sizeof(GridPosition) == 16,
               "Saved states hold these bytes.");
 
-/// States of format 1 do not begin with this, and their tools have no `progress`.
+/// States of format 1 do not begin with this, and their tools have no `progress` and no `drift`.
 constexpr std::string_view kFormat2 = "format 2";
 
 constexpr std::string_view kDamaged =
@@ -30,6 +31,19 @@ void transfer_grid(auto& archive, auto& windows) {
 
 void transfer_recent(auto& archive, auto& recent) {
   archive(recent.steps, recent.latest_row, recent.alert_rows_left, recent.lacks_earlier);
+}
+
+void transfer_drift(auto& archive, auto& state) {
+  archive(state.sums, state.rows_in_block, state.order, state.has_block, state.first_block, state.drifted);
+}
+
+std::string drift_bytes(const DriftState& state, std::uint64_t signature) {
+  std::string saved;
+  if (state.rows_in_block == 0 && !state.has_block) return saved;
+  ByteWriter writer{saved};
+  writer(signature);
+  transfer_drift(writer, state);
+  return saved;
 }
 
 std::string windows_bytes(const Windows& windows, const ModelWindows* of_model) {
@@ -61,10 +75,12 @@ std::string meaning_of_tools(const Problem& problem) {
 
 }  // namespace
 
-StateCodec::StateCodec(const Problem& problem, const Schema& schema, const HistoryTerms& history)
+StateCodec::StateCodec(const Pipeline& pipeline, const Schema& schema, const HistoryTerms& history)
     : history_(history),
+      drift_(pipeline.drift),
+      drift_signature_(drift_ ? hash_text(to_text(drift_->to_json())) : 0),
       fields_(schema.reading_size()),
-      signatures_{hash_text(meaning_of_tools(problem)), hash_text(schema.signature()),
+      signatures_{hash_text(meaning_of_tools(pipeline.problem)), hash_text(schema.signature()),
                   hash_text(history.signature())} {}
 
 std::string StateCodec::save(PartitionState& state, bool all) const {
@@ -75,7 +91,7 @@ std::string StateCodec::save(PartitionState& state, bool all) const {
          csv.decimal == io::Decimal::unsettled, csv.decimal == io::Decimal::comma);
   for (const ToolState* tool : state.tools.take_changed(all)) {
     writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised_alerts, tool->order,
-           tool->progress, readings_bytes(*tool),
+           tool->progress, drift_bytes(tool->drift, drift_signature_), readings_bytes(*tool),
            tool->windows ? windows_bytes(*tool->windows, history_.model_windows()) : "");
   }
   return saved;
@@ -93,12 +109,12 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
 
   const bool same_tools = theirs.tools == signatures_.tools;
   const bool same_windows = same_tools && theirs.windows == signatures_.windows;
-  for (std::string readings, windows; !reader.bytes.empty();) {
+  for (std::string drift, readings, windows; !reader.bytes.empty();) {
     // Format 1 kept a name's accents as its records had them.
     const std::string name = composed(reader.take<std::string>());
     ToolState& tool = state.tools.touch(name, reader.take<bool>());
     reader(tool.life, tool.partial, tool.raised_alerts, tool.order);
-    if (has_progress) reader(tool.progress);
+    if (has_progress) reader(tool.progress, drift);
     reader(readings, windows);
     // The name is still worth keeping: if it comes again, it is that of a tool in mid-life.
     if (!same_tools) {
@@ -106,6 +122,7 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
       tool.order = {};
       tool.progress = {};
     }
+    read_drift(same_tools ? drift : "", tool.drift);
     read_readings(same_tools && theirs.readings == signatures_.readings ? readings : "", tool);
     tool.windows = same_windows && !windows.empty() ? read_windows(windows) : nullptr;
     tool.partial |= !same_windows;
@@ -129,6 +146,15 @@ void StateCodec::read_readings(std::string_view saved, ToolState& tool) const {
   tool.held = std::make_unique<Record>();
   transfer_record(reader, *tool.held);
   reader.require(tool.held->reading.numbers.size() == fields_ && tool.held->reading.texts.size() == fields_);
+}
+
+/// Under another check, the tool starts with a new first block.
+void StateCodec::read_drift(std::string_view saved, DriftState& state) const {
+  state = {};
+  ByteReader reader{saved, kDamaged};
+  if (!drift_ || saved.empty() || reader.take<std::uint64_t>() != drift_signature_) return;
+  transfer_drift(reader, state);
+  reader.require(drift_->suits(state));
 }
 
 std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const {

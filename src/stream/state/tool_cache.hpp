@@ -24,6 +24,7 @@ struct ToolState {
   std::shared_ptr<Windows> windows;
   /// By field, for finding stuck sensors.
   std::vector<Repeats> repeats;
+  DriftState drift;
   /// The last record, if it is perhaps the first of the next life.
   std::unique_ptr<Record> held;
 

@@ -1,0 +1,289 @@
+// The eight rules of Fono et al. (2021) for choosing a forecaster or a detector. The paper gives no numbers,
+// so the thresholds are our own.
+#include <algorithm>
+
+#include "advice/sections.hpp"
+#include "advice/wording.hpp"
+
+namespace wearcast {
+namespace {
+
+/// The default window of a recurrent network.
+constexpr std::int64_t kLongestShortDependency = 30;
+constexpr double kLeastSlowCorrelation = 0.9;
+
+std::string time_text(const Exploration& found, double time) {
+  const auto order = std::ranges::find(found.columns, found.problem.roles.order, &ColumnSummary::name);
+  return rounded(time) + (order != found.columns.end() && order->time ? " s" : "");
+}
+
+Advice regularity_advice(const Exploration& found, const SeriesTraits& series) {
+  Advice advice{"Sampling", "Use the rows as they are."};
+  const std::optional<Sampling>& sampling = found.timing.sampling;
+  if (!sampling) {
+    advice.reason = message("Without [[order]], the rows are taken to be evenly spaced.");
+    return advice;
+  }
+  advice.reason = fmt::format(
+      "Sampling is {}: {} of the steps between rows are within a tenth of their median, {}. A typical signal "
+      "reports in {} "
+      "of the rows.",
+      series.is_regular ? "regular" : "irregular", percent(sampling->even_share),
+      time_text(found, sampling->steps.median), percent(series.reporting_share));
+  if (series.is_regular) return advice;
+  advice.verdict = "Prepare the rows before a model sees them.";
+  advice.reason +=
+      " An ordinary model takes all steps to be equally long. Models that are made for irregular data are "
+      "still a "
+      "matter of research, and wearcast has none.";
+  advice.rules = {1};
+  return advice;
+}
+
+std::string timing_terms(const Exploration& found, const SeriesTraits& series) {
+  const std::string span = fmt::format("{:.1g}", 10 * series.mean_step / series.reporting_share);
+  const bool report_together = series.reporting_share == 1;
+  std::string terms =
+      report_together ? fmt::format(" + diff({})", formula_name(found.problem.roles.order)) : "";
+  for (const std::size_t j : series.signals) {
+    const std::string name = formula_name(found.columns[j].name);
+    if (!report_together)
+      terms += fmt::format(" + time_since({0}) + report_count({0}, {1})", name, std::stod(span));
+    terms += fmt::format(" + time_slope({})", name);
+  }
+  return terms;
+}
+
+Advice preparation_advice(const Exploration& found, const SeriesTraits& series, SeriesPlan& plan) {
+  const auto loss = [&](const Grid& grid) {
+    return fmt::format("Readings every {} miss {} of a typical signal's variance",
+                       time_text(found, grid.step), percent(grid.lost));
+  };
+  Advice advice{.topic = "Preparation"};
+  const Grid grid = series.grid.value_or(Grid());
+  const Grid clock = series.clock.value_or(Grid());
+  const std::string of_clock =
+      series.clock ? "The reports follow a fixed clock. " + loss(clock) : "The reports follow no fixed clock";
+  const std::string limit = percent(Grid::kMostLost);
+  if (found.problem.resample > 0) {
+    advice.verdict = fmt::format("Resample to steps of {}, as you asked.", time_text(found, grid.step));
+    advice.reason = loss(grid) + '.';
+    advice.rules = {2};
+  } else if (series.preparation == SeriesPreparation::clock) {
+    advice.verdict =
+        fmt::format("Keep only the clock's readings, one every {}.", time_text(found, clock.step));
+    advice.reason =
+        fmt::format("{}, which is within the limit of {}. So no value need be made up.", of_clock, limit);
+    advice.rules = {4};
+  } else if (series.preparation == SeriesPreparation::resample) {
+    advice.verdict = fmt::format("Resample to steps of {}.", time_text(found, grid.step));
+    advice.reason = fmt::format(
+        "{}. {}, which is within the limit of {}. Each step holds the latest report, so it can be done live.",
+        of_clock, loss(grid), limit);
+    advice.rules = {2};
+  } else {
+    advice.verdict = "Keep all rows, and add their timing as features.";
+    advice.reason =
+        fmt::format("{}. {}, which is over the limit of {}. Shorter steps would mostly repeat values.",
+                    of_clock, loss(grid), limit);
+    advice.rules = {3};
+    plan.formula += timing_terms(found, series);
+  }
+  plan.resample = series.resampling_step();
+  if (plan.resample > 0) advice.settings.emplace_back("resample", fmt::format("{}", plan.resample));
+  return advice;
+}
+
+Advice window_advice(const Exploration& found, const SeriesTraits& series, SeriesPlan& plan) {
+  const bool is_long = series.dependency > kLongestShortDependency;
+  Advice advice{
+      "Window", "Keep the detector's own windows.",
+      fmt::format("Dependencies are {}: a typical signal's last {} predict it as well as up to {} do. Its "
+                  "dynamics are {}: its correlation with the step before is {:.2f}.",
+                  is_long ? "long" : "short", counted(series.dependency, "step"), series.longest_lag,
+                  series.step_correlation >= kLeastSlowCorrelation ? "slow" : "fast",
+                  series.step_correlation)};
+  advice.rules = {6};
+  if (found.problem.task != Task::forecast) return advice;
+  const auto horizon = static_cast<std::int64_t>(found.problem.horizon);
+  const std::int64_t wanted = std::max({2 * series.dependency, 4 * horizon, std::int64_t{8}});
+  plan.lookback = std::clamp<std::int64_t>(std::min(wanted, series.steps_of_typical_tool / 5), 1, 2000);
+  advice.verdict = fmt::format("Forecast from the last {}.", counted(plan.lookback, "step"));
+  advice.reason +=
+      " The window covers twice the dependencies and four horizons, and at most a fifth of a tool's steps.";
+  advice.settings.emplace_back("lookback", std::to_string(plan.lookback));
+  return advice;
+}
+
+/// Fills `families`, with the advised one first.
+Advice forecaster_advice(const Exploration& found, const SeriesTraits& series, Effort effort,
+                         std::vector<std::string>& families) {
+  const std::size_t horizon = found.problem.horizon;
+  Advice advice{.topic = "Model"};
+  if (series.dependency > kLongestShortDependency) {
+    families = {"tcn"};
+    advice.reason =
+        "Long dependencies call for a temporal convolutional network (tcn), which takes long windows.";
+    advice.rules = {6};
+  } else if (horizon > 1) {
+    families = {"lstm"};
+    advice.reason = fmt::format(
+        "For {} steps ahead, a recurrent network (lstm) suits better than a feed-forward one.", horizon);
+    advice.rules = {5, 6};
+  } else {
+    families = {"mlp"};
+    advice.reason = "For one step ahead and short dependencies, a feed-forward network (mlp) is enough.";
+    advice.rules = {6};
+  }
+  families.emplace_back("linear");
+  if (effort == Effort::low) {
+    families = {"linear"};
+    advice.reason +=
+        " With little effort to spend, a linear model takes its place: it has nothing to tune, and fits in "
+        "seconds.";
+  } else {
+    advice.reason += " A linear model is often as good, so the study compares them and keeps the better.";
+  }
+  return advice;
+}
+
+Advice effort_advice(const Exploration& found, Effort effort, std::vector<std::string>& families,
+                     SeriesPlan& plan) {
+  Advice advice{.topic = "Effort", .rules = {8}};
+  if (found.problem.task == Task::anomaly) {
+    advice.verdict = effort == Effort::high ? "Record some faults, and compare detectors on them."
+                                            : "Keep the detector's default settings.";
+    advice.reason = message(
+        "Healthy rows cannot show which detector finds more. With labelled faults, evaluate compares this "
+        "one with a "
+        "network's, such as [[model tcn]], and shows what another [[smoothing]] or [[false-alarm-rate]] "
+        "does.");
+  } else if (effort == Effort::high) {
+    for (const char* family : {"tcn", "gru", "gbt"}) {
+      if (std::ranges::count(families, family) == 0) families.emplace_back(family);
+    }
+    plan.seeds = 3;
+    advice.verdict = "Try the complex models too, and average three networks of each kind.";
+    advice.reason =
+        "The highest accuracy may be beyond a basic model. The study takes several times as long.";
+  } else {
+    advice.verdict = "Aim for an acceptable accuracy first.";
+    advice.reason = message("If the study's errors are too large, run explore again with [[effort {}]].",
+                            effort == Effort::low ? "medium" : "high");
+  }
+  return advice;
+}
+
+/// Removes the families that are too slow. If all are, the fastest stays.
+Advice latency_advice(const Exploration& found, const SeriesTraits& series, const Wishes& wishes,
+                      const SeriesPlan& plan, std::vector<std::string>& families) {
+  Advice advice{"Latency", "No latency budget is set."};
+  if (!wishes.latency_budget) {
+    advice.reason =
+        message("With [[latency-budget MS]], each model's time for a record is measured on this machine.");
+    return advice;
+  }
+  const double budget = *wishes.latency_budget;
+  std::vector<double> times;
+  std::vector<std::string> texts;
+  std::vector<std::string> kept;
+  for (const std::string& family : families) {
+    times.push_back(wishes.measure_latency(plan, family));
+    texts.push_back(fmt::format("{} ms for {}", rounded(times.back(), 2), family));
+    if (times.back() <= budget) kept.push_back(family);
+  }
+  advice.rules = {7};
+  advice.reason = fmt::format(
+      "Reading a record, preparing it and scoring it took {} on this machine, or less in 19 of 20 records.",
+      in_words(texts));
+  const std::string of_budget = fmt::format("the budget of {} ms", rounded(budget));
+  if (kept.empty()) {
+    kept = {families[static_cast<std::size_t>(std::ranges::min_element(times) - times.begin())]};
+    advice.verdict = fmt::format("No model meets {}, and {} comes closest.", of_budget, kept[0]);
+    advice.reason += " Fewer signals or a shorter horizon would be faster.";
+  } else if (kept.size() < families.size()) {
+    advice.verdict =
+        fmt::format("Only {} {} {}.", in_words(kept), plural(kept.size(), "meets", "meet"), of_budget);
+  } else {
+    advice.verdict =
+        fmt::format("{} {} {}.", in_words(kept), plural(kept.size(), "meets", "meet"), of_budget);
+  }
+  const double ahead =
+      static_cast<double>(found.problem.horizon) * (plan.resample > 0 ? plan.resample : series.mean_step);
+  if (const std::string text = time_text(found, ahead);
+      text.ends_with(" s") && 10 * ahead > std::ranges::max(times))
+    advice.reason += fmt::format(" That is under 1% of the horizon of {}, so it hardly matters.", text);
+  families = std::move(kept);
+  return advice;
+}
+
+/// Without the columns that the findings speak against, where a `.` took them.
+std::string series_formula(const Exploration& found, const std::set<std::string>& unwanted) {
+  const Problem& problem = found.problem;
+  // A detector must see a constant signal change.
+  if (problem.task == Task::anomaly) return problem.formula;
+  std::string removed;
+  for (const std::string& name : problem.terms.dot_took) {
+    if (unwanted.contains(name)) removed += " - " + formula_name(name);
+  }
+  const Formula formula = parse_formula(problem.formula, problem.task);
+  const std::string left = formula.label.to_string();
+  if (std::ranges::all_of(problem.signals(),
+                          [&](const std::string& name) { return unwanted.contains(name); }))
+    removed.clear();
+  return fmt::format("{}{} ~ {}{}", left, left == "." ? removed : "", formula.terms.to_string(), removed);
+}
+
+}  // namespace
+
+std::vector<Advice> advise_on_series(const Exploration& found, const SeriesTraits& series,
+                                     const std::set<std::string>& unwanted, const Wishes& wishes) {
+  const Problem& problem = found.problem;
+  const bool is_forecast = problem.task == Task::forecast;
+  SeriesPlan plan{series_formula(found, unwanted)};
+  std::vector<Advice> advice{regularity_advice(found, series)};
+  if (series.preparation != SeriesPreparation::none)
+    advice.push_back(preparation_advice(found, series, plan));
+  Advice task{
+      "Task",
+      is_forecast
+          ? fmt::format("Forecast {}, {} ahead.", names_in_words(problem.signals(), 4),
+                        counted(static_cast<std::int64_t>(problem.horizon), "step"))
+          : fmt::format("Watch {} for anomalies.", names_in_words(columns_in(problem.terms.features), 4)),
+      is_forecast
+          ? fmt::format("A step is {}.", plan.resample > 0 ? time_text(found, plan.resample) : "a row")
+          : message("All rows are taken to be healthy. Leave out any others with [[where]]."),
+      {{"task", std::string(name_of(problem.task))}, {"formula", plan.formula}}};
+  if (is_forecast) task.settings.emplace_back("horizon", std::to_string(problem.horizon));
+  advice.insert(advice.begin(), std::move(task));
+  if (!is_forecast && found.condition_effect) {
+    advice.push_back({"Conditions",
+                      fmt::format("Adjust the signals for {}.", names_in_words(problem.conditions)),
+                      "They set the operating point, and a change of that is no fault.",
+                      {{"conditions", list_names(problem.conditions, problem.conditions.size())}}});
+  }
+  advice.push_back(window_advice(found, series, plan));
+
+  std::vector<std::string> families{"checks"};
+  Advice model =
+      is_forecast
+          ? forecaster_advice(found, series, wishes.effort, families)
+          : Advice{"Model", "",
+                   "The default detector checks each signal's course, its relation to the others, the "
+                   "machine's state and stuck values. A forecaster as the detector would check the first "
+                   "alone, and can follow a lasting fault."};
+  const Advice effort = effort_advice(found, wishes.effort, families, plan);
+  const Advice latency = latency_advice(found, series, wishes, plan, families);
+  model.verdict = fmt::format(
+      "Use {}{}.", is_forecast ? families[0] : "the default detector",
+      families.size() > 1 ? ", and compare it with " + in_words(std::span(families).subspan(1)) : "");
+  model.settings.emplace_back("model", list_names(families));
+  if (plan.seeds > 1 && std::ranges::any_of(families, [](const std::string& name) {
+        return name != "linear" && name != "gbt";
+      }))
+    model.settings.emplace_back("seeds", std::to_string(plan.seeds));
+  advice.insert(advice.end(), {model, effort, latency});
+  return advice;
+}
+
+}  // namespace wearcast

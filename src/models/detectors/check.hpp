@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "wearcast/models/learner.hpp"
+#include "windows/feature_scaling.hpp"
+
+namespace wearcast::detectors {
+
+/// One way in which signals can depart from their healthy behaviour. Every feature of a design is a signal.
+class Check {
+ public:
+  virtual ~Check() = default;
+
+  /// The steps before a window's last that it reads.
+  virtual std::size_t reach() const = 0;
+  /// The error at each window's last step: a row for each window, with a value for each signal. It is 0 for a
+  /// signal that the check does not judge. No window is longer than its reach needs.
+  virtual Buffer<double> errors(const Design& design) const = 0;
+  virtual void save(Json& json) const = 0;
+};
+
+/// Standardises signals. One that was constant gets a tiny spread, so that any change of it is large.
+struct SignalScaling : FeatureScaling {
+  /// Collective.
+  static SignalScaling fit(const Communicator& comm, const Design& design, const RowMask& rows);
+
+  std::size_t signals() const { return offsets.size(); }
+  double operator()(const StepFeatures& steps, std::size_t step, std::size_t signal) const {
+    constexpr double kLargest = 1e4;
+    return std::clamp((steps.at(step)[signal] - offsets[signal]) * factors[signal], -kLargest, kLargest);
+  }
+};
+
+/// The standardised last steps of an even sample of healthy rows, in the order of tools and time. It is the
+/// same on every rank, so each can do a whole fit on it.
+class HealthySample {
+ public:
+  /// The steps before each row's own.
+  static constexpr std::size_t kLags = 5;
+
+  /// Collective.
+  HealthySample(const Communicator& comm, const Design& design, const RowMask& rows,
+                const SignalScaling& scaling);
+
+  std::size_t rows() const { return values_.size() / (signals_ * (kLags + 1)); }
+  double at(std::size_t row, std::size_t lag, std::size_t signal) const {
+    return values_[(row * (kLags + 1) + lag) * signals_ + signal];
+  }
+  /// The signals that vary, and come back to the same level in each quarter of the rows. Of one that drifts,
+  /// as a temperature does, the sample shows only a part of what is healthy.
+  std::vector<std::size_t> recurring_signals() const;
+
+ private:
+  std::size_t signals_;
+  std::vector<double> values_;
+};
+
+/// A saved list of signals' positions, which is not empty.
+std::vector<std::size_t> read_signals(const Json& json, const char* key, const SignalScaling& scaling);
+
+// Each kind is fitted without communication, and read from what it saved.
+
+/// Predicts each signal from its own last values.
+std::unique_ptr<Check> fit_course_check(const HealthySample& sample, const SignalScaling& scaling);
+std::unique_ptr<Check> load_course_check(const Json& json, const SignalScaling& scaling);
+
+/// Predicts a signal from the others in the same row, where they explain most of it. Null if none does.
+std::unique_ptr<Check> fit_relation_check(const HealthySample& sample, const SignalScaling& scaling);
+std::unique_ptr<Check> load_relation_check(const Json& json, const SignalScaling& scaling);
+
+/// Compares each signal with its value in the nearest healthy state, among the sample's first `rows`. Null if
+/// no signal recurs.
+std::unique_ptr<Check> fit_state_check(const HealthySample& sample, std::size_t rows,
+                                       const SignalScaling& scaling);
+std::unique_ptr<Check> load_state_check(const Json& json, const SignalScaling& scaling);
+
+/// Counts the steps for which each signal has had its present value, up to `longest`.
+std::unique_ptr<Check> stuck_check(std::size_t longest);
+
+/// The errors of a forecaster of all signals, one step ahead. It refers to nothing.
+std::unique_ptr<Check> forecast_check(std::unique_ptr<Model> forecaster, std::size_t lookback,
+                                      const SignalScaling& scaling);
+
+}  // namespace wearcast::detectors
