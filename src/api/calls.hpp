@@ -44,6 +44,8 @@ Table read_labelled_rows(const DataFiles& files, const DataSource& source,
 
 /// Throws an input error for an option that a forecast or a detector has no use for.
 void check_series_options(const DataSource& source, const ProblemOptions& options);
+/// Whether a column is named like a label of faulty rows.
+bool marks_faulty_rows(const std::string& column);
 /// Matches the options to the data's columns.
 Problem problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options);
 

@@ -63,12 +63,32 @@ void check_label_is_life(const Communicator& comm, const Dataset& data) {
       problem.terms.label.title());
 }
 
+/// Collective. A detector would take the faults among its training rows for healthy, and miss them later.
+void warn_of_marked_faults(const Context& context, const Table& table, const RowMask& rows) {
+  for (const Column& column : table.columns) {
+    if (column.is_text || !api::marks_faulty_rows(column.name)) continue;
+    std::int64_t marked = 0;
+    for (const std::size_t row : rows_in(rows)) marked += column.values[row] == 1 ? 1 : 0;
+    marked = context.comm.sum(marked);
+    if (marked == 0) continue;
+    api::warn(
+        context, WarningKind::data_preparation,
+        message("Warning: \"{}\" is 1 in {}, which the detector will learn as healthy. If they are faulty, "
+                "leave them out with [[where]] '{} == 0'.",
+                column.name, counted(marked, "row"), formula_name(column.name)));
+  }
+}
+
 std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem& problem,
                                            const ProblemOptions& options, const DataNeeds& needs) {
   std::vector<ColumnRequest> columns = training_columns(problem);
   request_row_names(columns, {problem.roles.group}, needs.folds || !options.group.empty());
   if (needs.order) request_row_names(columns, {.order = problem.roles.order}, true);
   if (has_no_label(problem.task)) request_possible_orders(columns, files, problem.roles);
+  for (const std::string& name : files.column_names()) {
+    if (problem.task == Task::anomaly && api::marks_faulty_rows(name))
+      request_column(columns, {.name = name, .required = false});
+  }
   if (needs.folds && !options.fold_column.empty()) {
     request_column(columns, {resolve_column(files.column_names(), options.fold_column, files.first_path()),
                              ColumnKind::identifier});
@@ -108,6 +128,10 @@ std::vector<std::string> other_reserved(const DataFiles& files, const DataSource
 }
 
 }  // namespace
+
+bool api::marks_faulty_rows(const std::string& column) {
+  return is_named_like_fault_label(column) && !same_name(column, "changepoint");
+}
 
 void api::check_series_options(const DataSource& source, const ProblemOptions& options) {
   check_value("horizon", options.horizon);
@@ -199,6 +223,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   std::ranges::move(adjust_training_rows(comm, labels, problem, table), std::back_inserter(data.warnings));
   if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
   check_features_defined(comm, table, problem, labels.present);
+  if (problem.task == Task::anomaly) warn_of_marked_faults(context, table, labels.present);
   if (has_no_label(problem.task)) return data;
   data.feature_warnings =
       screen_terms(comm, table, problem.terms.features, labels.values, labels.present, problem.roles.order);

@@ -143,7 +143,7 @@ std::optional<Expression> fault_label(const DataFiles& files, const Problem& pro
   const std::vector<std::string> watched = columns_in(problem.terms.features);
   if (given.empty()) {
     const auto named = std::ranges::find_if(columns, [&](const std::string& name) {
-      return is_named_like_fault_label(name) && !same_name(name, "changepoint") && !find_name(watched, name);
+      return api::marks_faulty_rows(name) && !find_name(watched, name);
     });
     if (named != columns.end()) return Expression{.name = *named};
     // As in "~ . - state".
@@ -177,6 +177,11 @@ void score_alarms(const Context& context, const Pipeline& model, const Dataset& 
     return !column.is_text && comm.sum(std::ranges::count_if(column.values, is_other)) == 0;
   };
   if (label && options.label.empty() && !is_switch(data.table.column(label->name))) label.reset();
+  if (label && label->is_column() && data.table.column(label->name).is_text) {
+    throw input_error(
+        "[[label]]: \"{}\" holds text. Give a comparison that holds in faulty rows, such as '{} != \"ok\"'.",
+        label->name, label->to_string());
+  }
   api::inform(context, label ? fmt::format("The faulty rows are those in which {} holds.", label->to_string())
                              : message("No column of 0 and 1 marks faulty rows. For precision and recall, "
                                        "name one with [[label]]."));
@@ -251,7 +256,7 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   if (const auto constant = model.constant_warning()) api::warn(context, {&*constant, 1});
   api::log_label_counts(context, problem, labels.counts);
   api::warn(context, input_warnings(comm, model, table, labels.failed));
-  api::warn(context, WarningKind::flagged_rows, found.flags.warning());
+  api::warn(context, WarningKind::flagged_rows, found.flags.warning(problem.task));
   if (!found.training.tools.empty()) api::warn(context, WarningKind::training_tools, training_warning(found));
   return found;
 }

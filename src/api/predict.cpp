@@ -116,7 +116,8 @@ Table predict(const Pipeline& model, DataSource source, const PredictOptions& op
   warn_of_extras(context, model, extras.age);
   api::warn(context, input_warnings(comm, model, table, all));
   if (const auto constant = model.constant_warning()) api::warn(context, {&*constant, 1});
-  api::warn(context, WarningKind::flagged_rows, table_flags::count(comm, results.back(), all).warning());
+  api::warn(context, WarningKind::flagged_rows,
+            table_flags::count(comm, results.back(), all).warning(problem.task));
   if (gaps > 0) {
     api::warn(
         context, WarningKind::missing_predictions,

@@ -24,6 +24,10 @@ bool is_counter(const Communicator& comm, const Series& series, const Column& co
   return std::min(rises, falls) == 0 && rises + falls > same;
 }
 
+bool is_empty(const Communicator& comm, const Column& column) {
+  return comm.sum(std::int64_t{std::ranges::all_of(column.values, is_missing) ? 0 : 1}) == 0;
+}
+
 }  // namespace
 
 bool is_named_like_fault_label(std::string_view column) {
@@ -44,21 +48,31 @@ Warnings settle_watched_signals(const Communicator& comm, const DataFiles& files
   const Series series(comm, tools.values, tools.levels.size(), order_of(comm, table, problem.roles));
   std::vector<std::string> labels;
   std::vector<std::string> counters;
+  std::vector<std::string> blanks;
   for (const std::string& name : expand().dot_took) {
     if (is_named_like_fault_label(name)) {
       labels.push_back(name);
+    } else if (is_empty(comm, table.column(name))) {
+      blanks.push_back(name);
     } else if (is_counter(comm, series, table.column(name))) {
       counters.push_back(name);
     }
   }
   Warnings notes;
-  for (const auto& [names, kind] : {std::pair(&labels, "labels"), std::pair(&counters, "counters")}) {
+  for (const auto& [names, kind] : {std::pair(&labels, "labels"), std::pair(&counters, "counters"),
+                                    std::pair(&blanks, "empty columns")}) {
     if (names->empty()) continue;
     reserved.insert(reserved.end(), names->begin(), names->end());
     notes.push_back({WarningKind::data_preparation,
                      fmt::format("Taken for {}, and not watched: {}.", kind, list_names(*names))});
   }
   problem.terms = expand();
+  for (const std::string& name : columns_in(problem.terms.features)) {
+    if (const Column* column = table.find(name); column != nullptr && is_empty(comm, *column))
+      throw input_error(
+          "Every cell of \"{}\" is empty, so there is nothing to learn of it. Leave it out of [[formula]].",
+          name);
+  }
   if (problem.terms.features.size() > kMostWatchedSignals) {
     throw input_error("{} are past a detector's limit of {}. Name fewer in [[formula]].",
                       counted(std::ssize(problem.terms.features), "signal"), kMostWatchedSignals);

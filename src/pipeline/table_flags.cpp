@@ -182,12 +182,15 @@ Counts count(const Communicator& comm, const Column& flags, const RowMask& rows)
   return counts;
 }
 
-std::string Counts::warning() const {
+std::string Counts::warning(Task task) const {
   if (rows == 0) return {};
   std::vector<std::string> texts;
   texts.reserve(by_flag.size());
   for (const auto& [flag, count] : by_flag)
     texts.push_back(fmt::format("{} ({})", flag, counted(count, "row")));
+  if (task == Task::anomaly)
+    return fmt::format("Apart from any alarms, flagged the readings of {}: {}.", counted(rows, "row"),
+                       list_names(texts, 6));
   return fmt::format("Warning: flagged {}, whose predictions may be wrong: {}.", counted(rows, "row"),
                      list_names(texts, 6));
 }

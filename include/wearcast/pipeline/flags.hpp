@@ -74,7 +74,7 @@ struct Counts {
   std::vector<std::pair<std::string, std::int64_t>> by_flag;
 
   /// A sentence for the user, or nothing.
-  std::string warning() const;
+  std::string warning(Task task) const;
 };
 
 /// Collective.
