@@ -2,8 +2,11 @@
 
 import itertools
 import json
+import math
 import random
+import statistics
 import unittest
+from pathlib import Path
 
 from live import LiveTest, parsed
 
@@ -44,6 +47,46 @@ def cycles(seed, length=3000, fault=None, faulty=range(1000, 1300)):
     return rows
 
 
+def slow(draw, memory):
+    """A level with a standard deviation of 1, which keeps that share of itself from row to row."""
+    level = draw.gauss(0, 1)
+    while True:
+        level = memory * level + draw.gauss(0, math.sqrt(1 - memory**2))
+        yield level
+
+
+# Each machine yields rows of the signals a, b and c. Its fault is in a, and `faults` is 1 while that lasts.
+def circling(draw, faults):
+    for t, fault in enumerate(faults, draw.randrange(40)):
+        a, b = (1 - 0.4 * fault) * math.sin(t * math.pi / 20), math.cos(t * math.pi / 20)
+        yield draw.gauss(a, 0.02), draw.gauss(b, 0.02), draw.gauss(0, 1)
+
+
+def slowly_loaded(draw, faults):
+    for fault, load in zip(faults, slow(draw, 0.998), strict=False):
+        yield draw.gauss(load + fault, 0.02), draw.gauss(load, 0.02), draw.gauss(-load, 0.02)
+
+
+def overheating(draw, faults):
+    for heat, level in zip(itertools.accumulate(faults), slow(draw, 0.9995), strict=False):
+        yield round(60 + 3 * level + min(heat, 40), 1), draw.gauss(0, 1), 1
+
+
+def shaking(draw, faults):
+    for fault in faults:
+        yield draw.gauss(0, 1 + 3 * fault), draw.gauss(0, 1), draw.gauss(0, 1)
+
+
+def with_a_late_setting(draw, faults):
+    for t, fault in enumerate(faults):
+        yield draw.gauss(4 * fault, 1), draw.gauss(0, 1), 3 if t < 0.9 * len(faults) else 4
+
+
+def with_a_glitch(draw, faults):
+    for t, fault in enumerate(faults):
+        yield 900 if t == 100 and not any(faults) else draw.gauss(4 * fault, 1), draw.gauss(0, 1), 0
+
+
 class Anomalies(LiveTest):
     def setUp(self):
         super().setUp()
@@ -72,6 +115,99 @@ class Anomalies(LiveTest):
                 ]
                 self.assertGreater(len(alarms), 240)
                 self.assertGreater(sum(cause in causes for cause in alarms), 0.9 * len(alarms))
+
+    def assert_finds_fault(self, machine, header):
+        draw = random.Random(1)
+        self.write("own.csv", [header, *machine(draw, [0] * 1200)])
+        self.fit(data="own.csv", formula="~ .")
+        rows = self.scored(machine(draw, [0] * 400 + [1] * 200), header=header)
+        self.assertLess(sum(row["alarm"] for row in rows[:400]), 8)
+        self.assertGreater(sum(row["alarm"] for row in rows[400:]), 140)
+        return statistics.mode(row["cause"] for row in rows[400:] if row["alarm"])
+
+    def test_the_default_finds_the_faults_of_other_machines(self):
+        for machine in (circling, slowly_loaded, overheating, shaking, with_a_late_setting, with_a_glitch):
+            with self.subTest(machine.__name__):
+                cause = self.assert_finds_fault(machine, ["a", "b", "c"])
+                # Off a circle, either coordinate may be the wrong one.
+                self.assertIn(cause, "ab" if machine is circling else "a")
+
+    def test_a_contradiction_among_many_signals_with_few_rows(self):
+        def machine(draw, faults):
+            for fault in faults:
+                level = draw.gauss(0, 1)
+                yield [draw.gauss(level + (fault and not k), 0.2) for k in range(150)]
+
+        self.assertEqual(self.assert_finds_fault(machine, [f"s{k}" for k in range(150)]), "s0")
+
+    def test_a_constant_in_single_precision_is_no_anomaly(self):
+        self.write("own.csv", [["a", "b"], *([row[3], 3.3] for row in cycles(1, 500))])
+        self.fit(data="own.csv", formula="~ .")
+        rows = [[row[3], 3.299999952316284] for row in cycles(1, 50)]
+        self.assertFalse(any(row["alarm"] for row in self.scored(rows, header=["a", "b"])))
+
+    def test_a_stored_detector_scores_as_worked_out_from_its_file(self):
+        # It stands for those that users have saved; never change it.
+        path = Path(__file__).parent / "reference" / "detector-v2.json"
+        model = json.loads(path.read_text())
+        checks = {check["name"]: check for check in model["checks"]}
+        draw = random.Random(1)
+        rows = [[draw.gauss(math.sin(t), 0.05) for _ in "ab"] for t in range(90)]
+        rows[20][0], rows[30:36], rows[45:70] = 4, [[a, -b] for a, b in rows[30:36]], [rows[45]] * 25
+        offsets, scales = model["input_offsets"], model["input_factors"]
+        z = [[(row[k] - offsets[k]) * scales[k] for k in (0, 1)] for row in rows]
+
+        def outside(ranges, k, value):
+            return value - min(max(value, ranges["least"][k]), ranges["most"][k])
+
+        def course(own, t, k):
+            inputs = [1, *(z[t - lag][k] for lag in range(1, 6))]
+            return (
+                z[t][k] - sum(w * x for w, x in zip(own["weights"][k::2], inputs, strict=True))
+                if t > 4
+                else 0
+            )
+
+        def state(own, t, k):
+            point = [
+                own["weights"][i] * (x - outside(own["seen"], i, x) + outside(own["plausible"], i, x))
+                for lag in (0, 3)
+                for i, x in enumerate(z[t - lag][signal] for signal in own["signals"])
+            ]
+            states = [own["states"][first : first + 4] for first in range(0, len(own["states"]), 4)]
+            nearest, i = min(states, key=lambda one: math.dist(one, point)), own["signals"].index(k)
+            return (point[i] - nearest[i]) / own["weights"][i] if t > 2 else 0
+
+        errors = {
+            "course": course,
+            "range": lambda own, t, k: outside(own, k, rows[t][k]) * scales[k],
+            "relation": lambda own, t, k: sum(
+                w * x for w, x in zip(own["weights"][3 * k : 3 * k + 3], [*z[t], 1], strict=True)
+            ),
+            "state": state,
+            "stuck": lambda own, t, k: sum(row[k] == rows[t][k] for row in rows[: t + 1]),
+        }
+
+        def score(name, mean, t, k):
+            last = [errors[name](checks[name], s, k) for s in range(max(0, t + 1 - mean["rows"]), t + 1)]
+            if "usual_sizes" in mean:
+                return (sum(map(abs, last)) / mean["rows"] - mean["usual_sizes"][k]) * mean["factors"][k]
+            return abs(sum(last)) / mean["rows"] * mean["factors"][k]
+
+        self.write("new.csv", [["a", "b"], *rows])
+        self.succeed("predict", path, "new.csv", "--out", "p.csv")
+        deciding = set()
+        for t, row in enumerate(self.read_csv("p.csv")):
+            expected, name = max(
+                (score(name, mean, t, k), name)
+                for name in errors
+                for mean in checks[name]["means"]
+                for k in (0, 1)
+            )
+            deciding.add(name)
+            self.assertAlmostEqual(float(row["score"]), expected, places=4)
+            self.assertEqual(row["alarm"], str(int(expected > model["threshold"])))
+        self.assertGreaterEqual(deciding, {"course", "relation", "state", "stuck"})
 
     def test_the_false_alarm_rate_holds_on_new_healthy_rows(self):
         self.write("long.csv", [HEADER, *cycles(1, 40000)])
@@ -144,18 +280,24 @@ class Anomalies(LiveTest):
         models = []
         for fault in ("a level that moves", "a constant that changes"):
             self.write("mixed.csv", [HEADER, *cycles(1, 4000, fault, [*range(500, 600), *range(3500, 3600)])])
-            self.fit("--where", "anomaly == 0", data="mixed.csv")
+            self.assertIn('"anomaly" is 1 in 200 rows', self.fit(data="mixed.csv").stderr)
+            self.assertNotIn("Warning", self.fit("--where", "anomaly == 0", data="mixed.csv").stderr)
             model = self.read_json("run/model.json")
             models.append((model["threshold"], model["checks"]))
         self.assertEqual(*models)
 
-    def test_a_dot_leaves_out_labels_counters_and_text(self):
+    def test_a_dot_leaves_out_labels_counters_text_and_empty_columns(self):
         self.write(
             "more.csv",
-            [[*HEADER, "parts", "operator"], *([*row, 7 * row[0], "Kim"] for row in cycles(1, 500))],
+            [
+                [*HEADER, "parts", "operator", "spare"],
+                *([*row, 7 * row[0], "Kim", ""] for row in cycles(1, 500)),
+            ],
         )
         self.succeed("train", "more.csv", "--formula", "~ .", "--out", "run")
         self.assertEqual(self.ask("inspect", "run")["watched_signals"], HEADER[1:-1])
+        self.refuse("train", "more.csv", "--formula", "~ load + spare", "--out", "other", mentions=["empty"])
+        self.refuse("evaluate", "run", "more.csv", "--label", "operator", mentions=["comparison"])
 
     def test_conditions(self):
         def machine(seed, worn):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -27,10 +28,37 @@ struct SignalScaling : FeatureScaling {
   static SignalScaling fit(const Communicator& comm, const Design& design, const RowMask& rows);
 
   std::size_t signals() const { return offsets.size(); }
+  /// The least error that counts, in standard units. A finer one may come from rounding.
+  double finest_error(std::size_t signal) const;
   double operator()(const StepFeatures& steps, std::size_t step, std::size_t signal) const {
     constexpr double kLargest = 1e4;
     return std::clamp((steps.at(step)[signal] - offsets[signal]) * factors[signal], -kLargest, kLargest);
   }
+};
+
+/// The least and the most of each signal.
+struct SignalRanges {
+  std::vector<double> least;
+  std::vector<double> most;
+
+  double excess(std::size_t signal, double value) const {
+    return value - std::clamp(value, least[signal], most[signal]);
+  }
+  static SignalRanges load(const Json& json, std::size_t signals);
+  void save(Json& json) const;
+};
+
+/// How a signal behaves when it is healthy, in standard units.
+struct SignalHabits {
+  /// The share of its variance that lies between its means in the four quarters of the rows. It is near 1 for
+  /// one that drifts, as a temperature does. The rows then show only a part of what is healthy.
+  double wander = 0;
+  /// Whether it varies, and comes back to the same level in each quarter.
+  bool recurs = false;
+  /// From one step to the next. It is 0 for a constant.
+  double smallest_change = 0;
+  /// That change, for a sensor. It is 0 for a switch or a setting, whose changes are large beside its values.
+  double resolution = 0;
 };
 
 /// The standardised last steps of an even sample of healthy rows, in the order of tools and time. It is the
@@ -48,13 +76,14 @@ class HealthySample {
   double at(std::size_t row, std::size_t lag, std::size_t signal) const {
     return values_[(row * (kLags + 1) + lag) * signals_ + signal];
   }
-  /// The signals that vary, and come back to the same level in each quarter of the rows. Of one that drifts,
-  /// as a temperature does, the sample shows only a part of what is healthy.
-  std::vector<std::size_t> recurring_signals() const;
+  const SignalHabits& habits(std::size_t signal) const { return habits_[signal]; }
 
  private:
+  SignalHabits find_habits(std::size_t signal, const SignalScaling& scaling) const;
+
   std::size_t signals_;
   std::vector<double> values_;
+  std::vector<SignalHabits> habits_;
 };
 
 /// A saved list of signals' positions, which is not empty.
@@ -70,17 +99,16 @@ std::unique_ptr<Check> load_course_check(const Json& json, const SignalScaling& 
 std::unique_ptr<Check> fit_relation_check(const HealthySample& sample, const SignalScaling& scaling);
 std::unique_ptr<Check> load_relation_check(const Json& json, const SignalScaling& scaling);
 
-/// Compares each signal with its value in the nearest healthy state, among the sample's first `rows`. Null if
-/// no signal recurs.
-std::unique_ptr<Check> fit_state_check(const HealthySample& sample, std::size_t rows,
-                                       const SignalScaling& scaling);
+/// Compares each of the `signals` with its value in the nearest healthy state. `noise` is every signal's mean
+/// error in the course check.
+std::unique_ptr<Check> fit_state_check(const HealthySample& sample, std::span<const std::size_t> signals,
+                                       std::span<const double> noise, const SignalScaling& scaling);
 std::unique_ptr<Check> load_state_check(const Json& json, const SignalScaling& scaling);
+
+/// How far each signal is outside its range, which is in the data's units.
+std::unique_ptr<Check> range_check(SignalRanges ranges, const SignalScaling& scaling);
 
 /// Counts the steps for which each signal has had its present value, up to `longest`.
 std::unique_ptr<Check> stuck_check(std::size_t longest);
-
-/// The errors of a forecaster of all signals, one step ahead. It refers to nothing.
-std::unique_ptr<Check> forecast_check(std::unique_ptr<Model> forecaster, std::size_t lookback,
-                                      const SignalScaling& scaling);
 
 }  // namespace wearcast::detectors

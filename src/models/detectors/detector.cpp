@@ -11,7 +11,7 @@
 namespace wearcast::detectors {
 namespace {
 
-constexpr std::size_t kWindowsAtOnce = 2048;
+constexpr std::size_t kWindowsAtOnce = 512;
 /// A signal that was constant has no scale, so its scores would be arbitrary.
 constexpr double kLargestScore = 1000;
 
@@ -22,7 +22,8 @@ class StepErrors {
              std::size_t mean_rows)
       : signals_(design.steps->width) {
     std::vector<RowWindow> sorted(windows.begin(), windows.end());
-    std::ranges::sort(sorted, {}, &RowWindow::last);
+    if (!std::ranges::is_sorted(sorted, {}, &RowWindow::last))
+      std::ranges::sort(sorted, {}, &RowWindow::last);
     for (const RowWindow& window : sorted) {
       auto step = static_cast<std::uint32_t>(window.before(mean_rows - 1));
       if (!steps_.empty()) step = std::max(step, steps_.back().last + 1);
@@ -33,28 +34,44 @@ class StepErrors {
   }
 
   /// In a tool's first rows, the errors before its start count as 0.
-  void write_means(const RowWindow& window, std::size_t rows, std::span<double> means) const {
-    const auto last = static_cast<std::size_t>(
-        std::ranges::lower_bound(steps_, window.last, {}, &RowWindow::last) - steps_.begin());
-    std::ranges::fill(means, 0);
-    for (std::size_t back = 0; back < std::min(rows, window.length()); ++back) {
-      for (std::size_t signal = 0; signal < signals_; ++signal)
-        means[signal] += errors_[(last - back) * signals_ + signal];
+  void write_means(const RowWindow& window, const ScoredCheck::Mean& mean, std::span<double> means) {
+    // Rows mostly come in order, which spares the search.
+    if (place_ + 1 < steps_.size() && steps_[place_ + 1].last == window.last) ++place_;
+    if (steps_[place_].last != window.last) {
+      place_ = static_cast<std::size_t>(std::ranges::lower_bound(steps_, window.last, {}, &RowWindow::last) -
+                                        steps_.begin());
     }
-    for (double& mean : means) mean = std::abs(mean) / static_cast<double>(rows);
+    const auto add_up = [&](auto term) {
+      const double* errors = &errors_[place_ * signals_];
+      std::transform(errors, errors + signals_, means.begin(), term);
+      for (std::size_t back = 1; back < std::min(mean.rows, window.length()); ++back) {
+        errors -= signals_;
+        for (std::size_t signal = 0; signal < signals_; ++signal) means[signal] += term(errors[signal]);
+      }
+    };
+    const double weight = 1 / static_cast<double>(mean.rows);
+    if (mean.usual_sizes.empty()) {
+      add_up(std::identity());
+      for (double& sum : means) sum = std::abs(sum) * weight;
+      return;
+    }
+    add_up([](double error) { return std::abs(error); });
+    for (std::size_t signal = 0; signal < signals_; ++signal)
+      means[signal] = std::max(0.0, means[signal] * weight - mean.usual_sizes[signal]);
   }
 
  private:
   std::size_t signals_;
   std::vector<RowWindow> steps_;
   Buffer<double> errors_;
+  /// Among `steps_`, that of the latest window.
+  std::size_t place_ = 0;
 };
 
-std::vector<RowWindow> sample_windows(const Communicator& comm, const Design& design, const RowMask& rows,
-                                      std::int64_t most) {
+std::vector<RowWindow> windows_of(const Design& design, std::span<const std::size_t> rows) {
   std::vector<RowWindow> windows;
-  for (const std::size_t row : sample_rows(comm, design.share, rows, most))
-    windows.push_back(design.windows[row]);
+  windows.reserve(rows.size());
+  for (const std::size_t row : rows) windows.push_back(design.windows[row]);
   return windows;
 }
 
@@ -87,8 +104,10 @@ class Detector final : public Model {
     json.update({{"threshold", threshold}, {"threshold_rows", threshold_rows}});
     for (const ScoredCheck& scored : checks_) {
       Json& own = json["checks"].emplace_back(Json{{"name", scored.name}});
-      for (const auto& [rows, factors] : scored.means)
-        own["means"].push_back({{"rows", rows}, {"factors", factors}});
+      for (const auto& [rows, factors, usual_sizes] : scored.means) {
+        Json& mean = own["means"].emplace_back(Json{{"rows", rows}, {"factors", factors}});
+        if (!usual_sizes.empty()) mean["usual_sizes"] = usual_sizes;
+      }
       scored.check->save(own);
     }
   }
@@ -122,18 +141,20 @@ class Detector final : public Model {
  private:
   void raise_scores(const ScoredCheck& scored, const Design& design, std::span<const RowWindow> windows,
                     double* scores, double* causes) const {
-    const StepErrors errors(*scored.check, design, windows,
-                            std::ranges::max_element(scored.means, {}, &ScoredCheck::Mean::rows)->rows);
+    StepErrors errors(*scored.check, design, windows,
+                      std::ranges::max_element(scored.means, {}, &ScoredCheck::Mean::rows)->rows);
     std::vector<double> means(scaling_.signals());
     for (std::size_t row = 0; row < windows.size(); ++row) {
-      for (const auto& [rows, factors] : scored.means) {
-        errors.write_means(windows[row], rows, means);
+      double highest = scores[row];
+      for (const ScoredCheck::Mean& mean : scored.means) {
+        errors.write_means(windows[row], mean, means);
         for (std::size_t signal = 0; signal < means.size(); ++signal) {
-          if (!(means[signal] * factors[signal] > scores[row])) continue;
-          scores[row] = means[signal] * factors[signal];
+          if (!(means[signal] * mean.factors[signal] > highest)) continue;
+          highest = means[signal] * mean.factors[signal];
           causes[row] = static_cast<double>(signal);
         }
       }
+      scores[row] = highest;
     }
   }
 
@@ -144,22 +165,17 @@ class Detector final : public Model {
 /// `scores` ascend.
 double threshold_of(std::span<const double> scores, const ParameterValue& false_alarm_rate) {
   const auto count = static_cast<double>(scores.size());
-  const auto exceeded_by = [&](double share) {
-    return scores[static_cast<std::size_t>(std::min(count, std::ceil((count + 1) * (1 - share)))) - 1];
-  };
   const std::string text = to_string(false_alarm_rate);
-  // One glitch among the healthy rows must not make the detector deaf. Healthy errors are scaled to about 1,
-  // so the threshold is above that even if nothing varies.
-  if (text == "auto") return 1.5 * std::max(1.0, std::min(scores.back(), 3 * exceeded_by(0.01)));
+  // Few rows understate how high healthy scores can go, and rows that hardly vary say nothing of it.
+  if (text == "auto") return std::max(5.0, 1.5 * scores.back()) * (1 + 2 / std::sqrt(count));
   const double rate = std::stod(text);
   if ((count + 1) * rate < 1) {
     throw input_error(
         "[[false-alarm-rate {}]] needs at least {:.0f} held-out rows, and there are {}. Raise it, or train "
-        "on more "
-        "rows.",
+        "on more rows.",
         text, std::ceil(1 / rate - 1), scores.size());
   }
-  return exceeded_by(rate);
+  return scores[static_cast<std::size_t>(std::min(count, std::ceil((count + 1) * (1 - rate)))) - 1];
 }
 
 }  // namespace
@@ -168,7 +184,7 @@ void DetectorSettings::bind(const ParameterBinder& bind) {
   bind(false_alarm_rate,
        {.name = "false-alarm-rate",
         .help = "the share of held-out healthy rows that may be above the threshold. With auto, the "
-                "threshold is 1.5 times their highest score",
+                "threshold is well above their highest score",
         .maximum = 0.5,
         .excludes_minimum = true,
         .choices = {"auto"},
@@ -179,42 +195,57 @@ void DetectorSettings::bind(const ParameterBinder& bind) {
                    .maximum = 1000});
 }
 
-ErrorSizes::ErrorSizes(const Communicator& comm, const Check& check, std::size_t mean_rows,
-                       const Design& design, const RowMask& rows)
-    : largest(design.steps->width) {
-  const std::vector<RowWindow> sample = sample_windows(comm, design, rows, 50000);
-  std::vector<ExactSum> squares(largest.size());
-  std::vector<double> means(largest.size());
-  for_each_batch(sample, [&](std::size_t /*first*/, std::span<const RowWindow> windows) {
-    const StepErrors errors(check, design, windows, mean_rows);
-    for (const RowWindow& window : windows) {
-      errors.write_means(window, mean_rows, means);
-      for (std::size_t signal = 0; signal < means.size(); ++signal) {
-        squares[signal].add(means[signal] * means[signal]);
-        largest[signal] = std::max(largest[signal], means[signal]);
+ErrorSizes::ErrorSizes(const Communicator& comm, const Check& check, const ScoredCheck::Mean& mean,
+                       const Design& design, std::initializer_list<const RowMask*> parts)
+    : averages(design.steps->width), root_mean_squares(averages), largest(averages) {
+  const std::size_t signals = largest.size();
+  std::vector<double> means(signals);
+  for (const RowMask* part : parts) {
+    // A sample is enough for the sums, but would miss rare jumps.
+    const std::vector<std::size_t> rows = rows_in(*part);
+    const std::vector<std::size_t> sample = sample_rows(comm, design.share, *part, 20000);
+    auto next_sampled = sample.begin();
+    std::vector<ExactSum> sums(2 * signals);
+    for_each_batch(windows_of(design, rows), [&](std::size_t first, std::span<const RowWindow> windows) {
+      StepErrors errors(check, design, windows, mean.rows);
+      for (std::size_t i = 0; i < windows.size(); ++i) {
+        errors.write_means(windows[i], mean, means);
+        for (std::size_t signal = 0; signal < signals; ++signal)
+          largest[signal] = std::max(largest[signal], means[signal]);
+        if (next_sampled == sample.end() || *next_sampled != rows[first + i]) continue;
+        ++next_sampled;
+        for (std::size_t signal = 0; signal < signals; ++signal) {
+          sums[signal].add(means[signal]);
+          sums[signals + signal].add(means[signal] * means[signal]);
+        }
       }
+    });
+    comm.sum(sums);
+    const auto count = static_cast<double>(std::max<std::int64_t>(1, comm.sum(std::ssize(sample))));
+    for (std::size_t signal = 0; signal < signals; ++signal) {
+      averages[signal] = std::max(averages[signal], sums[signal].value() / count);
+      root_mean_squares[signal] =
+          std::max(root_mean_squares[signal], std::sqrt(sums[signals + signal].value() / count));
     }
-  });
-  comm.sum(squares);
+  }
   comm.max(largest);
-  const auto count = static_cast<double>(std::max<std::int64_t>(1, comm.sum(std::ssize(sample))));
-  for (const ExactSum& sum : squares) root_mean_squares.push_back(std::sqrt(sum.value() / count));
 }
 
-std::vector<double> ErrorSizes::factors() const {
-  // In standard deviations of the signal.
-  constexpr double kFinestError = 1e-3;
+std::vector<double> ErrorSizes::factors(const SignalScaling& scaling) const {
   std::vector<double> factors(largest.size());
-  for (std::size_t signal = 0; signal < factors.size(); ++signal)
-    factors[signal] = 1 / std::max({root_mean_squares[signal], largest[signal] / 4, kFinestError});
+  for (std::size_t signal = 0; signal < factors.size(); ++signal) {
+    factors[signal] = 1 / std::max({root_mean_squares[signal], largest[signal] / kHighestHealthyScore,
+                                    scaling.finest_error(signal)});
+  }
   return factors;
 }
 
 std::unique_ptr<Model> calibrate_detector(const Communicator& comm, const Design& design,
-                                          const RowMask& held_out, SignalScaling scaling,
-                                          std::vector<ScoredCheck> checks, const DetectorSettings& settings) {
-  auto detector = std::make_unique<Detector>(std::move(scaling), std::move(checks));
-  const std::vector<RowWindow> windows = sample_windows(comm, design, held_out, 200000);
+                                          const HealthyRows& healthy, std::vector<ScoredCheck> checks,
+                                          const DetectorSettings& settings) {
+  auto detector = std::make_unique<Detector>(healthy.scaling, std::move(checks));
+  const std::vector<RowWindow> windows =
+      windows_of(design, sample_rows(comm, design.share, healthy.held_out, 200000));
   std::vector<double> scores =
       comm.concatenate<double>(detector->predict(design.with_windows(windows), nullptr)[0]);
   sort_values(scores);
@@ -237,6 +268,8 @@ std::unique_ptr<Model> load_detector(const Json& json, std::size_t signals, std:
       scored.means.push_back(
           {static_cast<std::size_t>(saved::integer_in(mean.at("rows"), 1, most_rows + 1, "a mean's rows")),
            saved::list_at(mean, "factors", signals).get<std::vector<double>>()});
+      if (mean.contains("usual_sizes"))
+        saved::list_at(mean, "usual_sizes", signals).get_to(scored.means.back().usual_sizes);
     }
     saved::require(!scored.means.empty(), "a check has no means");
   }
@@ -244,24 +277,6 @@ std::unique_ptr<Model> load_detector(const Json& json, std::size_t signals, std:
   detector->threshold = json.at("threshold").get<double>();
   detector->threshold_rows = json.at("threshold_rows").get<std::int64_t>();
   return detector;
-}
-
-RowMask with_healthy_past(const Communicator& comm, const Examples& examples, const RowMask& rows,
-                          std::size_t steps) {
-  constexpr std::int64_t kFewestRows = 10;
-  RowMask kept = rows;
-  for (std::size_t row = 0; row < kept.size(); ++row) {
-    const RowWindow& window = examples.design.windows[row];
-    const auto healthy = examples.label().begin();
-    if (kept[row] != 0 && std::find(healthy + static_cast<std::ptrdiff_t>(window.before(steps)),
-                                    healthy + window.last, 0) != healthy + window.last)
-      kept[row] = 0;
-  }
-  if (count_rows(comm, kept) < kFewestRows) {
-    throw input_error("There are too few healthy rows in a row to learn from. A detector needs at least {}.",
-                      4 * kFewestRows);
-  }
-  return kept;
 }
 
 }  // namespace wearcast::detectors

@@ -65,17 +65,18 @@ class ForecastDetector final : public Learner {
                              const FitOptions& options) const override {
     const Design& design = examples.design;
     const auto smoothing = static_cast<std::size_t>(settings_.smoothing);
-    const RowMask rows = with_healthy_past(comm, examples, examples.rows, lookback() + smoothing);
-    const SignalScaling scaling = SignalScaling::fit(comm, design, rows);
-    auto check = std::make_unique<ForecastCheck>(fit_forecaster(comm, design, rows, options), lookback(),
-                                                 Design{.features = design.features}, scaling);
-    const RowMask held_out = with_healthy_past(comm, examples, *options.held_out, lookback() + smoothing);
-    std::vector<ScoredCheck::Mean> means;
-    for (const std::size_t mean_rows : {smoothing, std::size_t{1}})
-      means.push_back({mean_rows, ErrorSizes(comm, *check, mean_rows, design, rows).factors()});
+    const HealthyRows healthy(comm, examples, options, lookback() + smoothing);
+    auto check =
+        std::make_unique<ForecastCheck>(fit_forecaster(comm, design, healthy.fitted, options), lookback(),
+                                        Design{.features = design.features}, healthy.scaling);
+    std::vector<ScoredCheck::Mean> means{{smoothing}, {1}};
+    for (ScoredCheck::Mean& mean : means) {
+      mean.factors = ErrorSizes(comm, *check, mean, design, {&healthy.fitted, &healthy.held_out})
+                         .factors(healthy.scaling);
+    }
     std::vector<ScoredCheck> checks;
     checks.push_back({"forecast", std::move(check), std::move(means)});
-    return calibrate_detector(comm, design, held_out, scaling, std::move(checks), settings_);
+    return calibrate_detector(comm, design, healthy, std::move(checks), settings_);
   }
 
   std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
