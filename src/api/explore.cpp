@@ -106,6 +106,16 @@ Exploration explore_labels(const Context& context, const DataFiles& files, const
                  std::move(guesses));
 }
 
+/// All columns of numbers, but for the empty ones.
+std::string forecast_of_all_signals(const Communicator& comm, const Table& table) {
+  std::string signals = ".";
+  for (const Column& column : table.columns) {
+    if (comm.sum(std::int64_t{std::ranges::all_of(column.values, is_missing) ? 0 : 1}) == 0)
+      signals += " - " + formula_name(column.name);
+  }
+  return signals + " ~ " + signals;
+}
+
 /// For a forecast or a detector.
 Exploration explore_series(const Context& context, const DataFiles& files, const DataSource& source,
                            const ProblemOptions& given, Problem problem, Table table) {
@@ -114,7 +124,8 @@ Exploration explore_series(const Context& context, const DataFiles& files, const
   const std::size_t data_columns = table.columns.size();
   // With a constant as the label, none is guessed.
   Guesses guesses = guess_roles(comm, table, "0 ~ .", problem.roles);
-  if (options.formula.empty()) options.formula = options.known_task() == Task::forecast ? ". ~ ." : "~ .";
+  if (options.formula.empty())
+    options.formula = options.known_task() == Task::forecast ? forecast_of_all_signals(comm, table) : "~ .";
   if (options.group.empty()) options.group = problem.roles.group;
   options.order = problem.roles.order;
   const std::optional<Expression> where = std::move(problem.where);

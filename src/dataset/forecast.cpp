@@ -65,7 +65,8 @@ void check_times_differ(const Communicator& comm, const Table& table, const Role
   if (!has_repeated_times(comm, table, roles)) return;
   throw input_error(
       "Many rows have the same \"{}\" as another row. Name the column that tells the tools apart with "
-      "[[group]], or write [[group none]] if all rows are one series.",
+      "[[group]], or write [[group none]] if all rows are one series. A log of names and values needs "
+      "[[pivot NAME,VALUE]].",
       roles.order);
 }
 

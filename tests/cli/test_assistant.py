@@ -80,6 +80,29 @@ class Assistant(ProgramTest):
         self.assertEqual(self.series["clock"]["step"], 60)
         self.assertNotIn(4, self.rules)
 
+    def test_a_clock_may_skip_readings_and_keeps_its_exact_period(self):
+        draw = random.Random(4)
+        header, *rows = autoregression(1, 1500)
+        weekdays = [[86400 * day, x] for day, x in rows if day % 7 < 5]
+        dropouts = [[60 * tick + draw.uniform(0, 0.5), x] for tick, x in rows if draw.random() > 0.1]
+        gaps = [[tick, x if draw.random() > 0.2 else ""] for tick, x in rows]
+        more = wave([1440 * time for time in clock_and_more()], 1440 * 3000)[1:]
+        for own, period in ((weekdays, 86400), (dropouts, 60), (gaps, 1), (more, 86400)):
+            settings = self.advise([header, *own])
+            self.assertEqual((self.series["clock"]["step"], float(settings["resample"])), (period, period))
+
+    def test_sensors_on_one_clock_need_not_report_at_once(self):
+        draw = random.Random(5)
+        log = [[60 * tick + k, name, draw.gauss(0, 1)] for tick in range(500) for k, name in enumerate("abc")]
+        settings = self.advise([["time", "name", "value"], *log], "--pivot", "name,value")
+        self.assertEqual((float(settings["resample"]), self.series["clock"]["variance_lost"]), (60, 0))
+
+    def test_an_outage_changes_neither_the_step_nor_the_model(self):
+        header, *rows = wave(random_times(3000, 10), 1000)
+        expected = self.advise([header, *rows])
+        settings = self.advise([header, *rows[:1500], *([time + 1e6, x] for time, x in rows[1500:])])
+        self.assertEqual((settings["resample"], settings["model"]), (expected["resample"], expected["model"]))
+
     def test_rule_5_several_steps_get_a_recurrent_network(self):
         settings = self.advise(autoregression(1), "--horizon", 6)
         self.assertEqual((settings["model"], settings["horizon"]), ("lstm, linear", "6"))
@@ -119,10 +142,13 @@ class Assistant(ProgramTest):
         for command in ("train", "tune"):
             self.succeed(command, "--config", "look/suggested.ini", "--force", "--no-report")
         self.advise("log", "--pivot", "name,value", "--latency-budget", 60000, task="anomaly")
-        self.assertIn("checks meets", self.advice["Latency"]["verdict"])
+        self.assertIn("The detector meets", self.advice["Latency"]["verdict"])
 
-    def test_counters_are_not_forecast_and_mistakes_are_named(self):
-        rows = [[*row, 500 + number if number else "serial"] for number, row in enumerate(autoregression(1))]
+    def test_counters_and_empty_columns_are_not_forecast_and_mistakes_are_named(self):
+        header, *rows = autoregression(1)
+        rows = [[*header, "spare", "serial"], *([time, x, "", 500 + time] for time, x in rows)]
+        self.advise(rows[:30])
+        self.assertIn("Too few rows", self.said)
         self.advise(rows, "--effort", "low")
         self.succeed("tune", "--config", "look/suggested.ini")
         self.assertEqual(self.read_json("study/results.json")["signals"], ["x"])

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "support/catch.hpp"
 #include "support/support.hpp"
 #include "wearcast/core/random.hpp"
+#include "wearcast/explore/advice.hpp"
 #include "wearcast/explore/exploration.hpp"
 
 namespace wearcast::test {
@@ -56,6 +58,30 @@ TEST_CASE("Spearman's correlation shares ranks among ties, and weighted sums are
   const double r = std::sqrt(0.5);
   CHECK(dependent_variables({{1, 0, r, 0}, {0, 1, r, 0}, {r, r, 1, 0}, {0, 0, 0, 1}}) ==
         std::vector<std::size_t>{2});
+}
+
+TEST_CASE("a latency budget keeps the models that meet it, or else the fastest") {
+  Exploration found;
+  found.problem.task = Task::forecast;
+  found.problem.formula = "x ~ x";
+  found.problem.terms.label.name = "x";
+  found.problem.horizon = 1;
+  found.series = {.steps_of_typical_tool = 5000, .dependency = 100, .longest_lag = 1000};
+  const auto measure = [](const SeriesPlan& plan, const std::string& family) {
+    CHECK(plan.lookback == 200);
+    CHECK(plan.seeds == 3);
+    return std::map<std::string, double>{{"tcn", 4}, {"linear", 1}, {"gru", 9}, {"gbt", 0.5}}.at(family);
+  };
+  const auto models_within = [&](double budget) {
+    std::map<std::string, std::string> settings;
+    for (const Advice& item : advise(found, {}, {Effort::high, budget, measure}))
+      settings.insert(item.settings.begin(), item.settings.end());
+    return settings["model"] + (settings.contains("seeds") ? " with seeds" : "");
+  };
+  CHECK(models_within(10) == "tcn, linear, gru, gbt with seeds");
+  CHECK(models_within(4) == "tcn, linear, gbt with seeds");
+  CHECK(models_within(3.9) == "linear, gbt");
+  CHECK(models_within(0.1) == "gbt");
 }
 
 TEST_CASE("memory, sampling and spikes are found in interleaved tools, with one rank's bits", "[ranks]") {

@@ -30,7 +30,7 @@ struct SeriesTraits {
   /// The share of the rows in which a typical signal reports.
   double reporting_share = 1;
   bool is_regular = true;
-  /// The mean time between rows, or 0 without an order.
+  /// The mean time between rows but for outages, or 0 without an order.
   double mean_step = 0;
   /// For irregular data: a fixed clock among the reports, and the coarsest grid that carries the dynamics or,
   /// failing that, the finest that is affordable.
@@ -40,7 +40,8 @@ struct SeriesTraits {
 
   // The rest counts the steps of the prepared series.
   std::int64_t steps_of_typical_tool = 0;
-  /// How far back a typical signal's past still improves its forecast, and how far that was looked for.
+  /// How far back a typical signal's past still improves its forecast, and how far that was looked for. Both
+  /// are 0 if no signal could be measured.
   std::int64_t dependency = 0;
   std::int64_t longest_lag = 0;
   /// A typical signal's correlation with its value a step before.

@@ -18,12 +18,14 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
   const auto as_config = [&](std::span<const Advice> advice) {
     return suggested_config(arguments, advice, false);
   };
-  ExploreResult found = explore(data_source(arguments), problem_wanted(arguments),
-                                {.report = true,
-                                 .spell_advice = as_config,
-                                 .effort = arguments.choice<Effort>(declared_option("effort")),
-                                 .latency_budget = arguments.number(declared_option("latency-budget"))},
-                                context);
+  ExploreResult found =
+      explore(data_source(arguments), problem_wanted(arguments),
+              {.report = true,
+               .spell_advice = as_config,
+               .effort = arguments.text("effort") ? arguments.choice<Effort>(declared_option("effort"))
+                                                  : std::nullopt,
+               .latency_budget = arguments.number(declared_option("latency-budget"))},
+              context);
   folder.end_phase("report");
   const char* command = command_to_follow(found.exploration);
   const std::string heading = fmt::format(

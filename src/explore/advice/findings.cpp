@@ -12,6 +12,7 @@ namespace {
 constexpr double kLeakCorrelation = 0.99;
 constexpr std::int64_t kEnoughTools = 10;
 constexpr std::int64_t kEnoughFailures = 5;
+constexpr std::int64_t kEnoughRowsOfSeries = 100;
 
 /// The evidence that a signal nearly determines another column. Empty if it does not.
 std::string describe_leak(const Exploration& found, std::size_t signal, std::size_t other) {
@@ -168,7 +169,14 @@ std::vector<Finding> findings_of(const Exploration& found) {
     add_leaks(found, *found.label, findings);
     add_outcomes(found, findings);
   }
-  if (!found.series) add_tool_count(found, findings);
+  if (!found.series) {
+    add_tool_count(found, findings);
+  } else if (found.rows < kEnoughRowsOfSeries) {
+    findings.push_back({"few_rows", true, "Too few rows",
+                        fmt::format("With {}, the measures behind the advice are uncertain, and it may not "
+                                    "be possible to fit a model. Record a few hundred.",
+                                    counted(found.rows, "row"))});
+  }
   add_anomalies(found, findings);
   add_column_findings(found, findings);
   return findings;

@@ -12,9 +12,18 @@ namespace {
 constexpr std::int64_t kLongestShortDependency = 30;
 constexpr double kLeastSlowCorrelation = 0.9;
 
-std::string time_text(const Exploration& found, double time) {
+bool counts_seconds(const Exploration& found) {
   const auto order = std::ranges::find(found.columns, found.problem.roles.order, &ColumnSummary::name);
-  return rounded(time) + (order != found.columns.end() && order->time ? " s" : "");
+  return order != found.columns.end() && order->time;
+}
+
+std::string time_text(const Exploration& found, double time) {
+  if (!counts_seconds(found)) return rounded(time);
+  for (const auto& [seconds, unit] :
+       {std::pair(86400, "days"), std::pair(3600, "hours"), std::pair(60, "minutes")}) {
+    if (time >= 2 * seconds) return fmt::format("{} {}", rounded(time / seconds), unit);
+  }
+  return rounded(time) + " s";
 }
 
 Advice regularity_advice(const Exploration& found, const SeriesTraits& series) {
@@ -25,23 +34,23 @@ Advice regularity_advice(const Exploration& found, const SeriesTraits& series) {
     return advice;
   }
   advice.reason = fmt::format(
-      "Sampling is {}: {} of the steps between rows are within a tenth of their median, {}. A typical signal "
-      "reports in {} "
-      "of the rows.",
+      "Sampling is {}: {} of the steps between rows are within a tenth of their median, {}, {} a typical "
+      "signal has a new value in {} of the rows.",
       series.is_regular ? "regular" : "irregular", percent(sampling->even_share),
-      time_text(found, sampling->steps.median), percent(series.reporting_share));
+      time_text(found, sampling->steps.median), series.is_regular == sampling->is_regular() ? "and" : "but",
+      percent(series.reporting_share));
   if (series.is_regular) return advice;
   advice.verdict = "Prepare the rows before a model sees them.";
   advice.reason +=
       " An ordinary model takes all steps to be equally long. Models that are made for irregular data are "
-      "still a "
-      "matter of research, and wearcast has none.";
+      "still a matter of research, and wearcast has none.";
   advice.rules = {1};
   return advice;
 }
 
 std::string timing_terms(const Exploration& found, const SeriesTraits& series) {
-  const std::string span = fmt::format("{:.1g}", 10 * series.mean_step / series.reporting_share);
+  const std::string span =
+      fmt::format("{:.1g}", 10 * series.mean_step / std::max(series.reporting_share, 1e-4));
   const bool report_together = series.reporting_share == 1;
   std::string terms =
       report_together ? fmt::format(" + diff({})", formula_name(found.problem.roles.order)) : "";
@@ -62,8 +71,11 @@ Advice preparation_advice(const Exploration& found, const SeriesTraits& series, 
   Advice advice{.topic = "Preparation"};
   const Grid grid = series.grid.value_or(Grid());
   const Grid clock = series.clock.value_or(Grid());
-  const std::string of_clock =
-      series.clock ? "The reports follow a fixed clock. " + loss(clock) : "The reports follow no fixed clock";
+  const std::string of_clock = series.clock ? fmt::format(
+                                                  "The reports follow a fixed clock, whose readings every {} "
+                                                  "miss {} of a typical signal's variance",
+                                                  time_text(found, clock.step), percent(clock.lost))
+                                            : "The reports follow no fixed clock";
   const std::string limit = percent(Grid::kMostLost);
   if (found.problem.resample > 0) {
     advice.verdict = fmt::format("Resample to steps of {}, as you asked.", time_text(found, grid.step));
@@ -72,8 +84,9 @@ Advice preparation_advice(const Exploration& found, const SeriesTraits& series, 
   } else if (series.preparation == SeriesPreparation::clock) {
     advice.verdict =
         fmt::format("Keep only the clock's readings, one every {}.", time_text(found, clock.step));
-    advice.reason =
-        fmt::format("{}, which is within the limit of {}. So no value need be made up.", of_clock, limit);
+    advice.reason = fmt::format(
+        "{}, which is within the limit of {}. Where one of them is missing, the one before is held.",
+        of_clock, limit);
     advice.rules = {4};
   } else if (series.preparation == SeriesPreparation::resample) {
     advice.verdict = fmt::format("Resample to steps of {}.", time_text(found, grid.step));
@@ -94,23 +107,31 @@ Advice preparation_advice(const Exploration& found, const SeriesTraits& series, 
   return advice;
 }
 
+std::string dependency_text(const SeriesTraits& series) {
+  if (series.longest_lag == 0) return "No signal varies over enough rows to measure its dependencies.";
+  const std::string enough =
+      series.dependency == 0
+          ? "a typical signal's past does not help to predict it"
+          : fmt::format("a typical signal is predicted as well from its last {} as from up to {}",
+                        series.dependency == 1 ? "step" : counted(series.dependency, "step"),
+                        series.longest_lag);
+  return fmt::format(
+      "Dependencies are {}: {}. Its dynamics are {}: its correlation with the step before is {:.2f}.",
+      series.dependency > kLongestShortDependency ? "long" : "short", enough,
+      series.step_correlation >= kLeastSlowCorrelation ? "slow" : "fast", series.step_correlation);
+}
+
 Advice window_advice(const Exploration& found, const SeriesTraits& series, SeriesPlan& plan) {
-  const bool is_long = series.dependency > kLongestShortDependency;
-  Advice advice{
-      "Window", "Keep the detector's own windows.",
-      fmt::format("Dependencies are {}: a typical signal's last {} predict it as well as up to {} do. Its "
-                  "dynamics are {}: its correlation with the step before is {:.2f}.",
-                  is_long ? "long" : "short", counted(series.dependency, "step"), series.longest_lag,
-                  series.step_correlation >= kLeastSlowCorrelation ? "slow" : "fast",
-                  series.step_correlation)};
+  Advice advice{"Window", "Keep the detector's own windows.", dependency_text(series)};
   advice.rules = {6};
   if (found.problem.task != Task::forecast) return advice;
   const auto horizon = static_cast<std::int64_t>(found.problem.horizon);
   const std::int64_t wanted = std::max({2 * series.dependency, 4 * horizon, std::int64_t{8}});
   plan.lookback = std::clamp<std::int64_t>(std::min(wanted, series.steps_of_typical_tool / 5), 1, 2000);
   advice.verdict = fmt::format("Forecast from the last {}.", counted(plan.lookback, "step"));
-  advice.reason +=
-      " The window covers twice the dependencies and four horizons, and at most a fifth of a tool's steps.";
+  advice.reason += plan.lookback < wanted
+                       ? " A longer window would leave too few steps to learn from."
+                       : " The window covers twice the dependencies, four horizons and at least 8 steps.";
   advice.settings.emplace_back("lookback", std::to_string(plan.lookback));
   return advice;
 }
@@ -184,35 +205,36 @@ Advice latency_advice(const Exploration& found, const SeriesTraits& series, cons
     return advice;
   }
   const double budget = *wishes.latency_budget;
+  const bool is_forecast = found.problem.task == Task::forecast;
   std::vector<double> times;
   std::vector<std::string> texts;
   std::vector<std::string> kept;
   for (const std::string& family : families) {
     times.push_back(wishes.measure_latency(plan, family));
-    texts.push_back(fmt::format("{} ms for {}", rounded(times.back(), 2), family));
+    texts.push_back(
+        fmt::format("{} ms for {}", rounded(times.back(), 2), is_forecast ? family : "the detector"));
     if (times.back() <= budget) kept.push_back(family);
   }
   advice.rules = {7};
-  advice.reason = fmt::format(
-      "Reading a record, preparing it and scoring it took {} on this machine, or less in 19 of 20 records.",
-      in_words(texts));
+  advice.reason = fmt::format("On this machine, 19 of 20 records were read, prepared and scored within {}.",
+                              in_words(texts));
   const std::string of_budget = fmt::format("the budget of {} ms", rounded(budget));
   if (kept.empty()) {
     kept = {families[static_cast<std::size_t>(std::ranges::min_element(times) - times.begin())]};
-    advice.verdict = fmt::format("No model meets {}, and {} comes closest.", of_budget, kept[0]);
-    advice.reason += " Fewer signals or a shorter horizon would be faster.";
-  } else if (kept.size() < families.size()) {
-    advice.verdict =
-        fmt::format("Only {} {} {}.", in_words(kept), plural(kept.size(), "meets", "meet"), of_budget);
+    advice.verdict = is_forecast ? fmt::format("No model meets {}, and {} comes closest.", of_budget, kept[0])
+                                 : fmt::format("The detector does not meet {}.", of_budget);
+    advice.reason +=
+        fmt::format(" Fewer signals{} would be faster.", is_forecast ? " or a shorter horizon" : "");
   } else {
-    advice.verdict =
-        fmt::format("{} {} {}.", in_words(kept), plural(kept.size(), "meets", "meet"), of_budget);
+    advice.verdict = fmt::format("{}{} {} {}.", kept.size() < families.size() ? "Only " : "",
+                                 is_forecast ? in_words(kept) : "The detector",
+                                 plural(kept.size(), "meets", "meet"), of_budget);
   }
   const double ahead =
       static_cast<double>(found.problem.horizon) * (plan.resample > 0 ? plan.resample : series.mean_step);
-  if (const std::string text = time_text(found, ahead);
-      text.ends_with(" s") && 10 * ahead > std::ranges::max(times))
-    advice.reason += fmt::format(" That is under 1% of the horizon of {}, so it hardly matters.", text);
+  if (counts_seconds(found) && 10 * ahead > std::ranges::max(times))
+    advice.reason +=
+        fmt::format(" That is under 1% of the horizon of {}, so it hardly matters.", time_text(found, ahead));
   families = std::move(kept);
   return advice;
 }
@@ -231,7 +253,8 @@ std::string series_formula(const Exploration& found, const std::set<std::string>
   if (std::ranges::all_of(problem.signals(),
                           [&](const std::string& name) { return unwanted.contains(name); }))
     removed.clear();
-  return fmt::format("{}{} ~ {}{}", left, left == "." ? removed : "", formula.terms.to_string(), removed);
+  return fmt::format("{}{} ~ {}{}", left, left == "." || left.starts_with(". ") ? removed : "",
+                     formula.terms.to_string(), removed);
 }
 
 }  // namespace

@@ -12,21 +12,28 @@ constexpr std::int64_t kLongestMeasuredLag = 1000;
 
 using SeriesSample = std::span<const SampledSeries>;
 
+/// Resampling moves each value that it keeps to the next step. For a clock's readings that is the same delay
+/// throughout, which loses nothing.
+enum class GridKind { resampled, clock };
+
 /// What straight lines between a grid's values miss of a signal's reports, as a share of their variance.
-double lost_on_grid(SeriesSample sample, std::size_t signal, double step) {
+double lost_on_grid(SeriesSample sample, std::size_t signal, double step, GridKind kind) {
   double missed = 0;
   double variation = 0;
   for (const SampledSeries& series : sample) {
     const std::vector<double> grid = series.held(signal, step);
+    std::vector<double> times = series.held_times(signal, step);
+    for (std::size_t k = 0; kind == GridKind::resampled && k < times.size(); ++k)
+      times[k] = series.times[0] + static_cast<double>(k) * step;
     double count = 0;
     double mean = 0;
     for (std::size_t row = 0; row < series.times.size(); ++row) {
       const double value = series.reports[signal][row];
-      const double place = (series.times[row] - series.times[0]) / step;
-      if (is_missing(value) || !(place + 1 < static_cast<double>(grid.size()))) continue;
-      const auto before = static_cast<std::size_t>(place);
-      const double error =
-          value - grid[before] - (place - std::floor(place)) * (grid[before + 1] - grid[before]);
+      const auto next =
+          static_cast<std::size_t>(std::ranges::upper_bound(times, series.times[row]) - times.begin());
+      if (is_missing(value) || next == 0 || next == times.size()) continue;
+      const double place = (series.times[row] - times[next - 1]) / (times[next] - times[next - 1]);
+      const double error = value - grid[next - 1] - place * (grid[next] - grid[next - 1]);
       missed += error * error;
       const double deviation = value - mean;
       mean += deviation / ++count;
@@ -36,15 +43,24 @@ double lost_on_grid(SeriesSample sample, std::size_t signal, double step) {
   return variation > 0 ? std::min(1.0, missed / variation) : kMissing;
 }
 
-Grid grid_of(SeriesSample sample, double step) {
+Grid grid_of(SeriesSample sample, double step, GridKind kind = GridKind::resampled) {
   std::vector<double> shares(sample.front().reports.size());
   for (std::size_t signal = 0; signal < shares.size(); ++signal)
-    shares[signal] = lost_on_grid(sample, signal, step);
+    shares[signal] = lost_on_grid(sample, signal, step, kind);
   const double lost = median_of(shares);
   return {step, is_missing(lost) ? 1 : lost};
 }
 
-double with_digits(double value, int digits) { return std::stod(fmt::format("{:.{}g}", value, digits)); }
+/// 0 if no time passes.
+double mean_step_of(SeriesSample sample) {
+  double time = 0;
+  double steps = 0;
+  for (const SampledSeries& series : sample) {
+    time += series.times.back() - series.times.front();
+    steps += static_cast<double>(series.times.size() - 1);
+  }
+  return std::isnormal(time / steps) ? time / steps : 0;
+}
 
 /// A grid that is much finer than the rows would mostly repeat values.
 Grid coarsest_grid(SeriesSample sample, double mean_step) {
@@ -65,10 +81,7 @@ std::optional<double> common_clock(SeriesSample sample) {
     if (const auto period = find_clock(longest.report_times(signal))) periods.push_back(*period);
   }
   if (2 * periods.size() < longest.reports.size()) return std::nullopt;
-  // Jitter in the two reports that gave the period must not make 60 s into 59.9.
-  const double period = median_of(periods);
-  const double round = with_digits(period, 2);
-  return std::abs(round - period) < period / 100 ? round : with_digits(period, 6);
+  return median_of(periods);
 }
 
 /// By lag from 0, about each series' own mean.
@@ -123,7 +136,10 @@ void measure_dependencies(SeriesSample sample, SeriesTraits& traits) {
     orders.push_back(shortest_good_order(covariances, count));
     correlations.push_back(covariances[1] / covariances[0]);
   }
-  if (orders.empty()) return;
+  if (orders.empty()) {
+    traits.longest_lag = 0;
+    return;
+  }
   traits.dependency = std::llround(median_of(orders));
   traits.step_correlation = median_of(correlations);
 }
@@ -169,19 +185,21 @@ SeriesTraits measure_series(const Communicator& comm, const Table& table, const 
   SeriesTraits traits{.signals = signals_to_measure(found),
                       .steps_of_typical_tool = found.timing.median_rows};
   if (traits.signals.empty()) return traits;
-  const std::vector<SampledSeries> sample =
+  std::vector<SampledSeries> sample =
       sample_series(comm, table, pivoted, tools, order, found, traits.signals);
   traits.reporting_share = typical_reporting_share(sample);
-  if (const std::optional<Sampling>& sampling = found.timing.sampling;
-      sampling && std::isnormal(sampling->mean_step)) {
-    traits.mean_step = sampling->mean_step;
-    traits.is_regular = sampling->is_regular() && traits.reporting_share >= 0.9;
+  std::vector<SampledSeries> stretches = cut_at_outages(sample);
+  if (const std::optional<Sampling>& sampling = found.timing.sampling) {
+    traits.mean_step = mean_step_of(stretches);
+    traits.is_regular = traits.mean_step == 0 || (sampling->is_regular() && traits.reporting_share >= 0.9);
   }
+  // Values that are held through an outage would look like a long dependency.
+  if (found.problem.resample > 0 || !traits.is_regular) sample = std::move(stretches);
   if (found.problem.resample > 0) {
     traits.grid = grid_of(sample, found.problem.resample);
     traits.preparation = SeriesPreparation::resample;
   } else if (!traits.is_regular) {
-    if (const auto period = common_clock(sample)) traits.clock = grid_of(sample, *period);
+    if (const auto period = common_clock(sample)) traits.clock = grid_of(sample, *period, GridKind::clock);
     const Grid& grid = traits.grid.emplace(coarsest_grid(sample, traits.mean_step));
     traits.preparation = traits.clock && traits.clock->carries_dynamics() ? SeriesPreparation::clock
                          : grid.carries_dynamics()                        ? SeriesPreparation::resample
