@@ -96,25 +96,15 @@ std::vector<ColumnRequest> columns_to_read(const DataFiles& files, const Problem
   return columns;
 }
 
-/// Whether the order column is read even without a report.
-bool reads_order(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> columns,
-                 Problem problem) {
+/// Whether a fit or its rows depend on the order column.
+bool fit_needs_order(const DataFiles& files, const DataSource& source, std::vector<ColumnRequest> columns,
+                     Problem problem) {
   if (!source.where.empty())
     request_filter_inputs(columns, problem.where.emplace(define_filter(files, source.where)));
   return follows_tools(problem, true) || source.per_group || problem.roles.has_failure_times ||
          std::ranges::any_of(problem.roles.group,
                              [](const std::string& name) { return resets_named(name).has_value(); }) ||
          std::ranges::count(columns, problem.roles.order, &ColumnRequest::name) > 0;
-}
-
-/// A column that only the report needs leaves the table, so that no fit copies it and no checkpoint depends
-/// on it.
-ReportColumns report_columns(Table& table, const std::string& order, bool only_for_report) {
-  const auto found = std::ranges::find(table.columns, order, &Column::name);
-  if (found == table.columns.end()) return {};
-  Column column = only_for_report ? std::move(*found) : *found;
-  if (only_for_report) table.columns.erase(found);
-  return {column.is_text ? std::nullopt : std::optional(std::move(column))};
 }
 
 /// The columns without a role that are no features either.
@@ -180,12 +170,11 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   problem.has_windows |= needs.windows;
   std::vector<ColumnRequest> columns = columns_to_read(files, problem, options, needs);
   const std::string& order = problem.roles.order;
-  const bool order_for_report =
-      needs.report && !order.empty() && !reads_order(files, source, columns, problem);
-  if (order_for_report) request_row_names(columns, {.order = order}, false);
+  data.order_is_extra = !order.empty() && !fit_needs_order(files, source, columns, problem);
+  if (data.order_is_extra) request_row_names(columns, {.order = order}, false);
   const bool event_given = !options.event.empty();
   Table& table = data.table = api::read_labelled_rows(files, source, columns, event_given, problem);
-  if (needs.report) data.report_columns = report_columns(table, order, order_for_report);
+  if (needs.report) data.report_columns.emplace();
   std::erase_if(problem.roles.group, [&](const std::string& name) {
     if (table.find(name) != nullptr) return false;
     api::warn(

@@ -34,9 +34,7 @@ FitRows::FitRows(const Communicator& comm, const TrainingData& data, std::span<c
   if (!subset_) return;
   table_ = subset_->take(data.table);
   labels_ = read_labels(comm, table_, data.problem);
-  if (!data.report_columns) return;
-  report_columns_ = {.row_numbers = subset_->row_numbers()};
-  if (const auto& order = data.report_columns->order) report_columns_->order = subset_->take(*order);
+  if (data.report_columns) report_columns_ = {.row_numbers = subset_->row_numbers()};
 }
 
 const ReportColumns* FitRows::report_columns() const {

@@ -91,6 +91,7 @@ std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const FitRow
     for (const Candidate& candidate : candidates)
       options.settings["the models"] += job_name({&candidate, 1}, "");
   }
+  if (data.order_is_extra) options.ignored_column = data.problem.roles.order;
   // Version 0.1.0 never copied the labelled rows, so its random draws went by other positions.
   using enum CheckpointOptions::Kept;
   options.kept_of_version_1 = rows.is_copy()                               ? nothing

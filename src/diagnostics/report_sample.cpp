@@ -53,7 +53,9 @@ ReportSample make_report_sample(const Communicator& comm, const Dataset& data, c
   const std::vector<std::size_t> drawn =
       sample_rows(comm, table.share, data.labels.present, std::min(kSampledRows, affordable));
   ReportSample sample{.by_group = tool_source(table, data.problem.roles) == ToolSource::columns};
-  const bool has_series = columns.order || sample.by_group || table.files.size() > 1;
+  const Column* order = table.find(data.problem.roles.order);
+  const bool has_times = order != nullptr && !order->is_text;
+  const bool has_series = has_times || sample.by_group || table.files.size() > 1;
   if (has_series && data.problem.class_count() == 0)
     sample.traced = tools_to_trace(comm, data, data.labels.tools, parts);
   std::vector<std::size_t> rows = drawn;
@@ -85,7 +87,7 @@ ReportSample make_report_sample(const Communicator& comm, const Dataset& data, c
   sample.rows = comm.concatenate(sample.rows);
   for (const std::int64_t row : sample.rows) sample.times.values.push_back(static_cast<double>(row + 1));
   if (columns.row_numbers) sample.times = gathered({.values = *columns.row_numbers});
-  if (columns.order) sample.times = gathered(*columns.order);
+  if (has_times) sample.times = gathered(*order);
   return sample;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "column_scans.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/dataset/by_tool.hpp"
@@ -76,6 +77,13 @@ std::int64_t bound_on_runs(const Communicator& comm, const Column& tools, std::s
   return comm.sum(longest);
 }
 
+/// False if no value is missing or out of range, which is much faster to tell than which ones are.
+bool may_break(const SensorRule& rule, std::span<const double> values) {
+  const ValueScan scan = scan_values(values);
+  return scan.least < rule.least || scan.most > rule.most || (scan.gaps > 0 && !rule.has_gaps) ||
+         (rule.least_size > 0 && scan.least < rule.least_size && scan.most > -rule.least_size);
+}
+
 Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules, const Table& table,
                     const Column& tools, OptionalColumn order) {
   FlagColumn flags({.values = Buffer<double>(table.share.rows, kMissing), .is_text = true});
@@ -91,6 +99,7 @@ Column flag_sensors(const Communicator& comm, std::span<const SensorRule> rules,
       series.scan(counter, repeats);
       repeats = series.put_back(std::move(repeats));
     }
+    if (repeats.empty() && !may_break(rule, values)) continue;
     for (std::size_t row = 0; row < values.size(); ++row) {
       rule.flag(values[row], repeats.empty() ? 0 : static_cast<std::int64_t>(repeats[row]),
                 [&](const std::string& flag) { flags.add(row, flag); });

@@ -115,6 +115,7 @@ Buffer<double> Series::arrange(std::span<const double> by_row) const {
   if (!moves_) return {by_row.begin(), by_row.end()};
   Buffer<double> values(sent_.size());
   for (std::size_t i = 0; i < sent_.size(); ++i) values[i] = by_row[sent_[i]];
+  if (comm_.size() == 1) return values;
   Buffer<double> arrived;
   comm_.exchange(cut_into<double>(values, sent_counts_), arrived);
   values.resize(received_.size());

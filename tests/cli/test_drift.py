@@ -81,6 +81,50 @@ class Drift(LiveTest):
             row[4] = 1e9 if row[1] == 150 else row[4]
         self.assertEqual(sum(self.shares(rows).values()), 0)
 
+    def test_a_sensor_that_seldom_reports_is_not_judged_by_its_few_values(self):
+        rows = [[*row[:3], row[3] if row[1] % 20 == 0 else "", *row[4:]] for row in tools(2, 20)]
+        self.assertEqual(self.shares(rows)["force"], 0)
+
+    def test_a_wild_reading_in_training_does_not_hide_a_drift(self):
+        rows = tools(1, 15)
+        rows[500][3] = 1e5
+        self.write("train.csv", [HEADER, *rows])
+        self.fit()
+        self.assertGreater(self.shares(tools(3, 5, {"force": 1.25}), 40)["force"], 0.9)
+
+    def test_rows_may_be_shuffled_or_newest_first(self):
+        def check():
+            return self.read_json("run/model.json")["drift"]
+
+        rows = tools(3, 5, {"force": 1.25}, 100)
+        flags, trained = self.flags(rows), check()
+        self.assertEqual(len(trained["ages"]), 5)
+        self.assertEqual(self.flags(rows[::-1]), flags[::-1])
+        places = random.Random(1).sample(range(len(rows)), len(rows))
+        self.assertEqual(self.flags([rows[k] for k in places], ranks=3), [flags[k] for k in places])
+        training = tools(1, 15)
+        self.write("train.csv", [HEADER, *random.Random(2).sample(training, len(training))])
+        self.fit(ranks=3)
+        self.assertEqual((check()["block_rows"], check()["ages"]), (trained["block_rows"], trained["ages"]))
+        self.assertLess(sum(self.shares(tools(2, 40)).values()), 0.01)
+
+    def test_an_order_that_is_text_or_has_a_gap_is_not_used(self):
+        for cell in ("", "first"):
+            rows = tools(1, 15)
+            self.write("train.csv", [HEADER, *([row[0], f"{cell}{row[1] or ''}", *row[2:]] for row in rows)])
+            self.fit()
+            self.assertNotIn("ages", self.read_json("run/model.json")["drift"])
+
+    def test_tools_of_a_few_rows_are_checked_row_by_row(self):
+        self.write("train.csv", [HEADER, *(row for row in tools(1, 15) if row[1] % 20 == 0)])
+        self.fit()
+        self.assertTrue(all("drift:force" in flags for flags in self.flags(tools(3, 1, {"force": 1.5}))))
+
+    def test_two_machines_with_many_lives_are_enough(self):
+        self.write("train.csv", [HEADER, *([row[0] // 8, *row[1:]] for row in tools(1, 16))])
+        self.fit()
+        self.assertGreater(self.shares(tools(3, 5, {"force": 1.25}), 40)["force"], 0.9)
+
     def test_the_same_on_any_ranks_and_in_stream(self):
         rows = [[0, cut, *row[2:]] for cut, row in enumerate(tools(7, 4, {"current": 1.3}, 70))]
         rows += [[row[0] + 1, *row[1:]] for row in tools(8, 3, {"force": 1.25, "sound": 1.4}, 50)]

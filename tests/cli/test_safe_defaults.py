@@ -230,14 +230,16 @@ class Scoring(Case):
         for row in rows[245:270]:
             row[2] = 400
         found = self.predict(rows, ranks=3)
-        self.assertIn("flagged 8 rows", self.told)
+        self.assertIn("flagged 18 rows", self.told)
         flags = {n: row["flags"] for n, row in enumerate(found) if row["flags"]}
         expected = {5: "out_of_range:force", 7: "missing:shake;out_of_range:supply;unseen_category:supply"}
+        # The frozen force is 34 too high on average in the block that ends at row 249.
+        expected |= dict.fromkeys(range(249, 259), "drift:force")
         self.assertEqual(flags, expected | dict.fromkeys(range(264, 270), "stuck:force"))
         live = [";".join(json.loads(line)["flags"]) for line in self.stream().stdout.splitlines()]
         self.assertEqual(live, [row["flags"] for row in found])
         scores = self.ask("evaluate", "run", "new.csv")
-        self.assertEqual((scores["flagged"], scores["flags"]["stuck:force"]), (8, 6))
+        self.assertEqual((scores["flagged"], scores["flags"]["stuck:force"]), (18, 6))
 
     def test_a_setting_that_is_constant_in_each_file_is_not_stuck(self):
         for tool in range(1, 4):

@@ -42,7 +42,7 @@ struct DataNeeds {
   std::optional<TaskChoice> task;
   /// Whether the table must hold the group and fold columns.
   bool folds = true;
-  /// Whether the table must hold the order column.
+  /// Whether the data must have the order column.
   bool order = true;
   bool report = true;
   /// False if the split does not keep files whole, so that they cannot stand for tools.
@@ -67,6 +67,8 @@ struct TrainingData {
   Problem problem;
   Table table;
   Labels labels;
+  /// Whether the table has the order column, if the data does, only for the drift check and the report.
+  bool order_is_extra = false;
   /// Set if a report was asked for.
   std::optional<ReportColumns> report_columns;
   /// From preparing the rows. Each fit repeats these and `feature_warnings` to its context.

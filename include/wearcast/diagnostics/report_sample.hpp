@@ -11,8 +11,6 @@ namespace wearcast {
 
 /// What a report needs of the data beside the `Dataset`.
 struct ReportColumns {
-  /// The order column, if it holds numbers. A fit's table may lack it.
-  std::optional<Column> order;
   /// Each row's number in the input, if the fit's table has only some of its rows.
   std::optional<Buffer<double>> row_numbers;
 };

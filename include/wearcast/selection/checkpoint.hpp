@@ -16,6 +16,8 @@ struct CheckpointOptions {
   std::filesystem::path folder;
   /// All that decides the results, beside the table.
   std::map<std::string, std::string> settings;
+  /// A column of the table on which no prediction depends, or "". `train` and `tune` set it.
+  std::string ignored_column;
   /// Whether to discard the work of a run with other settings or data, which is otherwise an input error.
   bool replace = false;
   /// The seconds between savings. It grows if saving would take over 2.5% of the time.

@@ -30,18 +30,71 @@ class PositionCounter final : public RowState {
   double time_ = kMissing;
 };
 
+Series series_without_history(const Communicator& comm, const Column& tools, OptionalColumn order) {
+  Series as_given(comm, tools.values, tools.levels.size(), std::nullopt);
+  if (!order || !first_fall(comm, tools, *order)) return as_given;
+  const auto is_common = [&](const Series& series, auto is_such_a_step) {
+    const Buffer<double> steps = steps_by_tool(series, *order, 1);
+    return 3 * comm.sum(std::ranges::count_if(steps, is_such_a_step)) >=
+           comm.sum(std::ssize(steps)) - std::ssize(tools.levels);
+  };
+  if (!is_common(as_given, [](double step) { return step < 0; })) return as_given;
+  // If many rows have the same order they are of several lives, which sorting would mix.
+  Series sorted(comm, tools.values, tools.levels.size(), order);
+  return is_common(sorted, [](double step) { return step == 0; }) ? std::move(as_given) : std::move(sorted);
+}
+
 Series series_of_lives(const Communicator& comm, const Problem& problem, const Table& table,
                        const Column& tools, OptionalColumn order) {
-  if (!follows_tools(problem, false)) return {comm, tools.values, tools.levels.size(), std::nullopt};
+  if (!follows_tools(problem, false)) return series_without_history(comm, tools, order);
   const Column lives = find_lives(comm, table, problem, tools, order).names;
   return {comm, lives.values, lives.levels.size(), order};
 }
 
-/// Calls `visit` with the values in sorted order, and copies them only if they must move.
-template <class Visit>
-void with_sorted(const Series& series, std::span<const double> values, Visit visit) {
-  if (series.moves_rows()) return visit(std::span<const double>(series.arrange(values)));
-  visit(values);
+/// The values in sorted order. They are copied to `storage` only if they must move.
+std::span<const double> in_order(const Series& series, std::span<const double> values,
+                                 Buffer<double>& storage) {
+  if (!series.moves_rows()) return values;
+  storage = series.arrange(values);
+  return storage;
+}
+
+/// Only the first three of a rank's blocks can have rows on earlier ranks.
+constexpr std::size_t kContinuedBlocks = 3;
+
+/// The positions of the blocks that may have rows on other ranks, or that a later rank may need: the last two
+/// and the first of their life.
+std::vector<std::size_t> blocks_at_the_ends(std::span<const Blocks::Block> blocks) {
+  std::vector<std::size_t> ends;
+  for (std::size_t k = 0; k < blocks.size(); ++k) {
+    if (k < kContinuedBlocks || k + 2 >= blocks.size() ||
+        (blocks[k].life == blocks.back().life && blocks[k].index == 0))
+      ends.push_back(k);
+  }
+  return ends;
+}
+
+/// Collective. `sums` has a row of `width` for each of the `ends`.
+void add_earlier_ranks(const Communicator& comm, std::span<const Blocks::Block> blocks,
+                       std::span<const std::size_t> ends, std::size_t width, std::span<double> sums) {
+  constexpr std::size_t kKeys = 3;
+  std::vector<double> parts;
+  for (std::size_t end = 0; end < ends.size(); ++end) {
+    const Blocks::Block& block = blocks[ends[end]];
+    if (block.life != blocks.back().life || (block.index > 0 && ends[end] + 2 < blocks.size())) continue;
+    parts.insert(parts.end(), {static_cast<double>(comm.rank()), static_cast<double>(block.life),
+                               static_cast<double>(block.index)});
+    std::ranges::copy(sums.subspan(end * width, width), std::back_inserter(parts));
+  }
+  parts = comm.concatenate(parts);
+  for (std::size_t at = 0; at < parts.size() && parts[at] < comm.rank(); at += kKeys + width) {
+    for (std::size_t k = 0; k < std::min(kContinuedBlocks, blocks.size()); ++k) {
+      if (static_cast<double>(blocks[k].life) != parts[at + 1] ||
+          static_cast<double>(blocks[k].index) != parts[at + 2])
+        continue;
+      for (std::size_t i = 0; i < width; ++i) sums[k * width + i] += parts[at + kKeys + i];
+    }
+  }
 }
 
 }  // namespace
@@ -55,11 +108,8 @@ Blocks::Blocks(const Communicator& comm, const Problem& problem, const Table& ta
   std::ranges::copy(kept, positions_.begin());
   if (series_.moves_rows()) positions_ = series_.arrange(positions_);
   PositionCounter counter;
-  if (order_) {
-    with_sorted(series_, *order_, [&](auto times) { series_.scan(counter, positions_, times); });
-  } else {
-    series_.scan(counter, positions_);
-  }
+  Buffer<double> moved;
+  series_.scan(counter, positions_, order_ ? in_order(series_, *order_, moved) : std::span<const double>());
   const Share starts = Share::holding(static_cast<std::size_t>(std::ranges::count(positions_, 0)), comm);
   earlier_lives_ = starts.first_row;
   lives_ = starts.total_rows;
@@ -100,51 +150,40 @@ std::vector<Blocks::Block> Blocks::cut(std::int64_t length,
   return blocks;
 }
 
-std::vector<double> Blocks::means(std::span<const Block> blocks, std::span<const BlockColumn> columns) const {
+std::vector<Buffer<double>> Blocks::means(std::span<const Block> blocks,
+                                          std::span<const BlockColumn> columns) const {
   constexpr std::size_t kSums = FixedPoint::kSums;
   const std::size_t width = kSums * columns.size();
-  std::vector<double> sums(blocks.size() * width);
+  const std::vector<std::size_t> ends = blocks_at_the_ends(blocks);
+  const bool keeps_all = std::ranges::count(positions_, -1) == 0;
+  std::vector<double> sums_at_ends(ends.size() * width);
+  std::vector<Buffer<double>> means;
+  Buffer<double> moved;
   for (std::size_t j = 0; j < columns.size(); ++j) {
-    if (!columns[j].values) continue;
+    Buffer<double>& own = means.emplace_back(blocks.size(), kMissing);
+    const OptionalColumn& column = columns[j].values;
+    if (!column) continue;
     const FixedPoint scale = columns[j].scale;
-    with_sorted(series_, *columns[j].values, [&](std::span<const double> values) {
-      for (std::size_t k = 0; k < blocks.size(); ++k) {
-        const auto [first, count] = blocks[k].rows;
-        std::array<double, kSums> own{};
-        for (std::size_t row = first; row < first + count; ++row)
-          scale.add(positions_[row] < 0 ? kMissing : values[row], own.data());
-        std::ranges::copy(own, &sums[k * width + kSums * j]);
-      }
-    });
-  }
-  add_earlier_ranks(blocks, width, sums);
-  for (std::size_t cell = 0; cell < sums.size() / kSums; ++cell)
-    sums[cell] = columns[cell % columns.size()].scale.mean(&sums[kSums * cell]);
-  sums.resize(sums.size() / kSums);
-  return sums;
-}
-
-void Blocks::add_earlier_ranks(std::span<const Block> blocks, std::size_t width,
-                               std::span<double> sums) const {
-  // A later rank can need only the last two blocks, and the first block of their life.
-  constexpr std::size_t kKeys = 3;
-  std::vector<double> parts;
-  for (std::size_t k = 0; k < blocks.size(); ++k) {
-    const Block& block = blocks[k];
-    if (block.life != blocks.back().life || (block.index > 0 && k + 2 < blocks.size())) continue;
-    parts.insert(parts.end(), {static_cast<double>(comm_.rank()), static_cast<double>(block.life),
-                               static_cast<double>(block.index)});
-    std::ranges::copy(sums.subspan(k * width, width), std::back_inserter(parts));
-  }
-  parts = comm_.concatenate(parts);
-  for (std::size_t at = 0; at < parts.size() && parts[at] < comm_.rank(); at += kKeys + width) {
-    for (std::size_t k = 0; k < std::min<std::size_t>(3, blocks.size()); ++k) {
-      if (static_cast<double>(blocks[k].life) != parts[at + 1] ||
-          static_cast<double>(blocks[k].index) != parts[at + 2])
-        continue;
-      for (std::size_t i = 0; i < width; ++i) sums[k * width + i] += parts[at + kKeys + i];
+    const std::span<const double> values = in_order(series_, *column, moved);
+    const auto add = [&](RowRange rows, double* sums) {
+      if (keeps_all) return scale.add(values.subspan(rows.first, rows.count), sums);
+      for (std::size_t row = rows.first; row < rows.first + rows.count; ++row)
+        scale.add(positions_[row] < 0 ? kMissing : values[row], sums);
+    };
+    for (std::size_t k = 0; k < blocks.size(); ++k) {
+      std::array<double, kSums> sums{};
+      add(blocks[k].rows, sums.data());
+      own[k] = scale.mean(sums.data());
     }
+    for (std::size_t end = 0; end < ends.size(); ++end)
+      add(blocks[ends[end]].rows, &sums_at_ends[end * width + kSums * j]);
   }
+  add_earlier_ranks(comm_, blocks, ends, width, sums_at_ends);
+  for (std::size_t k = 0; k < std::min(kContinuedBlocks, blocks.size()); ++k) {
+    for (std::size_t j = 0; j < columns.size(); ++j)
+      means[j][k] = columns[j].scale.mean(&sums_at_ends[k * width + kSums * j]);
+  }
+  return means;
 }
 
 }  // namespace wearcast::drift

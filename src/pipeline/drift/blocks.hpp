@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 #include "wearcast/dataset/problem.hpp"
@@ -16,30 +17,58 @@ class FixedPoint {
   /// The sum and the number of the values in range, and how many more are above it than below.
   static constexpr std::size_t kSums = 3;
 
-  FixedPoint(double least, double most) : least_(least), most_(most) {}
+  /// A block with under `fewest` values has no mean.
+  FixedPoint(double least, double most, std::int64_t fewest = 1)
+      : least_(least), most_(most), fewest_(fewest) {}
 
   double least() const { return least_; }
   double most() const { return most_; }
+  std::int64_t fewest() const { return fewest_; }
   bool is_usable() const { return least_ < most_ && std::isnormal(factor_); }
 
   void add(double value, double* sums) const {
-    constexpr double kRounder = 0x1p52;
-    if (value >= least_ && value <= most_) {
-      sums[0] += ((value - least_) * factor_ + kRounder) - kRounder;
+    if (const std::uint64_t units = units_of(value); units < kUnits) {
+      sums[0] += static_cast<double>(units);
       sums[1] += 1;
     } else if (!is_missing(value)) {
-      sums[2] += value > most_ ? 1 : -1;
+      sums[2] += value > least_ ? 1 : -1;
+    }
+  }
+  /// The same for each value, and without a branch if all are in range.
+  void add(std::span<const double> values, double* sums) const {
+    std::uint64_t total = 0;
+    std::uint64_t all_bits = 0;
+    for (const double value : values) {
+      total += units_of(value);
+      all_bits |= units_of(value);
+    }
+    if (all_bits < kUnits) {
+      sums[0] += static_cast<double>(static_cast<std::int64_t>(total));
+      sums[1] += static_cast<double>(std::ssize(values));
+    } else {
+      for (const double value : values) add(value, sums);
     }
   }
   double mean(const double* sums) const {
+    if (sums[1] + std::abs(sums[2]) < static_cast<double>(fewest_)) return kMissing;
     if (std::abs(sums[2]) > sums[1]) return sums[2] > 0 ? most_ : least_;
-    return sums[1] > 0 ? least_ + sums[0] / sums[1] / factor_ : kMissing;
+    return least_ + sums[0] / sums[1] / factor_;
   }
 
  private:
+  static constexpr std::uint64_t kUnits = std::uint64_t{1} << 40;
+
+  /// At least `kUnits` for a gap or a value out of range. From 2^52 on, a double's bits count whole numbers.
+  std::uint64_t units_of(double value) const {
+    constexpr double kRounder = 0x1p52;
+    return std::bit_cast<std::uint64_t>((value - least_) * factor_ + kRounder) -
+           std::bit_cast<std::uint64_t>(kRounder);
+  }
+
   double least_;
   double most_;
-  double factor_ = 0x1p40 / (most_ - least_);
+  std::int64_t fewest_;
+  double factor_ = static_cast<double>(kUnits) / (most_ - least_);
 };
 
 struct BlockColumn {
@@ -50,7 +79,7 @@ struct BlockColumn {
 
 /// The rows of all tools in order, cut into lives, and those into blocks. For a model with history terms, the
 /// rows are sorted as for those. For any other they are taken as they come, as a stream takes them, and a
-/// life ends where the order falls.
+/// life ends where the order falls, unless they are shuffled or newest first.
 class Blocks {
  public:
   struct Block {
@@ -77,12 +106,11 @@ class Blocks {
   /// This rank's `wanted` blocks of so many rows. If its first life began on an earlier rank, that life's
   /// first block and its last whole one come first.
   std::vector<Block> cut(std::int64_t length, const std::function<bool(const Block&)>& wanted) const;
-  /// Collective. A row for each of the blocks, with each column's mean.
-  std::vector<double> means(std::span<const Block> blocks, std::span<const BlockColumn> columns) const;
+  /// Collective. For each column, its mean in each of the blocks.
+  std::vector<Buffer<double>> means(std::span<const Block> blocks,
+                                    std::span<const BlockColumn> columns) const;
 
  private:
-  void add_earlier_ranks(std::span<const Block> blocks, std::size_t width, std::span<double> sums) const;
-
   Communicator comm_;
   OptionalColumn order_;
   Series series_;

@@ -57,7 +57,9 @@ std::vector<double> Parts::standardised(std::span<const double> means) const {
 void Parts::check_block(std::span<const double> means, DriftState& state) const {
   std::vector<double> values = standardised(means);
   state.drifted.clear();
-  const bool lacks_age = age_scale && is_missing(means.back());
+  // An order far beyond every training tool's is no age.
+  const bool lacks_age =
+      age_scale && !(means.back() > age_scale->least() && means.back() < age_scale->most());
   const std::size_t stage = stage_at(means.back());
   for (std::uint32_t j = 0; j < inputs.size(); ++j) {
     const Input& input = inputs[j];
@@ -117,7 +119,7 @@ Column DriftCheck::flag_rows(const Communicator& comm, const Problem& problem, c
   const std::vector<drift::Blocks::Block> blocks =
       rows.cut(parts_->block_rows, [](const auto&) { return true; });
   const std::vector<drift::BlockColumn> columns = parts_->columns_of(table, rows.order());
-  const std::vector<double> means = rows.means(blocks, columns);
+  const std::vector<Buffer<double>> means = rows.means(blocks, columns);
 
   Column flags{.values = Buffer<double>(rows.series().rows(), kMissing), .is_text = true};
   std::map<std::vector<std::uint32_t>, double> levels{{{}, kMissing}};
@@ -129,12 +131,14 @@ Column DriftCheck::flag_rows(const Communicator& comm, const Problem& problem, c
     return entry->second;
   };
   DriftState state;
+  std::vector<double> of_block(columns.size());
   for (std::size_t k = 0; k < blocks.size(); ++k) {
     if (blocks[k].index == 0) state = {};
     const std::span<double> own = std::span(flags.values).subspan(blocks[k].rows.first, blocks[k].rows.count);
     std::ranges::fill(own, level_of(state.drifted));
     if (!blocks[k].is_whole) continue;
-    parts_->check_block(std::span(means).subspan(k * columns.size(), columns.size()), state);
+    for (std::size_t j = 0; j < columns.size(); ++j) of_block[j] = means[j][k];
+    parts_->check_block(of_block, state);
     if (!own.empty()) own.back() = level_of(state.drifted);
   }
   share_levels(comm, flags);

@@ -9,6 +9,7 @@
 #include "wearcast/dataset/lives.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/numeric/dense.hpp"
+#include "wearcast/table/statistics.hpp"
 
 namespace wearcast::drift {
 namespace {
@@ -29,20 +30,31 @@ struct SampledBlock {
 };
 using Sample = std::vector<SampledBlock>;
 
-FixedPoint scale_around(double least, double most) { return {least - (most - least), most + (most - least)}; }
+FixedPoint scale_around(double least, double most, std::int64_t fewest = 1) {
+  return {least - (most - least), most + (most - least), fewest};
+}
 
 /// Four decimals are enough for standardised values, and keep the model file small.
 double short_number(double value) { return std::round(value * 1e4) / 1e4; }
 
-/// The rows that the filter keeps, of the tools that have a training row. Labels do not matter here.
+/// The training `rows`, and the unlabelled ones between those of a tool if the filter keeps them. It is empty
+/// if that is all rows.
 RowMask rows_to_learn_from(const Communicator& comm, const Dataset& data, const Column& tools,
                            const RowMask& rows) {
   if (count_rows(comm, rows) == data.table.share.total_rows) return {};
   RowMask kept = data.problem.where ? rows_where(*data.problem.where, data.table) : RowMask(rows.size(), 1);
-  const std::vector<double> is_trained =
-      most_by_tool(comm, tools, [&](std::size_t row) { return rows[row]; });
-  for (std::size_t row = 0; row < kept.size(); ++row)
-    kept[row] = of_row(is_trained, tools, row) > 0 ? kept[row] : 0;
+  const OptionalColumn order = complete_numbers(comm, data.table, data.problem.roles.order);
+  const auto place = [&](std::size_t row) {
+    return order ? (*order)[row] : static_cast<double>(data.table.share.first_row) + static_cast<double>(row);
+  };
+  const auto place_if_trained = [&](std::size_t row) { return rows[row] != 0 ? place(row) : kMissing; };
+  const std::vector<double> firsts = least_by_tool(comm, tools, place_if_trained);
+  const std::vector<double> lasts = most_by_tool(comm, tools, place_if_trained);
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    const bool is_held_out = rows[row] == 0 && data.labels.present[row] != 0;
+    if (is_held_out || place(row) < of_row(firsts, tools, row) || place(row) > of_row(lasts, tools, row))
+      kept[row] = 0;
+  }
   return kept;
 }
 
@@ -57,6 +69,45 @@ std::int64_t choose_block_rows(const Dataset& data, const Blocks& rows) {
                           : std::clamp<std::int64_t>(length / 50, 1, 20);
 }
 
+/// An input's range, less what lies far beyond the bulk of the `sampled` values. Otherwise one wild reading
+/// in training would widen the limits until nothing is flagged.
+std::pair<double, double> ordinary_range(const InputRange& range, std::vector<double> sampled) {
+  constexpr std::ptrdiff_t kLeftOut = 2;
+  std::erase_if(sampled, is_missing);
+  if (std::ssize(sampled) < 20 * kLeftOut) return {range.least, range.most};
+  const auto past_the_extremes = [&](auto is_more_extreme) {
+    std::ranges::partial_sort(sampled, sampled.begin() + kLeftOut + 1, is_more_extreme);
+    return sampled[kLeftOut];
+  };
+  const double low = past_the_extremes(std::less());
+  const double high = past_the_extremes(std::greater());
+  if (low == high) return {range.least, range.most};
+  return {std::max(range.least, low - (high - low)), std::min(range.most, high + (high - low))};
+}
+
+/// `ranges` has one for each input.
+void set_scales(const Communicator& comm, const Table& table, const RowMask& rows,
+                std::span<const InputRange> ranges, Parts& parts) {
+  constexpr std::int64_t kSampledRows = 200;
+  const std::vector<std::size_t> own = sample_rows(comm, table.share, rows, kSampledRows);
+  std::vector<double> cells(own.size() * ranges.size());
+  for (std::size_t j = 0; j < ranges.size(); ++j) {
+    const Buffer<double>& values = table.column(ranges[j].column).values;
+    for (std::size_t k = 0; k < own.size(); ++k) cells[k * ranges.size() + j] = values[own[k]];
+  }
+  cells = comm.concatenate(cells);
+  const std::int64_t count = count_rows(comm, rows);
+  for (std::size_t j = 0; j < ranges.size(); ++j) {
+    std::vector<double> sampled(cells.size() / ranges.size());
+    for (std::size_t k = 0; k < sampled.size(); ++k) sampled[k] = cells[k * ranges.size() + j];
+    const auto [least, most] = ordinary_range(ranges[j], std::move(sampled));
+    // The mean of far fewer values than in training would be too noisy for the limits.
+    const std::int64_t usual_values = parts.block_rows * (count - ranges[j].gaps) / count;
+    const FixedPoint scale = scale_around(least, most, std::max<std::int64_t>(1, usual_values / 2));
+    if (scale.is_usable()) parts.inputs[j].scale = scale;
+  }
+}
+
 Sample sample_blocks(const Communicator& comm, const Blocks& rows, const Table& table, const Column& tools,
                      const Parts& parts) {
   const std::int64_t most = std::clamp<std::int64_t>(100000 / std::ssize(parts.inputs), 100, 2000);
@@ -69,11 +120,11 @@ Sample sample_blocks(const Communicator& comm, const Blocks& rows, const Table& 
   });
   std::vector<BlockColumn> columns = parts.columns_of(table, rows.order());
   columns.push_back({tools.values, {0, static_cast<double>(tools.levels.size())}});
-  const std::vector<double> means = rows.means(blocks, columns);
+  const std::vector<Buffer<double>> means = rows.means(blocks, columns);
   std::vector<double> all;
   for (std::size_t k = 0; k < blocks.size(); ++k) {
     if (!blocks[k].is_whole || blocks[k].rows.count == 0) continue;
-    std::ranges::copy(std::span(means).subspan(k * columns.size(), columns.size()), std::back_inserter(all));
+    for (const Buffer<double>& column : means) all.push_back(column[k]);
     all.push_back(static_cast<double>(blocks[k].index));
   }
   all = comm.concatenate(all);
@@ -202,8 +253,12 @@ void set_residual_limits(const Sample& sample, Parts& parts) {
       if (&block != &sample[block.first]) add(block, sample[block.first].standardised, changes);
     }
   }
-  const std::vector<double> of_residuals = residuals.limits(static_cast<double>(units));
-  const std::vector<double> of_changes = changes.limits(static_cast<double>(units));
+  // The lives of a few machines tell at least as much as the fifths of one.
+  std::size_t lives = 0;
+  for (std::size_t k = 0; k < sample.size(); ++k) lives += sample[k].first == k ? 1 : 0;
+  const auto degrees = static_cast<double>(std::max(units, std::min(lives, kFolds)));
+  const std::vector<double> of_residuals = residuals.limits(degrees);
+  const std::vector<double> of_changes = changes.limits(degrees);
   for (std::size_t j = 0; j < inputs; ++j) {
     parts.inputs[j].residual_limit = of_residuals[j];
     parts.inputs[j].change_limit = of_changes[j];
@@ -253,13 +308,18 @@ void set_level_limits(const Sample& sample, Parts& parts) {
   }
 }
 
+/// An empty mask keeps all rows.
 std::optional<FixedPoint> scale_of_age(const Communicator& comm, const Problem& problem, const Column& tools,
-                                       OptionalColumn order) {
-  if (!order || (!problem.latest_start && (tools.levels.size() < 2 || follows_tools(problem, false))))
-    return std::nullopt;
-  const auto order_at = [&](std::size_t row) { return (*order)[row]; };
-  const std::vector<double> starts = least_by_tool(comm, tools, order_at);
-  const std::vector<double> ends = most_by_tool(comm, tools, order_at);
+                                       OptionalColumn order, const RowMask& kept) {
+  if (!order || (!problem.latest_start && follows_tools(problem, false))) return std::nullopt;
+  const auto order_at = [&](std::size_t row) {
+    return kept.empty() || kept[row] != 0 ? (*order)[row] : kMissing;
+  };
+  std::vector<double> starts = least_by_tool(comm, tools, order_at);
+  std::vector<double> ends = most_by_tool(comm, tools, order_at);
+  std::erase(starts, kNever);
+  std::erase(ends, -kNever);
+  if (starts.size() < (problem.latest_start ? 1 : 2)) return std::nullopt;
   const FixedPoint scale = scale_around(std::ranges::min(starts), std::ranges::max(ends));
   const bool is_age = problem.latest_start || latest_start_of_new_tools(starts, ends);
   return is_age && scale.is_usable() ? std::optional(scale) : std::nullopt;
@@ -274,11 +334,13 @@ std::optional<DriftCheck> DriftCheck::fit(const Communicator& comm, const Datase
                                           const RowMask& rows, std::span<const InputRange> ranges) {
   const Problem& problem = data.problem;
   const auto parts = std::make_shared<Parts>();
+  std::vector<InputRange> of_inputs;
   for (const InputRange& range : ranges) {
     const drift::FixedPoint scale = drift::scale_around(range.least, range.most);
     if (range.is_text || !scale.is_usable() || range.column == problem.roles.order ||
         find_name(problem.time_columns, range.column))
       continue;
+    of_inputs.push_back(range);
     parts->inputs.push_back(
         {.column = range.column,
          .scale = scale,
@@ -286,10 +348,11 @@ std::optional<DriftCheck> DriftCheck::fit(const Communicator& comm, const Datase
   }
   const auto has_no_sensor = [&] { return std::ranges::all_of(parts->inputs, &Parts::Input::is_setting); };
   if (has_no_sensor()) return std::nullopt;
-  const drift::Blocks blocks(comm, problem, data.table, tools,
-                             drift::rows_to_learn_from(comm, data, tools, rows));
+  const RowMask kept = drift::rows_to_learn_from(comm, data, tools, rows);
+  const drift::Blocks blocks(comm, problem, data.table, tools, kept);
   parts->block_rows = drift::choose_block_rows(data, blocks);
-  parts->age_scale = drift::scale_of_age(comm, problem, tools, blocks.order());
+  drift::set_scales(comm, data.table, rows, of_inputs, *parts);
+  parts->age_scale = drift::scale_of_age(comm, problem, tools, blocks.order(), kept);
   drift::Sample sample = drift::sample_blocks(comm, blocks, data.table, tools, *parts);
   drift::standardise(sample, *parts);
   if (has_no_sensor()) return std::nullopt;

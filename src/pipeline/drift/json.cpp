@@ -5,9 +5,9 @@
 namespace wearcast {
 namespace {
 
-drift::FixedPoint read_scale(const Json& json, const char* key) {
+drift::FixedPoint read_scale(const Json& json, const char* key, std::int64_t fewest = 1) {
   const Json& ends = saved::list_at(json, key, 2);
-  const drift::FixedPoint scale(ends[0].get<double>(), ends[1].get<double>());
+  const drift::FixedPoint scale(ends[0].get<double>(), ends[1].get<double>(), fewest);
   saved::require(scale.is_usable(), "a range of its drift check is upside down");
   return scale;
 }
@@ -23,6 +23,7 @@ Json DriftCheck::to_json() const {
     const Parts::Input& input = parts.inputs[j];
     json["inputs"].push_back({{"column", input.column},
                               {"range", {input.scale.least(), input.scale.most()}},
+                              {"fewest_values", input.scale.fewest()},
                               {"mean", input.mean},
                               {"deviation", input.deviation},
                               {"setting", input.is_setting},
@@ -52,7 +53,9 @@ DriftCheck DriftCheck::load(const Json& json, std::span<const InputRange> inputs
     const auto by_stage = [&](const char* key) {
       return saved::list_at(own, key, parts->ages.size() + 1).get<std::vector<double>>();
     };
-    parts->inputs.push_back({own.at("column").get<std::string>(), read_scale(own, "range"),
+    const std::int64_t fewest =
+        saved::integer_in(own.at("fewest_values"), 1, parts->block_rows + 1, "the fewest values in a block");
+    parts->inputs.push_back({own.at("column").get<std::string>(), read_scale(own, "range", fewest),
                              own.at("mean").get<double>(), own.at("deviation").get<double>(),
                              own.at("setting").get<bool>(), own.at("residual_limit").get<double>(),
                              own.at("change_limit").get<double>(), by_stage("lows"), by_stage("highs")});

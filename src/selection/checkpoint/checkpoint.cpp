@@ -201,7 +201,8 @@ Checkpoint::Checkpoint(Checkpoint&&) noexcept = default;
 
 Checkpoint::Checkpoint(const Communicator& world, const Table& table, CheckpointOptions options)
     : state_(std::make_unique<State>(world, std::move(options))) {
-  const std::string identity = identity_of(world, table, state_->options.settings);
+  const std::string identity =
+      identity_of(world, table, state_->options.settings, state_->options.ignored_column);
   state_->files = {state_->options.folder, std::to_string(checksum(identity))};
   world.together([&] {
     try {

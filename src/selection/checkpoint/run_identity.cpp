@@ -41,7 +41,8 @@ std::vector<std::string> differing_keys(const Json& saved, const Json& present) 
 }  // namespace
 
 std::string identity_of(const Communicator& comm, const Table& table,
-                        const std::map<std::string, std::string>& settings) {
+                        const std::map<std::string, std::string>& settings,
+                        const std::string& ignored_column) {
   // In halves, which cannot overflow.
   std::vector<std::int64_t> halves;
   for (const Column& column : table.columns) {
@@ -57,6 +58,7 @@ std::string identity_of(const Communicator& comm, const Table& table,
   for (const SourceFile& file : table.files)
     json["files"].push_back({std::filesystem::path(file.path).filename().string(), file.first_row});
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].name == ignored_column) continue;
     std::string text = std::to_string(static_cast<std::uint64_t>(halves[2 * i]) +
                                       (static_cast<std::uint64_t>(halves[2 * i + 1]) << 32));
     for (const std::string& level : table.columns[i].levels)
