@@ -52,8 +52,12 @@ Problem problem_of(const DataFiles& files, const DataSource& source, const Probl
 /// Throws an input error if the model is neither trained nor loaded.
 const Problem& trained_problem(const Pipeline& model);
 
+/// Throws an input error, which names the `option`, unless the label is a number.
+void check_takes_measurements(const Problem& problem, std::string_view option);
+
 /// The model's problem, for other data.
-Problem problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files);
+Problem problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files,
+                            bool is_measured);
 
 /// Collective. Refuses the rows of several tools for a forecast of one series, unless `given` names a group.
 void check_is_one_series(const Communicator& comm, const Pipeline& model, const ScoringRoles& given,

@@ -4,6 +4,7 @@
 #include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/forecast.hpp"
+#include "wearcast/dataset/partly_seen_lives.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/dataset/unnamed_gaps.hpp"
@@ -143,7 +144,13 @@ std::optional<Task> ProblemOptions::known_task() const {
 
 Problem api::problem_of(const DataFiles& files, const DataSource& source, const ProblemOptions& options) {
   Problem problem =
-      define_problem(files, options.formula, {options.group, options.order, options.event, options.weight},
+      define_problem(files, options.formula,
+                     {.group = options.group,
+                      .order = options.order,
+                      .event = options.event,
+                      .weight = options.weight,
+                      .entry_age = options.entry_age,
+                      .failed_after = options.failed_after},
                      other_reserved(files, source, options), options.known_task().value_or(Task::regression));
   if (problem.task == Task::forecast) problem.horizon = static_cast<std::size_t>(options.horizon.value_or(1));
   problem.resample = options.resample.value_or(0);
@@ -210,6 +217,7 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   settle_problem(comm, table, task, problem);
   const Labels& labels = data.labels = settle_labels(comm, table, problem);
   std::ranges::move(adjust_training_rows(comm, labels, problem, table), std::back_inserter(data.warnings));
+  check_partly_seen_lives(comm, data.dataset());
   if (needs.check_label_is_life) check_label_is_life(comm, data.dataset());
   check_features_defined(comm, table, problem, labels.present);
   if (problem.task == Task::anomaly) warn_of_marked_faults(context, table, labels.present);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "calls.hpp"
 #include "wearcast/dataset/forecast.hpp"
+#include "wearcast/dataset/lives.hpp"
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/report/model_reports.hpp"
 #include "wearcast/selection/results.hpp"
@@ -84,13 +86,35 @@ void divide_by_training(const Communicator& comm, const RowHashes& trained_rows,
   }
 }
 
-void score_labels(const Communicator& comm, const Pipeline& model, const Dataset& data,
+/// To the scores of the tools that the model was not trained on.
+void add_confidence(Evaluation& found) {
+  const std::set<std::string> trained(found.training.tools.begin(), found.training.tools.end());
+  std::vector<ToolSums> unseen;
+  for (const ToolErrors& tool : found.by_tool) {
+    if (!trained.contains(tool.tool)) unseen.push_back(tool.sums);
+  }
+  (trained.empty() ? found.metrics : found.unseen.metrics).confidence =
+      confidence_from_tools(unseen, found.problem.class_count() > 0);
+}
+
+void score_labels(const Context& context, const Pipeline& model, const Dataset& data,
                   const EvaluateOptions& options, Evaluation& found) {
+  const Communicator& comm = context.comm;
   const Problem& problem = data.problem;
   const Table& table = data.table;
   const Labels& labels = data.labels;
-  const Predictions predictions = predict(comm, model, data, labels.present);
+  const std::int64_t measure_every = options.measure_every.value_or(options.measured.empty() ? 0 : 1);
+  if (!options.measured.empty())
+    check_measurements(comm, model.plausible_measurements, problem, table, options.measured);
+  const ToolFollower follower(comm, model.course(measure_every), problem, table, labels.present);
+  Predictions predictions = predict(comm, model, data, follower.rows());
   check_squarable(comm, data, predictions[0]);
+  const Buffer<double> measured = !options.measured.empty() ? table.column(options.measured).values
+                                  : measure_every > 0       ? labels_as_measurements(labels)
+                                                            : Buffer<double>();
+  const Buffer<double> distances = follower.apply(predictions[0], measured, [&](const Warning& warning) {
+    api::warn(context, {&warning, 1});
+  });
 
   const auto settings = model.candidate.settings<ClassSettings>();
   const bool of_lives =
@@ -103,21 +127,23 @@ void score_labels(const Communicator& comm, const Pipeline& model, const Dataset
   const auto measure = [&](const RowMask& rows) {
     Metrics metrics = measure_errors(comm, data, predictions, settings, rows, scoring).metrics(scoring);
     if (model.interval && metrics.rows > 0) {
-      std::ranges::move(
-          interval_scores(comm, *model.interval, labels, rows, predictions[0], scoring.censoring).values,
-          std::back_inserter(metrics.scores.values));
+      std::ranges::move(interval_scores(comm, *model.interval, data, rows, predictions[0],
+                                        {ages_of(problem, table), distances}, scoring.censoring)
+                            .values,
+                        std::back_inserter(metrics.scores.values));
     }
     return metrics;
   };
   found.metrics = measure(labels.present);
   if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
   found.by_tool = tool_errors(comm, data, predictions, settings);
+  if (labels.counts.censored == 0) add_confidence(found);
   found.flags =
       table_flags::count(comm, table_flags::finish(comm, model, table, predictions[0]), labels.present);
 }
 
 void score_forecasts(const Communicator& comm, const Pipeline& model, const Dataset& data,
-                     const EvaluateOptions& /*options*/, Evaluation& found) {
+                     Evaluation& found) {
   const RowMask& present = data.labels.present;
   const auto measure = [&](const RowMask& rows) {
     return metrics_of(
@@ -221,17 +247,25 @@ std::string training_warning(const Evaluation& found) {
 
 }  // namespace
 
-Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options,
+Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions options,
                     const Context& context) {
   const Communicator& comm = context.comm;
   const DataFiles files = open_data(source, context, &api::trained_problem(model));
-  Evaluation found{api::problem_for_scoring(model, options.roles, files)};
+  const bool is_measured = options.measure_every || !options.measured.empty();
+  api::check_value("measure-every", options.measure_every);
+  if (is_measured)
+    api::check_takes_measurements(model.problem, options.measure_every ? "measure-every" : "measured");
+  Evaluation found{api::problem_for_scoring(model, options.roles, files, is_measured)};
   Problem& problem = found.problem;
   const bool event_given = !options.roles.event.empty();
   const LifeLeft left = api::life_left(files, source, problem, event_given);
   check_ends_known(problem, files, left);
   std::vector<ColumnRequest> columns = scoring_columns(problem, true);
   api::request_flag_columns(columns, model, problem);
+  if (!options.measured.empty()) {
+    options.measured = resolve_column(files.column_names(), options.measured, files.first_path());
+    request_column(columns, {options.measured, ColumnKind::number});
+  }
   const std::optional<Expression> faulty = fault_label(files, problem, options.label);
   if (faulty) request_filter_inputs(columns, *faulty);
   if (options.report && problem.task != Task::anomaly)
@@ -247,8 +281,10 @@ Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOpti
   found.counts = labels.counts;
   if (problem.task == Task::anomaly) {
     score_alarms(context, model, data, faulty, options, found);
+  } else if (problem.task == Task::forecast) {
+    score_forecasts(comm, model, data, found);
   } else {
-    (problem.task == Task::forecast ? score_forecasts : score_labels)(comm, model, data, options, found);
+    score_labels(context, model, data, options, found);
   }
 
   api::warn(context, notes);

@@ -50,7 +50,8 @@ Table held_out_table(const Communicator& comm, const FitRows& rows, const Split&
   for (const Candidate& winner : winners) job += job_name({&winner, 1}, "predictions");
   checkpoint.run(comm, job, keep_going, [&](const FitOptions& options) {
     for (const Candidate& winner : winners) {
-      Predictions predictions = held_out_predictions(comm, rows.dataset(), split, winner, options);
+      Predictions predictions =
+          held_out_predictions(comm, rows.dataset(), split, winner, options, study.measure_every);
       for (Buffer<double>& output : predictions) output = rows.put_back(std::move(output));
       std::vector<Column> own = prediction_columns({data.problem, winner}, std::move(predictions));
       if (winner.family == study.best.family) columns.insert(columns.end(), own.begin(), own.end());

@@ -90,6 +90,15 @@ void set_threshold(Pipeline& model, const std::string& name, const ParameterValu
   model.candidate = std::move(changed);
 }
 
+void set_monotone_filter(Pipeline& model, const std::string& value) {
+  const std::vector<Parameter>& declared = parameters_of<LabelSettings>();
+  const std::string use =
+      to_string(std::ranges::find(declared, "monotone-filter", &Parameter::name)->parse(value));
+  if (use == "on" && !model.filter)
+    throw input_error("The model has no monotone filter. Train it with [[monotone-filter on]].");
+  if (use == "off") model.filter.reset();
+}
+
 void override_sampling(std::optional<double> step, Problem& problem) {
   if (!step) return;
   if (step != 0) api::check_value("resample", step);
@@ -109,7 +118,13 @@ void api::check_is_one_series(const Communicator& comm, const Pipeline& model, c
     check_times_differ(comm, table, problem.roles);
 }
 
-Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files) {
+void api::check_takes_measurements(const Problem& problem, std::string_view option) {
+  if (problem.task != Task::regression)
+    throw input_error("{} is for regression, and this is {}.", spell_option(option), name_of(problem.task));
+}
+
+Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& roles, const DataFiles& files,
+                                 bool is_measured) {
   Roles given{roles.group, roles.order, roles.event};
   Problem problem = model.problem;
   if (lower_case(given.event) == "none" && !find_name(files.column_names(), "none"))
@@ -121,7 +136,8 @@ Problem api::problem_for_scoring(const Pipeline& model, const ScoringRoles& role
     std::tie(problem.roles.group, problem.roles.one_series) = std::tie(given.group, given.one_series);
   leave_out_absent_resets(files, problem);
   // The training files were one tool each, and these need not be.
-  if (problem.roles.group.empty() && !problem.roles.one_series && follows_tools(problem, true))
+  if (problem.roles.group.empty() && !problem.roles.one_series &&
+      (follows_tools(problem, true) || model.filter || is_measured))
     problem.roles.group = usual_group(files, problem.roles.order);
   if (!given.order.empty()) problem.roles.order = given.order;
   if (!given.event.empty()) problem.roles.event = given.event;

@@ -86,6 +86,9 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
   if (!assessed) assessed.emplace(comm, rows, report_columns);
   const TrainingFit fit = assess_training(comm, rows, std::move(*assessed), model);
   result.metrics = fit.metrics;
+  std::vector<InputEffect> effects;
+  if (options.report && model.problem.has_windows)
+    effects = input_effects(comm, model, rows.table, rows.labels.present);
   api::end_phase(context, "score");
   if (!comm.is_root()) return result;
 
@@ -100,7 +103,7 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
     const Provenance provenance =
         api::provenance_of(context, data.table, std::to_string(choice_of(data.options, options).seed()));
     result.report = api::draw_report(context, [&] {
-      const RunFacts run{data.problem, counts, data.feature_warnings, provenance};
+      const RunFacts run{data.problem, counts, data.feature_warnings, provenance, effects};
       return data.problem.task == Task::anomaly ? anomaly_report(model, fit.metrics, run, true)
                                                 : training_report(model, fit, run);
     });

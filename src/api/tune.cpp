@@ -53,18 +53,45 @@ void check_threshold_grid(const api::ModelChoice& choice) {
 struct Search {
   std::vector<Candidate> candidates;
   Split split;
-  std::uint32_t seed = 0;
+  SplitOptions split_options;
+  bool prefers_blend = false;
 };
+
+/// Whether the search is the default one, on so few tools that it is to have the blend too.
+bool calls_for_blend(const api::ModelChoice& choice, const TrainingData& data, const Split& split) {
+  constexpr std::int64_t kMostTools = 15;
+  const Problem& problem = data.problem;
+  const std::int64_t tools = std::ssize(data.labels.tools.levels);
+  const auto is_parameter = [](const auto& entry) {
+    return family_named(kBlend).parameter(entry.first) != nullptr;
+  };
+  return choice.named.empty() && choice.axes.empty() && std::ranges::all_of(choice.fixed, is_parameter) &&
+         problem.task == Task::regression && !problem.has_censored_rows && problem.terms.offsets.empty() &&
+         problem.terms.intercept && split.validated_units() > 0 && tools > 1 && tools <= kMostTools;
+}
 
 /// Also tells the context about the data and the split.
 Search settle_search(const TrainingData& data, const TuneOptions& options, const Context& context) {
   api::check_suits(data, check_options(data.options, options), context);
   const api::ModelChoice choice = choice_of(data.options, options);
-  Search search{settle_grid(expand_grid(choice.families(data.problem.task), choice.fixed, choice.axes),
-                            data.problem, choice.effective(options.may_be_unused)),
-                make_split(context.comm, data.dataset(),
-                           api::split_options(options.validation, data.options.fold_column, choice.seed())),
-                choice.seed()};
+  Search search{.split_options =
+                    api::split_options(options.validation, data.options.fold_column, choice.seed())};
+  std::vector<const Family*> families = choice.families(data.problem.task);
+  const auto settle = [&] {
+    return settle_grid(expand_grid(families, choice.fixed, choice.axes), data.problem,
+                       choice.effective(options.may_be_unused));
+  };
+  if (choice.named.empty() && data.problem.roles.has_partly_seen_lives())
+    std::erase_if(families, [](const Family* family) { return !family->takes_partly_seen_lives; });
+  search.candidates = settle();
+  search.split = make_split(context.comm, data.dataset(), search.split_options);
+  search.prefers_blend =
+      calls_for_blend(choice, data, search.split) && !data.problem.roles.has_partly_seen_lives();
+  if (search.prefers_blend) {
+    families.push_back(&family_named(kBlend));
+    search.candidates = settle();
+  }
+  if (options.validation.measure_every) api::check_takes_measurements(data.problem, "measure-every");
   api::log_data(context, data, search.candidates);
   api::log_split(context, search.split, data.problem);
   return search;
@@ -72,9 +99,10 @@ Search settle_search(const TrainingData& data, const TuneOptions& options, const
 
 /// What decides a study's results beside the data and the candidates.
 Json study_settings(const TuneOptions& options, const Search& search) {
-  Json settings{"tune", options.metric, options.report, search.seed, search.split.by};
+  Json settings{"tune", options.metric, options.report, search.split_options.seed, search.split.by};
   for (const Fold& fold : search.split.folds) settings.push_back({fold.rows, fold.members});
   settings.push_back({search.split.test.rows, search.split.test.members});
+  if (const auto every = options.validation.measure_every) settings.push_back(*every);
   return settings;
 }
 
@@ -177,7 +205,13 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   StudyOptions study_options{.bytes_per_rank = 1e6 * options.memory_budget,
                              .progress = [&](double done) { api::show_progress(context, done); },
                              .metric = options.metric.empty() ? nullptr : &metric_named(options.metric),
-                             .report = options.report ? fit_rows.report_columns() : nullptr};
+                             .report = options.report ? fit_rows.report_columns() : nullptr,
+                             .prefers_blend = search.prefers_blend,
+                             .measure_every = options.validation.measure_every.value_or(0),
+                             .split = search.split_options,
+                             .repeats = options.validation.repeats,
+                             .nested = options.validation.nested,
+                             .learning_curve = options.validation.learning_curve};
   study_options.memory_limit =
       api::require_memory(context, {fit_rows, search.candidates, &split, study_options.bytes_per_rank});
   TuneResult result{.comm = comm};
@@ -198,11 +232,16 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
     result.predictions = api::held_out_table(comm, fit_rows, split, study, *result.checkpoint);
     api::end_phase(context, "predict");
   }
+  std::vector<InputEffect> effects;
+  if (options.report && study.best.has_windows() && data.problem.task != Task::forecast)
+    effects = input_effects(comm, result.model(), rows.table, rows.labels.present);
   if (!comm.is_root()) return result;
 
   const Warnings common = common_warnings(study);
   api::warn(context, common);
   for (const FamilyResult& family : study.families) warn_of_family(context, family, common);
+  if (!study.nested.failure.empty())
+    api::warn(context, WarningKind::failed_candidate, "No nested score. " + study.nested.failure);
   warn_of_unscored_steps(context, study.baseline.cv.forecasts);
   if (split.test.rows > 0 && !study.baseline_test && data.problem.task != Task::forecast)
     api::warn(context, WarningKind::validation,
@@ -211,7 +250,8 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   result.results["warnings"] = data.feature_warnings;
   if (options.report) {
     const RunFacts facts{data.problem, data.labels.counts, data.feature_warnings,
-                         api::provenance_of(context, data.table, std::to_string(search.seed))};
+                         api::provenance_of(context, data.table, std::to_string(search.split_options.seed)),
+                         std::move(effects)};
     result.report = api::draw_report(context, [&] { return study_report(study, split, facts); });
   }
   return result;

@@ -18,7 +18,10 @@ std::string way_of(const Split& split, const Roles& roles) {
 
 SplitOptions split_options(const ValidationOptions& validation, const std::string& fold_column,
                            std::uint32_t seed) {
-  const auto& [by, folds, leave_one_out, train_ratio, test_fraction, test_groups] = validation;
+  const auto& [by, folds, leave_one_out, train_ratio, test_fraction, test_groups, repeats, nested,
+               learning_curve, measure_every] = validation;
+  check_value("repeats", repeats);
+  check_value("measure-every", measure_every);
   check_value("train-ratio", train_ratio);
   check_value("test-fraction", test_fraction);
   check_value("folds", folds);

@@ -68,9 +68,9 @@ const OptionGroup& general_options() {
 
 std::span<const Command> commands() {
   static const std::vector<Command> all{
-      simulate_command(), import_command(),     extract_command(),  explore_command(), train_command(),
-      tune_command(),     predict_command(),    evaluate_command(), inspect_command(), stream_command(),
-      replay_command(),   parameters_command(), bench_command()};
+      simulate_command(), import_command(),  extract_command(),    explore_command(), train_command(),
+      tune_command(),     predict_command(), evaluate_command(),   explain_command(), inspect_command(),
+      stream_command(),   replay_command(),  parameters_command(), bench_command()};
   return all;
 }
 

@@ -95,6 +95,7 @@ Command explore_command();
 Command train_command();
 Command tune_command();
 Command predict_command();
+Command explain_command();
 Command evaluate_command();
 Command inspect_command();
 Command stream_command();

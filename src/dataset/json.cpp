@@ -19,6 +19,8 @@ Json json_of(const Problem& problem) {
     json.update({{"signals", problem.signals()}, {"horizon", problem.horizon}});
   if (problem.roles.one_series) json["one_series"] = true;
   if (problem.roles.has_failure_times) json["failure_times"] = true;
+  if (!problem.roles.entry_age.empty()) json["entry_age"] = problem.roles.entry_age;
+  if (!problem.roles.failed_after.empty()) json["failed_after"] = problem.roles.failed_after;
   if (problem.resample > 0) json["resample"] = problem.resample;
   if (!problem.conditions.empty()) json["conditions"] = problem.conditions;
   if (problem.latest_start) json["latest_start"] = *problem.latest_start;

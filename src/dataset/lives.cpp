@@ -149,6 +149,11 @@ std::optional<double> latest_start_of_new_tools(std::vector<double> starts, std:
   return late + span / 20;
 }
 
+std::span<const double> ages_of(const Problem& problem, const Table& table) {
+  const Column* order = problem.latest_start ? table.find(problem.roles.order) : nullptr;
+  return order != nullptr && !order->is_text ? order->values : std::span<const double>();
+}
+
 Lives find_lives(const Communicator& comm, const Table& table, const Problem& problem, const Column& tools,
                  OptionalColumn order) {
   const Column* events = problem.failures_end_lives() ? table.find(problem.roles.event) : nullptr;

@@ -130,7 +130,8 @@ std::vector<std::string> resolve_roles(const DataFiles& files, Roles& roles) {
   for (std::string& name : roles.group) {
     if (!resets_named(name) || find_name(columns, name)) resolve(name);
   }
-  for (std::string* name : {&roles.order, &roles.event, &roles.weight}) {
+  for (std::string* name :
+       {&roles.order, &roles.event, &roles.weight, &roles.entry_age, &roles.failed_after}) {
     if (!name->empty()) resolve(*name);
   }
   return names;
@@ -315,6 +316,9 @@ std::vector<ColumnRequest> training_columns(const Problem& problem) {
       request.keep.yes_and_no = true;
     if (request.name == problem.roles.order || request.name == problem.terms.label.name)
       request.keep.long_digits = false;
+  }
+  for (const std::string& name : {problem.roles.entry_age, problem.roles.failed_after}) {
+    if (!name.empty()) request_column(requests, {name, ColumnKind::number});
   }
   return requests;
 }

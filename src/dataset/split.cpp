@@ -210,7 +210,17 @@ bool list_members(const Communicator& comm, const Column& units, Split& split) {
 }  // namespace
 
 Split make_split(const Communicator& comm, const Dataset& data, const SplitOptions& options) {
-  const RowMask& labelled = data.labels.present;
+  return make_split(comm, data, data.labels.present, options);
+}
+
+std::int64_t Split::validated_units() const {
+  std::int64_t units = 0;
+  for (const Fold& fold : folds) units += std::ssize(fold.members);
+  return units;
+}
+
+Split make_split(const Communicator& comm, const Dataset& data, const RowMask& labelled,
+                 const SplitOptions& options) {
   const bool has_tools = !data.problem.roles.group.empty();
   if (options.by == "group" && !has_tools)
     throw input_error("[[split-by group]] needs the tools' column. Name it with [[group]].");

@@ -39,9 +39,8 @@ AssessedRows::AssessedRows(const Communicator& comm, const Dataset& data, const 
   rows = sample_rows(comm, data.table.share, data.labels.failed, data.problem.has_windows ? 8192 : 131072);
   const RowSubset subset(comm, data.table.share, rows);
   table = subset.take_columns(data.table);
-  if (report == nullptr) return;
   tools = subset.take(data.labels.tools);
-  sample = make_report_sample(comm, data, *report, std::nullopt);
+  if (report != nullptr) sample = make_report_sample(comm, data, *report, std::nullopt);
 }
 
 TrainingFit assess_training(const Communicator& comm, const Dataset& data, AssessedRows rows,
@@ -56,9 +55,10 @@ TrainingFit assess_training(const Communicator& comm, const Dataset& data, Asses
   const auto settings = pipeline.candidate.settings<ClassSettings>();
   const LearnerTraits traits = pipeline.candidate.traits();
   const Scoring scoring{.quantile = traits.quantile};
-  const Predictions predictions =
+  Predictions predictions =
       has_windows ? pipeline.bounds.clip(predict_from_windows(comm, pipeline, problem, data.table, rows.rows))
                   : predict(pipeline, table);
+  ToolFollower(comm, pipeline.course(), problem, table, labels.present, &rows.tools).apply(predictions[0]);
   Errors errors = measure_errors(comm, scored, predictions, settings, labels.present, scoring);
   if (!rows.sample) return {errors.metrics(scoring)};
 
@@ -75,6 +75,13 @@ TrainingFit assess_training(const Communicator& comm, const Dataset& data, Asses
   SamplePredictions on_sample =
       has_windows ? scorer.score(predict_sample_from_windows(comm, data.table, pipeline, fit.sample))
                   : scorer.score_stages(std::array{traits.rounds}).front();
+  if (pipeline.filter) {
+    const Labels& own = fit.sample.labels;
+    Buffer<double> filtered(on_sample.predictions.begin(), on_sample.predictions.end());
+    ToolFollower(Communicator::self(), pipeline.course(), problem, fit.sample.table, all, &own.tools)
+        .apply(filtered);
+    on_sample.predictions.assign(filtered.begin(), filtered.end());
+  }
   on_sample.add_row_errors(comm, scored, labels.present, predictions, settings, errors);
   on_sample.add_to(fit.diagnostics, all);
   fit.diagnostics.curves = std::move(errors.curves);

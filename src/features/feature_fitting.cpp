@@ -183,6 +183,12 @@ void FeatureSettings::bind(const ParameterBinder& bind) {
   bind(pca, {.name = "pca",
              .help = "replaces the scaled numeric features by this many principal components or, below 1, by "
                      "those that hold this share of their variance. 0 is off"});
+  bind(screening, {.name = "screening",
+                   .help = "keeps only the terms whose rank correlation with the label within a tool is at "
+                           "least this share of the strongest one's. 0 is off",
+                   .maximum = 1,
+                   .needs = {{"task", {"regression"}}},
+                   .is_after_version_1 = true});
 }
 
 FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,

@@ -112,6 +112,15 @@ Design FeatureMap::apply(const Table& table) const {
   return design;
 }
 
+Design FeatureMap::mix(const Design& plain) const {
+  Design design{.share = plain.share};
+  design.offsets = plain.offsets;
+  Layout layout = lay_out(*this, nullptr);
+  layout.features = plain.features;
+  design.features = final_features(*this, std::move(layout), plain.share.rows, design.computed);
+  return design;
+}
+
 std::vector<std::pair<std::string, std::int64_t>> count_filled(const Communicator& comm,
                                                                const FeatureMap& map, const Table& table,
                                                                const RowMask& rows,

@@ -15,11 +15,11 @@ namespace wearcast {
 namespace {
 
 bool is_factor(const Expression& expression) {
-  return expression.is_call("factor") || expression.is_call("as.factor");
+  return expression.is_call("factor") || expression.is_call("as.factor") || expression.is_call("relevel");
 }
 
 const Expression& inside_factor(const Expression& expression) {
-  return is_factor(expression) ? inside_factor(expression.arguments.front()) : expression;
+  return is_factor(expression) ? inside_factor(*expression.argument("x")) : expression;
 }
 
 /// Makes a category whose levels are this rank's distinct numbers, in order of appearance.
@@ -69,6 +69,19 @@ std::vector<std::string> distinct_numbers(const Communicator& comm, const Variab
   return levels;
 }
 
+/// The first level is the baseline of a linear model.
+void put_reference_first(Variable& variable) {
+  const Expression& reference = *variable.expression.argument("ref");
+  const std::string name = reference.kind == Expression::Kind::text ? reference.name : reference.to_string();
+  const auto position = find_name(variable.levels, name);
+  if (!position) {
+    throw input_error("{}: the training rows have no level \"{}\". They have {}.",
+                      variable.expression.title(), name, list_names(variable.levels));
+  }
+  const auto level = variable.levels.begin() + static_cast<std::ptrdiff_t>(*position);
+  std::rotate(variable.levels.begin(), level, level + 1);
+}
+
 void fit_levels(const Communicator& comm, const Table& table, const RowMask& rows, std::size_t most_levels,
                 Variable& variable) {
   const Expression& inner = inside_factor(variable.expression);
@@ -84,6 +97,7 @@ void fit_levels(const Communicator& comm, const Table& table, const RowMask& row
   std::vector<std::string> levels(kept.size());
   std::ranges::transform(kept, levels.begin(), [&](std::size_t level) { return variable.levels[level]; });
   variable.levels = std::move(levels);
+  if (variable.expression.is_call("relevel")) put_reference_first(variable);
 }
 
 /// The next orthogonal polynomial, before it is divided by its norm.

@@ -13,7 +13,10 @@ Family logistic_family();
 Family aft_family();
 Family tree_family();
 Family forest_family();
+Family extra_trees_family();
 Family boosting_family();
+Family kernel_family();
+Family blend_family();
 std::vector<Family> network_families(bool forecasts);
 /// Those that are no networks.
 std::vector<Family> forecaster_families();

@@ -56,6 +56,27 @@ void LabelSettings::bind(const ParameterBinder& bind) {
                 "drop leaves them out, and failed takes them as failures",
         .choices = {"auto", "correct", "drop", "failed"},
         .needs = {{"event"}}});
+  const std::vector<Condition> in_regression{{"task", {"regression"}}};
+  const std::vector<Condition> with_labels{{"task", {"regression", "classification"}}};
+  bind(monotone_filter, {.name = "monotone-filter",
+                         .help = "keeps a tool's predictions from falling, as wear never does. With auto, it "
+                                 "is used if the training labels rise within every tool",
+                         .choices = {"auto", "on", "off"},
+                         .needs = in_regression,
+                         .is_after_version_1 = true});
+  bind(planned_cost, {.name = "planned-cost",
+                      .help = "the cost of changing a tool before it fails. With the cost of a failure, it "
+                              "gives the cheapest alert threshold. That takes five more fits",
+                      .needs = with_labels,
+                      .is_after_version_1 = true});
+  bind(failure_cost, {.name = "failure-cost",
+                      .help = "the whole cost of a tool that fails in service, with its change",
+                      .needs = with_labels,
+                      .is_after_version_1 = true});
+  bind(wear_limit, {.name = "wear-limit",
+                    .help = "for those costs with a label of wear: the wear at which a tool counts as failed",
+                    .needs = {{"failure-cost"}},
+                    .is_after_version_1 = true});
 }
 
 std::optional<Task> task_implied(const std::string& name, std::string_view value) {
@@ -88,6 +109,8 @@ std::unique_ptr<Learner> Candidate::learner() const {
 
 Candidate Candidate::settled(const Problem& problem) const {
   check_task(*this, problem.task);
+  if (problem.roles.has_partly_seen_lives() && !family->takes_partly_seen_lives)
+    throw input_error("[[entry-age]] and [[failed-after]] need [[model aft]], and this is {}.", family->name);
   Candidate result = *this;
   const auto write = ParameterBinder::writing(result.parameters);
 

@@ -68,7 +68,7 @@ std::deque<Family>& registered_families() {
   static std::deque<Family> all = [] {
     std::deque<Family> built_in;
     for (const auto make : {linear_family, glm_family, logistic_family, tree_family, forest_family,
-                            boosting_family, aft_family})
+                            extra_trees_family, boosting_family, aft_family, kernel_family, blend_family})
       built_in.push_back(with_parameters(make()));
     for (const auto& group : {network_families(false), forecaster_families(), network_families(true)})
       std::ranges::transform(group, std::back_inserter(built_in), with_parameters);

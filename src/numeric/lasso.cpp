@@ -10,8 +10,9 @@ namespace {
 /// A quadratic with the lasso penalty, and a point that moves towards its minimum.
 class LassoModel {
  public:
-  LassoModel(const Square& hessian, std::span<const double> weights, const Evaluation& at)
-      : hessian_(hessian), weights_(weights), point_(at.point), gradient_(at.gradient) {}
+  LassoModel(const Square& hessian, std::span<const double> weights, std::span<const int> signs,
+             const Evaluation& at)
+      : hessian_(hessian), weights_(weights), signs_(signs), point_(at.point), gradient_(at.gradient) {}
 
   /// Coordinate descent finds out which elements are 0, but is slow on correlated ones. So a linear system
   /// gives the others.
@@ -26,6 +27,10 @@ class LassoModel {
   }
 
  private:
+  bool has_wrong_sign(std::size_t j, double value) const { return !signs_.empty() && signs_[j] * value < 0; }
+  /// Whether the element can stay at 0 while its slope is not 0.
+  bool can_stick(std::size_t j) const { return weights_[j] > 0 || (!signs_.empty() && signs_[j] != 0); }
+
   void move(std::size_t j, double value) {
     if (value == point_[j]) return;
     add_scaled(gradient_, value - point_[j], hessian_.row(j));
@@ -43,14 +48,16 @@ class LassoModel {
       for (std::size_t j = 0; j < point_.size(); ++j) {
         const double unshrunk = point_[j] * hessian_(j, j) - gradient_[j];
         const double value =
-            std::copysign(std::max(0.0, std::abs(unshrunk) - weights_[j]), unshrunk) / hessian_(j, j);
-        if (weights_[j] > 0 && (value <=> 0.0) != (point_[j] <=> 0.0)) quiet_sweeps = 0;
+            has_wrong_sign(j, unshrunk)
+                ? 0
+                : std::copysign(std::max(0.0, std::abs(unshrunk) - weights_[j]), unshrunk) / hessian_(j, j);
+        if (can_stick(j) && (value <=> 0.0) != (point_[j] <=> 0.0)) quiet_sweeps = 0;
         move(j, value + 0.0);
       }
     }
   }
 
-  bool is_held(std::size_t j) const { return point_[j] == 0 && weights_[j] > 0; }
+  bool is_held(std::size_t j) const { return point_[j] == 0 && can_stick(j); }
 
   /// Goes to the minimum under the present signs. An element that reaches 0 on the way stays there.
   void solve_for_nonzeros() {
@@ -85,7 +92,7 @@ class LassoModel {
     for (std::size_t i = 0; i < free.size(); ++i) {
       const std::size_t j = free[i];
       step[i] *= is_held(j) ? 0 : scales[i];
-      if (weights_[j] == 0 || !(step[i] / point_[j] * share < -1)) continue;
+      if (!can_stick(j) || !(step[i] / point_[j] * share < -1)) continue;
       share = -point_[j] / step[i];
       first_zero = i;
     }
@@ -96,13 +103,16 @@ class LassoModel {
 
   bool zeros_are_optimal() const {
     for (std::size_t j = 0; j < point_.size(); ++j) {
-      if (is_held(j) && std::abs(gradient_[j]) > weights_[j] * (1 + 1e-9)) return false;
+      if (is_held(j) && !has_wrong_sign(j, -gradient_[j]) &&
+          std::abs(gradient_[j]) > weights_[j] * (1 + 1e-9))
+        return false;
     }
     return true;
   }
 
   const Square& hessian_;
   std::span<const double> weights_;
+  std::span<const int> signs_;
   std::vector<double> point_;
   std::vector<double> gradient_;
 };
@@ -151,13 +161,15 @@ void update_bfgs(Square& hessian, const Evaluation& from, const Evaluation& to) 
 }  // namespace
 
 Minimum minimize_with_lasso(const Objective& objective, std::span<const double> weights, Square hessian,
-                            std::vector<double> start, const StoppingRule& rule, const Observer& observer) {
+                            std::vector<double> start, const StoppingRule& rule, const Observer& observer,
+                            std::span<const int> signs) {
+  for (std::size_t j = 0; j < signs.size(); ++j) start[j] = signs[j] * start[j] < 0 ? 0 : start[j];
   Minimum minimum{evaluate(objective, std::move(start)), Status::not_finite};
   Evaluation& at = minimum.at;
   if (!at.is_finite()) return minimum;
   const auto finish = [&](Status status) { return Minimum{std::move(at), status, minimum.iterations}; };
   for (bool may_continue = true;; may_continue = observer(++minimum.iterations, rule.max_iterations)) {
-    std::vector<double> target = LassoModel(hessian, weights, at).solve();
+    std::vector<double> target = LassoModel(hessian, weights, signs, at).solve();
     const std::vector<double> step = difference(target, at.point);
     const double length = std::sqrt(std::abs(dot(step, multiply(hessian, step))));
     if (length <= std::max(rule.tolerance, rule.noise)) {

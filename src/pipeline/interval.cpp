@@ -9,17 +9,37 @@
 
 namespace wearcast {
 
-std::pair<double, double> Interval::around(double prediction) const {
-  if (std::isnan(prediction)) return {prediction, prediction};
-  const auto after =
-      static_cast<std::size_t>(std::ranges::upper_bound(predictions, prediction) - predictions.begin());
+double interpolate(std::span<const double> xs, std::span<const double> ys, double x) {
+  const auto after = static_cast<std::size_t>(std::ranges::upper_bound(xs, x) - xs.begin());
   const std::size_t low = after - std::min<std::size_t>(after, 1);
-  const std::size_t high = std::min(after, predictions.size() - 1);
-  const double share =
-      low == high ? 0 : (prediction - predictions[low]) / (predictions[high] - predictions[low]);
-  const auto reach = [&](const std::vector<double>& at) { return at[low] + share * (at[high] - at[low]); };
-  return {std::min(prediction, std::clamp(prediction - reach(below), least, most)),
-          std::max(prediction, std::clamp(prediction + reach(above), least, most))};
+  const std::size_t high = std::min(after, xs.size() - 1);
+  const double share = low == high ? 0 : (x - xs[low]) / (xs[high] - xs[low]);
+  return ys[low] + share * (ys[high] - ys[low]);
+}
+
+RowStage RowStages::operator[](std::size_t row) const {
+  RowStage stage;
+  if (!ages.empty()) stage.age = ages[row];
+  if (!rows_since_measurement.empty()) stage.rows_since_measurement = rows_since_measurement[row];
+  return stage;
+}
+
+std::pair<double, double> Interval::around(double prediction, RowStage stage) const {
+  if (std::isnan(prediction)) return {prediction, prediction};
+  double lower = prediction - interpolate(predictions, below, prediction);
+  double upper = prediction + interpolate(predictions, above, prediction);
+  if (!std::isnan(stage.rows_since_measurement) && !distances.empty()) {
+    const auto band = std::lower_bound(distances.begin(), distances.end() - 1, stage.rows_since_measurement);
+    const double reach = reaches[static_cast<std::size_t>(band - distances.begin())];
+    lower = prediction - reach;
+    upper = prediction + reach;
+  } else if (cap) {
+    const bool knows_age = !cap->ages.empty() && !std::isnan(stage.age);
+    if (prediction >= (knows_age ? interpolate(cap->ages, cap->by_age, stage.age) : cap->least_prediction))
+      upper = most;
+  }
+  return {std::min(prediction, std::clamp(lower, least, most)),
+          std::max(prediction, std::clamp(upper, least, most))};
 }
 
 std::string Interval::caveat() const {

@@ -27,14 +27,21 @@ Json limits_json(const Pipeline& pipeline) {
                              {"column", name_or_null(supported->column)},
                              {"from_first_row", supported->from_first_row}};
   }
+  if (const auto& filter = pipeline.filter)
+    json["monotone_filter"] = {{"label_range", filter->label_range},
+                               {"rows_per_tool", filter->rows_per_tool}};
+  if (pipeline.replacement) json["replacement"] = pipeline.replacement->to_json();
   return json;
 }
 
 void add_model_keys(const Pipeline& pipeline, Json own, Json& json) {
   // The keys that only some models' files or results have, or that are added later.
   constexpr std::string_view kOtherKeys =
-      " adjustment checksum class_variable classes components conditions failure_times forecast_interval"
-      " held_out horizon inputs interval latest_start notes offsets one_series repeated_times resample"
+      " adjustment checksum class_variable classes components conditions drift entry_age failed_after "
+      "failure_times forecast_interval"
+      " held_out horizon inputs interval latest_start monotone_filter notes offsets one_series "
+      "plausible_measurements "
+      "repeated_times replacement resample"
       " row_hashes rows sampling_steps scored_rows several_lives short_windows signal_scales signals"
       " supported_age text_inputs time_columns training warnings ";
   for (auto& [key, value] : own.get_ref<Json::object_t&>()) {

@@ -15,12 +15,34 @@
 #include "wearcast/dataset/forecast.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/features/rounding.hpp"
+#include "wearcast/models/trends.hpp"
 #include "wearcast/pipeline/anomalies.hpp"
 #include "wearcast/pipeline/windows.hpp"
 #include "wearcast/table/row_subset.hpp"
 
 namespace wearcast {
 namespace {
+
+/// The terms that have a feature whose trend is at least this share of the strongest.
+std::vector<Expression> strongest_terms(const Communicator& comm, const Dataset& data, const Terms& terms,
+                                        const RowMask& training, double share) {
+  const FeatureMap map = fit_features(comm, data.table, terms, training, Encoding::categories, {});
+  const Design design = map.apply(data.table);
+  const RowMask known = both(training, data.labels.failed);
+  const std::vector<std::size_t> strong = strongest_features(
+      feature_trends(
+          comm,
+          {.design = design, .labels = {data.labels.values}, .rows = known, .tools = &data.labels.tools}),
+      share);
+  std::vector<Expression> kept;
+  std::size_t first = 0;
+  for (const FittedTerm& term : map.terms) {
+    const auto next = std::ranges::lower_bound(strong, first);
+    first += term.steps.size();
+    if (next != strong.end() && *next < first) kept.push_back(term.expression());
+  }
+  return kept;
+}
 
 void fit_features_of(const Communicator& comm, const Dataset& data, const RowMask& training, bool intercept,
                      Pipeline& pipeline) {
@@ -34,8 +56,11 @@ void fit_features_of(const Communicator& comm, const Dataset& data, const RowMas
         {WarningKind::rounding_noise,
          fmt::format("Left out as constant but for rounding errors: {}.", list_names(noise)),
          list_names(noise)});
+  const auto settings = pipeline.candidate.settings<FeatureSettings>();
+  if (settings.screening > 0)
+    terms.features = strongest_terms(comm, data, terms, training, settings.screening);
   pipeline.features = fit_features(comm, data.table, terms, training, pipeline.candidate.family->encoding,
-                                   pipeline.candidate.settings<FeatureSettings>(), intercept);
+                                   settings, intercept);
   // As it is after loading, so that scoring asks for the same columns.
   pipeline.problem.terms.features = std::move(terms.features);
 }
@@ -53,6 +78,10 @@ Warnings describe_training_rows(const Communicator& comm, const Dataset& data, c
   if (problem.task != Task::anomaly)
     pipeline.drift = DriftCheck::fit(comm, data, tools, rows, *pipeline.input_ranges);
   pipeline.row_hashes = hash_training_rows(comm, problem, data.table, tools, rows);
+  if (problem.task == Task::regression) {
+    const Moments seen = moments(comm, data.labels.values, rows);
+    pipeline.plausible_measurements = plausible_measurements(seen.minimum, seen.maximum);
+  }
   const Expression& label = problem.terms.label;
   Warnings warnings;
   if (std::isfinite(pipeline.bounds.most) && !problem.label_bounds && !label.is_call("pmin") &&
@@ -130,7 +159,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
     throw input_error("The data was loaded without the windows that {} needs.", candidate.family->name);
   if (problem.has_windows && !pipeline.candidate.has_windows()) drop_windows(pipeline.problem);
 
-  const CensoredRows censored = pipeline.candidate.settings<LabelSettings>().censored;
+  const auto label_settings = pipeline.candidate.settings<LabelSettings>();
+  const CensoredRows censored = label_settings.censored;
   const RowMask labelled = both(rows, labels.present);
   RowMask training = censored == CensoredRows::drop ? both(rows, labels.failed) : labelled;
   const RowMask& failed = censored == CensoredRows::failed ? labels.present : labels.failed;
@@ -140,6 +170,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                       candidate.family->name);
   const bool estimates_labels = !traits.models_lives && known_rows < count_rows(comm, training);
   pipeline.bounds = fit_label_bounds(comm, data, labelled);
+  if (const FilterUse use = label_settings.monotone_filter; use != FilterUse::off)
+    pipeline.filter = MonotoneFilter::fit(comm, data, labelled, use == FilterUse::on);
   pipeline.signal_scales = signal_scales(comm, problem, table, labelled);
 
   const RowMask watched_or_trained = traits.early_stopping ? training : RowMask();
@@ -162,10 +194,14 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
                     .classes = problem.class_count(),
                     .failed = traits.models_lives ? &exact : &failed,
                     .tools = &labels.tools,
-                    .has_groups = tool_source(table, problem.roles) == ToolSource::columns};
+                    .has_groups = tool_source(table, problem.roles) == ToolSource::columns,
+                    .is_screened = pipeline.candidate.settings<FeatureSettings>().screening > 0};
   const std::vector<Moments> feature_moments = std::exchange(pipeline.features.training_moments, {});
   examples.feature_moments = feature_moments;
   if (candidate.family->uses_order) examples.order = order_of(comm, table, problem.roles);
+  if (!problem.roles.entry_age.empty()) examples.entry_ages = table.column(problem.roles.entry_age).values;
+  if (!problem.roles.failed_after.empty())
+    examples.failed_after = table.column(problem.roles.failed_after).values;
   ComputedColumns computed;
   if (estimates_labels)
     examples.labels = {keep(estimate_censored_labels(comm, data, examples, pipeline, life_models), computed)};

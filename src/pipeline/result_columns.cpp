@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "wearcast/core/error.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/dataset/preparation.hpp"
 #include "wearcast/pipeline/life_curves.hpp"
@@ -41,6 +42,29 @@ void add_lives(const Pipeline& pipeline, const Table& table, const Extras& extra
     columns.push_back(quantiles(fmt::format("quantile_{}", probability), probability));
 }
 
+/// How well the training rows fix the median and the quantiles, by the delta method on the log of the life.
+void add_confidence(const Pipeline& pipeline, const Table& table, const Extras& extras,
+                    const Buffer<double>& medians, std::vector<Column>& columns) {
+  const LifeCurves curves = LifeCurves::of(pipeline);
+  const Design design = pipeline.features.apply(table);
+  const double width = quantile_of(Distribution::normal, (1 + extras.confidence) / 2);
+  const auto add = [&](const std::string& name, double probability) {
+    const std::optional<Buffer<double>> errors =
+        pipeline.model->log_life_errors(design, quantile_of(curves.distribution, probability));
+    if (!errors)
+      throw input_error(
+          "[[confidence]] needs an aft model with standard errors. Train one without a penalty, principal "
+          "components or constraints.");
+    for (const auto& [end, sign] : {std::pair("_lower", -1), {"_upper", 1}}) {
+      columns.push_back(column_of(name + end, table, [&, factor = sign * width](std::size_t row) {
+        return curves.quantile(medians[row] * portable_exp(factor * (*errors)[row]), 0, probability);
+      }));
+    }
+  };
+  add("confidence", 0.5);
+  for (const double probability : extras.quantiles) add(fmt::format("quantile_{}", probability), probability);
+}
+
 void add_features(const Pipeline& pipeline, const Table& table, std::vector<Column>& columns) {
   const Design design = pipeline.features.apply(table);
   for (const Feature& feature : design.features)
@@ -49,28 +73,34 @@ void add_features(const Pipeline& pipeline, const Table& table, std::vector<Colu
 }
 
 std::vector<Column> label_results(const Pipeline& pipeline, const Table& table, const Extras& extras,
-                                  const Predictions& unclipped) {
+                                  const Predictions& unclipped, const RowStages& stages) {
   std::vector<Column> columns = prediction_columns(pipeline, pipeline.bounds.clip(unclipped));
   if (pipeline.interval && extras.age.empty()) {
-    const auto ends = [&](std::size_t row) { return pipeline.interval->around(columns[0].values[row]); };
+    const auto ends = [&](std::size_t row) {
+      return pipeline.interval->around(columns[0].values[row], stages[row]);
+    };
     columns.push_back(column_of("lower", table, [&](std::size_t row) { return ends(row).first; }));
     columns.push_back(column_of("upper", table, [&](std::size_t row) { return ends(row).second; }));
   }
   if (!extras.quantiles.empty() || !extras.age.empty())
     add_lives(pipeline, table, extras, unclipped[0], columns);
+  if (extras.confidence > 0) add_confidence(pipeline, table, extras, unclipped[0], columns);
+  if (!extras.measured.empty())
+    columns.push_back(column_of("rows_since_measurement", table,
+                                [&](std::size_t row) { return stages[row].rows_since_measurement; }));
   return columns;
 }
 
 }  // namespace
 
 std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
-                                   Predictions unclipped) {
+                                   Predictions unclipped, const RowStages& stages) {
   const Problem& problem = pipeline.problem;
   std::vector<Column> columns =
       problem.task == Task::forecast
           ? forecast_results(problem, pipeline.forecast_interval, parse_limits(problem, extras.limits), table,
                              std::move(unclipped))
-          : label_results(pipeline, table, extras, unclipped);
+          : label_results(pipeline, table, extras, unclipped, stages);
   if (const Column* partial = table.find(derived::kPartial))
     columns.push_back({"partial_history", partial->values});
   if (extras.features) add_features(pipeline, table, columns);
@@ -78,10 +108,11 @@ std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table,
 }
 
 bool is_further_result(const std::string& name) {
-  constexpr std::array kPrefixes{"probability_", "quantile_",    "prediction_", "lower_",
-                                 "upper_",       "steps_until_", kFeaturePrefix};
+  constexpr std::array kPrefixes{"probability_", "quantile_",   "prediction_",   "lower_",      "upper_",
+                                 "steps_until_", "confidence_", "contribution_", kFeaturePrefix};
   return name == "lower" || name == "upper" || name == "mean" || name == "partial_history" ||
-         name == "flags" || name == "alarm" || name == "cause" ||
+         name == "flags" || name == "alarm" || name == "cause" || name == "prediction" ||
+         name == "standard_error" || name == "class" || name == "rows_since_measurement" ||
          std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 

@@ -117,6 +117,16 @@ bool WindowedExamples::keep_rows_to_learn_from(const Communicator& comm, const P
 
 Predictions predict_from_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
                                  const Table& table, std::span<const std::size_t> rows) {
+  return compute_from_windows(comm, pipeline, problem, table, rows, [&](const Design& design) {
+    Predictions predictions = pipeline.model->predict(design, nullptr);
+    check_outputs(pipeline, design.windows.size(), predictions);
+    return predictions;
+  });
+}
+
+Predictions compute_from_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
+                                 const Table& table, std::span<const std::size_t> rows,
+                                 const std::function<Predictions(const Design&)>& compute) {
   const std::unique_ptr<LinedUpRows> lined_up = line_up(comm, pipeline, problem, table);
   const Design design = windowed_design(pipeline, *lined_up, pipeline.features.apply(table));
   Buffer<double> identities(table.share.rows, kMissing);
@@ -129,8 +139,7 @@ Predictions predict_from_windows(const Communicator& comm, const Pipeline& pipel
   }
   std::erase_if(identities, is_missing);
 
-  Predictions predictions = pipeline.model->predict(design.with_windows(windows), nullptr);
-  check_outputs(pipeline, windows.size(), predictions);
+  Predictions predictions = compute(design.with_windows(windows));
   const Series in_input_order(comm, Buffer<double>(windows.size(), 0.0), 1, identities);
   const Share sorted = Share::holding(in_input_order.rows(), comm);
   for (Buffer<double>& output : predictions)

@@ -12,8 +12,9 @@ std::vector<const FamilyResult*> ranked_families(const Study& study) {
   for (const FamilyResult& family : study.families) {
     if (family.winner) families.push_back(&family);
   }
-  std::ranges::stable_sort(families, {},
-                           [&](const FamilyResult* family) { return study.rank_of(family->best()); });
+  std::ranges::stable_sort(families, {}, [&](const FamilyResult* family) {
+    return std::pair(family->family != study.best.family, study.rank_of(family->best()));
+  });
   return families;
 }
 
@@ -48,7 +49,9 @@ Comparison compare(const CandidateResult& first, const CandidateResult& second, 
   const auto [count, mean, sd] = comparison.shortfall;
   if (count < 2) return comparison;
   const auto folds = static_cast<double>(count);
-  const double error = sd * std::sqrt(1 / folds + 1 / (folds - 1));
+  const double per_split = folds / static_cast<double>(std::max<std::size_t>(1, first.repeats.size()));
+  // A single split of training and validation rows is taken as one of five folds.
+  const double error = sd * std::sqrt(1 / folds + 1 / (per_split > 1 ? per_split - 1 : 4));
   comparison.p_value = error > 0 ? student_p_value(mean / error, folds - 1) : mean == 0 ? 1 : 0;
   return comparison;
 }

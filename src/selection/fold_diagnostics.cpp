@@ -1,19 +1,21 @@
 #include "fold_diagnostics.hpp"
 
+#include <utility>
+
 namespace wearcast {
 
 FoldDiagnostics::FoldDiagnostics(const FitContext& context, const Pipeline& pipeline, double part,
                                  std::span<const std::size_t> limits)
-    : context_(context) {
+    : context_(context), settings_(pipeline.candidate.settings<ClassSettings>()) {
   if (context.sample == nullptr) return;
   const ReportSample& sample = *context.sample;
   scorer_.emplace(SampleScorer{sample, pipeline, training_rows(sample.parts, part, context.forward),
                                held_out_rows(sample.parts, part), context.scoring, context.metric});
   if (pipeline.model->improves_by_round()) {
     by_stage_ = scorer_->score_stages(limits);
-    return;
   }
-  own_rows_ = sample.rows_in(context.data.table.share);
+  takes_rows_ = by_stage_.empty() || pipeline.course(context.scoring.measure_every).any();
+  if (takes_rows_) own_rows_ = sample.rows_in(context.data.table.share);
 }
 
 RowMask FoldDiagnostics::wanted_rows(RowMask held_out) const {
@@ -23,19 +25,17 @@ RowMask FoldDiagnostics::wanted_rows(RowMask held_out) const {
 
 void FoldDiagnostics::record(const RowMask& held_out, const Predictions& predictions, const Errors& errors,
                              std::vector<SamplePredictions>& records) const {
-  if (!scorer_) return;
-  if (by_stage_.empty()) {
+  SamplePredictions record = by_stage_.empty() ? SamplePredictions() : by_stage_[records.size()];
+  if (scorer_ && takes_rows_) {
     Predictions gathered;
     for (const Buffer<double>& output : predictions) {
       const std::vector<double> values = gather_rows(context_.comm, output, own_rows_);
       gathered.emplace_back(values.begin(), values.end());
     }
-    records.push_back(scorer_->score(gathered));
-  } else {
-    records.push_back(by_stage_[records.size()]);
+    record.rounds = std::exchange(record, scorer_->score(gathered)).rounds;
   }
-  records.back().add_row_errors(context_.comm, context_.data, held_out, predictions,
-                                scorer_->pipeline.candidate.settings<ClassSettings>(), errors);
+  record.add_row_errors(context_.comm, context_.data, held_out, predictions, settings_, errors);
+  records.push_back(std::move(record));
 }
 
 }  // namespace wearcast

@@ -4,8 +4,8 @@
 
 namespace wearcast {
 
-/// Records one fold's predictions on the report's sample of rows, if there is to be a report. It refers to
-/// its arguments.
+/// Records one fold's errors by tool and, if there is to be a report, its predictions on the report's sample
+/// of rows. It refers to its arguments.
 class FoldDiagnostics {
  public:
   /// `limits` are the rounds of each candidate of the series.
@@ -20,11 +20,14 @@ class FoldDiagnostics {
 
  private:
   const FitContext& context_;
+  ClassSettings settings_;
   std::optional<SampleScorer> scorer_;
   /// Boosting predicts the sample on its own, since its many rounds would be slow on all held-out rows.
   std::vector<SamplePredictions> by_stage_;
   /// Other models predict this rank's rows of the sample along with the held-out ones, since preparing a
   /// forest for scoring takes longer than scoring the sample.
+  /// So does a model whose predictions depend on the tool's earlier ones.
+  bool takes_rows_ = false;
   std::vector<std::size_t> own_rows_;
 };
 

@@ -40,6 +40,8 @@ struct Context {
       if (problem.task != Task::classification) json["fold_rmse"].push_back(fold["rmse"]);
       json["fold_scores"].push_back(fold[study.ranked_by->name]);
     }
+    for (const Scores& repeat : result.repeats)
+      json["repeat_scores"].push_back(repeat[study.ranked_by->name]);
     return json;
   }
 };
@@ -88,6 +90,18 @@ Json runner_up_json(const Study& study) {
           {"really_worse", comparison.is_really_worse()}};
 }
 
+void add_further_validation(const Context& context, Json& json) {
+  const Study& study = context.study;
+  if (!study.nested_choices.empty()) {
+    json["nested"] = context.validation(study.nested);
+    for (const Candidate& choice : study.nested_choices)
+      json["nested"]["choices"].push_back(
+          {{"model", choice.family->name}, {"parameters", wearcast::json_of(choice.parameters)}});
+  }
+  for (const auto& [tools, result] : study.learning_curve)
+    json["learning_curve"].emplace_back(Json{{"tools", tools}}).update(context.validation(result));
+}
+
 Json split_json(const Split& split) {
   const auto fold_json = [&](const Fold& fold) {
     return Json{
@@ -130,6 +144,13 @@ void add_alarms(const Alarms& alarms, Json& json) {
 Json json_of(const Metrics& metrics, const Problem& problem) {
   Json json = json_of(metrics.scores);
   json["rows"] = metrics.rows;
+  if (const auto& range = metrics.confidence) {
+    json["confidence"] = {{"metric", range->metric},
+                          {"level", Confidence::kLevel},
+                          {"lower", range->lower},
+                          {"upper", range->upper},
+                          {"tools", range->tools}};
+  }
   if (problem.task == Task::anomaly) add_alarms(metrics.alarms, json);
   if (metrics.forecasts.rows > 0) add_forecast_errors(metrics.forecasts, problem, json);
   for (std::size_t k = 0; k < metrics.by_class.size(); ++k) {
@@ -152,6 +173,10 @@ Json study_results(const Study& study, const Dataset& data, const Split& split) 
   json.update(json_of(data.problem));
   json["rows"] = json_of(data.labels.counts);
   json["validation"] = split_json(split);
+  if (study.measure_every > 0) json["validation"]["measure_every"] = study.measure_every;
+  if (study.is_blend_preferred) json["blend_preferred"] = true;
+  if (study.replacement) json["replacement"] = study.replacement->to_json();
+  add_further_validation(context, json);
   json["runner_up"] = runner_up_json(study);
   json["baseline"] = context.validation(study.baseline);
   json["baseline"]["test"] = context.scores(study.baseline_test);

@@ -33,8 +33,10 @@ std::vector<std::size_t> Scheduler::unfinished(const std::vector<Job>& jobs, std
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     if (const auto result = checkpoint_.take_result(jobs[job].name)) {
       Trial trial = Trial::from_bytes(*result);
-      // Its model file would have no bounds, and its scores would leave censored rows out.
-      if (trial.is_of_version_1 && (!trial.model.empty() || all_ranks_.scoring.censoring)) continue;
+      // Its model file would have no bounds, and its scores would leave censored rows out or lack the filter.
+      if (trial.is_of_version_1 &&
+          (!trial.model.empty() || all_ranks_.scoring.censoring || all_ranks_.has_rising_labels))
+        continue;
       trials[job] = std::move(trial);
       finished[job] = 1;
     }

@@ -5,10 +5,17 @@
 #include <numeric>
 #include <set>
 
+#include "baseline.hpp"
+#include "choice.hpp"
+#include "further_splits.hpp"
+#include "learning_curve.hpp"
+#include "replacement_costs.hpp"
 #include "study_run.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/dataset/adjusted_history.hpp"
 #include "wearcast/dataset/forecast.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+#include "wearcast/selection/comparison.hpp"
 #include "wearcast/selection/grid.hpp"
 #include "wearcast/selection/sizing.hpp"
 
@@ -35,117 +42,6 @@ std::vector<CandidateResult> blank_results(const Communicator& world, const Data
     result.failure = *failure;
   }
   return results;
-}
-
-/// Rank 0's choice among results, on every rank. Of equal ones, the first wins.
-std::optional<std::size_t> choose(const Communicator& world, const Study& study,
-                                  const std::vector<const CandidateResult*>& results) {
-  std::int64_t best = -1;
-  for (std::size_t i = 0; world.is_root() && i < results.size(); ++i) {
-    if (results[i] == nullptr || !results[i]->failure.empty()) continue;
-    if (best < 0 || study.rank_of(*results[i]) < study.rank_of(*results[static_cast<std::size_t>(best)]))
-      best = static_cast<std::int64_t>(i);
-  }
-  world.max({&best, 1});
-  return best < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(best));
-}
-
-std::vector<FamilyResult> pick_winners(const Communicator& world, const Study& study,
-                                       std::vector<CandidateResult> results) {
-  std::vector<FamilyResult> families;
-  for (CandidateResult& result : results) {
-    if (families.empty() || families.back().family != result.candidate.family)
-      families.push_back({result.candidate.family});
-    families.back().candidates.push_back(std::move(result));
-  }
-  for (FamilyResult& family : families) {
-    std::vector<const CandidateResult*> entrants;
-    entrants.reserve(family.candidates.size());
-    for (const CandidateResult& result : family.candidates) entrants.push_back(&result);
-    family.winner = choose(world, study, entrants);
-  }
-  return families;
-}
-
-Candidate pick_best(const Communicator& world, const Study& study) {
-  const std::vector<FamilyResult>& families = study.families;
-  std::vector<const CandidateResult*> winners;
-  winners.reserve(families.size());
-  for (const FamilyResult& family : families)
-    winners.push_back(family.winner ? &family.candidates[*family.winner] : nullptr);
-  if (const auto best = choose(world, study, winners)) return winners[*best]->candidate;
-
-  const auto& first = families.front().candidates;
-  const auto failed =
-      std::ranges::find_if(first, [](const CandidateResult& result) { return !result.failure.empty(); });
-  std::string reason = failed == first.end() ? "" : failed->failure;
-  world.broadcast(reason);
-  throw input_error("No candidate could be fitted. {}", reason);
-}
-
-Errors baseline_errors(const FitContext& context, const Metric& metric, double part) {
-  const auto& [problem, table, labels] = context.data;
-  Predictions predictions;
-  for (const double value : baseline_prediction(
-           context.comm, problem, labels, training_rows(context.parts, part, context.forward),
-           metric.name == "pinball" ? context.scoring : Scoring{.censoring = context.scoring.censoring}))
-    predictions.emplace_back(context.parts.size(), value);
-  Errors errors = measure_errors(context.comm, context.data, predictions, {},
-                                 held_out_rows(context.parts, part), context.scoring);
-  // A constant ranks nothing. That it is lowest in the folds with most of a class must not count against it.
-  for (auto& curve : errors.curves) {
-    for (CurvePoint& point : curve) point.probability = 0;
-  }
-  for (LifePoint& life : errors.lives) life.prediction = 0;
-  return errors;
-}
-
-void score_forecast_baselines(const FitContext& context, const Split& split, Study& study) {
-  const auto measure = [&](double part) {
-    return measure_baselines(context.comm, context.data, training_rows(context.parts, part, context.forward),
-                             held_out_rows(context.parts, part), context.scoring.signal_scales,
-                             kMostScoredForecasts);
-  };
-  std::vector<Errors> last_value;
-  std::vector<Errors> last_period;
-  for (std::size_t fold = 0; fold < split.folds.size(); ++fold) {
-    ForecastBaselines errors = measure(static_cast<double>(fold));
-    last_value.push_back({.forecasts = std::move(errors.last_value)});
-    last_period.push_back({.forecasts = std::move(errors.last_period)});
-  }
-  set_scores(last_value, context.scoring, study.baseline);
-  set_scores(last_period, context.scoring, study.last_period);
-  if (study.baseline.cv.rows == 0)
-    throw input_error("No validation row has a later one in its fold, so no forecast can be scored.");
-  if (is_missing(study.baseline.cv[study.ranked_by->name]))
-    throw input_error("[[metric {}]] cannot rank forecasts. Use rmse, mse or mae.", study.ranked_by->name);
-  if (split.test.rows == 0) return;
-  const ForecastBaselines test = measure(Split::kTest);
-  if (test.last_value.rows == 0) return;
-  study.baseline_test = metrics_of(test.last_value);
-  study.last_period_test = metrics_of(test.last_period);
-}
-
-void score_baseline(const FitContext& context, const Split& split, Study& study) {
-  if (context.data.problem.task == Task::forecast) return score_forecast_baselines(context, split, study);
-  std::vector<Errors> folds(split.folds.size());
-  for (std::size_t fold = 0; fold < folds.size(); ++fold)
-    folds[fold] = baseline_errors(context, *study.ranked_by, static_cast<double>(fold));
-  set_scores(folds, context.scoring, study.baseline);
-  if (study.baseline.cv.rows == 0)
-    throw input_error("Every validation row is censored, so there is no error to rank the models by.");
-  if (const Metric& metric = *study.ranked_by; is_missing(study.baseline.cv[metric.name])) {
-    throw input_error("[[metric {}]] cannot rank these models. {}", metric.name,
-                      metric.task != context.data.problem.task
-                          ? fmt::format("It is for {}.", name_of(metric.task))
-                      : metric.name == "pinball" ? message("It needs [[loss quantile]], with one [[alpha]].")
-                      : counts_censored_rows(metric) ? "It needs lives of which some are censored, and some "
-                                                       "followed for long enough to know their label."
-                                                     : "The validation rows have only one class.");
-  }
-  if (split.test.rows == 0) return;
-  const Errors test = baseline_errors(context, *study.ranked_by, Split::kTest);
-  if (test.sums.rows > 0) study.baseline_test = test.metrics(context.scoring);
 }
 
 /// The one quantile that the candidates predict, of those that predict any.
@@ -184,59 +80,134 @@ std::map<double, ConditionAdjustment> fit_adjustments(const Communicator& world,
   return by_part;
 }
 
-}  // namespace
+/// The fits on the folds of one split.
+class Validation {
+ public:
+  /// Collective. `common` has all but what depends on the split. The `name` tells its fits from those of
+  /// others. It reports its progress as `stage` of so many.
+  Validation(const FitContext& common, const Split& split, const std::vector<Candidate>& candidates,
+             StudyOptions options, std::string name, double stage, double stages)
+      : context_{common.comm,
+                 common.data,
+                 split.parts,
+                 common.scoring,
+                 split.forward(),
+                 common.sample,
+                 common.metric,
+                 common.life_models,
+                 fit_adjustments(common.comm, common.data, split),
+                 common.has_rising_labels},
+        options_(std::move(options)),
+        scheduler_(context_,
+                   size_run({common.data, candidates, split.folds.size(), options_.bytes_per_rank},
+                            common.comm.size(), options_.memory_limit)
+                       .groups,
+                   options_),
+        run_(scheduler_, context_, split, std::move(name)) {
+    options_.progress = [=, of_all = options_.progress](double done) { of_all((stage + done) / stages); };
+  }
 
-Study run_study(const Communicator& world, const Dataset& data, const Split& split,
-                const std::vector<Candidate>& candidates, const StudyOptions& options) {
+  const FitContext& context() const { return context_; }
+  int rank_groups() const { return scheduler_.group_count(); }
+  StudyRun& run() { return run_; }
+
+ private:
+  FitContext context_;
+  StudyOptions options_;
+  Scheduler scheduler_;
+  StudyRun run_;
+};
+
+Scoring scoring_of(const Communicator& world, const Dataset& data, const Split& split,
+                   const std::vector<Candidate>& candidates, const StudyOptions& options) {
   // Enough for three digits, at little cost beside a fit.
   constexpr std::int64_t kConcordanceRows = 10000;
   const auto is_asked = [&](const char* name) { return options.metric == &metric_named(name); };
   const bool of_lives =
       data.problem.has_events() || data.problem.remaining() != nullptr || is_asked("concordance");
-  const Scoring scoring{.censoring = censoring_of(world, data, training_rows(split.parts, Split::kTest)),
-                        .quantile = common_quantile(candidates),
-                        .phm08 = is_asked("phm08"),
-                        .concordance_rows = of_lives ? kConcordanceRows : 0,
-                        .signal_scales = signal_scales(world, data.problem, data.table,
-                                                       training_rows(split.parts, Split::kTest))};
+  const RowMask outside_test = training_rows(split.parts, Split::kTest);
+  return {.censoring = censoring_of(world, data, outside_test),
+          .quantile = common_quantile(candidates),
+          .phm08 = is_asked("phm08"),
+          .concordance_rows = of_lives ? kConcordanceRows : 0,
+          .signal_scales = signal_scales(world, data.problem, data.table, outside_test),
+          .measure_every = options.measure_every};
+}
 
-  Study study{.ranked_by =
-                  options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates)};
+}  // namespace
+
+Study run_study(const Communicator& world, const Dataset& data, const Split& split,
+                const std::vector<Candidate>& candidates, const StudyOptions& options) {
+  if (options.learning_curve) check_learning_curve(split, data.problem);
+  check_cost_settings(world, data, candidates.front().settings<LabelSettings>());
+  const Scoring scoring = scoring_of(world, data, split, candidates, options);
+  Study study{
+      .ranked_by = options.metric != nullptr ? options.metric : &usual_metric(data, scoring, candidates),
+      .measure_every = options.measure_every};
   KnownLifeModels life_models;
-  FitContext all_ranks{world,
-                       data,
-                       split.parts,
-                       scoring,
-                       split.forward(),
-                       nullptr,
-                       study.ranked_by,
-                       &life_models,
-                       fit_adjustments(world, data, split)};
-  if (options.report != nullptr && data.problem.task != Task::forecast)
-    all_ranks.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
-  score_baseline(all_ranks, split, study);
+  FitContext common{
+      .comm = world,
+      .data = data,
+      .scoring = scoring,
+      .metric = study.ranked_by,
+      .life_models = &life_models,
+      .has_rising_labels = MonotoneFilter::fit(world, data, data.labels.present, false).has_value()};
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
+  const auto stages = static_cast<double>(options.repeats + (options.nested ? std::ssize(split.folds) : 0));
+  double stage = 0;
 
-  const Workload work{data, candidates, split.folds.size(), options.bytes_per_rank};
-  Scheduler scheduler(all_ranks, size_run(work, world.size(), options.memory_limit).groups, options);
-  study.rank_groups = scheduler.group_count();
-  StudyRun run(scheduler, all_ranks, split);
+  for (std::size_t fold = 0; options.nested && fold < split.folds.size(); ++fold) {
+    const Split inner = inner_split(world, data, split, options.split, fold);
+    std::vector<CandidateResult> own = blank_results(world, data, candidates);
+    Validation validation(common, inner, candidates, options, fmt::format("without fold {}, ", fold), stage++,
+                          stages);
+    Study within{.ranked_by = study.ranked_by};
+    score_baseline(validation.context(), inner, within);
+    validation.run().validate_all(candidates, own);
+    within.families = pick_winners(world, within, std::move(own));
+    pick_best(world, options.prefers_blend, within);
+    study.nested_choices.push_back(within.best);
+  }
+  // The first split comes last, since only it keeps diagnostics, and only those of the winners of all
+  // repeats.
+  for (std::int64_t repeat = options.repeats - 1; repeat > 0; --repeat) {
+    const Split other = repeated_split(world, data, split, options.split, repeat);
+    Validation validation(common, other, candidates, options, fmt::format("repeat {}, ", repeat), stage++,
+                          stages);
+    score_baseline(validation.context(), other, study);
+    validation.run().validate_all(candidates, results);
+  }
+
+  if (options.report != nullptr && data.problem.task != Task::forecast)
+    common.sample = &study.sample.emplace(make_report_sample(world, data, *options.report, split.parts));
+  Validation validation(common, split, candidates, options, "", stage, stages);
+  score_baseline(validation.context(), split, study);
+  study.rank_groups = validation.rank_groups();
+  StudyRun& run = validation.run();
   run.validate_all(candidates, results);
   study.families = pick_winners(world, study, std::move(results));
   run.finish(study.families);
-  study.best = pick_best(world, study);
+  pick_best(world, options.prefers_blend, study);
+  if (options.nested) study.nested = run.score_choices(study.nested_choices);
+  if (options.learning_curve) add_learning_curve(run, validation.context(), split, options.split.seed, study);
+  if (world.is_root() && study.best.settings<LabelSettings>().failure_cost > 0)
+    study.replacement = parse_model(ranked_families(study).front()->model, "The study's model").replacement;
   return study;
 }
 
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const FitOptions& options) {
+                                 const Candidate& candidate, const FitOptions& options,
+                                 std::int64_t measure_every) {
   Predictions all(data.problem.outputs(), Buffer<double>(split.parts.size(), kMissing));
+  const Buffer<double> measured = measure_every > 0 ? labels_as_measurements(data.labels) : Buffer<double>();
   for (const double part : held_out_parts(split)) {
     const RowMask held_out = held_out_rows(split.parts, part);
     const RowMask training = training_rows(split.parts, part, split.forward());
     const AdjustedDataset fold(comm, data, fit_adjustment(comm, data, training));
-    const Predictions predictions = predict(
-        comm, fit_pipeline(comm, fold.dataset(), training, candidate, options), fold.dataset(), held_out);
+    const Pipeline pipeline = fit_pipeline(comm, fold.dataset(), training, candidate, options);
+    const ToolFollower follower(comm, pipeline.course(measure_every), data.problem, data.table, held_out);
+    Predictions predictions = predict(comm, pipeline, fold.dataset(), follower.rows());
+    follower.apply(predictions[0], measured);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (std::size_t row = 0; row < held_out.size(); ++row)
         all[k][row] = held_out[row] != 0 ? predictions[k][row] : all[k][row];

@@ -15,8 +15,8 @@ namespace {
 /// What rank 0 may hold of the candidates' curves and lives before it reduces them to scores.
 constexpr double kMostCurveBytes = 256e6;
 
-Job validation_task(const std::vector<Candidate>& series, double part) {
-  return {job_name(series, fmt::format("fold {}", part)), cost_of(series.back()),
+Job validation_task(const std::vector<Candidate>& series, double part, const std::string& split) {
+  return {job_name(series, fmt::format("{}fold {}", split, part)), cost_of(series.back()),
           [=](const FitContext& context, const FitOptions& options) {
             return validate(context, series, part, options);
           }};
@@ -26,18 +26,34 @@ Job validation_task(const std::vector<Candidate>& series, double part) {
 
 void set_scores(std::span<const Errors> folds, const Scoring& scoring, CandidateResult& result) {
   Errors pooled;
+  if (result.repeats.empty() && !result.folds.empty()) result.repeats.push_back(result.cv.scores);
+  auto place = result.folds.begin();
   for (const Errors& fold : folds) {
     pooled += fold;
-    result.folds.push_back(fold.metrics(scoring).scores);
+    place = result.folds.insert(place, fold.metrics(scoring).scores) + 1;
   }
   result.cv = pooled.metrics(scoring);
+  if (!result.repeats.empty()) {
+    result.repeats.insert(result.repeats.begin(), result.cv.scores);
+    for (auto& [name, value] : result.cv.scores.values) {
+      value = 0;
+      for (const Scores& repeat : result.repeats)
+        value += repeat[name] / static_cast<double>(result.repeats.size());
+    }
+  }
   if (result.diagnostics) result.diagnostics->curves = std::move(pooled.curves);
 }
 
 void StudyRun::validate_all(const std::vector<Candidate>& candidates, std::vector<CandidateResult>& results) {
+  // Only rank 0 knows of the failures in an earlier split.
+  std::vector<std::int64_t> has_failed;
+  for (CandidateResult& result : results) {
+    has_failed.push_back(result.failure.empty() ? 0 : 1);
+    result.diagnostics.reset();
+  }
+  context_.comm.max(has_failed);
   std::vector<CandidateSeries> all_series = group_into_series(candidates);
-  std::erase_if(all_series,
-                [&](const CandidateSeries& series) { return !results[series.front()].failure.empty(); });
+  std::erase_if(all_series, [&](const CandidateSeries& series) { return has_failed[series.front()] != 0; });
   std::map<const Family*, double> refit_costs;
   double later = 0;
   for (const CandidateSeries& series : all_series) {
@@ -62,12 +78,13 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
   for (FamilyResult& family : families) {
     if (!family.winner) continue;
     CandidateResult& winner = family.candidates[family.winner.value()];
+    if (winner.diagnostics) winner.cv.confidence = confidence_of(winner.diagnostics->tools);
     tasks.push_back({job_name({&winner.candidate, 1}, "all rows"),
                      cost_of(winner.candidate) * static_cast<double>(final_fit_count(winner.candidate)),
                      [&](const FitContext& context, const FitOptions& options) {
                        return refit(context, winner.candidate, options);
                      }});
-    if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest));
+    if (split_.test.rows > 0) tasks.push_back(validation_task({winner.candidate}, Split::kTest, name_));
     owners.resize(tasks.size(), {&family, &winner});
   }
   std::vector<Trial> trials = scheduler_.run(tasks, 0);
@@ -86,11 +103,39 @@ void StudyRun::finish(std::vector<FamilyResult>& families) {
     } else if (!trial.failure.empty()) {
       // The test set must not change the choice, even by a failure.
       family->warnings.push_back({WarningKind::failed_candidate, "No test score: " + trial.failure});
-    } else {
-      if (trial.errors.front().rows() > 0) family->test = trial.errors.front().metrics(context_.scoring);
-      record_test(trial, *winner);
+    } else if (family->winner) {
+      record_test(trial, *family);
     }
   }
+}
+
+CandidateResult StudyRun::score_choices(std::span<const Candidate> by_fold) {
+  return score_folds([&](double fold) {
+    return validation_task({by_fold[static_cast<std::size_t>(fold)]}, fold, "as chosen, ");
+  });
+}
+
+CandidateResult StudyRun::score_folds(const std::function<Job(double)>& job_of) {
+  std::vector<Job> jobs;
+  jobs.reserve(split_.folds.size());
+  for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
+    jobs.push_back(job_of(static_cast<double>(fold)));
+  std::vector<Trial> trials = scheduler_.run(jobs, 0);
+  CandidateResult result;
+  if (trials.empty()) return result;
+  std::vector<ToolSums> tools;
+  for (Trial& trial : trials) {
+    for (const SamplePredictions& own : std::exchange(trial.on_sample, {}))
+      tools.insert(tools.end(), own.tools.begin(), own.tools.end());
+  }
+  record(trials, 0, result);
+  result.cv.confidence = confidence_of(tools);
+  return result;
+}
+
+std::optional<Confidence> StudyRun::confidence_of(std::span<const ToolSums> tools) const {
+  if (split_.validated_units() == 0 || context_.data.labels.counts.censored > 0) return std::nullopt;
+  return confidence_from_tools(tools, context_.data.problem.class_count() > 0);
 }
 
 void StudyRun::record_diagnostics(std::span<const Trial> folds, std::size_t stage,
@@ -99,16 +144,21 @@ void StudyRun::record_diagnostics(std::span<const Trial> folds, std::size_t stag
   ModelDiagnostics& diagnostics = result.diagnostics.emplace();
   std::vector<double> scores;
   for (const Trial& trial : folds) {
-    trial.on_sample[stage].add_to(diagnostics,
-                                  held_out_rows(context_.sample->parts, static_cast<double>(scores.size())));
+    trial.on_sample[stage].add_to(
+        diagnostics, context_.sample != nullptr
+                         ? held_out_rows(context_.sample->parts, static_cast<double>(scores.size()))
+                         : RowMask());
     scores.push_back(trial.on_sample[stage].training_score);
   }
   result.training_score = spread_of(scores).mean;
 }
 
-void StudyRun::record_test(const Trial& trial, CandidateResult& winner) const {
-  if (trial.on_sample.empty()) winner.diagnostics.reset();
-  if (winner.diagnostics)
+void StudyRun::record_test(const Trial& trial, FamilyResult& family) const {
+  CandidateResult& winner = family.candidates[family.winner.value()];
+  if (trial.errors.front().rows() > 0) family.test = trial.errors.front().metrics(context_.scoring);
+  if (trial.on_sample.empty()) return winner.diagnostics.reset();
+  if (family.test) family.test->confidence = confidence_of(trial.on_sample.front().tools);
+  if (winner.diagnostics && context_.sample != nullptr)
     trial.on_sample.front().add_predictions_to(*winner.diagnostics,
                                                held_out_rows(context_.sample->parts, Split::kTest));
 }
@@ -148,7 +198,7 @@ void StudyRun::validate_batch(std::span<const CandidateSeries> batch, double& la
     std::vector<Candidate> members;
     for (const std::size_t i : series) members.push_back(results[i].candidate);
     for (std::size_t fold = 0; fold < split_.folds.size(); ++fold)
-      later -= tasks.emplace_back(validation_task(members, static_cast<double>(fold))).cost;
+      later -= tasks.emplace_back(validation_task(members, static_cast<double>(fold), name_)).cost;
   }
   std::vector<Trial> trials = scheduler_.run(tasks, later);
   for (std::size_t i = 0; i < batch.size() && !trials.empty(); ++i) {

@@ -91,8 +91,14 @@ Trial fit_and_score(const FitContext& context, std::span<const Candidate> series
   std::vector<std::size_t> limits;
   for (const Candidate& candidate : series) limits.push_back(candidate.traits().rounds);
   const FoldDiagnostics diagnostics(context, pipeline, part, limits);
-  const RowMask wanted = diagnostics.wanted_rows(held_out);
-  const auto score = [&](const Predictions& predictions) {
+  const std::int64_t measure_every = context.scoring.measure_every;
+  const ToolFollower follower(context.comm, pipeline.course(measure_every), context.data.problem, table,
+                              diagnostics.wanted_rows(held_out));
+  const RowMask& wanted = follower.rows();
+  const Buffer<double> measured =
+      measure_every > 0 ? labels_as_measurements(context.data.labels) : Buffer<double>();
+  const auto score = [&](Predictions predictions) {
+    follower.apply(predictions[0], measured);
     trial.errors.push_back(measure_errors(context.comm, context.data, predictions,
                                           pipeline.candidate.settings<ClassSettings>(), held_out,
                                           context.scoring));

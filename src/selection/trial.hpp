@@ -27,6 +27,8 @@ struct FitContext {
   KnownLifeModels* life_models = nullptr;
   /// With operating conditions, the adjustment that is fitted without each part.
   std::map<double, ConditionAdjustment> adjustments;
+  /// Whether the labels call for a monotone filter, which fits of version 0.1.0 lack.
+  bool has_rising_labels = false;
 };
 
 /// The outcome of one fit, on its way to rank 0.
@@ -42,7 +44,7 @@ struct Trial {
   std::string model;
   /// See `FamilyResult`.
   std::string first_round;
-  /// One for each of `errors`, or none in a run without a report.
+  /// One for each of `errors`, or none for a forecast.
   std::vector<SamplePredictions> on_sample;
   /// Whether it comes from a checkpoint of format 1, whose errors have no `seen`.
   bool is_of_version_1 = false;

@@ -1,6 +1,7 @@
 #include "messages.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "json_text.hpp"
 #include "wearcast/core/error.hpp"
@@ -109,8 +110,24 @@ void MessageWriter::add_threshold_rules(std::span<const Column> results, const P
                         results[rule.column].name);
     append_string(rule.members, results[rule.column].name);
     rule.members += ',';
+    watched_column_ = results[rule.column].name;
     rules_.push_back(std::move(rule));
   }
+}
+
+std::vector<std::size_t> MessageWriter::alerting_rows(std::span<const PendingRecord> rows,
+                                                      std::span<const Column> results) const {
+  std::vector<std::size_t> alerting;
+  std::set<std::pair<const ToolState*, const Rule*>> raised;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const ToolState* tool = rows[row].tool;
+    for (const Rule& rule : rules_) {
+      if (rows[row].is_published && rule.is_crossed(results, row) &&
+          std::ranges::count(tool->raised_alerts, rule.name) == 0 && raised.emplace(tool, &rule).second)
+        alerting.push_back(row);
+    }
+  }
+  return alerting;
 }
 
 void MessageWriter::publish(const PendingRecord& pending, std::span<const Column> results, std::size_t row) {
@@ -134,8 +151,7 @@ void MessageWriter::publish(const PendingRecord& pending, std::span<const Column
   const bool partial = has_history_ && pending.partial.value_or(false);
   if (partial) raise(partial_rule_, pending);
   for (const Rule& rule : rules_) {
-    const double value = results[rule.column].values[row];
-    if (rule.below ? value < rule.threshold : value > rule.threshold) raise(rule, pending);
+    if (rule.is_crossed(results, row)) raise(rule, pending);
   }
   if (!limit_rules_.empty()) watch_limits(pending, results, row);
   if (is_detector_) watch_episodes(pending, results[1].values[row] != 0);
@@ -196,7 +212,7 @@ void MessageWriter::send_alert(const std::string& name, const Rule& rule, const 
   // The life's number stands before the name, which could end in anything.
   append_string(alert,
                 fmt::format("{}{}:{}", name, tool.life > 1 ? fmt::format("#{}", tool.life) : "", tool.name));
-  alert += ',' + rule.members + json_.substr(1) + '}';
+  alert += ',' + rule.members + (&rule == &partial_rule_ ? "" : pending.top_inputs) + json_.substr(1) + '}';
   if (pending.origin.partition != Origin::kPipe) return handler_(MessageKind::alert, tool.name, alert);
   alerts_ += (alerts_.empty() ? "" : ",") + alert;
 }

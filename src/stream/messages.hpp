@@ -35,6 +35,14 @@ struct PendingRecord {
   std::string flags;
   /// Unknown if the model cannot tell a new tool from a used one.
   std::optional<bool> partial;
+  double order = kMissing;
+  // For the filter and for measurements.
+  bool is_of_one_tool = true;
+  bool is_late = false;
+  /// A row that is not published only adds to its tool's state.
+  bool is_published = true;
+  /// The JSON member that its alerts have about the inputs, or nothing.
+  std::string top_inputs;
 
   void add_flag(std::string_view flag);
 };
@@ -50,6 +58,11 @@ class MessageWriter {
   /// The names that messages use beside those of a record's own columns.
   const std::vector<std::string>& member_names() const { return member_names_; }
 
+  /// The result column that thresholds go by, if there are any.
+  const std::string& watched_column() const { return watched_column_; }
+  /// The rows that will raise an alert by a threshold, once they are published in order.
+  std::vector<std::size_t> alerting_rows(std::span<const PendingRecord> rows,
+                                         std::span<const Column> results) const;
   /// Sends the alerts that the row raises, and then its prediction. In a pipe, they are one line.
   void publish(const PendingRecord& pending, std::span<const Column> results, std::size_t row);
   void reject(Origin origin, std::string_view key, std::string_view record, std::string_view kind,
@@ -66,6 +79,11 @@ class MessageWriter {
     std::size_t column = 0;
     double threshold = 0;
     bool below = false;
+
+    bool is_crossed(std::span<const Column> results, std::size_t row) const {
+      const double value = results[column].values[row];
+      return below ? value < threshold : value > threshold;
+    }
   };
 
   void add_limit_rules(std::span<const Column> results, const Problem& problem,
@@ -80,11 +98,13 @@ class MessageWriter {
   void watch_episodes(const PendingRecord& pending, bool has_alarm);
   void send_alert(const std::string& name, const Rule& rule, const PendingRecord& pending);
 
-  std::vector<std::string> member_names_{"partial_history", "flags",    "partition", "offset",    "alerts",
-                                         "alert",           "alert_id", "alert_on",  "threshold", "limit"};
+  std::vector<std::string> member_names_{"partial_history", "flags", "partition", "offset",
+                                         "alerts",          "alert", "alert_id",  "alert_on",
+                                         "threshold",       "limit", "top_inputs"};
   /// By result column.
   std::vector<std::string> member_starts_;
   std::vector<Rule> rules_;
+  std::string watched_column_;
   std::vector<Rule> limit_rules_;
   std::int64_t horizon_;
   Rule partial_rule_{"partial_history", R"("alert":"partial_history",)"};

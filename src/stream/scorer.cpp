@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "top_inputs.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -21,20 +22,50 @@ bool is_json(std::string_view text, const CsvLayout& layout) {
          (layout.columns.empty() || without_padding(text.substr(1)).starts_with('"'));
 }
 
+/// Without a threshold of the user's, alerts go by the one that the model was saved with.
+ScoringOptions with_saved_threshold(ScoringOptions options, const Pipeline& pipeline,
+                                    const Monitor& monitor) {
+  AlertOptions& alerts = options.alerts;
+  if (alerts.below || alerts.above) return options;
+  if (!pipeline.replacement) {
+    if (alerts.on.empty() || !options.extras.limits.empty()) return options;
+    throw input_error("[[alert-on]] needs [[alert-below]], [[alert-above]] or [[limit]].");
+  }
+  const ReplacementPlan& plan = *pipeline.replacement;
+  (plan.alerts_below ? alerts.below : alerts.above) = plan.threshold;
+  monitor.log(fmt::format("Alerts go by the model's threshold: a prediction {} {}.",
+                          plan.alerts_below ? "below" : "above", plan.threshold));
+  return options;
+}
+
 }  // namespace
 
 Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageHandler handler,
                Monitor monitor)
     : pipeline_(pipeline),
-      options_(options),
+      options_(with_saved_threshold(options, pipeline, monitor)),
       monitor_(std::move(monitor)),
 
       pending_(kBatchRows),
       // Scoring no rows shows the result columns, and any fault of the model, before a record is taken.
-      messages_(score(take_batch()), problem_, options, !history_.empty(), std::move(handler)) {
+      messages_(score(take_batch()), problem_, options_, !history_.empty(), std::move(handler)) {
   schema_.name_members(messages_.member_names());
+  if (const std::string& watched = messages_.watched_column();
+      !watched.empty() && Explainer::is_explainable(pipeline))
+    explainer_.emplace(pipeline, ContributionRequest().samples,
+                       find_name(Explainer::output_names(pipeline), watched));
   for (SensorRule& rule : sensor_rules(pipeline, options.extras)) {
     if (const auto field = schema_.find(rule.column)) sensor_rules_.emplace_back(*field, std::move(rule));
+  }
+  if (const std::string& measured = options.extras.measured; !measured.empty()) {
+    sensor_rules_.emplace_back(schema_.find(measured).value(),
+                               SensorRule{.column = measured,
+                                          .least = course_.plausible.least,
+                                          .most = course_.plausible.most,
+                                          .least_size = 0,
+                                          .has_gaps = true,
+                                          .stuck_after = 0,
+                                          .out_of_range = "out_of_range:" + measured});
   }
   if (pipeline.drift && options.extras.age.empty()) {
     for (const std::string& column : pipeline.drift->columns())
@@ -108,10 +139,39 @@ Scorer::Batch Scorer::take_batch() {
   return batch;
 }
 
-std::vector<Column> Scorer::score(const Batch& batch) const {
+std::vector<Column> Scorer::score(const Batch& batch) {
   Predictions predictions = predict_(batch.design);
   check_outputs(pipeline_, batch.table.share.rows, predictions);
-  return result_columns(pipeline_, batch.table, options_.extras, std::move(predictions));
+  const Buffer<double> distances = follow_tools(batch.table, predictions[0]);
+  Buffer<double> ages(problem_.latest_start ? batch.table.share.rows : 0);
+  for (std::size_t row = 0; row < ages.size(); ++row) ages[row] = pending_[row].order;
+  return result_columns(pipeline_, batch.table, options_.extras, std::move(predictions), {ages, distances});
+}
+
+Buffer<double> Scorer::follow_tools(const Table& table, Buffer<double>& predictions) {
+  if (!course_.any()) return {};
+  const Column* measured = course_.measure_every > 0 ? &table.column(options_.extras.measured) : nullptr;
+  Buffer<double> distances(predictions.size(), kMissing);
+  for (std::size_t row = 0; row < predictions.size(); ++row) {
+    const PendingRecord& pending = pending_[row];
+    if (!pending.is_of_one_tool) continue;
+    const ToolCourse::Result result = pending.tool->course.next(
+        course_, {predictions[row], pending.order, measured != nullptr ? measured->values[row] : kMissing,
+                  pending.is_late});
+    predictions[row] = result.prediction;
+    distances[row] = result.rows_since_measurement;
+  }
+  return distances;
+}
+
+void Scorer::explain_alerts(const Batch& batch, std::span<const Column> results) {
+  if (!explainer_) return;
+  std::vector<std::size_t> rows =
+      messages_.alerting_rows(std::span(pending_).first(batch.table.share.rows), results);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  if (rows.empty()) return;
+  std::vector<std::string> members = top_inputs(*explainer_, batch.table, batch.design, rows);
+  for (std::size_t i = 0; i < rows.size(); ++i) pending_[rows[i]].top_inputs = std::move(members[i]);
 }
 
 void Scorer::flush() {
@@ -127,8 +187,10 @@ void Scorer::flush() {
   flag_predictions(pipeline_, batch.table, ages_, results[0].values,
                    [&](std::size_t row, const std::string& flag) { pending_[row].add_flag(flag); });
   ages_.clear();
-  for (std::size_t row = 0; row < batch.table.share.rows; ++row)
-    messages_.publish(pending_[row], results, row);
+  explain_alerts(batch, results);
+  for (std::size_t row = 0; row < batch.table.share.rows; ++row) {
+    if (pending_[row].is_published) messages_.publish(pending_[row], results, row);
+  }
 }
 
 std::string Scorer::save(std::int32_t partition, bool all) {

@@ -6,6 +6,7 @@
 #include "records/json_records.hpp"
 #include "state/state_codec.hpp"
 #include "wearcast/io/recoder.hpp"
+#include "wearcast/pipeline/explanation.hpp"
 
 namespace wearcast::stream {
 
@@ -46,7 +47,10 @@ class Scorer {
 
   void take_record(PartitionState& state, Origin origin, std::string_view key, std::string_view text);
   Batch take_batch();
-  std::vector<Column> score(const Batch& batch) const;
+  std::vector<Column> score(const Batch& batch);
+  /// Applies the filter and the measurements, and returns each row's distance from its measurement.
+  Buffer<double> follow_tools(const Table& table, Buffer<double>& predictions);
+  void explain_alerts(const Batch& batch, std::span<const Column> results);
 
   // In scorer_tools.cpp.
   void add_to_tool(PartitionState& state, Origin origin, std::string_view text);
@@ -58,12 +62,15 @@ class Scorer {
   void add_to_history(ToolState& tool, const Record& record);
   void check_drift(ToolState& tool, const Record& record);
   void enqueue(ToolState& tool, const Record& record, Origin origin, bool in_order);
+  PendingRecord& add_to_batch(ToolState& tool, const Record& record, bool is_published);
+  void end_primed_batch();
   void prime(const Table& table);
 
   const Pipeline& pipeline_;
   const Problem& problem_ = pipeline_.problem;
   ScoringOptions options_;
   Monitor monitor_;
+  CourseRules course_ = pipeline_.course(options_.extras.measured.empty() ? 0 : 1);
   Model::Predictor predict_ = pipeline_.model->predictor({.features = pipeline_.features.features()});
   std::size_t lookback_ = pipeline_.candidate.traits().lookback;
   Schema schema_{pipeline_, options_};
@@ -72,7 +79,7 @@ class Scorer {
   /// For records that are not UTF-8, if their encoding is known.
   std::optional<io::Recoder> recoder_;
   HistoryTerms history_{pipeline_, schema_};
-  StateCodec codec_{pipeline_, schema_, history_};
+  StateCodec codec_{pipeline_, schema_, history_, course_.any()};
   /// Each rule with the field that it checks.
   std::vector<std::pair<std::size_t, SensorRule>> sensor_rules_;
   /// The field of each column of the drift check. Empty if none is made.
@@ -82,6 +89,7 @@ class Scorer {
   ToolCache primed_{options_.most_tools};
   std::map<std::int32_t, PartitionState> partitions_;
   bool warned_of_keys_ = false;
+  bool warned_of_filter_ = false;
 
   // The record that is being read.
   RawRecord raw_{std::vector<Cell>(schema_.fields().size())};
@@ -93,6 +101,8 @@ class Scorer {
   std::vector<double> ages_;
 
   MessageWriter messages_;
+  /// Only if there are alerts by a threshold.
+  std::optional<Explainer> explainer_;
 };
 
 }  // namespace wearcast::stream

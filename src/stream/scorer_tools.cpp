@@ -102,6 +102,9 @@ const ToolState* Scorer::usable_primed_state(const ToolState& tool) const {
 /// For a tool that is new here, or whose windows are lost or can be replaced by primed ones.
 void Scorer::start_windows(ToolState& tool, const Record& record) {
   if (const ToolState* primed = usable_primed_state(tool)) {
+    // Rows that wait would otherwise follow the primed ones.
+    if (course_.any() && tool.windows) flush();
+    tool.course = primed->course;
     tool.windows = codec_.copy(*primed->windows);
     tool.order = primed->order;
     tool.repeats = primed->repeats;
@@ -136,6 +139,7 @@ void Scorer::start_next_life(ToolState& tool) {
   ++tool.life;
   tool.raised_alerts.clear();
   tool.progress = {};
+  tool.course = {};
   if (!history_.empty()) tool.drift = {};
 }
 
@@ -149,7 +153,9 @@ void Scorer::replace_tool(ToolState& tool, Origin origin, bool is_certain) {
   tool.partial = !first || !is_certain || starts_late(problem_, *first);
   if (!first) return;
   tool.order.advance(first->order, first->fingerprint);
-  if (!history_.empty()) enqueue(tool, *first, origin, true);
+  if (!history_.empty()) return enqueue(tool, *first, origin, true);
+  // It has been published as a late record, and the filter has yet to see it.
+  if (course_.any()) add_to_batch(tool, *first, false);
 }
 
 /// A late record from before the failure starts no life, unless the order is an age that starts again.
@@ -184,6 +190,29 @@ void Scorer::check_drift(ToolState& tool, const Record& record) {
   pipeline_.drift->add_row(drift_values_, record.order, tool.drift);
 }
 
+PendingRecord& Scorer::add_to_batch(ToolState& tool, const Record& record, bool is_published) {
+  if (batch_.size() == kBatchRows) flush();
+  const std::optional<SupportedAge>& supported = pipeline_.supported_age;
+  ages_.push_back(record.time - (supported && supported->from_first_row ? tool.progress.start : 0));
+  PendingRecord& pending = pending_[batch_.size()];
+  batch_.add(record.reading);
+  pending.tool = &tool;
+  pending.windows = tool.windows;
+  pending.order = record.order;
+  pending.is_published = is_published;
+  pending.flags.clear();
+  pending.top_inputs.clear();
+  // The records of several tools may be mixed here.
+  pending.is_late = false;
+  pending.is_of_one_tool = tool.name != kAllRows || problem_.roles.group.empty();
+  if (!pending.is_of_one_tool && pipeline_.filter && !std::exchange(warned_of_filter_, true)) {
+    monitor_.warn({WarningKind::data_preparation,
+                   message("The model's monotone filter is not applied to records that name no tool. Add "
+                           "[[group]], or [[group none]] if all are one tool's.")});
+  }
+  return pending;
+}
+
 void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool in_order) {
   if (in_order) add_to_history(tool, record);
   check_drift(tool, record);
@@ -194,16 +223,11 @@ void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool 
       throw problem_.sampling->refusal("tool " + tool.name, problem_.roles.order, progress.step);
     tool.partial = true;
   }
-  const std::optional<SupportedAge>& supported = pipeline_.supported_age;
-  ages_.push_back(record.time - (supported && supported->from_first_row ? progress.start : 0));
-  PendingRecord& pending = pending_[batch_.size()];
-  batch_.add(record.reading);
-  pending.tool = &tool;
-  pending.windows = tool.windows;
+  PendingRecord& pending = add_to_batch(tool, record, true);
+  pending.is_late = !in_order;
   pending.origin = origin;
   pending.key_members = record.key_members;
   pending.partial = tool.partial || problem_.latest_start ? std::optional(tool.partial) : std::nullopt;
-  pending.flags.clear();
   for (const auto& [field, rule] : sensor_rules_) {
     const double value = record.reading.numbers[field];
     const bool is_latest = field < tool.repeats.size() && tool.repeats[field].value == value;
@@ -214,6 +238,13 @@ void Scorer::enqueue(ToolState& tool, const Record& record, Origin origin, bool 
     pending.add_flag(pipeline_.drift.value().flag_of(column));
   if (progress.has_other_rate()) pending.add_flag("other_sampling_rate");
   if (batch_.size() == kBatchRows) flush();
+}
+
+/// Only the filter and measurements need the predictions of primed rows.
+void Scorer::end_primed_batch() {
+  if (course_.any()) return flush();
+  take_batch();
+  ages_.clear();
 }
 
 /// Takes every row through its tool's windows, and publishes nothing.
@@ -236,17 +267,15 @@ void Scorer::prime(const Table& table) {
       tool.partial |= starts_late(problem_, record_);
       primed_.trim();
     }
-    // Empties the batch, since `follow_failure` would publish it.
-    if (follows_failure(problem_, tool, record_)) take_batch();
     follow_failure(tool, record_);
 
     tool.order.advance(record_.order, record_.fingerprint);
     add_to_history(tool, record_);
     check_drift(tool, record_);
-    batch_.add(record_.reading);
-    if (batch_.size() == kBatchRows) take_batch();
+    add_to_batch(tool, record_, false);
+    if (batch_.size() == kBatchRows) end_primed_batch();
   }
-  take_batch();
+  end_primed_batch();
   monitor_.log(fmt::format("Primed {} with {}.", counted(static_cast<std::int64_t>(primed_.size()), "tool"),
                            counted(std::ssize(rows), "row")));
 }

@@ -101,7 +101,9 @@ class Models(ProgramTest):
     def test_inspect_prints_a_summary_like_rs(self):
         self.train("wear ~ x1 + mat", "--model", "glm", "--family", "gamma", "--link", "log")
         text = self.succeed("inspect", "run").stdout
-        self.assertRegex(text, r"term +coefficient +std. error +clustered +t +p\n\(Intercept\) ")
+        self.assertRegex(
+            text, r"term +coefficient +std. error +clustered +t +p +95% from +to\n\(Intercept\) "
+        )
         self.assertRegex(text, r"residual deviance +[0-9.]+ on 596 degrees of freedom\ndispersion .*\nAIC ")
         self.train("wear ~ x1 + mat", "--model", "forest", "--num-trees", 5)
         self.assertRegex(self.succeed("inspect", "run").stdout, "out of bag +rmse .* by row")

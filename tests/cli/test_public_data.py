@@ -25,30 +25,32 @@ class PublicData(ProgramTest):
         return {name: model["cv"]["rmse"] for name, model in results["models"].items()}
 
     # The expected errors are those of scikit-learn's forest and of LightGBM, on the same folds.
-    def test_phm2010(self):
-        errors = self.tune(
-            "phm2010", "--group", "cutter", "--formula", "pmax(flute_1, flute_2, flute_3) ~ . - cut"
-        )
+    def test_the_default_study_of_phm2010_on_cutters_that_have_no_part_in_any_choice(self):
+        formula = "pmax(flute_1, flute_2, flute_3) ~ . - cut"
+        errors = self.tune("phm2010", "--group", "cutter", "--formula", formula, "--nested")
         self.assertLess(errors["forest"], 1.1 * 19.6)
         self.assertLess(errors["gbt"], 1.1 * 19.0)
-
-    def test_phm2010_with_history_on_cutters_that_have_no_part_in_any_choice(self):
-        errors = []
-        for cutter in ["c1", "c4", "c6"]:
-            self.tune(
-                "phm2010", "--config", REPOSITORY / "jobs" / "phm2010.ini", "--test-groups", cutter, "--force"
-            )
-            errors.append(self.read_json("run/results.json")["models"]["gbt"]["test"]["mse"])
-        self.assertLessEqual(sum(errors) / 3, 18.0**2)
+        self.assertLessEqual(self.read_json("run/results.json")["nested"]["cv"]["rmse"], 16.0)
 
     def test_the_tutorial(self):
-        self.tune("cmapss/train_FD001.txt", "--config", REPOSITORY / "jobs" / "cmapss.ini")
+        self.tune(
+            "cmapss/train_FD001.txt",
+            "--config",
+            REPOSITORY / "jobs" / "cmapss.ini",
+            "--planned-cost",
+            1,
+            "--failure-cost",
+            5,
+        )
+        self.assertGreater(self.read_json("run/results.json")["replacement"]["saving"], 0.2)
         folder = Path(DATA).resolve() / "cmapss"
         evaluate = ["evaluate", "run", folder / "test_FD001.txt", "--remaining", folder / "RUL_FD001.txt"]
         last = self.ask(*evaluate, "--per-group", "last")
         self.assertEqual(last["rows"], 100)
         self.assertLessEqual(last["rmse"], 11.5)
-        self.assertAlmostEqual(self.ask(*evaluate)["coverage"], 0.9, delta=0.03)
+        every_row = self.ask(*evaluate)
+        for stage in ("", "_early", "_middle", "_late", "_below_cap"):
+            self.assertAlmostEqual(every_row["coverage" + stage], 0.9, delta=0.03, msg=stage)
 
     def test_engines_from_a_network_alone(self):
         folder = Path(DATA).resolve() / "cmapss"

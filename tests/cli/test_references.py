@@ -7,7 +7,6 @@ from pathlib import Path
 from harness import ProgramTest
 
 REFERENCE = Path(__file__).parent / "reference"
-DATA = REFERENCE / "cuts.csv"
 
 
 class References(ProgramTest):
@@ -30,18 +29,22 @@ class References(ProgramTest):
 
     def check_case(self, case):
         tolerance = case["tolerance"]
-        self.succeed("train", DATA, "--formula", case["formula"], *case["options"], "--out", "run", "--force")
+        data = REFERENCE / case.get("data", "cuts.csv")
+        self.succeed("train", data, "--formula", case["formula"], *case["options"], "--out", "run", "--force")
         described = self.ask("inspect", "run")
         self.assertTrue(described["converged"], described["notes"])
         self.check(described, case.get("inspect", {}), tolerance)
-        if case.get("predict"):
-            quantiles = [name.split("_")[1] for name in case["predict"] if name.startswith("quantile_")]
+        for command in case.keys() & {"predict", "explain"}:
+            if not (expected := case[command]):
+                continue
+            quantiles = {name.split("_")[1] for name in expected if name.startswith("quantile_")}
             options = ["--quantiles", ",".join(quantiles)] if quantiles else []
-            self.succeed("predict", "run", DATA, *options, "--out", "predicted.csv", "--force")
-            rows = self.read_csv("predicted.csv")
-            self.check({name: [row[name] for row in rows] for name in rows[0]}, case["predict"], tolerance)
+            options += ["--confidence", 0.9] if "confidence_lower" in expected else []
+            self.succeed(command, "run", data, *options, "--out", "scored.csv", "--force")
+            rows = self.read_csv("scored.csv")
+            self.check({name: [row[name] for row in rows] for name in rows[0]}, expected, tolerance)
         if case.get("evaluate"):
-            self.check(self.ask("evaluate", "run", DATA), case["evaluate"], tolerance)
+            self.check(self.ask("evaluate", "run", data), case["evaluate"], tolerance)
 
     def check_cases(self, name):
         cases = json.loads((REFERENCE / name).read_text())

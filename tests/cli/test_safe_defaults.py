@@ -82,7 +82,8 @@ class Features(Case):
         self.assertEqual(list(self.ask("inspect", "run")["coefficients"]), ["(Intercept)", "force"])
 
     def test_another_sampling_rate(self):
-        self.train("wear ~ roll_mean(force, 10) + roll_slope(force, 20)", "linear", "--order", "t")
+        formula = "wear ~ roll_mean(force, 10) + roll_slope(force, 20)"
+        self.train(formula, "linear", "--order", "t", "--monotone-filter", "off")
         rows = cuts(2)
         expected = self.predictions(rows)
         finer = [[row[0], row[1] + part / 4, *row[2:]] for row in rows for part in range(4)]

@@ -123,7 +123,7 @@ TEST_CASE("a family that no axis applies to has its default grid, less what is f
   CHECK(values_of(grid({"tree", "gbt"}, {}, {"num-trees=5"}), "max-depth") == "3 6 9 12 6 ");
   CHECK(values_of(grid({"tree"}, {{"max-depth", "4"}}, {}), "max-depth") == "4 ");
   for (const Family& family : families()) {
-    if (!has_no_label(family.only_task))
+    if (!has_no_label(family.only_task) && family.name != kBlend)
       CHECK((grid({family.name}, {}, {}).size() > 1) == (family.parameter("epochs") == nullptr));
   }
 }

@@ -31,6 +31,10 @@ struct ProblemOptions {
   std::vector<std::string> conditions;
   /// The steps to forecast. It implies that task, in which it is 1 by default.
   std::optional<std::int64_t> horizon;
+  /// For whole lives: the column of the age at which a tool was first watched.
+  std::string entry_age;
+  /// For whole lives: the column of the last inspection before the failure was found.
+  std::string failed_after;
 
   /// The task, if it is given or follows from the horizon or from a formula without a label.
   std::optional<Task> known_task() const;

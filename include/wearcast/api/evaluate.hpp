@@ -19,6 +19,10 @@ struct EvaluateOptions {
   std::string label;
   /// For a detector: whether to draw a report.
   bool report = false;
+  /// See `Extras`.
+  std::string measured;
+  /// If set, only every so many of a tool's measurements count. Without `measured`, those are its labels.
+  std::optional<std::int64_t> measure_every;
 };
 
 struct Evaluation {
@@ -43,7 +47,7 @@ struct Evaluation {
 };
 
 /// Measures a model's errors on labelled rows.
-Evaluation evaluate(const Pipeline& model, DataSource source, const EvaluateOptions& options = {},
+Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions options = {},
                     const Context& context = {});
 
 Json json_of(const Evaluation& evaluation);

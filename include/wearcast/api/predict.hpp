@@ -16,6 +16,9 @@ void save_model(const Pipeline& model, const std::filesystem::path& path, const 
 /// Changes how a classifier chooses a class. `name` is the parameter "threshold" or "thresholds".
 void set_threshold(Pipeline& model, const std::string& name, const ParameterValue& value);
 
+/// With "off", the model's predictions are no longer kept from falling.
+void set_monotone_filter(Pipeline& model, const std::string& value);
+
 /// The columns' roles in the data to score. An empty member keeps the role that the model was trained with.
 struct ScoringRoles {
   std::vector<std::string> group;

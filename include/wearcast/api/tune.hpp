@@ -20,6 +20,14 @@ struct ValidationOptions {
   std::optional<double> test_fraction;
   /// In place of that share: the tools or files to hold out.
   std::vector<std::string> test_groups;
+  /// How many times the folds are drawn. Scores are the means over those.
+  std::int64_t repeats = 1;
+  /// Also scores the whole search, by repeating it without each fold.
+  bool nested = false;
+  /// Also scores the best candidate with fewer training tools.
+  bool learning_curve = false;
+  /// If set, every so many of a held-out tool's labels count as measured, and correct its later predictions.
+  std::optional<std::int64_t> measure_every;
 };
 
 struct GridValues {

@@ -59,6 +59,8 @@ struct Parameter {
   std::vector<Condition> needs;
   /// For each choice that suits only one task, that task.
   std::map<std::string, Task> tasks;
+  /// Checkpoints of version 1 name their fits without it, so its default is left out of those names.
+  bool is_after_version_1 = false;
 
   /// Throws an input error that says what is allowed.
   ParameterValue parse(std::string_view text) const;

@@ -23,6 +23,10 @@ enum class Purpose : std::uint32_t {
   initial_weights = 11,
   batches = 12,
   forecast_steps = 13,
+  random_cuts = 14,
+  explanation = 15,
+  bootstrap = 16,
+  learning_curve = 17,
 };
 
 /// Random numbers as a pure function of a seed, a purpose and two counters (Philox 4x32-10).

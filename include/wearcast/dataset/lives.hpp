@@ -35,6 +35,9 @@ struct Lives {
 /// order at which a tool counts as new. `starts` and `ends` are each tool's least and largest order.
 std::optional<double> latest_start_of_new_tools(std::vector<double> starts, std::span<const double> ends);
 
+/// The order column, if it is a tool's age and the table has it. Otherwise it is empty.
+std::span<const double> ages_of(const Problem& problem, const Table& table);
+
 /// Collective. A life ends where the order is an age that starts again, and at each failure if the problem's
 /// failures end lives and the table has the event column, or if it has failure times. Throws an input error
 /// for an event other than 0 and 1, and for lives that cannot be told apart.

@@ -27,6 +27,11 @@ struct Roles {
   bool one_series = false;
   /// Whether the column `kNextFailure` says where lives end, in place of an event.
   bool has_failure_times = false;
+  /// For whole lives: the age at which a tool was first watched, and that of its last good inspection.
+  std::string entry_age;
+  std::string failed_after;
+
+  bool has_partly_seen_lives() const { return !entry_age.empty() || !failed_after.empty(); }
 };
 
 /// What is to be learned from which columns.

@@ -51,9 +51,14 @@ struct Split {
 
   /// Whether a fold's model is fitted on earlier folds alone.
   bool forward() const { return by == "time"; }
+  /// The tools or files of the folds, or 0 if those are not kept whole.
+  std::int64_t validated_units() const;
 };
 
 Split make_split(const Communicator& comm, const Dataset& data, const SplitOptions& options);
+/// Divides only some of the labelled rows. The others are `kMissing`.
+Split make_split(const Communicator& comm, const Dataset& data, const RowMask& labelled,
+                 const SplitOptions& options);
 
 /// The rows that are scored for `part`, a fold or the test set, and the rows that their model is fitted on.
 RowMask held_out_rows(std::span<const double> parts, double part);

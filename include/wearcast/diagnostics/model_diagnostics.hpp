@@ -6,22 +6,13 @@
 #include <vector>
 
 #include "wearcast/diagnostics/report_sample.hpp"
-#include "wearcast/metrics/metrics.hpp"
+#include "wearcast/metrics/tool_errors.hpp"
 #include "wearcast/pipeline/pipeline.hpp"
 
 namespace wearcast {
 
 /// With more tools than this, errors are not summed by tool.
 inline constexpr std::size_t kMostScoredTools = 10000;
-
-/// The weighted errors of one tool's rows. An error is the prediction less the label or, with classes, 1 for
-/// a wrong class.
-struct ToolSums {
-  std::int64_t tool = 0;
-  double weight = 0;
-  double errors = 0;
-  double squares = 0;
-};
 
 /// Squared errors or log losses on the report's sample, after so many boosting rounds.
 struct RoundLoss {
@@ -73,7 +64,7 @@ struct AssessedRows {
   /// Their positions in this rank's share of the data.
   std::vector<std::size_t> rows;
   Table table;
-  /// Set with `sample`. The copied rows no longer know their files.
+  /// The copied rows no longer know their files.
   Column tools;
   std::optional<ReportSample> sample;
 };

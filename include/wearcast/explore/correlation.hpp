@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "wearcast/explore/summary.hpp"
+#include "wearcast/table/statistics.hpp"
 
 namespace wearcast {
 
@@ -17,9 +18,6 @@ struct Signal {
 /// where both have a value. It is missing if either is constant there.
 std::vector<std::vector<double>> correlations(const Communicator& comm, std::span<const Signal> signals,
                                               std::size_t leading);
-
-/// Spearman's correlation, over the positions where neither is missing.
-double rank_correlation(std::span<const double> first, std::span<const double> second);
 
 /// The variables that are linear combinations of earlier ones, by their correlations.
 std::vector<std::size_t> dependent_variables(const std::vector<std::vector<double>>& correlations);

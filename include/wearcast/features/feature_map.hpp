@@ -81,6 +81,10 @@ struct FeatureMap {
 
   /// The design refers to `table`. A level unseen in training is a missing value.
   Design apply(const Table& table) const;
+  /// Whether a final feature may depend on several terms.
+  bool mixes_features() const { return normalizes || components.size() > 0; }
+  /// Applies the normalizer and the components to the design of the terms alone, which the result refers to.
+  Design mix(const Design& plain) const;
   /// The features with their names and steps, but no rows.
   std::vector<Feature> features() const;
   /// The numeric features that the components are made of, without rows.
@@ -117,6 +121,8 @@ struct FeatureSettings {
   Scaler scaler = Scaler::none;
   /// The number of principal components or, below 1, the share of variance to keep. 0 is off.
   double pca = 0;
+  /// A share of the strongest feature's trend. The pipeline applies it, since it needs the labels.
+  double screening = 0;
 
   void bind(const ParameterBinder& bind);
 };

@@ -18,7 +18,8 @@ struct Variable {
 
   Expression expression;
   Kind kind = Kind::number;
-  /// A category's levels: texts in byte order, and numbers and intervals in ascending order.
+  /// A category's levels: texts in byte order, and numbers and intervals in ascending order. `relevel` moves
+  /// one to the front.
   std::vector<std::string> levels;
   /// The interval edges of `cut` and `qcut`.
   std::vector<double> breaks;

@@ -38,6 +38,17 @@ struct Scores {
   double operator[](std::string_view name) const;
 };
 
+/// The range that a score would be in on all tools like the scored ones.
+struct Confidence {
+  static constexpr double kLevel = 0.95;
+
+  /// "rmse" or "accuracy".
+  std::string metric;
+  double lower = 0;
+  double upper = 0;
+  std::int64_t tools = 0;
+};
+
 struct Metrics {
   std::int64_t rows = 0;
   Scores scores;
@@ -47,6 +58,7 @@ struct Metrics {
   std::vector<std::vector<double>> confusion;
   ForecastErrors forecasts;
   Alarms alarms;
+  std::optional<Confidence> confidence;
 
   double operator[](std::string_view name) const { return scores[name]; }
   /// Lower is better, and a missing figure is worst.
@@ -71,6 +83,8 @@ struct Scoring {
   std::int64_t exact_points = 1 << 17;
   /// For a forecast; see `signal_scales`.
   std::vector<double> signal_scales;
+  /// If positive, every so many of a tool's labels count as measured, and correct its later predictions.
+  std::int64_t measure_every = 0;
 };
 
 /// The mean and spread of weighted values.

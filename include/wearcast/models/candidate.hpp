@@ -11,12 +11,18 @@
 namespace wearcast {
 
 enum class CensoredRows { automatic, correct, drop, failed };
+enum class FilterUse { automatic, on, off };
 
 /// The parameters on labels that every family has.
 struct LabelSettings {
   /// The level of the prediction interval, or 0 for none.
   double interval = 0;
   CensoredRows censored = CensoredRows::automatic;
+  FilterUse monotone_filter = FilterUse::automatic;
+  /// Of changing a tool in time, and after it has failed. 0 is not given.
+  double planned_cost = 0;
+  double failure_cost = 0;
+  double wear_limit = 0;
 
   void bind(const ParameterBinder& bind);
 };

@@ -29,10 +29,16 @@ struct Examples {
   /// For models of lives: 1 where the failure was seen at the label's time, and 0 where the tool was still
   /// working.
   const RowMask* failed = nullptr;
+  /// For those too: the age at which a tool was first watched, and the last at which a failed one was seen
+  /// working. Both may have gaps.
+  OptionalColumn entry_ages;
+  OptionalColumn failed_after;
   /// A text column that names the tool of each labelled row. It is null in examples that have no tools.
   const Column* tools = nullptr;
   /// Whether group columns name those tools. Otherwise each file is taken for one, or all rows are.
   bool has_groups = false;
+  /// Whether screening may have left out features that a parameter names.
+  bool is_screened = false;
   /// The order column, for a family that `uses_order`. Without one, rows are in the order of the input.
   OptionalColumn order;
   /// Each feature's moments on `rows`, or nothing if they are not known.

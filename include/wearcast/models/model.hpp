@@ -10,6 +10,7 @@
 
 #include "wearcast/core/distributions.hpp"
 #include "wearcast/features/feature_map.hpp"
+#include "wearcast/models/contributions.hpp"
 #include "wearcast/models/model_details.hpp"
 
 namespace wearcast {
@@ -62,6 +63,10 @@ class Model {
   /// A copy with its first round alone, or null. Reports are drawn from it, since it is quick to read back.
   virtual std::unique_ptr<Model> first_round() const { return nullptr; }
 
+  /// By default they are sampled from its predictions. No row's may depend on the other rows.
+  virtual Contributions contributions(const Design& design, const ContributionRequest& request) const;
+  virtual OutputScale contribution_scale() const { return {}; }
+
   virtual bool converged() const { return true; }
   virtual bool uses_feature(std::size_t /*position*/) const { return true; }
   /// A sentence on why it uses none of its features, after a fit on so many rows.
@@ -70,6 +75,11 @@ class Model {
   }
   /// For a model of lives, whose predictions are medians.
   virtual std::optional<LifeErrors> life_errors() const { return std::nullopt; }
+  /// For such a model, if it knows them: the standard error of each row's fitted log life at this point of
+  /// the errors' distribution.
+  virtual std::optional<Buffer<double>> log_life_errors(const Design& /*design*/, double /*z*/) const {
+    return std::nullopt;
+  }
   /// Collective. A sentence on the masked rows whose prediction has no meaning, or nothing. Few models have
   /// such rows, so the design is made only on request.
   virtual std::string range_warning(const Communicator& /*comm*/, const std::function<Design()>& /*design*/,

@@ -14,7 +14,10 @@ namespace wearcast {
 // The forecasters that others are compared with.
 inline constexpr const char* kLastValue = "last-value";
 inline constexpr const char* kLastPeriod = "last-period";
+
 inline constexpr const char* kDefaultDetector = "checks";
+/// `tune` prefers it where there are few tools.
+inline constexpr const char* kBlend = "blend";
 
 /// A kind of model, under the name that users choose it by.
 struct Family {
@@ -36,6 +39,8 @@ struct Family {
   /// The parameter that limits its rounds, if there is one. `LearnerTraits::rounds` must be its value. One
   /// fit then scores all its values, through `Model::predict_stages`.
   std::string rounds_parameter;
+  /// Whether its learner takes `Examples::entry_ages` and `failed_after`.
+  bool takes_partly_seen_lives = false;
   /// Whether its examples need the order column.
   bool uses_order = false;
   /// Whether its learner uses `FitOptions::checkpoint`. Registering sets it for a family with a

@@ -59,9 +59,11 @@ Minimum minimize(const Objective& objective, Evaluation start, const StoppingRul
 
 /// Minimises the objective plus the sum of `weights[j] * |point[j]|`, by a proximal quasi-Newton method. Each
 /// step solves a quadratic model exactly, so zeros are exact. `hessian` is positive definite, and BFGS
-/// updates it. The rule applies to the step's length under that matrix.
+/// updates it. The rule applies to the step's length under that matrix. An element whose entry of `signs` is
+/// 1 or -1 keeps that sign, or is 0. `signs` may be empty.
 Minimum minimize_with_lasso(const Objective& objective, std::span<const double> weights, Square hessian,
-                            std::vector<double> start, const StoppingRule& rule, const Observer& observer);
+                            std::vector<double> start, const StoppingRule& rule, const Observer& observer,
+                            std::span<const int> signs = {});
 
 /// A point along `direction` that meets the strong Wolfe conditions, trying the whole step first. Failing
 /// that, any clearly lower point that it saw.

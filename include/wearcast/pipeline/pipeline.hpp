@@ -13,8 +13,10 @@
 #include "wearcast/pipeline/forecasts.hpp"
 #include "wearcast/pipeline/input_ranges.hpp"
 #include "wearcast/pipeline/interval.hpp"
+#include "wearcast/pipeline/replacement.hpp"
 #include "wearcast/pipeline/row_hashes.hpp"
 #include "wearcast/pipeline/supported_age.hpp"
+#include "wearcast/pipeline/tool_course.hpp"
 
 namespace wearcast {
 
@@ -32,12 +34,15 @@ struct Pipeline {
   std::vector<std::string> held_out;
   std::optional<Interval> interval;
   LabelBounds bounds;
+  std::optional<MonotoneFilter> filter;
+  std::optional<ReplacementPlan> replacement;
   // What scoring checks its rows against. The fits of folds have none of these, and files of version 1 only
   // the first.
   std::optional<std::vector<InputRange>> input_ranges;
   std::optional<SupportedAge> supported_age;
   std::optional<RowHashes> row_hashes;
   std::optional<DriftCheck> drift;
+  LabelBounds plausible_measurements;
   // Only for a forecast; see `signal_scales`.
   std::vector<double> signal_scales;
   std::optional<ForecastInterval> forecast_interval;
@@ -48,6 +53,10 @@ struct Pipeline {
 
   /// It refers to this object.
   ModelContext context() const;
+  /// What is done to its predictions along each tool. `predict` below leaves that to a `ToolFollower`.
+  CourseRules course(std::int64_t measure_every = 0) const {
+    return {filter, bounds, measure_every, plausible_measurements};
+  }
   /// If not, a short window is flagged only for a tool that was first seen in mid-life.
   bool needs_whole_windows() const { return problem.task == Task::forecast && !knows_short_windows; }
   /// Set if all predictions are the same. It says why.

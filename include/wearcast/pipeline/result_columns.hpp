@@ -17,13 +17,17 @@ struct Extras {
   bool features = false;
   /// For a forecast, each as in "temperature > 80".
   std::vector<std::string> limits;
+  /// The column with the label where it was measured, and gaps elsewhere.
+  std::string measured;
+  /// The level of the confidence intervals of fitted lives, or 0.
+  double confidence = 0;
 };
 
 /// `prediction` is the first. `unclipped` are the model's predictions for the table's rows, without the
 /// bounds.
 std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table, const Extras& extras,
-                                   Predictions unclipped);
-/// Whether a result column other than `prediction` may have this name.
+                                   Predictions unclipped, const RowStages& stages = {});
+/// Whether a result column after the first, of `predict` or `explain`, may have this name.
 bool is_further_result(const std::string& name);
 
 }  // namespace wearcast

@@ -43,6 +43,11 @@ class WindowedExamples {
   Examples examples_;
 };
 
+/// As `predict_from_windows`, for any columns that are computed from the rows' windows.
+Predictions compute_from_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,
+                                 const Table& table, std::span<const std::size_t> rows,
+                                 const std::function<Predictions(const Design&)>& compute);
+
 /// The model's predictions for some of this share's `rows`, which ascend, without the bounds. They are shared
 /// out as those of a `RowSubset` are.
 Predictions predict_from_windows(const Communicator& comm, const Pipeline& pipeline, const Problem& problem,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wearcast/diagnostics/input_effects.hpp"
 #include "wearcast/report/report.hpp"
 #include "wearcast/selection/study.hpp"
 
@@ -12,6 +13,8 @@ struct RunFacts {
   /// The warnings about the features.
   std::span<const std::string> warnings;
   Provenance provenance;
+  /// Of the best model, if it has a lookback. The report's sample has no windows to explain.
+  std::vector<InputEffect> effects_of_windows;
 };
 
 /// Rank 0 only. The study has a sample.

@@ -14,6 +14,10 @@ Pipeline fit_final(const Communicator& comm, const Dataset& data, const Candidat
 Interval fit_interval(const Communicator& comm, const Dataset& data, std::span<const double> predictions,
                       const RowMask& rows, const LabelBounds& bounds, double level, std::int64_t tools);
 
+/// Collective. Adds how far errors reach after a measurement, from the out-of-fold predictions of all rows.
+void add_reach_after_measurements(const Communicator& comm, const Dataset& data,
+                                  std::span<const double> predictions, Interval& interval);
+
 /// How many fits `fit_final` takes.
 std::int64_t final_fit_count(const Candidate& candidate);
 

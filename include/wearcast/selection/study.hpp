@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,14 +19,16 @@ struct CandidateResult {
   bool converged = true;
   /// The scores of all out-of-fold predictions together.
   Metrics cv;
+  /// Of every split. With several, the scores of `cv` are the means of `repeats`.
   std::vector<Scores> folds;
+  std::vector<Scores> repeats;
   /// Held-out rows with a category that their model had not seen.
   std::int64_t unseen_categories = 0;
   /// Of its fits on the folds.
   Warnings warnings;
   /// For a report: the folds' mean score on a sample of their training rows, by the study's metric.
   double training_score = kMissing;
-  /// For a report, if it is its family's winner.
+  /// If it is its family's winner. Without a report, it has only the errors by tool.
   std::optional<ModelDiagnostics> diagnostics;
 };
 
@@ -58,6 +61,17 @@ struct Study {
   /// For a forecast, those of repeating the last period.
   CandidateResult last_period;
   std::optional<Metrics> last_period_test;
+  /// Whether the blend is the best only since no other was clearly better.
+  bool is_blend_preferred = false;
+  std::int64_t measure_every = 0;
+  /// That of the best model.
+  std::optional<ReplacementPlan> replacement;
+  /// By fold, the candidate that a study without the fold would choose, and the scores of those on their
+  /// folds.
+  std::vector<Candidate> nested_choices;
+  CandidateResult nested;
+  /// The best candidate's scores by the number of tools that it learnt from.
+  std::map<std::int64_t, CandidateResult> learning_curve;
   int rank_groups = 1;
   /// Set if there is to be a report.
   std::optional<ReportSample> sample;
@@ -81,6 +95,15 @@ struct StudyOptions {
   const Metric* metric = nullptr;
   /// If set, the study gathers diagnostics for a report.
   const ReportColumns* report = nullptr;
+  /// If so, the blend wins unless another family is clearly better.
+  bool prefers_blend = false;
+  /// See `Scoring`.
+  std::int64_t measure_every = 0;
+  /// What gave the split. Repeats and the inner folds of nested validation go by it.
+  SplitOptions split;
+  std::int64_t repeats = 1;
+  bool nested = false;
+  bool learning_curve = false;
 };
 
 /// Validates every candidate, picks each family's best, scores those on the test set, and refits them on all
@@ -90,6 +113,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
 
 /// Each held-out row's prediction by the model that did not see it; missing for other rows.
 Predictions held_out_predictions(const Communicator& comm, const Dataset& data, const Split& split,
-                                 const Candidate& candidate, const FitOptions& options = {});
+                                 const Candidate& candidate, const FitOptions& options = {},
+                                 std::int64_t measure_every = 0);
 
 }  // namespace wearcast

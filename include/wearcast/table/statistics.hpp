@@ -37,6 +37,9 @@ std::vector<std::size_t> sample_rows(const Communicator& comm, const Share& shar
 std::vector<double> gather_rows(const Communicator& comm, std::span<const double> values,
                                 std::span<const std::size_t> rows);
 
+/// Spearman's correlation, over the positions where neither is missing.
+double rank_correlation(std::span<const double> first, std::span<const double> second);
+
 /// Drops missing values and sorts the rest, with -0 as 0.
 void sort_present(std::vector<double>& values);
 

@@ -61,7 +61,9 @@ void run_evaluate(const Communicator& world, const Arguments& arguments) {
                                 .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs"),
                                 .phm08 = as_json,
                                 .label = arguments.word("label"),
-                                .report = arguments.text("report").has_value()};
+                                .report = arguments.text("report").has_value(),
+                                .measured = arguments.word("measured"),
+                                .measure_every = measure_every_wanted(arguments)};
   const std::filesystem::path page = arguments.word("report");
   if (options.report && page.extension() != ".html")
     throw input_error("--report needs a name that ends in .html.");
@@ -82,6 +84,8 @@ Command evaluate_command() {
   roles.options.insert(roles.options.end(),
                        {remaining_option(),
                         unusual_inputs_option(),
+                        measured_option(),
+                        measure_every_option(),
                         {"label", "COLUMN",
                          "for a detector: the column or comparison that marks faulty rows [one named "
                          "anomaly, label or fault, or the one that the formula takes away]"}});

@@ -68,11 +68,7 @@ stream::AlertOptions alerts_wanted(const Arguments& arguments) {
         .name = name, .default_value = 0.0, .minimum = -std::numeric_limits<double>::infinity()};
     return arguments.text(name) ? std::optional(std::get<double>(arguments.value(parameter))) : std::nullopt;
   };
-  stream::AlertOptions alerts{threshold("alert-below"), threshold("alert-above"),
-                              arguments.text("alert-on").value_or("")};
-  if (!alerts.on.empty() && !alerts.below && !alerts.above && !arguments.text("limit"))
-    throw input_error("--alert-on needs --alert-below, --alert-above or --limit.");
-  return alerts;
+  return {threshold("alert-below"), threshold("alert-above"), arguments.text("alert-on").value_or("")};
 }
 
 stream::GroupOptions group_wanted(const Arguments& arguments) {

@@ -5,6 +5,7 @@
 #include "options/job.hpp"
 #include "options/model.hpp"
 #include "options/problem.hpp"
+#include "options/scoring.hpp"
 #include "output/score_summary.hpp"
 #include "wearcast/api/tune.hpp"
 #include "wearcast/selection/grid.hpp"
@@ -34,7 +35,11 @@ ValidationOptions validation_wanted(const Arguments& arguments) {
   ValidationOptions options{.split_by = arguments.choice<SplitBy>(declared_option("split-by")),
                             .train_ratio = arguments.number(declared_option("train-ratio")),
                             .test_fraction = arguments.number(declared_option("test-fraction")),
-                            .test_groups = arguments.list("test-groups")};
+                            .test_groups = arguments.list("test-groups"),
+                            .repeats = std::get<std::int64_t>(arguments.value(declared_option("repeats"))),
+                            .nested = arguments.is_on("nested"),
+                            .learning_curve = arguments.is_on("learning-curve"),
+                            .measure_every = measure_every_wanted(arguments)};
   const ParameterValue folds = arguments.value(declared_option("folds"));
   options.leave_one_out = std::holds_alternative<std::string>(folds);
   if (!options.leave_one_out && arguments.text("folds")) options.folds = std::get<std::int64_t>(folds);
@@ -97,7 +102,11 @@ OptionGroup validation_options() {
        {"test-groups", "A,B", "hold out these tools or files instead. Machine 1's tool 2 is 1/2", true, test},
        {"split-by", "WORD",
         "what stays together: group, file, blocks (of neighbouring rows) or rows (nothing), or time to train "
-        "on the past alone [the first of these that the data allows]"}}};
+        "on the past alone [the first of these that the data allows]"},
+       option_of(declared_option("repeats")),
+       {"nested", "", "also score the whole search, by repeating it without each fold"},
+       {"learning-curve", "", "also score the best model with fewer training tools"},
+       measure_every_option()}};
 }
 
 OptionGroup search_options() {
@@ -111,8 +120,9 @@ OptionGroup search_options() {
   for (const Metric& metric : all_metrics()) metrics.push_back(metric.name);
   return {"Search",
           {{"model", "M",
-            family_summaries() + ". Repeat it for several [all that suit the task, but glm and the networks; "
-                                 "for forecasts linear, gbt and mlp]",
+            family_summaries() +
+                ". Repeat it for several [all that suit the task, but glm, kernel, extra-trees and the "
+                "networks, and blend only with up to 15 tools; for forecasts linear, gbt and mlp]",
             true},
            {"metric", "WORD",
             "what to rank by: " + list_names(metrics, metrics.size()) +

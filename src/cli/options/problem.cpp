@@ -14,6 +14,10 @@ OptionGroup problem_options() {
         true},
        {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
        {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
+       {"entry-age", "COLUMN", "for aft: the age at which a tool was first watched, if not from new"},
+       {"failed-after", "COLUMN",
+        "for aft: the last inspection at which a tool still worked. The label is the one at which it was "
+        "found failed"},
        remaining_option(),
        {"resample", "STEP",
         "history terms see a row at each such step of --order, which holds the latest values"},
@@ -49,7 +53,9 @@ ProblemOptions problem_wanted(const Arguments& arguments) {
           .conditions = arguments.list("conditions"),
           .horizon = arguments.text("horizon")
                          ? std::optional(std::get<std::int64_t>(arguments.value(declared_option("horizon"))))
-                         : std::nullopt};
+                         : std::nullopt,
+          .entry_age = arguments.word("entry-age"),
+          .failed_after = arguments.word("failed-after")};
 }
 
 std::optional<LabelBounds> bounds_wanted(const Arguments& arguments) {

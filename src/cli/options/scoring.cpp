@@ -33,6 +33,22 @@ Option unusual_inputs_option() {
           "training range"};
 }
 
+Option measured_option() {
+  return {"measured", "COLUMN",
+          "has the label where an operator measured it, and gaps elsewhere. Each value corrects that tool's "
+          "later predictions"};
+}
+
+Option measure_every_option() {
+  return {"measure-every", "N",
+          "score as if every Nth labelled row of a tool were measured, to correct its later predictions"};
+}
+
+std::optional<std::int64_t> measure_every_wanted(const Arguments& arguments) {
+  if (!arguments.text("measure-every")) return std::nullopt;
+  return std::get<std::int64_t>(arguments.value(declared_option("measure-every")));
+}
+
 OptionGroup extra_options() {
   return {
       "Further columns",
@@ -41,6 +57,9 @@ OptionGroup extra_options() {
        {"quantiles", "P,Q", "for AFT: the lives by which these shares of such tools have failed", true},
        {"age", "COLUMN",
         "for AFT of whole lives: predicts the median and mean life that is left at this age"},
+       {"confidence", "LEVEL",
+        "for AFT: confidence intervals of the fitted median life and of any quantiles"},
+       measured_option(),
        {"limit", "TEST",
         "for a forecast: the steps until a signal crosses a limit, as in 'temperature > 80'. In stream, that "
         "raises an alert",
@@ -49,31 +68,36 @@ OptionGroup extra_options() {
 }
 
 PredictOptions prediction_wanted(const Arguments& arguments) {
-  PredictOptions options{.roles = roles_wanted(arguments),
-                         .extras = {.age = arguments.word("age"),
-                                    .features = arguments.is_on("features"),
-                                    .limits = arguments.all("limit")},
-                         .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
-                         .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
+  PredictOptions options{
+      .roles = roles_wanted(arguments),
+      .extras = {.age = arguments.word("age"),
+                 .features = arguments.is_on("features"),
+                 .limits = arguments.all("limit"),
+                 .measured = arguments.word("measured"),
+                 .confidence = arguments.number(declared_option("confidence")).value_or(0)},
+      .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
+      .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
   for (const std::string& text : arguments.list("quantiles"))
     options.extras.quantiles.push_back(std::get<double>(declared_option("quantiles").parse(text)));
   return options;
 }
 
 OptionGroup threshold_options() {
-  OptionGroup group{"Classes"};
+  OptionGroup group{"Changes to the model"};
   for (const Parameter& parameter : parameters_of<ClassSettings>()) {
     if (parameter.name.starts_with("threshold"))
       group.options.emplace_back(option_of(parameter, "the model's")).decides = "the predicted class";
   }
+  group.options.push_back({"monotone-filter", "WORD", "off lets a tool's predictions fall [the model's]"});
   return group;
 }
 
 Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments) {
   Pipeline model = load_model(world, arguments.model_path);
-  for (const Option& option : threshold_options().options) {
-    if (const auto text = arguments.text(option.name)) set_threshold(model, option.name, *text);
+  for (const char* name : {"threshold", "thresholds"}) {
+    if (const auto text = arguments.text(name)) set_threshold(model, name, *text);
   }
+  if (const auto text = arguments.text("monotone-filter")) set_monotone_filter(model, *text);
   return model;
 }
 

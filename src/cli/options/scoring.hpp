@@ -17,4 +17,8 @@ OptionGroup threshold_options();
 /// Collective. The model, with any thresholds of the command line in place of its own.
 Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments);
 
+Option measured_option();
+Option measure_every_option();
+std::optional<std::int64_t> measure_every_wanted(const Arguments& arguments);
+
 }  // namespace wearcast::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "console.hpp"
+#include "output/score_summary.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/special.hpp"
 
@@ -46,6 +47,7 @@ std::string model_summary(const Pipeline& pipeline, const Json& description, std
   auto [own_facts, terms, statistics, remarks] = pipeline.model->summary(description);
   TextRows facts = facts_of(*pipeline.candidate.family, description);
   facts.insert(facts.end(), own_facts.begin(), own_facts.end());
+  if (pipeline.filter) facts.push_back({"monotone filter", "a tool's predictions never fall"});
   std::string text = text_table(facts, "ll");
   if (!terms.empty()) {
     const std::size_t count = terms.size() - 1;
@@ -59,7 +61,7 @@ std::string model_summary(const Pipeline& pipeline, const Json& description, std
   }
   for (const std::string& part : {text_table(statistics, "ll"), remarks})
     text += part.empty() ? "" : '\n' + part;
-  return text;
+  return pipeline.replacement ? text + '\n' + replacement_summary(*pipeline.replacement) : text;
 }
 
 }  // namespace wearcast::cli

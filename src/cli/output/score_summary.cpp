@@ -17,7 +17,8 @@ using Rows = std::vector<std::vector<std::string>>;
 std::string score_text(const std::string& name, double value) {
   if (is_missing(value)) return "-";
   const auto metric = std::ranges::find(all_metrics(), name, &Metric::name);
-  const bool is_share = metric == all_metrics().end() ? name == "coverage" : metric->higher_is_better;
+  const bool is_share =
+      metric == all_metrics().end() ? name.starts_with("coverage") : metric->higher_is_better;
   if (name == "interval") return fmt::format("{}", value);
   return is_share && value > -1000 ? fmt::format("{:.3f}", value) : figure(value);
 }
@@ -117,7 +118,35 @@ struct ComparisonColumns {
   }
 };
 
+/// A sentence, or nothing.
+std::string confidence_text(const Metrics& metrics, const char* kind) {
+  if (!metrics.confidence) return "";
+  const auto& [name, lower, upper, tools] = *metrics.confidence;
+  return fmt::format("From resampling {}, the {:g}% confidence interval of {}{} is {} to {}.\n",
+                     counted(tools, "tool"), 100 * Confidence::kLevel, kind, name, score_text(name, lower),
+                     score_text(name, upper));
+}
+
+std::string further_validation(const Study& study) {
+  const std::string& metric = study.ranked_by->name;
+  std::string text = confidence_text(ranked_families(study).front()->best().cv, "its cv ");
+  if (study.nested.cv.rows > 0)
+    text += fmt::format("With the whole search repeated without each fold, the nested {} is {}.\n", metric,
+                        score_text(metric, study.nested.cv[metric]));
+  if (!study.learning_curve.empty()) {
+    Rows rows{{"training tools", "cv " + metric}};
+    for (const auto& [tools, result] : study.learning_curve)
+      rows.push_back({std::to_string(tools), score_text(metric, result.cv[metric])});
+    text += '\n' + text_table(rows, "rr");
+  }
+  return study.replacement ? text + '\n' + replacement_summary(*study.replacement) : text;
+}
+
 }  // namespace
+
+std::string replacement_summary(const ReplacementPlan& plan) {
+  return text_table(plan.table(), "lrrr") + '\n' + plan.advice() + '\n';
+}
 
 std::string errors_subject(const Problem& problem) {
   const auto signals = std::ssize(problem.signals());
@@ -130,7 +159,8 @@ std::string metrics_summary(const Metrics& metrics, const Problem& problem) {
   for (const auto& [name, value] : metrics.scores.values) rows.push_back({name, score_text(name, value)});
   if (metrics.forecasts.rows > 0)
     return text_table(rows, "lr") + '\n' + signal_table(metrics.forecasts, problem);
-  return text_table(rows, "lr") + (metrics.by_class.empty() ? "" : '\n' + class_table(metrics, problem));
+  return text_table(rows, "lr") + (metrics.confidence ? '\n' + confidence_text(metrics, "") : "") +
+         (metrics.by_class.empty() ? "" : '\n' + class_table(metrics, problem));
 }
 
 std::string censoring_remark(const Metrics& metrics) {
@@ -181,6 +211,7 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
         columns.row("baseline", study.last_period.cv, study.last_period_test, "repeats the last period"));
   rows.push_back(columns.row("baseline", study.baseline.cv, study.baseline_test,
                              is_forecast                          ? "repeats the last value"
+                             : study.measure_every > 0            ? "repeats the last measurement"
                              : has_classes                        ? "predicts the classes' shares"
                              : study.ranked_by->name != "pinball" ? "predicts the mean"
                                                                   : "predicts the quantile"));
@@ -192,14 +223,17 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   std::string text = fmt::format("Errors in {}:\n\n", errors_subject(problem));
   text += text_table(rows, 'l' + std::string(rows[0].size() - 2, 'r') + 'l');
   if (censored) text += '\n' + censoring_remark(best);
-  text += fmt::format("\nBest: {}, by cv {}.", study.best.family->name, metric.name);
+  text += study.is_blend_preferred
+              ? "\nBest: blend. With so few tools it is preferred, since no other model is clearly better."
+              : fmt::format("\nBest: {}, by cv {}.", study.best.family->name, metric.name);
   if (censored && !counts_censored_rows(metric))
     text += " Warning: that score leaves out the censored rows, so it favours short lives.";
   if (best.loss(metric) >= std::min(study.baseline.cv.loss(metric), study.last_period.cv.loss(metric)))
     text += " It is no better than the baseline.";
-  if (is_forecast)
-    return text + " Its errors in each signal's own unit:\n\n" + signal_table(best.forecasts, problem);
-  return text + (has_classes ? " Its out-of-fold predictions:\n\n" + class_table(best, problem) : "\n");
+  text += is_forecast   ? " Its errors in each signal's own unit:\n\n" + signal_table(best.forecasts, problem)
+          : has_classes ? " Its out-of-fold predictions:\n\n" + class_table(best, problem) + '\n'
+                        : "\n";
+  return text + further_validation(study);
 }
 
 }  // namespace wearcast::cli

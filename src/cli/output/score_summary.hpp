@@ -20,4 +20,6 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
 /// A line on which of the scores censored rows count in.
 std::string censoring_remark(const Metrics& metrics);
 
+std::string replacement_summary(const ReplacementPlan& plan);
+
 }  // namespace wearcast::cli

@@ -79,19 +79,6 @@ double correlation_with_gaps(const FixedPointSums& sums, std::size_t place) {
   return centred(products, firsts, seconds) / std::sqrt(first * second);
 }
 
-/// Equal values share the mean of their ranks, and the ranks' mean is 0.
-std::vector<double> centred_ranks(const std::vector<double>& values) {
-  std::vector<double> sorted = values;
-  std::ranges::sort(sorted);
-  std::vector<double> ranks;
-  ranks.reserve(values.size());
-  for (const double value : values) {
-    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
-    ranks.push_back(static_cast<double>((first - sorted.begin()) - (sorted.end() - last)));
-  }
-  return ranks;
-}
-
 double dot(const std::vector<double>& first, const std::vector<double>& second) {
   return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
@@ -139,19 +126,6 @@ std::vector<std::vector<double>> correlations(const Communicator& comm, std::spa
     }
   }
   return matrix;
-}
-
-double rank_correlation(std::span<const double> first, std::span<const double> second) {
-  std::vector<double> x;
-  std::vector<double> y;
-  for (std::size_t i = 0; i < first.size(); ++i) {
-    if (is_missing(first[i]) || is_missing(second[i])) continue;
-    x.push_back(first[i]);
-    y.push_back(second[i]);
-  }
-  x = centred_ranks(x);
-  y = centred_ranks(y);
-  return dot(x, y) / std::sqrt(dot(x, x) * dot(y, y));
 }
 
 std::vector<std::size_t> dependent_variables(const std::vector<std::vector<double>>& correlations) {

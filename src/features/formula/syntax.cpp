@@ -88,6 +88,7 @@ std::span<const Function> functions() {
         {"c"},
         {"factor", {"x"}},
         {"as.factor", {"x"}},
+        {"relevel", {"x", "ref"}, 2},
         {"poly", {"x", "degree", "raw"}, 2},
         {"cut", {"x", "breaks", "labels", "include.lowest", "right"}, 2},
         {"qcut", {"x", "q", "labels", "right"}, 2},

@@ -112,9 +112,11 @@ LinearFit fit_aft(const Communicator& comm, const Examples& examples, const AftS
   const double spread = with_distribution(settings.distribution, [](auto errors) { return errors.kSpread; });
   const Coordinates first{{whiten_with_ridge(columns, precheck.gram, penalty, spread)}};
   const Whitening& whitening = first.parts[0];
-  const FitProblem problem{likelihood.objective(penalty), penalty, [&](std::span<const double> coefficients) {
+  const FitProblem problem{likelihood.objective(penalty), penalty,
+                           [&](std::span<const double> coefficients) {
                              return likelihood.coordinates_at(coefficients, whitening, penalty);
-                           }};
+                           },
+                           0, !lives.are_partly_seen};
   const double failed_share = likelihood.failed_weight() / columns.total_weight();
   Evaluation start =
       starting_point(settings.distribution, spread, failed_share, problem.objective, first, columns);

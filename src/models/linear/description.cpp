@@ -59,6 +59,10 @@ TextRows coefficient_table(const Json& description) {
     if (description.contains(key)) add_column(heading, description[key], 4);
   }
   if (description.contains("p_values")) add_column("p", description["p_values"], 3, true);
+  if (description.contains("confidence_lower")) {
+    add_column("95% from", description["confidence_lower"], 4);
+    add_column("to", description["confidence_upper"], 4);
+  }
   const std::set<std::string> left_out = description["left_out"];
   for (std::size_t row = 1; row < rows.size(); ++row) {
     if (left_out.contains(rows[row][0])) rows[row] = {rows[row][0], "left out"};
@@ -142,6 +146,14 @@ void LinearModel::describe(const ModelContext& context, Json& description) const
     }
     std::vector<double> tests = estimates_of(fit_.predictors[0], features);
     tests.resize(inference.errors.size(), portable_log(fit_.scale.value_or(1)));
+    constexpr double kChance = 0.05;
+    const double reach = inference.degrees > 0 ? student_critical_value(kChance, inference.degrees)
+                                               : quantile_of(Distribution::normal, 1 - kChance / 2);
+    for (const auto& [key, sign] : {std::pair("confidence_lower", -1), {"confidence_upper", 1}}) {
+      std::vector<double> ends = tests;
+      add_scaled(ends, sign * reach, inference.errors_for_tests());
+      description[key] = by_term(ends);
+    }
     std::ranges::transform(tests, inference.errors_for_tests(), tests.begin(), std::divides());
     description[inference.degrees > 0 ? "t_values" : "z_values"] = by_term(tests);
     for (double& value : tests)

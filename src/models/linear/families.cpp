@@ -2,6 +2,7 @@
 #include "linear/linear_model.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/models/trends.hpp"
 
 namespace wearcast {
 namespace linear {
@@ -16,7 +17,10 @@ class LinearLearner : public Learner {
   }
   std::unique_ptr<Model> fit(const Communicator& comm, const Examples& examples,
                              const FitOptions& options) const override {
-    return std::make_unique<FittedModel>(fit_with(comm, examples, settings_, options), settings_);
+    Settings own = settings_;
+    own.signs = monotone_directions(comm, examples, own.monotone);
+    for (int& sign : own.signs) sign *= has_falling_link() ? -1 : 1;
+    return std::make_unique<FittedModel>(fit_with(comm, examples, own, options), settings_);
   }
   std::unique_ptr<Model> load(const Json& json, const ModelContext& context) const override {
     return std::make_unique<FittedModel>(load_fit(json, context, saved_layout(context.classes.size())),
@@ -33,6 +37,7 @@ class LinearLearner : public Learner {
  protected:
   virtual SavedLayout saved_layout(std::size_t /*classes*/) const { return {}; }
   virtual bool is_least_squares() const { return false; }
+  virtual bool has_falling_link() const { return false; }
 
   Settings settings_;
 };
@@ -62,6 +67,12 @@ class GlmModel final : public LinearModel {
     Predictions means = LinearModel::predict(design, wanted);
     for (double& value : means[0]) value = shape_.mean(value);
     return means;
+  }
+
+  OutputScale contribution_scale() const override {
+    if (!shape_.binomial && shape_.link_power == 1) return {};
+    return {"linear predictor", [shape = shape_](double mean) { return shape.link(mean); },
+            shape_.link_power < 0};
   }
 
   std::string range_warning(const Communicator& comm, const std::function<Design()>& design,
@@ -96,6 +107,9 @@ class GlmLearner final : public LinearLearner<GlmSettings, fit_glm, GlmModel> {
     traits.takes_classes_as_numbers = settings_.family->is_binomial;
     return traits;
   }
+
+ private:
+  bool has_falling_link() const override { return settings_.shape().link_power < 0; }
 };
 
 class LogisticModel final : public LinearModel {
@@ -109,6 +123,7 @@ class LogisticModel final : public LinearModel {
     if (scores.size() == 2) scores.erase(scores.begin());
     return scores;
   }
+  OutputScale contribution_scale() const override { return OutputScale::log_odds(); }
 };
 
 class LogisticLearner final : public LinearLearner<LogisticSettings, fit_logistic, LogisticModel> {
@@ -118,6 +133,8 @@ class LogisticLearner final : public LinearLearner<LogisticSettings, fit_logisti
     if (settings_.family == Kind::automatic && problem.classes > 0)
       settings_.family = problem.classes > 2 ? Kind::multinomial : Kind::binomial;
     if (settings_.family == Kind::binomial) check_binomial_classes(problem.classes);
+    if (settings_.family == Kind::multinomial && settings_.monotone != "none")
+      throw input_error("[[monotone]] needs two classes, and [[family binomial]].");
   }
   LearnerTraits traits() const override {
     LearnerTraits traits = LinearLearner::traits();
@@ -147,7 +164,34 @@ class AftModel final : public LinearModel {
     exp_in_place(lives[0]);
     return lives;
   }
+  Contributions contributions(const Design& design, const ContributionRequest& request) const override {
+    Contributions found = LinearModel::contributions(design, request);
+    for (double& base : found.base) base += errors_.scale * quantile_of(errors_.distribution, 0.5);
+    return found;
+  }
+  OutputScale contribution_scale() const override { return OutputScale::log_life(); }
   std::optional<LifeErrors> life_errors() const override { return errors_; }
+
+  /// By the delta method, as R's predict.survreg.
+  std::optional<Buffer<double>> log_life_errors(const Design& design, double z) const override {
+    const std::optional<Inference>& inference = fit().inference;
+    if (!inference || inference->covariances.empty()) return std::nullopt;
+    const std::size_t size = design.features.size() + 2;
+    std::vector<double> slopes(size, 1);
+    slopes.back() = errors_.scale * z;
+    Buffer<double> errors(design.share.rows);
+    for (std::size_t row = 0; row < errors.size(); ++row) {
+      for (std::size_t j = 0; j < design.features.size(); ++j) {
+        const Feature& feature = design.features[j];
+        slopes[j + 1] = feature.at(row) / feature.factor + feature.offset;
+      }
+      const auto term = [&](std::size_t j) {
+        return slopes[j] * dot(slopes, {&inference->covariances[j * size], size});
+      };
+      errors[row] = std::sqrt(std::max(0.0, lane_sum(size, term)));
+    }
+    return errors;
+  }
 
  private:
   LifeErrors errors_;
@@ -202,7 +246,8 @@ Family aft_family() {
           .make = make_learner<linear::AftLearner>,
           .default_grid = {"reg-param=0,0.01,0.1,1"},
           .encoding = Encoding::indicators,
-          .only_task = Task::regression};
+          .only_task = Task::regression,
+          .takes_partly_seen_lives = true};
 }
 
 LifeModel fit_linear_lives(const Examples& sample) {

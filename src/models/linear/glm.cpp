@@ -151,7 +151,7 @@ class Glm {
 
     const Objective mean_loss = columns_.mean_loss(loss_, columns_.total_weight());
     const auto [flat_loss, intercept] = flat_start();
-    if (penalty_.lasso == 0 || !std::isfinite(flat_loss)) {
+    if (!penalty_.has_kinks() || !std::isfinite(flat_loss)) {
       Evaluation found = evaluate(mean_loss, std::move(fitted));
       if (found.is_finite() && !(flat_loss <= found.value)) return found;
     }

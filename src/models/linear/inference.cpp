@@ -17,6 +17,10 @@ class Variances {
       : columns_(columns), estimate_(estimate), origins_(columns.size()), squares_(columns.size()) {
     for (std::size_t j = 1; j < columns.label(); ++j)
       origins_[j] = columns[j].factor * (columns[j].centre + feature_of(j).offset * feature_of(j).factor);
+    // The model file would grow with the square of more.
+    constexpr std::size_t kMostCovariedFeatures = 200;
+    const std::size_t features = columns.design().features.size();
+    if (estimate.scale_slope && features <= kMostCovariedFeatures) products_ = Square(features + 2);
   }
 
   /// `step` is a change of the coefficients.
@@ -25,6 +29,19 @@ class Variances {
     estimate_.to_predictor(change);
     change[0] -= dot(change, origins_);
     for (std::size_t j = 0; j < change.size(); ++j) squares_[j] += change[j] * change[j];
+    if (products_.size == 0) return;
+    std::vector<double> all(products_.size);
+    all.front() = change.front();
+    all.back() = change.back();
+    for (std::size_t j = 1; j < columns_.label(); ++j)
+      all[columns_.feature(j) + 1] = change[j] * columns_[j].factor * feature_of(j).factor;
+    for (std::size_t j = 0; j < all.size(); ++j) add_scaled(products_.row(j), all[j], all);
+  }
+
+  std::vector<double> covariances(double factor) const {
+    std::vector<double> all(products_.values.size());
+    add_scaled(all, factor, products_.values);
+    return all;
   }
 
   /// The standard errors, in the order of `Inference`.
@@ -50,6 +67,7 @@ class Variances {
   /// Minus each column's value where its feature is 0.
   std::vector<double> origins_;
   std::vector<double> squares_;
+  Square products_;
 };
 
 /// Each row's part of the gradient, in units of their total size.
@@ -175,15 +193,20 @@ void add_clustered(const Columns& columns, const Estimate& estimate, const Squar
   const auto count = static_cast<double>(inference.clusters);
   inference.clustered_errors = variances.errors(estimate.adjustment * count / (count - 1));
   drop_single_cluster_terms(columns, clusters, inference);
+  inference.covariances = variances.covariances(estimate.adjustment * count / (count - 1));
+  if (std::ranges::count_if(inference.clustered_errors, is_missing) >
+      std::ranges::count_if(inference.errors, is_missing))
+    inference.covariances.clear();
 }
 
 }  // namespace
 
 Inference infer(const Columns& columns, const Estimate& estimate) {
   Variances variances(columns, estimate);
-  const Square steps = estimate.curvature.unit_steps();
+  const Square steps = estimate.steps ? *estimate.steps : estimate.curvature.unit_steps();
   for (std::size_t j = 0; j < steps.size; ++j) variances.add(steps.row(j));
-  Inference inference{.errors = variances.errors(estimate.dispersion)};
+  Inference inference{.errors = variances.errors(estimate.dispersion),
+                      .covariances = variances.covariances(estimate.dispersion)};
   const Examples& examples = columns.examples();
   if (examples.has_groups && examples.tools != nullptr)
     add_clustered(columns, estimate, steps, *examples.tools, inference);

@@ -20,6 +20,8 @@ struct Estimate {
   std::function<double(std::size_t row)> scale_slope;
   /// The variances over G clusters are multiplied by this, and by G / (G - 1).
   double adjustment = 1;
+  /// If set, they replace the unit steps of `curvature`, which is then only roughly the Hessian.
+  std::optional<Square> steps;
 };
 
 /// Collective. The inverse of the Hessian and, if groups name the tools, Liang and Zeger's sandwich around

@@ -8,8 +8,11 @@ namespace {
 /// glmnet and Spark standardise the label too, which divides the ridge by its standard deviation.
 Penalty least_squares_penalty(const LinearSettings& settings, const Columns& columns, const Gram& gram) {
   const double factor = columns[columns.label()].factor;
-  return Penalty::of(settings, columns, gram.spreads)
-      .scaled(factor / (gram.spreads.back() > 0 ? gram.spreads.back() : 1), factor);
+  Penalty penalty = Penalty::of(settings, columns, gram.spreads)
+                        .scaled(factor / (gram.spreads.back() > 0 ? gram.spreads.back() : 1), factor);
+  // The coefficients give the label less the prediction.
+  for (int& sign : penalty.signs) sign = -sign;
+  return penalty;
 }
 
 /// Half the mean squared residual over `unit` squared, with the label's coefficient held at 1.

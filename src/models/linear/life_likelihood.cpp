@@ -10,6 +10,45 @@
 #include "wearcast/core/names.hpp"
 
 namespace wearcast::linear {
+namespace {
+
+void add_entries_and_inspections(const Examples& examples, ObservedLives& lives) {
+  const std::size_t count = lives.failed.size();
+  lives.are_partly_seen = true;
+  lives.log_entry_ratios = lives.log_inspection_ratios = Buffer<double>(count, kMissing);
+  lives.exact = lives.failed;
+  for (std::size_t row = 0; row < count; ++row) {
+    const double time = examples.label()[row];
+    const double entry =
+        examples.entry_ages && (*examples.entry_ages)[row] > 0 ? (*examples.entry_ages)[row] : 0;
+    if (lives.informative[row] != 0 && entry > 0) lives.log_entry_ratios[row] = portable_log(entry / time);
+    if (lives.failed[row] == 0 || !examples.failed_after || !((*examples.failed_after)[row] < time)) continue;
+    const double last_good = std::max(entry, (*examples.failed_after)[row]);
+    lives.exact[row] = 0;
+    lives.censoring[row] = Censoring::left;
+    if (last_good > 0) lives.log_inspection_ratios[row] = portable_log(last_good / time);
+  }
+}
+
+/// A loss, and its slopes by the row's z and by that at an earlier age.
+struct TwoAges {
+  double value;
+  double slope;
+  double earlier_slope;
+};
+
+/// Minus the log of the chance of failing between two values of z.
+template <class Known>
+TwoAges between(Known known, double earlier, double z) {
+  const LossTerms start = known.above(earlier);
+  const LossTerms end = known.above(z);
+  const double hazard = std::min(end.value - start.value, 700.0);
+  const double fails = hazard * mean_decay(hazard);
+  const double odds = portable_exp(-hazard) / fails;
+  return {start.value - portable_log(fails), hazard < 700 ? -end.slope * odds : 0, start.slope * (1 + odds)};
+}
+
+}  // namespace
 
 ObservedLives observe_lives(const Communicator& comm, const Examples& examples, const RowMask& failed) {
   const std::span<const double> times = examples.label();
@@ -53,6 +92,7 @@ ObservedLives observe_lives(const Communicator& comm, const Examples& examples, 
         {WarningKind::censored_at_zero,
          fmt::format("{} censored at time 0 added nothing to the fit.", counted(censored_at_zero, "row"))});
   }
+  if (examples.entry_ages || examples.failed_after) add_entries_and_inspections(examples, lives);
   return lives;
 }
 
@@ -60,7 +100,9 @@ LifeLikelihood::LifeLikelihood(const Columns& columns, const ObservedLives& live
     : columns_(columns),
       lives_(lives),
       distribution_(distribution),
-      failed_weight_(weight_of(columns.comm(), lives.failed, columns.weights())) {}
+      failed_weight_(weight_of(columns.comm(), lives.failed, columns.weights())),
+      exact_weight_(lives.are_partly_seen ? weight_of(columns.comm(), lives.exact, columns.weights())
+                                          : failed_weight_) {}
 
 double LifeLikelihood::scale(std::span<const double> coefficients) const {
   return 1 / (coefficients.back() * columns_[columns_.label()].factor);
@@ -72,16 +114,49 @@ RowLoss LifeLikelihood::loss() const {
   };
 }
 
+RowLoss LifeLikelihood::loss_at(std::span<const double> coefficients, std::span<double> scale_slopes) const {
+  if (!lives_.are_partly_seen) return loss();
+  return [this, scale_slopes, plain = loss(), precision = 1 / scale(coefficients)](
+             RowRange rows, std::span<RowTerms> predictors) {
+    RowTerms& terms = predictors[0];
+    const std::array z = terms.combination;
+    plain(rows, predictors);
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      double by_precision = 0;
+      with_distribution(distribution_, [&](auto known) {
+        if (const double ratio = lives_.log_inspection_ratios[rows.first + i]; !is_missing(ratio)) {
+          const TwoAges found = between(known, z[i] + precision * ratio, z[i]);
+          terms.values[i] = found.value;
+          terms.slopes[i] = found.slope + found.earlier_slope;
+          by_precision = found.earlier_slope * ratio;
+        }
+        // A tool that entered late is known to have lasted until then.
+        if (const double ratio = lives_.log_entry_ratios[rows.first + i]; !is_missing(ratio)) {
+          const LossTerms survived = known.above(z[i] + precision * ratio);
+          terms.values[i] -= survived.value;
+          terms.slopes[i] -= survived.slope;
+          by_precision -= survived.slope * ratio;
+        }
+      });
+      scale_slopes[rows.first + i] = by_precision * columns_[columns_.label()].factor;
+    }
+  };
+}
+
 Objective LifeLikelihood::objective(const Penalty& penalty) const {
-  return [this, penalty, mean = columns_.mean_loss(loss(), failed_weight_)](
-             std::span<const double> coefficients, std::span<double> gradient) {
+  return [this, penalty](std::span<const double> coefficients, std::span<double> gradient) {
     if (!(coefficients.back() > 0)) return std::numeric_limits<double>::infinity();
-    const double value = mean(coefficients, gradient);
-    // The penalty is on coefficient * scale, and each failure's density has 1 / scale as a factor.
+    Buffer<double> scale_slopes(lives_.exact.size());
+    const double value =
+        columns_.mean_loss(loss_at(coefficients, scale_slopes), failed_weight_)(coefficients, gradient);
+    if (lives_.are_partly_seen)
+      gradient.back() += columns_.sum([&](std::size_t row) { return scale_slopes[row]; }) / failed_weight_;
+    const double exact_share = exact_weight_ / failed_weight_;
+    // The penalty is on coefficient * scale, and each exact failure's density has 1 / scale as a factor.
     const double sigma = scale(coefficients);
     const double ridge = penalty.scaled(sigma * sigma, 0).add_ridge(coefficients, gradient);
-    gradient.back() -= (1 + 2 * ridge) / coefficients.back();
-    return value + ridge + portable_log(sigma);
+    gradient.back() -= (exact_share + 2 * ridge) / coefficients.back();
+    return value + ridge + exact_share * portable_log(sigma);
   };
 }
 
@@ -108,11 +183,32 @@ Coordinates LifeLikelihood::coordinates_at(std::span<const double> coefficients,
   return {{Whitening(earlier, gram, penalty.scaled(sigma * sigma, 0), gram.total_weight / failed_weight_)}};
 }
 
+Square LifeLikelihood::exact_steps(std::span<const double> coefficients, const Square& rough) const {
+  constexpr double kLength = 1e-3;
+  const Objective mean = objective({});
+  const auto gradient_at = [&](std::size_t j, double length) {
+    std::vector<double> point(coefficients.begin(), coefficients.end());
+    add_scaled(point, length, rough.row(j));
+    return evaluate(mean, std::move(point)).gradient;
+  };
+  const Square upper = shifted_cholesky(rough.size, [&](std::size_t j, std::span<double> row) {
+    const std::vector<double> change = difference(gradient_at(j, kLength), gradient_at(j, -kLength));
+    for (std::size_t k = j; k < rough.size; ++k)
+      row[k - j] = dot(change, rough.row(k)) * failed_weight_ / (2 * kLength);
+    // A column that is left out has a step of 0.
+    if (largest_magnitude(rough.row(j)) == 0) row[0] = 1;
+  });
+  Square steps = transposed(rough);
+  for (std::size_t j = 0; j < steps.size; ++j)
+    std::ranges::copy(solve_transposed(upper, steps.row(j)), steps.row(j).begin());
+  return transposed(std::move(steps));
+}
+
 void LifeLikelihood::summarize(std::span<const double> coefficients, const Whitening& kept, bool penalised,
                                LinearFit& fit) const {
   const double log_likelihood =
       -failed_weight_ * evaluate(objective({}), {coefficients.begin(), coefficients.end()}).value -
-      weighted_sum(columns_.comm(), lives_.failed, columns_.weights(),
+      weighted_sum(columns_.comm(), exact_rows(), columns_.weights(),
                    [&](std::size_t row) { return lives_.log_times[row]; });
   add_statistics(fit, {{"log_likelihood", log_likelihood}});
   if (penalised || !fit.converged) return;
@@ -128,12 +224,18 @@ void LifeLikelihood::summarize(std::span<const double> coefficients, const White
       change[j] = -sigma * (change[j] + coefficients[j] * log_scale);
     change.back() = log_scale;
   };
-  fit.inference =
-      infer(columns_, {.loss = loss(),
-                       .coefficients = coefficients,
-                       .curvature = whitening,
-                       .to_predictor = to_predictor,
-                       .scale_slope = [&](std::size_t row) { return -lives_.failed[row] / precision; }});
+  Buffer<double> scale_slopes(lives_.exact.size());
+  const RowLoss exact_loss = loss_at(coefficients, scale_slopes);
+  const auto scale_slope = [&](std::size_t row) {
+    return (lives_.are_partly_seen ? scale_slopes[row] : 0) - exact_rows()[row] / precision;
+  };
+  Estimate estimate{.loss = exact_loss,
+                    .coefficients = coefficients,
+                    .curvature = whitening,
+                    .to_predictor = to_predictor,
+                    .scale_slope = scale_slope};
+  if (lives_.are_partly_seen) estimate.steps = exact_steps(coefficients, whitening.unit_steps());
+  fit.inference = infer(columns_, estimate);
 }
 
 }  // namespace wearcast::linear

@@ -17,6 +17,14 @@ struct ObservedLives {
   std::int64_t failures = 0;
   /// How times of 0 were treated.
   Warnings warnings;
+
+  // The next three are empty unless some tools entered late or were only inspected, which the last tells.
+  /// The logs of the entry age and of the last good inspection, less that of the time. They may be missing.
+  Buffer<double> log_entry_ratios;
+  Buffer<double> log_inspection_ratios;
+  /// The `failed` rows whose time is known exactly.
+  RowMask exact;
+  bool are_partly_seen = false;
 };
 
 /// Collective. Throws an input error if no row failed at a positive time.
@@ -43,7 +51,14 @@ class LifeLikelihood {
                  LinearFit& fit) const;
 
  private:
+  /// As if all lives were seen from their start, and all failures at once.
   RowLoss loss() const;
+  /// The true loss. `scale_slopes` gets each row's derivative by the label's coefficient, beside what passes
+  /// through its combination.
+  RowLoss loss_at(std::span<const double> coefficients, std::span<double> scale_slopes) const;
+  /// Steps of one standard error, from differences of the gradient along the `rough` ones.
+  Square exact_steps(std::span<const double> coefficients, const Square& rough) const;
+  const RowMask& exact_rows() const { return lives_.are_partly_seen ? lives_.exact : lives_.failed; }
   /// The Cholesky factor of the Hessian of minus the log likelihood, but for a factor of its total weight.
   Gram curvature(const RowLoss& row_loss, std::span<const double> coefficients) const;
 
@@ -51,6 +66,7 @@ class LifeLikelihood {
   const ObservedLives& lives_;
   Distribution distribution_;
   double failed_weight_;
+  double exact_weight_;
 };
 
 }  // namespace wearcast::linear

@@ -23,6 +23,8 @@ struct Inference {
   std::int64_t clusters = 0;
   /// The degrees of freedom of the t test of a coefficient, or 0 for a z test.
   double degrees = 0;
+  /// For AFT with few features: the covariance matrix behind `errors_for_tests`, row after row.
+  std::vector<double> covariances;
 
   bool is_clustered() const { return !clustered_errors.empty(); }
   std::span<const double> errors_for_tests() const { return is_clustered() ? clustered_errors : errors; }

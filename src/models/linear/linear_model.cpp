@@ -14,6 +14,8 @@ Inference load_inference(const Json& json, std::size_t count) {
     inference.errors.push_back(saved::number_or_missing(error));
   for (const Json& error : saved::list_at(json, "clustered_errors", inference.clusters > 1 ? count : 0))
     inference.clustered_errors.push_back(saved::number_or_missing(error));
+  if (json.contains("covariances"))
+    inference.covariances = saved::list_at(json, "covariances", count * count).get<std::vector<double>>();
   return inference;
 }
 
@@ -35,6 +37,27 @@ Predictions LinearModel::predict(const Design& design, const RowMask* /*wanted*/
   Predictions values;
   for (const LinearPredictor& predictor : fit_.predictors) values.push_back(predictor.values(design));
   return values;
+}
+
+Contributions LinearModel::contributions(const Design& design, const ContributionRequest& request) const {
+  LinearPredictor predictor = fit_.predictors[request.output];
+  if (fit_.predictors.size() == 2) {
+    // The log odds of the second class.
+    predictor = {fit_.predictors[1].intercept - predictor.intercept,
+                 difference(fit_.predictors[1].coefficients, predictor.coefficients)};
+  }
+  const std::size_t rows = design.share.rows;
+  Contributions found(rows, request.group_count,
+                      predictor.intercept + dot(predictor.coefficients, request.typical));
+  if (design.offsets) add_scaled(found.base, 1, *design.offsets);
+  Buffer<double> scratch(rows);
+  for (std::size_t j = 0; j < design.features.size(); ++j) {
+    const std::span<const double> values = design.features[j].read({0, rows}, scratch.data());
+    Buffer<double>& sums = found.by_group[request.groups[j]];
+    for (std::size_t row = 0; row < rows; ++row)
+      sums[row] += predictor.coefficients[j] * (values[row] - request.typical[j]);
+  }
+  return found;
 }
 
 bool LinearModel::uses_feature(std::size_t position) const {
@@ -78,6 +101,7 @@ void LinearModel::save(Json& json) const {
                          {"clustered_errors", inference->clustered_errors},
                          {"clusters", inference->clusters},
                          {"degrees", inference->degrees}};
+    if (!inference->covariances.empty()) json["inference"]["covariances"] = inference->covariances;
   }
 }
 

@@ -12,6 +12,7 @@ class LinearModel : public Model {
       : fit_(std::move(fit)), settings_(settings), target_(std::move(target)) {}
 
   Predictions predict(const Design& design, const RowMask* wanted) const override;
+  Contributions contributions(const Design& design, const ContributionRequest& request) const override;
   void save(Json& json) const override;
   bool converged() const override { return fit_.converged; }
   bool uses_feature(std::size_t position) const override;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wearcast/core/error.hpp"
+#include "wearcast/models/trends.hpp"
 
 namespace wearcast::linear {
 namespace {
@@ -33,7 +34,8 @@ void LinearSettings::bind_shared(const ParameterBinder& bind, bool has_lasso,
     bind(elastic_net_param, {.name = "elastic-net-param",
                              .help = "the penalty's mix, from ridge at 0 to lasso at 1",
                              .maximum = 1,
-                             .needs = std::move(lasso_needs)});
+                             .needs = lasso_needs});
+    bind(monotone, monotone_parameter(std::move(lasso_needs)));
   }
   bind(standardization,
        {.name = "standardization", .help = "whether the penalty is on standardised coefficients"});

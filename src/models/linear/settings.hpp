@@ -13,8 +13,12 @@ struct LinearSettings {
   bool fit_intercept = true;
   std::int64_t max_iter = 1000;
   double tol = 1e-12;
+  std::string monotone = "none";
+  /// By feature, the sign that its coefficient must have, or 0. The learner sets it from `monotone`.
+  std::vector<int> signs;
 
-  /// `elastic_net_param` is a parameter only if `has_lasso`, and has an effect where `lasso_needs` hold.
+  /// `elastic_net_param` and `monotone` are parameters only if `has_lasso`, and have an effect where
+  /// `lasso_needs` hold.
   void bind_shared(const ParameterBinder& bind, bool has_lasso, std::vector<Condition> lasso_needs = {});
 };
 

@@ -2,6 +2,7 @@
 
 #include "trees/ensemble/tile_tree.hpp"
 #include "trees/losses/loss.hpp"
+#include "wearcast/models/trends.hpp"
 
 namespace wearcast::trees {
 namespace {
@@ -42,10 +43,13 @@ Ensemble fit_ensemble(const Communicator& comm, const Examples& examples, const 
   Ensemble ensemble = resume_ensemble(options);
   // Resumed trees are applied to the features as they came, and so are those that early stopping watches.
   const bool reads_once = ensemble.trees.empty() && options.held_out == nullptr;
+  GrowthSettings growth = settings.growth(examples.design.features.size());
+  growth.rules = {settings.leaf_l2, monotone_directions(comm, examples, settings.monotone)};
   const TrainingSet set = TrainingSet::of(comm, examples, settings, reads_once ? options.release : nullptr);
-  Grower grower(comm, set.rows, set.bins, settings.growth(set.bins.size()), true);
   const LossContext context{comm, examples, settings, set.label_scale, ensemble};
   const std::unique_ptr<Loss> loss = settings.loss->make(context);
+  for (int& direction : growth.rules.directions) direction *= loss->sign_of_outputs();
+  Grower grower(comm, set.rows, set.bins, growth, true);
   if (!reads_once && options.held_out == nullptr) options.release(set.bins.size());
   auto bagging =
       Bagging::without_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));

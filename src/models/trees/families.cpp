@@ -127,6 +127,15 @@ Family forest_family() {
           .rounds_parameter = "num-trees"};
 }
 
+Family extra_trees_family() {
+  return {.name = "extra-trees",
+          .summary = "extremely randomised trees",
+          .make = make_learner<trees::TreeLearner<trees::ExtraTreesSettings>>,
+          .default_grid = {"max-depth=8,12"},
+          .is_default = false,
+          .rounds_parameter = "num-trees"};
+}
+
 Family boosting_family() {
   return {.name = "gbt",
           .summary = "gradient-boosted trees",

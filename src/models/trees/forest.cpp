@@ -4,12 +4,14 @@
 
 #include "trees/ensemble/tile_tree.hpp"
 #include "trees/losses/impurity.hpp"
+#include "wearcast/models/trends.hpp"
 
 namespace wearcast::trees {
 namespace {
 
 Bagging bagging_of(const TreeSettings& settings) {
-  return Bagging::with_replacement(settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
+  return (settings.has_random_cuts ? Bagging::without_replacement : Bagging::with_replacement)(
+      settings.subsampling_rate, static_cast<std::uint32_t>(settings.seed));
 }
 
 /// Grows the trees of a forest on a group of ranks.
@@ -17,13 +19,14 @@ class TreeSource {
  public:
   /// `mask` tells which rows of the `share` are the binned ones.
   TreeSource(const Communicator& comm, const BinnedRows& rows, const Share& share, const RowMask& mask,
-             std::span<const FeatureBins> bins, const SingleTreeSettings& settings, const Targets& targets)
+             std::span<const FeatureBins> bins, const SingleTreeSettings& settings,
+             const GrowthSettings& growth)
       : comm_(comm),
         share_(share),
         mask_(mask),
         bins_(bins),
-        draws_(!settings.is_single_tree),
-        grower_(comm, rows, bins, settings.growth(bins.size(), targets.channels.size()), false),
+        draws_(!settings.is_single_tree && !(settings.has_random_cuts && settings.subsampling_rate == 1)),
+        grower_(comm, rows, bins, growth, false),
         bagging_(bagging_of(settings)) {}
 
   void append(std::size_t tree, Targets& targets, const Criterion& criterion, Ensemble& forest) {
@@ -43,14 +46,14 @@ class TreeSource {
 
 /// Each rank takes a copy of all rows and grows whole trees, which needs no histogram to be sent.
 void grow_apart(const Communicator& comm, const Examples& examples, const SingleTreeSettings& settings,
-                const TrainingSet& set, const EncodedLabels& labels, const FitOptions& options,
-                Ensemble& forest) {
+                const GrowthSettings& growth, const TrainingSet& set, const EncodedLabels& labels,
+                const FitOptions& options, Ensemble& forest) {
   const BinnedRows rows(comm, set.rows);
   const RowMask mask = comm.concatenate(examples.rows);
   GatheredTargets gathered;
   Targets& targets = gathered.gather(comm, labels.targets, set.rows.rows());
   TreeSource source(Communicator::self(), rows, Share::of(std::ssize(mask), 0, 1), mask, set.bins, settings,
-                    targets);
+                    growth);
   // The ranks' latest trees, last first.
   std::vector<std::string> waiting;
   while (wants_more(forest, settings.rounds, options)) {
@@ -82,14 +85,16 @@ Ensemble grow_trees(const Communicator& comm, const Examples& examples, const Si
                                                    settings.is_single_tree ? kTreeBits : kEnsembleBits);
   forest.bases = labels.bases;
   forest.averaged = true;
+  GrowthSettings growth = settings.growth(set.bins.size(), labels.targets.channels.size());
+  growth.rules.directions = monotone_directions(comm, examples, settings.monotone);
   const RowCopy copy{static_cast<double>(comm.size()), static_cast<double>(examples.design.share.total_rows),
                      static_cast<double>(set.bins.size()),
                      static_cast<double>(labels.targets.channels.size())};
   if (copy.pays_by_tree(static_cast<double>(settings.max_depth), static_cast<double>(settings.rounds))) {
-    grow_apart(comm, examples, settings, set, labels, options, forest);
+    grow_apart(comm, examples, settings, growth, set, labels, options, forest);
     return forest;
   }
-  TreeSource source(comm, set.rows, examples.design.share, examples.rows, set.bins, settings, labels.targets);
+  TreeSource source(comm, set.rows, examples.design.share, examples.rows, set.bins, settings, growth);
   while (wants_more(forest, settings.rounds, options))
     source.append(forest.trees.size(), labels.targets, *labels.criterion, forest);
   return forest;

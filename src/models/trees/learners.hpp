@@ -23,6 +23,7 @@ struct TreeSettings {
   /// Boosting also takes "auto", and so gets its numbers as text.
   ParameterValue min_leaf_rows = std::int64_t{1};
   double min_gain = 0;
+  std::string monotone = "none";
 
   // For a single tree, the members from here on keep these values.
   bool is_single_tree = true;
@@ -30,6 +31,8 @@ struct TreeSettings {
   double subsampling_rate = 1;
   std::string feature_subset = "all";
   std::int64_t seed = 1;
+  /// For extremely randomised trees, which draw their cuts instead of their rows.
+  bool has_random_cuts = false;
 
   /// `min_leaf_rows` as a number. Its "auto" depends on the `labelled_rows`, if those are known.
   std::int64_t leaf_rows(std::optional<std::int64_t> labelled_rows = {}) const;
@@ -49,8 +52,13 @@ struct ForestSettings : SingleTreeSettings {
   ForestSettings();
 };
 
+struct ExtraTreesSettings : ForestSettings {
+  ExtraTreesSettings() { has_random_cuts = true; }
+};
+
 struct BoostingSettings : TreeSettings {
   double step_size = 0.1;
+  double leaf_l2 = 0;
   /// Null stands for "auto".
   const LossKind* loss = nullptr;
   double alpha = 0.9;

@@ -7,6 +7,7 @@
 
 #include "trees/losses/impurity.hpp"
 #include "trees/losses/loss.hpp"
+#include "wearcast/models/trends.hpp"
 
 namespace wearcast::trees {
 namespace {
@@ -90,7 +91,8 @@ GrowthSettings TreeSettings::growth(std::size_t features, std::size_t channels) 
           .least_gain = min_gain,
           .features_per_node = features_per_node(feature_subset, features),
           .seed = static_cast<std::uint32_t>(seed),
-          .channels = channels};
+          .channels = channels,
+          .has_random_cuts = has_random_cuts};
 }
 
 void SingleTreeSettings::bind(const ParameterBinder& bind) {
@@ -99,6 +101,7 @@ void SingleTreeSettings::bind(const ParameterBinder& bind) {
        {.name = "impurity",
         .help = "what a split reduces. With auto, it is gini for classes and else variance",
         .choices = {"auto"}});
+  bind(monotone, monotone_parameter());
   if (!is_single_tree) bind_ensemble(bind, *this);
 }
 
@@ -140,6 +143,14 @@ void BoostingSettings::bind(const ParameterBinder& bind) {
                 "and else squared",
         .choices = {"auto"},
         .synonyms = {{"squaredError", "squared"}}});
+  // The other losses choose each leaf's output from its rows' errors.
+  const std::vector<Condition> has_newton_steps{{"loss", {"squared", "logistic", "aft"}}};
+  bind(leaf_l2, {.name = "leaf-l2",
+                 .help = "the L2 penalty on the leaves' outputs, LightGBM's lambda_l2",
+                 .maximum = 1e30,
+                 .needs = has_newton_steps,
+                 .is_after_version_1 = true});
+  bind(monotone, monotone_parameter(has_newton_steps));
   bind(alpha,
        {.name = "alpha",
         .help = "the quantile to predict, or that of the errors from which Huber's loss grows linearly",

@@ -30,6 +30,10 @@ FeatureScaling FeatureScaling::fit(const Communicator& comm, const Design& desig
   std::vector<BlockReader> readers;
   readers.reserve(design.features.size());
   for (std::size_t j = 0; j < design.features.size(); ++j) {
+    if (!design.steps) {
+      readers.push_back(design.features[j].reader());
+      continue;
+    }
     readers.emplace_back([&design, j](RowRange block, double* scratch) {
       for (std::size_t i = 0; i < block.count; ++i)
         scratch[i] = design.steps->at(design.windows[block.first + i].last)[j];

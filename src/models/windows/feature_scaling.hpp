@@ -20,14 +20,14 @@ std::optional<CentreAndSpread> scale_without_outliers(const Communicator& comm, 
 
 enum class Outliers : std::uint8_t { counted, ignored };
 
-/// Standardises the features of a design with windows: (value - offset) * factor.
+/// Standardises the features of a design: (value - offset) * factor.
 struct FeatureScaling {
   std::vector<double> offsets;
   /// A feature that is constant in training gets 0, and an indicator 1, since a rare one would become huge.
   std::vector<double> factors;
 
-  /// Collective. From the masked rows' own steps. Outliers that are ignored become huge, so a model must cut
-  /// them off.
+  /// Collective. From the masked rows, or with windows their own steps. Outliers that are ignored become
+  /// huge, so a model must cut them off.
   static FeatureScaling fit(const Communicator& comm, const Design& design, const RowMask& rows,
                             Outliers outliers = Outliers::counted);
   static FeatureScaling load(const Json& json, std::size_t features);

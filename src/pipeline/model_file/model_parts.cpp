@@ -94,6 +94,15 @@ Interval read_interval(const Json& json, double level) {
   interval.most = bounds.most;
   require(std::ranges::min(interval.below) >= 0 && std::ranges::min(interval.above) >= 0,
           "the interval is upside down");
+  if (const Json cap = json.value("cap", Json()); !cap.is_null()) {
+    const auto ages = list_at(cap, "ages").get<Numbers>();
+    interval.cap = {cap.at("least_prediction").get<double>(), ages,
+                    list_at(cap, "by_age", ages.size()).get<Numbers>()};
+  }
+  if (const Json after = json.value("after_measurement", Json()); !after.is_null()) {
+    interval.distances = list_at(after, "rows").get<Numbers>();
+    interval.reaches = list_at(after, "reaches", interval.distances.size()).get<Numbers>();
+  }
   return interval;
 }
 

@@ -30,7 +30,8 @@ Problem read_problem(const Json& json) {
                 .dot_left_out = json.at("dot_left_out").get<Texts>()},
       .roles = {json.at("group").get<Texts>(), optional_text(json, "order"), optional_text(json, "event"),
                 optional_text(json, "weight"), json.value("one_series", false),
-                json.value("failure_times", false)},
+                json.value("failure_times", false), json.value("entry_age", ""),
+                json.value("failed_after", "")},
       .per_group = optional_text(json, "per_group"),
       .resample = json.value("resample", 0.0),
       .text_columns = json.at("text_columns").get<Texts>(),
@@ -97,6 +98,12 @@ std::vector<InputRange> read_ranges(const Json& model) {
 /// The bounds of the predictions, and what scoring checks its rows against.
 void read_checks(const Json& json, Pipeline& pipeline) {
   if (json.contains("label_bounds")) pipeline.bounds = read_bounds(json["label_bounds"]);
+  if (const Json filter = json.value("monotone_filter", Json()); !filter.is_null()) {
+    pipeline.filter = {filter.at("label_range").get<double>(), filter.at("rows_per_tool").get<double>()};
+  }
+  if (json.contains("plausible_measurements"))
+    pipeline.plausible_measurements = read_bounds(json["plausible_measurements"]);
+  if (json.contains("replacement")) pipeline.replacement = ReplacementPlan::from_json(json["replacement"]);
   if (json.contains("inputs")) pipeline.input_ranges = read_ranges(json);
   std::set<std::string> inputs;
   for (const ColumnRequest& input : scoring_columns(pipeline.problem, false)) inputs.insert(input.name);

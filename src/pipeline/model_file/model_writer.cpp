@@ -58,8 +58,21 @@ Json range_json(const InputRange& range) {
   return json;
 }
 
+Json interval_json(const Interval& interval) {
+  Json json{{"tools", interval.tools}, {"predictions", interval.predictions},
+            {"below", interval.below}, {"above", interval.above},
+            {"least", interval.least}, {"most", interval.most}};
+  if (const auto& cap = interval.cap)
+    json["cap"] = {{"least_prediction", cap->least_prediction}, {"ages", cap->ages}, {"by_age", cap->by_age}};
+  if (!interval.distances.empty())
+    json["after_measurement"] = {{"rows", interval.distances}, {"reaches", interval.reaches}};
+  return json;
+}
+
 /// What scoring checks its rows against.
 void add_checks(const Pipeline& pipeline, Json& json) {
+  if (const auto& [least, most] = pipeline.plausible_measurements; std::isfinite(most))
+    json["plausible_measurements"] = {{"least", least}, {"most", most}};
   if (const auto& ranges = pipeline.input_ranges) {
     json["inputs"] = json["text_inputs"] = Json::array();
     for (const InputRange& range : *ranges)
@@ -89,11 +102,7 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   json["notes"] = json_of(pipeline.warnings);
   json.update(limits_json(pipeline));
   if (!pipeline.held_out.empty()) json["held_out"] = pipeline.held_out;
-  if (const auto& interval = pipeline.interval) {
-    json["interval"] = {{"tools", interval->tools}, {"predictions", interval->predictions},
-                        {"below", interval->below}, {"above", interval->above},
-                        {"least", interval->least}, {"most", interval->most}};
-  }
+  if (pipeline.interval) json["interval"] = interval_json(*pipeline.interval);
   if (problem.task == Task::forecast) json["signal_scales"] = pipeline.signal_scales;
   if (pipeline.knows_short_windows) json["short_windows"] = true;
   if (pipeline.knows_repeated_times) json["repeated_times"] = true;

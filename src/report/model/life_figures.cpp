@@ -5,6 +5,7 @@
 
 #include "model/model_figures.hpp"
 #include "wearcast/chart/plot.hpp"
+#include "wearcast/dataset/lives.hpp"
 #include "wearcast/selection/final_fit.hpp"
 
 namespace wearcast::report {
@@ -35,6 +36,7 @@ void add_life(const ReportedModel& reported, std::size_t tool, const std::option
       rows.push_back(row);
   }
   std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return sample.times.values[row]; });
+  const RowStages stages{ages_of(reported.pipeline.problem, sample.table)};
   std::vector<Point> known;
   std::vector<Point> censored;
   std::vector<Point> predicted;
@@ -47,8 +49,9 @@ void add_life(const ReportedModel& reported, std::size_t tool, const std::option
     if (!std::isfinite(prediction)) continue;
     predicted.push_back({time, prediction});
     if (!interval) continue;
-    lower.push_back({time, interval->around(prediction).first});
-    upper.push_back({time, interval->around(prediction).second});
+    const auto [least, most] = interval->around(prediction, stages[row]);
+    lower.push_back({time, least});
+    upper.push_back({time, most});
   }
   if (predicted.empty()) return;
   Plot plot{{.title = sample.times.name.empty() ? "row of the input" : sample.times.name,

@@ -42,6 +42,11 @@ void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page);
 /// For a network.
 void add_epochs(const Pipeline& pipeline, Page& page);
 void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page);
+/// A section on how much each input column moves the predictions, and in which direction. The model is whole.
+void add_inputs(const Pipeline& pipeline, const ReportSample& sample, const RunFacts& run, Page& page);
+/// A section on the alert threshold and its costs, if the model has one.
+void add_replacement(const Pipeline& pipeline, Page& page);
+void add_learning_curve(const Study& study, Page& page);
 /// Importances or coefficients.
 void add_weights(const ReportedModel& reported, Page& page);
 void add_coefficient_table(const ReportedModel& reported, Page& page);

@@ -35,6 +35,26 @@ std::string baseline_text(const Baseline& to_beat, const Metric& metric, const C
                      chart::percent_text(1 - winner.cv[metric.name] / baseline));
 }
 
+/// Sentences on what else is known of the winner's score.
+std::string further_scores(const Study& study, const CandidateResult& winner) {
+  const Metric& metric = *study.ranked_by;
+  std::string text;
+  if (study.measure_every > 0)
+    text += fmt::format(" These scores assume a measurement every {}.", counted(study.measure_every, "row"));
+  if (!winner.repeats.empty())
+    text += fmt::format(" Scores are means over {} draws of the folds.", winner.repeats.size());
+  if (const auto& range = winner.cv.confidence) {
+    text += fmt::format(" From resampling the {}, the {} confidence interval of its {} is {} to {}.",
+                        counted(range->tools, "tool"), chart::percent_text(Confidence::kLevel),
+                        metric_title(range->metric), score_text(range->metric, range->lower),
+                        score_text(range->metric, range->upper));
+  }
+  if (study.nested.cv.rows > 0)
+    text += fmt::format(" With the whole search repeated without each fold, the nested {} is {}.",
+                        metric.title, score_text(metric.name, study.nested.cv[metric.name]));
+  return text;
+}
+
 struct Verdict {
   std::string brief;
   std::string sentence;
@@ -46,6 +66,9 @@ Verdict verdict_on(const std::string& name, const Comparison& comparison) {
             fmt::format("One split cannot tell whether the runner-up, {}, is really worse.", name)};
   const std::string grounds = fmt::format("it lost in {} of {} folds ({})", comparison.folds_worse,
                                           comparison.shortfall.folds, p_value_text(comparison.p_value));
+  if (comparison.shortfall.mean < 0)
+    return {"not clearly better",
+            fmt::format("The runner-up, {}, has the better score, but not clearly: {}.", name, grounds)};
   if (comparison.is_really_worse())
     return {"really worse", fmt::format("The runner-up, {}, is really worse: {}.", name, grounds)};
   return {
@@ -87,9 +110,12 @@ void add_answer(const Study& study, const Split& split, const RunFacts& run, Pag
       {"Baseline", score(baseline.metrics), baseline.name}};
   std::string text = fmt::format(
       "{} {}. On {}, its {} is {}, {}. {}", family.name(),
-      candidates > 1 ? "is the best of " + counted(candidates, "candidate") : "is the only candidate",
+      study.is_blend_preferred ? "is preferred with so few tools, since no other model is clearly better"
+      : candidates > 1         ? "is the best of " + counted(candidates, "candidate")
+                               : "is the only candidate",
       scope_of(split), title, score(winner.cv), spread_text(winner, metric),
       baseline_text(baseline, metric, winner));
+  text += further_scores(study, winner);
   if (family.test) {
     const std::string size = split.test.members.empty() ? counted(split.test.rows, "row")
                                                         : counted(std::ssize(split.test.members),

@@ -36,7 +36,10 @@ PageTable model_table(const Study& study, const Families& families, const Proble
   }
   const bool is_forecast = problem.task == Task::forecast;
   if (is_forecast) add("baseline", study.last_period, study.last_period_test, "the last period");
-  add("baseline", study.baseline, study.baseline_test, is_forecast ? "the last value" : "no features");
+  add("baseline", study.baseline, study.baseline_test,
+      is_forecast               ? "the last value"
+      : study.measure_every > 0 ? "the last measurement"
+                                : "no features");
   return table;
 }
 
@@ -87,13 +90,16 @@ void add_forecast_details(const Study& study, const Families& families, std::spa
 }
 
 void add_details(const Study& study, const Families& families, std::span<const Pipeline> pipelines,
-                 Page& page) {
+                 const RunFacts& run, Page& page) {
   std::vector<ReportedModel> models;
   models.reserve(families.size());
   for (std::size_t i = 0; i < families.size(); ++i)
     models.push_back({pipelines[i], study.sample.value(), families[i]->best().diagnostics.value()});
   const ReportedModel& best = models.front();
   add_prediction_sections(best, families.front()->best().cv, "Predictions of " + best.name(), page);
+  const FamilyResult& first = *families.front();
+  add_inputs(first.first_round.empty() ? best.pipeline : parse_model(first.model, first.name()), best.sample,
+             run, page);
   page.section("Tuning");
   if (std::ranges::any_of(families,
                           [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {
@@ -130,7 +136,13 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
   page.table(model_table(study, families, run.problem));
   page.notes(failures(study));
   add_comparisons(study, page);
-  (run.problem.task == Task::forecast ? add_forecast_details : add_details)(study, families, pipelines, page);
+  add_learning_curve(study, page);
+  add_replacement(pipelines.front(), page);
+  if (run.problem.task == Task::forecast) {
+    add_forecast_details(study, families, pipelines, page);
+  } else {
+    add_details(study, families, pipelines, run, page);
+  }
   page.section("Folds");
   add_folds(split, *families.front(), *study.ranked_by, page);
   return page.finish(run.provenance);

@@ -80,6 +80,8 @@ Report training_report(const Pipeline& pipeline, const TrainingFit& fit, const R
     return page.finish(run.provenance);
   }
   add_prediction_sections(reported, fit.metrics, "Predictions", page);
+  add_replacement(pipeline, page);
+  add_inputs(pipeline, fit.sample, run, page);
   page.section("Inside the model");
   add_weights(reported, page);
   add_rounds(reported, 0, page);

@@ -85,6 +85,20 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
   }
 }
 
+void add_learning_curve(const Study& study, Page& page) {
+  if (study.learning_curve.empty()) return;
+  const Metric& metric = *study.ranked_by;
+  Plot plot{{"training tools", Axis::Kind::log2}, {metric.title}};
+  std::vector<Point> points;
+  points.reserve(study.learning_curve.size());
+  for (const auto& [tools, result] : study.learning_curve)
+    points.push_back({static_cast<double>(tools), result.cv[metric.name]});
+  add_curve(points, 0, "", true, plot);
+  page.figure({"learning-curve", study.best.family->name + ": learning curve",
+               "On the same held-out tools. If the curve has not levelled off, more tools would help.",
+               draw(plot, kHalf, 250)});
+}
+
 void add_epochs(const Pipeline& pipeline, Page& page) {
   const ModelDetails details = pipeline.model->details();
   if (details.epoch_losses.size() < 2) return;

@@ -25,8 +25,11 @@ std::string owner_of(const std::string& file) { return file.substr(0, file.rfind
 
 std::string job_name(std::span<const Candidate> series, const std::string& purpose) {
   std::string name = series.back().family->name;
-  for (const auto& [parameter, value] : series.back().parameters.values())
-    name += fmt::format(" {}={}", parameter, to_string(value));
+  for (const auto& [parameter, value] : series.back().parameters.values()) {
+    const Parameter& declared = *series.back().family->parameter(parameter);
+    if (!declared.is_after_version_1 || value != declared.default_value)
+      name += fmt::format(" {}={}", parameter, to_string(value));
+  }
   for (const Candidate& stage : series) name += fmt::format(" {}", stage.traits().rounds);
   return name + ' ' + purpose;
 }

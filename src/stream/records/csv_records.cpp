@@ -79,7 +79,7 @@ void CsvRecords::match(CsvLayout& layout) const {
     if (column) layout.fields[*column] = i;
     if (column && uses[*column] > 1) {
       layout.fault = fmt::format("The header has \"{}\" twice.", field.name);
-    } else if (!column && field.required) {
+    } else if (!column && (field.required || field.is_in_headers)) {
       layout.fault = fmt::format("The header has no column \"{}\".{}{}", field.name,
                                  suggestion(layout.columns, field.name), field.advice_if_absent);
     }

@@ -60,7 +60,8 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
   reading.trained = problem.reading;
   io::add_trained_options(reading);
   if (!reading.time_zone.empty()) zone_.emplace(reading.time_zone);
-  needs_tool_ = needs_order_ || options.alerts.below || options.alerts.above;
+  needs_tool_ =
+      needs_order_ || options.alerts.below || options.alerts.above || !options.extras.measured.empty();
   for (const ColumnRequest& input : scoring_columns(problem, false)) {
     Field& field = fields_[add_field(input)];
     (input.kind == ColumnKind::text ? field.is_text : field.is_number) = true;
@@ -69,6 +70,10 @@ Schema::Schema(const Pipeline& pipeline, const ScoringOptions& options)
   if (!options.extras.age.empty()) {
     Field& field = fields_[add_field({options.extras.age, ColumnKind::number})];
     field.is_number = field.is_age = true;
+  }
+  if (!options.extras.measured.empty()) {
+    Field& field = fields_[add_field({options.extras.measured, ColumnKind::number, false})];
+    field.is_number = field.is_measurement = field.is_in_headers = true;
   }
   const auto add_role = [&](const Roles& role, bool required) {
     std::vector<ColumnRequest> request;
@@ -120,7 +125,7 @@ void Schema::add_life_fields(const Pipeline& pipeline, const Extras& extras) {
   request_life_ends(requests, problem);
   request_age_columns(requests, problem, pipeline.supported_age);
   // Each life gets its own alerts.
-  if (needs_tool_ && problem.failures_end_lives())
+  if ((needs_tool_ || pipeline.filter) && problem.failures_end_lives())
     request_column(requests, {problem.roles.event, ColumnKind::number, false});
   const bool has_marks = problem.roles.has_failure_times;
   if (has_marks)

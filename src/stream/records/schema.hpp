@@ -23,6 +23,8 @@ inline constexpr const char* kAdviceOnRawSignals =
 struct Field {
   std::string name;
   bool required = false;
+  /// A JSON record may lack it, but a header of CSV that does has it misspelt.
+  bool is_in_headers = false;
   // How the model uses it as an input.
   bool is_number = false;
   bool is_text = false;

@@ -4,6 +4,7 @@
 #include "wearcast/core/json.hpp"
 #include "wearcast/core/random.hpp"
 #include "wearcast/core/unicode.hpp"
+#include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::stream {
 namespace {
@@ -12,7 +13,7 @@ static_assert(sizeof(OrderTracker) == 96 && sizeof(Repeats) == 16 && sizeof(Life
                   sizeof(GridPosition) == 16,
               "Saved states hold these bytes.");
 
-/// States of format 1 do not begin with this, and their tools have no `progress` and no `drift`.
+/// States of format 1 do not begin with this, and their tools have no `progress`, `drift` or `course`.
 constexpr std::string_view kFormat2 = "format 2";
 
 constexpr std::string_view kDamaged =
@@ -46,6 +47,12 @@ std::string drift_bytes(const DriftState& state, std::uint64_t signature) {
   return saved;
 }
 
+std::string course_bytes(const ToolCourse& course, std::uint64_t signature) {
+  std::string saved;
+  if (signature != 0) ByteWriter{saved}(signature, course.save());
+  return saved;
+}
+
 std::string windows_bytes(const Windows& windows, const ModelWindows* of_model) {
   std::string saved;
   ByteWriter writer{saved};
@@ -75,10 +82,12 @@ std::string meaning_of_tools(const Problem& problem) {
 
 }  // namespace
 
-StateCodec::StateCodec(const Pipeline& pipeline, const Schema& schema, const HistoryTerms& history)
+StateCodec::StateCodec(const Pipeline& pipeline, const Schema& schema, const HistoryTerms& history,
+                       bool follows_course)
     : history_(history),
       drift_(pipeline.drift),
       drift_signature_(drift_ ? hash_text(to_text(drift_->to_json())) : 0),
+      course_signature_(follows_course ? hash_text(model_text(pipeline)) : 0),
       fields_(schema.reading_size()),
       signatures_{hash_text(meaning_of_tools(pipeline.problem)), hash_text(schema.signature()),
                   hash_text(history.signature())} {}
@@ -91,7 +100,8 @@ std::string StateCodec::save(PartitionState& state, bool all) const {
          csv.decimal == io::Decimal::unsettled, csv.decimal == io::Decimal::comma);
   for (const ToolState* tool : state.tools.take_changed(all)) {
     writer(tool->name, tool->dropped, tool->life, tool->partial, tool->raised_alerts, tool->order,
-           tool->progress, drift_bytes(tool->drift, drift_signature_), readings_bytes(*tool),
+           tool->progress, drift_bytes(tool->drift, drift_signature_),
+           course_bytes(tool->course, course_signature_), readings_bytes(*tool),
            tool->windows ? windows_bytes(*tool->windows, history_.model_windows()) : "");
   }
   return saved;
@@ -109,12 +119,12 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
 
   const bool same_tools = theirs.tools == signatures_.tools;
   const bool same_windows = same_tools && theirs.windows == signatures_.windows;
-  for (std::string drift, readings, windows; !reader.bytes.empty();) {
+  for (std::string drift, course, readings, windows; !reader.bytes.empty();) {
     // Format 1 kept a name's accents as its records had them.
     const std::string name = composed(reader.take<std::string>());
     ToolState& tool = state.tools.touch(name, reader.take<bool>());
     reader(tool.life, tool.partial, tool.raised_alerts, tool.order);
-    if (has_progress) reader(tool.progress, drift);
+    if (has_progress) reader(tool.progress, drift, course);
     reader(readings, windows);
     // The name is still worth keeping: if it comes again, it is that of a tool in mid-life.
     if (!same_tools) {
@@ -123,6 +133,7 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
       tool.progress = {};
     }
     read_drift(same_tools ? drift : "", tool.drift);
+    read_course(same_tools ? course : "", tool.course);
     read_readings(same_tools && theirs.readings == signatures_.readings ? readings : "", tool);
     tool.windows = same_windows && !windows.empty() ? read_windows(windows) : nullptr;
     tool.partial |= !same_windows;
@@ -155,6 +166,14 @@ void StateCodec::read_drift(std::string_view saved, DriftState& state) const {
   if (!drift_ || saved.empty() || reader.take<std::uint64_t>() != drift_signature_) return;
   transfer_drift(reader, state);
   reader.require(drift_->suits(state));
+}
+
+/// Another model has other errors, so it starts without the earlier predictions and their correction.
+void StateCodec::read_course(std::string_view saved, ToolCourse& course) const {
+  ByteReader reader{saved, kDamaged};
+  std::vector<double> values;
+  if (!saved.empty() && reader.take<std::uint64_t>() == course_signature_) reader(values);
+  course.restore(values);
 }
 
 std::shared_ptr<Windows> StateCodec::read_windows(std::string_view saved) const {

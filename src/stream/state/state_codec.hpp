@@ -18,7 +18,8 @@ struct PartitionState {
 /// Turns states into bytes and back. What another model saved is used as far as it means the same.
 class StateCodec {
  public:
-  StateCodec(const Pipeline& pipeline, const Schema& schema, const HistoryTerms& history);
+  StateCodec(const Pipeline& pipeline, const Schema& schema, const HistoryTerms& history,
+             bool follows_course);
 
   /// Saves all tools, or those that have changed since the last call. No row may be waiting to be scored.
   std::string save(PartitionState& state, bool all) const;
@@ -37,11 +38,14 @@ class StateCodec {
 
   std::shared_ptr<Windows> read_windows(std::string_view saved) const;
   void read_readings(std::string_view saved, ToolState& tool) const;
+  void read_course(std::string_view saved, ToolCourse& course) const;
   void read_drift(std::string_view saved, DriftState& state) const;
 
   const HistoryTerms& history_;
   const std::optional<DriftCheck>& drift_;
   std::uint64_t drift_signature_;
+  /// 0 if there is no filter and no measurement.
+  std::uint64_t course_signature_;
   std::size_t fields_;
   Signatures signatures_;
 };

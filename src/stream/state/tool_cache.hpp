@@ -25,6 +25,7 @@ struct ToolState {
   /// By field, for finding stuck sensors.
   std::vector<Repeats> repeats;
   DriftState drift;
+  ToolCourse course;
   /// The last record, if it is perhaps the first of the next life.
   std::unique_ptr<Record> held;
 

@@ -1,4 +1,4 @@
-# Writes cuts.csv, which is simulated, and from_r.json: for each case, wearcast's options and what R gets.
+# Writes cuts.csv and lives.csv, which are simulated, and from_r.json: for each case, wearcast's options and what R gets.
 # Run it in this folder. It needs survival, glmnet, nnet, statmod, sandwich, lmtest and jsonlite.
 suppressMessages(for (name in c("survival", "glmnet", "nnet", "statmod", "sandwich", "lmtest", "jsonlite"))
   library(name, character.only = TRUE))
@@ -42,7 +42,9 @@ tests <- function(fit, degrees) {
   ratio <- estimates / sqrt(diag(clustered))
   list(coefficients = as.list(coef(fit)), std_errors = as.list(setNames(sqrt(diag(vcov(fit))), names(ratio))),
        clustered_std_errors = as.list(setNames(sqrt(diag(clustered)), names(ratio))),
-       p_values = as.list(2 * pt(-abs(ratio), degrees)))
+       p_values = as.list(2 * pt(-abs(ratio), degrees)),
+       confidence_lower = as.list(estimates + qt(0.025, degrees) * sqrt(diag(clustered))),
+       confidence_upper = as.list(estimates + qt(0.975, degrees) * sqrt(diag(clustered))))
 }
 
 linear <- function(formula, weight = "") {
@@ -58,6 +60,7 @@ linear("y ~ x1 + x2 + mat")
 linear("y ~ x1 + x2 + mat + offset(2 * hours)", "w")
 linear("y ~ x1 * mat - 1", "w")
 linear("y ~ 0 + x1:mat + x2")
+linear("y ~ x1 * relevel(factor(mat), ref = \"steel\")")
 linear("y ~ (x1 + x2 + mat)^2 - x1:x2")
 linear("y ~ mat * factor(speed) * x3")
 linear("y ~ mat/x1 + x2 %in% factor(speed)")
@@ -110,6 +113,47 @@ for (distribution in c("weibull", "lognormal", "loglogistic")) {
   }
 }
 
+# Whole lives, one row for each tool, of which some were watched from mid-life and most were only inspected.
+set.seed(5)
+lives <- data.frame(feed = runif(150, 1, 3), mat = sample(c("brass", "steel"), 150, TRUE))
+true_life <- with(lives, rweibull(150, 2, 200 * exp(0.3 * (mat == "steel") - 0.4 * feed)))
+lives$life <- pmin(true_life, 170)
+lives$failed <- as.integer(true_life < 170)
+lives$entry <- ifelse(seq_len(150) %% 3 == 0, 0, runif(150) * pmin(lives$life, 60))
+lives$found <- ifelse(seq_len(150) %% 4 == 0 | !lives$failed, lives$life, 25 * ceiling(lives$life / 25))
+lives$last_good <- ifelse(lives$found == lives$life, NA, lives$found - 25)
+for (name in names(Filter(is.double, lives))) lives[[name]] <- signif(lives[[name]], 5)
+write.csv(lives, "lives.csv", row.names = FALSE, quote = FALSE, na = "")
+add_lives <- function(...) {
+  add(...)
+  cases[[length(cases)]]$data <<- "lives.csv"
+}
+for (distribution in c("weibull", "lognormal", "loglogistic")) {
+  options <- paste("--model aft --event failed --distribution", distribution)
+  exactly <- survreg.control(rel.tolerance = 1e-14)
+  inspected <- with(lives, Surv(ifelse(is.na(last_good), found, ifelse(last_good == 0, NA, last_good)),
+                                ifelse(failed == 1, found, NA), type = "interval2"))
+  fit <- survreg(inspected ~ feed + mat, lives, dist = distribution, control = exactly)
+  ends <- function(p, sign) with(predict(fit, type = "uquantile", p = p, se.fit = TRUE), exp(fit + sign * qnorm(0.95) * se.fit))
+  add_lives("found ~ feed + mat", paste(options, "--failed-after last_good"),
+            list(coefficients = as.list(coef(fit)), scale = fit$scale, log_likelihood = fit$loglik[2],
+                 std_errors = as.list(sqrt(diag(vcov(fit))))),
+            list(prediction = ends(0.5, 0), confidence_lower = ends(0.5, -1), confidence_upper = ends(0.5, 1),
+                 quantile_0.1 = ends(0.1, 0), quantile_0.1_lower = ends(0.1, -1)), 1e-5)
+
+  # survreg takes no late entry, so this maximises the likelihood from its own distribution functions.
+  loss <- function(theta) with(lives, {
+    mean <- drop(model.matrix(fit) %*% theta[1:3])
+    survival <- function(t) 1 - psurvreg(t, mean, exp(theta[4]), distribution)
+    -sum(log(ifelse(failed == 1, dsurvreg(life, mean, exp(theta[4]), distribution), survival(life)) / survival(entry)))
+  })
+  best <- list(par = c(coef(fit), "Log(scale)" = log(fit$scale)))
+  for (turn in 1:3) best <- optim(best$par, loss, method = "BFGS", hessian = TRUE, control = list(reltol = 1e-16, ndeps = rep(1e-4, 4)))
+  add_lives("life ~ feed + mat", paste(options, "--entry-age entry"),
+            list(coefficients = as.list(best$par[1:3]), scale = exp(best$par[[4]]), log_likelihood = -best$value,
+                 std_errors = as.list(sqrt(diag(solve(best$hessian))))), tolerance = 1e-5)
+}
+
 terms <- "x1 + x2 + x3 + hours + mat"
 x <- model.matrix(as.formula(paste("~", terms)), d)[, -1]
 glmnet.control(epsnr = 1e-14, mxitnr = 500)
@@ -130,6 +174,15 @@ for (alpha in c(0, 0.5, 1)) {
   penalised("stage", "multinomial", "--model logistic", 0.03, alpha, weighted = alpha == 0.5)
   penalised("count", "poisson", "--model glm --family poisson", 0.2, alpha)
   penalised("wear", Gamma("log"), "--model glm --family gamma --link log", 0.02, alpha)
+}
+
+for (family in c("gaussian", "binomial")) {
+  label <- if (family == "gaussian") "y" else "broke"
+  fit <- glmnet(x[, 1:4], d[[label]], family, alpha = 0, lambda = c(0.4, 0.2, 0.1), thresh = 1e-22, maxit = 1e7,
+                lower.limits = c(0, 0, -Inf, -Inf), upper.limits = c(Inf, Inf, 0, Inf))
+  add(paste(label, "~ x1 + x2 + x3 + hours"),
+      paste("--model", if (family == "gaussian") "linear" else "logistic", "--reg-param 0.1 --monotone x1=+,x2=+,x3=-"),
+      list(coefficients = as.list(coef(fit)[, 3])))
 }
 
 fit <- glm(broke ~ x1 + x2 + mat, binomial, d, control = tight)

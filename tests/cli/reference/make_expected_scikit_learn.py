@@ -6,8 +6,19 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
+import xgboost
 from scipy import optimize
-from sklearn import decomposition, ensemble, impute, linear_model, metrics, pipeline, preprocessing, tree
+from sklearn import (
+    decomposition,
+    ensemble,
+    impute,
+    kernel_ridge,
+    linear_model,
+    metrics,
+    pipeline,
+    preprocessing,
+    tree,
+)
 
 data = pd.read_csv("cuts.csv")
 cases = []
@@ -148,5 +159,49 @@ for ours, theirs in {
     )
     options = f"--model gbt --loss {ours} --num-trees 8 --max-depth 2 --weight w"
     add(f"y ~ {TERMS}", options + " --alpha 0.8" * (ours in ("huber", "quantile")), **errors(model, data.w))
+
+
+def add_contributions(label, options, shares, depth=4):
+    names = ["contribution_x1", "contribution_x2", "contribution_x3", "base"]
+    add(
+        f"{label} ~ {TERMS}",
+        f"--model gbt --num-trees 10 --max-depth {depth} {options}",
+        explain=dict(zip(names, map(first, shares.T), strict=True)),
+        # The peers' gradients are floats, and a small contribution is a difference of large ones.
+        tolerance=1e-4,
+    )
+
+
+model = lightgbm.LGBMRegressor(n_estimators=10, max_depth=4, min_data_in_bin=1, verbose=-1)
+add_contributions("y", "", model.fit(rounded, data.y).predict(rounded, pred_contrib=True))
+# With classes, LightGBM only estimates a leaf's rows, so there is no limit on those.
+model = lightgbm.LGBMClassifier(
+    n_estimators=10, max_depth=2, min_child_samples=1, min_data_in_bin=1, verbose=-1
+)
+shares = model.fit(rounded, data.broke).predict(rounded, pred_contrib=True)
+add_contributions("broke", "--task classification --min-instances-per-node 1", shares, depth=2)
+
+# LightGBM gives up on a feature below a node where it gained nothing, which these rules make common.
+for options, theirs in [
+    ("--leaf-l2 30", {"lambda": 30}),
+    ("--monotone round(x1*50)=+,round(x3*20)=-", {"lambda": 0, "monotone_constraints": (1, 0, -1)}),
+    ("--leaf-l2 5 --monotone round(x2*2)=-", {"lambda": 5, "monotone_constraints": (0, -1, 0)}),
+]:
+    rows = xgboost.DMatrix(rounded, data.y)
+    settings = {"max_depth": 4, "eta": 0.1, "min_child_weight": 20, "tree_method": "exact"}
+    add_contributions(
+        "y", options, xgboost.train(settings | theirs, rows, 10).predict(rows, pred_contribs=True)
+    )
+
+# With every row as a landmark, this is plain kernel ridge regression.
+scaled = preprocessing.scale(data[["x1", "hours", "w"]]) / np.sqrt(3)
+similarities = metrics.pairwise.rbf_kernel(scaled, gamma=2) + scaled @ scaled.T
+model = kernel_ridge.KernelRidge(alpha=0.01 * len(data), kernel="precomputed")
+fitted = data.y.mean() + model.fit(similarities, data.y - data.y.mean()).predict(similarities)
+add(
+    "y ~ x1 + hours + w",
+    "--model kernel --landmarks 600 --kernel-gamma 2 --kernel-penalty 0.01",
+    predict={"prediction": first(fitted)},
+)
 
 Path("from_scikit_learn.json").write_text("[\n" + ",\n".join(map(json.dumps, cases)) + "\n]\n")

@@ -38,14 +38,14 @@ auto with_examples(const Problem& problem, const Communicator& comm, auto fit) {
   Buffer<double> tool_of_row(count);
   for (std::size_t row = 0; row < count; ++row) tool_of_row[row] = static_cast<double>(row / 70 % 5);
   const Column tools{.values = share_of(tool_of_row, comm), .levels = {"a", "b", "c", "d", "e", "f"}};
-  return fit(Examples{design,
-                      {labels},
-                      rows,
-                      problem.weights.empty() ? OptionalColumn() : weights,
-                      problem.classes,
-                      &failed,
-                      &tools,
-                      true});
+  return fit(Examples{.design = design,
+                      .labels = {labels},
+                      .rows = rows,
+                      .weights = problem.weights.empty() ? OptionalColumn() : weights,
+                      .classes = problem.classes,
+                      .failed = &failed,
+                      .tools = &tools,
+                      .has_groups = true});
 }
 
 }  // namespace

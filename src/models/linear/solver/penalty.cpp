@@ -10,6 +10,9 @@ Penalty Penalty::of(const LinearSettings& settings, const Columns& columns, std:
   Penalty penalty{strength * (1 - share), strength * share, std::vector<double>(columns.size())};
   for (std::size_t j = 1; j < columns.label(); ++j)
     penalty.units[j] = settings.standardization ? spreads[j] : columns[j].factor;
+  if (!settings.signs.empty()) penalty.signs.resize(columns.size());
+  for (std::size_t j = 1; j + 1 < penalty.signs.size(); ++j)
+    penalty.signs[j] = settings.signs[columns.feature(j)];
   return penalty;
 }
 
@@ -19,7 +22,7 @@ Penalty Penalty::scaled(double ridge_factor, double lasso_factor) const {
   const auto times = [=](double strength, double factor) {
     return strength == 0 ? 0 : std::min(strength * factor, kStrongest);
   };
-  return {times(ridge, ridge_factor), times(lasso, lasso_factor), units};
+  return {times(ridge, ridge_factor), times(lasso, lasso_factor), units, signs};
 }
 
 double Penalty::add_ridge(std::span<const double> coefficients, std::span<double> gradient) const {

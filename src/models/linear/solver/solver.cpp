@@ -8,12 +8,12 @@ namespace {
 /// The result's point is in coefficients.
 Minimum run_round(const FitProblem& problem, const Coordinates& coordinates, Evaluation start,
                   const StoppingRule& rule, const Observer& observer) {
-  if (const Penalty& penalty = problem.penalty; penalty.lasso > 0) {
+  if (const Penalty& penalty = problem.penalty; penalty.has_kinks()) {
     std::vector<double> weights(start.point.size());
     for (std::size_t j = 0; j < weights.size(); ++j)
       weights[j] = penalty.lasso * penalty.units[j % penalty.units.size()];
     return minimize_with_lasso(coordinates.hold_left_out(problem.objective), weights, coordinates.hessian(),
-                               std::move(start.point), rule, observer);
+                               std::move(start.point), rule, observer, penalty.signs);
   }
   Minimum minimum = minimize(
       coordinates.whiten(problem.objective),

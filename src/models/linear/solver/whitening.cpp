@@ -78,7 +78,7 @@ void Whitening::factorize(const Gram& gram, const Penalty& penalty) {
   changes_.ridge.back() = std::sqrt(gram.label_curvature);
   for (std::size_t j = 1; penalty.any() && j + 1 < gram.matrix.size; ++j) {
     changes_.ridge[j] = std::max(std::sqrt(penalty.ridge) * penalty.units[j],
-                                 penalty.lasso > 0 ? std::sqrt(kRidgeOfLasso) * sizes_[j] : 0);
+                                 penalty.has_kinks() ? std::sqrt(kRidgeOfLasso) * sizes_[j] : 0);
   }
   upper_ = std::make_shared<Square>(factor_of(gram, changes_));
   refine_above(kConditionForSteps, gram);

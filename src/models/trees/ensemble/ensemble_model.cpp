@@ -2,6 +2,7 @@
 #include <array>
 
 #include "built_in.hpp"
+#include "trees/ensemble/tree_shap.hpp"
 #include "trees/learners.hpp"
 #include "wearcast/core/json.hpp"
 #include "wearcast/core/message.hpp"
@@ -56,6 +57,16 @@ class EnsembleModel final : public Model {
   void predict_stages(const Design& design, const RowMask* wanted, std::span<const std::size_t> limits,
                       const StageVisitor& visit) const override {
     ensemble_.predict_stages(design, wanted, limits, visit);
+  }
+
+  Contributions contributions(const Design& design, const ContributionRequest& request) const override {
+    return tree_contributions(ensemble_, design, request);
+  }
+
+  OutputScale contribution_scale() const override {
+    return ensemble_.log_odds            ? OutputScale::log_odds()
+           : ensemble_.life_distribution ? OutputScale::log_life()
+                                         : OutputScale();
   }
 
   bool improves_by_round() const override { return !ensemble_.averaged; }

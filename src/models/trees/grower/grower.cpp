@@ -28,10 +28,10 @@ Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const Featur
                GrowthSettings settings, bool follow_rows, GrowerLimits limits)
     : comm_(std::move(comm)),
       bins_(bins),
-      settings_(settings),
+      settings_(std::move(settings)),
       follow_rows_(follow_rows),
       limits_(limits),
-      own_features_(bins.size() > kFewFeatures && 3 * (settings.features_per_node - 1) < bins.size()),
+      own_features_(bins.size() > kFewFeatures && 3 * (settings_.features_per_node - 1) < bins.size()),
       total_rows_(comm_.sum(static_cast<std::int64_t>(rows.rows()))),
       copy_(copies_rows() ? std::make_optional<BinnedRows>(comm_, rows) : std::nullopt),
       rows_(copy_ ? *copy_ : rows),
@@ -41,7 +41,7 @@ Grower::Grower(Communicator comm, const BinnedRows& rows, std::span<const Featur
       filler_({row_major_, row_words_}),
       in_place_(rows_, filler_),
       records_({row_major_, row_words_}, follow_rows),
-      words_(settings.max_depth + 1) {
+      words_(settings_.max_depth + 1) {
   const std::vector<std::size_t> counts = comm_.all_gather(rows.rows());
   (copy_ ? own_rows_.first : first_row_) = std::reduce(counts.begin(), counts.begin() + comm_.rank());
 }
@@ -61,7 +61,7 @@ std::vector<GrownNode>& Grower::grow(const Targets& targets, const Criterion& cr
   if (std::ranges::any_of(targets.digits, [](Targets::Digits digits) { return digits.low > 0; }))
     sum_leaves_exactly(targets);
   for (GrownNode& node : nodes_) {
-    if (node.is_leaf()) node.output = criterion.output(node.total, 0);
+    if (node.is_leaf()) node.output = output_of_node(node);
   }
   return nodes_;
 }

@@ -55,6 +55,7 @@ struct GrownNode {
   std::size_t left = 0;
   /// A leaf's output. A loss may replace it.
   double output = 0;
+  OutputBounds bounds;
   /// Where the rank's rows of this node are: a slot while rows stay in place, and then a range of records.
   std::size_t slot = 0;
   RowRange records;
@@ -118,6 +119,8 @@ class Grower {
 
   // In grower_splits.cpp.
   void choose_splits(std::span<const OpenNode> batch);
+  double output_of_node(const GrownNode& node) const;
+  void bound_children(std::size_t parent);
   SplitChoice best_split(const OpenNode& open, FeatureRange searched, SplitSearch& search);
   void agree_on_splits(std::span<SplitChoice> choices, std::span<RowTotals> left_totals) const;
 

@@ -1,6 +1,7 @@
 // How the ranks share the search for a batch of nodes' splits.
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "trees/grower/grower.hpp"
 
@@ -21,7 +22,7 @@ void Grower::choose_splits(std::span<const OpenNode> batch) {
   const bool shares =
       comm_.size() > 1 && (copy_ || batch.size() * settings_.features_per_node >= kWorthSharing);
   const FeatureRange searched = shares ? searched_by(comm_.rank()) : FeatureRange{0, bins_.size()};
-  SplitSearch search(*criterion_, *targets_, settings_.fewest_leaf_rows);
+  SplitSearch search(*criterion_, *targets_, settings_, tree_);
   std::vector<SplitChoice> choices;
   std::vector<RowTotals> left_totals(batch.size());
   for (const OpenNode& open : batch) {
@@ -40,7 +41,25 @@ void Grower::choose_splits(std::span<const OpenNode> batch) {
     GrownNode right{.total = node.total - left_totals[i], .path = 2 * node.path + 1};
     nodes_.push_back({.total = std::move(left_totals[i]), .path = right.path - 1});
     nodes_.push_back(std::move(right));
+    if (!settings_.rules.directions.empty()) bound_children(batch[i].node);
   }
+}
+
+double Grower::output_of_node(const GrownNode& node) const {
+  const double best = criterion_->output(node.total, 0);
+  return settings_.rules.any() ? settings_.rules.output(best, criterion_->weight(node.total), node.bounds)
+                               : best;
+}
+
+void Grower::bound_children(std::size_t parent) {
+  const GrownNode& node = nodes_[parent];
+  GrownNode& left = nodes_[node.left];
+  GrownNode& right = nodes_[node.left + 1];
+  left.bounds = right.bounds = node.bounds;
+  const int direction = settings_.rules.direction(node.choice.split.feature);
+  if (direction == 0) return;
+  const double middle = std::midpoint(output_of_node(left), output_of_node(right));
+  (direction > 0 ? left : right).bounds.most = (direction > 0 ? right : left).bounds.least = middle;
 }
 
 SplitChoice Grower::best_split(const OpenNode& open, FeatureRange searched, SplitSearch& search) {
@@ -52,7 +71,8 @@ SplitChoice Grower::best_split(const OpenNode& open, FeatureRange searched, Spli
       const std::size_t position = own_features_ ? turn : feature - row_major_.features().first;
       candidates_.push_back({static_cast<std::uint32_t>(feature), position, turn, &bins_[feature]});
     }
-    return search.best_of(open.histogram, nodes_[open.node].total, candidates_);
+    const GrownNode& node = nodes_[open.node];
+    return search.best_of({open.histogram, node.total, node.path, node.bounds}, candidates_);
   };
   if (open.features.empty()) return search_among(searched.first, searched.first + searched.count);
   SplitChoice best = search_among(0, settings_.features_per_node);

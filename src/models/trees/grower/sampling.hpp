@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "trees/grower/histogram.hpp"
+#include "trees/grower/leaf_rules.hpp"
 #include "wearcast/core/random.hpp"
 
 namespace wearcast::trees {
@@ -18,6 +19,9 @@ struct GrowthSettings {
   std::uint32_t seed = 0;
   /// About how many the targets have. It decides only how ranks share the work.
   std::size_t channels = 2;
+  /// Whether each numeric feature offers one cut at random, as in extremely randomised trees.
+  bool has_random_cuts = false;
+  LeafRules rules;
 };
 
 /// How often each tree draws each row, as a function of the seed, the tree and the row's place in the input.

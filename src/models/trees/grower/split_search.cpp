@@ -73,42 +73,39 @@ BinSplit SplitSearch::describe(const Feature& feature, std::size_t last, bool mi
   return split;
 }
 
-SplitChoice SplitSearch::best_of(const Histogram& histogram, const RowTotals& total,
-                                 std::span<const Feature> features) {
+SplitChoice SplitSearch::best_of(const Node& node, std::span<const Feature> features) {
   // With fewer bins, the exact search is as fast as the bound.
   constexpr std::size_t kFewBins = 16;
   bounds_.assign(features.size(), std::numeric_limits<double>::infinity());
   SplitChoice best;
-  if (const auto form = criterion_.gain_form(); form && histogram.packed) {
-    const GainBound bound(*form, targets_, total, fewest_leaf_rows_);
+  if (const auto form = criterion_.gain_form(); form && node.histogram.packed && !settings_.has_random_cuts) {
+    const GainBound bound(*form, targets_, node.total, settings_.fewest_leaf_rows);
     std::optional<std::size_t> likeliest;
     for (std::size_t i = 0; i < features.size(); ++i) {
       if (features[i].bins->categorical || features[i].bins->count() < kFewBins) continue;
-      bounds_[i] = bound.of(histogram, features[i].position);
+      bounds_[i] = bound.of(node.histogram, features[i].position);
       if (!likeliest || bounds_[i] > bounds_[*likeliest]) likeliest = i;
     }
-    if (likeliest && std::exchange(bounds_[*likeliest], 0) > 0)
-      improve(histogram, total, features[*likeliest], best);
+    if (likeliest && std::exchange(bounds_[*likeliest], 0) > 0) improve(node, features[*likeliest], best);
   }
   for (std::size_t i = 0; i < features.size(); ++i) {
-    if (bounds_[i] > 0 && bounds_[i] >= best.gain) improve(histogram, total, features[i], best);
+    if (bounds_[i] > 0 && bounds_[i] >= best.gain) improve(node, features[i], best);
   }
   return best;
 }
 
-void SplitSearch::improve(const Histogram& histogram, const RowTotals& total, const Feature& feature,
-                          SplitChoice& best) {
+void SplitSearch::improve(const Node& node, const Feature& feature, SplitChoice& best) {
   for (std::size_t output = 0; output < (feature.bins->categorical ? criterion_.outputs() : 1); ++output) {
-    list_filled_bins(histogram, feature, output);
-    try_cuts(histogram, total, feature, best);
+    list_filled_bins(node.histogram, feature, output);
+    try_cuts(node, feature, best);
   }
 }
 
-void SplitSearch::try_cuts(const Histogram& histogram, const RowTotals& total, const Feature& feature,
-                           SplitChoice& best) {
+void SplitSearch::try_cuts(const Node& node, const Feature& feature, SplitChoice& best) {
+  const auto& [histogram, total, path, bounds] = node;
   const bool has_missing = histogram.counts(feature.position)[kMissingBin] != 0;
   const auto rows = static_cast<double>(total.rows);
-  const auto fewest_rows = static_cast<double>(fewest_leaf_rows_);
+  const auto fewest_rows = static_cast<double>(settings_.fewest_leaf_rows);
 
   for (const bool missing_left : {false, true}) {
     if (missing_left && !has_missing) break;
@@ -119,14 +116,60 @@ void SplitSearch::try_cuts(const Histogram& histogram, const RowTotals& total, c
     while (first < end && rows - left_rows_[end - 1] < fewest_rows) --end;
     if (first == end) continue;
 
+    std::optional<int> drawn;
+    if (settings_.has_random_cuts && !feature.bins->categorical && first + 1 < filled_count_) {
+      drawn = draw_cut(node, feature, first, std::min(end, filled_count_ - 1));
+      while (filled_[first + 1] <= drawn) ++first;
+      end = first + 1;
+    }
     criterion_.gains({end - first, &left_rows_[first], &left_sums_[first]}, total, &gains_[first]);
+    if (settings_.rules.any()) apply_rules(node, feature, first, end);
     const std::span gains(&gains_[first], end - first);
     const double top = largest_distance(gains);
     if (!SplitChoice{.gain = top, .turn = feature.turn}.beats(best)) continue;
     const std::size_t last = first + static_cast<std::size_t>(std::ranges::find(gains, top) - gains.begin());
     // With no missing value to learn from, one met later joins the larger side.
     const bool sends_missing_left = has_missing ? missing_left : 2 * left_rows_[last] >= rows;
-    best = {top, describe(feature, last, sends_missing_left), feature.position, feature.turn};
+    best = {top,
+            drawn ? BinSplit::up_to(feature.index, *drawn, sends_missing_left)
+                  : describe(feature, last, sends_missing_left),
+            feature.position, feature.turn};
+  }
+}
+
+int SplitSearch::draw_cut(const Node& node, const Feature& feature, std::size_t first,
+                          std::size_t end) const {
+  const Random random(settings_.seed, Purpose::random_cuts);
+  const auto bins = static_cast<std::uint64_t>(filled_[end] - filled_[first]);
+  return filled_[first] +
+         static_cast<int>(random.below(bins, std::uint64_t{tree_} << 32 | node.path, feature.index));
+}
+
+/// The rules can only lower a gain, so the bounds on gains still hold.
+void SplitSearch::apply_rules(const Node& node, const Feature& feature, std::size_t first, std::size_t end) {
+  const LeafRules& rules = settings_.rules;
+  const auto output_and_loss = [&](const RowTotals& side) {
+    const double best = criterion_.output(side, 0);
+    const double weight = criterion_.weight(side);
+    return std::pair(rules.output(best, weight, node.bounds), rules.added_loss(best, weight, node.bounds));
+  };
+  const double before = output_and_loss(node.total).second;
+  const double unit = criterion_.gain_unit();
+  RowTotals left = node.total;
+  RowTotals right = node.total;
+  for (std::size_t i = first; i < end; ++i) {
+    if (gains_[i] == 0) continue;
+    left.rows = static_cast<std::int64_t>(left_rows_[i]);
+    right.rows = node.total.rows - left.rows;
+    for (std::size_t channel = 0; channel < left.sums.size(); ++channel) {
+      left.sums[channel] = static_cast<std::int64_t>(left_sums_[channel * LeftSides::kStride + i]);
+      right.sums[channel] = node.total.sums[channel] - left.sums[channel];
+    }
+    const auto [on_left, left_loss] = output_and_loss(left);
+    const auto [on_right, right_loss] = output_and_loss(right);
+    const bool is_allowed = on_left != on_right && rules.direction(feature.index) * (on_right - on_left) >= 0;
+    gains_[i] =
+        is_allowed ? std::max(0.0, gains_[i] - std::max(0.0, left_loss + right_loss - before) / unit) : 0;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "trees/grower/criterion.hpp"
+#include "trees/grower/sampling.hpp"
 
 namespace wearcast::trees {
 
@@ -24,9 +25,16 @@ struct SplitChoice {
 /// Finds a node's best split.
 class SplitSearch {
  public:
-  SplitSearch(const Criterion& criterion, const Targets& targets, std::int64_t fewest_leaf_rows)
-      : criterion_(criterion), targets_(targets), fewest_leaf_rows_(fewest_leaf_rows) {}
+  SplitSearch(const Criterion& criterion, const Targets& targets, const GrowthSettings& settings,
+              std::size_t tree)
+      : criterion_(criterion), targets_(targets), settings_(settings), tree_(tree) {}
 
+  struct Node {
+    const Histogram& histogram;
+    const RowTotals& total;
+    NodePath path;
+    OutputBounds bounds;
+  };
   struct Feature {
     std::uint32_t index;
     std::size_t position;
@@ -36,20 +44,23 @@ class SplitSearch {
 
   /// Of equal gains, the feature with the first turn wins. Within it, the first split that sends missing
   /// values right wins, or else the first that sends them left.
-  SplitChoice best_of(const Histogram& histogram, const RowTotals& total, std::span<const Feature> features);
+  SplitChoice best_of(const Node& node, std::span<const Feature> features);
 
  private:
-  void improve(const Histogram& histogram, const RowTotals& total, const Feature& feature, SplitChoice& best);
+  void improve(const Node& node, const Feature& feature, SplitChoice& best);
   /// Categories are sorted by the criterion's `output`.
   void list_filled_bins(const Histogram& histogram, const Feature& feature, std::size_t output);
-  void try_cuts(const Histogram& histogram, const RowTotals& total, const Feature& feature,
-                SplitChoice& best);
+  void try_cuts(const Node& node, const Feature& feature, SplitChoice& best);
   void add_up_left_sides(const Histogram& histogram, std::size_t position, bool missing_left);
+  /// The last bin on the left of a random cut, after one of the filled bins from `first` and before `end`.
+  int draw_cut(const Node& node, const Feature& feature, std::size_t first, std::size_t end) const;
+  void apply_rules(const Node& node, const Feature& feature, std::size_t first, std::size_t end);
   BinSplit describe(const Feature& feature, std::size_t last, bool missing_left) const;
 
   const Criterion& criterion_;
   const Targets& targets_;
-  std::int64_t fewest_leaf_rows_;
+  const GrowthSettings& settings_;
+  std::size_t tree_;
   /// By feature, the most that it can gain.
   std::vector<double> bounds_;
   /// The bins with rows, in the order in which they join the left side.

@@ -31,6 +31,8 @@ class Loss {
   virtual const Criterion& compute_gradients(std::size_t output) = 0;
   /// Gives the leaves of the tree just grown their final outputs, and adds these to the predictions.
   virtual void take_step(Grower& grower, std::vector<GrownNode>& nodes, std::size_t output) = 0;
+  /// -1 if `take_step` turns the signs of the outputs.
+  virtual int sign_of_outputs() const { return 1; }
 
   Targets targets;
 

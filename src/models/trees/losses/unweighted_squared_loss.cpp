@@ -51,6 +51,8 @@ class UnweightedSquaredLoss final : public Loss {
     encode_doubles();
   }
 
+  int sign_of_outputs() const override { return -1; }
+
  private:
   void encode_doubles() {
     const double largest = comm_.max(largest_distance(doubles_));
