@@ -105,7 +105,8 @@ def measure(case: Case) -> None:
             named += [f"drift:{sensor}" in own for own in flags(faulty)]
     false_rows = statistics.fmean(flag for own in healthy for flag in own)
     print(
-        f"{case.name:10}healthy rows flagged {false_rows:.1%}, in {sum(map(any, healthy))} of {len(tools)} tools; "
+        f"{case.name:10}healthy rows flagged {false_rows:.1%}, "
+        f"in {sum(map(any, healthy))} of {len(tools)} tools; "
         f"rows in which the wrong gain is named {statistics.fmean(named):.0%}",
         flush=True,
     )

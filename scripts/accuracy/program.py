@@ -1,4 +1,4 @@
-"""Runs wearcast for the scripts that measure accuracy. WEARCAST names it, and WEARCAST_DATA the public data."""
+"""Runs wearcast for the accuracy scripts. WEARCAST names it, and WEARCAST_DATA the public data."""
 
 import json
 import os
@@ -68,6 +68,7 @@ def alarm_scores(evaluations: Iterable[Any]) -> str:
         counts["faults"] += len(found["faults"])
     hits, false, missed = counts["true_positives"], counts["false_positives"], counts["false_negatives"]
     return (
-        f"found {counts['faults_found']} of {counts['faults']}, F1 {2 * hits / (2 * hits + false + missed):.3f}, "
+        f"found {counts['faults_found']} of {counts['faults']}, "
+        f"F1 {2 * hits / (2 * hits + false + missed):.3f}, "
         f"recall {hits / (hits + missed):.1%}, false alarms {false / (false + counts['true_negatives']):.2%}"
     )

@@ -154,8 +154,10 @@ class Wearcast:
                 return self.with_memory("evaluate", "run", f"{work.table}.csv")
             if work.task == "history":
                 return self.with_memory("evaluate", "run", f"{work.table}.h5")
-            if work.task == "predict":
-                result = self.with_memory("predict", "run", f"{work.table}.h5", "--out", "predictions.h5")
+            if work.task in ("predict", "explain"):
+                result = self.with_memory(
+                    work.task, "run", f"{work.table}.h5", "--out", "predictions.h5", "--force"
+                )
             _, printed = self.launch(
                 str(self.program), "evaluate", "run", f"{work.table}-held-out.h5", "--json"
             )

@@ -60,10 +60,10 @@ class Trial:
         count: int = features.shape[1]
         return math.ceil(math.sqrt(count) if self.work.metric == "log_loss" else count / 3) / count
 
-    def score(self, predict: Callable[[Any], Any], features: Any) -> None:
-        if self.work.task == "predict":
+    def score(self, predict: Callable[[Any], Any], features: Any, explain: Any = None) -> None:
+        if self.work.task in ("predict", "explain"):
             self.seconds = 0
-            self.timed(predict, features)
+            self.timed(predict if self.work.task == "predict" else explain, features)
         held_out = self.load("-held-out")
         self.errors.append(tables.error(self.work.metric, held_out, predict(tables.matrix(held_out))))
 
@@ -117,7 +117,8 @@ def lightgbm(trial: Trial, quantized: bool = False) -> None:
         return
     (model,) = trial.work.models
     booster = trial.timed(lgb.train, parameters(model), data, model.trees)
-    trial.score(lambda rows: booster.predict(rows, num_threads=trial.cores), features)
+    predict = partial(booster.predict, num_threads=trial.cores)
+    trial.score(predict, features, partial(predict, pred_contrib=True))
 
 
 def xgboost(trial: Trial) -> None:
@@ -173,7 +174,11 @@ def xgboost(trial: Trial) -> None:
         to_median = np.log(2) ** scale
     data = trial.timed(xgb.QuantileDMatrix, features, **targets, max_bin=BINS, nthread=trial.cores)
     booster = trial.timed(xgb.train, parameters, data, 1 if is_forest else model.trees)
-    trial.score(lambda rows: booster.inplace_predict(rows) * to_median, features)
+    trial.score(
+        lambda rows: booster.inplace_predict(rows) * to_median,
+        features,
+        lambda rows: booster.predict(xgb.DMatrix(rows), pred_contribs=True),
+    )
 
 
 def sklearn(trial: Trial) -> None:
@@ -188,6 +193,34 @@ def sklearn_default(trial: Trial) -> None:
     """Logistic regression stops early by default: its held-out error is right, but not its coefficients."""
     trial.solver = "lbfgs 1e-04"
     sklearn(trial)
+
+
+def extra_trees(trial: Trial) -> None:
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    (model,) = trial.work.models
+    features, columns = trial.examples()
+    learner = ExtraTreesRegressor(
+        model.trees,
+        max_depth=model.depth,
+        min_samples_leaf=model.leaf_rows,
+        max_features=trial.tried_share(features),
+        n_jobs=trial.cores,
+    )
+    trial.score(trial.timed(learner.fit, features, columns["y"]).predict, None)
+
+
+def nystroem(trial: Trial) -> None:
+    """The radial part of wearcast's default kernel, with as many landmarks and the same penalty."""
+    from sklearn import kernel_approximation, linear_model, pipeline, preprocessing
+
+    features, columns = trial.examples()
+    learner = pipeline.make_pipeline(
+        preprocessing.StandardScaler(),
+        kernel_approximation.Nystroem(gamma=1 / features.shape[1], n_components=500, random_state=1),
+        linear_model.Ridge(alpha=1e-3 * len(features), copy_X=False),
+    )
+    trial.score(trial.timed(learner.fit, features, columns["y"]).predict, None)
 
 
 def pytorch(trial: Trial) -> None:
@@ -362,7 +395,20 @@ def main() -> None:
     trial = Trial(WORKS[work], Path(folder), int(cores), "".join(solver))
     peers: dict[str, Any] = {
         run.__name__: run
-        for run in (lightgbm, xgboost, sklearn, pytorch, polars, pyarrow, pandas, scipy, survreg, spark)
+        for run in (
+            lightgbm,
+            xgboost,
+            sklearn,
+            extra_trees,
+            nystroem,
+            pytorch,
+            polars,
+            pyarrow,
+            pandas,
+            scipy,
+            survreg,
+            spark,
+        )
     }
     peers["lightgbm-quantized"] = partial(lightgbm, quantized=True)
     peers["sklearn-default"] = sklearn_default

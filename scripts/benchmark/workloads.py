@@ -21,7 +21,7 @@ class Model:
 @dataclass(frozen=True)
 class Work:
     title: str
-    # train, tune, predict, read, import or history
+    # train, tune, predict, explain, read, import or history
     task: str
     table: str
     models: tuple[Model, ...]
@@ -140,6 +140,19 @@ WORKS = {
     },
     "predict": Work(
         "predict, 2,000,000 rows, 100 trees", "predict", "long", (BOOSTING,), ("lightgbm", "xgboost")
+    ),
+    "explain": Work(
+        "explain, 20,000 x 85, 100 trees", "explain", "study", (BOOSTING,), ("lightgbm", "xgboost")
+    ),
+    "extra-trees": Work(
+        "extra trees, 200,000 x 200",
+        "train",
+        "wide",
+        (replace(FOREST, family="extra-trees", trees=10),),
+        ("extra_trees",),
+    ),
+    "kernel-ridge": Work(
+        "kernel ridge, 500 landmarks, 1,000,000 x 28", "train", "tall", (Model("kernel"),), ("nystroem",)
     ),
     "csv": Work("reading 2,000,000 x 10 as CSV", "read", "long", (LINEAR,), ("pyarrow", "polars")),
     "import": Work("import of that CSV, to HDF5 or Arrow", "import", "long", (), ("polars",)),
