@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(wearcast VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WEARCAST_BUILD_TESTS "Build the tests" ON)
+option(WEARCAST_PYTHON "Build the Python package too" OFF)
 option(WEARCAST_UNITY "Compile each folder as one unit, which makes a full build much faster" ON)
 option(WEARCAST_PRECOMPILE "Precompile the standard headers, as the presets do" OFF)
 option(WEARCAST_WERROR "Treat compiler warnings as errors" OFF)
@@ -40,11 +41,12 @@ wearcast_part(report PUBLIC wearcast_chart wearcast_explore wearcast_selection)
 include(cmake/Stream.cmake)
 wearcast_part(api PUBLIC wearcast_report wearcast_extraction wearcast_stream)
 target_compile_definitions(wearcast_api PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
+wearcast_part(frontend PUBLIC wearcast_api)
 wearcast_part(scaling PUBLIC wearcast_selection PRIVATE wearcast_chart)
 
 add_executable(wearcast)
 wearcast_sources(wearcast src/cli)
-target_link_libraries(wearcast PRIVATE wearcast_api wearcast_scaling wearcast_simulate Boost::program_options)
+target_link_libraries(wearcast PRIVATE wearcast_frontend wearcast_scaling wearcast_simulate Boost::program_options)
 target_compile_definitions(wearcast PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 
 # scripts/benchmark.sh builds and runs this.
@@ -53,7 +55,11 @@ target_link_libraries(matrix_speed PRIVATE wearcast_numeric)
 
 include(cmake/Parquet.cmake)
 include(cmake/BuildTime.cmake)
-include(cmake/Install.cmake)
+include(cmake/Python.cmake)
+# pip takes only the Python package.
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 
 if(WEARCAST_BUILD_TESTS)
   enable_testing()

@@ -24,6 +24,11 @@ endif()
 add_compile_options(-fno-math-errno -fno-trapping-math)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 
+if(WEARCAST_PYTHON)
+  # The parts go into a shared library too. With hidden symbols, their code stays as fast as a program's.
+  add_compile_options(-fPIC -fvisibility=hidden)
+endif()
+
 if(WEARCAST_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -21,6 +21,16 @@ void warn_of_extras(const Context& context, const Pipeline& model, const std::st
 
 }  // namespace
 
+std::function<Predictions(MemoryTable)> row_predictor(const Pipeline& model) {
+  const Problem& problem = api::trained_problem(model);
+  if (follows_tools(problem, false) || model.filter)
+    throw input_error("This model's predictions depend on each tool's earlier rows. Use predict.");
+  return [&model, columns = scoring_columns(problem, false), prepared = predictor(model)](MemoryTable rows) {
+    const DataFiles data(Communicator::self(), std::move(rows), {.trained = model.problem.reading});
+    return model.bounds.clip(prepared(data.read(columns)));
+  };
+}
+
 Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
   Extras extras = options.extras;
   extras.quantiles.clear();

@@ -1,5 +1,6 @@
 #include "scored_rows.hpp"
 
+#include <numeric>
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -61,6 +62,11 @@ ScoredRows::ScoredRows(const Pipeline& model, DataSource source, const PredictOp
 
   check_is_one_series(comm, model, options.roles, problem, table);
   notes = prepare_rows(comm, problem, false, {}, table);
+  if (options.numbers_rows) {
+    Buffer<double> positions(table.share.rows);
+    std::iota(positions.begin(), positions.end(), static_cast<double>(table.share.first_row));
+    table.columns.push_back({kInputRow, std::move(positions)});
+  }
   kept = rows_kept(comm, table, problem);
   if (!extras.age.empty()) check_ages(comm, table, extras.age, kept);
   if (!extras.measured.empty())
@@ -98,7 +104,10 @@ void ScoredRows::name_files(const Communicator& comm) {
 Table ScoredRows::with_names(std::vector<Column> results) const {
   Roles names{extraction_keys_, problem.roles.order};
   std::ranges::copy(problem.roles.group, std::back_inserter(names.group));
-  return with_row_names(table, names, std::move(results));
+  Table named = with_row_names(table, names, std::move(results));
+  if (const Column* positions = table.find(kInputRow))
+    named.columns.insert(named.columns.begin(), *positions);
+  return named;
 }
 
 }  // namespace wearcast::api

@@ -7,8 +7,11 @@
 
 #include "wearcast/api/context.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/frontend/text_table.hpp"
 
 namespace wearcast::cli {
+
+using frontend::text_table;
 
 /// One line on standard error.
 void tell(const Communicator& world, std::string_view message);
@@ -17,9 +20,6 @@ Context console_context(const Communicator& world);
 
 /// Collective. Fails if standard output does not take the text.
 void print(const Communicator& world, std::string_view text);
-
-/// Lines up cells. `alignment` has an l or an r for each column.
-std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
 /// Shows how far some work is and how long it has to go, once it has taken a while.
 class Progress {

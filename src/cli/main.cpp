@@ -48,9 +48,7 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 
 int main(int argc, char** argv) {
   using namespace wearcast;
-  set_option_spelling([](std::string_view name, std::string_view value) {
-    return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
-  });
+  set_option_style(OptionStyle::command_line);
   // Installing asks for these two texts, on login nodes where MPI may not start.
   if (const std::string_view word = argc == 2 ? argv[1] : "";
       word == "--manual-page" || word == "--bash-completion") {

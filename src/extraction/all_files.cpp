@@ -43,7 +43,7 @@ class FileMeasurer {
       if (ranks.is_root()) remarks_.emplace_back(file, text);
     };
     reading_.remark = [&](const Warning& warning) { remark(warning.text); };
-    const DataFiles data(ranks, {plan_.files[file]}, reading_);
+    const DataFiles data = plan_.open(ranks, file, reading_);
     const RawColumns& columns = plan_.columns;
     check_units(data, columns);
     for (const std::string& name : data.column_names()) {
@@ -93,7 +93,7 @@ class FileMeasurer {
 }  // namespace
 
 MeasuredCuts measure_files(const Communicator& comm, const Plan& plan, const ReadOptions& reading) {
-  std::vector<double> sizes = sizes_of(comm, plan.files);
+  std::vector<double> sizes = plan.table ? std::vector{1.0} : sizes_of(comm, plan.files);
   const auto ranks = static_cast<double>(comm.size());
   // A file that is over a quarter of one rank's work would leave the others waiting, so all ranks share its
   // cuts.

@@ -44,6 +44,12 @@ struct Plan {
   /// If set, the signals must have no other numbers that look like marks for a gap.
   std::optional<GapMarks> readings;
 
+  /// Stands in for the only file.
+  std::optional<MemoryTable> table;
+
+  DataFiles open(const Communicator& comm, std::size_t file, const ReadOptions& reading) const {
+    return table ? DataFiles(comm, *table, reading) : DataFiles(comm, {files[file]}, reading);
+  }
   bool divides_files() const { return !options.by.empty() || options.window > 0; }
 };
 

@@ -56,17 +56,21 @@ void name_files(Plan& plan, Recipe& recipe) {
 
 /// Collective. Also sets how the `recipe` reads raw files. If that is a model's, `is_saved` is set.
 Plan make_plan(const Communicator& comm, const std::vector<std::string>& paths, const ReadOptions& reading,
-               bool is_saved, Recipe& recipe) {
+               bool is_saved, Recipe& recipe, std::optional<MemoryTable> table = {}) {
   constexpr std::int64_t kUsualHarmonics = 3;
   if (!reading.pivot.empty())
     throw input_error(
         "A log that needs [[pivot]] is not evenly sampled. Import it first, and extract from that table.");
-  FileList list = list_files(comm, paths, reading);
+  FileList list = table ? FileList{.files = {table->name}} : list_files(comm, paths, reading);
   for (const std::string& text : list.remarks) reading.remark({WarningKind::file_reading, text});
   const ExtractOptions& options = recipe.options;
   const ReadOptions for_file = for_one_file(reading);
-  const DataFiles first(comm, {list.files[0]}, for_file);
-  Plan plan{options, choose_columns(first, options, is_saved), std::move(list.files), std::move(list.fields)};
+  Plan plan{.options = options,
+            .files = std::move(list.files),
+            .fields = std::move(list.fields),
+            .table = std::move(table)};
+  const DataFiles first = plan.open(comm, 0, for_file);
+  plan.columns = choose_columns(first, options, is_saved);
   for (const std::size_t signal : plan.columns.signals) {
     std::string& unit = plan.columns.units[signal];
     const std::string& name = plan.columns.name(signal);
@@ -78,7 +82,7 @@ Plan make_plan(const Communicator& comm, const std::vector<std::string>& paths, 
   saved.path = list.pattern;
   saved.file_column = reading.file_column.empty() ? reading.trained.file_column : reading.file_column;
   spell_fields(plan.fields, saved.text);
-  name_files(plan, recipe);
+  if (!plan.table) name_files(plan, recipe);
 
   SpectrumSettings& spectrum = plan.options.spectrum;
   if (!options.teeth.empty() && spectrum.harmonics == 0) spectrum.harmonics = kUsualHarmonics;
@@ -205,13 +209,14 @@ bool holds_features(const Communicator& comm, const std::vector<std::string>& pa
 
 ExtractedCuts extract_cuts(const Communicator& comm, const std::vector<std::string>& paths,
                            const ReadOptions& reading, const ExtractOptions& options,
-                           const GapMarks& readings, const extraction::Log& log) {
+                           const GapMarks& readings, const extraction::Log& log,
+                           std::optional<MemoryTable> in_memory) {
   using namespace extraction;
   check_options(options);
   Recipe recipe{options};
-  Plan plan = make_plan(comm, paths, reading, false, recipe);
+  Plan plan = make_plan(comm, paths, reading, false, recipe, std::move(in_memory));
   plan.readings = readings;
-  MemoryTable rows = extract_table(comm, plan, reading, paths[0], log, recipe);
+  MemoryTable rows = extract_table(comm, plan, reading, plan.table ? plan.files[0] : paths[0], log, recipe);
   const DataFiles table =
       open_table(comm, std::move(rows), reading, plan.columns.all_names, {.extraction = text_of(recipe)});
   recipe.reading.joins = table.reading().joins;

@@ -78,12 +78,14 @@ constexpr Format kFormats[] = {
     {.name = "a MATLAB file",
      .extensions = ".mat",
      .needs_seeking = true,
+     .needs_lock = true,
      .recognizes = is_mat,
      .inspect = inspect_mat,
      .read = read_mat},
     {.name = "HDF5",
      .extensions = ".h5, .hdf5, .hdf",
      .needs_seeking = true,
+     .needs_lock = true,
      .recognizes = is_hdf5,
      .inspect = inspect_hdf5,
      .read = read_hdf5,
@@ -124,6 +126,11 @@ constexpr Format kFormats[] = {
 }  // namespace
 
 std::span<const Format> formats() { return kFormats; }
+
+std::unique_lock<std::mutex> lock_of(const Format& format) {
+  static std::mutex mutex;
+  return format.needs_lock ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+}
 
 void check_available(const Format& format, const std::string& path) {
   if (!format.unavailable.empty())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -83,6 +84,8 @@ struct Format {
   int folder_priority = 0;
   /// Whether it cannot be read from inside gzip.
   bool needs_seeking = false;
+  /// Whether its library allows only one thread at a time.
+  bool needs_lock = false;
   /// Set if this build lacks the format's library: the end of a message that says how to get it.
   std::string_view unavailable;
   bool (*recognizes)(FileStart&) = nullptr;
@@ -108,6 +111,9 @@ struct Format {
 
 /// In the order in which they are tried on a file.
 std::span<const Format> formats();
+
+/// To hold around calls of the format's functions.
+std::unique_lock<std::mutex> lock_of(const Format& format);
 
 /// Throws an input error if the format is `unavailable`.
 void check_available(const Format& format, const std::string& path);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "column_view.hpp"
 #include "formats.hpp"
 #include "wearcast/core/names.hpp"
 
@@ -14,6 +15,12 @@ constexpr std::array kTypeNames{"numbers", "strings"};
 
 std::int64_t length_of(const MemoryColumn& column) {
   return std::visit([](const auto& values) { return std::ssize(values); }, column.values);
+}
+
+/// A position in `kTypeNames`.
+std::size_t type_of(const MemoryColumn& column) {
+  const auto* view = std::get_if<ColumnView>(&column.values);
+  return view == nullptr ? column.values.index() : view->levels || view->clock != Clock::none ? 1 : 0;
 }
 
 /// Collective. Checks this rank's columns against those of the first rank that has any, and returns their
@@ -27,7 +34,7 @@ std::vector<std::string> agree_on_columns(const Communicator& comm, std::vector<
   std::vector<std::size_t> types;
   for (std::size_t i = 0; i < columns.size() && comm.rank() == first; ++i) {
     names.push_back(columns[i].name);
-    types.push_back(columns[i].values.index());
+    types.push_back(type_of(columns[i]));
   }
   names = comm.concatenate(names);
   types = comm.concatenate(types);
@@ -43,9 +50,9 @@ std::vector<std::string> agree_on_columns(const Communicator& comm, std::vector<
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
       const MemoryColumn& column = columns[i];
-      if (column.name != names[i] || column.values.index() != types[i]) {
+      if (column.name != names[i] || type_of(column) != types[i]) {
         throw input_error("Column {} of the data is {} ({}) on rank {}, but {} ({}) on rank {}. {}.", i + 1,
-                          in_quotes(column.name), kTypeNames[column.values.index()], comm.rank(),
+                          in_quotes(column.name), kTypeNames[type_of(column)], comm.rank(),
                           in_quotes(names[i]), kTypeNames[types[i]], first, kAdvice);
       }
       if (length_of(column) == length_of(columns[0])) continue;
@@ -93,29 +100,47 @@ void redistribute(const Communicator& comm, std::span<const std::size_t> cuts,
   }
 }
 
-void set_cells(const std::vector<std::string>& texts, Notation notation, ColumnBuilder& builder) {
-  for (std::size_t row = 0; row < texts.size(); ++row) builder.set_cell(row, trim(texts[row]), notation);
+void set_rows(std::span<const std::string> texts, std::size_t row, Notation notation,
+              ColumnBuilder& builder) {
+  for (const std::string& text : texts) builder.set_cell(row++, trim(text), notation);
 }
 
 /// Numbers are spelled wherever the CSV reader would pass on their text, so both give the same column.
-void set_cells(const std::vector<double>& numbers, Notation /*of_strings*/, ColumnBuilder& builder) {
+void set_rows(std::span<const double> numbers, std::size_t row, Notation /*of_strings*/,
+              ColumnBuilder& builder) {
   const bool needs_text = builder.reads_text() || builder.keeps_spellings();
   const Column plain;
-  for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (needs_text || !std::isfinite(numbers[row])) {
-      builder.set_cell(row, plain.spell(numbers[row]));
+  for (const double number : numbers) {
+    if (needs_text || !std::isfinite(number)) {
+      builder.set_cell(row++, plain.spell(number));
     } else {
-      builder.set_number(row, numbers[row]);
+      builder.set_number(row++, number);
     }
   }
 }
 
-/// The source holds exactly this rank's share, so the request's rows are all that it has.
+/// The source holds exactly this rank's share. Only a lone rank asks for a part of that.
 RowNotes read_memory(const RowRequest& request) {
-  for (const WantedColumn& column : request.columns) {
-    std::visit(
-        [&](const auto& values) { set_cells(values, request.source.dialect.notation, *column.builder); },
-        request.source.memory->columns[column.position].values);
+  const std::vector<MemoryColumn>& columns = request.source.memory->columns;
+  const auto [first_row, count] = request.in_share;
+  const bool is_part = static_cast<std::int64_t>(count) < length_of(columns[0]);
+  const std::size_t start = is_part ? static_cast<std::size_t>(request.first) : 0;
+  // The columns may be those of a matrix that is stored by row, so a block of all must fit the cache.
+  const std::size_t block_rows = std::max<std::size_t>(256, (1 << 15) / columns.size());
+  for (std::size_t done = 0; done < count; done += block_rows) {
+    const std::size_t rows = std::min(block_rows, count - done);
+    for (const WantedColumn& column : request.columns) {
+      std::visit(
+          [&, row = first_row + done]<class Values>(const Values& values) {
+            if constexpr (std::is_same_v<Values, ColumnView>) {
+              set_cells(values.slice(start + done, rows), row, *column.builder);
+            } else {
+              set_rows(std::span(values).subspan(start + done, rows), row, request.source.dialect.notation,
+                       *column.builder);
+            }
+          },
+          columns[column.position].values);
+    }
   }
   return {};
 }
@@ -128,7 +153,16 @@ Source share_memory(const Communicator& comm, MemoryTable own_rows, const ReadOp
   Source source{.path = own_rows.name,
                 .format = &kMemory,
                 .names = agree_on_columns(comm, own_rows.columns),
-                .description = "columns in memory"};
+                .description = "columns in memory",
+                .extraction = own_rows.extraction};
+  std::vector<std::int64_t> has_levels;
+  has_levels.reserve(own_rows.columns.size());
+  for (const MemoryColumn& column : own_rows.columns) {
+    const auto* view = std::get_if<ColumnView>(&column.values);
+    has_levels.push_back(view != nullptr && view->levels ? 1 : 0);
+  }
+  comm.max(has_levels);
+  source.declared_text.assign(has_levels.begin(), has_levels.end());
   check_column_count(source.path, source.names.size());
   std::set<std::string_view> taken;
   for (const std::string& name : source.names) {
@@ -149,8 +183,14 @@ Source share_memory(const Communicator& comm, MemoryTable own_rows, const ReadOp
       cuts.push_back(
           static_cast<std::size_t>(std::clamp(end, held.first_row, held.end_row()) - held.first_row));
     }
-    for (MemoryColumn& column : own_rows.columns)
-      std::visit([&](auto& values) { redistribute(comm, cuts, values); }, column.values);
+    for (MemoryColumn& column : own_rows.columns) {
+      if (const auto* view = std::get_if<ColumnView>(&column.values)) column.values = copy_of(*view);
+      if (auto* numbers = std::get_if<std::vector<double>>(&column.values)) {
+        redistribute(comm, cuts, *numbers);
+      } else {
+        redistribute(comm, cuts, std::get<std::vector<std::string>>(column.values));
+      }
+    }
   }
   source.memory = std::make_shared<const MemoryTable>(std::move(own_rows));
   return source;

@@ -66,6 +66,7 @@ Fault read_share(std::span<const Source> sources, std::span<PendingColumn> colum
       column.builder.start_file(file);
       if (column.needs_rows) request.columns.push_back({column.positions[file], &column.builder});
     }
+    const auto lock = lock_of(*sources[file].format);
     const RowNotes notes = sources[file].format->read(request);
     for (const auto& [row, line] : notes.anchors) table.lines.push_back({file_start + row, line});
     fault.merge(notes.fault);
@@ -164,7 +165,8 @@ Table read_sources(const Communicator& comm, std::span<Source> sources,
     index_rows(comm, sources);
     table = place_rows(comm, sources);
     const double cells = static_cast<double>(table.share.total_rows) * static_cast<double>(matches.size());
-    memory_limit(comm).require(cells * sizeof(double) / comm.size(), "The data alone");
+    // Finding the limit takes longer than reading a few rows.
+    if (cells > 1e5) memory_limit(comm).require(cells * sizeof(double) / comm.size(), "The data alone");
     report.date_orders = read_columns(comm, sources, std::move(matches), options, table, report);
   });
   return table;

@@ -112,6 +112,7 @@ Source inspect_file(const std::string& path, const ReadOptions& options) {
   if (file.gzip) file.bytes = first_bytes(path, {.gzip = true});
   if (file.bytes.empty()) throw input_error("{} is empty.", path);
   for (const Format& format : formats()) {
+    const auto lock = lock_of(format);
     if (!format.recognizes(file)) continue;
     if (file.gzip && format.needs_seeking)
       throw input_error("{} is {} inside gzip, which cannot be read in parts. Unpack it.", path, format.name);

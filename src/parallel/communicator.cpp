@@ -35,8 +35,12 @@ void all_reduce(const GroupHandle& group, std::span<T> values, MPI_Datatype type
 template <class T>
 void reduce(GroupHandle& group, std::string_view name, std::span<T> values, MPI_Datatype type,
             MPI_Op operation) {
-  group.collective({name, "elements", values.size()}, values.size_bytes(),
-                   [&] { all_reduce(group, values, type, operation); });
+  group.collective({name, "elements", values.size()}, values.size_bytes(), [&] {
+    if (group.team() == nullptr) return all_reduce(group, values, type, operation);
+    group.team()->reduce(group.rank(), values, [is_min = operation == MPI_MIN](T first, T second) {
+      return is_min ? std::min(first, second) : std::max(first, second);
+    });
+  });
 }
 
 void reduce_extremes(GroupHandle& group, std::string_view name, std::span<double> values, MPI_Op operation) {
@@ -59,6 +63,10 @@ Communicator Communicator::world() {
 Communicator Communicator::self() { return Communicator(std::make_shared<GroupHandle>()); }
 
 Communicator Communicator::split(int colour) const {
+  if (ThreadTeam* team = handle_->team()) {
+    auto [part, rank] = team->split(rank_, colour);
+    return Communicator(std::make_shared<GroupHandle>(std::move(part), rank));
+  }
   if (size_ == 1) return self();
   MPI_Comm part = MPI_COMM_NULL;
   handle_->collective({"split"}, 0, [&] { MPI_Comm_split(handle_->comm(), colour, rank_, &part); });
@@ -66,8 +74,8 @@ Communicator Communicator::split(int colour) const {
 }
 
 Traffic Communicator::measure(const std::function<void(const Communicator&)>& work) const {
-  if (size_ == 1) {
-    work(self());
+  if (size_ == 1 || handle_->team() != nullptr) {
+    work(size_ == 1 ? self() : *this);
     return {};
   }
   handle_->check_call({"measure"});
@@ -80,11 +88,13 @@ Traffic Communicator::measure(const std::function<void(const Communicator&)>& wo
 }
 
 void Communicator::barrier() const {
+  if (ThreadTeam* team = handle_->team()) return team->barrier();
   handle_->collective({"barrier"}, 0, [&] { MPI_Barrier(handle_->comm()); });
 }
 
 void Communicator::sleeping_barrier() const {
   if (size_ == 1) return;
+  if (handle_->team() != nullptr) return barrier();
   handle_->check_call({"sleeping_barrier"}, /*sleep=*/true);
   MPI_Request arrival = MPI_REQUEST_NULL;
   MPI_Ibarrier(handle_->comm(), &arrival);
@@ -93,7 +103,12 @@ void Communicator::sleeping_barrier() const {
 
 void Communicator::sum(std::span<std::int64_t> values) const {
   handle_->collective({"sum", "elements", values.size()}, values.size_bytes(), [&] {
-    if (values.size() >= handle_->options().long_sum && handle_->node_sum().is_usable()) {
+    if (ThreadTeam* team = handle_->team()) {
+      // As MPI's, the sum wraps around.
+      team->reduce(rank_, values, [](std::uint64_t first, std::uint64_t second) {
+        return static_cast<std::int64_t>(first + second);
+      });
+    } else if (values.size() >= handle_->options().long_sum && handle_->node_sum().is_usable()) {
       handle_->node_sum().sum(values);
     } else {
       all_reduce(*handle_, values, MPI_INT64_T, MPI_SUM);
@@ -139,6 +154,7 @@ double Communicator::max(double value) const {
 void Communicator::broadcast(std::string& bytes, int root) const {
   const CallSignature signature{"broadcast", "root", static_cast<std::size_t>(root)};
   handle_->collective(signature, rank_ == root ? bytes.size() : 0, [&] {
+    if (ThreadTeam* team = handle_->team()) return team->broadcast(rank_, bytes, root);
     std::uint64_t length = bytes.size();
     MPI_Bcast(&length, 1, MPI_UINT64_T, root, handle_->comm());
     bytes.resize(length);
@@ -150,6 +166,8 @@ void Communicator::broadcast(std::string& bytes, int root) const {
 
 void Communicator::concatenate_bytes(std::span<const std::byte> bytes, std::size_t element_size,
                                      const Resize& resize) const {
+  if (handle_->team() != nullptr)
+    return exchange_bytes(std::vector(static_cast<std::size_t>(size_), bytes), element_size, resize);
   const CallSignature signature{"concatenate", "element size", element_size};
   const std::uint64_t length = bytes.size();
   std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
@@ -196,6 +214,8 @@ void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>&
     std::ranges::copy(parts[0], resize(parts[0].size() / element_size));
     return;
   }
+  if (ThreadTeam* team = handle_->team())
+    return team->exchange(rank_, parts, [&](std::size_t bytes) { return resize(bytes / element_size); });
   std::vector<std::uint64_t> outgoing(parts.size());
   std::ranges::transform(parts, outgoing.begin(), [](const auto& part) { return part.size(); });
   const std::uint64_t bytes_sent =
@@ -221,6 +241,7 @@ void Communicator::exchange_bytes(const std::vector<std::span<const std::byte>>&
 }
 
 void Communicator::send(int destination, std::string_view bytes) const {
+  if (ThreadTeam* team = handle_->team()) return team->send(destination, {rank_, std::string(bytes)});
   if (size_ == 1) {
     handle_->own_messages().emplace_back(bytes);
     return;
@@ -235,6 +256,7 @@ void Communicator::send(int destination, std::string_view bytes) const {
 }
 
 Message Communicator::receive(std::optional<int> source) const {
+  if (ThreadTeam* team = handle_->team()) return team->receive(rank_, source);
   Message message;
   if (size_ == 1) {
     auto& waiting = handle_->own_messages();
@@ -258,6 +280,7 @@ Message Communicator::receive(std::optional<int> source) const {
 }
 
 std::optional<Message> Communicator::try_receive() const {
+  if (ThreadTeam* team = handle_->team()) return team->try_receive(rank_, {});
   if (size_ == 1) return handle_->own_messages().empty() ? std::nullopt : std::optional(receive());
   int waiting = 0;
   MPI_Status status;

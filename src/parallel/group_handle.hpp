@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "node_sum.hpp"
+#include "thread_team.hpp"
 #include "wearcast/parallel/communicator.hpp"
 
 namespace wearcast {
@@ -54,6 +55,8 @@ class GroupHandle {
  public:
   /// A group of this process alone, which needs no MPI.
   explicit GroupHandle(std::function<void()> on_collective = {}) : on_collective_(std::move(on_collective)) {}
+  GroupHandle(std::shared_ptr<ThreadTeam> team, int rank)
+      : rank_(rank), size_(team->size()), team_(std::move(team)) {}
   /// Frees `comm` at the end, unless it is MPI_COMM_WORLD.
   explicit GroupHandle(MPI_Comm comm, GroupOptions options = {});
   GroupHandle(const GroupHandle&) = delete;
@@ -61,6 +64,8 @@ class GroupHandle {
   ~GroupHandle();
 
   MPI_Comm comm() const { return comm_; }
+  /// Null unless the ranks are threads, which then take the place of MPI.
+  ThreadTeam* team() const { return team_.get(); }
   int rank() const { return rank_; }
   int size() const { return size_; }
   const GroupOptions& options() const { return options_; }
@@ -72,6 +77,7 @@ class GroupHandle {
   /// In a group of one, this stands in for a collective.
   void skip_collective() const {
     if (on_collective_) on_collective_();
+    if (team_) team_->stop_if_failed();
   }
 
   /// Runs `mpi_calls`, unless the group has only one rank.
@@ -94,7 +100,7 @@ class GroupHandle {
 
   /// Collective. If calls are checked and the ranks' signatures differ, all ranks throw `std::logic_error`.
   void check_call(const CallSignature& signature, bool sleep = false) const {
-    if (options_.check_calls) compare_signatures(signature, sleep);
+    if (options_.check_calls && !team_) compare_signatures(signature, sleep);
   }
 
  private:
@@ -114,6 +120,7 @@ class GroupHandle {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  std::shared_ptr<ThreadTeam> team_;
   GroupOptions options_;
   std::vector<double> collective_seconds_;
   std::deque<std::string> own_messages_;

@@ -72,6 +72,14 @@ void add_features(const Pipeline& pipeline, const Table& table, std::vector<Colu
         column_of(kFeaturePrefix + feature.name, table, [&](std::size_t row) { return feature.at(row); }));
 }
 
+void add_history_terms(const Problem& problem, const Table& table, std::vector<Column>& columns) {
+  std::vector<Expression> terms = problem.terms.features;
+  terms.insert(terms.end(), problem.terms.offsets.begin(), problem.terms.offsets.end());
+  for (const std::string& name : stored_in(terms)) {
+    if (name.starts_with('\n')) columns.push_back({name.substr(1), table.column(name).values});
+  }
+}
+
 std::vector<Column> label_results(const Pipeline& pipeline, const Table& table, const Extras& extras,
                                   const Predictions& unclipped, const RowStages& stages) {
   std::vector<Column> columns = prediction_columns(pipeline, pipeline.bounds.clip(unclipped));
@@ -103,6 +111,7 @@ std::vector<Column> result_columns(const Pipeline& pipeline, const Table& table,
           : label_results(pipeline, table, extras, unclipped, stages);
   if (const Column* partial = table.find(derived::kPartial))
     columns.push_back({"partial_history", partial->values});
+  if (extras.history_terms) add_history_terms(pipeline.problem, table, columns);
   if (extras.features) add_features(pipeline, table, columns);
   return columns;
 }
@@ -113,6 +122,7 @@ bool is_further_result(const std::string& name) {
   return name == "lower" || name == "upper" || name == "mean" || name == "partial_history" ||
          name == "flags" || name == "alarm" || name == "cause" || name == "prediction" ||
          name == "standard_error" || name == "class" || name == "rows_since_measurement" ||
+         name.ends_with(')') ||
          std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 

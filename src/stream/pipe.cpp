@@ -56,6 +56,20 @@ std::vector<std::string> score_text(const Pipeline& pipeline, const ScoringOptio
   return messages;
 }
 
+std::function<std::string(std::string_view)> record_scorer(const Pipeline& pipeline,
+                                                           const ScoringOptions& options,
+                                                           const Monitor& monitor) {
+  const auto last = std::make_shared<std::string>();
+  const auto scorer = std::make_shared<Scorer>(
+      pipeline, options, [last](auto /*kind*/, auto /*key*/, std::string_view json) { *last = json; },
+      monitor);
+  return [last, scorer, count = std::int64_t{0}](std::string_view record) mutable {
+    scorer->take({Origin::kPipe, ++count}, "", record);
+    scorer->flush();
+    return std::exchange(*last, {});
+  };
+}
+
 void score_pipe(const Pipeline& pipeline, const ScoringOptions& options, const Pipe& pipe,
                 const Monitor& monitor) {
   Scorer scorer(pipeline, options, pipe.write, monitor);

@@ -5,9 +5,7 @@
 #include "wearcast/parallel/launch.hpp"
 
 int main(int argc, char** argv) {
-  wearcast::set_option_spelling([](std::string_view name, std::string_view value) {
-    return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
-  });
+  wearcast::set_option_style(wearcast::OptionStyle::command_line);
   const auto run_tests = [&](const wearcast::Communicator& world) {
     wearcast::test::ScratchFolder::share_among(world);
     Catch::Session session;

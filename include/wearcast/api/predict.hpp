@@ -29,6 +29,9 @@ struct ScoringRoles {
   std::optional<double> resample;
 };
 
+/// No file's column can have this name.
+inline constexpr const char* kInputRow = "\ninput row";
+
 struct PredictOptions {
   ScoringRoles roles;
   Extras extras;
@@ -36,6 +39,8 @@ struct PredictOptions {
   double interval = 0;
   /// Scores the rows even if a column is wholly empty, or wholly far from its training range.
   bool allow_unusual_inputs = false;
+  /// Adds a first column `kInputRow`, with each row's position in the input.
+  bool numbers_rows = false;
   /// Called on all ranks between reading and scoring. It may throw.
   std::function<void(const DataFiles&, const Table&)> check_input;
 };
@@ -44,6 +49,11 @@ struct PredictOptions {
 /// `flags`.
 Table predict(const Pipeline& model, DataSource source, const PredictOptions& options = {},
               const Context& context = {});
+
+/// Gives only the model's own outputs for a table, without the checks and the flags of `predict`. It prepares
+/// the model just once, and is for one thread at a time. It refers to `model`, whose predictions must not
+/// depend on a tool's other rows.
+std::function<Predictions(MemoryTable)> row_predictor(const Pipeline& model);
 
 /// The extras, with no quantile twice. Throws an input error for what the model cannot give.
 Extras checked_extras(const Pipeline& model, const PredictOptions& options);

@@ -1,22 +1,22 @@
 #pragma once
 
-// Messages name an option as [[name]], or with a value as [[name value]]. Each program that uses the library
-// spells those in the way that its own users write them.
+// Messages name an option as [[name]], or with a value as [[name value]]. Those are spelled as the users of
+// the program, or of a programming language, write them.
 
-#include <functional>
-#include <string>
-#include <string_view>
+enum class OptionStyle {
+  /// `max_depth=4` and `model="gbt"`, with the backquotes. It is the default.
+  arguments,
+  /// --max-depth 4
+  command_line,
+};
 
-#include "wearcast/core/format.hpp"
+/// For the whole process, so call it before any work.
+void set_option_style(OptionStyle style);
 
-namespace wearcast {
+/// A message with its options in the command line's style. Saved models have that, wherever they were fitted.
+std::string with_command_line_options(const std::string& text);
 
 /// Takes an option's name, which has hyphens, and its value, which may be empty.
-using OptionSpelling = std::function<std::string(std::string_view name, std::string_view value)>;
-
-/// For the whole process, so call it before any work. By default the spelling is `max_depth = 4`.
-void set_option_spelling(OptionSpelling spelling);
-
 std::string spell_option(std::string_view name, std::string_view value = {});
 
 /// Spells each [[option]] in a text that has nothing of the user's in it.

@@ -21,6 +21,8 @@ struct Extras {
   std::string measured;
   /// The level of the confidence intervals of fitted lives, or 0.
   double confidence = 0;
+  /// Whether to add each history term, before any further step.
+  bool history_terms = false;
 };
 
 /// `prediction` is the first. `unclipped` are the model's predictions for the table's rows, without the

@@ -15,6 +15,12 @@ using MessageHandler = std::function<void(MessageKind kind, std::string_view key
 std::vector<std::string> score_text(const Pipeline& pipeline, const ScoringOptions& options,
                                     std::string_view text, const Monitor& monitor = {});
 
+/// Gives a function that takes one record at a time, keeps each tool's history, and returns the record's
+/// prediction or reject as JSON. That is empty for a header of CSV. It refers to `pipeline`.
+std::function<std::string(std::string_view record)> record_scorer(const Pipeline& pipeline,
+                                                                  const ScoringOptions& options,
+                                                                  const Monitor& monitor = {});
+
 /// A source of lines that arrive over time, and where their messages go.
 struct Pipe {
   /// What errors call the source, in lower case.

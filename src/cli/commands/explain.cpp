@@ -1,20 +1,19 @@
 #include "wearcast/api/explain.hpp"
 
 #include "console.hpp"
-#include "options/input.hpp"
-#include "options/scoring.hpp"
 #include "output/scored_table.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/frontend/input_options.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
 #include "wearcast/pipeline/explanation.hpp"
 
 namespace wearcast::cli {
 namespace {
 
 void run_explain(const Communicator& world, const Arguments& arguments) {
-  const auto samples = std::get<std::int64_t>(arguments.value(declared_option("samples")));
   const auto [model, rows] = write_scored_table(
       world, arguments, [&](const Pipeline& own, const PredictOptions& options, const Context& context) {
-        return explain(own, data_source(arguments), {options, arguments.word("output"), samples}, context);
+        return explain(own, data_source(arguments), explain_wanted(arguments, options), context);
       });
   const std::string scale = Explainer(model).scale().name;
   tell(world,
@@ -30,14 +29,7 @@ Command explain_command() {
           .usage = "MODEL DATA... --out FILE.csv|FILE.h5",
           .takes_model = true,
           .takes_data = true,
-          .groups = {role_options(),
-                     input_options(),
-                     {"Explanation",
-                      {{"output", "COLUMN",
-                        "for classes or a forecast: the column of predict to explain, such as "
-                        "probability_worn [the first, or each row's likeliest of several classes]"},
-                       option_of(declared_option("samples"))}},
-                     scored_table_options()},
+          .groups = joined(explain_options(), {scored_table_options()}),
           .examples = {"wearcast explain study new_cuts.csv --out why.csv",
                        "mpirun -n 4 wearcast explain study fleet --per-group last --out why.csv"},
           .run = run_explain};

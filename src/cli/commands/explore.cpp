@@ -1,11 +1,12 @@
 #include "wearcast/api/explore.hpp"
 
 #include "console.hpp"
-#include "options/input.hpp"
-#include "options/problem.hpp"
 #include "output/provenance.hpp"
 #include "output/run_folder.hpp"
-#include "output/suggestion.hpp"
+#include "wearcast/frontend/explore_options.hpp"
+#include "wearcast/frontend/input_options.hpp"
+#include "wearcast/frontend/problem_options.hpp"
+#include "wearcast/frontend/suggestion.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -15,17 +16,8 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
   Context context = console_context(world);
   context.end_phase = [&](const std::string& phase) { folder.end_phase(phase); };
   context.provenance = provenance_of(arguments);
-  const auto as_config = [&](std::span<const Advice> advice) {
-    return suggested_config(arguments, advice, false);
-  };
   ExploreResult found =
-      explore(data_source(arguments), problem_wanted(arguments),
-              {.report = true,
-               .spell_advice = as_config,
-               .effort = arguments.text("effort") ? arguments.choice<Effort>(declared_option("effort"))
-                                                  : std::nullopt,
-               .latency_budget = arguments.number(declared_option("latency-budget"))},
-              context);
+      explore(data_source(arguments), problem_wanted(arguments), explore_wanted(arguments), context);
   folder.end_phase("report");
   const char* command = command_to_follow(found.exploration);
   const std::string heading = fmt::format(
@@ -45,22 +37,16 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
 }  // namespace
 
 Command explore_command() {
-  OptionGroup columns = problem_options();
-  columns.title = "Columns. What is not given is guessed";
   return {
       .name = "explore",
       .summary = "Describe the data in a report, and advise how to study it",
       .usage = "DATA... [--formula F] --out DIR [OPTIONS]",
       .takes_data = true,
-      .groups = {columns,
-                 input_options(),
-                 {"Advice on a forecaster or a detector",
-                  {option_of(declared_option("effort")),
-                   {"latency-budget", "MS",
-                    "the milliseconds in which a record must be scored. Each model is then timed"}}},
-                 {"Output",
-                  {{"out", "DIR", "the folder for report.html, its figures, results.json and suggested.ini"},
-                   {"force", "", "replace an earlier exploration"}}}},
+      .groups =
+          joined(explore_options(),
+                 {{"Output",
+                   {{"out", "DIR", "the folder for report.html, its figures, results.json and suggested.ini"},
+                    {"force", "", "replace an earlier exploration"}}}}),
       .examples = {"wearcast explore fleet --out look",
                    "mpirun -n 4 wearcast explore cuts.csv --formula 'wear ~ .' --group cutter --order cut "
                    "--out look",

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "options/input.hpp"
-#include "options/job.hpp"
-#include "options/problem.hpp"
+#include "job_options.hpp"
 #include "output/provenance.hpp"
+#include "wearcast/frontend/input_options.hpp"
+#include "wearcast/frontend/problem_options.hpp"
 
 namespace wearcast::cli {
 namespace {

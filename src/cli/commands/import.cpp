@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "options/file.hpp"
-#include "options/input.hpp"
 #include "output/output_folder.hpp"
+#include "wearcast/frontend/file_options.hpp"
+#include "wearcast/frontend/input_options.hpp"
 #include "wearcast/io/write.hpp"
 #include "wearcast/table/statistics.hpp"
 

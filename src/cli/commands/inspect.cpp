@@ -2,9 +2,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "output/model_summary.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/frontend/model_summary.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/pipeline/tree_text.hpp"
 

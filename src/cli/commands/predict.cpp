@@ -1,8 +1,8 @@
 #include "console.hpp"
-#include "options/input.hpp"
-#include "options/scoring.hpp"
 #include "output/scored_table.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/frontend/input_options.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -27,8 +27,7 @@ Command predict_command() {
           .usage = "MODEL DATA... --out FILE.csv|FILE.h5",
           .takes_model = true,
           .takes_data = true,
-          .groups = {role_options(), input_options(), threshold_options(), extra_options(),
-                     scored_table_options()},
+          .groups = joined(predict_options(), {scored_table_options()}),
           .examples =
               {"wearcast predict study/model.json new_cuts.csv --out life.csv",
                "mpirun -n 4 wearcast predict study/models/aft.json fleet --quantiles 0.1,0.9 --out life.h5"},

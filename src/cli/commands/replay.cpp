@@ -6,13 +6,13 @@
 #include "commands/line_writer.hpp"
 #include "commands/live.hpp"
 #include "console.hpp"
-#include "options/input.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/settings.hpp"
 #include "wearcast/dataset/labels.hpp"
 #include "wearcast/dataset/resets.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/frontend/input_options.hpp"
 
 namespace wearcast::cli {
 namespace {

@@ -2,30 +2,21 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "commands/line_writer.hpp"
 #include "commands/live.hpp"
 #include "console.hpp"
-#include "options/file.hpp"
-#include "options/input.hpp"
-#include "options/scoring.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
-#include "wearcast/dataset/resets.hpp"
-#include "wearcast/dataset/tools.hpp"
+#include "wearcast/frontend/input_options.hpp"
+#include "wearcast/frontend/scorer_options.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
+#include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/stream/replay.hpp"
 #include "wearcast/stream/score.hpp"
 
 namespace wearcast::cli {
 namespace {
-
-Parameter most_tools() {
-  return {.name = "max-tools",
-          .default_value = static_cast<std::int64_t>(stream::ScoringOptions().most_tools),
-          .help = "tools held for each partition; past it, the one silent longest loses its windows",
-          .minimum = 1};
-}
 
 Parameter report_every() {
   return {.name = "report-every",
@@ -62,15 +53,6 @@ OptionGroup reading_options() {
   return group;
 }
 
-stream::AlertOptions alerts_wanted(const Arguments& arguments) {
-  const auto threshold = [&](const std::string& name) {
-    const Parameter parameter{
-        .name = name, .default_value = 0.0, .minimum = -std::numeric_limits<double>::infinity()};
-    return arguments.text(name) ? std::optional(std::get<double>(arguments.value(parameter))) : std::nullopt;
-  };
-  return {threshold("alert-below"), threshold("alert-above"), arguments.text("alert-on").value_or("")};
-}
-
 stream::GroupOptions group_wanted(const Arguments& arguments) {
   const std::string input = topic_named(arguments, "input-topic");
   const auto topic = [&](const std::string& kind) {
@@ -84,36 +66,6 @@ stream::GroupOptions group_wanted(const Arguments& arguments) {
     throw input_error("Topic {} cannot hold both the state and other messages.", topics.state);
   return {topics, arguments.text("consumer-group").value_or(""),
           std::get<double>(arguments.value(commit_every())), arguments.is_on("stop-at-end")};
-}
-
-/// With `has_failure_times`, the scorer follows the marks that stand for a table of failures.
-void take_event(const std::string& event, Problem& problem) {
-  Roles& roles = problem.roles;
-  const bool is_none = lower_case(event) == "none";
-  const bool has_lives = problem.remaining() != nullptr;
-  if (same_name(event, stream::kFailureMarks) &&
-      (roles.has_failure_times || (roles.event.empty() && !has_lives))) {
-    roles.has_failure_times = true;
-    return;
-  }
-  if (roles.has_failure_times && !is_none && !has_lives)
-    throw input_error("--event: this model takes its failures from a column \"{}\". Give \"{}\" that name.",
-                      stream::kFailureMarks, event);
-  roles.has_failure_times = false;
-  roles.event = is_none ? "" : event;
-}
-
-/// Unlike the commands that read files, it has no columns to check the names against.
-void take_roles(const Arguments& arguments, Problem& problem) {
-  Roles& roles = problem.roles;
-  if (const std::vector<std::string> group = arguments.list("group"); !group.empty()) {
-    roles.group = group;
-    roles.one_series = false;
-    settle_one_series(roles, {});
-  }
-  roles.order = arguments.text("order").value_or(roles.order);
-  if (const auto event = arguments.text("event")) take_event(*event, problem);
-  override_sampling(roles_wanted(arguments).resample, problem);
 }
 
 /// Each record is scored on its own, as it comes.
@@ -131,17 +83,6 @@ void check_table_options(const Arguments& arguments) {
         "replay --{0} sends such records.",
         option);
   }
-}
-
-Table read_history(const Communicator& alone, Arguments arguments, const Pipeline& pipeline,
-                   const stream::ScoringOptions& options) {
-  Problem problem = pipeline.problem;
-  arguments.data = arguments.all("history");
-  DataSource source = data_source(arguments);
-  const DataFiles files = open_data(source, console_context(alone), &problem);
-  Table table = read_with_resets(files, stream::record_columns(pipeline, options), problem.roles);
-  if (usual_group(files).empty()) name_files_as_tools(alone, problem.roles, table);
-  return table;
 }
 
 bool input_is_ready(int wait_milliseconds) {
@@ -183,21 +124,18 @@ void score_records(const Arguments& arguments, const Communicator& alone, const 
   check_table_options(arguments);
   const auto kafka = kafka_wanted(arguments, scorer_topic_options());
   const stream::GroupOptions group = kafka ? group_wanted(arguments) : stream::GroupOptions();
-  Pipeline pipeline = load_for_scoring(alone, arguments);
-  take_roles(arguments, pipeline.problem);
-  stream::ScoringOptions options{
-      .reading = read_options(arguments),
-
-      .extras = checked_extras(pipeline, prediction_wanted(arguments)),
-      .alerts = alerts_wanted(arguments),
-      .most_tools = static_cast<std::size_t>(std::get<std::int64_t>(arguments.value(most_tools()))),
-      .report_seconds = std::get<double>(arguments.value(report_every()))};
+  Pipeline pipeline = changed_as_wanted(load_model(alone, arguments.model_path), arguments);
+  stream::ScoringOptions options = scorer_wanted(arguments, pipeline);
+  options.report_seconds = std::get<double>(arguments.value(report_every()));
   // Not `Arguments::list`, which would drop a second empty name.
   for (const std::string& names : arguments.all("columns"))
     std::ranges::move(split_list(names), std::back_inserter(options.columns));
   Table history;
-  if (arguments.text("history"))
-    options.history = &(history = read_history(alone, arguments, pipeline, options));
+  if (arguments.text("history")) {
+    DataSource source = data_source(arguments);
+    source.paths = arguments.all("history");
+    options.history = &(history = read_history(std::move(source), pipeline, options, console_context(alone)));
+  }
   if (pipeline.interval && !pipeline.interval->caveat().empty()) monitor.log(pipeline.interval->caveat());
   if (kafka) return stream::score_topics(pipeline, options, *kafka, group, monitor);
   score_standard_input(pipeline, options, monitor);
@@ -215,21 +153,13 @@ Command stream_command() {
       .summary = "Score records as they arrive, from Kafka or standard input, and raise alerts",
       .usage = "MODEL [--brokers LIST --input-topic TOPIC] [--alert-below X|--alert-above X]",
       .takes_model = true,
-      .groups =
-          {{"Alerts",
-            {{"alert-below", "X",
-              "one alert for each tool whose value falls below this, as its life does. With --limit, the "
-              "steps that are left"},
-             {"alert-above", "X", "one alert for each tool whose value rises above this, as its wear does"},
-             {"alert-on", "WORD",
-              "that value: interval for its cautious end, or any column of the predictions [prediction, or "
-              "with two classes the second's probability]"}}},
-           scorer_topic_options(),
-           reading_options(),
-           role_options(),
-           threshold_options(),
-           extra_options(),
-           {"Running", {option_of(most_tools()), option_of(report_every())}}},
+      .groups = {alert_options(),
+                 scorer_topic_options(),
+                 reading_options(),
+                 role_options(),
+                 threshold_options(),
+                 extra_options(),
+                 {"Running", {most_tools_option(), option_of(report_every())}}},
       .examples = {"wearcast stream study --alert-below 600 < new_cuts.csv",
                    "wearcast stream study --brokers localhost:9092 --input-topic readings --alert-below 600 "
                    "--alert-on interval"},

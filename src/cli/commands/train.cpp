@@ -1,10 +1,9 @@
 #include "commands/fit_run.hpp"
-#include "options/input.hpp"
-#include "options/job.hpp"
-#include "options/model.hpp"
-#include "options/problem.hpp"
-#include "output/model_summary.hpp"
+#include "job_options.hpp"
 #include "wearcast/dataset/forecast.hpp"
+#include "wearcast/frontend/fit_options.hpp"
+#include "wearcast/frontend/model_summary.hpp"
+#include "wearcast/frontend/problem_options.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::cli {
@@ -29,13 +28,7 @@ std::string training_summary(const TrainResult& result, bool censored) {
 }
 
 void run_train(const Communicator& world, const Arguments& arguments) {
-  const bool needs_model = problem_wanted(arguments).known_task() != Task::anomaly;
-  TrainOptions options{.model = needs_model ? arguments.required("model") : arguments.word("model"),
-                       .report = !arguments.is_on("no-report")};
-  if (arguments.list("model").size() > 1)
-    throw input_error("train fits one model. Choose one with --model, or compare several with tune.");
-  options.parameters = parameters_wanted(world, arguments);
-  options.may_be_unused = may_be_unused(arguments, options.parameters);
+  const TrainOptions options = train_wanted(console_context(world), arguments);
   FitRun run(world, arguments, check_options(problem_wanted(arguments), options), "Training");
   if (arguments.is_on("dry-run")) return run.print_plan(plan_train(run.data(), options, run.context()));
 
@@ -54,19 +47,12 @@ void run_train(const Communicator& world, const Arguments& arguments) {
 }  // namespace
 
 Command train_command() {
-  OptionGroup columns = problem_options();
-  columns.options.push_back({"fold-column", "COLUMN", "the column of tune's folds, which is no feature"});
   return {
       .name = "train",
       .summary = "Fit one model on all rows",
       .usage = "DATA... --formula F --model M --out DIR [OPTIONS]",
       .takes_data = true,
-      .groups = {columns,
-                 input_options(),
-                 {"Model", {{"model", "M", family_summaries(), true}}},
-                 parameter_options(),
-                 RunFolder::options(),
-                 job_options()},
+      .groups = joined(train_options(), {RunFolder::options(), job_options()}),
       .examples = {"wearcast train fleet --formula 'usurage ~ voltage + current' --model linear --out wear",
                    "wearcast train fleet --config jobs/fleet.ini --model gbt --num-trees 200 --out life",
                    "wearcast train cuts.csv --formula 'wear ~ force * speed' --model glm --family gamma "

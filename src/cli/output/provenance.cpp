@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "config.hpp"
-#include "options/model.hpp"
 #include "output/output_folder.hpp"
 #include "wearcast/chart/text.hpp"
+#include "wearcast/frontend/config.hpp"
+#include "wearcast/frontend/model_options.hpp"
 
 namespace wearcast::cli {
 namespace {

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "options/scoring.hpp"
 #include "output/output_folder.hpp"
 #include "wearcast/dataset/resets.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
 #include "wearcast/io/write.hpp"
+#include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::cli {
 namespace {
@@ -36,7 +37,6 @@ bool holds_just_predictions(const std::string& path, const DataFiles& input) {
 OptionGroup scored_table_options() {
   return {"Output",
           {{"out", "FILE", "a .csv, .h5 or .parquet file"},
-           unusual_inputs_option(),
            {"force", "", "replace the file even if it holds something other than predictions"}}};
 }
 
@@ -44,7 +44,7 @@ WrittenTable write_scored_table(const Communicator& world, const Arguments& argu
                                 const ScoreTable& score) {
   const std::string out = arguments.required("out");
   check_table_path(world, out);
-  Pipeline model = load_for_scoring(world, arguments);
+  Pipeline model = changed_as_wanted(load_model(world, arguments.model_path), arguments);
   Context context = console_context(world);
   // Warnings about the predictions wait until those are written.
   Warnings deferred;

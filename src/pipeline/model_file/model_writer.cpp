@@ -99,7 +99,8 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   add_reading(problem.reading, json);
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;
-  json["notes"] = json_of(pipeline.warnings);
+  Json& notes = json["notes"] = Json::array();
+  for (const Warning& warning : pipeline.warnings) notes.push_back(with_command_line_options(warning.text));
   json.update(limits_json(pipeline));
   if (!pipeline.held_out.empty()) json["held_out"] = pipeline.held_out;
   if (pipeline.interval) json["interval"] = interval_json(*pipeline.interval);

@@ -1,8 +1,9 @@
-#include "options/scoring.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
 
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/frontend/input_options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 OptionGroup role_options() {
   return {"Columns",
@@ -64,19 +65,20 @@ OptionGroup extra_options() {
         "for a forecast: the steps until a signal crosses a limit, as in 'temperature > 80'. In stream, that "
         "raises an alert",
         true},
-       {"features", "", "each feature as the learner sees it, named feature_TERM"}}};
+       {"features", "", "each feature as the learner sees it, named feature_TERM"},
+       {"history-terms", "", "each history term under its own name, as a model in ONNX takes them"}}};
 }
 
 PredictOptions prediction_wanted(const Arguments& arguments) {
-  PredictOptions options{
-      .roles = roles_wanted(arguments),
-      .extras = {.age = arguments.word("age"),
-                 .features = arguments.is_on("features"),
-                 .limits = arguments.all("limit"),
-                 .measured = arguments.word("measured"),
-                 .confidence = arguments.number(declared_option("confidence")).value_or(0)},
-      .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
-      .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
+  PredictOptions options{.roles = roles_wanted(arguments),
+                         .extras = {.age = arguments.word("age"),
+                                    .features = arguments.is_on("features"),
+                                    .limits = arguments.all("limit"),
+                                    .measured = arguments.word("measured"),
+                                    .confidence = arguments.number(declared_option("confidence")).value_or(0),
+                                    .history_terms = arguments.is_on("history-terms")},
+                         .interval = arguments.number(parameters_of<LabelSettings>().front()).value_or(0),
+                         .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs")};
   for (const std::string& text : arguments.list("quantiles"))
     options.extras.quantiles.push_back(std::get<double>(declared_option("quantiles").parse(text)));
   return options;
@@ -92,8 +94,7 @@ OptionGroup threshold_options() {
   return group;
 }
 
-Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments) {
-  Pipeline model = load_model(world, arguments.model_path);
+Pipeline changed_as_wanted(Pipeline model, const Arguments& arguments) {
   for (const char* name : {"threshold", "thresholds"}) {
     if (const auto text = arguments.text(name)) set_threshold(model, name, *text);
   }
@@ -101,4 +102,50 @@ Pipeline load_for_scoring(const Communicator& world, const Arguments& arguments)
   return model;
 }
 
-}  // namespace wearcast::cli
+std::vector<OptionGroup> predict_options() {
+  OptionGroup roles = role_options();
+  roles.options.push_back(unusual_inputs_option());
+  return {roles, input_options(), threshold_options(), extra_options()};
+}
+
+std::vector<OptionGroup> evaluate_options() {
+  OptionGroup roles = role_options();
+  roles.options.insert(roles.options.end(),
+                       {remaining_option(),
+                        unusual_inputs_option(),
+                        measured_option(),
+                        measure_every_option(),
+                        {"label", "COLUMN",
+                         "for a detector: the column or comparison that marks faulty rows [one named "
+                         "anomaly, label or fault, or the one that the formula takes away]"}});
+  return {roles, input_options(), threshold_options()};
+}
+
+EvaluateOptions evaluate_wanted(const Arguments& arguments) {
+  return {.roles = roles_wanted(arguments),
+          .allow_unusual_inputs = arguments.is_on("allow-unusual-inputs"),
+          .phm08 = arguments.is_on("json"),
+          .label = arguments.word("label"),
+          .report = arguments.text("report").has_value(),
+          .measured = arguments.word("measured"),
+          .measure_every = measure_every_wanted(arguments)};
+}
+
+std::vector<OptionGroup> explain_options() {
+  OptionGroup roles = role_options();
+  roles.options.push_back(unusual_inputs_option());
+  return {roles,
+          input_options(),
+          {"Explanation",
+           {{"output", "COLUMN",
+             "for classes or a forecast: the column of predict to explain, such as "
+             "probability_worn [the first, or each row's likeliest of several classes]"},
+            option_of(declared_option("samples"))}}};
+}
+
+ExplainOptions explain_wanted(const Arguments& arguments, PredictOptions scoring) {
+  return {std::move(scoring), arguments.word("output"),
+          std::get<std::int64_t>(arguments.value(declared_option("samples")))};
+}
+
+}  // namespace wearcast::frontend

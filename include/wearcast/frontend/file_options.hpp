@@ -1,12 +1,12 @@
 // The options that say how to read data files.
 #pragma once
 
-#include "command.hpp"
+#include "wearcast/frontend/options.hpp"
 #include "wearcast/io/read.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 OptionGroup file_options();
 ReadOptions read_options(const Arguments& arguments);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

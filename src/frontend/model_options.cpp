@@ -1,12 +1,11 @@
-#include "options/model.hpp"
+#include "wearcast/frontend/model_options.hpp"
 
 #include <algorithm>
 
-#include "console.hpp"
-#include "options/problem.hpp"
+#include "wearcast/frontend/problem_options.hpp"
 #include "wearcast/selection/grid.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 using Owners = std::vector<const Family*>;
@@ -96,14 +95,15 @@ std::vector<const Family*> named_families(const Arguments& arguments) {
   return named;
 }
 
-ParameterValues parameters_wanted(const Communicator& world, const Arguments& arguments) {
+ParameterValues parameters_wanted(const Context& context, const Arguments& arguments) {
   const std::vector<const Family*> named = named_families(arguments);
   ParameterValues parameters;
   for (const Option& option : parameter_options().options) {
     const auto text = arguments.text(option.name);
     if (!text) continue;
     if (overrides(arguments, "model", option.name) && !is_used(named, option.name)) {
-      tell(world, fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
+      tell(context,
+           fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
     } else {
       parameters[option.name] = *text;
     }
@@ -116,4 +116,4 @@ std::set<std::string> may_be_unused(const Arguments& arguments, const ParameterV
   return std::ranges::all_of(parameters, is_configured) ? std::set<std::string>() : arguments.configured;
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

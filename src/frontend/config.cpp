@@ -1,5 +1,5 @@
 // Not Boost's reader, which cuts a value at any # and knows no line numbers.
-#include "config.hpp"
+#include "wearcast/frontend/config.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
@@ -10,7 +10,7 @@
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/names.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 /// A comment starts at a # that follows a space and stands outside quotes.
@@ -106,4 +106,4 @@ std::string switch_value(const Setting& setting) {
   return spellings[*position % 2];
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

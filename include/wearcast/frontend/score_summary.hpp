@@ -4,7 +4,7 @@
 #include "wearcast/metrics/tool_errors.hpp"
 #include "wearcast/selection/study.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 /// What follows "Errors in".
 std::string errors_subject(const Problem& problem);
@@ -22,4 +22,4 @@ std::string censoring_remark(const Metrics& metrics);
 
 std::string replacement_summary(const ReplacementPlan& plan);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

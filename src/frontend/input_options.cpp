@@ -1,10 +1,10 @@
-#include "options/input.hpp"
+#include "wearcast/frontend/input_options.hpp"
 
 #include <algorithm>
 
-#include "options/file.hpp"
+#include "wearcast/frontend/file_options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 OptionGroup input_options() {
   OptionGroup group{
@@ -35,4 +35,4 @@ DataSource data_source(const Arguments& arguments) {
       .remaining = {number ? std::optional(std::get<double>(*number)) : std::nullopt, remaining, remaining}};
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

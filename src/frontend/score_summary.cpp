@@ -1,15 +1,15 @@
-#include "output/score_summary.hpp"
+#include "wearcast/frontend/score_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "console.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/frontend/text_table.hpp"
 #include "wearcast/selection/comparison.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -178,7 +178,7 @@ std::string tools_summary(std::vector<ToolErrors> tools) {
   constexpr std::size_t kMostTools = 20;
   std::string text = "By tool:\n\n";
   if (tools.size() > kMostTools) {
-    text = fmt::format("The worst {} of {} tools; --json has all:\n\n", kMostTools, tools.size());
+    text = fmt::format("The worst {} of {} tools:\n\n", kMostTools, tools.size());
     std::ranges::stable_sort(tools, {}, [](const ToolErrors& tool) {
       return is_missing(tool.scores["rmse"]) ? tool.scores["accuracy"] : -tool.scores["rmse"];
     });
@@ -236,4 +236,4 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   return text + further_validation(study);
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

@@ -1,13 +1,13 @@
 // The options that say which rows a command takes.
 #pragma once
 
-#include "command.hpp"
 #include "wearcast/api/data_source.hpp"
+#include "wearcast/frontend/options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 OptionGroup input_options();
 Option remaining_option();
 DataSource data_source(const Arguments& arguments);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

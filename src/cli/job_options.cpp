@@ -1,4 +1,4 @@
-#include "options/job.hpp"
+#include "job_options.hpp"
 
 #include <algorithm>
 #include <sstream>

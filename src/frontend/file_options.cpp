@@ -1,4 +1,4 @@
-#include "options/file.hpp"
+#include "wearcast/frontend/file_options.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 
 #include "wearcast/io/gaps.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 const Parameter& skip_parameter() {
@@ -31,7 +31,7 @@ std::optional<Value> choice(const Arguments& arguments, const char* name, const 
   const auto text = arguments.text(name);
   if (!text) return std::nullopt;
   if (const auto value = meaning_of(*text, words)) return value;
-  throw input_error("--{} takes {}, and not \"{}\".", name, allowed, *text);
+  throw input_error("{} takes {}, and not \"{}\".", spell_option(name), allowed, *text);
 }
 
 std::optional<char> separator_of(const Arguments& arguments) {
@@ -60,7 +60,7 @@ std::vector<std::string> gap_marks(const Arguments& arguments) {
         pieces[1].find_first_not_of("0123456789") != std::string::npos)
       continue;
     throw input_error(
-        "--missing={0} could be one number or two. Write --missing={1}.{2} for one, whatever the file's "
+        "[[missing]]: {0} could be one number or two. Write {1}.{2} for one, whatever the file's "
         "decimal mark, "
         "or give the option twice.",
         given, pieces[0], pieces[1]);
@@ -72,7 +72,7 @@ std::vector<Join> joins_of(const Arguments& arguments) {
   const std::vector<std::string> files = arguments.all("join");
   const std::vector<std::string> keys = arguments.all("on");
   if (!keys.empty() && keys.size() != files.size())
-    throw input_error("Each --on must follow its own --join. Give several keys as in --on tool,cut.");
+    throw input_error("Each [[on]] must follow its own [[join]]. Give several keys as in [[on tool,cut]].");
   std::vector<Join> joins;
   joins.reserve(files.size());
   for (std::size_t i = 0; i < files.size(); ++i)
@@ -144,4 +144,4 @@ ReadOptions read_options(const Arguments& arguments) {
       .failures = arguments.word("failures")};
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

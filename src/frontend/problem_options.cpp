@@ -1,8 +1,8 @@
-#include "options/problem.hpp"
+#include "wearcast/frontend/problem_options.hpp"
 
-#include "options/input.hpp"
+#include "wearcast/frontend/input_options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 OptionGroup problem_options() {
   return {
@@ -71,8 +71,8 @@ std::optional<LabelBounds> bounds_wanted(const Arguments& arguments) {
   }
   if (comma == std::string::npos || bounds.least >= bounds.most)
     throw input_error(
-        "--label-bounds takes auto, none, or the lower and the upper bound as in 0,125, not \"{}\".", text);
+        "[[label-bounds]] takes auto, none, or the lower and the upper bound as in 0,125, not \"{}\".", text);
   return bounds;
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "command.hpp"
 #include "wearcast/explore/advice.hpp"
+#include "wearcast/frontend/options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 /// A configuration file: the advice, and how `arguments` read the data.
 std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons);
@@ -11,4 +11,4 @@ std::string suggested_config(const Arguments& arguments, std::span<const Advice>
 /// The findings and the advice, for a terminal.
 std::string advice_summary(std::span<const Finding> findings, std::span<const Advice> advice);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

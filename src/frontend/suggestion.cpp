@@ -1,12 +1,12 @@
-#include "output/suggestion.hpp"
+#include "wearcast/frontend/suggestion.hpp"
 
 #include <algorithm>
 #include <sstream>
 
-#include "config.hpp"
-#include "options/input.hpp"
+#include "wearcast/frontend/config.hpp"
+#include "wearcast/frontend/input_options.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 /// Wraps the text. Every line starts with `prefix`, whatever line breaks a user's names hold.
@@ -54,4 +54,4 @@ std::string advice_summary(std::span<const Finding> findings, std::span<const Ad
   return text;
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 struct Setting {
   /// In lower case, with hyphens.
@@ -23,4 +23,4 @@ std::string config_line(const std::string& name, const std::string& value);
 /// "true" or "false", from any usual spelling.
 std::string switch_value(const Setting& setting);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

@@ -1,15 +1,15 @@
-#include "output/model_summary.hpp"
+#include "wearcast/frontend/model_summary.hpp"
 
 #include "wearcast/core/format.hpp"
 
 #include <algorithm>
 
-#include "console.hpp"
-#include "output/score_summary.hpp"
 #include "wearcast/core/names.hpp"
 #include "wearcast/core/special.hpp"
+#include "wearcast/frontend/score_summary.hpp"
+#include "wearcast/frontend/text_table.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 namespace {
 
 std::string plain(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
@@ -64,4 +64,4 @@ std::string model_summary(const Pipeline& pipeline, const Json& description, std
   return pipeline.replacement ? text + '\n' + replacement_summary(*pipeline.replacement) : text;
 }
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

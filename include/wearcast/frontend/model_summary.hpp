@@ -3,9 +3,9 @@
 
 #include "wearcast/pipeline/json.hpp"
 
-namespace wearcast::cli {
+namespace wearcast::frontend {
 
 /// `description` is from `describe`. Lists at most `most_terms` coefficients or importances.
 std::string model_summary(const Pipeline& pipeline, const Json& description, std::size_t most_terms);
 
-}  // namespace wearcast::cli
+}  // namespace wearcast::frontend

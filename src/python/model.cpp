@@ -1,0 +1,151 @@
+// What a fitted model does.
+#include <mutex>
+
+#include "functions.hpp"
+#include "wearcast/core/json.hpp"
+#include "wearcast/frontend/evaluation_summary.hpp"
+#include "wearcast/frontend/model_summary.hpp"
+#include "wearcast/frontend/scorer_options.hpp"
+#include "wearcast/frontend/scoring_options.hpp"
+#include "wearcast/parallel/threads.hpp"
+#include "wearcast/pipeline/json.hpp"
+#include "wearcast/pipeline/model_file.hpp"
+
+namespace wearcast::python {
+
+using namespace frontend;
+
+namespace {
+
+/// `predict`, or else `explain`.
+py::list score_rows(const Pipeline& saved, const py::object& request, bool explains) {
+  const Call call(request);
+  const Pipeline model = changed_as_wanted(saved, call.arguments);
+  PredictOptions options = prediction_wanted(call.arguments);
+  // A pivot makes other rows than the frame has.
+  options.numbers_rows =
+      call.arguments.data.empty() && !call.arguments.text("pivot") && model.problem.reading.pivot.empty();
+  return call.run_for_table([&](const Context& context, DataSource source) {
+    return explains ? explain(model, std::move(source), explain_wanted(call.arguments, options), context)
+                    : predict(model, std::move(source), options, context);
+  });
+}
+
+py::tuple evaluate_model(const Pipeline& saved, const py::object& request) {
+  const Call call(request);
+  const Pipeline model = changed_as_wanted(saved, call.arguments);
+  EvaluateOptions options = evaluate_wanted(call.arguments);
+  options.phm08 = true;
+  options.report = model.problem.task == Task::anomaly;
+  std::tuple<std::string, std::string, ReportTexts> texts;
+  call.run([&](const Context& context, DataSource source) {
+    Evaluation found = evaluate(model, std::move(source), options, context);
+    ReportTexts report = from_root(context.comm, std::move(found.report));
+    if (call.is_callers(context)) texts = {json_of(found).dump(), evaluation_text(found), std::move(report)};
+  });
+  return py::cast(texts);
+}
+
+std::vector<std::string> needed_columns(const Pipeline& model) {
+  const Problem& problem = model.problem;
+  std::vector<std::string> names = problem.roles.group;
+  names.push_back(problem.roles.order);
+  for (const ColumnRequest& request : scoring_columns(problem, true)) names.push_back(request.name);
+  return names;
+}
+
+/// It keeps the GIL, since a record takes less time than getting that back can.
+class RecordScorer {
+ public:
+  RecordScorer(const Pipeline& model, const py::object& request, bool has_history)
+      : call_(request), model_(changed_as_wanted(model, call_.arguments)) {
+    stream::ScoringOptions options = scorer_wanted(call_.arguments, model_);
+    if (has_history) {
+      call_.run([&](const Context& context, DataSource source) {
+        history_ = read_history(std::move(source), model_, options, context);
+      });
+      options.history = &history_;
+    }
+    const Context context = call_.context();
+    score_ = stream::record_scorer(model_, options, {context.log, context.warn});
+  }
+
+  std::string score(std::string_view record) const { return score_(record); }
+
+ private:
+  Call call_;
+  Pipeline model_;
+  Table history_;
+  std::function<std::string(std::string_view)> score_;
+};
+
+/// For scikit-learn's estimators.
+class RowPredictor {
+ public:
+  explicit RowPredictor(Pipeline model) : model_(std::move(model)) {}
+
+  /// By row and output.
+  py::array predict(const py::list& blocks, int threads) {
+    const MemoryTable table = table_of(blocks);
+    const std::size_t rows = row_count(table);
+    const std::size_t outputs = model_.problem.outputs();
+    Buffer<double> values(rows * outputs);
+    {
+      const py::gil_scoped_release without_gil;
+      const std::scoped_lock lock(mutex_);
+      const auto work = [&](const Communicator& comm) {
+        const Share share = Share::of(static_cast<std::int64_t>(rows), comm);
+        const auto own = comm.is_root() ? Predict() : row_predictor(model_);
+        // A piece stays in the cache from reading to predicting.
+        constexpr std::size_t kPieceRows = 8192;
+        const Communicator alone = comm.split(comm.rank());
+        for (std::size_t done = 0; done < share.rows; done += kPieceRows) {
+          const std::size_t first = static_cast<std::size_t>(share.first_row) + done;
+          const Predictions piece =
+              (own ? own : prepared_)(slice_of(table, first, std::min(kPieceRows, share.rows - done)));
+          for (std::size_t k = 0; k < outputs; ++k) std::ranges::copy(piece[k], &values[k * rows + first]);
+          // Ctrl-C takes effect here.
+          alone.barrier();
+        }
+      };
+      run_on_threads(threads, work, check_signals);
+    }
+    return array_of(std::move(values)).reshape({outputs, rows}).attr("T");
+  }
+
+ private:
+  using Predict = std::function<Predictions(MemoryTable)>;
+
+  Pipeline model_;
+  Predict prepared_ = row_predictor(model_);
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+void add_model(py::module_& module) {
+  using WithoutGil = py::call_guard<py::gil_scoped_release>;
+  py::class_<Pipeline>(module, "Pipeline")
+      .def(
+          "text", [](const Pipeline& model) { return model_text(model); }, WithoutGil())
+      .def(
+          "save", [](const Pipeline& model, const std::string& path) { save_model(model, path); },
+          WithoutGil())
+      .def("describe", [](const Pipeline& model) { return describe(model).dump(); })
+      .def("summary", [](const Pipeline& model) { return model_summary(model, describe(model), 20); })
+      .def("needed_columns", needed_columns)
+      .def("score", score_rows)
+      .def("evaluate", evaluate_model);
+  module.def(
+      "load", [](const std::string& path) { return load_model(path); }, WithoutGil());
+  module.def(
+      "parse", [](const std::string& text) { return parse_model(text, "the model"); }, WithoutGil());
+  py::class_<RecordScorer>(module, "RecordScorer")
+      .def(py::init<const Pipeline&, const py::object&, bool>())
+      .def("score", &RecordScorer::score);
+  py::class_<RowPredictor>(module, "RowPredictor")
+      .def(py::init<Pipeline>())
+      .def("predict", &RowPredictor::predict);
+}
+
+}  // namespace wearcast::python

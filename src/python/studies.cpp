@@ -1,0 +1,126 @@
+// The functions that learn from data, or describe it.
+#include "functions.hpp"
+#include "wearcast/core/json.hpp"
+#include "wearcast/frontend/explore_options.hpp"
+#include "wearcast/frontend/extract_options.hpp"
+#include "wearcast/frontend/fit_options.hpp"
+#include "wearcast/frontend/problem_options.hpp"
+#include "wearcast/frontend/score_summary.hpp"
+#include "wearcast/frontend/suggestion.hpp"
+
+namespace wearcast::python {
+
+using namespace frontend;
+
+std::string from_root(const Communicator& comm, std::string text) {
+  comm.broadcast(text);
+  return text;
+}
+
+ReportTexts from_root(const Communicator& comm, Report report) {
+  std::vector<std::string> texts;
+  for (auto& [name, figure] : report.figures) texts.insert(texts.end(), {std::move(name), std::move(figure)});
+  texts = comm.concatenate(texts);
+  ReportTexts all{from_root(comm, std::move(report.page)), {}};
+  for (std::size_t i = 0; i < texts.size(); i += 2) all.second.emplace_back(texts[i], texts[i + 1]);
+  return all;
+}
+
+namespace {
+
+ProblemOptions problem_to_fit(const Arguments& arguments) {
+  ProblemOptions problem = problem_wanted(arguments);
+  if (problem.formula.empty()) throw input_error("Give a [[formula]], such as \"wear ~ .\".");
+  problem.label_bounds = bounds_wanted(arguments);
+  return problem;
+}
+
+std::pair<Pipeline, ReportTexts> train_model(const py::object& request, bool with_report) {
+  const Call call(request);
+  const ProblemOptions problem = problem_to_fit(call.arguments);
+  if (!call.arguments.text("model") && problem.known_task() != Task::anomaly)
+    throw input_error("Give a model, such as [[model gbt]], or let tune choose one.");
+  std::pair<Pipeline, ReportTexts> fitted;
+  call.run([&](const Context& context, DataSource source) {
+    TrainOptions options = train_wanted(context, call.arguments);
+    options.report = with_report;
+    TrainResult result = train(std::move(source), problem, options, context);
+    ReportTexts report = from_root(context.comm, std::move(result.report));
+    if (call.is_callers(context)) fitted = {std::move(result.model), std::move(report)};
+  });
+  return fitted;
+}
+
+struct Texts {
+  std::string results;
+  std::string summary;
+  ReportTexts report;
+};
+
+py::tuple tune_models(const py::object& request, bool with_report) {
+  const Call call(request);
+  const ProblemOptions problem = problem_to_fit(call.arguments);
+  if (problem.known_task() == Task::anomaly)
+    throw input_error("Healthy rows give no score to rank detectors by. Use train.");
+  Texts texts;
+  std::map<std::string, std::string> models;
+  const py::list predictions = call.run_for_table([&](const Context& context, DataSource source) {
+    const Communicator& comm = context.comm;
+    TuneOptions options = tune_wanted(context, call.arguments);
+    options.report = with_report;
+    // A table of all forecasts can be many times the size of the data.
+    if (!call.arguments.text("save-predictions"))
+      options.save_predictions = problem.known_task() != Task::forecast;
+    const TrainingData data =
+        load_dataset(std::move(source), problem, context, check_options(problem, options));
+    TuneResult result = tune(data, options, context);
+    const std::string summary =
+        comm.is_root() ? comparison(result.study, data.problem, data.labels.counts.censored > 0) : "";
+    Texts own{from_root(comm, result.results.dump()), from_root(comm, summary),
+              from_root(comm, std::move(result.report))};
+    for (FamilyResult& family : result.study.families) {
+      std::string model = from_root(comm, std::move(family.model));
+      if (call.is_callers(context) && !model.empty()) models[family.name()] = std::move(model);
+    }
+    if (call.is_callers(context)) texts = std::move(own);
+    return std::move(result.predictions);
+  });
+  return py::make_tuple(texts.results, texts.summary, texts.report, models, predictions);
+}
+
+py::tuple explore_data(const py::object& request) {
+  const Call call(request);
+  Texts texts;
+  call.run([&](const Context& context, DataSource source) {
+    const Communicator& comm = context.comm;
+    ExploreResult found =
+        explore(std::move(source), problem_wanted(call.arguments), explore_wanted(call.arguments), context);
+    Texts own{from_root(comm, found.results.dump()),
+              from_root(comm, advice_summary(found.findings, found.advice)),
+              from_root(comm, std::move(found.report))};
+    if (call.is_callers(context)) texts = std::move(own);
+  });
+  return py::make_tuple(texts.results, texts.summary, texts.report);
+}
+
+py::tuple extract_features(const py::object& request) {
+  const Call call(request);
+  std::string record;
+  const py::list columns = call.run_for_table([&](const Context& context, const DataSource& source) {
+    ExtractedTable extracted = extract(source, extract_wanted(call.arguments), context);
+    if (call.is_callers(context)) record = extracted.notes.extraction;
+    return std::move(extracted.table);
+  });
+  return py::make_tuple(columns, record);
+}
+
+}  // namespace
+
+void add_studies(py::module_& module) {
+  module.def("train", train_model)
+      .def("tune", tune_models)
+      .def("explore", explore_data)
+      .def("extract", extract_features);
+}
+
+}  // namespace wearcast::python
