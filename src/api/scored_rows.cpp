@@ -1,6 +1,7 @@
 #include "scored_rows.hpp"
 
 #include <numeric>
+
 #include "wearcast/dataset/tools.hpp"
 #include "wearcast/io/extraction_keys.hpp"
 #include "wearcast/parallel/job.hpp"
@@ -62,7 +63,7 @@ ScoredRows::ScoredRows(const Pipeline& model, DataSource source, const PredictOp
 
   check_is_one_series(comm, model, options.roles, problem, table);
   notes = prepare_rows(comm, problem, false, {}, table);
-  if (options.numbers_rows) {
+  if (options.numbers_rows && files.pivoted_names().empty()) {
     Buffer<double> positions(table.share.rows);
     std::iota(positions.begin(), positions.end(), static_cast<double>(table.share.first_row));
     table.columns.push_back({kInputRow, std::move(positions)});
@@ -104,10 +105,8 @@ void ScoredRows::name_files(const Communicator& comm) {
 Table ScoredRows::with_names(std::vector<Column> results) const {
   Roles names{extraction_keys_, problem.roles.order};
   std::ranges::copy(problem.roles.group, std::back_inserter(names.group));
-  Table named = with_row_names(table, names, std::move(results));
-  if (const Column* positions = table.find(kInputRow))
-    named.columns.insert(named.columns.begin(), *positions);
-  return named;
+  if (const Column* positions = table.find(kInputRow)) results.insert(results.begin(), *positions);
+  return with_row_names(table, names, std::move(results));
 }
 
 }  // namespace wearcast::api

@@ -128,8 +128,7 @@ Table Call::own_rows(Table table) const {
   const Communicator& comm = comm_.value();
   const Share given = Share::holding(row_count(table_.value()), comm);
   const Column* positions = table.find(kInputRow);
-  if (positions == nullptr)
-    return table.share.total_rows == given.total_rows ? fetch_share(comm, table, given) : table;
+  if (positions == nullptr) return table;
   std::vector<std::int64_t> before = comm.all_gather(given.first_row);
   for (std::int64_t& row : before)
     row = std::ranges::lower_bound(positions->values, static_cast<double>(row)) - positions->values.begin();
@@ -138,7 +137,8 @@ Table Call::own_rows(Table table) const {
   const auto rank = static_cast<std::size_t>(comm.rank());
   table = fetch_share(
       comm, table, {before.back(), before[rank], static_cast<std::size_t>(before[rank + 1] - before[rank])});
-  for (double& position : table.columns[0].values) position -= static_cast<double>(given.first_row);
+  for (double& position : std::ranges::find(table.columns, kInputRow, &Column::name)->values)
+    position -= static_cast<double>(given.first_row);
   return table;
 }
 

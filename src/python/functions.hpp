@@ -9,11 +9,13 @@ namespace wearcast::python {
 void add_studies(py::module_& module);
 void add_model(py::module_& module);
 
-/// A page and its figures, on the ranks that speak for a process.
-using ReportTexts = std::pair<std::string, std::vector<std::pair<std::string, std::string>>>;
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+/// A page and its figures.
+using ReportTexts = std::pair<std::string, NamedTexts>;
 
-/// Collective. Rank 0's text or report.
+/// Collective. They give every rank what rank 0 has.
 std::string from_root(const Communicator& comm, std::string text);
+NamedTexts from_root(const Communicator& comm, NamedTexts texts);
 ReportTexts from_root(const Communicator& comm, Report report);
 
 }  // namespace wearcast::python

@@ -22,9 +22,7 @@ py::list score_rows(const Pipeline& saved, const py::object& request, bool expla
   const Call call(request);
   const Pipeline model = changed_as_wanted(saved, call.arguments);
   PredictOptions options = prediction_wanted(call.arguments);
-  // A pivot makes other rows than the frame has.
-  options.numbers_rows =
-      call.arguments.data.empty() && !call.arguments.text("pivot") && model.problem.reading.pivot.empty();
+  options.numbers_rows = call.arguments.data.empty();
   return call.run_for_table([&](const Context& context, DataSource source) {
     return explains ? explain(model, std::move(source), explain_wanted(call.arguments, options), context)
                     : predict(model, std::move(source), options, context);
@@ -143,9 +141,10 @@ void add_model(py::module_& module) {
   py::class_<RecordScorer>(module, "RecordScorer")
       .def(py::init<const Pipeline&, const py::object&, bool>())
       .def("score", &RecordScorer::score);
-  py::class_<RowPredictor>(module, "RowPredictor")
-      .def(py::init<Pipeline>())
-      .def("predict", &RowPredictor::predict);
+  py::class_<RowPredictor>(module, "RowPredictor").def("predict", &RowPredictor::predict);
+  module.def("row_predictor", [](const Pipeline& model) {
+    return predicts_rows_alone(model) ? std::make_unique<RowPredictor>(model) : nullptr;
+  });
 }
 
 }  // namespace wearcast::python

@@ -1,4 +1,5 @@
 #include "functions.hpp"
+#include "wearcast/api/predict.hpp"
 #include "wearcast/features/formula.hpp"
 
 namespace wearcast::python {
@@ -39,6 +40,7 @@ void raise_error(std::exception_ptr thrown) {
 PYBIND11_MODULE(_core, module) {
   using namespace wearcast::python;
   module.attr("version") = WEARCAST_VERSION;
+  module.attr("input_row") = wearcast::kInputRow;
   py::register_local_exception_translator(raise_error);
   module.def("options", declared_options);
   module.def("parse_expression",

@@ -1,6 +1,10 @@
 // The functions that learn from data, or describe it.
+#include <numeric>
+
 #include "functions.hpp"
+#include "wearcast/api/predict.hpp"
 #include "wearcast/core/json.hpp"
+#include "wearcast/frontend/config.hpp"
 #include "wearcast/frontend/explore_options.hpp"
 #include "wearcast/frontend/extract_options.hpp"
 #include "wearcast/frontend/fit_options.hpp"
@@ -17,13 +21,17 @@ std::string from_root(const Communicator& comm, std::string text) {
   return text;
 }
 
+NamedTexts from_root(const Communicator& comm, NamedTexts texts) {
+  texts.resize(comm.all_gather(texts.size()).front());
+  for (auto& [name, text] : texts) {
+    comm.broadcast(name);
+    comm.broadcast(text);
+  }
+  return texts;
+}
+
 ReportTexts from_root(const Communicator& comm, Report report) {
-  std::vector<std::string> texts;
-  for (auto& [name, figure] : report.figures) texts.insert(texts.end(), {std::move(name), std::move(figure)});
-  texts = comm.concatenate(texts);
-  ReportTexts all{from_root(comm, std::move(report.page)), {}};
-  for (std::size_t i = 0; i < texts.size(); i += 2) all.second.emplace_back(texts[i], texts[i + 1]);
-  return all;
+  return {from_root(comm, std::move(report.page)), from_root(comm, std::move(report.figures))};
 }
 
 namespace {
@@ -55,7 +63,17 @@ struct Texts {
   std::string results;
   std::string summary;
   ReportTexts report;
+  /// A study's model files, or the settings that an exploration advises.
+  NamedTexts others;
 };
+
+/// Marks the table as having the input's rows.
+void number_rows(Table& predictions) {
+  Buffer<double> positions(predictions.share.rows);
+  std::iota(positions.begin(), positions.end(), static_cast<double>(predictions.share.first_row));
+  predictions.columns.insert(std::ranges::find(predictions.columns, "fold", &Column::name),
+                             {kInputRow, std::move(positions)});
+}
 
 py::tuple tune_models(const py::object& request, bool with_report) {
   const Call call(request);
@@ -63,7 +81,6 @@ py::tuple tune_models(const py::object& request, bool with_report) {
   if (problem.known_task() == Task::anomaly)
     throw input_error("Healthy rows give no score to rank detectors by. Use train.");
   Texts texts;
-  std::map<std::string, std::string> models;
   const py::list predictions = call.run_for_table([&](const Context& context, DataSource source) {
     const Communicator& comm = context.comm;
     TuneOptions options = tune_wanted(context, call.arguments);
@@ -76,16 +93,18 @@ py::tuple tune_models(const py::object& request, bool with_report) {
     TuneResult result = tune(data, options, context);
     const std::string summary =
         comm.is_root() ? comparison(result.study, data.problem, data.labels.counts.censored > 0) : "";
-    Texts own{from_root(comm, result.results.dump()), from_root(comm, summary),
-              from_root(comm, std::move(result.report))};
+    NamedTexts models;
     for (FamilyResult& family : result.study.families) {
-      std::string model = from_root(comm, std::move(family.model));
-      if (call.is_callers(context) && !model.empty()) models[family.name()] = std::move(model);
+      if (family.winner) models.emplace_back(family.name(), std::move(family.model));
     }
+    Texts own{from_root(comm, result.results.dump()), from_root(comm, summary),
+              from_root(comm, std::move(result.report)), from_root(comm, std::move(models))};
     if (call.is_callers(context)) texts = std::move(own);
+    if (result.predictions && call.arguments.data.empty() && data.problem.reading.pivot.empty())
+      number_rows(*result.predictions);
     return std::move(result.predictions);
   });
-  return py::make_tuple(texts.results, texts.summary, texts.report, models, predictions);
+  return py::make_tuple(texts.results, texts.summary, texts.report, texts.others, predictions);
 }
 
 py::tuple explore_data(const py::object& request) {
@@ -95,12 +114,15 @@ py::tuple explore_data(const py::object& request) {
     const Communicator& comm = context.comm;
     ExploreResult found =
         explore(std::move(source), problem_wanted(call.arguments), explore_wanted(call.arguments), context);
+    NamedTexts settings;
+    for (const Setting& setting : parse_config(suggested_config(call.arguments, found.advice, false), ""))
+      settings.emplace_back(setting.name, setting.value.value_or("true"));
     Texts own{from_root(comm, found.results.dump()),
               from_root(comm, advice_summary(found.findings, found.advice)),
-              from_root(comm, std::move(found.report))};
+              from_root(comm, std::move(found.report)), from_root(comm, std::move(settings))};
     if (call.is_callers(context)) texts = std::move(own);
   });
-  return py::make_tuple(texts.results, texts.summary, texts.report);
+  return py::make_tuple(texts.results, texts.summary, texts.report, texts.others);
 }
 
 py::tuple extract_features(const py::object& request) {

@@ -39,7 +39,8 @@ struct PredictOptions {
   double interval = 0;
   /// Scores the rows even if a column is wholly empty, or wholly far from its training range.
   bool allow_unusual_inputs = false;
-  /// Adds a first column `kInputRow`, with each row's position in the input.
+  /// Adds a column `kInputRow` before the results, with each row's position in the input. After a pivot,
+  /// rows have none.
   bool numbers_rows = false;
   /// Called on all ranks between reading and scoring. It may throw.
   std::function<void(const DataFiles&, const Table&)> check_input;
@@ -50,9 +51,11 @@ struct PredictOptions {
 Table predict(const Pipeline& model, DataSource source, const PredictOptions& options = {},
               const Context& context = {});
 
+/// Whether no prediction depends on its tool's other rows.
+bool predicts_rows_alone(const Pipeline& model);
+
 /// Gives only the model's own outputs for a table, without the checks and the flags of `predict`. It prepares
-/// the model just once, and is for one thread at a time. It refers to `model`, whose predictions must not
-/// depend on a tool's other rows.
+/// the model just once, and is for one thread at a time. It refers to `model`, which must predict rows alone.
 std::function<Predictions(MemoryTable)> row_predictor(const Pipeline& model);
 
 /// The extras, with no quantile twice. Throws an input error for what the model cannot give.

@@ -3,6 +3,13 @@
 // Messages name an option as [[name]], or with a value as [[name value]]. Those are spelled as the users of
 // the program, or of a programming language, write them.
 
+#include <string>
+#include <string_view>
+
+#include "wearcast/core/format.hpp"
+
+namespace wearcast {
+
 enum class OptionStyle {
   /// `max_depth=4` and `model="gbt"`, with the backquotes. It is the default.
   arguments,

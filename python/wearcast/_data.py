@@ -1,0 +1,89 @@
+"""The data of one call, in whatever form the user has it."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from . import _core, _pandas
+from ._blocks import Array, Block, Column, number_block, unnamed_columns
+from ._errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Path: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = (
+    "pd.DataFrame | pl.DataFrame | pl.LazyFrame | Array | Mapping[str, Any] | Path | Sequence[Any]"
+)
+#: A frame of Polars if the data is one, and else of pandas.
+Frame: TypeAlias = Any
+
+#: Where a frame's `attrs` say how `extract` made it.
+EXTRACTION = "wearcast_extraction"
+
+
+def _is_polars(data: object) -> bool:
+    polars = sys.modules.get("polars")
+    return polars is not None and isinstance(data, polars.DataFrame | polars.LazyFrame)
+
+
+class Table:
+    """Either `paths`, or `blocks` that refer to the user's memory."""
+
+    def __init__(self, data: Any, is_wanted: Callable[[str], bool] = lambda name: False) -> None:
+        """`is_wanted` tells which levels of an index serve as columns."""
+        self.paths: list[bytes] = []
+        self.blocks: list[Block] | None = None
+        self.extraction = ""
+        self._frame: Any = None
+        if isinstance(data, str | os.PathLike):
+            data = [data]
+        if isinstance(data, list | tuple) and all(isinstance(own, str | os.PathLike) for own in data):
+            self.paths = [os.fsencode(path) for path in data]
+        elif isinstance(data, list) and isinstance(data[0], Block):
+            self.blocks = data
+        elif isinstance(data, np.ndarray) and data.ndim in (1, 2) and data.dtype.kind in "fiu":
+            values = np.ma.filled(data.astype(float), np.nan) if np.ma.is_masked(data) else np.asarray(data)
+            self.blocks = [number_block(unnamed_columns(data.shape[1] if data.ndim == 2 else 1), values)]
+        elif _is_polars(data):
+            from . import _polars
+
+            self._frame = data.collect() if hasattr(data, "collect") else data
+            self.blocks = [_polars.block_of(column) for column in self._frame]
+        elif isinstance(data, pd.DataFrame | Mapping | list) or (
+            isinstance(data, np.ndarray) and data.ndim < 3
+        ):
+            self._frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)  # type: ignore[arg-type]
+            self.blocks = _pandas.blocks_of(self._frame, is_wanted)
+            self.extraction = self._frame.attrs.get(EXTRACTION, "")
+        else:
+            raise InputError(
+                "The data must be a pandas or Polars DataFrame, a NumPy array of rows and columns, or paths, "
+                f"and not this {type(data).__name__}."
+            )
+
+    @property
+    def cells(self) -> int | None:
+        """Unknown for files."""
+        return None if self.blocks is None else sum(block.values.size for block in self.blocks)
+
+    def result(self, columns: list[Column]) -> Frame:
+        """A table from the library as a frame of this data's kind."""
+        names = [column[0] for column in columns]
+        has_our_rows = _core.input_row in names
+        rows, copied = None, 0
+        if has_our_rows:
+            copied = names.index(_core.input_row)
+            positions = columns.pop(copied)[1]
+            # They ascend, so as many as the data has are all in their order.
+            if self._frame is not None and len(positions) < len(self._frame):
+                rows = positions.astype(np.intp)
+        if _is_polars(self._frame):
+            from . import _polars
+
+            return _polars.frame_of(columns, self._frame, rows, copied)
+        return _pandas.frame_of(columns, self._frame if has_our_rows else None, rows, copied)

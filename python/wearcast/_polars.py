@@ -1,0 +1,54 @@
+"""To and from the data frames of Polars."""
+
+import numpy as np
+import polars as pl
+
+from ._blocks import LARGEST_EXACT, Array, Block, Column, category_block, number_block, time_block
+
+
+def block_of(column: pl.Series) -> Block:
+    name, dtype = column.name, column.dtype
+    if dtype in (pl.Datetime, pl.Date):
+        microseconds = column.dt.epoch("us").fill_null(np.iinfo(np.int64).min).to_numpy()
+        return time_block(name, microseconds, getattr(dtype, "time_zone", None) is not None)
+    if dtype == pl.Duration:
+        return number_block([name], column.dt.total_microseconds().to_numpy() / 1e6)
+    if dtype in (pl.Decimal, pl.Null):
+        return number_block([name], column.cast(pl.Float64).to_numpy())
+    if dtype.is_numeric():
+        # With nulls, whole numbers become floating-point numbers, which must not merge long identifiers.
+        if dtype.is_float() or not column.null_count():
+            return number_block([name], column.to_numpy())
+        values = column.cast(pl.Float64).to_numpy()
+        if not (np.abs(values) >= LARGEST_EXACT).any():
+            return number_block([name], values)
+    if dtype == pl.Boolean:
+        return category_block(name, column.cast(pl.Int8).fill_null(-1).to_numpy(), [False, True])
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        # Cells such as lists are no error unless the model uses them.
+        column = pl.Series([None if cell is None else str(cell) for cell in column.to_list()])
+    texts = column.cast(pl.String)
+    levels = texts.drop_nulls().unique(maintain_order=True)
+    codes = texts.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
+    return category_block(name, codes.to_numpy(), levels.to_list())
+
+
+def _values(column: Column) -> pl.Series:
+    name, values, levels, clock = column
+    numbers = pl.Series(name, values, nan_to_null=True)
+    if levels is not None:
+        return pl.Series(name, levels, pl.String).gather(numbers.cast(pl.UInt32))
+    if clock:
+        zone = "UTC" if clock == "utc" else None
+        return (numbers * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", zone))
+    return numbers
+
+
+def frame_of(columns: list[Column], given: pl.DataFrame, rows: Array | None, copied: int) -> pl.DataFrame:
+    """A result for the `rows` of the `given` frame, or with None all.
+
+    The first `copied` columns, which name the rows, keep their types.
+    """
+    names = [column[0] for column in columns[:copied] if column[0] in given]
+    kept = {name: given[name] if rows is None else given[name].gather(rows) for name in names}
+    return pl.DataFrame([kept[column[0]] if column[0] in names else _values(column) for column in columns])

@@ -1,0 +1,57 @@
+"""Scoring one record at a time."""
+
+import datetime
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _core
+from ._call import Request
+from ._errors import RejectedRecordError
+
+
+def _plain(cell: object) -> object:
+    """What JSON has for a cell that is no string or number of Python's own."""
+    if cell is pd.NA or cell is pd.NaT:
+        return None
+    if isinstance(cell, np.datetime64):
+        return _plain(pd.Timestamp(cell))
+    if isinstance(cell, datetime.date):
+        return cell.isoformat()
+    if isinstance(cell, datetime.timedelta | np.timedelta64):
+        return pd.Timedelta(cell).total_seconds()
+    return cell.item() if isinstance(cell, np.generic) else str(cell)
+
+
+_encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+
+
+class Scorer:
+    """Scores records as they arrive, and keeps each tool's history, as the program's `stream` does.
+
+    `Model.scorer` makes one.
+    """
+
+    def __init__(self, pipeline: _core.Pipeline, request: Request, has_history: bool) -> None:
+        self._request = request
+        with request:
+            self._scorer = _core.RecordScorer(pipeline, request, has_history)
+
+    def score(self, record: "Mapping[str, Any] | pd.Series[Any] | str") -> dict[str, Any]:
+        """The prediction for a record: a dict, a row of a frame, or a line of JSON or CSV.
+
+        It has the tool's name, the columns of `Model.predict`, and `alerts` if the record raised any. For
+        the header of CSV it is empty. A record that is unreadable, repeated or late raises
+        `RejectedRecordError`, and the scorer can still be used.
+        """
+        with self._request:
+            text = self._scorer.score(record if isinstance(record, str) else _encode(dict(record.items())))
+        message: dict[str, Any] = json.loads(text or "{}")
+        if text.startswith('{"rejected":') and "record" in message:
+            raise RejectedRecordError(message["reason"], message["rejected"])
+        return message
+
+    __call__ = score
