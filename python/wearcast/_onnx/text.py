@@ -1,0 +1,49 @@
+"""Categories and comparisons of text. ONNX has no order of strings, but it has regular expressions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .graph import ML, Value, doubles, ints
+
+# As in io/cells/cells.cpp.
+USUAL_GAPS = (
+    *("na", "nan", "-nan", "nat", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "null", "\\n"),
+    *("<missing>", "<undefined>", "#n/a n/a", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"),
+)
+SPACES = r"[ \t\x{a0}]*"
+
+
+def _escaped(text: str) -> str:
+    return "".join(rf"\x{{{ord(letter):x}}}" for letter in text)
+
+
+def position_among(values: Value, levels: Sequence[str] | Sequence[float]) -> Value:
+    """Each value's position among distinct texts or numbers, or a gap."""
+    if isinstance(levels[0], str):
+        keys = {"keys_strings": list(levels), "values_int64s": ints(range(len(levels)))}
+        found = values.op("LabelEncoder", domain=ML, default_int64=-1, **keys).cast()
+        return (found < 0).choose(np.nan, found)
+    return values.op(
+        "LabelEncoder",
+        domain=ML,
+        keys_tensor=doubles(levels),
+        values_tensor=doubles(range(len(levels))),
+        default_tensor=doubles([np.nan]),
+    )
+
+
+def is_gap(texts: Value, marks: Sequence[str]) -> Value:
+    """`marks` are those of the option `missing`. An empty one turns the usual spellings off."""
+    words = [*marks, *(() if "" in marks else USUAL_GAPS)]
+    return texts.op("RegexFullMatch", pattern=f"(?i){SPACES}({'|'.join(map(_escaped, words))})?{SPACES}")
+
+
+def order(texts: Value, other: str) -> Value:
+    """-1, 0 or 1, as each text is before, the same as or after the other in byte order."""
+    # An earlier text has a part of the other's start, and then ends or goes on with a lower letter.
+    earlier = "|".join(
+        rf"{_escaped(other[:k])}([^{_escaped(letter)}-\x{{10ffff}}].*)?" for k, letter in enumerate(other)
+    )
+    is_earlier = texts.op("RegexFullMatch", pattern=f"(?s){earlier}")
+    return texts.equals(np.array([[other]], dtype=object)).choose(0, is_earlier.choose(-1, 1))
