@@ -24,3 +24,14 @@ dependencies:
   - pugixml
   - libmatio
   - libparquet
+  # For the Python package. See docs/python.md.
+  - python>=3.10
+  - pip
+  - scikit-build-core>=0.10
+  - pybind11
+  - numpy
+  - pandas>=2
+  - joblib
+  - scikit-learn>=1.6
+  - onnx
+  - mpi4py

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds wearcast, installs its peers into the user's cache, and times both on the same data and cores.
 # scripts/benchmark.sh --help lists the pieces of work. Run it on an idle machine.
+# scripts/benchmark.sh python times the Python package's estimators instead.
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
@@ -22,7 +23,15 @@ require_environment() {
   echo "$*" >"$prefix/installed"
 }
 
-require_environment peers python=3.12 lightgbm xgboost scikit-learn pandas polars pyarrow h5py
+require_environment peers python=3.12 lightgbm xgboost scikit-learn pandas polars pyarrow h5py pybind11
+if [[ ${1:-} == python ]]; then
+  require_packages "${BUILD_PACKAGES[@]}"
+  say "Building the Python package"
+  if [[ ! -e build/build.ninja ]]; then configure --preset release -DWEARCAST_BUILD_TESTS=OFF; fi
+  configure -B build -DWEARCAST_PYTHON=ON -DPython_EXECUTABLE="$cache/peers/bin/python"
+  cmake --build --preset release --target wearcast_python --parallel "$(build_jobs)" >&2
+  PYTHONPATH=build/python exec "$cache/peers/bin/python" -B scripts/benchmark/estimators.py "${@:2}"
+fi
 compare=("$cache/peers/bin/python" -B scripts/benchmark/compare.py --cache "$cache" "$@")
 if [[ " $* " == *' --help '* ]]; then exec "${compare[@]}"; fi
 

@@ -16,6 +16,7 @@ done
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/lib/common.sh"
 source scripts/lib/conda.sh
+source scripts/lib/python.sh
 source scripts/lib/ruff.sh
 cd -P .
 # Compiling each source on its own takes too long for CI, so that is done only where paths are named.
@@ -29,8 +30,8 @@ while IFS= read -rd '' file; do
     build/* | build-*/* | out/*) ;;
     *.cpp | *.hpp | *.h) cpp+=("$file") ;;
     *.sh | *.sbatch | *.slurm | .ci/run) shell+=("$file") ;;
-    tests/*.py) python+=("$file") ;;
-    *.py) python+=("$file") typed+=("$file") ;;
+    tests/*.py | *.ipynb) python+=("$file") ;;
+    *.py | *.pyi) python+=("$file") typed+=("$file") ;;
   esac
 done < <(find "${roots[@]}" \( -name .git -o -name .venv \) -prune -o -type f -print0 | sort -zu)
 ((${#cpp[@]} + ${#shell[@]} + ${#python[@]} > 0)) || die "There is no C++, shell or Python file to check in: $*"
@@ -53,7 +54,7 @@ trap 'rm -rf -- "$scratch"' EXIT
 
 tidy() {
   # A folder of its own, so that linting needs no build and disturbs none.
-  configure -S . -B "$scratch" -G Ninja || return
+  configure -S . -B "$scratch" -G Ninja -DWEARCAST_PYTHON=ON -DPython_EXECUTABLE="$PYTHON" || return
   # conda's compiler finds the environment's headers by itself, and Clang has to be told.
   if in_conda; then local -x CPLUS_INCLUDE_PATH=$CONDA_PREFIX/include; fi
   python3 -B scripts/lib/tidy.py --clang-tidy "$CLANG_TIDY" --build "$scratch" --jobs "$(build_jobs)" \
@@ -68,7 +69,10 @@ if ((${#python[@]} > 0)); then
   check "ruff format" "$RUFF" format --no-cache --diff "${python[@]}"
 fi
 if ((${#typed[@]} > 0)); then check mypy mypy --strict --cache-dir "$scratch/mypy" "${typed[@]}"; fi
-if ((${#cpp[@]} > 0)); then check clang-tidy tidy "${cpp[@]}"; fi
+if ((${#cpp[@]} > 0)); then
+  require_python
+  check clang-tidy tidy "${cpp[@]}"
+fi
 
 ((${#failed[@]} == 0)) || die "" "These checks found something:" "${failed[@]/#/  }"
 say "All checks passed"

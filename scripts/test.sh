@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds a preset and runs its tests. With CI=true, warnings are errors.
+# Installs what is missing, builds a preset and runs its tests. Those of release include the Python
+# package's. With CI=true, warnings are errors.
 # With WEARCAST_NO_INSTALL=1 it installs nothing. The tests on public data run if WEARCAST_DATA names its folder, or
 # if it is in ../shared/data.
 set -euo pipefail
@@ -17,6 +18,12 @@ source scripts/lib/mpi.sh
 
 options=(-DWEARCAST_BUILD_TESTS=ON)
 if [[ ${CI:-} == true ]]; then options+=(-DWEARCAST_WERROR=ON); fi
+
+if [[ $preset == release ]]; then
+  source scripts/lib/python.sh
+  require_python
+  options+=(-DWEARCAST_PYTHON=ON -DPython_EXECUTABLE="$PYTHON")
+fi
 
 # Clang instruments code in about half of GCC's time. Older versions lack parts of C++20.
 if [[ $preset == library-sanitizers && -z ${CXX:-} ]] && is_offered clang-22; then

@@ -121,3 +121,14 @@ foreach(script IN LISTS scripts)
                        ENVIRONMENT "${mpi_environment};WEARCAST=$<TARGET_FILE:wearcast>;MPIRUN=${MPIEXEC_EXECUTABLE}"
                        PROCESSORS ${cores} TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endforeach()
+
+if(WEARCAST_PYTHON)
+  file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+  foreach(script IN LISTS scripts)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name "${script}")
+    add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -B ${script})
+    set(environment ${mpi_environment} WEARCAST=$<TARGET_FILE:wearcast> MPIRUN=${MPIEXEC_EXECUTABLE}
+                    PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/cli)
+    set_tests_properties(python.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+  endforeach()
+endif()

@@ -8,6 +8,10 @@ The functions take the options of the program's commands, with _ in place of -.
 
 from typing import TYPE_CHECKING
 
+# In a conda environment this loads its C++ runtime. An extension that the system's compiler built would load
+# the system's, which is too old for SciPy.
+import pandas  # noqa: F401
+
 from ._core import version as __version__
 from ._errors import Error, InputError, RejectedRecordError, WearcastWarning
 from ._evaluation import Evaluation

@@ -35,6 +35,11 @@ class Model(Reported):
         details: dict[str, Any] = json.loads(self._pipeline.describe())
         return details
 
+    @functools.cached_property
+    def _row_predictor(self) -> _core.RowPredictor | None:
+        """None if a prediction depends on the tool's earlier rows."""
+        return _core.row_predictor(self._pipeline)
+
     def __repr__(self) -> str:
         return self._pipeline.summary().strip("\n")
 

@@ -53,7 +53,7 @@ class Study(Reported):
 
     @property
     def results(self) -> pd.DataFrame:
-        """A row of scores for each kind's best model, the winner first, and for the baseline."""
+        """A row of scores for each kind's best model, from the best to the worst, and for the baseline."""
         results = {**self.details["models"], "baseline": self.details["baseline"]}
         return pd.DataFrame([_row(name, results[name]) for name in {**self.models, **results}])
 

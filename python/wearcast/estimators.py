@@ -1,6 +1,5 @@
 """Estimators for scikit-learn's pipelines, searches and cross-validation."""
 
-import functools
 import inspect
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _core, _options
+from . import _options
 from ._blocks import Array, Block, category_block, level_text, number_block, unnamed_columns
 from ._data import Table
 from ._errors import InputError
@@ -34,28 +33,36 @@ def _unused_name(name: str, blocks: list[Block]) -> str:
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    group: Any
-    order: Any
-    monotone_filter: Any
-    threshold: Any
-    thresholds: Any
-
     def __init__(self, model: str = "gbt", *, ranks: int | None = None, **options: Any) -> None:
         _options.check_keywords(type(self).__name__, options, ["model", "ranks", *_KEYWORDS])
         self.model = model
         self.ranks = ranks
-        vars(self).update(dict.fromkeys(_KEYWORDS), **options)
+        # Only these become attributes: scikit-learn takes an `alpha` or a `max_iter` to be in use.
+        vars(self).update(options)
 
-    # scikit-learn takes an estimator's parameters from this signature.
     _options.list_keywords(__init__, _KEYWORDS)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The model, the ranks, and the options that have been set."""
+        return {"model": self.model, "ranks": self.ranks, **self._given_options()}
+
+    def set_params(self, **params: Any) -> "Self":
+        """Sets any of the constructor's arguments."""
+        vars(self).update({keyword: params[keyword] for keyword in params.keys() & _KEYWORDS})
+        super().set_params(**params)
+        return self
+
+    def _given_options(self) -> dict[str, Any]:
+        return {keyword: value for keyword, value in vars(self).items() if keyword in _KEYWORDS}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_predictor"}
+    def _check_is_fitted(self) -> None:
+        if "model_" not in vars(self):
+            check_is_fitted(self, "model_")
 
     def _blocks(self, x: Any, is_fitting: bool) -> list[Block]:
         """The columns by their position, under the names that they had in `fit`."""
@@ -80,10 +87,12 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_consistent_length(x, label.values, params.get("sample_weight"))
         if len(label.values) == 1:
             raise InputError("A model cannot be fitted to 1 sample.")
-        options = {keyword: getattr(self, keyword) for keyword in _KEYWORDS}
-        if self.group is None:
+        options = {keyword: value for keyword, value in self._given_options().items() if value is not None}
+        if "group" not in options:
             # Rows may come in any order, and a column named "tool" is a feature like the others.
-            options |= {"group": "none", "monotone_filter": self.monotone_filter or "off"}
+            options["group"] = "none"
+            if task == "regression":
+                options.setdefault("monotone_filter", "off")
         name = _unused_name("y", blocks)
         blocks.append(label._replace(names=[name]))
         if params.get("sample_weight") is not None:
@@ -93,20 +102,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.model_: Model = train(
             blocks, f"{name} ~ .", model=self.model, task=task, ranks=self.ranks, progress=False, **options
         )
-        vars(self).pop("_predictor", None)
-
-    @functools.cached_property
-    def _predictor(self) -> _core.RowPredictor | None:
-        return _core.row_predictor(self.model_._pipeline)
+        self._has_thresholds = "threshold" in options or "thresholds" in options
 
     def _outputs(self, x: Any, columns: list[str]) -> Array:
         """By row and output. `columns` are their names in the result of `Model.predict`."""
         blocks = self._blocks(x, is_fitting=False)
-        if self._predictor is None:
+        predictor = self.model_._row_predictor
+        if predictor is None:
             return np.asarray(self._predict_frame(blocks)[columns])
         cells = len(blocks[0].values) * self.n_features_in_
         threads = 1 if cells < CELLS_TO_SCORE else thread_count(self.ranks, cells, CELLS_TO_SCORE)
-        return self._predictor.predict(blocks, threads)
+        return predictor.predict(blocks, threads)
 
     def _predict_frame(self, blocks: list[Block]) -> Any:
         return self.model_.predict(blocks, ranks=self.ranks, allow_unusual_inputs=True)
@@ -120,7 +126,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     @property
     def feature_importances_(self) -> Array:
         """For trees, each feature's share of the gain of all splits."""
-        check_is_fitted(self)
+        self._check_is_fitted()
         if "importances" not in self.model_.details:
             raise AttributeError("Only trees have feature_importances_. See model_.explain.")
         shares = {term.strip("`"): share for term, share in self.model_.details["importances"].items()}
@@ -143,8 +149,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:  # noqa: N803
         """A prediction for each row."""
-        if "model_" not in vars(self):
-            check_is_fitted(self, "model_")
+        self._check_is_fitted()
         return self._outputs(X, ["prediction"])[:, 0]
 
 
@@ -160,11 +165,11 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         if len(classes) < 2:
             raise InputError("A classifier needs two classes, and y has only 1 class.")
         label = (
-            number_block([""], labels) if labels.dtype.kind in "fiu" else category_block("", codes, classes)
+            number_block([""], labels) if labels.dtype.kind in "bfiu" else category_block("", codes, classes)
         )
         self._fit(X, label, "classification", params)
         self._model_classes = [level_text(name) for name in self.model_.details["classes"]]
-        names = [level_text(name).strip() for name in classes]
+        names = [level_text(int(name) if isinstance(name, np.bool_) else name).strip() for name in classes]
         if not set(self._model_classes) <= set(names):
             raise InputError(f"The classes {names} were read as {self._model_classes}. Number them instead.")
         self._positions = np.array([names.index(name) for name in self._model_classes])
@@ -172,8 +177,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Array:  # noqa: N803
         """Each row's probability of each of `classes_`."""
-        if "model_" not in vars(self):
-            check_is_fitted(self, "model_")
+        self._check_is_fitted()
         outputs = self._outputs(X, [f"probability_{name}" for name in self._model_classes])
         probabilities = np.zeros((len(outputs), len(self.classes_)))
         probabilities[:, self._positions] = (
@@ -183,10 +187,10 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:  # noqa: N803
         """Each row's likeliest class, or the one that the option `threshold` or `thresholds` gives."""
-        if self.threshold is None and self.thresholds is None:
+        self._check_is_fitted()
+        if not self._has_thresholds:
             positions = self.predict_proba(X).argmax(axis=1)
         else:
-            check_is_fitted(self, "model_")
             names = self._predict_frame(self._blocks(X, is_fitting=False))["prediction"].map(level_text)
             positions = self._positions[pd.Index(self._model_classes).get_indexer(names)]
         return np.asarray(self.classes_[positions])

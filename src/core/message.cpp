@@ -17,10 +17,14 @@ std::string on_command_line(std::string_view name, std::string_view value) {
 
 void set_option_style(OptionStyle style) { option_style = style; }
 
+std::string spell_name(std::string name) {
+  if (option_style == OptionStyle::arguments) std::ranges::replace(name, '-', '_');
+  return name;
+}
+
 std::string spell_option(std::string_view name, std::string_view value) {
   if (option_style == OptionStyle::command_line) return on_command_line(name, value);
-  std::string keyword(name);
-  std::ranges::replace(keyword, '-', '_');
+  const std::string keyword = spell_name(std::string(name));
   if (value.empty()) return fmt::format("`{}`", keyword);
   double number = 0;
   const bool is_number =

@@ -17,8 +17,12 @@ std::string plain(const Json& value) { return value.is_string() ? value.get<std:
 /// The facts that every model has.
 TextRows facts_of(const Family& family, const Json& description) {
   std::string parameters;
-  for (const auto& entry : description["parameters"].items())
-    parameters += entry.key() + '=' + plain(entry.value()) + ' ';
+  for (const auto& entry : description["parameters"].items()) {
+    const std::string usual = to_string(family.parameter(entry.key())->default_value);
+    const bool is_unused =
+        entry.value() == 0 ? usual == "0" : entry.value() == usual && (usual == "none" || usual == "auto");
+    if (!is_unused) parameters += spell_name(entry.key()) + '=' + plain(entry.value()) + ' ';
+  }
   TextRows rows{{"model", fmt::format("{}, {}", family.name, family.summary)},
                 {"formula", plain(description["formula"])}};
   for (const char* key : {"where", "weight"}) {

@@ -73,7 +73,7 @@ std::string chosen_parameters(const FamilyResult& family, const Candidate& winne
       return found->second != entry.second && (other.failure.empty() || to_string(found->second) != "auto");
     };
     if (std::ranges::any_of(family.candidates, differs))
-      text += entry.first + '=' + to_string(entry.second) + ' ';
+      text += spell_name(entry.first) + '=' + to_string(entry.second) + ' ';
   }
   return text;
 }

@@ -93,10 +93,11 @@ std::optional<Task> task_implied(const std::string& name, std::string_view value
 std::string to_string(const std::vector<Condition>& conditions) {
   std::string text;
   for (const auto& [name, values] : conditions) {
-    std::string choices;
-    for (const std::string& value : values) choices += (choices.empty() ? "" : " or ") + value;
     text += text.empty() ? "" : " and ";
-    text += name == "task" ? choices : name == "classes" ? choices + " classes" : spell_option(name, choices);
+    const std::string first = values.empty() ? "" : values.front();
+    text += name == "task" || name == "classes" ? first : spell_option(name, first);
+    for (std::size_t i = 1; i < values.size(); ++i) text += " or " + values[i];
+    if (name == "classes") text += " classes";
   }
   return text;
 }

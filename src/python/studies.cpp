@@ -11,6 +11,7 @@
 #include "wearcast/frontend/problem_options.hpp"
 #include "wearcast/frontend/score_summary.hpp"
 #include "wearcast/frontend/suggestion.hpp"
+#include "wearcast/selection/comparison.hpp"
 
 namespace wearcast::python {
 
@@ -94,8 +95,9 @@ py::tuple tune_models(const py::object& request, bool with_report) {
     const std::string summary =
         comm.is_root() ? comparison(result.study, data.problem, data.labels.counts.censored > 0) : "";
     NamedTexts models;
-    for (FamilyResult& family : result.study.families) {
-      if (family.winner) models.emplace_back(family.name(), std::move(family.model));
+    if (comm.is_root()) {
+      for (const FamilyResult* family : ranked_families(result.study))
+        models.emplace_back(family->name(), family->model);
     }
     Texts own{from_root(comm, result.results.dump()), from_root(comm, summary),
               from_root(comm, std::move(result.report)), from_root(comm, std::move(models))};

@@ -16,11 +16,11 @@ namespace {
   for (const Family* family : families) {
     models.push_back(family->name);
     for (const Parameter& parameter : family->parameters) {
-      if (!find_name(known, parameter.name)) known.push_back(parameter.name);
+      if (!find_name(known, spell_name(parameter.name))) known.push_back(spell_name(parameter.name));
     }
   }
-  throw input_error("{}: \"{}\" is not a parameter of {}. There are {}.", option, name, list_names(models),
-                    list_names(known, 30));
+  throw input_error("{}: \"{}\" is not a parameter of {}. There are {}.", option, spell_name(name),
+                    list_names(models), list_names(known, 30));
 }
 
 /// An axis that names the family replaces one for all families.

@@ -26,6 +26,9 @@ std::string with_command_line_options(const std::string& text);
 /// Takes an option's name, which has hyphens, and its value, which may be empty.
 std::string spell_option(std::string_view name, std::string_view value = {});
 
+/// The bare name, as in a list of parameters: max_depth or max-depth.
+std::string spell_name(std::string name);
+
 /// Spells each [[option]] in a text that has nothing of the user's in it.
 std::string spell_options(std::string_view text);
 
