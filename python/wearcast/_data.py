@@ -31,6 +31,18 @@ def _is_polars(data: object) -> bool:
     return polars is not None and isinstance(data, polars.DataFrame | polars.LazyFrame)
 
 
+def small_numbers(frame: Any) -> Array | None:
+    """A small frame of plain numbers as one array. Copying it is quicker than taking each column in turn."""
+    if frame.shape[0] * frame.shape[1] > 250_000:
+        return None
+    if isinstance(frame, pd.DataFrame):
+        kinds = set(frame.dtypes.tolist())
+        is_plain = all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in kinds)
+    else:
+        is_plain = _is_polars(frame) and all(kind.is_float() or kind.is_integer() for kind in frame.dtypes)
+    return frame.to_numpy() if is_plain else None
+
+
 class Table:
     """Either `paths`, or `blocks` that refer to the user's memory."""
 
@@ -57,7 +69,7 @@ class Table:
         elif isinstance(data, pd.DataFrame | Mapping | list) or (
             isinstance(data, np.ndarray) and data.ndim < 3
         ):
-            self._frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)  # type: ignore[arg-type]
+            self._frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
             self.blocks = _pandas.blocks_of(self._frame, is_wanted)
             self.extraction = self._frame.attrs.get(EXTRACTION, "")
         else:

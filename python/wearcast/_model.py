@@ -24,6 +24,7 @@ class Model(Reported):
         """From the library's model, or the text of a model file."""
         self._pipeline = _core.parse(pipeline) if isinstance(pipeline, str) else pipeline
         self.report = report
+        self._predictor: _core.RowPredictor | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The text has a version, so later releases can read the pickle.
@@ -35,10 +36,11 @@ class Model(Reported):
         details: dict[str, Any] = json.loads(self._pipeline.describe())
         return details
 
-    @functools.cached_property
-    def _row_predictor(self) -> _core.RowPredictor | None:
-        """None if a prediction depends on the tool's earlier rows."""
-        return _core.row_predictor(self._pipeline)
+    def _row_predictor(self, names: list[str]) -> _core.RowPredictor | None:
+        """None if a prediction depends on the tool's earlier rows. `names` must be the same in every call."""
+        if self._predictor is None:
+            self._predictor = _core.row_predictor(self._pipeline, names)
+        return self._predictor
 
     def __repr__(self) -> str:
         return self._pipeline.summary().strip("\n")

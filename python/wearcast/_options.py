@@ -90,7 +90,7 @@ def describe(options: Mapping[str, Option]) -> str:
     """The section of a docstring that lists the options."""
     entries = []
     for keyword, option in options.items():
-        text = re.sub(r"--([a-z][a-z0-9-]*)", lambda found: found[1].replace("-", "_"), option.help)
+        text = re.sub(r"--([a-z][a-z0-9-]*)", lambda found: str(found[1]).replace("-", "_"), option.help)
         entries.append(f"{keyword}\n{textwrap.indent(textwrap.fill(text, 96), '    ')}")
     return "\n\nOptions\n-------\nDefaults are in brackets.\n\n" + "\n".join(entries)
 

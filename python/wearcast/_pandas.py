@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._blocks import LARGEST_EXACT, Array, Block, Column, category_block, number_block, time_block, unnamed_columns
+from ._blocks import (
+    LARGEST_EXACT,
+    Array,
+    Block,
+    Column,
+    category_block,
+    number_block,
+    time_block,
+    unnamed_columns,
+)
 
 
 def _objects(name: str, column: "pd.Series[Any]") -> Block:
@@ -46,7 +55,7 @@ def block_of(name: str, column: "pd.Series[Any]") -> Block:
 
 
 def names_of(frame: pd.DataFrame) -> list[str]:
-    labels = frame.columns.tolist()
+    labels: list[Any] = frame.columns.tolist()
     if labels == list(range(len(labels))):
         return unnamed_columns(len(labels))
     return ["_".join(filter(None, map(str, own))) if isinstance(own, tuple) else str(own) for own in labels]

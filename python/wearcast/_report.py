@@ -28,7 +28,8 @@ class Report:
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles apart from the notebook's.
         style = "width:100%;height:700px;border:0;resize:vertical"
-        return f'<iframe sandbox title="wearcast report" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
+        page = html.escape(self.page)
+        return f'<iframe sandbox title="wearcast report" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def report_of(texts: tuple[str, list[tuple[str, str]]]) -> Report | None:

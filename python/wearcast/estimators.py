@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _options
 from ._blocks import Array, Block, category_block, level_text, number_block, unnamed_columns
-from ._data import Table
+from ._data import Table, small_numbers
 from ._errors import InputError
 from ._model import Model, train
 from ._ranks import CELLS_TO_SCORE, thread_count
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # The options from "model" on are the models' parameters. The earlier ones describe a table or a file.
 _TRAIN = _options.declared("train")
-_KEYWORDS = ["group", "order", "label_bounds", "positive", *list(_TRAIN)[list(_TRAIN).index("model") + 1 :]]
+_PARAMETERS = list(_TRAIN)[list(_TRAIN).index("model") + 1 :]
+_KEYWORDS = ["group", "order", "missing", "not_missing", "label_bounds", "positive", *_PARAMETERS]
 
 
 def _unused_name(name: str, blocks: list[Block]) -> str:
@@ -38,7 +39,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.model = model
         self.ranks = ranks
         # Only these become attributes: scikit-learn takes an `alpha` or a `max_iter` to be in use.
-        vars(self).update(options)
+        self.__dict__.update(options)
 
     _options.list_keywords(__init__, _KEYWORDS)
 
@@ -48,7 +49,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def set_params(self, **params: Any) -> "Self":
         """Sets any of the constructor's arguments."""
-        vars(self).update({keyword: params[keyword] for keyword in params.keys() & _KEYWORDS})
+        self.__dict__.update({keyword: params[keyword] for keyword in params.keys() & _KEYWORDS})
         super().set_params(**params)
         return self
 
@@ -70,20 +71,27 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         is_plain = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind == "f" and x.size > 0
         if not is_frame and not is_plain:
             x = check_array(x, dtype="numeric", ensure_all_finite=False, estimator=self, input_name="X")
-        names = getattr(self, "feature_names_in_", None)
-        # These checks take longer than the prediction of one row.
-        if is_fitting or is_frame or names is not None or x.shape[1] != self.n_features_in_:
+        # scikit-learn's check of the names takes longer than the prediction of one row.
+        if is_fitting or not self._has_fitted_columns(x, is_frame):
             validate_data(self, x, reset=is_fitting, skip_check_array=True)
         if is_fitting:
             self._names = list(getattr(self, "feature_names_in_", unnamed_columns(x.shape[1])))
         if not is_frame:
             return [number_block(self._names, x)]
+        if not is_fitting and self._fitted_to_numbers and (numbers := small_numbers(x)) is not None:
+            return [number_block(self._names, numbers)]
         blocks = (Table(x).blocks or [])[-len(self._names) :]
         return [block._replace(names=[name]) for block, name in zip(blocks, self._names, strict=True)]
+
+    def _has_fitted_columns(self, x: Any, is_frame: bool) -> bool:
+        if "feature_names_in_" not in vars(self):
+            return not is_frame and x.shape[1] == len(self._names)
+        return is_frame and (x.columns.tolist() if isinstance(x, pd.DataFrame) else x.columns) == self._names
 
     def _fit(self, x: Any, label: Block, task: str, params: dict[str, Any]) -> None:
         _options.check_keywords("fit", params, ["sample_weight"])
         blocks = self._blocks(x, is_fitting=True)
+        self._fitted_to_numbers = all(block.levels is None and not block.clock for block in blocks)
         check_consistent_length(x, label.values, params.get("sample_weight"))
         if len(label.values) == 1:
             raise InputError("A model cannot be fitted to 1 sample.")
@@ -107,7 +115,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _outputs(self, x: Any, columns: list[str]) -> Array:
         """By row and output. `columns` are their names in the result of `Model.predict`."""
         blocks = self._blocks(x, is_fitting=False)
-        predictor = self.model_._row_predictor
+        predictor = self.model_._row_predictor(self._names)
         if predictor is None:
             return np.asarray(self._predict_frame(blocks)[columns])
         cells = len(blocks[0].values) * self.n_features_in_

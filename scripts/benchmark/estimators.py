@@ -20,7 +20,7 @@ ROUNDS = 3
 
 
 def estimators() -> dict[str, Any]:
-    """100 trees of depth 6 on all cores. LightGBM's fastest fit may be with or without quantized gradients."""
+    """100 trees of depth 6 on all cores. LightGBM is timed with and without quantized gradients."""
     cores = joblib.cpu_count(only_physical_cores=True)
     peer = partial(lightgbm.LGBMRegressor, max_depth=6, num_leaves=64, n_jobs=cores, verbose=-1)
     ours = wearcast.Regressor(max_depth=6, min_instances_per_node=20)

@@ -21,20 +21,6 @@ void warn_of_extras(const Context& context, const Pipeline& model, const std::st
 
 }  // namespace
 
-bool predicts_rows_alone(const Pipeline& model) {
-  return !follows_tools(model.problem, false) && !model.filter;
-}
-
-std::function<Predictions(MemoryTable)> row_predictor(const Pipeline& model) {
-  const Problem& problem = api::trained_problem(model);
-  if (!predicts_rows_alone(model))
-    throw input_error("This model's predictions depend on each tool's earlier rows. Use predict.");
-  return [&model, columns = scoring_columns(problem, false), prepared = predictor(model)](MemoryTable rows) {
-    const DataFiles data(Communicator::self(), std::move(rows), {.trained = model.problem.reading});
-    return model.bounds.clip(prepared(data.read(columns)));
-  };
-}
-
 Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
   Extras extras = options.extras;
   extras.quantiles.clear();

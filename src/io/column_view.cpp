@@ -51,7 +51,7 @@ std::string_view level_at(const ColumnView& view, std::int64_t position) {
 }  // namespace
 
 void set_cells(const ColumnView& view, std::size_t first_row, ColumnBuilder& builder) {
-  if (!view.levels && view.clock == Clock::none)
+  if (view.has_numbers())
     return with_values(view, [&](auto value_at) {
       set_typed_numbers(builder, {first_row, view.rows}, value_at);
     });
@@ -67,11 +67,9 @@ void set_cells(const ColumnView& view, std::size_t first_row, ColumnBuilder& bui
 }
 
 decltype(MemoryColumn::values) copy_of(const ColumnView& view) {
-  if (!view.levels && view.clock == Clock::none) {
+  if (view.has_numbers()) {
     std::vector<double> numbers(view.rows);
-    with_values(view, [&](auto value_at) {
-      for (std::size_t row = 0; row < view.rows; ++row) numbers[row] = static_cast<double>(value_at(row));
-    });
+    view.copy_numbers(numbers);
     return numbers;
   }
   std::vector<std::string> texts;
@@ -86,4 +84,11 @@ decltype(MemoryColumn::values) copy_of(const ColumnView& view) {
 }
 
 }  // namespace io
+
+void ColumnView::copy_numbers(std::span<double> numbers) const {
+  io::with_values(*this, [&](auto value_at) {
+    for (std::size_t row = 0; row < rows; ++row) numbers[row] = static_cast<double>(value_at(row));
+  });
+}
+
 }  // namespace wearcast

@@ -20,7 +20,7 @@ std::int64_t length_of(const MemoryColumn& column) {
 /// A position in `kTypeNames`.
 std::size_t type_of(const MemoryColumn& column) {
   const auto* view = std::get_if<ColumnView>(&column.values);
-  return view == nullptr ? column.values.index() : view->levels || view->clock != Clock::none ? 1 : 0;
+  return view == nullptr ? column.values.index() : view->has_numbers() ? 0 : 1;
 }
 
 /// Collective. Checks this rank's columns against those of the first rank that has any, and returns their

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "functions.hpp"
+#include "wearcast/api/row_predictor.hpp"
 #include "wearcast/core/json.hpp"
 #include "wearcast/frontend/evaluation_summary.hpp"
 #include "wearcast/frontend/model_summary.hpp"
@@ -78,44 +79,51 @@ class RecordScorer {
 };
 
 /// For scikit-learn's estimators.
-class RowPredictor {
+class ThreadedPredictor {
  public:
-  explicit RowPredictor(Pipeline model) : model_(std::move(model)) {}
+  ThreadedPredictor(Pipeline model, std::vector<std::string> names)
+      : model_(std::move(model)), names_(std::move(names)) {}
 
   /// By row and output.
   py::array predict(const py::list& blocks, int threads) {
-    const MemoryTable table = table_of(blocks);
-    const std::size_t rows = row_count(table);
+    const std::vector<ColumnView> columns = views_of(blocks);
+    const std::size_t rows = columns.at(0).rows;
     const std::size_t outputs = model_.problem.outputs();
     Buffer<double> values(rows * outputs);
     {
       const py::gil_scoped_release without_gil;
       const std::scoped_lock lock(mutex_);
-      const auto work = [&](const Communicator& comm) {
-        const Share share = Share::of(static_cast<std::int64_t>(rows), comm);
-        const auto own = comm.is_root() ? Predict() : row_predictor(model_);
-        // A piece stays in the cache from reading to predicting.
-        constexpr std::size_t kPieceRows = 8192;
-        const Communicator alone = comm.split(comm.rank());
-        for (std::size_t done = 0; done < share.rows; done += kPieceRows) {
-          const std::size_t first = static_cast<std::size_t>(share.first_row) + done;
-          const Predictions piece =
-              (own ? own : prepared_)(slice_of(table, first, std::min(kPieceRows, share.rows - done)));
-          for (std::size_t k = 0; k < outputs; ++k) std::ranges::copy(piece[k], &values[k * rows + first]);
-          // Ctrl-C takes effect here.
-          alone.barrier();
-        }
-      };
-      run_on_threads(threads, work, check_signals);
+      if (threads > std::ssize(of_ranks_)) of_ranks_.resize(static_cast<std::size_t>(threads));
+      run_on_threads(
+          threads, [&](const Communicator& comm) { predict_share(comm, columns, values); }, check_signals);
     }
     return array_of(std::move(values)).reshape({outputs, rows}).attr("T");
   }
 
  private:
-  using Predict = std::function<Predictions(MemoryTable)>;
+  void predict_share(const Communicator& comm, std::span<const ColumnView> columns, std::span<double> values) {
+    std::unique_ptr<RowPredictor>& own = of_ranks_[static_cast<std::size_t>(comm.rank())];
+    if (!own) own = std::make_unique<RowPredictor>(model_, names_);
+    const std::size_t rows = columns[0].rows;
+    const Share share = Share::of(static_cast<std::int64_t>(rows), comm);
+    // A piece stays in the cache from reading to predicting.
+    const std::size_t piece_rows = std::clamp<std::size_t>((1 << 16) / columns.size() / 64 * 64, 256, 8192);
+    const Communicator alone = comm.split(comm.rank());
+    std::vector<ColumnView> piece(columns.size());
+    for (std::size_t done = 0; done < share.rows; done += piece_rows) {
+      const std::size_t first = static_cast<std::size_t>(share.first_row) + done;
+      for (std::size_t i = 0; i < columns.size(); ++i)
+        piece[i] = columns[i].slice(first, std::min(piece_rows, share.rows - done));
+      const Predictions outputs = (*own)(piece);
+      for (std::size_t k = 0; k < outputs.size(); ++k) std::ranges::copy(outputs[k], &values[k * rows + first]);
+      // Ctrl-C takes effect here.
+      alone.barrier();
+    }
+  }
 
   Pipeline model_;
-  Predict prepared_ = row_predictor(model_);
+  std::vector<std::string> names_;
+  std::vector<std::unique_ptr<RowPredictor>> of_ranks_;
   std::mutex mutex_;
 };
 
@@ -141,9 +149,9 @@ void add_model(py::module_& module) {
   py::class_<RecordScorer>(module, "RecordScorer")
       .def(py::init<const Pipeline&, const py::object&, bool>())
       .def("score", &RecordScorer::score);
-  py::class_<RowPredictor>(module, "RowPredictor").def("predict", &RowPredictor::predict);
-  module.def("row_predictor", [](const Pipeline& model) {
-    return predicts_rows_alone(model) ? std::make_unique<RowPredictor>(model) : nullptr;
+  py::class_<ThreadedPredictor>(module, "RowPredictor").def("predict", &ThreadedPredictor::predict);
+  module.def("row_predictor", [](const Pipeline& model, std::vector<std::string> names) {
+    return predicts_rows_alone(model) ? std::make_unique<ThreadedPredictor>(model, std::move(names)) : nullptr;
   });
 }
 

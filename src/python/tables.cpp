@@ -18,12 +18,11 @@ void point_to(const py::array& array, std::variant<const Number*...>& first) {
 
 }  // namespace
 
-MemoryTable table_of(const py::list& blocks) {
-  MemoryTable table;
+std::vector<ColumnView> views_of(const py::list& blocks) {
+  std::vector<ColumnView> views;
   for (const py::handle block : blocks) {
     auto [names, array, levels, clock] =
-        block.cast<std::tuple<std::vector<std::string>, py::array, std::optional<std::vector<std::string>>,
-                              std::string>>();
+        block.cast<std::tuple<py::list, py::array, std::optional<std::vector<std::string>>, std::string>>();
     if (array.ndim() != 2 || array.shape(1) != std::ssize(names))
       throw input_error("A block needs a name for each of its columns.");
     ColumnView view{.rows = static_cast<std::size_t>(array.shape(0)),
@@ -34,10 +33,20 @@ MemoryTable table_of(const py::list& blocks) {
     point_to(array, view.first);
     if (levels) view.levels = std::make_shared<const std::vector<std::string>>(std::move(*levels));
     const ColumnView first_row{view.first, names.size(), array.strides(1)};
-    for (std::size_t column = 0; column < names.size(); ++column) {
+    for (std::size_t column = 0; column < first_row.rows; ++column) {
       view.first = first_row.slice(column, 1).first;
-      table.columns.push_back({std::move(names[column]), view});
+      views.push_back(view);
     }
+  }
+  return views;
+}
+
+MemoryTable table_of(const py::list& blocks) {
+  const std::vector<ColumnView> views = views_of(blocks);
+  MemoryTable table;
+  for (const py::handle block : blocks) {
+    for (const py::handle name : block.attr("names"))
+      table.columns.push_back({name.cast<std::string>(), views[table.columns.size()]});
   }
   return table;
 }

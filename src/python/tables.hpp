@@ -11,7 +11,8 @@ namespace wearcast::python {
 
 namespace py = pybind11;
 
-/// From a list of `_data.Block`. The result refers to their arrays.
+/// These two take a list of `_blocks.Block`, and refer to their arrays.
+std::vector<ColumnView> views_of(const py::list& blocks);
 MemoryTable table_of(const py::list& blocks);
 
 std::size_t row_count(const MemoryTable& table);

@@ -71,6 +71,30 @@ class Estimators(PackageTest):
                 np.testing.assert_array_equal(own.predict(X), expected)
             np.testing.assert_array_equal(regressor.predict(pl.from_pandas(X)), expected)
 
+    def test_plain_numbers_skip_no_step(self):
+        # The first column is constant, so that the features' positions differ from the columns'.
+        numbers = FRAME[["noise", "cut", "force"]].copy()
+        numbers.insert(0, "constant", 1.0)
+        numbers.loc[::7, "force"] = -999
+        for options in (
+            {"num_trees": 9, "missing": -999},
+            {"num_trees": 9, "not_missing": -999},
+            {"model": "linear", "scaler": "robust", "not_missing": -999},
+            {"model": "linear", "pca": 2, "not_missing": -999},
+            {"model": "kernel", "scaler": "normalizer", "not_missing": -999},
+            {"model": "blend", "not_missing": -999},
+            {"model": "mlp", "epochs": 1, "not_missing": -999},
+        ):
+            regressor = Regressor(**options).fit(numbers, FRAME.wear)
+            expected = regressor.model_.predict(numbers).prediction
+            for rows in 600, 1, 70:
+                for kind in numbers, pl.from_pandas(numbers):
+                    np.testing.assert_array_equal(
+                        regressor.predict(kind[:rows]), expected[:rows], str(options)
+                    )
+        with self.assertRaisesRegex(ValueError, "force"):
+            regressor.predict(numbers.assign(force=np.inf))
+
     def test_many_rows_on_several_ranks(self):
         regressor = Regressor(num_trees=9, ranks=3).fit(NUMBERS, FRAME.wear)
         np.testing.assert_array_equal(
@@ -89,11 +113,13 @@ class Estimators(PackageTest):
 
     def test_search_in_workers(self):
         pipeline = make_pipeline(StandardScaler(), wearcast.Regressor(num_trees=30))
+        grid = {"regressor__max_depth": [0, 3]}
         searches = [
-            GridSearchCV(pipeline, {"regressor__max_depth": [0, 3]}, cv=GroupKFold(3), n_jobs=jobs, error_score="raise")
-            .fit(NUMBERS, FRAME.wear, groups=FRAME.cutter)
+            GridSearchCV(pipeline, grid, cv=GroupKFold(3), n_jobs=jobs, error_score="raise")
             for jobs in (1, 2)
-        ]  # fmt: skip
+        ]
+        for search in searches:
+            search.fit(NUMBERS, FRAME.wear, groups=FRAME.cutter)
         self.assertEqual(searches[1].best_params_, {"regressor__max_depth": 3})
         self.assertEqual(searches[1].best_score_, searches[0].best_score_)
 

@@ -7,7 +7,7 @@ import unittest
 import numpy as np
 import pandas as pd
 import polars as pl
-from support import ROLES, PackageTest, cuts
+from support import ROLES, PackageTest, cuts, flags_of
 
 import wearcast
 
@@ -78,8 +78,8 @@ class Types(PackageTest):
         formula = "remaining(cut) ~ age() + force"
         naive = frame.assign(cut=frame.cut.dt.tz_convert(None))
         for times in frame, naive:
-            self.succeed("train", self.csv_of(times), "--formula", formula, "--model", "linear", "--group", "cutter",
-                         "--order", "cut", "--out", "run", "--force", "--no-report")  # fmt: skip
+            options = flags_of({"formula": formula, "model": "linear", **ROLES})
+            self.succeed("train", self.csv_of(times), *options, "--out", "run", "--force", "--no-report")
             as_text = self.frame_in("cuts.csv")
             for data in times, times.convert_dtypes(dtype_backend="pyarrow"), pl.from_pandas(times), as_text:
                 model = fit(data, formula, model="linear", num_trees=None)

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pandas as pd
+
 import wearcast
 from wearcast._errors import InputError, WearcastWarning
 from wearcast._onnx import export

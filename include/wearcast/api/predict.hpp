@@ -51,13 +51,6 @@ struct PredictOptions {
 Table predict(const Pipeline& model, DataSource source, const PredictOptions& options = {},
               const Context& context = {});
 
-/// Whether no prediction depends on its tool's other rows.
-bool predicts_rows_alone(const Pipeline& model);
-
-/// Gives only the model's own outputs for a table, without the checks and the flags of `predict`. It prepares
-/// the model just once, and is for one thread at a time. It refers to `model`, which must predict rows alone.
-std::function<Predictions(MemoryTable)> row_predictor(const Pipeline& model);
-
 /// The extras, with no quantile twice. Throws an input error for what the model cannot give.
 Extras checked_extras(const Pipeline& model, const PredictOptions& options);
 /// Applies `ScoringRoles::resample`, once the problem has its order column.

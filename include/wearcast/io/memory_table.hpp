@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,6 +27,9 @@ struct ColumnView {
   Clock clock = Clock::none;
 
   std::size_t size() const { return rows; }
+  bool has_numbers() const { return !levels && clock == Clock::none; }
+  /// `numbers` has room for all rows.
+  void copy_numbers(std::span<double> numbers) const;
   ColumnView slice(std::size_t start, std::size_t count) const;
 };
 

@@ -26,7 +26,8 @@ def export(document: Json) -> onnx.ModelProto:
     """Turns a parsed model.json into an ONNX model, and warns of what its user must do."""
     kind, task = document["model"], document["task"]
     has_label = task not in ("forecast", "anomaly")
-    if kind not in (LEARNERS if has_label else FORECASTERS) and (kind, task) != ("checks", "anomaly"):
+    is_known = kind in LEARNERS if has_label else kind in FORECASTERS
+    if not is_known and (kind, task) != ("checks", "anomaly"):
         raise InputError(f'The model "{kind}" cannot be exported to ONNX. Only the built-in models can.')
     parameters = document["parameters"] | {"model": kind}
     graph = Graph()

@@ -54,9 +54,8 @@ FOLDS: dict[str, Callable[[Value, Value], Value]] = {
     "pmin": lambda a, b: (b.is_gap() | (b < a)).choose(b, a),
     "pmax": lambda a, b: (b.is_gap() | (b > a)).choose(b, a),
 }
-FUNCTIONS: dict[str, Callable[..., Value]] = {
+_OF_ONE_VALUE: dict[str, Callable[[Value], Value]] = {
     "I": lambda x: x,
-    "log": lambda x, base=None: arithmetic.log(x) if base is None else arithmetic.log_to_base(x, base),
     "log2": lambda x: arithmetic.log_to_base(x, x.graph.constant(2)),
     "log10": lambda x: arithmetic.log_to_base(x, x.graph.constant(10)),
     "log1p": arithmetic.log1p,
@@ -65,9 +64,27 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "abs": lambda x: abs(x),
     "floor": lambda x: x.op("Floor"),
     "ceiling": lambda x: x.op("Ceil"),
+}
+
+
+def _log(x: Value, base: Value | None = None) -> Value:
+    return arithmetic.log(x) if base is None else arithmetic.log_to_base(x, base)
+
+
+def _ifelse(test: Value, yes: Value, no: Value) -> Value:
+    return _unless_gap(test.equals(0).choose(no, yes), test)
+
+
+def _when(x: Value, test: Value) -> Value:
+    return (abs(test) > 0).choose(x, np.nan)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **_OF_ONE_VALUE,
+    "log": _log,
     "round": _round,
-    "ifelse": lambda test, yes, no: _unless_gap(test.equals(0).choose(no, yes), test),
-    "when": lambda x, test: (abs(test) > 0).choose(x, np.nan),
+    "ifelse": _ifelse,
+    "when": _when,
 }
 
 

@@ -85,7 +85,7 @@ def _network(saved: Json, parameters: Json, design: Design) -> Value:
     width = classes if classes > 2 else 1
     steps = standardized(design.values, saved).reshape(-1, int(parameters["lookback"]), design.width)
     outputs = network_outputs(saved, parameters, steps, design.width, width)
-    scores = outputs * saved["label_scale"] + saved["label_offset"]
+    scores: Value = outputs * saved["label_scale"] + saved["label_offset"]
     if parameters["loss"] == "aft":
         # Each network's last weight is a tenth of the log of its scale.
         last = [float(np.float32(network["weights"][-1])) for network in saved["networks"]]

@@ -136,7 +136,7 @@ def _as_written(term: Json, name: str) -> str:
     if term["name"] == "ffill":
         return str(column["name"])
     signal = column["name"].removesuffix(REPORTS_SUFFIX)
+    if signal == column["name"]:
+        return name
     # The parser knows whether the shorter name still needs its backquotes.
-    return (
-        name if signal == column["name"] else parse_expression(name.replace(REPORTS_SUFFIX, "", 1))["title"]
-    )
+    return str(parse_expression(name.replace(REPORTS_SUFFIX, "", 1))["title"])
