@@ -101,7 +101,8 @@ class ThreadedPredictor {
   }
 
  private:
-  void predict_share(const Communicator& comm, std::span<const ColumnView> columns, std::span<double> values) {
+  void predict_share(const Communicator& comm, std::span<const ColumnView> columns,
+                     std::span<double> values) {
     std::unique_ptr<RowPredictor>& own = of_ranks_[static_cast<std::size_t>(comm.rank())];
     if (!own) own = std::make_unique<RowPredictor>(model_, names_);
     const std::size_t rows = columns[0].rows;
@@ -115,7 +116,8 @@ class ThreadedPredictor {
       for (std::size_t i = 0; i < columns.size(); ++i)
         piece[i] = columns[i].slice(first, std::min(piece_rows, share.rows - done));
       const Predictions outputs = (*own)(piece);
-      for (std::size_t k = 0; k < outputs.size(); ++k) std::ranges::copy(outputs[k], &values[k * rows + first]);
+      for (std::size_t k = 0; k < outputs.size(); ++k)
+        std::ranges::copy(outputs[k], &values[k * rows + first]);
       // Ctrl-C takes effect here.
       alone.barrier();
     }
@@ -151,7 +153,8 @@ void add_model(py::module_& module) {
       .def("score", &RecordScorer::score);
   py::class_<ThreadedPredictor>(module, "RowPredictor").def("predict", &ThreadedPredictor::predict);
   module.def("row_predictor", [](const Pipeline& model, std::vector<std::string> names) {
-    return predicts_rows_alone(model) ? std::make_unique<ThreadedPredictor>(model, std::move(names)) : nullptr;
+    return predicts_rows_alone(model) ? std::make_unique<ThreadedPredictor>(model, std::move(names))
+                                      : nullptr;
   });
 }
 

@@ -13,8 +13,8 @@ namespace {
 template <class Work>
 auto results_of_threads(int ranks, Work work) {
   std::vector<decltype(work(Communicator::self()))> results(static_cast<std::size_t>(ranks));
-  run_on_threads(ranks,
-                 [&](const Communicator& comm) { results[static_cast<std::size_t>(comm.rank())] = work(comm); });
+  run_on_threads(
+      ranks, [&](const Communicator& comm) { results[static_cast<std::size_t>(comm.rank())] = work(comm); });
   return results;
 }
 
