@@ -23,21 +23,22 @@ const Parameter& declared_option(std::string_view name) {
       {.name = "folds", .default_value = std::int64_t{0}, .minimum = 2, .choices = {"groups"}},
       {.name = "repeats",
        .default_value = std::int64_t{1},
-       .help = "how many times the folds are drawn. Scores are the means over those",
+       .help = "how many times to repeat the cross-validation, each time with other folds. The scores are "
+               "averaged",
        .minimum = 1,
        .maximum = 100},
       {.name = "measure-every", .default_value = std::int64_t{0}, .minimum = 1},
       {.name = "confidence", .default_value = 0.0, .maximum = 0.999999, .excludes_minimum = true},
       {.name = "samples",
        .default_value = static_cast<std::int64_t>(ContributionRequest().samples),
-       .help = "for models without exact contributions: the random orders of the inputs. Four times as many "
-               "halve the error",
+       .help = "for models without exact contributions: how many random orders of the inputs to sample. Four "
+               "times as many halve the sampling error",
        .minimum = 2,
        .maximum = 10000},
       {.name = "memory-budget",
        .default_value = TuneOptions().memory_budget,
-       .help = "megabytes a rank may use for its group's copy of the data. Smaller groups of ranks send "
-               "fewer messages",
+       .help = "the megabytes that each rank may use for a copy of the data. With more, smaller groups of "
+               "ranks can each fit a model, which is faster",
        .excludes_minimum = true},
       {.name = "quantiles", .default_value = 0.0, .maximum = 0.999999, .excludes_minimum = true},
       {.name = "per-group", .default_value = "", .choices = {"first", "last"}},

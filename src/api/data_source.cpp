@@ -19,7 +19,7 @@ void request_tools(std::vector<ColumnRequest>& requests, const Problem& problem,
   const Roles& roles = problem.roles;
   if (roles.has_failure_times) {
     if (roles.order.empty())
-      throw input_error("The failures' times need [[order]], the column of each row's time.");
+      throw input_error("[[failures]] also needs [[order]], to name the column with each row's time.");
     request_column(requests, {.name = kNextFailure, .keep = {.long_digits = false}});
   }
   if (follows_tools(problem, with_labels) || roles.has_failure_times) {
@@ -99,9 +99,12 @@ LifeLeft api::life_left(const DataFiles& files, const DataSource& source, const 
     throw input_error("[[remaining]] is for a label made with remaining(), and this one is {}.",
                       problem.terms.label.title());
   if (event_given && !problem.roles.event.empty())
-    throw input_error("[[remaining]] and [[event]] both say how the tools end. Give one of them.");
+    throw input_error(
+        "[[remaining]] and [[event]] both say whether and when each tool failed. Give only one of them.");
   if (problem.roles.has_failure_times)
-    throw input_error("[[remaining]] and the failures' times both say how the tools end. Give one of them.");
+    throw input_error(
+        "[[remaining]] and the table of failure times both say when each tool failed. Give only one of "
+        "them.");
   const bool is_column = !given.column.empty() && find_name(files.column_names(), given.column);
   if (is_column || (!given.number && given.file.empty()))
     return {.column = resolve_column(files.column_names(), given.column, files.first_path())};

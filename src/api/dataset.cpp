@@ -58,9 +58,9 @@ void check_label_is_life(const Communicator& comm, const Dataset& data) {
   const std::int64_t falls = comm.sum(std::ranges::count_if(steps, [](double step) { return step < 0; }));
   if (rises < kFewestRises || rises < 2 * falls) return;
   throw input_error(
-      "[[event]] says that the labels of censored rows are lower bounds of a life, but {} rises within each "
-      "tool, as wear does. Leave out [[event]] to learn from all rows as they are, or add "
-      "[[censored correct]] if it is a life.",
+      "[[event]] is for a label that is a lifetime, but {} rises within each tool, as wear does. Leave out "
+      "[[event]] to learn from all rows as they are. If the label really is a lifetime, add [[censored "
+      "correct]].",
       problem.terms.label.title());
 }
 
@@ -132,7 +132,7 @@ void api::check_series_options(const DataSource& source, const ProblemOptions& o
                        : options.known_task() == Task::anomaly && !options.weight.empty() ? "weight"
                                                                                           : nullptr;
   if (has_no_label(options.known_task()) && option != nullptr)
-    throw input_error("{} has no use in training for {}.", spell_option(option),
+    throw input_error("{} cannot be used in training for {}.", spell_option(option),
                       plural_of(options.known_task()));
 }
 

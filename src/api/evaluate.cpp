@@ -32,10 +32,9 @@ void check_ends_known(const Problem& problem, const DataFiles& files, const Life
     return;
   if (!problem.roles.event.empty() && find_name(files.column_names(), problem.roles.event)) return;
   throw input_error(
-      "{} would take tools that are still running for dead. Give the life left after each tool's last row "
-      "with [[remaining FILE]] or COLUMN, mark the failed tools with [[event]] or [[failures]], or write "
-      "[[remaining 0]] if "
-      "all failed.",
+      "{} would count tools that are still running as failed at their last row. Give the life left after "
+      "each tool's last row with [[remaining FILE]] or COLUMN, mark the failed tools with [[event]] or "
+      "[[failures]], or write [[remaining 0]] if all failed.",
       call->to_string());
 }
 
@@ -150,7 +149,9 @@ void score_forecasts(const Communicator& comm, const Pipeline& model, const Data
         measure_forecasts(comm, data, model, rows, model.signal_scales, data.table.share.total_rows));
   };
   found.metrics = measure(present);
-  if (found.metrics.rows == 0) throw input_error("No row has a later one, so no forecast's error is known.");
+  if (found.metrics.rows == 0)
+    throw input_error(
+        "No row is followed by a later one, so the forecasts cannot be compared with true values.");
   if (model.row_hashes) divide_by_training(comm, *model.row_hashes, data, measure, found);
   const Buffer<double> no_predictions(present.size(), 0.0);
   found.flags =
@@ -188,8 +189,8 @@ std::optional<Expression> fault_label(const DataFiles& files, const Problem& pro
   for (const std::string& name : columns_in({&label, 1})) {
     if (find_name(watched, name))
       throw input_error(
-          "[[label]]: the detector watches \"{0}\", which would give the faults away. Train it with '~ . - "
-          "{0}'.",
+          "[[label]]: \"{0}\" is one of the detector's inputs, so it would reveal the faults. Train the "
+          "detector again with '~ . - {0}'.",
           name);
   }
   return label;
@@ -236,7 +237,9 @@ void warn_of_differences(const Context& context, const Problem& trained, const D
 
 std::string training_warning(const Evaluation& found) {
   if (is_for_later_rows(found.problem))
-    return message("Warning: the model was trained on rows of this data. Choose later ones with [[where]].");
+    return message(
+        "Warning: the model was trained on rows of this data, so these scores are too good. Select later "
+        "rows with [[where]].");
   const std::vector<std::string>& trained = found.training.tools;
   const std::string tools = found.by_tool.empty() && found.unseen.tools.empty()
                                 ? "this data"
@@ -269,14 +272,16 @@ Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions op
   const std::optional<Expression> faulty = fault_label(files, problem, options.label);
   if (faulty) request_filter_inputs(columns, *faulty);
   if (options.report && problem.task != Task::anomaly)
-    throw input_error("[[report]] is for a detector. The runs of other models have their own.");
+    throw input_error(
+        "[[report]] is only for anomaly detectors. For other models, train and tune write a report.");
   Table table = api::read_labelled_rows(files, source, columns, event_given, problem);
   api::check_is_one_series(comm, model, options.roles, problem, table);
   const Warnings notes = prepare_rows(comm, problem, true, left, table);
   if (!options.allow_unusual_inputs) check_inputs(comm, model, problem, table);
   table_flags::prepare(comm, model, problem, {}, table);
   const Labels labels = read_labels(comm, table, problem);
-  if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
+  if (labels.counts.failed == 0)
+    throw input_error("Every row is censored (its tool had not yet failed), so no error can be measured.");
   const Dataset data{problem, table, labels};
   found.counts = labels.counts;
   if (problem.task == Task::anomaly) {

@@ -52,7 +52,8 @@ Table explain(const Pipeline& model, DataSource source, const ExplainOptions& op
   const Communicator& comm = context.comm;
   if (api::trained_problem(model).task == Task::anomaly)
     throw input_error(
-        "A detector explains itself: the column \"cause\" of predict names the signal behind each score.");
+        "explain is not needed for an anomaly detector: the column \"cause\" of predict names the signal "
+        "behind each score.");
   if (!Explainer::is_explainable(model))
     throw input_error(
         "A model with a lookback cannot be explained if it has [[pca]] or [[scaler normalizer]].");

@@ -25,10 +25,11 @@ void log_censoring(const Context& context, std::span<const Candidate> candidates
     const CensoredRows censored = candidate.settings<LabelSettings>().censored;
     const LearnerTraits traits = candidate.traits();
     std::vector<std::string>& names =
-        by_treatment[censored == CensoredRows::drop     ? "left out, which makes lives too short"
-                     : censored == CensoredRows::failed ? "taken as failures, which makes lives too short"
-                     : traits.models_lives              ? "taken as lower bounds"
-                                                        : "given estimated labels"];
+        by_treatment[censored == CensoredRows::drop ? "left out, which makes the predicted lives too short"
+                     : censored == CensoredRows::failed
+                         ? "taken as failures, which makes the predicted lives too short"
+                     : traits.models_lives ? "taken as lower bounds"
+                                           : "given estimated labels"];
     const std::string name = candidate.family->name + (traits.variant.empty() ? "" : ' ' + traits.variant);
     if (!find_name(names, name)) names.push_back(name);
   }

@@ -9,14 +9,14 @@ namespace {
 
 void warn_of_extras(const Context& context, const Pipeline& model, const std::string& age) {
   if (!age.empty() && model.problem.remaining() != nullptr)
-    api::warn(context, WarningKind::data_preparation,
-              fmt::format("The model's lives count from each tool's first row, so {} must be 0 there.", age));
+    api::warn(
+        context, WarningKind::data_preparation,
+        fmt::format("The model measures a tool's age from its first row, so {} must be 0 in that row.", age));
   if (!model.interval) return;
-  api::warn(
-      context, WarningKind::interval_coverage,
-      age.empty()
-          ? model.interval->caveat()
-          : message("The interval is for whole lives, so it is left out. With [[age]], use [[quantiles]]."));
+  api::warn(context, WarningKind::interval_coverage,
+            age.empty() ? model.interval->caveat()
+                        : message("The model's interval is for a tool's total life, so it is left out. For a "
+                                  "range of the life left at an [[age]], use [[quantiles]]."));
 }
 
 }  // namespace
@@ -29,8 +29,8 @@ Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
     api::check_value("confidence", extras.confidence);
     if (!model.model->life_errors() || !extras.age.empty())
       throw input_error(
-          "[[confidence]] is for the whole lives of an aft model, without [[age]]. For a range of single "
-          "tools, use [[interval]].");
+          "[[confidence]] needs an aft model of total life, and cannot be combined with [[age]]. For the "
+          "range in which a single tool's life will fall, use [[interval]].");
   }
   parse_limits(model.problem, extras.limits);
   for (const double value : options.extras.quantiles) {
@@ -43,7 +43,7 @@ Extras checked_extras(const Pipeline& model, const PredictOptions& options) {
   }
   if (!extras.age.empty() && model.problem.remaining() != nullptr && model.problem.per_group != "first")
     throw input_error(
-        "[[age]] is for a model of whole lives, and this one predicts the remaining life already.");
+        "[[age]] is for a model of total life, and this model already predicts the remaining life.");
   const double level = model.candidate.settings<LabelSettings>().interval;
   if (options.interval != 0 && level != options.interval) {
     throw input_error(

@@ -96,7 +96,7 @@ void require_room_for_trees(const Communicator& comm, const PlannedFits& fits, c
     const std::optional<double> measured = leaves[i];
     if (!measured || bytes_of(i, is_saved) <= allowed) continue;
     throw run_error(
-        "{} needs about {:.0f} MB a rank for {} of about {} leaves each, and {} has {:.0f} MB for each. "
+        "{} needs about {:.0f} MB per rank for {} of about {} leaves each, and {} has {:.0f} MB per rank. "
         "Ask for fewer trees with {}, for smaller ones with [[max-depth]], or for more memory. More ranks do "
         "not help, since each holds all trees.",
         candidate.family->name, bytes_of(i, is_saved) / 1e6,
@@ -125,8 +125,8 @@ double require_memory(const Context& context, const PlannedFits& fits) {
     require_room_for_trees(context.comm, fits, work, plan.limit);
   if (plan.size.bytes_per_rank > 0.9 * limit) {
     warn(context, WarningKind::memory,
-         fmt::format("Warning: this run needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. It may "
-                     "run out of memory.",
+         fmt::format("Warning: this run needs about {:.0f} MB per rank, and {} has {:.0f} MB per rank. It "
+                     "may run out of memory.",
                      plan.size.bytes_per_rank / 1e6, plan.limit.source, limit / 1e6));
   }
   return limit;

@@ -53,9 +53,9 @@ void take_failures_if_given(const Problem& trained, const ScoringRoles& roles, c
       problem.roles.has_failure_times || problem.failures_end_lives() || lower_case(roles.event) == "none")
     return;
   throw input_error(
-      "The model's history terms start again after each failure, and nothing says when the tools in {} "
-      "failed. "
-      "Give their table with [[failures]], or write [[event none]] if no tool in the data has been replaced.",
+      "The model's history terms start again after each failure, but the failure times of the tools in {} "
+      "are not known. Give a table of them with [[failures]], or write [[event none]] if no tool in the data "
+      "has been replaced.",
       files.first_path());
 }
 

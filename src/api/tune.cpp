@@ -36,7 +36,8 @@ void check_fixed_and_grid(std::span<const Family* const> chosen, const api::Mode
     if (name == seed_parameter().name || !is_used(chosen, name) || may_be_searched.contains(name) ||
         std::ranges::any_of(chosen, keeps_fixed))
       continue;
-    throw input_error("{} is fixed, and in the grid too. Give one of them.", spell_option(name));
+    throw input_error("{} has a fixed value and is also in the grid. Give only one of them.",
+                      spell_option(name));
   }
 }
 
@@ -175,7 +176,8 @@ Pipeline TuneResult::model(const std::string& family) const {
 DataNeeds check_options(const ProblemOptions& problem, const TuneOptions& options) {
   if (problem.known_task() == Task::anomaly)
     throw input_error(
-        "Without faults, there is no score to rank detectors by. Use train, and compare them with evaluate.");
+        "Detectors cannot be ranked on healthy data alone. Fit each with train, and compare them with "
+        "evaluate on data with faults.");
   const api::ModelChoice choice = choice_of(problem, options);
   const std::vector<const Family*> possible = choice.families(std::nullopt);
   check_fixed_and_grid(possible, choice, options.may_be_searched);

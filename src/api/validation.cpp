@@ -9,7 +9,7 @@ namespace {
 std::string way_of(const Split& split, const Roles& roles) {
   if (split.by == "group") return fmt::format("by tool ({})", list_names(roles.group));
   if (split.by == "file") return "by file";
-  if (split.forward()) return "by time, each fold after its training rows,";
+  if (split.forward()) return "by time, always on rows that are later than the training rows,";
   if (split.by == "column") return "by the fold column";
   return split.by == "rows" ? "by shuffled rows" : "by contiguous blocks of rows";
 }
@@ -33,14 +33,15 @@ SplitOptions split_options(const ValidationOptions& validation, const std::strin
     throw input_error("Give only one of [[test-fraction]] and [[test-groups]].");
   if (!fold_column.empty() && (by || test_fraction.value_or(0) > 0)) {
     throw input_error(
-        "[[fold-column]] fixes the split, so [[split-by]] and [[test-fraction]] have nothing to decide. For "
-        "a "
-        "test set, use [[test-groups]].");
+        "[[fold-column]] already sets the split, so leave out [[split-by]] and [[test-fraction]]. For a test "
+        "set, use [[test-groups]].");
   }
   const std::string word = word_of("split-by", by);
   if (leave_one_out && by && by != SplitBy::group && by != SplitBy::file)
-    throw input_error("[[folds groups]] leaves out whole tools or files, which [[split-by {}]] does not.",
-                      word);
+    throw input_error(
+        "[[folds groups]] holds out one whole tool or file at a time, so it cannot be combined with "
+        "[[split-by {}]].",
+        word);
   return {word, folds, leave_one_out, train_ratio, test_fraction, fold_column, test_groups, seed};
 }
 
@@ -64,10 +65,12 @@ void log_split(const Context& context, const Split& split, const Problem& proble
                   split.test.rows > 0 ? "the test set has " + size_of(split.test) : "there is no test set"));
   if (split.unseen_tools || (problem.task == Task::forecast && split.forward())) return;
   const char* caveat =
-      "Warning: these scores are not for unseen tools. For those, name the tools' column with [[group]].";
+      "Warning: these scores are not for unseen tools, and are probably too good. Name the column that "
+      "identifies each tool with [[group]].";
   if (!roles.group.empty()) {
     caveat =
-        "Warning: a tool's rows are on both sides of the split, so these scores are not for unseen tools.";
+        "Warning: rows of the same tool are used both for training and for validation, so these scores are "
+        "not for unseen tools.";
   } else if (split.by == "file") {
     caveat =
         "These scores are for unseen tools only if no tool is in two files. To be sure, name the tools' "

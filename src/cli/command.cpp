@@ -15,7 +15,7 @@ std::vector<Option> Command::options() const {
 const OptionGroup& general_options() {
   static const OptionGroup group{
       "General",
-      {{"config", "FILE", "lines of NAME = VALUE for any option; the command line wins"},
+      {{"config", "FILE", "a file with lines of NAME = VALUE for any option. The command line overrides it"},
        {"help", "", "show this help"}}};
   return group;
 }

@@ -39,10 +39,11 @@ OptionGroup job_options() {
             "check the options and the data, and print the plan, its memory and a size for the job"},
            {"json", "", "print that plan as JSON"},
            {"checkpoint-interval", "SECONDS",
-            "how often finished fits and trees are saved, or off. The same command resumes from them [30]"},
+            "how often to save finished fits and trees, or off. If you run the same command again, it "
+            "resumes from them [30]"},
            {"time-limit", "SECONDS",
-            "or HOURS:MINUTES:SECONDS. Then save and exit with 75, as on Ctrl-C, on SIGUSR1 and near Slurm's "
-            "own limit"}}};
+            "or HOURS:MINUTES:SECONDS. After this time, save a checkpoint and exit with status 75. The same "
+            "happens on Ctrl-C, on SIGUSR1 and shortly before Slurm's own limit"}}};
 }
 
 std::optional<CheckpointOptions> checkpoint_wanted(const Communicator& world, const Arguments& arguments) {

@@ -93,8 +93,8 @@ void check_not_mixed(const Problem& problem, std::span<const Expression> signals
         for (const std::string& name : quantities_in(signal)) {
           if (!measured.contains(name) || !outside.contains(name)) continue;
           throw input_error(
-              "{0} mixes {1} as measured with {2} adjusted for [[conditions]]. For the adjusted value of the "
-              "current row, write roll_mean({2}, 1).",
+              "{0} combines the raw value of {1} with {2}, which is adjusted for [[conditions]]. For the "
+              "adjusted value of the current row, write roll_mean({2}, 1).",
               variable.to_string(), formula_name(name), signal.to_string());
         }
       }
@@ -144,23 +144,22 @@ Warnings adjust_training_rows(const Communicator& comm, const Labels& labels, Pr
   if (signals.empty())
     throw input_error(
         "[[conditions]] adjusts the signals inside history terms, and the formula has none. Add such terms, "
-        "as in + history(.). Conditions, times, the label, and columns that are empty or only 0 and 1 are no "
-        "signals.");
+        "as in + history(.). The conditions themselves, times, the label, and columns that are empty or hold "
+        "only 0 and 1 are not adjusted.");
   check_not_mixed(problem, signals, measured);
   const ConditionAdjustment& adjustment = problem.adjustment = fit_adjustment(comm, data, labels.present);
   add_adjusted_history(comm, problem, table);
 
   const auto is_adjusted = [&](const Expression& signal) { return adjustment.adjusts(signal); };
   Warnings warnings{{WarningKind::data_preparation,
-                     fmt::format("Conditions: {}. The history terms see {} of {} adjusted for them.",
+                     fmt::format("Conditions: {}. The history terms use {} of {} after adjusting for them.",
                                  adjustment.description(), std::ranges::count_if(signals, is_adjusted),
                                  counted(std::ssize(signals), "signal"))}};
   if (const std::int64_t unseen = count_rows(comm, both(adjustment.unseen_rows(table), labels.present))) {
-    warnings.push_back(
-        {WarningKind::data_preparation,
-         fmt::format("Warning: in {} a condition is missing or very rare, so history terms take the adjusted "
-                     "signals there as gaps.",
-                     counted(unseen, "row"))});
+    warnings.push_back({WarningKind::data_preparation,
+                        fmt::format("Warning: in {} the operating condition is missing or very rare, so the "
+                                    "history terms treat the signals of those rows as missing.",
+                                    counted(unseen, "row"))});
   }
   return warnings;
 }

@@ -123,7 +123,7 @@ void settle_problem(const Communicator& comm, const Table& table, const TaskChoi
         choice.reason, title, classes.levels.front());
   }
   if (count == 1)
-    throw input_error("The label {} is {} in every row, so there is nothing to tell apart.", title,
+    throw input_error("The label {} is {} in every row, so there are no classes to tell apart.", title,
                       classes.levels[0]);
   if (count > kMostClasses)
     throw input_error("The label {} has more than the limit of {} classes, such as \"{}\".", title,
@@ -132,18 +132,19 @@ void settle_problem(const Communicator& comm, const Table& table, const TaskChoi
 }
 
 void ClassSettings::bind(const ParameterBinder& bind) {
-  bind(weights,
-       {.name = "class-weight",
-        .help = "what each class's rows weigh in training. With balanced, all classes weigh the same in all",
-        .choices = {"none", "balanced"},
-        .pattern = "the positive class's weight, or CLASS=WEIGHT,...",
-        .needs = {{"task", {"classification"}}}});
+  bind(weights, {.name = "class-weight",
+                 .help = "the weight of each class's rows in training. With balanced, every class has the "
+                         "same total weight",
+                 .choices = {"none", "balanced"},
+                 .pattern = "the positive class's weight, or CLASS=WEIGHT,...",
+                 .needs = {{"task", {"classification"}}}});
   bind(threshold, {.name = "threshold",
                    .help = "the probability above which the positive class is predicted",
                    .maximum = 1,
                    .needs = {{"classes", {"2"}}, {"thresholds", {"none"}}}});
   bind(thresholds, {.name = "thresholds",
-                    .help = "predicts the class whose probability is largest beside its threshold",
+                    .help = "a threshold for each class. The predicted class is the one with the largest "
+                            "probability divided by its threshold",
                     .choices = {"none"},
                     .pattern = "a number for each class, or CLASS=NUMBER,...",
                     .needs = {{"task", {"classification"}}}});

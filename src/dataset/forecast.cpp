@@ -45,7 +45,7 @@ void check_signals(const Communicator& comm, const Table& table, const Problem& 
                         name);
   }
   if (problem.outputs() > kMostForecastOutputs) {
-    throw input_error("{} of {} each are past the limit of {}. Forecast fewer signals, or lower [[horizon]].",
+    throw input_error("{} of {} each exceed the limit of {}. Forecast fewer signals, or lower [[horizon]].",
                       counted(std::ssize(signals), "signal"),
                       counted(static_cast<std::int64_t>(problem.horizon), "step"),
                       counted(kMostForecastOutputs, "output"));
@@ -92,16 +92,16 @@ Warnings settle_signals(const Communicator& comm, const DataFiles& files, const 
     const bool has_dates = times.size() == 1 && table.column(times[0]).time.clock != Clock::time_of_day;
     roles.order = has_dates ? times[0] : counting_clock(comm, files, table, roles);
     notes.push_back({WarningKind::data_preparation,
-                     roles.order.empty()
-                         ? message("The rows are taken to be oldest first. If they are not, add [[order]].")
-                         : fmt::format("The rows are ordered by \"{}\".", roles.order)});
+                     roles.order.empty() ? message("The rows are assumed to be in order of time, oldest "
+                                                   "first. If they are not, add [[order]].")
+                                         : fmt::format("The rows are ordered by \"{}\".", roles.order)});
   }
   if (roles.group.empty() && !roles.one_series && table.files.size() < 2) {
     roles.one_series = true;
     check_times_differ(comm, table, roles);
     notes.push_back(
         {WarningKind::data_preparation,
-         message("All rows are taken as one series. If they are of several tools, add [[group]].")});
+         message("All rows are treated as one series. If they come from several tools, add [[group]].")});
   }
   std::vector<std::string> reserved = reserved_columns(files, roles, also_reserved);
   reserved.insert(reserved.end(), times.begin(), times.end());
@@ -123,11 +123,10 @@ const Buffer<double>& held_values(const Problem& problem, const Table& table, st
 std::optional<Warning> uneven_steps_warning(const Problem& problem) {
   const std::optional<SamplingSteps>& steps = problem.sampling;
   if (problem.task != Task::forecast || !steps || steps->most <= 1.5 * steps->least) return std::nullopt;
-  return Warning{
-      WarningKind::data_preparation,
-      message("Warning: the rows are from {:.4g} to {:.4g} apart in \"{}\", and a forecast's steps "
-              "count rows. For steps of a fixed length, add [[resample STEP]].",
-              steps->least, steps->most, problem.roles.order)};
+  return Warning{WarningKind::data_preparation,
+                 message("Warning: the time between rows varies from {:.4g} to {:.4g} in \"{}\", but each "
+                         "step of a forecast is one row. For steps of a fixed length, add [[resample STEP]].",
+                         steps->least, steps->most, problem.roles.order)};
 }
 
 std::vector<double> signal_scales(const Communicator& comm, const Problem& problem, const Table& table,

@@ -144,8 +144,8 @@ void check_inputs_defined(const Communicator& comm, const Table& table, const Ex
 void check_event(const Table& table, const Roles& roles, std::size_t row, double event) {
   if (event != 0 && event != 1) {
     throw input_error(
-        "{}, column \"{}\": the event is {}. It must be 1 where the failure was seen and 0 where the "
-        "tool was still working; recode a column of 1 and 2.",
+        "{}, column \"{}\": the event is {}. It must be 1 where the failure was seen and 0 where the tool "
+        "was still working. If the column holds 1 and 2, recode it.",
         table.locate(row), roles.event, event);
   }
 }

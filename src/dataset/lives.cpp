@@ -121,7 +121,8 @@ void check_one_start(const Communicator& comm, const Column& tools, const Order&
   if (tool == counts.size()) return;
   throw input_error(
       "The log has several failures, and the order of tool {} starts at {:g} more than once, so its lives "
-      "cannot be told apart. Put the rows in the order of time, oldest first, or give a clock as [[order]].",
+      "cannot be told apart. Put the rows in the order of time, oldest first, or name a column of timestamps "
+      "with [[order]].",
       tools.levels[tool], starts[tool]);
 }
 
@@ -178,8 +179,8 @@ Lives find_lives(const Communicator& comm, const Table& table, const Problem& pr
     if (const Lives runs = rising_runs(comm, tools, given); is_age_that_restarts(comm, runs, given, events)) {
       if (times != nullptr) {
         throw input_error(
-            "\"{}\" starts again within a tool, so a failure's time does not tell which life it ends. Give a "
-            "clock as [[order]], or add the column that tells the lives apart to [[group]].",
+            "\"{}\" starts again within a tool, so a failure's time does not tell which life it ends. Name a "
+            "column of timestamps with [[order]], or add the column that tells the lives apart to [[group]].",
             problem.roles.order);
       }
       Buffer<double> numbers = split_at_failures(runs.names, std::nullopt).names.values;

@@ -11,7 +11,7 @@ void check_entry(const Dataset& data, const Column& entries, std::size_t row) {
   if (data.labels.present[row] == 0 || is_missing(entry) || entry == 0) return;
   if (entry > 0 && (entry < life || (entry == life && data.labels.failed[row] == 0))) return;
   throw input_error(
-      "{}, column \"{}\": the entry age is {}. It must be from 0 up to below the life, which is {}.",
+      "{}, column \"{}\": the entry age is {}. It must be at least 0 and less than the life, which is {}.",
       data.table.locate(row), entries.name, entry, life);
 }
 

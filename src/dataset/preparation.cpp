@@ -64,7 +64,7 @@ void check_time_runs_forward(const Communicator& comm, const Problem& problem, c
   time.keyword.clear();
   check_rising(comm, timeline.tools, time, table, [&](const std::string& place) {
     return input_error(
-        "{0}: {1} is less than in its tool's row before, so history terms would see the future. Add "
+        "{0}: {1} is lower than in the same tool's previous row, so history terms would use later rows. Add "
         "[[order {1}]], and check [[group]].",
         place, time.to_string());
   });
@@ -80,9 +80,8 @@ void check_times_of_day(const Communicator& comm, const Problem& problem, const 
       continue;
     check_rising(comm, tools, {.name = name}, table, [&](const std::string& place) {
       return input_error(
-          "{}, column \"{}\": the time is earlier than in its tool's row before, and has no date to tell a "
-          "new day by. "
-          "Save date and time in one column, or give the date's column as [[order]].",
+          "{}, column \"{}\": the time is earlier than in the same tool's previous row, and has no date that "
+          "would show a new day. Save date and time in one column, or name the date's column with [[order]].",
           place, name);
     });
   }
@@ -93,7 +92,7 @@ std::string terms_from_start(const Problem& problem) {
   const std::vector<Expression> calls = history_calls(problem.terms.features);
   // Inner terms come first, so this one itself counts from the start.
   const auto first = std::ranges::find_if(calls, counts_from_start);
-  return fmt::format("Terms such as {} take a tool's first rows as new", first->name);
+  return fmt::format("Terms such as {} assume that a tool is new in its first rows", first->name);
 }
 
 Warnings mark_partial(const Communicator& comm, const Problem& problem, const Lives& lives,
@@ -263,11 +262,12 @@ Warnings prepare_training_rows(const Communicator& comm, const LifeLeft& left, P
   if (!problem.latest_start && std::ranges::any_of(problem.terms.features, counts_from_start)) {
     warnings.push_back(
         {WarningKind::data_preparation,
-         fmt::format(
-             "{}. {}, so a tool that is first seen in mid-life cannot be told.", terms_from_start(problem),
-             timeline.order
-                 ? fmt::format("\"{}\" seems to be a clock rather than a tool's age", problem.roles.order)
-                 : message("There is no [[order]] with the tool's age"))});
+         fmt::format("{}. {}, so wearcast cannot detect a tool whose records start in mid-life.",
+                     terms_from_start(problem),
+                     timeline.order
+                         ? fmt::format("\"{}\" seems to be a time of day or a date rather than a tool's age",
+                                       problem.roles.order)
+                         : message("There is no [[order]] with the tool's age"))});
   }
   return warnings;
 }

@@ -147,7 +147,7 @@ void time_reports_of_pivot(const DataFiles& files, Terms& terms) {
 
 void take_failure_times(const DataFiles& files, const Expression* time, Roles& roles) {
   if (!roles.event.empty() && !files.options().failures.empty())
-    throw input_error("[[failures]] and [[event]] both say how the tools end. Give one of them.");
+    throw input_error("[[failures]] and [[event]] both say when each tool failed. Give only one of them.");
   roles.has_failure_times = roles.event.empty() && find_name(files.column_names(), kNextFailure);
   if (!roles.has_failure_times || !roles.order.empty()) return;
   std::vector<std::string> inputs;
@@ -213,8 +213,9 @@ std::vector<std::string> define_conditions(const DataFiles& files, const Problem
                                                                 : nullptr;
     if (role != nullptr)
       throw input_error(
-          "[[conditions]]: \"{}\" is {}, so adjusting for it would take the wear out of the signals.", name,
-          role);
+          "[[conditions]]: \"{}\" is {}, so adjusting for it would remove the effect of wear from the "
+          "signals.",
+          name, role);
     if (std::ranges::count(conditions, name) == 0) conditions.push_back(name);
   }
   return conditions;
@@ -251,8 +252,8 @@ Warnings leave_out_timestamps(const Table& table, Problem& problem) {
       continue;
     warnings.push_back(
         {WarningKind::suspicious_feature,
-         fmt::format("Warning: \"{}\" counts as seconds since 1970, which later tools will all exceed. A "
-                     "tool's age is cumsum(diff({})).",
+         fmt::format("Warning: the feature \"{}\" is a timestamp, so every future tool will lie outside its "
+                     "training range. For a tool's age, write cumsum(diff({})).",
                      term.name, term.to_string())});
   }
   return warnings;

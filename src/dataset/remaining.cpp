@@ -45,15 +45,15 @@ std::string how_logs_go_on(const Problem& problem, const Lives& lives, std::span
   for (std::size_t life = 0; life < marks.size(); ++life)
     long_marks += !lives.is_last(life) && marks[life] > 1 ? 1 : 0;
   const std::string& event = problem.roles.event;
-  return fmt::format(
-      "\"{}\" marks {} in {}.{}", event, counted(std::ssize(marks) - std::ranges::count(marks, 0), "failure"),
-      counted(std::ssize(lives.tools_by_row.levels), "log"),
-      long_marks == 0 || problem.remaining()->argument("until") != nullptr
-          ? ""
-          : fmt::format(" A run of 1s counts as one failure, at its last row. If lives end at its first row, "
-                        "write remaining({}, {} == 1).",
-                        problem.remaining()->argument("t")->to_string(),
-                        Expression{.name = event}.to_string()));
+  return fmt::format("\"{}\" marks {} in {}.{}", event,
+                     counted(std::ssize(marks) - std::ranges::count(marks, 0), "failure"),
+                     counted(std::ssize(lives.tools_by_row.levels), "log"),
+                     long_marks == 0 || problem.remaining()->argument("until") != nullptr
+                         ? ""
+                         : fmt::format(" Consecutive rows with 1 count as one failure, at the last of them. "
+                                       "If a life ends at the first of them, write remaining({}, {} == 1).",
+                                       problem.remaining()->argument("t")->to_string(),
+                                       Expression{.name = event}.to_string()));
 }
 
 /// By life, when it failed as `time` counts, or missing. `last_times` are those of the lives' last rows, and
@@ -68,8 +68,9 @@ std::vector<double> failure_times(const Communicator& comm, const Table& table, 
       if (is_missing(next.values[row]) ||
           (!next.is_text && next.time.clock == order.time.clock && next.values[row] >= order.values[row]))
         continue;
-      throw input_error("{}: \"{}\" is {}, which is no time at or after the row's \"{}\". Check [[order]].",
-                        table.locate(row), next.name, next.spell(next.values[row]), order.name);
+      throw input_error(
+          "{}: \"{}\" is {}, but it must be a time at or after the row's \"{}\". Check [[order]].",
+          table.locate(row), next.name, next.spell(next.values[row]), order.name);
     }
   });
   std::vector<double> ends =
@@ -104,10 +105,12 @@ std::string how_tools_ended(const Problem& problem, const Expression* limit, con
                        has_failures ? " or fail" : "",
                        censored == 1 ? "1 is" : fmt::format("{} are", censored), counted(later_rows, "row"));
   }
-  if (left.given()) return message("Took all {} as failing when [[remaining]] says.", all);
+  if (left.given()) return message("Assuming that all {} fail at the times given by [[remaining]].", all);
   if (!has_failures)
-    return message("Without [[event]], took {} as failed at the last row.",
-                   failed.size() == 1 ? "the tool" : "all " + all);
+    return message(
+        "Assuming that {} failed at the last row. If some were removed while still working, mark them with "
+        "[[event]].",
+        failed.size() == 1 ? "the tool" : "all " + all);
   return fmt::format("{} {}, and {} {}.", ends, problem.several_lives ? "ended in a failure" : "failed",
                      censored, problem.several_lives ? "did not" : "came off still working");
 }
@@ -126,8 +129,9 @@ Warnings add_remaining(const Communicator& comm, const Problem& problem, const E
   Warnings warnings;
   if (left.given()) {
     if (limit != nullptr)
-      throw input_error("[[remaining]] has no use, since {} tells which tools are still running.",
-                        call.to_string());
+      throw input_error(
+          "[[remaining]] is not needed, since {} already shows which tools are still running. Leave it out.",
+          call.to_string());
     const std::vector<double> lefts = lives_left(comm, problem, table, lives, left, times, ends);
     for (std::size_t life = 0; life < ends.size(); ++life)
       ends[life] += lives.is_last(life) ? lefts[lives.tools[life]] : 0;

@@ -76,8 +76,10 @@ std::optional<Resets> resets_named(std::string_view entry) {
   if (const std::size_t comma = inside.rfind(','); comma != std::string_view::npos) {
     const io::Cell fall = io::parse_cell(io::trim(inside.substr(comma + 1)), io::Decimal::point);
     if (fall.type != io::CellType::number || fall.value < 0)
-      throw input_error("[[group]]: {} needs the least fall as a number from 0 up, as in resets(VB, 40).",
-                        entry);
+      throw input_error(
+          "[[group]]: {} needs the smallest drop that counts as a tool change, as a number of at least 0. An "
+          "example is resets(VB, 40).",
+          entry);
     resets.fall = fall.value;
     inside = inside.substr(0, comma);
   }

@@ -231,7 +231,9 @@ Split make_split(const Communicator& comm, const Dataset& data, const RowMask& l
   if (!options.fold_column.empty()) split.by = "column";
   if (data.problem.task == Task::forecast) {
     if (split.by == "rows")
-      throw input_error("[[split-by rows]] would put a forecast's targets among its training rows.");
+      throw input_error(
+          "[[split-by rows]] cannot validate a forecast, since the values to be forecast would also be in "
+          "the training rows.");
     if (split.by.empty() && (units.levels.size() < 2 || data.problem.roles.one_series)) split.by = "time";
   }
   if (split.by.empty() && units.levels.size() > 1) split.by = has_tools ? "group" : "file";

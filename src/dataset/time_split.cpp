@@ -45,7 +45,7 @@ void split_by_time(const Communicator& comm, const Dataset& data, const RowMask&
   comm.together([&] {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       if (rows[row] == 0 || !is_missing(times[row])) continue;
-      throw input_error("{}, column \"{}\": the cell is empty, so the row's fold cannot be told.",
+      throw input_error("{}, column \"{}\": the cell is empty, so the row cannot be assigned to a fold.",
                         data.table.locate(row), data.problem.roles.order);
     }
   });
@@ -75,8 +75,8 @@ void split_by_time(const Communicator& comm, const Dataset& data, const RowMask&
   comm.sum(counts);
   if (std::count(counts.begin(), counts.end() - 1, 0) > 0) {
     throw input_error(
-        "[[split-by time]] cannot fill {} stretches of time, as too many rows have the same{}. Use fewer "
-        "[[folds]].",
+        "[[split-by time]] cannot divide the rows into {} periods, as too many rows have the same{}. Use "
+        "fewer [[folds]].",
         folds + 1, data.problem.remaining() != nullptr ? " tool" : "");
   }
 }

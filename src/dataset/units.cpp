@@ -53,8 +53,9 @@ Column units_by_columns(const Communicator& comm, const Table& table, const RowM
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const Column* key = keys[i];
       if (is_missing(key->values[row]) && !allows_gaps) {
-        throw input_error("{}, column \"{}\": the cell is empty, so the row's tool or fold cannot be told.",
-                          table.locate(row), key->name);
+        throw input_error(
+            "{}, column \"{}\": the cell is empty, so the row cannot be assigned to a tool or fold.",
+            table.locate(row), key->name);
       }
       append_name_part(name, key->spell(key->values[row]), i, keys.size());
     }

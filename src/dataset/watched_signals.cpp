@@ -70,11 +70,11 @@ Warnings settle_watched_signals(const Communicator& comm, const DataFiles& files
   for (const std::string& name : columns_in(problem.terms.features)) {
     if (const Column* column = table.find(name); column != nullptr && is_empty(comm, *column))
       throw input_error(
-          "Every cell of \"{}\" is empty, so there is nothing to learn of it. Leave it out of [[formula]].",
+          "Every cell of \"{}\" is empty, so the detector cannot learn from it. Leave it out of [[formula]].",
           name);
   }
   if (problem.terms.features.size() > kMostWatchedSignals) {
-    throw input_error("{} are past a detector's limit of {}. Name fewer in [[formula]].",
+    throw input_error("{} exceed a detector's limit of {}. Name fewer in [[formula]].",
                       counted(std::ssize(problem.terms.features), "signal"), kMostWatchedSignals);
   }
   return notes;

@@ -69,7 +69,7 @@ CutSetting::CutSetting(const Communicator& comm, const char* option, const std::
   }
   if (find_name(names, name_)) return;
   throw input_error(
-      "{}: \"{}\" is no number, and no column of {}, of its path or of a table from [[join]].{}",
+      "{}: \"{}\" is neither a number nor a column of {}, of its path or of a table from [[join]].{}",
       spell_option(option), name_, plan.files[0], suggestion(names, name_));
 }
 

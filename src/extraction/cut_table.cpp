@@ -74,9 +74,10 @@ class TableBuilder {
       }
     }
     if (left_out.empty()) return;
-    result_.remarks.push_back(message(
-        "Left out the text or times that change within a cut: {}. [[keep]] takes a column's first value.",
-        list_names(left_out)));
+    result_.remarks.push_back(
+        message("Left out the columns of text or times that change within a cut: {}. To keep a column's "
+                "first value in each cut, name it with [[keep]].",
+                list_names(left_out)));
   }
 
   auto feature(std::size_t signal, std::size_t position) const {

@@ -119,16 +119,16 @@ void describe(const Plan& plan, const MeasuredCuts& cuts, const ExtractOptions& 
                   counted(std::ssize(plan.files), "file"), list_names(settled.signals)));
   const auto [slowest, fastest] = std::ranges::minmax_element(cuts.rows, {}, &CutRow::rate);
   if (settled.rate == 0 && settled.time.empty()) {
-    log(message("There is no [[rate]] and no column of times, so frequencies are in cycles a sample."));
+    log(message("There is no [[rate]] and no column of times, so frequencies are in cycles per sample."));
   } else if (settled.rate == 0) {
-    log(fmt::format("The column \"{}\" gives a rate of {}{:g} samples a second.", settled.time,
+    log(fmt::format("The column \"{}\" gives a rate of {}{:g} samples per second.", settled.time,
                     slowest->rate < fastest->rate ? fmt::format("{:g} to ", slowest->rate) : "",
                     fastest->rate));
   }
   if (!settled.finds_steady_part) return;
   const auto [shortest, longest] = std::ranges::minmax_element(cuts.rows, {}, &CutRow::used_share);
-  log(fmt::format("The steady part is from {:.0f}% of a cut, in {}, to {:.0f}%.", 100 * shortest->used_share,
-                  plan.files[shortest->file], 100 * longest->used_share));
+  log(fmt::format("The steady part ranges from {:.0f}% of a cut (in {}) to {:.0f}%.",
+                  100 * shortest->used_share, plan.files[shortest->file], 100 * longest->used_share));
 }
 
 void warn_of_rows(const Plan& plan, const MeasuredCuts& cuts, const WarningHandler& warn) {
@@ -147,9 +147,10 @@ void warn_of_rows(const Plan& plan, const MeasuredCuts& cuts, const WarningHandl
   const auto has_gaps = [](const CutRow& row) { return row.gaps > 0; };
   if (const auto first = std::ranges::find_if(cuts.rows, has_gaps); first != cuts.rows.end()) {
     warn({WarningKind::filled_gaps,
-          fmt::format("The signals have gaps in {}, first in {}. Spectra bridge them with straight lines, "
-                      "and are left empty if over a tenth is missing.",
-                      counted(std::ranges::count_if(cuts.rows, has_gaps), "cut"), plan.files[first->file])});
+          fmt::format(
+              "The signals have missing values in {}, first in {}. For the spectra, those are interpolated "
+              "linearly. If over a tenth of a cut is missing, its spectral features are left empty.",
+              counted(std::ranges::count_if(cuts.rows, has_gaps), "cut"), plan.files[first->file])});
   }
 }
 

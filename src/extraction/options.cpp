@@ -28,7 +28,7 @@ void check_options(const ExtractOptions& options) {
   const SpectrumSettings& spectrum = options.spectrum;
   if (options.window < 0 || options.window == 1) throw input_error("[[window]] needs at least 2 rows.");
   if (!(options.rate >= 0 && std::isfinite(options.rate)) || !(spectrum.rate_of_bands >= 0))
-    throw input_error("[[rate]] must be a positive number of samples a second.");
+    throw input_error("[[rate]] must be a positive number of samples per second.");
   if (!(options.middle_share > 0 && options.middle_share <= 1))
     throw input_error("[[steady]] takes auto, or a share above 0 and up to 1, as in 0.8.");
   if (options.window > 0 && (options.finds_steady_part || options.middle_share < 1))

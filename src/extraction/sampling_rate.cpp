@@ -68,8 +68,7 @@ double unit_by_size(double time, const std::string& place) {
   }
   throw input_error(
       "{}: the time {} is too large to be in seconds. Put its unit in the column's name, as in time_us, or "
-      "give "
-      "the samples a second with [[rate]].",
+      "give the samples per second with [[rate]].",
       place, time);
 }
 
@@ -102,7 +101,7 @@ std::optional<double> seconds_in_unit(const std::string& name, const std::string
   if (stated.empty()) return std::nullopt;
   if (const auto seconds = seconds_in(stated)) return seconds;
   throw input_error(
-      "The column \"{}\" is in \"{}\", which is no known unit of time. Give the samples a second with "
+      "The column \"{}\" is in \"{}\", which is no known unit of time. Give the samples per second with "
       "[[rate]].",
       name, stated);
 }
@@ -113,7 +112,7 @@ double rate_of(std::span<const double> times, std::optional<double> seconds_in_u
                const std::string& place) {
   times = without_outer_gaps(times);
   if (times.size() < 2)
-    throw input_error("{}: the times are missing. Give the samples a second with [[rate]].", place);
+    throw input_error("{}: the times are missing. Give the samples per second with [[rate]].", place);
   // Rounded times and jitter stay near the straight line from the first time to the last. A pause does not.
   constexpr double kMostDeviation = 0.01;
   const double duration = times.back() - times.front();
@@ -126,7 +125,7 @@ double rate_of(std::span<const double> times, std::optional<double> seconds_in_u
   if (is_even) return to_digits(rate, 6);
   throw input_error(
       "{}: the times are not evenly spaced, so they give no sampling rate. If the rows are several "
-      "recordings, name the column that tells them apart with [[by]]. Otherwise give the samples a second "
+      "recordings, name the column that tells them apart with [[by]]. Otherwise give the samples per second "
       "with [[rate]].",
       place);
 }

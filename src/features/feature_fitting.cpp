@@ -173,19 +173,19 @@ void allocate_steps(FeatureMap& map) {
 void FeatureSettings::bind(const ParameterBinder& bind) {
   bind(impute,
        {.name = "impute",
-        .help = spell_options("fills missing numbers from the training rows. With auto, trees keep gaps, "
-                              "and linear models and [[pca]] take the mean"),
+        .help = spell_options("how to fill missing numbers, using the training rows. With auto, trees handle "
+                              "them directly, and linear models and [[pca]] use the mean"),
         .choices = {"auto", "mean", "median"}});
-  bind(scaler,
-       {.name = "scaler",
-        .help = "scales numeric features by the training rows, or with normalizer each row to length 1",
-        .choices = {"none", "minmax", "standard", "robust", "maxabs", "normalizer"}});
+  bind(scaler, {.name = "scaler",
+                .help = "how to scale the numeric features, using the training rows. normalizer instead "
+                        "scales each row to length 1",
+                .choices = {"none", "minmax", "standard", "robust", "maxabs", "normalizer"}});
   bind(pca, {.name = "pca",
              .help = "replaces the scaled numeric features by this many principal components or, below 1, by "
                      "those that hold this share of their variance. 0 is off"});
   bind(screening, {.name = "screening",
-                   .help = "keeps only the terms whose rank correlation with the label within a tool is at "
-                           "least this share of the strongest one's. 0 is off",
+                   .help = "drops each feature whose rank correlation with the label, within a tool, is "
+                           "below this share of the strongest feature's. 0 keeps all",
                    .maximum = 1,
                    .needs = {{"task", {"regression"}}},
                    .is_after_version_1 = true});

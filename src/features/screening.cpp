@@ -108,9 +108,10 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
     }
     const double r = correlation(gather_rows(comm, values, sample), sampled_labels);
     if (std::abs(r) >= kLeakCorrelation) {
-      warn(fmt::format(
-          "alone gives the label almost exactly (correlation {:.3f}). Unless it is known when predicting",
-          r));
+      warn(
+          fmt::format("alone predicts the label almost exactly (correlation {:.3f}). Unless its value is "
+                      "known at the time of prediction",
+                      r));
     }
   }
   return warnings;

@@ -14,7 +14,8 @@ std::vector<OptionGroup> explore_options() {
           {"Advice on a forecaster or a detector",
            {option_of(declared_option("effort")),
             {"latency-budget", "MS",
-             "the milliseconds in which a record must be scored. Each model is then timed"}}}};
+             "the time in milliseconds within which a record must be scored. With it, each model's speed is "
+             "measured"}}}};
 }
 
 ExploreOptions explore_wanted(const Arguments& arguments) {

@@ -12,7 +12,7 @@ namespace {
 const Parameter& skip_parameter() {
   static const Parameter parameter{.name = "skip",
                                    .default_value = std::int64_t{0},
-                                   .help = "lines to pass over at the start of each text file"};
+                                   .help = "lines to skip at the start of each text file"};
   return parameter;
 }
 
@@ -87,25 +87,35 @@ OptionGroup file_options() {
   return {
       "Input",
       {{"path", "PATTERN",
-        "take the files of inner folders that match, and add the fields as columns: '{tool}/cut_{cut}.csv'"},
+        "read the files in subfolders that match this pattern, and add its fields as columns, as in "
+        "'{tool}/cut_{cut}.csv'"},
        {"join", "FILE", "add a small table's columns to the rows with the same keys", true},
-       {"on", "A[,B]", "the keys of the --join before it. run=No pairs two names [the shared names]", true},
-       {"failures", "FILE", "a table of failure times, by the group and order columns"},
-       {"pivot", "NAME,VALUE", "turn a log into a column for each name, holding its latest value"},
+       {"on", "A[,B]",
+        "the key columns of the preceding --join. If a key has different names, write DATA=TABLE, as in "
+        "run=No [the shared names]",
+        true},
+       {"failures", "FILE", "a table of failure times, with the same group and order columns as the data"},
+       {"pivot", "NAME,VALUE",
+        "for a log with one reading per line: its columns of names and of values. Each name becomes a column "
+        "that holds its latest value"},
        {"file-column", "NAME", "add a column with each row's file name, for one file per tool"},
        {"missing", "A[,B]",
-        "further words or numbers that mark a gap, as in ERR,-999, or temp=999 for one column", true},
-       {"not-missing", "X[,Y]", "numbers such as -999 that look like marks for a gap, but are readings",
+        "further words or numbers that mark a missing value, as in ERR,-999, or temp=999 for one column",
         true},
-       {"text", "A[,B]", "columns that are text, whatever they hold", true},
-       {"separator", "WORD", "comma, semicolon, tab, space or a mark such as | [as each file shows]"},
-       {"decimal", "WORD", "point or comma [as each file shows]"},
-       {"header", "WORD", "yes, no, or units for names above a row of units [as each file shows]"},
-       {"names", "A,B,C", "the columns of files without a header [V1, V2, ...]", true},
+       {"not-missing", "X[,Y]",
+        "numbers such as -999 that look like marks for a missing value, but are real readings", true},
+       {"text", "A[,B]", "columns to read as text, even if they hold numbers", true},
+       {"separator", "WORD", "comma, semicolon, tab, space or a character such as | [detected]"},
+       {"decimal", "WORD", "the decimal mark: point or comma [detected]"},
+       {"header", "WORD",
+        "whether files have a header: yes, no, or units for names above a row of units [detected]"},
+       {"names", "A,B,C", "column names for files without a header [V1, V2, ...]", true},
        option_of(skip_parameter()),
-       {"date-order", "WORD", "dmy, mdy or ymd, for dates such as 01/02/2024 [as the dates show]"},
-       {"time-zone", "NAME", "of timestamps that have none, as in Europe/Berlin [they are taken as written]"},
-       {"encoding", "NAME", "of text files without a byte-order mark, as in windows-1252 [utf-8]"},
+       {"date-order", "WORD", "dmy, mdy or ymd, for dates such as 01/02/2024 [detected]"},
+       {"time-zone", "NAME",
+        "the zone of timestamps that do not state one, as in Europe/Berlin [they are not converted]"},
+       {"encoding", "NAME",
+        "the encoding of text files without a byte-order mark, as in windows-1252 [utf-8]"},
        {"sheet", "NAME", "the sheet to read in a workbook [the only one with numbers]"},
        {"dataset", "A[,B]",
         "the table in an HDF5 or MATLAB file. Several are set side by side [the only one]", true}}};

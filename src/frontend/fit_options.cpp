@@ -48,23 +48,31 @@ ValidationOptions validation_wanted(const Arguments& arguments) {
 OptionGroup validation_options() {
   const std::string folds = "the folds";
   const std::string test = "the test set";
-  return {
-      "Validation",
-      {{"folds", "K",
-        "folds, or \"groups\" to leave one tool out at a time [5, or the number of tools if fewer]", false,
-        folds},
-       {"train-ratio", "R", "one split instead, with this share for training", false, folds},
-       {"fold-column", "COLUMN", "take each row's fold from this column instead", false, folds},
-       {"test-fraction", "F",
-        "the share held out from every choice and scored once [0.2 from ten tools up, else 0]", false, test},
-       {"test-groups", "A,B", "hold out these tools or files instead. Machine 1's tool 2 is 1/2", true, test},
-       {"split-by", "WORD",
-        "what stays together: group, file, blocks (of neighbouring rows) or rows (nothing), or time to train "
-        "on the past alone [the first of these that the data allows]"},
-       option_of(declared_option("repeats")),
-       {"nested", "", "also score the whole search, by repeating it without each fold"},
-       {"learning-curve", "", "also score the best model with fewer training tools"},
-       measure_every_option()}};
+  return {"Validation",
+          {{"folds", "K",
+            "the number of cross-validation folds, or \"groups\" to hold out one tool at a time [5, or the "
+            "number of tools if fewer]",
+            false, folds},
+           {"train-ratio", "R", "use a single split instead of folds, with this share for training", false,
+            folds},
+           {"fold-column", "COLUMN", "take each row's fold from this column instead", false, folds},
+           {"test-fraction", "F",
+            "the share of tools kept as a test set, which is not used to choose the model [0.2 with ten or "
+            "more tools, otherwise 0]",
+            false, test},
+           {"test-groups", "A,B",
+            "use these tools or files as the test set instead. Write tool 2 of machine 1 as 1/2", true, test},
+           {"split-by", "WORD",
+            "what is kept together in one fold: group (a tool), file, blocks (of neighbouring rows) or rows "
+            "(nothing). With time, models are trained on earlier rows only [the first of these that the data "
+            "allows]"},
+           option_of(declared_option("repeats")),
+           {"nested", "",
+            "also run nested cross-validation, which estimates the error of the whole search without the "
+            "bias of choosing its winner"},
+           {"learning-curve", "",
+            "also score the best model when it is trained on fewer tools, to show whether more would help"},
+           measure_every_option()}};
 }
 
 OptionGroup search_options() {
@@ -86,8 +94,8 @@ OptionGroup search_options() {
             "what to rank by: " + list_names(metrics, metrics.size()) +
                 " [rmse, or for classes log_loss; with censored rows censored_mae or weighted_log_loss]"},
            {"grid", "[M.]NAME=V1,V2",
-            "values to try for a parameter, of model M or of all that have it. Repeat it to cross several. A "
-            "model that no --grid applies to has its own [" +
+            "the values to try for a parameter, either of model M or of all models that have it. Repeat the "
+            "option to try all combinations. Other models use their default grid [" +
                 grids + "]",
             true},
            option_of(declared_option("memory-budget"))}};
@@ -97,7 +105,8 @@ OptionGroup search_options() {
 
 std::vector<OptionGroup> train_options() {
   OptionGroup columns = problem_options();
-  columns.options.push_back({"fold-column", "COLUMN", "the column of tune's folds, which is no feature"});
+  columns.options.push_back(
+      {"fold-column", "COLUMN", "a column of folds for tune, which is left out of the features"});
   return {
       columns, input_options(), {"Model", {{"model", "M", family_summaries(), true}}}, parameter_options()};
 }
@@ -119,8 +128,8 @@ std::vector<OptionGroup> tune_options() {
 
 Option save_predictions_option() {
   return {"save-predictions", "",
-          "also give a table of predictions, with each row's fold, label and event, and the "
-          "out-of-fold prediction of each family's winner"};
+          "also give a table with each row's fold, label and event, and the out-of-fold prediction of the "
+          "best model of each kind"};
 }
 
 TuneOptions tune_wanted(const Context& context, const Arguments& arguments) {

@@ -10,16 +10,18 @@ OptionGroup input_options() {
   OptionGroup group{
       "Input",
       {{"where", "CONDITION",
-        "take only the rows in which this holds, as in 'tool != 3 & material == \"steel\"'"},
+        "use only the rows that meet this condition, as in 'tool != 3 & material == \"steel\"'"},
        {"per-group", "WORD",
-        "then take just the first or the last row of each tool. History terms still see all rows"}}};
+        "use only the first or the last row of each tool, after --where. History terms are still computed "
+        "from all rows"}}};
   std::ranges::move(file_options().options, std::back_inserter(group.options));
   return group;
 }
 
 Option remaining_option() {
   return {"remaining", "FILE|COLUMN|X",
-          "for a remaining() label: the life left after each tool's last row. 0 says that all failed there"};
+          "for a remaining() label: the life that each tool had left after its last row. 0 means that all "
+          "failed at their last row"};
 }
 
 DataSource data_source(const Arguments& arguments) {

@@ -103,7 +103,8 @@ ParameterValues parameters_wanted(const Context& context, const Arguments& argum
     if (!text) continue;
     if (overrides(arguments, "model", option.name) && !is_used(named, option.name)) {
       tell(context,
-           fmt::format("The configuration's {} is skipped, as no chosen model has it.", option.name));
+           fmt::format("The configuration's {} is ignored, as none of the chosen models has that parameter.",
+                       option.name));
     } else {
       parameters[option.name] = *text;
     }

@@ -91,7 +91,7 @@ void add_option(Arguments& arguments, const std::vector<Option>& options, const 
   const std::string& value = *given;
   const Option* rival = rival_of(option, options, arguments);
   if (rival != nullptr && rival != &option) {
-    throw input_error("{} and {} both decide {}. Give one of them.", spell_option(rival->name),
+    throw input_error("{} and {} both set {}. Give only one of them.", spell_option(rival->name),
                       spell_option(option.name), option.decides);
   }
   if (rival != nullptr && !option.repeats && arguments.text(option.name) != value) {

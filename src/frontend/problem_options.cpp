@@ -8,34 +8,39 @@ OptionGroup problem_options() {
   return {
       "Columns",
       {{"formula", "F",
-        "LABEL ~ FEATURES, as in R. A dot stands for all columns but the label's and those named below"},
+        "what to predict and from which columns: LABEL ~ FEATURES, as in R. A dot stands for all columns "
+        "except the label and those named in the options below"},
        {"group", "A[,B]",
-        "the columns that identify one tool's run, or none for one series [machine,tool, where present]",
+        "the columns that identify a tool, or none if all rows are one series [machine,tool, where present]",
         true},
-       {"order", "COLUMN", "a row's time. Write + COLUMN in the formula to learn from it too"},
-       {"event", "COLUMN", "1 where the failure was seen, 0 where the tool came off still working"},
-       {"entry-age", "COLUMN", "for aft: the age at which a tool was first watched, if not from new"},
+       {"order", "COLUMN",
+        "the column with each row's time or cut number. To use it as a feature too, write + COLUMN in the "
+        "formula"},
+       {"event", "COLUMN",
+        "a column that is 1 if the tool failed, and 0 if it was removed while still working (censored)"},
+       {"entry-age", "COLUMN", "for aft: the tool's age when its observation began, if it was not new then"},
        {"failed-after", "COLUMN",
-        "for aft: the last inspection at which a tool still worked. The label is the one at which it was "
-        "found failed"},
+        "for aft: the tool's age at the last inspection that it passed. The label is its age at the "
+        "inspection that found it failed"},
        remaining_option(),
        {"resample", "STEP",
-        "history terms see a row at each such step of --order, which holds the latest values"},
+        "compute history terms at regular steps of --order, each with the latest values, instead of at every "
+        "row"},
        {"conditions", "A[,B]",
-        "the columns that set the operating point, such as speed or material. History terms see each "
-        "signal adjusted for them",
+        "the columns that set the operating point, such as speed or material. Signals are adjusted for them "
+        "before history terms are computed",
         true},
-       {"weight", "COLUMN", "how much each row counts, in training and in scores"},
+       {"weight", "COLUMN", "a column with each row's weight, in training and in scores"},
        {"label-bounds", "LOW,HIGH",
-        "what the label can be, or none. Predictions are kept inside, and one side may be left empty [0 "
-        "if no label is negative, and any cap]"},
+        "the range that predictions are clipped to, or none. One side may be left empty [0 as the lower "
+        "bound if no label is negative, and the label's cap as the upper]"},
        {"task", "WORD",
         "regression, classification, forecast or anomaly [classification if the label is text, a category, a "
         "comparison or only 0 and 1, or if a model or parameter calls for it]"},
        {"horizon", "STEPS",
-        "how far to forecast the signals on the formula's left side, as in a + b ~ . [1]"},
+        "how many rows ahead to forecast the signals on the formula's left side, as in a + b ~ . [1]"},
        {"positive", "CLASS",
-        "which of two classes is to be detected [the larger number, yes, or the rarer text]"}}};
+        "which of two classes is to be detected [the larger number, yes, or the rarer class]"}}};
 }
 
 ProblemOptions problem_wanted(const Arguments& arguments) {

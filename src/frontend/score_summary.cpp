@@ -131,8 +131,9 @@ std::string further_validation(const Study& study) {
   const std::string& metric = study.ranked_by->name;
   std::string text = confidence_text(ranked_families(study).front()->best().cv, "its cv ");
   if (study.nested.cv.rows > 0)
-    text += fmt::format("With the whole search repeated without each fold, the nested {} is {}.\n", metric,
-                        score_text(metric, study.nested.cv[metric]));
+    text += fmt::format(
+        "Nested cross-validation, which repeats the whole search without each fold, gives {} {}.\n", metric,
+        score_text(metric, study.nested.cv[metric]));
   if (!study.learning_curve.empty()) {
     Rows rows{{"training tools", "cv " + metric}};
     for (const auto& [tools, result] : study.learning_curve)
@@ -170,8 +171,10 @@ std::string censoring_remark(const Metrics& metrics) {
   }
   if (!is_missing(metrics["coverage"])) names.emplace_back("coverage");
   if (names.empty()) return "The scores are of failed tools only.\n";
-  return fmt::format("Censored rows count in {}. Other scores are of failed tools only.\n",
-                     list_names(names));
+  return fmt::format(
+      "Tools that had not yet failed (censored rows) are included in {}. The other scores are of failed "
+      "tools only.\n",
+      list_names(names));
 }
 
 std::string tools_summary(std::vector<ToolErrors> tools) {
@@ -224,10 +227,13 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
   text += text_table(rows, 'l' + std::string(rows[0].size() - 2, 'r') + 'l');
   if (censored) text += '\n' + censoring_remark(best);
   text += study.is_blend_preferred
-              ? "\nBest: blend. With so few tools it is preferred, since no other model is clearly better."
+              ? "\nBest: blend. With so few tools it is preferred, since no other model is better by more "
+                "than chance could explain."
               : fmt::format("\nBest: {}, by cv {}.", study.best.family->name, metric.name);
   if (censored && !counts_censored_rows(metric))
-    text += " Warning: that score leaves out the censored rows, so it favours short lives.";
+    text +=
+        " Warning: that score leaves out tools that had not yet failed, so it favours models that predict "
+        "short lives.";
   if (best.loss(metric) >= std::min(study.baseline.cv.loss(metric), study.last_period.cv.loss(metric)))
     text += " It is no better than the baseline.";
   text += is_forecast   ? " Its errors in each signal's own unit:\n\n" + signal_table(best.forecasts, problem)

@@ -15,7 +15,9 @@ namespace {
 Parameter most_tools() {
   return {.name = "max-tools",
           .default_value = static_cast<std::int64_t>(stream::ScoringOptions().most_tools),
-          .help = "tools held for each partition; past it, the one silent longest loses its windows",
+          .help =
+              "the most tools to remember for each partition. Beyond that, the tool that has been silent "
+              "longest is forgotten",
           .minimum = 1};
 }
 
@@ -61,14 +63,16 @@ void take_roles(const Arguments& arguments, Problem& problem) {
 }  // namespace
 
 OptionGroup alert_options() {
-  return {"Alerts",
-          {{"alert-below", "X",
-            "one alert for each tool whose value falls below this, as its life does. With --limit, the "
-            "steps that are left"},
-           {"alert-above", "X", "one alert for each tool whose value rises above this, as its wear does"},
-           {"alert-on", "WORD",
-            "that value: interval for its cautious end, or any column of the predictions [prediction, or "
-            "with two classes the second's probability]"}}};
+  return {
+      "Alerts",
+      {{"alert-below", "X",
+        "raise an alert, once per tool, when the prediction falls below this, as remaining life does. With "
+        "--limit, it is a number of steps"},
+       {"alert-above", "X",
+        "raise an alert, once per tool, when the prediction rises above this, as wear does"},
+       {"alert-on", "WORD",
+        "the value that alerts are based on: any column of the predictions, or interval for the cautious end "
+        "of the prediction interval [prediction, or with two classes the probability of the positive one]"}}};
 }
 
 Option most_tools_option() { return option_of(most_tools()); }

@@ -8,14 +8,14 @@ namespace wearcast::frontend {
 OptionGroup role_options() {
   return {"Columns",
           {{"group", "A[,B]",
-            "the columns that identify one tool's run, or none for one series [the model's]", true},
+            "the columns that identify a tool, or none if all rows are one series [the model's]", true},
            {"order", "COLUMN", "a row's time [the model's]"},
            {"event", "COLUMN",
-            "1 where a failure was seen, and else 0, or none if no tool in the data has been replaced [the "
-            "model's]"},
+            "a column that is 1 at a failure and otherwise 0, or none if no tool in the data has been "
+            "replaced [the model's]"},
            {"resample", "STEP",
-            "history terms see a row at each such step of the order or, with none, every row whatever its "
-            "rate [the model's]"}}};
+            "compute history terms at regular steps of the order column or, with none, at every row whatever "
+            "the sampling rate [the model's]"}}};
 }
 
 ScoringRoles roles_wanted(const Arguments& arguments) {
@@ -30,19 +30,19 @@ ScoringRoles roles_wanted(const Arguments& arguments) {
 
 Option unusual_inputs_option() {
   return {"allow-unusual-inputs", "",
-          "score the rows even if a column that the model uses is wholly empty, or wholly far from its "
-          "training range"};
+          "score the rows even if a column that the model uses is completely empty, or all its values are "
+          "far outside the training range"};
 }
 
 Option measured_option() {
   return {"measured", "COLUMN",
-          "has the label where an operator measured it, and gaps elsewhere. Each value corrects that tool's "
-          "later predictions"};
+          "a column with an operator's measurements of the label, empty in the other rows. Each one corrects "
+          "that tool's later predictions"};
 }
 
 Option measure_every_option() {
   return {"measure-every", "N",
-          "score as if every Nth labelled row of a tool were measured, to correct its later predictions"};
+          "simulate a measurement in every Nth labelled row of a tool, which corrects its later predictions"};
 }
 
 std::optional<std::int64_t> measure_every_wanted(const Arguments& arguments) {
@@ -54,19 +54,22 @@ OptionGroup extra_options() {
   return {
       "Further columns",
       {{"interval", "LEVEL",
-        "checks that the model has an interval of this level. Any that it has is written as lower and upper"},
-       {"quantiles", "P,Q", "for AFT: the lives by which these shares of such tools have failed", true},
+        "stop unless the model has a prediction interval of this level. A model's interval is always "
+        "written, as lower and upper"},
+       {"quantiles", "P,Q", "for aft: the ages by which these shares of such tools will have failed", true},
        {"age", "COLUMN",
-        "for AFT of whole lives: predicts the median and mean life that is left at this age"},
+        "for an aft model of total life: predict the median and mean life that is left at the age in this "
+        "column"},
        {"confidence", "LEVEL",
-        "for AFT: confidence intervals of the fitted median life and of any quantiles"},
+        "for aft: confidence intervals of the fitted median life and of any quantiles"},
        measured_option(),
        {"limit", "TEST",
-        "for a forecast: the steps until a signal crosses a limit, as in 'temperature > 80'. In stream, that "
-        "raises an alert",
+        "for a forecast: the number of steps until a signal crosses a limit, as in 'temperature > 80'. In "
+        "stream, this raises an alert",
         true},
-       {"features", "", "each feature as the learner sees it, named feature_TERM"},
-       {"history-terms", "", "each history term under its own name, as a model in ONNX takes them"}}};
+       {"features", "", "the value of each feature after preprocessing, named feature_TERM"},
+       {"history-terms", "",
+        "the value of each history term, under the name that an ONNX export gives its input"}}};
 }
 
 PredictOptions prediction_wanted(const Arguments& arguments) {
@@ -90,7 +93,8 @@ OptionGroup threshold_options() {
     if (parameter.name.starts_with("threshold"))
       group.options.emplace_back(option_of(parameter, "the model's")).decides = "the predicted class";
   }
-  group.options.push_back({"monotone-filter", "WORD", "off lets a tool's predictions fall [the model's]"});
+  group.options.push_back({"monotone-filter", "WORD",
+                           "with off, a tool's predictions may fall from one row to the next [the model's]"});
   return group;
 }
 
@@ -116,8 +120,8 @@ std::vector<OptionGroup> evaluate_options() {
                         measured_option(),
                         measure_every_option(),
                         {"label", "COLUMN",
-                         "for a detector: the column or comparison that marks faulty rows [one named "
-                         "anomaly, label or fault, or the one that the formula takes away]"}});
+                         "for a detector: the column or comparison that marks faulty rows [a column named "
+                         "anomaly, label or fault, or the one that the formula removes]"}});
   return {roles, input_options(), threshold_options()};
 }
 
@@ -138,8 +142,8 @@ std::vector<OptionGroup> explain_options() {
           input_options(),
           {"Explanation",
            {{"output", "COLUMN",
-             "for classes or a forecast: the column of predict to explain, such as "
-             "probability_worn [the first, or each row's likeliest of several classes]"},
+             "for classes or a forecast: the column of predict to explain, such as probability_worn [the "
+             "first, or with more than two classes each row's most likely one]"},
             option_of(declared_option("samples"))}}};
 }
 

@@ -33,20 +33,20 @@ std::vector<std::string> remarks_on(std::span<const Source> sources) {
     std::erase(units, "");
     return units.empty() || source.dialect.units_line < source.dialect.header_line
                ? ""
-               : fmt::format("{}, line {}: took it as a row of units ({}).", source.path,
+               : fmt::format("{}, line {}: read as a row of units ({}).", source.path,
                              source.dialect.units_line, printable(list_names(units)));
   });
   add([](const Source& source) {
     if (source.index.open_line == 0) return std::string();
     return fmt::format(
-        "Warning: {}, line {}: the last line has no line break. If its writer was stopped, the last value "
-        "may be cut short.",
+        "Warning: {}, line {}: the last line has no line break. If the file was still being written, its "
+        "last value may be incomplete.",
         source.path, source.index.open_line);
   });
   add([](const Source& source) {
     return source.index.has_line_breaks ? fmt::format(
                                               "{}: quotes join several lines into one row. If that is not "
-                                              "meant, look for a lone quote.",
+                                              "intended, look for a quote that is not closed.",
                                               source.path)
                                         : "";
   });

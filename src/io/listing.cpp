@@ -87,7 +87,8 @@ void check_file(const std::string& path) {
   const fs::file_status status = fs::status(path, failure);
   if (failure) throw input_error("Cannot read {}: {}.", path, failure.message());
   if (!is_regular_file(status)) {
-    throw input_error("{} is a pipe or a device, which ranks cannot share. Save the data to a file.", path);
+    throw input_error("{} is a pipe or a device, which cannot be read in parts. Save the data to a file.",
+                      path);
   }
   if (!is_valid_text(path)) throw input_error("The file name {} is not UTF-8. Rename it.", in_quotes(path));
 }

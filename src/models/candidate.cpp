@@ -44,18 +44,18 @@ void check_task(const Candidate& candidate, Task task) {
 }  // namespace
 
 void LabelSettings::bind(const ParameterBinder& bind) {
-  bind(interval, {.name = "interval",
-                  .help = "adds lower and upper to predictions, to hold this share of unseen tools' rows. It "
-                          "takes five more fits. 0 is off",
-                  .maximum = 0.999,
-                  .needs = {{"task", {"regression", "forecast"}}}});
-  bind(censored,
-       {.name = "censored",
-        .help = "how a model learns from censored rows. With correct, which auto stands for, AFT "
-                "takes them as lower bounds and other models estimate their labels. For comparison, "
-                "drop leaves them out, and failed takes them as failures",
-        .choices = {"auto", "correct", "drop", "failed"},
-        .needs = {{"event"}}});
+  bind(interval,
+       {.name = "interval",
+        .help = "the level of the prediction interval, such as 0.9: the share of unseen tools' rows that "
+                "should lie between the columns lower and upper. It takes five more fits. 0 is off",
+        .maximum = 0.999,
+        .needs = {{"task", {"regression", "forecast"}}}});
+  bind(censored, {.name = "censored",
+                  .help = "how to learn from tools that had not yet failed. With correct or auto, aft uses "
+                          "their ages as lower bounds and other models estimate their labels. drop leaves "
+                          "them out and failed counts them as failures, which both give biased lives",
+                  .choices = {"auto", "correct", "drop", "failed"},
+                  .needs = {{"event"}}});
   const std::vector<Condition> in_regression{{"task", {"regression"}}};
   const std::vector<Condition> with_labels{{"task", {"regression", "classification"}}};
   bind(monotone_filter, {.name = "monotone-filter",
@@ -70,11 +70,11 @@ void LabelSettings::bind(const ParameterBinder& bind) {
                       .needs = with_labels,
                       .is_after_version_1 = true});
   bind(failure_cost, {.name = "failure-cost",
-                      .help = "the whole cost of a tool that fails in service, with its change",
+                      .help = "the total cost of a failure in service, including the change of the tool",
                       .needs = with_labels,
                       .is_after_version_1 = true});
   bind(wear_limit, {.name = "wear-limit",
-                    .help = "for those costs with a label of wear: the wear at which a tool counts as failed",
+                    .help = "with those costs and a label of wear: the wear at which a tool counts as failed",
                     .needs = {{"failure-cost"}},
                     .is_after_version_1 = true});
 }

@@ -65,7 +65,7 @@ double peak_memory_bytes() {
 void MemoryLimit::require(double bytes, std::string_view purpose) const {
   if (bytes <= bytes_per_rank) return;
   throw run_error(
-      "{} needs about {:.0f} MB a rank, and {} has {:.0f} MB for each. Ask for more memory, as with "
+      "{} needs about {:.0f} MB per rank, and {} has {:.0f} MB per rank. Ask for more memory, as with "
       "--mem-per-cpu, or for more nodes.",
       purpose, bytes / 1e6, source, bytes_per_rank / 1e6);
 }

@@ -18,7 +18,7 @@ void check_lives(const Communicator& comm, const Dataset& data) {
   const std::optional<LabelLives>& lives = data.labels.lives;
   if (lives && moments(comm, lives->values, data.labels.present).minimum >= 0) return;
   throw input_error(
-      "Some rows are censored, and their labels cannot be estimated, since {} is not a life. Leave out "
+      "Some rows are censored, and their labels cannot be estimated, since {} is not a lifetime. Leave out "
       "[[event]], or add [[censored drop]] to learn from the failed rows alone.",
       data.problem.terms.label.title());
 }

@@ -53,11 +53,10 @@ RowMask latest_rows(const Communicator& comm, std::span<const double> order, con
 
 HeldOut hold_out_last_rows(const Communicator& comm, const Dataset& data, const RowMask& training,
                            double fraction) {
-  HeldOut held_out{
-      .rows = RowMask(training.size()),
-      .warning = Warning{WarningKind::early_stopping_by_rows,
-                         "Early stopping held out the last rows, as there are no two tools. It may stop too "
-                         "late for unseen tools."}};
+  HeldOut held_out{.rows = RowMask(training.size()),
+                   .warning = Warning{WarningKind::early_stopping_by_rows,
+                                      "Early stopping held out the last rows, as there are fewer than two "
+                                      "tools. It may stop too late for unseen tools."}};
   if (data.problem.task == Task::forecast && !data.problem.roles.order.empty()) {
     const OptionalColumn order = order_of(comm, data.table, data.problem.roles);
     held_out.rows = latest_rows(comm, order.value_or(std::span<const double>()), training, fraction);

@@ -137,11 +137,11 @@ void check_inputs(const Communicator& comm, const Pipeline& pipeline, const Prob
       break;
     }
   }
-  const std::string advice = message("To score the rows all the same, add [[allow-unusual-inputs]].");
+  const std::string advice = message("To score the rows anyway, add [[allow-unusual-inputs]].");
   if (!empty.empty())
     throw input_error("The model uses {}, but every cell there is empty. {}", list_names(empty, 5), advice);
   if (!far_off.empty()) {
-    throw input_error("All values are far from those of training in {}. Check the units. {}",
+    throw input_error("All values are far outside the training range in {}. Check the units. {}",
                       list_names(far_off, 3), advice);
   }
 }

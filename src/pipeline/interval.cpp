@@ -45,16 +45,14 @@ std::pair<double, double> Interval::around(double prediction, RowStage stage) co
 std::string Interval::caveat() const {
   if (tools == 0) {
     return message(
-        "Warning: the interval was calibrated on blocks of rows, so if a tool has several, it may not "
-        "hold on unseen tools. For "
-        "that, name the tools' "
-        "column with [[group]].");
+        "Warning: the interval was calibrated on blocks of rows rather than on whole tools, so it may be too "
+        "narrow for unseen tools. Name the tools' column with [[group]].");
   }
   const auto needed = static_cast<std::int64_t>(std::ceil(level / (1 - level) - 1e-9));
   if (tools >= needed) return {};
   return fmt::format(
-      "Warning: too few tools for a {:g}% interval: it takes {}, and {} can vouch for {:.0f}%. The interval "
-      "spans all their errors.",
+      "Warning: too few tools for a {:g}% interval: that needs {}, and {} can only guarantee {:.0f}%. The "
+      "interval is made wide enough to cover all their validation errors.",
       100 * level, needed, counted(tools, "tool"),
       std::floor(100.0 * static_cast<double>(tools) / static_cast<double>(tools + 1)));
 }

@@ -54,7 +54,7 @@ void fit_features_of(const Communicator& comm, const Dataset& data, const RowMas
   if (!noise.empty())
     pipeline.warnings.push_back(
         {WarningKind::rounding_noise,
-         fmt::format("Left out as constant but for rounding errors: {}.", list_names(noise)),
+         fmt::format("Left out because they are constant apart from rounding errors: {}.", list_names(noise)),
          list_names(noise)});
   const auto settings = pipeline.candidate.settings<FeatureSettings>();
   if (settings.screening > 0)
@@ -87,10 +87,9 @@ Warnings describe_training_rows(const Communicator& comm, const Dataset& data, c
   if (std::isfinite(pipeline.bounds.most) && !problem.label_bounds && !label.is_call("pmin") &&
       !label.is_call("pmax")) {
     warnings.push_back(
-        {WarningKind::label_cap,
-         message("So many labels are exactly {:g} that this is taken for a cap, which no prediction "
-                 "exceeds. If it is none, add [[label-bounds none]].",
-                 pipeline.bounds.most)});
+        {WarningKind::label_cap, message("Many labels are exactly {:g}, so this is treated as a cap that no "
+                                         "prediction exceeds. If it is not a cap, add [[label-bounds none]].",
+                                         pipeline.bounds.most)});
   }
   pipeline.supported_age = find_supported_age(comm, data.table, problem, data.labels, rows);
   if (pipeline.supported_age) warnings.push_back(pipeline.supported_age->warning());
@@ -113,7 +112,8 @@ std::unique_ptr<Model> fit_on_windows(const Communicator& comm, const Dataset& d
     const std::size_t longest = windowed.longest_forecast(comm, windowed.examples().rows);
     if (options.summarize && longest < data.problem.horizon) {
       throw input_error(
-          "No training row is followed by more than {}, so later ones cannot be learnt. Lower [[horizon]].",
+          "No training row is followed by more than {}, so steps further ahead cannot be learnt. Lower "
+          "[[horizon]].",
           counted(static_cast<std::int64_t>(longest), "step"));
     }
   }

@@ -10,9 +10,8 @@ namespace wearcast {
 
 std::string ReplacementPlan::advice() const {
   return fmt::format(
-      "Change a tool when its prediction is first {} {}. On {} that did not choose this threshold, that "
-      "costs {:.1f}% {} "
-      "than changing each at the best fixed age, which is {}.",
+      "Change a tool when its prediction is first {} {}. On {} that were not used to choose this threshold, "
+      "that costs {:.1f}% {} than changing each at the best fixed age, which is {}.",
       alerts_below ? "below" : "above", threshold, counted(lives, "tool"), 100 * std::abs(saving()),
       saving() >= 0 ? "less" : "more", fixed_age);
 }

@@ -8,10 +8,10 @@ namespace wearcast {
 
 Warning SupportedAge::warning() const {
   return {WarningKind::supported_age,
-          fmt::format("The data supports predictions up to an age of {:g}{}, as no tool was followed for "
-                      "longer. A predicted "
-                      "failure after that is an extrapolation, and gets the flag beyond_supported_age.",
-                      age, column.empty() ? "" : fmt::format(" in \"{}\"", column))};
+          fmt::format(
+              "The data supports predictions up to an age of {:g}{}, as no tool was observed for longer. A "
+              "predicted failure after that is an extrapolation, and gets the flag beyond_supported_age.",
+              age, column.empty() ? "" : fmt::format(" in \"{}\"", column))};
 }
 
 std::optional<SupportedAge> find_supported_age(const Communicator& comm, const Table& table,

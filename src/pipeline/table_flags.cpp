@@ -198,7 +198,7 @@ std::string Counts::warning(Task task) const {
   for (const auto& [flag, count] : by_flag)
     texts.push_back(fmt::format("{} ({})", flag, counted(count, "row")));
   if (task == Task::anomaly)
-    return fmt::format("Apart from any alarms, flagged the readings of {}: {}.", counted(rows, "row"),
+    return fmt::format("Besides any alarms, the readings of {} were flagged: {}.", counted(rows, "row"),
                        list_names(texts, 6));
   return fmt::format("Warning: flagged {}, whose predictions may be wrong: {}.", counted(rows, "row"),
                      list_names(texts, 6));

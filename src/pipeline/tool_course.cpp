@@ -165,9 +165,8 @@ Buffer<double> ToolFollower::apply(Buffer<double>& predictions, OptionalColumn m
   }
   if (5 * moved_far > rows) {
     warn({WarningKind::data_preparation,
-          message("The monotone filter moved {} of {} by over a tenth of the label's range. If each tool's "
-                  "rows are "
-                  "not its history from oldest to newest, add [[monotone-filter off]].",
+          message("The monotone filter changed {} of {} by over a tenth of the label's range. Check that "
+                  "each tool's rows are in order from oldest to newest, or add [[monotone-filter off]].",
                   moved_far, counted(rows, "prediction"))});
   }
   if (measured) return scan(rules_, predictions, measured);

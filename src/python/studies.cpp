@@ -80,7 +80,7 @@ py::tuple tune_models(const py::object& request, bool with_report) {
   const Call call(request);
   const ProblemOptions problem = problem_to_fit(call.arguments);
   if (problem.known_task() == Task::anomaly)
-    throw input_error("Healthy rows give no score to rank detectors by. Use train.");
+    throw input_error("Detectors cannot be ranked on healthy data alone. Use train.");
   Texts texts;
   const py::list predictions = call.run_for_table([&](const Context& context, DataSource source) {
     const Communicator& comm = context.comm;

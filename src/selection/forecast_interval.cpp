@@ -34,8 +34,10 @@ void fit_side(std::span<const double> errors, const Problem& problem, double sig
     }
     const double reach = own.empty() ? kMissing : upper_quantile(std::move(own), tail);
     if (!std::isfinite(reach)) {
-      throw input_error("[[interval]] has no held-out error of {} at step {} to go by. Lower [[horizon]].",
-                        problem.signals()[output / problem.horizon], output % problem.horizon + 1);
+      throw input_error(
+          "[[interval]] cannot be calibrated, as there is no validation error of {} at step {}. Lower "
+          "[[horizon]].",
+          problem.signals()[output / problem.horizon], output % problem.horizon + 1);
     }
     reaches.push_back(std::max(0.0, reach));
   }

@@ -45,8 +45,8 @@ std::vector<Outcome> outcomes_of(const Communicator& comm, const Dataset& data,
   if (std::ranges::all_of(outcomes, &Outcome::is_censored) ||
       !std::ranges::all_of(outcomes, [](const Outcome& outcome) { return std::isfinite(outcome.error()); }))
     throw input_error(
-        "[[interval]] has no errors to go by: the labels are all censored, or held-out predictions "
-        "overflow.");
+        "[[interval]] cannot be calibrated, as there are no validation errors: the labels are all censored, "
+        "or held-out predictions overflow.");
   std::ranges::stable_sort(outcomes, {}, &Outcome::prediction);
   return outcomes;
 }

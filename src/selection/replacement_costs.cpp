@@ -29,7 +29,7 @@ std::vector<double> thresholds_to_try(const Communicator& comm, const Service& s
   std::erase(lowest, kNever);
   std::ranges::sort(lowest);
   std::ranges::sort(highest);
-  if (lowest.empty()) throw input_error("[[failure-cost]] has no held-out predictions to go by.");
+  if (lowest.empty()) throw input_error("[[failure-cost]] needs held-out predictions, and there are none.");
   const double top = std::max(highest[highest.size() / 2], lowest.back());
   const double beyond_lowest = lowest.back() + (top - lowest.back()) / 10;
   std::vector<double> thresholds;

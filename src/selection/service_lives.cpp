@@ -81,8 +81,9 @@ AllLives from_wear(const Communicator& comm, const Dataset& data, OptionalColumn
   series.scan(state, falls);
   if (moments(comm, series.put_back(std::move(falls)), data.labels.present).maximum > limit / 2) {
     throw input_error(
-        "[[wear-limit]]: the label falls by over half of it within a tool, so it is no wear, or the tool was "
-        "changed. Give each tool its own name in [[group]], or add resets(COLUMN) of the wear to that.");
+        "[[wear-limit]]: within one tool, the label falls by over half of the limit. So it is not wear, or "
+        "the tool was changed. Give each tool its own name in [[group]], or add resets(COLUMN) with the "
+        "wear's column to that option.");
   }
   leave_out_unlabelled(data.labels, service.rows);
   const std::vector<double> worn = least_by_tool(

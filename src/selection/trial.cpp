@@ -61,8 +61,8 @@ std::optional<Warning> unseen_conditions_warning(const FitContext& context, cons
       count_rows(context.comm, both(adjustment.unseen_rows(context.data.table), scored));
   if (unseen == 0) return std::nullopt;
   return Warning{WarningKind::flagged_rows,
-                 fmt::format("The conditions are missing, or unlike any in training, in {} of {}. History "
-                             "terms take the adjusted signals there as gaps.",
+                 fmt::format("The conditions are missing, or unlike any in training, in {} of {}. The "
+                             "history terms treat the signals of those rows as missing.",
                              unseen, counted(count_rows(context.comm, scored), "held-out row"))};
 }
 

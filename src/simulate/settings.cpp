@@ -6,18 +6,19 @@ void FleetSettings::bind(const ParameterBinder& bind) {
   // A rank holds one machine's rows at a time, at 120 bytes each.
   bind(rows, {.name = "rows", .help = "rows per machine, one every 0.1 s", .minimum = 2, .maximum = 1e8});
   bind(machines, {.name = "machines",
-                  .help = "machines, a file for each; those after the fifth are variations of the first five",
+                  .help = "the number of machines, with a file for each. Those after the fifth are "
+                          "variations of the first five",
                   .minimum = 1,
                   .maximum = 100'000});
   bind(tools, {.name = "tools", .help = "tools per machine", .minimum = 1, .maximum = 1'000'000});
   bind(retire_fraction, {.name = "retire-fraction",
-                         .help = "the expected share of tools that come off before they are worn out",
+                         .help = "the expected share of tools that are removed before they are worn out",
                          .maximum = 1});
   bind(noise, {.name = "noise", .help = "multiplies the sensors' noise; 0 for none", .maximum = 100});
   bind(report_every,
        {.name = "report-every",
-        .help = "write a log in which each sensor reports after so many seconds, and also whenever it has "
-                "moved by its threshold. 0 is a table of all readings",
+        .help = "write a log in which each sensor reports at this interval in seconds, and also whenever its "
+                "value has changed by its threshold. With 0, write a table of all readings",
         .maximum = 1e6});
   bind(report_delta, {.name = "report-delta",
                       .help = "each sensor's threshold in that log, as a multiple of its usual noise",

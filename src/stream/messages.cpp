@@ -105,7 +105,7 @@ void MessageWriter::add_threshold_rules(std::span<const Column> results, const P
               fmt::format(R"("alert":"{}","threshold":{},"alert_on":)", kind, *threshold),
               alert_column(results, problem, alerts.on, below), *threshold, below};
     if (results[rule.column].name.starts_with("probability_") && (*threshold <= 0 || *threshold >= 1))
-      throw input_error("{} goes by {}, so it must be between 0 and 1.",
+      throw input_error("{} is compared with {}, so it must be between 0 and 1.",
                         spell_option(fmt::format("alert-{}", kind), fmt::format("{}", *threshold)),
                         results[rule.column].name);
     append_string(rule.members, results[rule.column].name);

@@ -33,7 +33,7 @@ ScoringOptions with_saved_threshold(ScoringOptions options, const Pipeline& pipe
   }
   const ReplacementPlan& plan = *pipeline.replacement;
   (plan.alerts_below ? alerts.below : alerts.above) = plan.threshold;
-  monitor.log(fmt::format("Alerts go by the model's threshold: a prediction {} {}.",
+  monitor.log(fmt::format("Alerts use the threshold that is saved with the model: a prediction {} {}.",
                           plan.alerts_below ? "below" : "above", plan.threshold));
   return options;
 }
@@ -80,8 +80,8 @@ Scorer::Scorer(const Pipeline& pipeline, const ScoringOptions& options, MessageH
          "The model has no ranges of its inputs, so broken sensors are not flagged. Train it again."});
   if (!history_.empty() && !problem_.latest_start && !has_no_label(problem_.task))
     monitor_.warn({WarningKind::partial_history,
-                   "The model has no order column that is a tool's age, so a tool that is first seen in "
-                   "mid-life cannot be told, and partial_history is null."});
+                   "The model has no order column that is a tool's age. So a tool whose records start in "
+                   "mid-life cannot be detected, and partial_history is null."});
   if (options.history != nullptr) prime(*options.history);
 }
 

@@ -118,8 +118,8 @@ void Scorer::start_windows(ToolState& tool, const Record& record) {
   }
   if (tool.name == kAllRows && schema_.needs_tool() && !problem_.roles.one_series)
     monitor_.warn({WarningKind::partial_history,
-                   message("Records that name no tool count as one tool's, with one history and one alert. "
-                           "To tell tools apart, add [[group]].")});
+                   message("Records that name no tool are all treated as coming from one tool, with one "
+                           "history and one alert. To tell tools apart, add [[group]].")});
   for (auto& [partition, state] : partitions_) {
     const ToolState* twin = state.tools.find(tool.name);
     if (twin == nullptr || twin == &tool) continue;

@@ -27,23 +27,27 @@ struct BenchSettings {
 
   void bind(const ParameterBinder& bind) {
     bind(scaling, {.name = "scaling",
-                   .help = "what stays fixed: all ranks' rows (strong) or each rank's (weak)",
+                   .help = "what stays fixed as ranks are added: the total number of rows (strong), or the "
+                           "rows per rank (weak)",
                    .choices = {"strong", "weak", "both"}});
-    bind(rows, {.name = "rows",
-                .help = "rows in all, for strong scaling. tune gets an eighth, and networks 1/32",
-                .minimum = 1000,
-                .maximum = 1e11});
-    bind(rows_per_rank, {.name = "rows-per-rank",
-                         .help = "for weak scaling. tune gets an eighth, and networks 1/32",
-                         .minimum = 1000,
-                         .maximum = 1e9});
+    bind(rows,
+         {.name = "rows",
+          .help =
+              "the total number of rows, for strong scaling. tune uses an eighth of them, and networks 1/32",
+          .minimum = 1000,
+          .maximum = 1e11});
+    bind(rows_per_rank,
+         {.name = "rows-per-rank",
+          .help = "the rows per rank, for weak scaling. tune uses an eighth of them, and networks 1/32",
+          .minimum = 1000,
+          .maximum = 1e9});
     bind(trees,
          {.name = "num-trees",
           .help = "boosting rounds. The forest has half as many trees, and networks' epochs grow with it",
           .minimum = 1,
           .maximum = 100000});
     bind(repeats, {.name = "repeats",
-                   .help = "times that each is run. The median counts",
+                   .help = "how often each measurement is repeated. The median is reported",
                    .minimum = 1,
                    .maximum = 1000});
   }

@@ -43,19 +43,18 @@ void inspect(const Communicator& world, const Arguments& arguments) {
 }  // namespace
 
 Command inspect_command() {
-  return {
-      .name = "inspect",
-      .summary =
-          "Show a model's parameters, and its coefficients with their tests, or its importances and trees",
-      .usage = "MODEL [--json | --graphviz] [--tree N]",
-      .takes_model = true,
-      .groups = {{"Output",
-                  {{"json", "", "print JSON", false, "the format"},
-                   {"graphviz", "", "print just a tree, for Graphviz's dot", false, "the format"},
-                   {"tree", "N", "show this tree of an ensemble, counted from 1"}}}},
-      .examples = {"wearcast inspect study/model.json", "wearcast inspect study/models/aft.json --json",
-                   "wearcast inspect study/models/tree.json --graphviz | dot -Tsvg > tree.svg"},
-      .run = inspect};
+  return {.name = "inspect",
+          .summary = "Show a model's parameters, and its coefficients or its feature importances and trees",
+          .usage = "MODEL [--json | --graphviz] [--tree N]",
+          .takes_model = true,
+          .groups = {{"Output",
+                      {{"json", "", "print JSON", false, "the format"},
+                       {"graphviz", "", "print only a tree, in the format of Graphviz's dot", false,
+                        "the format"},
+                       {"tree", "N", "show this tree of an ensemble, counted from 1"}}}},
+          .examples = {"wearcast inspect study/model.json", "wearcast inspect study/models/aft.json --json",
+                       "wearcast inspect study/models/tree.json --graphviz | dot -Tsvg > tree.svg"},
+          .run = inspect};
 }
 
 }  // namespace wearcast::cli

@@ -46,7 +46,8 @@ void catch_stops() {
 
 OptionGroup kafka_options(const std::vector<Option>& more) {
   OptionGroup group{"Kafka",
-                    {{"brokers", "HOST:PORT,...", "the cluster. Without it, records pass through a pipe"},
+                    {{"brokers", "HOST:PORT,...",
+                      "the Kafka brokers. Without them, records pass through standard input and output"},
                      {"kafka-config", "FILE",
                       "librdkafka's properties, such as those of TLS and SASL, as lines of NAME=VALUE"},
                      option_of(connect_parameter())}};
@@ -81,7 +82,7 @@ std::string topic_named(const Arguments& arguments, const std::string& option, c
 void run_live(const Communicator& world,
               const std::function<void(const Communicator&, const stream::Monitor&)>& work) {
   catch_stops();
-  if (world.size() > 1) tell(world, "Rank 0 does this alone, and the other ranks wait.");
+  if (world.size() > 1) tell(world, "This command runs on one rank only, so the other ranks will wait.");
   const stream::Monitor monitor{
       .log = [&](const std::string& line) { tell(world, line); },
       .warn =

@@ -26,13 +26,14 @@ struct ReplaySettings {
   Format format = Format::json;
 
   void bind(const ParameterBinder& bind) {
-    bind(rate, {.name = "rate", .help = "records a second; 0 is as fast as they are taken"});
+    bind(rate, {.name = "rate", .help = "records per second. With 0, they are sent as fast as possible"});
     bind(format, {.name = "format", .help = "of the records", .choices = {"json", "csv"}});
   }
 };
 
 OptionGroup topic_options() {
-  return kafka_options({{"topic", "TOPIC", "where the records go, keyed by tool"}});
+  return kafka_options(
+      {{"topic", "TOPIC", "the Kafka topic for the records. Each record's key is its tool"}});
 }
 
 std::vector<ColumnRequest> columns_to_send(const DataFiles& files, const Roles& roles, bool with_reports) {
@@ -149,7 +150,9 @@ Command replay_command() {
         "the columns that identify a tool, and make a record's key [machine and tool, or else the file]",
         true},
        {"order", "COLUMN", "send the rows in this order, which interleaves the tools [the input's order]"},
-       {"reports", "", "with --pivot, also send each signal's new values on their own, for timing terms"}}};
+       {"reports", "",
+        "with --pivot, also send a column for each signal that has a value only when the signal reports. "
+        "Timing terms need these"}}};
   for (const Parameter& parameter : parameters_of<ReplaySettings>())
     records.options.push_back(option_of(parameter));
   return {.name = "replay",

@@ -21,13 +21,15 @@ namespace {
 Parameter report_every() {
   return {.name = "report-every",
           .default_value = stream::ScoringOptions().report_seconds,
-          .help = "seconds between lines of rate, lag, rejects and alerts; 0 is off"};
+          .help =
+              "seconds between status lines, which give the rate, lag, rejected records and alerts. 0 turns "
+              "them off"};
 }
 
 Parameter commit_every() {
   return {.name = "commit-every",
           .default_value = stream::GroupOptions().commit_seconds,
-          .help = "seconds between saves of the state and commits of its offsets"};
+          .help = "seconds between saves of the scorer's state and its position in the input topic"};
 }
 
 OptionGroup scorer_topic_options() {
@@ -36,10 +38,12 @@ OptionGroup scorer_topic_options() {
        {"predictions-topic", "TOPIC", "a prediction for each record [INPUT-predictions]"},
        {"alerts-topic", "TOPIC", "the alerts [INPUT-alerts]"},
        {"rejects-topic", "TOPIC", "records that were not scored, with the reason [INPUT-rejects]"},
-       {"state-topic", "TOPIC", "each partition's windows and alerts, with their offset [INPUT-state]"},
-       {"consumer-group", "NAME", "scorers of one group share the partitions [wearcast-PREDICTIONS]"},
+       {"state-topic", "TOPIC",
+        "the topic in which the scorer saves each tool's history and alerts, for a restart [INPUT-state]"},
+       {"consumer-group", "NAME",
+        "scorers with the same group name share the input's partitions [wearcast-PREDICTIONS]"},
        option_of(commit_every()),
-       {"stop-at-end", "", "exit once all records that are there have been scored"}});
+       {"stop-at-end", "", "exit after scoring the records that are already in the topic"}});
 }
 
 /// Filters are left out, since every record gets an answer.
@@ -72,15 +76,15 @@ stream::GroupOptions group_wanted(const Arguments& arguments) {
 void check_table_options(const Arguments& arguments) {
   if (arguments.text("failures")) {
     throw input_error(
-        "stream learns of failures from the records, and not from --failures. Mark each tool's last record "
-        "before one with 1 in a column \"{}\", as replay --failures does.",
+        "stream takes failures from the records, so it cannot use --failures. Add a column \"{}\" that is 1 "
+        "in the last record before each failure, as replay --failures does.",
         stream::kFailureMarks);
   }
   for (const char* option : {"path", "join", "pivot"}) {
     if (!arguments.text(option) || arguments.text("history")) continue;
     throw input_error(
-        "In stream, --{0} is for the files of --history alone. Each record must have the model's columns: "
-        "replay --{0} sends such records.",
+        "In stream, --{0} applies only to the files of --history. Each live record must already have the "
+        "model's columns, as the records of replay --{0} do.",
         option);
   }
 }

@@ -80,7 +80,8 @@ void check_new_table(const Communicator& world, const Arguments& arguments, cons
     for (const std::string& data : arguments.data) {
       if (!fs::equivalent(data, fs::absolute(out, ignored).parent_path(), ignored)) continue;
       throw input_error(
-          "{} would lie in the folder {}, whose rows would then count twice. Choose another --out.",
+          "{} would be written into the data folder {}, so a later run would read its rows twice. Choose "
+          "another --out.",
           out.string(), data);
     }
     if (fs::exists(out, ignored) && !arguments.is_on("force"))
@@ -115,8 +116,8 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
     if (names.empty() || arguments.is_on("force")) return;
     if (path_exists(path_ / "checkpoint" / "wearcast.ckpt")) {
       throw input_error(
-          "{} holds results, and a later run's checkpoint. To resume that and replace them, run its command "
-          "again with --force.",
+          "{} holds results, and also the checkpoint of a later, unfinished run. To resume that run and "
+          "replace the results, run its command again with --force.",
           path_.string());
     }
     throw input_error("{} already holds results ({}). Add --force to replace them, or choose another --out.",
@@ -127,7 +128,8 @@ OutputFolder::OutputFolder(Communicator world, const Arguments& arguments, std::
 void OutputFolder::lock_and_recover() {
   const FolderLock& lock = lock_.emplace(path_);
   if (!lock.is_held()) {
-    tell(world_, fmt::format("Warning: the file system of {} has no locks, so give no other job this folder.",
+    tell(world_, fmt::format("Warning: the file system of {} does not support locks. Make sure that no other "
+                             "job writes to this folder.",
                              path_.string()));
   }
   if (finish_publishing(path_))

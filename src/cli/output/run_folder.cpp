@@ -80,7 +80,8 @@ OptionGroup RunFolder::options() {
           {{"out", "DIR", "the folder for model.json, results.json, report.html and run.json"},
            {"no-report", "", "leave out report.html and its figures"},
            {"force", "",
-            "replace the results of an earlier run, or its checkpoint if that had other options or data"}}};
+            "replace the results of an earlier run, and discard a checkpoint that was made with other "
+            "options or data"}}};
 }
 
 RunFolder::RunFolder(const Communicator& world, const Arguments& arguments, Kind kind)

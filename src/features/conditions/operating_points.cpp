@@ -105,8 +105,8 @@ void check_category_count(std::span<const Setting> settings) {
   if (total <= kMostConditionCategories) return;
   const Setting& largest = *std::ranges::max_element(settings, {}, &Setting::levels);
   throw input_error(
-      "[[conditions]] takes up to {} categories in all, and \"{}\" has {}. Name the columns that set the "
-      "operating point, and no identifier.",
+      "[[conditions]] takes up to {} categories in all, and \"{}\" has {}. Name only columns that set the "
+      "operating point, such as speed or material, and no identifiers.",
       kMostConditionCategories, largest.name, largest.levels());
 }
 

@@ -158,7 +158,7 @@ Buffer<double> apply_operator(const Expression& operation, const Table& table) {
   if (operation.name == "%in%") return find_members(operands[0], operands[1], table);
   const Operator& known = operator_for(operation.name);
   if (known.apply == nullptr) {
-    throw input_error("In {}, \":\" makes an interaction, which is no number. For a product, write *.",
+    throw input_error("In {}, \":\" makes an interaction, which is not a number. For a product, write *.",
                       operation.to_string());
   }
   if (known.precedence == Precedence::comparison &&
@@ -203,7 +203,7 @@ Buffer<double> apply_function(const Expression& expression, const Table& table) 
         *expression.argument("test"), table);
     return values;
   }
-  throw input_error("{} is not one number for each row, so it cannot stand here.", expression.to_string());
+  throw input_error("{} is not one number for each row, so it cannot be used here.", expression.to_string());
 }
 
 Buffer<double> compute(const Expression& expression, const Table& table) {
@@ -302,7 +302,7 @@ const Expression* date_bound_of(const Expression& comparison) {
 
 RowMask rows_where(const Expression& condition, const Table& table) {
   if (!condition.is_logical()) {
-    throw input_error("{} is no condition. Write a comparison, such as {} > 0.", condition.to_string(),
+    throw input_error("{} is not a condition. Write a comparison, such as {} > 0.", condition.to_string(),
                       condition.to_string());
   }
   RowMask rows(table.share.rows);

@@ -170,8 +170,9 @@ class Expansion {
     } else if (!removes) {
       terms.add(expand(subject));
     } else if (terms.all().empty()) {
-      throw input_error("The formula's \"{}\" has nothing to be taken from. Did you mean \". {}\"?",
-                        part.to_string(), part.to_string());
+      throw input_error(
+          "The formula's \"{}\" removes a term, but no terms come before it. Did you mean \". {}\"?",
+          part.to_string(), part.to_string());
     } else {
       TermList gone = expand(subject);
       for (const Term& term : gone.all()) {
@@ -205,8 +206,10 @@ class Expansion {
     const TermList base = operand(expression.arguments[0]);
     // R would quietly take it for the variable itself.
     if (base.all().size() == 1 && expression.arguments[0].kind != Kind::dot) {
-      throw input_error("After \"~\", \"^\" crosses terms, so {} is no power. Write I({}), or poly().",
-                        expression.to_string(), expression.to_string());
+      throw input_error(
+          "After \"~\", \"^\" makes interactions, so {} is not a power. For a power, write I({}) or use "
+          "poly().",
+          expression.to_string(), expression.to_string());
     }
     TermList terms = base;
     for (int order = 2; order <= exponent.number; ++order) {
@@ -240,11 +243,11 @@ void collect_label_columns(const Expression& part, std::set<std::string>& names,
 /// Refuses a feature that contains the value to predict.
 void check_no_leak(const Expression& part, const std::set<std::string>& labels, bool in_history = false) {
   if (part.is_call("remaining"))
-    throw input_error("{} looks into the future, so it can be the label but no feature.", part.to_string());
+    throw input_error("{} uses future rows, so it can be the label but not a feature.", part.to_string());
   if (in_history && part.is_column() && labels.contains(part.name)) {
     throw input_error(
-        "A history term of the label's {0} holds the very value to predict. For earlier rows alone, write "
-        "lag({0}) in it.",
+        "A history term of {0} includes the current row, which is the value to be predicted. To use only "
+        "earlier rows, write lag({0}) in it.",
         part.to_string());
   }
   if (const HistoryTerm* term = history_term(part); term != nullptr && term->skips_current_row)
@@ -394,7 +397,7 @@ Terms expand_anomaly_formula(const Formula& formula, std::span<const std::string
   left_out.insert(left_out.end(), not_numbers.begin(), not_numbers.end());
   Terms terms = expand_side(formula.label, formula.terms, columns, left_out, source);
   if (!terms.offsets.empty()) throw input_error("A detector takes no offset().");
-  if (terms.features.empty()) throw input_error("The formula leaves no signal to watch.");
+  if (terms.features.empty()) throw input_error("The formula leaves no signal for the detector to monitor.");
   for (Expression& term : terms.features) {
     if (term.is_column() && std::ranges::count(not_numbers, term.name) == 0)
       term = {.kind = Kind::call, .name = "ffill", .arguments = {term}};

@@ -78,7 +78,7 @@ GridRows::GridRows(const Communicator& comm, const Series& series, const Timelin
   const auto rows = static_cast<double>(comm.sum(std::ssize(new_steps_)));
   if (!(steps <= std::max(1e6, kMostStepsPerRow * rows))) {
     throw input_error(
-        "[[resample {}]] gives {:.3g} steps for {} rows, and the limit is {} a row. Use a longer step.",
+        "[[resample {}]] gives {:.3g} steps for {} rows, and the limit is {} per row. Use a longer step.",
         timeline.step, steps, rows, kMostStepsPerRow);
   }
   steps_ = static_cast<std::size_t>(total.value());

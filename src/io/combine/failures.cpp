@@ -149,7 +149,7 @@ class FailureStage final : public AddedColumns {
       const Column column = read_key_column(table_.file, name);
       if (std::ranges::count(column.values, column.values[0]) == std::ssize(column.values)) continue;
       throw input_error(
-          "[[failures]]: {} has several values of \"{}\", but the rows are not told apart by it. {}", path(),
+          "[[failures]]: {} has several values of \"{}\", but the data has no such group column. {}", path(),
           name,
           find_name(before().names(), name) ? message("Name it with [[group]].")
           : data.files.size() > 1           ? message("Make the files' names that column with [[path]].")

@@ -162,7 +162,7 @@ std::string add_folder(const std::string& folder, const PathPattern& pattern, co
                    others.empty() ? "no other files" : list_names(others, 5));
   }
   if (!others.empty()) {
-    list.remarks.push_back(fmt::format("{}: passed over what does not match {}: {}.", folder,
+    list.remarks.push_back(fmt::format("{}: skipped the files that do not match {}: {}.", folder,
                                        in_quotes(pattern.text()), list_names(others, 5)));
   }
   return {};

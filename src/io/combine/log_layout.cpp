@@ -177,8 +177,9 @@ std::string describe(const LogLayout& layout, std::span<Column* const> times,
   std::vector<std::string> apart(layout.keys.size());
   std::ranges::transform(layout.keys, apart.begin(), &Column::name);
   if (!layout.spans_files && layout.lines.files.size() > 1) apart.emplace_back("file");
-  if (!apart.empty()) text += ". Values are held apart for each " + list_names(apart);
-  if (!left_out.empty()) text += ". Left out what only describes the names: " + list_names(left_out);
+  if (!apart.empty()) text += ". The latest values are kept separately for each " + list_names(apart);
+  if (!left_out.empty())
+    text += ". Left out the columns that only describe the names: " + list_names(left_out);
   return text + '.';
 }
 

@@ -151,9 +151,8 @@ class Pivot final : public Stage {
     const bool is_in_order = comm().sum(steps_back) == 0;
     if (!is_in_order && layout_.time_has_no_date) {
       throw input_error(
-          "[[pivot]]: the times in {} step back, and have no date to tell a new day by. Export them with "
-          "their "
-          "date, or in the order of logging and one file a day.",
+          "[[pivot]]: the times in {} go backwards, and have no date that would show a new day. Export them "
+          "with their date, or in the order of logging with one file per day.",
           lines.files[0].path);
     }
     // The rows of a log in order keep their places. Others stay sorted by machine and time.

@@ -21,7 +21,7 @@ void check_passes_apart(const Communicator& comm, const Table& table, const Tool
 
 /// Ends a message, after `spell_options`.
 inline constexpr std::string_view kPassesMixed =
-    "The tool's rows are not in an order that tells the first pass from the second. Check [[group]], or "
+    "The order of the tool's rows does not show which of the two hours a row belongs to. Check [[group]], or "
     "export the rows in the order of logging, or the times in UTC or with their offset, as in +01:00.";
 
 }  // namespace wearcast::io

@@ -89,7 +89,7 @@ SheetSample sample_only_sheet(Workbook& book, std::int64_t skip, std::string& re
   }
   std::erase_if(filled, [&](const SheetName& sheet) { return sheet.name == chosen->name; });
   if (!filled.empty()) {
-    remark = message("{}: read the sheet {} and passed over {}. [[sheet]] chooses another.", path,
+    remark = message("{}: read the sheet {} and skipped {}. [[sheet]] chooses another.", path,
                      in_quotes(chosen->name), list_sheets(filled));
   }
   return *std::move(chosen);

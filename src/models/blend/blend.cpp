@@ -242,7 +242,7 @@ namespace wearcast {
 
 Family blend_family() {
   return {.name = kBlend,
-          .summary = "the mean of several models, made for wear from few tools",
+          .summary = "the average of several models, which suits wear data from few tools",
           .make = make_learner<blend::BlendLearner>,
           .encoding = Encoding::indicators,
           .only_task = Task::regression,

@@ -24,24 +24,21 @@ struct KernelSettings {
   Weights weights = Weights::none;
 
   void bind(const ParameterBinder& bind) {
-    bind(gamma,
-         {.name = "kernel-gamma",
-          .help = "how fast the kernel falls with the mean squared distance of standardised features. Higher "
-                  "follows finer detail",
-          .maximum = 1e6});
-    bind(penalty, {.name = "kernel-penalty",
-                   .help = "the ridge penalty, for each row",
-                   .minimum = 1e-9,
-                   .maximum = 1e6});
-    bind(landmarks,
-         {.name = "landmarks",
-          .help = "the training rows that others are compared with. The time grows with their square",
-          .minimum = 1,
-          .maximum = 4000});
-    bind(weights,
-         {.name = "feature-weights",
-          .help = "with trend, a feature counts by the square of its correlation with the label within tools",
-          .choices = {"none", "trend"}});
+    bind(gamma, {.name = "kernel-gamma",
+                 .help = "how fast the similarity of two rows falls with their distance (the RBF kernel's "
+                         "gamma, per standardised feature). Higher values fit finer detail",
+                 .maximum = 1e6});
+    bind(penalty,
+         {.name = "kernel-penalty", .help = "the ridge penalty, per row", .minimum = 1e-9, .maximum = 1e6});
+    bind(landmarks, {.name = "landmarks",
+                     .help = "the number of training rows that the kernel is centred on (Nystroem method). "
+                             "The time grows with its square",
+                     .minimum = 1,
+                     .maximum = 4000});
+    bind(weights, {.name = "feature-weights",
+                   .help = "with trend, each feature is weighted by the square of its correlation with the "
+                           "label within tools",
+                   .choices = {"none", "trend"}});
   }
 };
 

@@ -170,8 +170,8 @@ namespace wearcast {
 Family default_detector_family() {
   return {.name = kDefaultDetector,
           .summary =
-              "a detector of changes in each signal's course, range and relations, of new states and of "
-              "stuck values",
+              "a detector of changes in each signal's course, range and relations to the others, of new "
+              "operating states and of stuck values",
           .make = make_learner<detectors::DefaultDetector>,
           .encoding = Encoding::indicators,
           .only_task = Task::anomaly};

@@ -124,7 +124,7 @@ class Detector final : public Model {
   }
 
   ModelSummary summary(const Json& description) const override {
-    TextRows facts{{"threshold", fmt::format("{}, from {} that the fit did not see", figure(threshold),
+    TextRows facts{{"threshold", fmt::format("{}, from {} that were not used in training", figure(threshold),
                                              counted(threshold_rows, "healthy row"))}};
     for (const auto& [name, judged] : description["checks"].items()) {
       if (!judged.empty())
@@ -181,16 +181,16 @@ double threshold_of(std::span<const double> scores, const ParameterValue& false_
 }  // namespace
 
 void DetectorSettings::bind(const ParameterBinder& bind) {
-  bind(false_alarm_rate,
-       {.name = "false-alarm-rate",
-        .help = "the share of held-out healthy rows that may be above the threshold. With auto, the "
-                "threshold is well above their highest score",
-        .maximum = 0.5,
-        .excludes_minimum = true,
-        .choices = {"auto"},
-        .takes_numbers = true});
+  bind(false_alarm_rate, {.name = "false-alarm-rate",
+                          .help = "the share of held-out healthy rows that may raise an alarm. With auto, "
+                                  "the threshold is set well above their highest score",
+                          .maximum = 0.5,
+                          .excludes_minimum = true,
+                          .choices = {"auto"},
+                          .takes_numbers = true});
   bind(smoothing, {.name = "smoothing",
-                   .help = "the rows over which errors are averaged. More find smaller faults, but later",
+                   .help = "the number of rows over which errors are averaged. A larger number detects "
+                           "smaller faults, but later",
                    .minimum = 1,
                    .maximum = 1000});
 }

@@ -127,7 +127,8 @@ HealthyRows::HealthyRows(const Communicator& comm, const Examples& examples, con
       ranges = found.without_glitches;
       options.warn(
           {WarningKind::data_preparation,
-           fmt::format("Taken for glitches, and not learnt as healthy: {}.", list_names(found.glitches, 5))});
+           fmt::format("These outliers were treated as sensor glitches, and not learnt as healthy: {}.",
+                       list_names(found.glitches, 5))});
     }
   }
   scaling = SignalScaling::fit(comm, design, either(fitted, held_out));

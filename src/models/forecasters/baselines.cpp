@@ -50,8 +50,8 @@ class RepeatingLearner final : public Learner {
   void bind(const ParameterBinder& bind) override {
     if (!kHasPeriod) return;
     period_.bind(bind, {.name = "period",
-                        .help = "the rows after which the signals repeat. With auto, each signal gets the "
-                                "period up to 500 at which it repeats best",
+                        .help = "the length of the signals' cycle, in rows. With auto, each signal gets the "
+                                "period of up to 500 rows at which it repeats best",
                         .maximum = 10000});
   }
 

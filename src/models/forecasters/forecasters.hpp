@@ -14,13 +14,14 @@ Family last_period_forecaster();
 class Lookback {
  public:
   void bind(const ParameterBinder& bind) {
-    count_.bind(bind,
-                {.name = "lookback",
-                 .help = "the rows of a tool that a forecast is made from. With auto, it is four horizons "
-                         "and at least 96, but at most a tenth of the data. With short, it is an eighth of "
-                         "that",
-                 .maximum = 2000,
-                 .choices = {"short"}});
+    count_.bind(
+        bind,
+        {.name = "lookback",
+         .help =
+             "the number of past rows that a forecast is made from. With auto, it is four times the horizon "
+             "and at least 96, but at most a tenth of the data. With short, it is an eighth of that",
+         .maximum = 2000,
+         .choices = {"short"}});
   }
   void settle(const ProblemFacts& problem) {
     const std::size_t usual = usual_forecast_lookback(problem, 96);

@@ -172,12 +172,11 @@ class LinearForecastLearner final : public Learner {
  public:
   void bind(const ParameterBinder& bind) override {
     lookback_.bind(bind);
-    bind(penalty_,
-         {.name = "reg-param",
-          .help = "the ridge penalty, relative to the inputs' variance. With auto, the last quarter of "
-                  "the training rows chooses it",
-          .choices = {"auto"},
-          .takes_numbers = true});
+    bind(penalty_, {.name = "reg-param",
+                    .help = "the ridge penalty, relative to the inputs' variance. With auto, it is chosen by "
+                            "validation on the last quarter of the training rows",
+                    .choices = {"auto"},
+                    .takes_numbers = true});
   }
   void settle(const ProblemFacts& problem) override { lookback_.settle(problem); }
 

@@ -93,12 +93,12 @@ TextRows statistics_table(const Json& description) {
 
 std::string remarks_on_errors(const LinearFit& fit, bool penalised, const Json& description) {
   if (!fit.inference)
-    return penalised ? message("A penalised fit has no standard errors. For those, set [[reg-param 0]].\n")
+    return penalised ? message("A penalised fit has no standard errors. To get them, set [[reg-param 0]].\n")
                      : "";
   if (!fit.inference->is_clustered()) {
     return message(
-        "These standard errors take the rows as independent. If a tool has several, name the tools' column "
-        "with [[group]].\n");
+        "These standard errors assume that the rows are independent. If a tool has several rows, name the "
+        "tools' column with [[group]].\n");
   }
   std::string text =
       "The tests use the standard errors that are clustered by tool, since a tool's rows are not "
@@ -106,10 +106,11 @@ std::string remarks_on_errors(const LinearFit& fit, bool penalised, const Json& 
   const Json& errors = description["clustered_std_errors"];
   const auto is_lacking = [](const Json& error) { return digits(error, 1) == "-"; };
   if (std::count_if(errors.begin(), errors.end(), is_lacking) > std::ssize(fit.left_out))
-    text += "A term that rests on a single tool has none, and no test.\n";
+    text += "A term that varies in only one tool has no standard error and no test.\n";
   constexpr std::int64_t kFewClusters = 30;
   if (const std::int64_t tools = fit.inference->clusters; tools < kFewClusters)
-    text += fmt::format("With only {}, even those tend to be too small.\n", counted(tools, "tool"));
+    text += fmt::format("With only {}, even these standard errors tend to be too small.\n",
+                        counted(tools, "tool"));
   return text;
 }
 

@@ -84,8 +84,8 @@ class GlmModel final : public LinearModel {
     count = comm.sum(count);
     if (count == 0) return {};
     return message(
-        "Warning: in {} the linear predictor is not positive, where this link has no meaningful mean. [[link "
-        "log]] has one everywhere.",
+        "Warning: in {} the linear predictor is not positive, where this link has no meaningful mean. Use "
+        "[[link log]] to avoid this.",
         counted(count, "row"));
   }
 

@@ -204,7 +204,8 @@ class Glm {
     });
     return unbounded_warning(
         columns_.design(), unbounded_features(columns_, effect, {{whitening_}}, gram_.sizes),
-        binomial ? "because of perfect separation: it tells the outcome of some or all rows without fail"
+        binomial ? "because of perfect separation: this feature predicts the outcome of some or all rows "
+                   "without error"
                  : "because of perfect separation: it singles out rows whose labels are all 0");
   }
 
@@ -216,11 +217,10 @@ class Glm {
     const Moments predictors =
         moments(columns_.comm(), fit.predictors[0].values(columns_.design()), columns_.rows());
     if (predictors.minimum > 1e-6 * predictors.mean) return std::nullopt;
-    return Warning{
-        WarningKind::mean_at_zero,
-        message("The fit did not converge: it pushes the mean of some rows to 0, below which the {} "
-                "family has none. Use [[link log]].",
-                family_.name)};
+    return Warning{WarningKind::mean_at_zero,
+                   message("The fit did not converge: it drives the mean of some rows to 0, and the {} "
+                           "family needs a positive mean. Use [[link log]].",
+                           family_.name)};
   }
 
   /// The summed loss of a model with the intercept and the offset alone.

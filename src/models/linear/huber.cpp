@@ -87,9 +87,9 @@ LinearFit fit_huber(const Columns& columns, GaussianSettings settings, const Fit
   record_left_out(columns, whitening, fit, options.warn);
   record_status(solution, fit, options.warn);
   if (solution.coefficients.back() > 1e9)
-    options.warn(
-        {WarningKind::degenerate_fit,
-         "The scale went to 0, since the fit meets most rows exactly. It takes all others for outliers."});
+    options.warn({WarningKind::degenerate_fit,
+                  "The Huber scale went to 0, since the model fits most rows exactly. All other rows are "
+                  "treated as outliers."});
   return fit;
 }
 

@@ -84,13 +84,16 @@ ObservedLives observe_lives(const Communicator& comm, const Examples& examples, 
   if (failed_at_zero > 0) {
     lives.warnings.push_back(
         {WarningKind::lives_of_zero,
-         fmt::format("Took {} at time 0 as left-censored at {}, the smallest positive time.",
+         fmt::format("{} at time 0 cannot be fitted exactly, so each is treated as a failure at some time "
+                     "before {}, the smallest positive time (left-censored). No action is needed unless "
+                     "those zeros stand for missing values.",
                      counted(failed_at_zero, "failure"), shortest)});
   }
   if (censored_at_zero > 0) {
     lives.warnings.push_back(
         {WarningKind::censored_at_zero,
-         fmt::format("{} censored at time 0 added nothing to the fit.", counted(censored_at_zero, "row"))});
+         fmt::format("{} censored at time 0 had no effect on the fit. No action is needed.",
+                     counted(censored_at_zero, "row"))});
   }
   if (examples.entry_ages || examples.failed_after) add_entries_and_inspections(examples, lives);
   return lives;

@@ -164,8 +164,9 @@ LinearFit fit_multinomial(const Communicator& comm, const Examples& examples, co
                                    {std::vector(count, whitening)}, gram.sizes);
   record_status(
       solution, fit, options.warn,
-      unbounded_warning(examples.design, unbounded,
-                        "because of perfect separation: it rules out a class for some rows without fail"));
+      unbounded_warning(
+          examples.design, unbounded,
+          "because of perfect separation: this feature rules out a class for some rows without error"));
   if (!options.summarize) return fit;
   const double deviance = 2 * columns.total_loss(loss, solution.coefficients);
   const double aic = deviance + 2 * rank_of(columns, whitening) * static_cast<double>(count - 1);

@@ -29,10 +29,11 @@ void check_link(const GlmFamily& family, const GlmLink& link) {
 
 void LinearSettings::bind_shared(const ParameterBinder& bind, bool has_lasso,
                                  std::vector<Condition> lasso_needs) {
-  bind(reg_param, {.name = "reg-param", .help = "the strength of the penalty, glmnet's lambda"});
+  bind(reg_param,
+       {.name = "reg-param", .help = "the strength of the penalty on the coefficients (lambda in glmnet)"});
   if (has_lasso) {
     bind(elastic_net_param, {.name = "elastic-net-param",
-                             .help = "the penalty's mix, from ridge at 0 to lasso at 1",
+                             .help = "the mix of the penalty, from 0 for ridge to 1 for lasso",
                              .maximum = 1,
                              .needs = lasso_needs});
     bind(monotone, monotone_parameter(std::move(lasso_needs)));
@@ -40,8 +41,9 @@ void LinearSettings::bind_shared(const ParameterBinder& bind, bool has_lasso,
   bind(standardization,
        {.name = "standardization", .help = "whether the penalty is on standardised coefficients"});
   bind(fit_intercept, {.name = "fit-intercept", .help = "false is the same as \"- 1\" in the formula"});
-  bind(max_iter, {.name = "max-iter", .help = "the most steps that the optimiser takes", .minimum = 1});
-  bind(tol, {.name = "tol", .help = "the whitened gradient at which a fit has converged"});
+  bind(max_iter,
+       {.name = "max-iter", .help = "the largest number of iterations of the optimiser", .minimum = 1});
+  bind(tol, {.name = "tol", .help = "the convergence tolerance, for the gradient in decorrelated features"});
 }
 
 void GaussianSettings::bind(const ParameterBinder& bind) {
@@ -51,7 +53,8 @@ void GaussianSettings::bind(const ParameterBinder& bind) {
               .synonyms = {{"squaredError", "squared"}},
               .tasks = {{"squared", Task::regression}, {"huber", Task::regression}}});
   bind(epsilon, {.name = "epsilon",
-                 .help = "the error, in units of the fitted scale, from which Huber's loss grows linearly",
+                 .help = "the error above which Huber's loss grows linearly instead of quadratically, in "
+                         "units of the fitted scale",
                  .minimum = 1,
                  .excludes_minimum = true,
                  .needs = {{"loss", {"huber"}}}});
@@ -65,16 +68,18 @@ void GlmSettings::bind(const ParameterBinder& bind) {
         .choices = {"auto"}});
   bind(link, glm_links(),
        {.name = "link",
-        .help = "the function of the mean that is linear. With auto, it is the family's canonical one",
+        .help = "the link function between the mean and the linear predictor. With auto, it is the family's "
+                "canonical link",
         .choices = {"auto"}});
   bind(variance_power, {.name = "variance-power",
-                        .help = "the power of the mean that the variance goes with: 0, or 1 and above",
+                        .help = "for the Tweedie family: the variance is proportional to the mean to this "
+                                "power. It is 0, or at least 1",
                         .maximum = 10,
                         .needs = {{"family", {"tweedie"}}}});
   bind(link_power,
        {.name = "link-power",
-        .help = message("the power of the mean that is linear, or 0 for its log. With auto, it is "
-                        "that of [[link]], or else 1 less the variance power"),
+        .help = message("for the Tweedie family: the link raises the mean to this power, and 0 is the log "
+                        "link. With auto, it follows from [[link]], or else is 1 minus the variance power"),
         .minimum = -10,
         .maximum = 10,
         .choices = {"auto"},
@@ -128,12 +133,11 @@ LabelRange GlmSettings::label_range() const {
 }
 
 void LogisticSettings::bind(const ParameterBinder& bind) {
-  bind(
-      family,
-      {.name = "family",
-       .help = "one linear predictor for two classes, or one for each class. With auto, their number decides",
-       .choices = {"auto", "binomial", "multinomial"},
-       .tasks = {{"multinomial", Task::classification}}});
+  bind(family, {.name = "family",
+                .help = "binomial has one linear predictor for two classes, and multinomial one for each "
+                        "class. With auto, the number of classes decides",
+                .choices = {"auto", "binomial", "multinomial"},
+                .tasks = {{"multinomial", Task::classification}}});
   bind_shared(bind, true);
 }
 

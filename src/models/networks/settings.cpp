@@ -23,36 +23,35 @@ void bind_shape(const ParameterBinder& bind, NetworkSettings& settings) {
   settings.lookback.bind(
       bind,
       {.name = "lookback",
-       .help = settings.forecasts
-                   ? "the rows of a tool that a forecast is made from. With auto, it is four horizons and "
-                     "at least 24, but at most a tenth of the data"
-                   : fmt::format("the rows of a tool that the network sees, up to the current one. With "
-                                 "auto, it is {}",
-                                 is_mlp ? 1 : kUsualLookback),
+       .help = settings.forecasts ? "the number of past rows that a forecast is made from. With auto, it is "
+                                    "four times the horizon and at least 24, but at most a tenth of the data"
+                                  : fmt::format("the number of a tool's latest rows, including the current "
+                                                "one, that the network takes as input. With auto, it is {}",
+                                                is_mlp ? 1 : kUsualLookback),
        .maximum = 10000});
   if (!is_mlp) {
     settings.segment.bind(bind,
                           {.name = "segment",
-                           .help = "the rows that the network takes as one step. With auto, it is 1 up to "
-                                   "a lookback of 64, and else a sixteenth of that",
+                           .help = "the number of rows that the network processes as one step. With auto, it "
+                                   "is 1 up to a lookback of 64, and otherwise a sixteenth of the lookback",
                            .maximum = 10000});
   }
   bind(settings.hidden_size, {.name = "hidden-size",
                               .help = "the units or channels of each hidden layer",
                               .minimum = 1,
                               .maximum = 4096});
-  settings.layers.bind(bind,
-                       {.name = "layers",
-                        .help = settings.kind == NetworkKind::tcn
-                                    ? "residual blocks. With auto, they are enough to see the whole window"
-                                    : fmt::format("hidden layers. With auto, it is {}", is_mlp ? 2 : 1),
-                        .maximum = 16});
+  settings.layers.bind(
+      bind,
+      {.name = "layers",
+       .help = settings.kind == NetworkKind::tcn
+                   ? "the number of residual blocks. With auto, there are enough to cover the whole lookback"
+                   : fmt::format("the number of hidden layers. With auto, it is {}", is_mlp ? 2 : 1),
+       .maximum = 16});
   if (!settings.forecasts) return;
-  bind(settings.signals,
-       {.name = "signal-mixing",
-        .help = "whether a forecast sees all signals together, or each is forecast without the others by the "
-                "same network. With auto, they are separate for a horizon above 12",
-        .choices = {"auto", "together", "separate"}});
+  bind(settings.signals, {.name = "signal-mixing",
+                          .help = "whether the network takes all signals together, or forecasts each from "
+                                  "its own past. With auto, they are separate for a horizon above 12",
+                          .choices = {"auto", "together", "separate"}});
 }
 
 void bind_loss(const ParameterBinder& bind, NetworkSettings& settings) {
@@ -84,23 +83,26 @@ NetworkSettings::NetworkSettings(NetworkKind own_kind, bool is_forecaster)
 void NetworkSettings::bind(const ParameterBinder& bind) {
   bind_shape(bind, *this);
   bind_loss(bind, *this);
-  epochs.bind(bind,
-              {.name = "epochs",
-               .help = "passes over the training rows. With auto, they make about 4,000 batches, and are "
-                       "from 10 to 200",
-               .maximum = 100000});
+  epochs.bind(bind, {.name = "epochs",
+                     .help = "the number of passes over the training rows. With auto, it is from 10 to 200, "
+                             "and gives about 4,000 batches",
+                     .maximum = 100000});
   batch_size.bind(bind, {.name = "batch-size",
-                         .help = "the rows of one update. With auto, it is 256, or less for under 8,192 rows",
+                         .help = "the number of rows in each update of the weights. With auto, it is 256, or "
+                                 "less for under 8,192 rows",
                          .maximum = 65536});
-  bind(step_size, {.name = "step-size",
-                   .help = "AdamW's largest learning rate. It rises to this at first, and then falls to 0",
-                   .maximum = 1,
-                   .excludes_minimum = true});
+  bind(
+      step_size,
+      {.name = "step-size",
+       .help =
+           "the peak learning rate of the AdamW optimiser. The rate first rises to this, and then falls to 0",
+       .maximum = 1,
+       .excludes_minimum = true});
   bind(weight_decay, {.name = "weight-decay",
                       .help = "AdamW shrinks the weights by this times the learning rate in each update",
                       .maximum = 1});
   bind(max_gradient_norm, {.name = "max-gradient-norm",
-                           .help = "a longer gradient is shortened to this length",
+                           .help = "gradient clipping: a gradient with a larger norm is scaled down to this",
                            .excludes_minimum = true});
   bind(early_stopping_rounds,
        {.name = "early-stopping-rounds",
@@ -112,10 +114,11 @@ void NetworkSettings::bind(const ParameterBinder& bind) {
                              .excludes_minimum = true,
                              .needs = {{"early-stopping-rounds"}}});
   bind(seed, seed_parameter());
-  bind(seeds, {.name = "seeds",
-               .help = "networks to train, each from the next seed. The model averages their outputs",
-               .minimum = 1,
-               .maximum = 100});
+  bind(seeds,
+       {.name = "seeds",
+        .help = "the number of networks to train, each with another seed. The model averages their outputs",
+        .minimum = 1,
+        .maximum = 100});
 }
 
 void NetworkSettings::settle(const ProblemFacts& problem) {

@@ -22,11 +22,12 @@ Parameter leaf_rows_parameter() {
 void bind_growth(const ParameterBinder& bind, TreeSettings& settings, Parameter leaf_rows) {
   bind(settings.max_depth, {.name = "max-depth", .help = "levels of splits in a tree", .maximum = 30});
   bind(settings.max_bins, {.name = "max-bins",
-                           .help = "bins that a numeric feature is cut into",
+                           .help = "the number of bins that a numeric feature is divided into",
                            .minimum = 2,
                            .maximum = kMostBins});
   bind(settings.min_leaf_rows, std::move(leaf_rows));
-  bind(settings.min_gain, {.name = "min-info-gain", .help = "least drop in a node's impurity worth a split"});
+  bind(settings.min_gain, {.name = "min-info-gain",
+                           .help = "the smallest reduction in a node's impurity that justifies a split"});
 }
 
 void bind_ensemble(const ParameterBinder& bind, TreeSettings& settings) {
@@ -34,13 +35,13 @@ void bind_ensemble(const ParameterBinder& bind, TreeSettings& settings) {
        {.name = "num-trees", .help = "trees, or boosting rounds", .minimum = 1, .maximum = 100000});
   bind(settings.subsampling_rate,
        {.name = "subsampling-rate",
-        .help = "share of the rows drawn for each tree; a forest draws with replacement",
+        .help = "the share of the rows that is sampled for each tree. A forest samples with replacement",
         .minimum = 0.001,
         .maximum = 1});
   bind(settings.feature_subset,
        {.name = "feature-subset-strategy",
-        .help = "features tried at each node: a rule, a share up to 1.0, or a count. With auto, boosting "
-                "tries all, and a forest a third or, for classes, the square root",
+        .help = "the features tried at each node: a rule, a share up to 1.0, or a count. With auto, boosting "
+                "tries all, and a forest a third or, for classes, the square root of their number",
         .excludes_minimum = true,
         .choices = {"auto", "all", "onethird", "sqrt", "log2"},
         .takes_numbers = true});
@@ -99,7 +100,7 @@ void SingleTreeSettings::bind(const ParameterBinder& bind) {
   bind_growth(bind, *this, leaf_rows_parameter());
   bind(impurity, impurity_kinds(),
        {.name = "impurity",
-        .help = "what a split reduces. With auto, it is gini for classes and else variance",
+        .help = "the measure that a split reduces. With auto, it is gini for classes and otherwise variance",
         .choices = {"auto"}});
   bind(monotone, monotone_parameter());
   if (!is_single_tree) bind_ensemble(bind, *this);
@@ -134,7 +135,7 @@ void BoostingSettings::bind(const ParameterBinder& bind) {
   bind_growth(bind, *this, std::move(leaf));
   bind_ensemble(bind, *this);
   bind(step_size, {.name = "step-size",
-                   .help = "learning rate: the share of each tree's correction that is kept",
+                   .help = "the learning rate: the factor by which each tree's correction is multiplied",
                    .maximum = 1,
                    .excludes_minimum = true});
   bind(loss, loss_kinds(),
@@ -151,12 +152,12 @@ void BoostingSettings::bind(const ParameterBinder& bind) {
                  .needs = has_newton_steps,
                  .is_after_version_1 = true});
   bind(monotone, monotone_parameter(has_newton_steps));
-  bind(alpha,
-       {.name = "alpha",
-        .help = "the quantile to predict, or that of the errors from which Huber's loss grows linearly",
-        .minimum = 0.001,
-        .maximum = 0.999,
-        .needs = {{"loss", {"huber", "quantile"}}}});
+  bind(alpha, {.name = "alpha",
+               .help = "with the quantile loss, the quantile to predict. With Huber's loss, the quantile of "
+                       "the errors above which it grows linearly",
+               .minimum = 0.001,
+               .maximum = 0.999,
+               .needs = {{"loss", {"huber", "quantile"}}}});
   bind(early_stopping_rounds,
        {.name = "early-stopping-rounds",
         .help = "stop after this many rounds without a lower error on held-out tools, and keep the best "

@@ -23,7 +23,7 @@ void check_row_counts(const Communicator& comm, std::size_t local_rows, std::int
                       counted(kMostTrainingRows, "training row"), counted(training_rows, "row"));
   }
   if (comm.max(static_cast<double>(local_rows)) >= 0x1p31)
-    throw input_error("Trees take fewer than 2^31 rows a rank. Use more ranks.");
+    throw input_error("Trees take fewer than 2^31 rows per rank. Use more ranks.");
 }
 
 TrainingSet TrainingSet::of(const Communicator& comm, const Examples& examples, const TreeSettings& settings,

@@ -97,7 +97,7 @@ class GroupMember {
     const std::int64_t expected = scorer_.state_of(partition).next_offset.value_or(offset);
     if (offset < expected || (offset > expected && consumer_.bounds(partition).first > expected)) {
       monitor_.warn({WarningKind::partial_history,
-                     fmt::format("Partition {} no longer has offset {}, and goes on at {}. Records may be "
+                     fmt::format("Partition {} no longer has offset {}, and continues at {}. Records may be "
                                  "lost, so its tools are marked partial_history.",
                                  partition, expected, offset)});
       scorer_.state_of(partition).tools.mark_all_partial();
@@ -118,7 +118,7 @@ class GroupMember {
     if (count <= input_partitions_) return;
     monitor_.warn({WarningKind::partial_history,
                    fmt::format("Topic {} has grown from {} to {} partitions. Tools that move to another "
-                               "partition lose their windows, and are marked partial_history.",
+                               "partition lose their history, and are marked partial_history.",
                                options_.topics.input, input_partitions_, count)});
     input_partitions_ = count;
   }

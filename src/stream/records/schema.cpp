@@ -165,7 +165,8 @@ void Schema::convert(const RawRecord& raw, std::string_view key, Record& record)
       throw bad_cell(i, raw, "is longer than the limit of " + counted(kLongestCell, "byte"));
     if (field.is_number) {
       const double value = reading.numbers[i] = number_in(i, raw, record);
-      if (field.is_age && !(value >= 0)) throw bad_cell(i, raw, "is no age, which is a number from 0 up");
+      if (field.is_age && !(value >= 0))
+        throw bad_cell(i, raw, "is not a valid age, which is a number of at least 0");
       hash = mix_hash(hash, std::bit_cast<std::uint64_t>(value + 0.0));
     } else if (!io::is_valid_text(cell.text)) {
       throw bad_cell(i, raw, "is not UTF-8");
@@ -197,7 +198,7 @@ void Schema::read_life(const RawRecord& raw, Record& record) const {
   if (event_ && raw.cells[*event_].present) {
     record.event = number_in(*event_, raw, record);
     if (!is_missing(record.event) && record.event != 0 && record.event != 1)
-      throw bad_cell(*event_, raw, "is no event, which is 1 at a failure and otherwise 0");
+      throw bad_cell(*event_, raw, "is not a valid event, which is 1 at a failure and otherwise 0");
   }
   if (!time_ || !raw.cells[*time_].present) return;
   if (time_ == order_) {
@@ -313,7 +314,8 @@ void Schema::name_tool(const RawRecord& raw, std::string_view key, Record& recor
     std::string scratch = is_numeric ? Column().spell(record.reading.numbers[i]) : std::string();
     const std::string_view name = is_numeric ? scratch : text_in(i, raw, scratch);
     if (name.empty() && needs_tool_)
-      throw input_error("Column \"{}\" is empty, so the record's tool cannot be told.", fields_[i].name);
+      throw input_error("Column \"{}\" is empty, so the record cannot be assigned to a tool.",
+                        fields_[i].name);
     append_name_part(record.tool, name, part++, parts);
     record.key_members += fields_[i].member_start;
     if (name.empty() || (!cell.quoted && io::identifier_number(name))) {

@@ -140,11 +140,11 @@ std::string StateCodec::restore(std::string_view saved, PartitionState& state) c
   }
   state.tools.trim();
   if (!same_tools)
-    return "The state was saved under a model with another label, group or order, so its windows and alerts "
-           "are not used.";
+    return "The state was saved under a model with another label, group or order, so the tools' saved "
+           "history and alerts are not used.";
   if (!same_windows && !history_.empty())
     return "The state was saved under a model with other history terms or another adjustment for the "
-           "conditions, so its windows are not used.";
+           "conditions, so the tools' saved history is not used.";
   return {};
 }
 

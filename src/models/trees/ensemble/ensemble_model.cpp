@@ -123,9 +123,10 @@ class EnsembleModel final : public Model {
                                         counted(description["leaves"], "leaf node"))}};
     if (const auto& bag = ensemble_.out_of_bag) {
       facts.push_back(
-          {"out of bag", fmt::format("{} {} on {}. It is by row, so it is not the error on unseen tools",
-                                     description["out_of_bag"].begin().key(), figure(bag->error),
-                                     counted(bag->rows, "row"))});
+          {"out of bag",
+           fmt::format("{} {} on {}. It holds out single rows, so it is not the error on unseen tools",
+                       description["out_of_bag"].begin().key(), figure(bag->error),
+                       counted(bag->rows, "row"))});
     }
     if (const std::vector<double>& errors = ensemble_.held_out_errors; !errors.empty()) {
       const std::size_t best = ensemble_.rounds();
