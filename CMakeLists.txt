@@ -20,7 +20,7 @@ include(cmake/Parts.cmake)
 
 # Each part may use only those above it.
 wearcast_part(core PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE Highway::hwy Utf8proc::utf8proc)
-wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C Threads::Threads)
+wearcast_part(parallel PUBLIC wearcast_core PRIVATE MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
 wearcast_part(table PUBLIC wearcast_parallel PRIVATE Highway::contrib)
 wearcast_part(io PUBLIC wearcast_table
               PRIVATE HDF5::HDF5 Highway::hwy MPI::MPI_C ZLIB::ZLIB Iconv::Iconv absl::strings absl::time

@@ -1,5 +1,6 @@
 #include "wearcast/parallel/launch.hpp"
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <chrono>
@@ -79,11 +80,26 @@ bool all_ranks_failed(MPI_Comm failures) {
   return false;
 }
 
+/// After a failing exit status, Open MPI 4's mpirun prints a screen of notices that bury our message. After
+/// an abort it prints none, and the rank's own notice can be turned off. Open MPI 5 prints one either way.
+bool silence_abort() {
+  auto* is_quiet = static_cast<bool*>(dlsym(RTLD_DEFAULT, "orte_execute_quiet"));
+  if (is_quiet != nullptr) *is_quiet = true;
+  return is_quiet != nullptr;
+}
+
 int fail(const Error& error, const Communicator& world, MPI_Comm failures) {
   const bool shared = all_ranks_failed(failures);
   if (world.is_root() || !shared) std::fprintf(stderr, "wearcast: %s\n", printable(error.what()).c_str());
   const int status = static_cast<int>(error.status());
+  std::fflush(nullptr);
+  const bool is_silent = silence_abort();
   if (!shared) MPI_Abort(MPI_COMM_WORLD, status);
+  // Between nodes, an abort could overtake the message.
+  if (is_silent && has_launcher() && runs_on_one_machine()) {
+    MPI_Barrier(failures);
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
   return status;
 }
 

@@ -203,7 +203,7 @@ TEST_CASE("wrong options and data are input errors on every rank", "[ranks]") {
   CHECK_THAT(tune_error({.memory_budget = 0}), mentions("memory-budget must be"));
   CHECK_THAT(tune_error({.grid = {{"max-depth", {}}}}), mentions("max-depth"));
   CHECK_THAT(tune_error({.parameters = {{"max-depth", 2}}, .grid = {{"max-depth", {3, 4}}}}),
-             mentions("in the grid too"));
+             mentions("also in the grid"));
 
   Pipeline model = train(rows, wear(), boosting(), context).model;
   const auto predict_error = [&](const PredictOptions& options) {

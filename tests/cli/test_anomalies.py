@@ -345,7 +345,7 @@ class Anomalies(LiveTest):
         self.refuse(*train, "~ .", "--where", "time < 20", mentions=["too few"])
         self.refuse("tune", *train[1:], "~ .", "--model", "checks,gru", mentions=["train"])
         self.fit(formula="~ load + anomaly")
-        self.refuse("evaluate", "run", "healthy.csv", "--label", "anomaly", mentions=["give the faults away"])
+        self.refuse("evaluate", "run", "healthy.csv", "--label", "anomaly", mentions=["reveal the faults"])
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Bad input ends all ranks with status 2 and one message, and leaves no output."""
 
+import subprocess
 import unittest
 
-from harness import ProgramTest, fleet_rows
+from harness import MPIRUN, ProgramTest, fleet_rows
 
 
 def train(*more, data="fleet.csv", formula="life ~ load + heat", model="linear"):
@@ -21,6 +22,12 @@ class BadInput(ProgramTest):
 
     def test_missing_file(self):
         self.refuse(*train(data="flete.csv"), mentions=["flete.csv"], ranks=3)
+
+    def test_mpirun_adds_nothing_to_the_message(self):
+        if ") 4." not in subprocess.check_output([MPIRUN, "--version"], text=True):
+            self.skipTest("Only Open MPI 4's notices can be turned off")
+        done = self.launch(*train(data="flete.csv"), ranks=3)
+        self.assertEqual(done.stderr, "wearcast: Cannot read flete.csv: No such file or directory.\n")
 
     def test_unknown_column(self):
         self.refuse(

@@ -152,14 +152,14 @@ class SummerTime(CellTest):
         for times in (sorted(clock_times("2024-10-26 20:00", 10, 70)), hourly):
             self.log(times)
             self.refuse(*self.training(), mentions=["twice as many rows", "--time-zone"], ranks=3)
-            self.refuse(*self.training("--time-zone", "Europe/Berlin"), mentions=["first pass"], ranks=2)
+            self.refuse(*self.training("--time-zone", "Europe/Berlin"), mentions=["two hours"], ranks=2)
 
     def test_shuffled_rows_of_many_days(self):
         for seed in range(3):
             times = clock_times("2024-10-20 00:00", 45, 400)
             self.log(random.Random(seed).sample(times, len(times)))
             zone = ["--time-zone", "Europe/Berlin"]
-            self.refuse("import", "log.csv", *zone, "--out", "a.csv", mentions=["first pass"])
+            self.refuse("import", "log.csv", *zone, "--out", "a.csv", mentions=["two hours"])
 
     def test_irregular_steps_across_the_spring_change(self):
         times = clock_times("2024-03-30 20:00", 1, 600)

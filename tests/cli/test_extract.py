@@ -122,7 +122,7 @@ class Values(Extraction):
         self.write("a.csv", [["T", *HEADER], *([20 + i // 50, *row] for i, row in enumerate(cut_rows(1600)))])
         [row] = self.extract("a.csv")
         self.assertEqual((row["T_mean"], row["force_peak_frequency"]), ("35.5", "0.05"))
-        self.assertIn("cycles a sample", self.told)
+        self.assertIn("cycles per sample", self.told)
 
     def test_bands_are_the_same_frequencies_at_every_rate(self):
         for rate in (1600, 800):
@@ -305,7 +305,7 @@ class Cuts(Extraction):
             ("raw --steady 2", ["steady"]),
             ("raw --teeth 3", ["both --spindle-speed and --teeth"]),
             ("raw --teeth 3 --spindle-speed 900", ["--rate"]),
-            ("raw --rate 9 --teeth 3 --spindle-speed rpm", ['"rpm" is no number']),
+            ("raw --rate 9 --teeth 3 --spindle-speed rpm", ['"rpm" is neither a number']),
             ("raw --rate 9 --bands 3,2", ["rising"]),
             ("raw other", ["b.csv", "kN"]),
             ("raw bad.csv", ["bad.csv, line 52"]),

@@ -169,7 +169,7 @@ class History(ProgramTest):
         for index, row in enumerate(rows):
             row[2] = 1.7e9 + index
         done = self.succeed("train", self.write("clock.csv", [header, *rows]), *fit, "--out", "clocked")
-        self.assertIn("seems to be a clock", done.stderr)
+        self.assertIn("seems to be a time of day", done.stderr)
 
     def test_a_model_of_format_1_scores_as_worked_out_from_its_file(self):
         # It stands for those that users have saved; never change it. The feature is 11, 8, 19 and 12.

@@ -139,7 +139,7 @@ class Publishing(InterruptedTest):
         done = self.succeed(
             "train", *LINE, "--model", "tree", "--out", "run", environment=self.preload | {"NO_LOCKS": "1"}
         )
-        self.assertIn("has no locks", done.stderr)
+        self.assertIn("does not support locks", done.stderr)
         self.succeed("inspect", "run")
 
 

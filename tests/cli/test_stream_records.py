@@ -26,7 +26,7 @@ class Records(LiveTest):
             "cut short": as_json(row)[:-1],
             "stops being one JSON object": as_json(row) + as_json(row),
             "neither a JSON object nor a header": "hello \x1b[31m",
-            "tool cannot be told": as_json(row, tool=None),
+            "assigned to a tool": as_json(row, tool=None),
             "no place in its tool's history": as_json(row, time=None),
             "infinite": as_json(row, load=float("inf")),
             "holds a list": as_json(row, load=[1]),

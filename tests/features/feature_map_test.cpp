@@ -147,7 +147,7 @@ TEST_CASE("screening finds counters, identifiers and giveaways, and nothing else
       screen_terms(world, table, terms, table.column("y").values, RowMask(table.share.rows, 1), "cycle");
   REQUIRE(warnings.size() == 3);
   CHECK_THAT(warnings[0], mentions("\"index\" looks like a row counter"));
-  CHECK_THAT(warnings[1], mentions("\"copy\" alone gives the label almost exactly (correlation -1.000)"));
+  CHECK_THAT(warnings[1], mentions("\"copy\" alone predicts the label almost exactly (correlation -1.000)"));
   CHECK_THAT(warnings[2], mentions("\"id\" looks like an identifier"));
 }
 

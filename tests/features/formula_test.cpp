@@ -126,7 +126,7 @@ TEST_CASE("operators bind and treat gaps as in R") {
   CHECK(rows("is.na(t) | a == '5'") == RowMask{0, 1, 0, 1});
   CHECK(rows("log(a) < 1") == RowMask{1, 0, 0, 1});
   CHECK(undefined_rows(parse_expression("1/a"), table) == RowMask{1, 0, 0, 0});
-  CHECK_THROWS_WITH(rows("a + 1"), mentions("no condition"));
+  CHECK_THROWS_WITH(rows("a + 1"), mentions("not a condition"));
   CHECK_THROWS_WITH(rows("t > 9"), mentions("holds text"));
   CHECK_THROWS_WITH(rows("a == 'x'"), mentions("where a number is needed"));
 }

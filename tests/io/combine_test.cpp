@@ -128,7 +128,7 @@ TEST_CASE("A pivot tells a log's other columns apart", "[ranks]") {
       ColumnKind::inferred, pivot);
   check_refusals({{"time,tag,value\n1,a,1\n2,b,on\n3,a,oops\n4,a,2\n", "line 4, column \"a\": \"oops\""},
                   {"time,tag,value\n1,a,1\n,a,2\n", "line 3, column \"time\": the cell is empty"},
-                  {"time,tag,value\n23:59:00,a,1\n00:01:00,a,2\n", "no date to tell a new day by"},
+                  {"time,tag,value\n23:59:00,a,1\n00:01:00,a,2\n", "no date that would show a new day"},
                   {"tag,value\na,1\n", "each line's time"},
                   {"p,q,tag,value\n1,1,a,1\n", "which of p, q is the time?"}},
                  ColumnKind::inferred, pivot);

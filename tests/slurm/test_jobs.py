@@ -133,7 +133,7 @@ class Jobs(InterruptedTest):
     def test_a_job_that_cannot_fit_says_so_at_the_start(self):
         job = self.submit("study.sbatch", *STUDY[1:], "--out", "run", options=["--mem-per-cpu=8M"])
         self.finish(job, "FAILED")
-        self.assertIn("the Slurm job has 8 MB for each", self.log(job))
+        self.assertIn("the Slurm job has 8 MB per rank", self.log(job))
         self.assertFalse((self.folder / "run").exists())
 
     def test_memory_is_asked_for_in_either_way_also_from_inside_another_job(self):

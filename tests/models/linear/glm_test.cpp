@@ -51,7 +51,7 @@ TEST_CASE("a fit that does not converge says why", "[ranks]") {
   SECTION("means at the edge of the family") {
     problem.settings = glm_settings("poisson", "identity");
     for (std::size_t row = 0; row < 700; ++row) problem.labels[row] *= problem.features[0][row] > 0 ? 1 : 0;
-    CHECK_THAT(all_notes(problem.fit()), mentions("pushes the mean of some rows to 0"));
+    CHECK_THAT(all_notes(problem.fit()), mentions("drives the mean of some rows to 0"));
   }
   SECTION("no event at all") {
     problem.labels.assign(700, 0);
