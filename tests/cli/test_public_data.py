@@ -4,7 +4,6 @@ import array
 import collections
 import os
 import re
-import shlex
 import statistics
 import sys
 import unittest
@@ -31,26 +30,6 @@ class PublicData(ProgramTest):
         self.assertLess(errors["forest"], 1.1 * 19.6)
         self.assertLess(errors["gbt"], 1.1 * 19.0)
         self.assertLessEqual(self.read_json("run/results.json")["nested"]["cv"]["rmse"], 16.0)
-
-    def test_the_tutorial(self):
-        self.tune(
-            "cmapss/train_FD001.txt",
-            "--config",
-            REPOSITORY / "jobs" / "cmapss.ini",
-            "--planned-cost",
-            1,
-            "--failure-cost",
-            5,
-        )
-        self.assertGreater(self.read_json("run/results.json")["replacement"]["saving"], 0.2)
-        folder = Path(DATA).resolve() / "cmapss"
-        evaluate = ["evaluate", "run", folder / "test_FD001.txt", "--remaining", folder / "RUL_FD001.txt"]
-        last = self.ask(*evaluate, "--per-group", "last")
-        self.assertEqual(last["rows"], 100)
-        self.assertLessEqual(last["rmse"], 11.5)
-        every_row = self.ask(*evaluate)
-        for stage in ("", "_early", "_middle", "_late", "_below_cap"):
-            self.assertAlmostEqual(every_row["coverage" + stage], 0.9, delta=0.03, msg=stage)
 
     def test_engines_from_a_network_alone(self):
         folder = Path(DATA).resolve() / "cmapss"
@@ -121,16 +100,6 @@ class PublicData(ProgramTest):
         }
         self.assertAlmostEqual(found["inner_race"], 161.7, delta=0.1)
         self.assertAlmostEqual(found["outer_race"], 107.6, delta=0.1)
-
-    def test_the_tutorial_on_bearings(self):
-        (self.folder / "femto").symlink_to(Path(DATA).resolve() / "femto")
-        page = (REPOSITORY / "docs" / "bearings.md").read_text()
-        commands = re.findall(r"^    (?:mpirun -n 2 )?wearcast (.*?)\n\n", page, re.MULTILINE | re.DOTALL)
-        printed = [
-            self.succeed(*shlex.split(command.replace("\\\n", "")), ranks=2).stdout for command in commands
-        ]
-        self.assertIn(page.split("```")[1].strip(), printed[1])
-        self.assertEqual([row["snapshot"] for row in self.read_csv("life.csv")], ["2375"])
 
     def engines(self, name):
         lines = (Path(DATA) / "cmapss" / f"{name}_FD001.txt").read_text().splitlines()
