@@ -24,6 +24,18 @@ class Block(NamedTuple):
     levels: list[str] | None = None
     #: If "local" or "utc", the values are microseconds since 1970.
     clock: str = ""
+    #: Whether levels that are numbers make this a column of numbers, as in a CSV file.
+    infers_type: bool = False
+
+
+class RowSource(NamedTuple):
+    """The user's frame that the rows of a result are from."""
+
+    frame: Any
+    #: Their positions in it, or None if the result has all rows.
+    rows: Array | None
+    #: The result's columns that name the tools and times, and hold the frame's own values.
+    copied_columns: list[str]
 
 
 def unnamed_columns(count: int) -> list[str]:
@@ -38,16 +50,33 @@ def number_block(names: list[str], values: Array) -> Block:
 
 
 def level_text(level: object) -> str:
+    if type(level) is str and level.isascii():
+        return level
     if isinstance(level, bytes):
         return level.decode(errors="replace")
     # A category 2.0 must be the level that the number 2 is.
     if isinstance(level, float | np.floating) and float(level).is_integer():
         return str(int(level))
-    return str(level)
+    # A lone surrogate has no UTF-8.
+    return str(level).encode(errors="replace").decode()
 
 
 def category_block(name: str, codes: Array, levels: Iterable[object]) -> Block:
     return Block([name], codes[:, None], [level_text(level) for level in levels])
+
+
+def string_block(name: str, codes: Array, levels: Iterable[object]) -> Block:
+    """Strings are read as a file's cells are, except that a column of only digits holds identifiers."""
+    block = category_block(name, codes, levels)
+    return block._replace(infers_type=not all(level.isdigit() for level in block.levels or [] if level))
+
+
+def column_names(labels: list[Any]) -> list[str]:
+    """The names for the labels of a frame's columns, or the keys of a record."""
+    if labels == list(range(len(labels))):
+        return unnamed_columns(len(labels))
+    parts = (label if isinstance(label, tuple) else (label,) for label in labels)
+    return ["_".join(filter(None, map(level_text, label))) for label in parts]
 
 
 def time_block(name: str, microseconds: Array, has_zone: bool) -> Block:

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from . import _core, _pandas
-from ._blocks import Array, Block, Column, number_block, unnamed_columns
+from ._blocks import Array, Block, Column, RowSource, number_block, unnamed_columns
 from ._errors import InputError
+from ._extraction_record import record_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,9 +22,6 @@ Data: TypeAlias = (
 )
 #: A frame of Polars if the data is one, and else of pandas.
 Frame: TypeAlias = Any
-
-#: Where a frame's `attrs` say how `extract` made it.
-EXTRACTION = "wearcast_extraction"
 
 
 def _is_polars(data: object) -> bool:
@@ -54,6 +52,8 @@ class Table:
         self._frame: Any = None
         if isinstance(data, str | os.PathLike):
             data = [data]
+        elif isinstance(data, Mapping) and all(map(pd.api.types.is_scalar, data.values())):
+            data = [dict(data)]
         if isinstance(data, list | tuple) and all(isinstance(own, str | os.PathLike) for own in data):
             self.paths = [os.fsencode(path) for path in data]
         elif isinstance(data, list) and isinstance(data[0], Block):
@@ -71,7 +71,7 @@ class Table:
         ):
             self._frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
             self.blocks = _pandas.blocks_of(self._frame, is_wanted)
-            self.extraction = self._frame.attrs.get(EXTRACTION, "")
+            self.extraction = record_of(self._frame)
         else:
             raise InputError(
                 "The data must be a pandas or Polars DataFrame, a NumPy array of rows and columns, or paths, "
@@ -86,16 +86,17 @@ class Table:
     def result(self, columns: list[Column]) -> Frame:
         """A table from the library as a frame of this data's kind."""
         names = [column[0] for column in columns]
-        has_our_rows = _core.input_row in names
-        rows, copied = None, 0
-        if has_our_rows:
-            copied = names.index(_core.input_row)
-            positions = columns.pop(copied)[1]
-            # They ascend, so as many as the data has are all in their order.
-            if self._frame is not None and len(positions) < len(self._frame):
-                rows = positions.astype(np.intp)
+        source = None
+        if _core.input_row in names:
+            place = names.index(_core.input_row)
+            positions = columns[place][1]
+            columns = columns[:place] + columns[place + 1 :]
+            if self._frame is not None:
+                # The positions ascend, so as many as the frame has rows are all of them.
+                rows = positions.astype(np.intp) if len(positions) < len(self._frame) else None
+                source = RowSource(self._frame, rows, names[:place])
         if _is_polars(self._frame):
             from . import _polars
 
-            return _polars.frame_of(columns, self._frame, rows, copied)
-        return _pandas.frame_of(columns, self._frame if has_our_rows else None, rows, copied)
+            return _polars.frame_of(columns, source)
+        return _pandas.frame_of(columns, source)

@@ -64,6 +64,7 @@ def explore(
     ranks: int | None = None,
     comm: Any = None,
     config: Path | None = None,
+    progress: bool = True,
     **options: Any,
 ) -> Exploration:
     """Describes a table, finds what could spoil a model, and advises a first study.
@@ -71,7 +72,13 @@ def explore(
     The named parameters are those of `train`.
     """
     with Request(
-        "explore", data, {"formula": formula, **options}, ranks=ranks, comm=comm, config=config
+        "explore",
+        data,
+        {"formula": formula, **options},
+        ranks=ranks,
+        comm=comm,
+        config=config,
+        progress=progress,
     ) as request:
         results, summary, page, settings = _core.explore(request)
     return Exploration(json.loads(results), summary, report_of(page), _keywords(settings))

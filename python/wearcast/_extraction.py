@@ -4,7 +4,8 @@ from typing import Any
 
 from . import _core
 from ._call import Request
-from ._data import EXTRACTION, Data, Frame, Path
+from ._data import Data, Frame, Path
+from ._extraction_record import attach_record
 from ._options import with_options
 
 
@@ -20,8 +21,9 @@ def extract(
 ) -> Frame:
     """Measures raw signals, and gives a frame with one row of features for each cut.
 
-    A pandas frame notes in its `attrs` how it was made, so that a model fitted to it can score raw files.
-    The named parameters are those of `train`. Signals in memory are measured on one core.
+    A pandas frame notes in its `attrs` how it was made. A model that is fitted to its unchanged values can
+    then score raw files. The named parameters are those of `train`. Signals in memory are measured on one
+    core, so `comm` needs paths.
     """
     with Request(
         "extract", data, options, ranks=ranks, comm=comm, config=config, progress=progress
@@ -29,5 +31,5 @@ def extract(
         columns, record = _core.extract(request)
     frame = request.table.result(columns)
     if hasattr(frame, "attrs"):
-        frame.attrs[EXTRACTION] = record
+        attach_record(frame, record)
     return frame

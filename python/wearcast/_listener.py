@@ -31,6 +31,7 @@ class Listener:
         self._start = time.monotonic()
         self._next_line = self._start + self.QUIET_SECONDS
         self._line_length = 0
+        self._done = 0.0
 
     def warn(self, text: str) -> None:
         self._warnings.append(text)
@@ -39,17 +40,26 @@ class Listener:
         LOGGER.info("%s", line)
 
     def progress(self, done: float) -> None:
-        now = time.monotonic()
-        if not self._activity or now < self._next_line or done <= 0:
+        self._done = done
+        self.tick()
+
+    def tick(self) -> None:
+        """Shows the share that is done or, where that is not known, the time so far."""
+        now, done = time.monotonic(), self._done
+        if not self._activity or now < self._next_line:
             return
-        line = f"{self._activity}: {done:.0%}, about {(now - self._start) * (1 - done) / done:.0f} s left"
+        taken = now - self._start
+        state = (
+            f"{done:.0%}, about {taken * (1 - done) / done:.0f} s left" if done else f"{taken:.0f} s so far"
+        )
+        line = f"{self._activity}: {state}"
         if sys.stderr.isatty() or "ipykernel" in sys.modules:
             print(f"\r{line:{self._line_length}}", end="", file=sys.stderr, flush=True)
             self._line_length, self._next_line = len(line), now + 0.5
         else:
             # A job's log gets a line now and then.
             print(line, file=sys.stderr, flush=True)
-            self._next_line = now + min(now - self._start, 60)
+            self._next_line = now + min(taken, 60)
 
     def finish(self) -> None:
         if self._line_length:

@@ -17,7 +17,7 @@ from ._scorer import Scorer
 class Model(Reported):
     """Features and a fitted learner. `train`, `tune` and `load` give one, and it can be pickled.
 
-    Its methods take `data`, `ranks` and `comm` as `train` does.
+    Its methods take `data`, `ranks`, `comm` and `progress` as `train` does.
     """
 
     def __init__(self, pipeline: _core.Pipeline | str, report: Report | None = None) -> None:
@@ -49,26 +49,30 @@ class Model(Reported):
         return Request(function, data, options, columns=self._pipeline.needed_columns(), **others)
 
     @with_options
-    def predict(self, data: Data, *, ranks: int | None = None, comm: Any = None, **options: Any) -> Frame:
+    def predict(
+        self, data: Data, *, ranks: int | None = None, comm: Any = None, progress: bool = True, **options: Any
+    ) -> Frame:
         """A frame of each row's tool and time, its `prediction`, any interval or probabilities, and `flags`.
 
         It keeps the index of a pandas frame, and is a frame of Polars if the data is one.
         """
-        with self._request("predict", data, options, ranks=ranks, comm=comm) as request:
-            return request.table.result(self._pipeline.score(request, False))
+        with self._request("predict", data, options, ranks=ranks, comm=comm, progress=progress) as request:
+            return request.table.result(self._pipeline.predict(request))
 
     @with_options
-    def explain(self, data: Data, *, ranks: int | None = None, comm: Any = None, **options: Any) -> Frame:
+    def explain(
+        self, data: Data, *, ranks: int | None = None, comm: Any = None, progress: bool = True, **options: Any
+    ) -> Frame:
         """A frame of how much each input column moved each row's prediction."""
-        with self._request("explain", data, options, ranks=ranks, comm=comm) as request:
-            return request.table.result(self._pipeline.score(request, True))
+        with self._request("explain", data, options, ranks=ranks, comm=comm, progress=progress) as request:
+            return request.table.result(self._pipeline.explain(request))
 
     @with_options
     def evaluate(
-        self, data: Data, *, ranks: int | None = None, comm: Any = None, **options: Any
+        self, data: Data, *, ranks: int | None = None, comm: Any = None, progress: bool = True, **options: Any
     ) -> Evaluation:
         """The scores of the predictions for labelled data."""
-        with self._request("evaluate", data, options, ranks=ranks, comm=comm) as request:
+        with self._request("evaluate", data, options, ranks=ranks, comm=comm, progress=progress) as request:
             scores, summary, report = self._pipeline.evaluate(request)
         return Evaluation(json.loads(scores), summary, report_of(report))
 

@@ -19,8 +19,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class Option(NamedTuple):
     name: str
+    #: What the program's help calls its value, such as COLUMN.
+    placeholder: str
     help: str
     repeats: bool
+
+    @property
+    def names_columns(self) -> bool:
+        is_expression = self.name in ("formula", "where")
+        return is_expression or "COLUMN" in self.placeholder or self.placeholder in ("A[,B]", "NAME,VALUE")
 
 
 @functools.cache
@@ -57,28 +64,32 @@ def _text(keyword: str, value: Any) -> str:
     return separator.join("" if part is None else _text(keyword, part) for part in value)
 
 
-def _pair(keyword: str, key: object, value: Any) -> str:
+def _pairs(keyword: str, key: object, value: Any) -> list[str]:
+    values = value if _is_several(value) else [value]
     if keyword == "grid":
         name = str(key).rpartition(".")[2]
-        values = value if _is_several(value) else [value]
-        return f"{str(key).replace('_', '-')}={','.join(_text(name, own) for own in values)}"
+        return [f"{str(key).replace('_', '-')}={','.join(_text(name, each) for each in values)}"]
     if keyword == "monotone":
-        value = {1: "+", -1: "-"}.get(value, value)
-    return f"{key}={_text(keyword, value)}"
+        values = [{1: "+", -1: "-"}.get(each, each) for each in values]
+    return [f"{key}={_text(keyword, each)}" for each in values]
 
 
 def as_texts(function: str, options: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Each option's name and value, as the command line would have them. None leaves one out."""
     known = declared(function)
-    check_keywords(function, options, [*known, "ranks", "comm", "config"])
+    check_keywords(function, options, known)
     texts: list[tuple[str, str]] = []
     for keyword, value in options.items():
         if value is None:
             continue
         if hasattr(value, "columns"):
             raise TypeError(f"{keyword} takes no data frame. Save it, and give the file's path.")
+        if type(value).__name__ == "Series" or (
+            "COLUMN" in known[keyword].placeholder and _is_several(value)
+        ):
+            raise TypeError(f"{keyword} takes no column of values. Add that to the data, and give its name.")
         if isinstance(value, Mapping):
-            value = [_pair(keyword, *item) for item in value.items()]
+            value = [pair for item in value.items() for pair in _pairs(keyword, *item)]
         # With one join, a list of keys belongs to that.
         repeats = known[keyword].repeats and (keyword != "on" or _is_several(options.get("join")))
         values = value if repeats and _is_several(value) else [value]
@@ -91,6 +102,7 @@ def describe(options: Mapping[str, Option]) -> str:
     entries = []
     for keyword, option in options.items():
         text = re.sub(r"--([a-z][a-z0-9-]*)", lambda found: str(found[1]).replace("-", "_"), option.help)
+        text = re.sub(r"\.[a-z-]+=", lambda found: found[0].replace("-", "_"), text)
         entries.append(f"{keyword}\n{textwrap.indent(textwrap.fill(text, 96), '    ')}")
     return "\n\nOptions\n-------\nDefaults are in brackets.\n\n" + "\n".join(entries)
 

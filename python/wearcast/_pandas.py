@@ -8,13 +8,14 @@ import pandas as pd
 
 from ._blocks import (
     LARGEST_EXACT,
-    Array,
     Block,
     Column,
+    RowSource,
     category_block,
+    column_names,
     number_block,
+    string_block,
     time_block,
-    unnamed_columns,
 )
 
 
@@ -30,7 +31,7 @@ def _objects(name: str, column: "pd.Series[Any]") -> Block:
     ):
         return number_block([name], np.append(levels.to_numpy(float), np.nan)[codes])
     # Dates are recognised in their text.
-    return category_block(name, codes, levels)
+    return string_block(name, codes, levels)
 
 
 def block_of(name: str, column: "pd.Series[Any]") -> Block:
@@ -54,19 +55,12 @@ def block_of(name: str, column: "pd.Series[Any]") -> Block:
     return _objects(name, column)
 
 
-def names_of(frame: pd.DataFrame) -> list[str]:
-    labels: list[Any] = frame.columns.tolist()
-    if labels == list(range(len(labels))):
-        return unnamed_columns(len(labels))
-    return ["_".join(filter(None, map(str, own))) if isinstance(own, tuple) else str(own) for own in labels]
-
-
 def blocks_of(frame: pd.DataFrame, is_wanted: Callable[[str], bool]) -> list[Block]:
     """The levels of the index that are wanted or hold times, and then the columns.
 
     Other levels are left out, since "." in a formula would learn from the rows' identifiers.
     """
-    names = names_of(frame)
+    names = column_names(frame.columns.tolist())
     blocks = []
     for position, label in enumerate(frame.index.names):
         level = frame.index.get_level_values(position)
@@ -88,23 +82,19 @@ def _values(column: Column) -> Any:
     return values
 
 
-def frame_of(
-    columns: list[Column], given: pd.DataFrame | None = None, rows: Array | None = None, copied: int = 0
-) -> pd.DataFrame:
-    """A result as a frame. If it has the `rows` of a `given` frame, or with None all, it gets their index.
-
-    The first `copied` columns, which name the rows, then keep their types.
-    """
-    if given is None:
+def frame_of(columns: list[Column], source: RowSource | None) -> pd.DataFrame:
+    """A result as a frame. With a source, it has that frame's index, and the types of its tools and times."""
+    if source is None:
         return pd.DataFrame({column[0]: _values(column) for column in columns}, copy=False)
-    places = {name.strip(): place for place, name in enumerate(names_of(given))}
+    given = source.frame
+    places = {name.strip(): place for place, name in enumerate(column_names(given.columns.tolist()))}
     in_index = {"time" if name is None else name for name in given.index.names}
-    chosen = slice(None) if rows is None else rows
+    chosen = slice(None) if source.rows is None else source.rows
     values = {}
-    for position, column in enumerate(columns):
+    for column in columns:
         name = column[0]
-        if position < copied and name in places:
+        if name in source.copied_columns and name in places:
             values[name] = given.iloc[:, places[name]].array[chosen].copy()
-        elif position >= copied or name not in in_index:
+        elif name not in source.copied_columns or name not in in_index:
             values[name] = _values(column)
     return pd.DataFrame(values, index=given.index[chosen], copy=False)

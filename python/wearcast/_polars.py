@@ -3,7 +3,16 @@
 import numpy as np
 import polars as pl
 
-from ._blocks import LARGEST_EXACT, Array, Block, Column, category_block, number_block, time_block
+from ._blocks import (
+    LARGEST_EXACT,
+    Block,
+    Column,
+    RowSource,
+    category_block,
+    number_block,
+    string_block,
+    time_block,
+)
 
 
 def block_of(column: pl.Series) -> Block:
@@ -17,7 +26,7 @@ def block_of(column: pl.Series) -> Block:
         return number_block([name], column.cast(pl.Float64).to_numpy())
     if dtype.is_numeric():
         # With nulls, whole numbers become floating-point numbers, which must not merge long identifiers.
-        if dtype.is_float() or not column.null_count():
+        if dtype.is_float() or not (column.null_count() or str(dtype).endswith("128")):
             return number_block([name], column.to_numpy())
         values = column.cast(pl.Float64).to_numpy()
         if not (np.abs(values) >= LARGEST_EXACT).any():
@@ -30,7 +39,8 @@ def block_of(column: pl.Series) -> Block:
     texts = column.cast(pl.String)
     levels = texts.drop_nulls().unique(maintain_order=True)
     codes = texts.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
-    return category_block(name, codes.to_numpy(), levels.to_list())
+    make_block = string_block if dtype == pl.String else category_block
+    return make_block(name, codes.to_numpy(), levels.to_list())
 
 
 def _values(column: Column) -> pl.Series:
@@ -44,11 +54,12 @@ def _values(column: Column) -> pl.Series:
     return numbers
 
 
-def frame_of(columns: list[Column], given: pl.DataFrame, rows: Array | None, copied: int) -> pl.DataFrame:
-    """A result for the `rows` of the `given` frame, or with None all.
-
-    The first `copied` columns, which name the rows, keep their types.
-    """
-    names = [column[0] for column in columns[:copied] if column[0] in given]
-    kept = {name: given[name] if rows is None else given[name].gather(rows) for name in names}
-    return pl.DataFrame([kept[column[0]] if column[0] in names else _values(column) for column in columns])
+def frame_of(columns: list[Column], source: RowSource | None) -> pl.DataFrame:
+    """A result as a frame. With a source, it has the types of that frame's tools and times."""
+    copied = {}
+    if source is not None:
+        for name in set(source.copied_columns).intersection(source.frame.columns):
+            copied[name] = (
+                source.frame[name] if source.rows is None else source.frame[name].gather(source.rows)
+            )
+    return pl.DataFrame([copied[column[0]] if column[0] in copied else _values(column) for column in columns])

@@ -19,7 +19,8 @@ def _cores() -> int:
 def thread_count(ranks: int | None, cells: int | None, cells_per_rank: int) -> int:
     """`ranks` if given, and else as many cores as the data can keep busy."""
     if ranks is not None:
-        return operator.index(ranks)
+        # The library words the error for a number that is out of range.
+        return max(0, min(operator.index(ranks), 1_000_000))
     if cells is not None and cells < cells_per_rank:
         return 1
     # joblib's workers and batch systems tell their share of the cores in this way.

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from . import _core
+from ._blocks import column_names, level_text
 from ._call import Request
-from ._errors import RejectedRecordError
+from ._errors import InputError, RejectedRecordError
 
 
 def _plain(cell: object) -> object:
@@ -19,14 +20,31 @@ def _plain(cell: object) -> object:
         return None
     if isinstance(cell, np.datetime64):
         return _plain(pd.Timestamp(cell))
+    if isinstance(cell, pd.Period):
+        return _plain(cell.to_timestamp())
     if isinstance(cell, datetime.date):
         return cell.isoformat()
     if isinstance(cell, datetime.timedelta | np.timedelta64):
         return pd.Timedelta(cell).total_seconds()
-    return cell.item() if isinstance(cell, np.generic) else str(cell)
+    return cell.item() if isinstance(cell, np.number | np.bool_) else level_text(cell)
 
 
 _encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+
+
+def _text_of(record: Any) -> str:
+    if isinstance(record, str):
+        return record
+    if hasattr(record, "_asdict"):
+        record = record._asdict()
+    if not hasattr(record, "items"):
+        raise InputError(
+            f"A record needs the names of its values, which a {type(record).__name__} lacks. Give a dict."
+        )
+    cells = dict(record.items())
+    if not all(type(key) is str for key in cells):
+        cells = dict(zip(column_names(list(cells)), cells.values(), strict=True))
+    return _encode(cells)
 
 
 class Scorer:
@@ -48,7 +66,7 @@ class Scorer:
         `RejectedRecordError`, and the scorer can still be used.
         """
         with self._request:
-            text = self._scorer.score(record if isinstance(record, str) else _encode(dict(record.items())))
+            text = self._scorer.score(_text_of(record))
         message: dict[str, Any] = json.loads(text or "{}")
         if text.startswith('{"rejected":') and "record" in message:
             raise RejectedRecordError(message["reason"], message["rejected"])

@@ -33,6 +33,11 @@ def _unused_name(name: str, blocks: list[Block]) -> str:
     return name
 
 
+def _plain_name(name: str, place: int) -> str:
+    """A name that the model keeps as it is."""
+    return " ".join(name.replace("`", "'").split()) or f"V{place + 1}"
+
+
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     def __init__(self, model: str = "gbt", *, ranks: int | None = None, **options: Any) -> None:
         _options.check_keywords(type(self).__name__, options, ["model", "ranks", *_KEYWORDS])
@@ -67,6 +72,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _blocks(self, x: Any, is_fitting: bool) -> list[Block]:
         """The columns by their position, under the names that they had in `fit`."""
+        if hasattr(x, "collect"):
+            x = x.collect()
+        elif isinstance(x, np.ma.MaskedArray):
+            x = np.ma.filled(x.astype(float), np.nan)
         is_frame = hasattr(x, "columns") and hasattr(x, "dtypes")
         is_plain = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind == "f" and x.size > 0
         if not is_frame and not is_plain:
@@ -75,7 +84,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if is_fitting or not self._has_fitted_columns(x, is_frame):
             validate_data(self, x, reset=is_fitting, skip_check_array=True)
         if is_fitting:
-            self._names = list(getattr(self, "feature_names_in_", unnamed_columns(x.shape[1])))
+            self._given_names = list(getattr(self, "feature_names_in_", unnamed_columns(x.shape[1])))
+            self._names = [_plain_name(label, place) for place, label in enumerate(self._given_names)]
         if not is_frame:
             return [number_block(self._names, x)]
         if not is_fitting and self._fitted_to_numbers and (numbers := small_numbers(x)) is not None:
@@ -86,13 +96,16 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _has_fitted_columns(self, x: Any, is_frame: bool) -> bool:
         if "feature_names_in_" not in vars(self):
             return not is_frame and x.shape[1] == len(self._names)
-        return is_frame and (x.columns.tolist() if isinstance(x, pd.DataFrame) else x.columns) == self._names
+        return (
+            is_frame
+            and (x.columns.tolist() if isinstance(x, pd.DataFrame) else x.columns) == self._given_names
+        )
 
     def _fit(self, x: Any, label: Block, task: str, params: dict[str, Any]) -> None:
         _options.check_keywords("fit", params, ["sample_weight"])
         blocks = self._blocks(x, is_fitting=True)
         self._fitted_to_numbers = all(block.levels is None and not block.clock for block in blocks)
-        check_consistent_length(x, label.values, params.get("sample_weight"))
+        check_consistent_length(blocks[0].values, label.values, params.get("sample_weight"))
         if len(label.values) == 1:
             raise InputError("A model cannot be fitted to 1 sample.")
         options = {keyword: value for keyword, value in self._given_options().items() if value is not None}
@@ -101,7 +114,14 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             options["group"] = "none"
             if task == "regression":
                 options.setdefault("monotone_filter", "off")
+        if task == "regression":
+            # As in scikit-learn, a prediction may be negative although no label was.
+            options.setdefault("label_bounds", "none")
         name = _unused_name("y", blocks)
+        if label.levels is not None:
+            # An empty mark for the label keeps a class such as "NA".
+            marks = _options.as_texts("train", {"missing": options.get("missing")})
+            options["missing"] = [*(text for _, text in marks), f"{name}="]
         blocks.append(label._replace(names=[name]))
         if params.get("sample_weight") is not None:
             options["weight"] = _unused_name("weight", blocks)
@@ -138,7 +158,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if "importances" not in self.model_.details:
             raise AttributeError("Only trees have feature_importances_. See model_.explain.")
         shares = {term.strip("`"): share for term, share in self.model_.details["importances"].items()}
-        return np.array([shares.get(name.strip(), 0.0) for name in self._names])
+        return np.array([shares.get(name, 0.0) for name in self._names])
 
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
@@ -177,7 +197,9 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         )
         self._fit(X, label, "classification", params)
         self._model_classes = [level_text(name) for name in self.model_.details["classes"]]
-        names = [level_text(int(name) if isinstance(name, np.bool_) else name).strip() for name in classes]
+        names = [level_text(name).strip() for name in classes]
+        if self._model_classes == ["0", "1"]:
+            names = [{"false": "0", "true": "1"}.get(name.lower(), name) for name in names]
         if not set(self._model_classes) <= set(names):
             raise InputError(f"The classes {names} were read as {self._model_classes}. Number them instead.")
         self._positions = np.array([names.index(name) for name in self._model_classes])

@@ -6,6 +6,7 @@
 #include "calls.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
+#include "wearcast/io/gaps.hpp"
 
 namespace wearcast {
 
@@ -25,7 +26,11 @@ RowPredictor::RowPredictor(const Pipeline& model, std::vector<std::string> names
 }
 
 void RowPredictor::find_plain_features() {
-  if (!model_.problem.reading.missing.empty() || !model_.problem.reading.text.empty()) return;
+  const SavedReading& reading = model_.problem.reading;
+  const auto marks_number = [](const std::string& entry) {
+    return GapMarks(std::vector{parse_gap_mark(entry).mark}).has_numbers();
+  };
+  if (std::ranges::any_of(reading.missing, marks_number) || !reading.text.empty()) return;
   // The cells are gaps, so that any step that fills them shows as a computed column.
   Table row{.share = {.total_rows = 1, .rows = 1}};
   std::unordered_map<const double*, std::size_t> position_of_cell;

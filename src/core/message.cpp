@@ -10,7 +10,8 @@ namespace {
 OptionStyle option_style = OptionStyle::arguments;
 
 std::string on_command_line(std::string_view name, std::string_view value) {
-  return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
+  // A negative number on its own would look like another option.
+  return fmt::format("--{}{}{}", name, value.empty() ? "" : value.starts_with('-') ? "=" : " ", value);
 }
 
 }  // namespace

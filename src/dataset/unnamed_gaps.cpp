@@ -202,10 +202,11 @@ Error error_of_mark(const std::string& place, const std::string& column, ValueCo
   const std::string spelling = spelling_of(mark.value);
   return input_error(
       "{0}, column \"{1}\": {2} looks like a logger's mark for a missing value. It is in {3}, and the "
-      "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or [[not-missing]]={2} if it "
+      "other values lie between {4:g} and {5:g}. Add {6} if it marks a gap, or {7} if it "
       "is a reading.",
       place, column, spelling, counted(mark.rows, "row"), others.least, others.most,
-      is_reading_elsewhere ? option_for(column, spelling) : message("[[missing]]={}", spelling));
+      is_reading_elsewhere ? option_for(column, spelling) : spell_option("missing", spelling),
+      spell_option("not-missing", spelling));
 }
 
 void refuse_mark(const Communicator& comm, const Table& table, const RowMask* kept,

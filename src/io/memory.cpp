@@ -65,6 +65,20 @@ std::vector<std::string> agree_on_columns(const Communicator& comm, std::vector<
   return names;
 }
 
+/// Collective. 1 for each column that has levels, unless any rank wants its type inferred.
+std::vector<std::uint8_t> declared_text(const Communicator& comm, std::span<const MemoryColumn> columns) {
+  enum : std::int64_t { kNoLevels, kText, kInferred };
+  std::vector<std::int64_t> kinds(columns.size());
+  std::ranges::transform(columns, kinds.begin(), [](const MemoryColumn& column) {
+    const auto* view = std::get_if<ColumnView>(&column.values);
+    return view == nullptr || !view->levels ? kNoLevels : view->infers_type ? kInferred : kText;
+  });
+  comm.max(kinds);
+  std::vector<std::uint8_t> is_text(kinds.size());
+  std::ranges::transform(kinds, is_text.begin(), [](std::int64_t kind) { return kind == kText; });
+  return is_text;
+}
+
 /// Collective. Sends the values from `cuts[r]` up to `cuts[r + 1]` to rank r, and keeps those that arrive.
 template <class Value>
 void redistribute(const Communicator& comm, std::span<const std::size_t> cuts, std::vector<Value>& values) {
@@ -155,14 +169,7 @@ Source share_memory(const Communicator& comm, MemoryTable own_rows, const ReadOp
                 .names = agree_on_columns(comm, own_rows.columns),
                 .description = "columns in memory",
                 .extraction = own_rows.extraction};
-  std::vector<std::int64_t> has_levels;
-  has_levels.reserve(own_rows.columns.size());
-  for (const MemoryColumn& column : own_rows.columns) {
-    const auto* view = std::get_if<ColumnView>(&column.values);
-    has_levels.push_back(view != nullptr && view->levels ? 1 : 0);
-  }
-  comm.max(has_levels);
-  source.declared_text.assign(has_levels.begin(), has_levels.end());
+  source.declared_text = declared_text(comm, own_rows.columns);
   check_column_count(source.path, source.names.size());
   std::set<std::string_view> taken;
   for (const std::string& name : source.names) {

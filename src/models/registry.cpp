@@ -119,7 +119,8 @@ const Family& family_named(std::string_view name, std::optional<Task> task) {
     if (find_name(family_names(other), name))
       throw input_error("[[model {}]] needs [[task {}]].", name, name_of(other));
   }
-  throw input_error("There is no model \"{}\". The models are {}.", name, names);
+  throw input_error("There is no model \"{}\".{} The models are {}.", name,
+                    suggestion(family_names(task), name), names);
 }
 
 }  // namespace wearcast

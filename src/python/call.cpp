@@ -54,11 +54,6 @@ const std::vector<Option>& options_of(const std::string& function) {
   return all.at(function);
 }
 
-void check_signals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
 Call::Call(const py::object& request)
     : listener_(request.attr("listener")),
       command_(request.attr("command").cast<std::string>()),
@@ -118,25 +113,36 @@ DataSource Call::source_of(const Communicator& comm) const {
 }
 
 void Call::run(const std::function<void(const Context&, DataSource)>& work) const {
-  const py::gil_scoped_release without_gil;
+  const WithoutGil without_gil;
   const auto on_rank = [&](const Communicator& comm) { work(context(comm), source_of(comm)); };
   if (comm_) return on_rank(*comm_);
-  run_on_threads(threads_, on_rank, check_signals);
+  run_on_threads(threads_, on_rank, [this] {
+    const py::gil_scoped_acquire gil;
+    check_signals();
+    listener_.attr("tick")();
+  });
 }
 
-Table Call::own_rows(Table table) const {
+Table Call::rows_for_caller(Table table) const {
   const Communicator& comm = comm_.value();
-  const Share given = Share::holding(row_count(table_.value()), comm);
+  const std::int64_t total = table.share.total_rows;
   const Column* positions = table.find(kInputRow);
-  if (positions == nullptr) return table;
-  std::vector<std::int64_t> before = comm.all_gather(given.first_row);
-  for (std::int64_t& row : before)
-    row = std::ranges::lower_bound(positions->values, static_cast<double>(row)) - positions->values.begin();
-  comm.sum(before);
-  before.push_back(table.share.total_rows);
+  if (!table_ || positions == nullptr) {
+    const std::int64_t first = comm.is_root() ? 0 : total;
+    return fetch_share(comm, table, {total, first, static_cast<std::size_t>(total - first)});
+  }
+  // A rank's results start after those of all input rows before its first.
+  const Share given = Share::holding(row_count(*table_), comm);
+  std::vector<std::int64_t> starts;
+  for (const std::int64_t first_given : comm.all_gather(given.first_row)) {
+    starts.push_back(std::ranges::lower_bound(positions->values, static_cast<double>(first_given)) -
+                     positions->values.begin());
+  }
+  comm.sum(starts);
+  starts.push_back(total);
   const auto rank = static_cast<std::size_t>(comm.rank());
-  table = fetch_share(
-      comm, table, {before.back(), before[rank], static_cast<std::size_t>(before[rank + 1] - before[rank])});
+  table = fetch_share(comm, table,
+                      {total, starts[rank], static_cast<std::size_t>(starts[rank + 1] - starts[rank])});
   for (double& position : std::ranges::find(table.columns, kInputRow, &Column::name)->values)
     position -= static_cast<double>(given.first_row);
   return table;
@@ -145,11 +151,11 @@ Table Call::own_rows(Table table) const {
 py::list Call::run_for_table(
     const std::function<std::optional<Table>(const Context&, DataSource)>& work) const {
   std::vector<Table> shares(comm_ ? 1 : static_cast<std::size_t>(std::max(threads_, 1)));
-  run([&](const Context& own, DataSource source) {
-    std::optional<Table> table = work(own, std::move(source));
+  run([&](const Context& of_rank, DataSource source) {
+    std::optional<Table> table = work(of_rank, std::move(source));
     if (!table) return;
-    shares[comm_ ? 0 : static_cast<std::size_t>(own.comm.rank())] =
-        comm_ && table_ ? own_rows(std::move(*table)) : std::move(*table);
+    shares[comm_ ? 0 : static_cast<std::size_t>(of_rank.comm.rank())] =
+        comm_ ? rows_for_caller(std::move(*table)) : std::move(*table);
   });
   return columns_of(std::move(shares));
 }

@@ -3,14 +3,12 @@
 #include "tables.hpp"
 #include "wearcast/api/data_source.hpp"
 #include "wearcast/frontend/options.hpp"
+#include "without_gil.hpp"
 
 namespace wearcast::python {
 
 /// The options of a function of the package, by its name.
 const std::vector<frontend::Option>& options_of(const std::string& function);
-
-/// Raises any KeyboardInterrupt that is due. It takes the GIL itself.
-void check_signals();
 
 /// One call of a function: its options, its data, and the ranks that do its work.
 class Call {
@@ -20,8 +18,8 @@ class Call {
 
   /// Runs `work` on every rank of this process, without the GIL. Its data is that rank's share.
   void run(const std::function<void(const Context&, DataSource)>& work) const;
-  /// Does that for work that gives a table, and returns its columns. Under MPI, those of a table in memory
-  /// are of the rows that this process gave.
+  /// Does that for work that gives a table, and returns its columns. Under MPI, each process gets the rows
+  /// that it gave in memory. If it gave paths, rank 0 gets all rows.
   py::list run_for_table(const std::function<std::optional<Table>(const Context&, DataSource)>& work) const;
   /// Whether the rank speaks for this process: under MPI each does, and of threads the first.
   bool is_callers(const Context& context) const { return comm_ || context.comm.is_root(); }
@@ -32,7 +30,7 @@ class Call {
 
  private:
   DataSource source_of(const Communicator& comm) const;
-  Table own_rows(Table table) const;
+  Table rows_for_caller(Table table) const;
 
   py::object listener_;
   std::string command_;

@@ -18,15 +18,15 @@ using namespace frontend;
 
 namespace {
 
-/// `predict`, or else `explain`.
-py::list score_rows(const Pipeline& saved, const py::object& request, bool explains) {
+template <bool kExplains>
+py::list score_rows(const Pipeline& saved, const py::object& request) {
   const Call call(request);
   const Pipeline model = changed_as_wanted(saved, call.arguments);
   PredictOptions options = prediction_wanted(call.arguments);
   options.numbers_rows = call.arguments.data.empty();
   return call.run_for_table([&](const Context& context, DataSource source) {
-    return explains ? explain(model, std::move(source), explain_wanted(call.arguments, options), context)
-                    : predict(model, std::move(source), options, context);
+    return kExplains ? explain(model, std::move(source), explain_wanted(call.arguments, options), context)
+                     : predict(model, std::move(source), options, context);
   });
 }
 
@@ -91,7 +91,7 @@ class ThreadedPredictor {
     const std::size_t outputs = model_.problem.outputs();
     Buffer<double> values(rows * outputs);
     {
-      const py::gil_scoped_release without_gil;
+      const WithoutGil without_gil;
       const std::scoped_lock lock(mutex_);
       if (threads > std::ssize(of_ranks_)) of_ranks_.resize(static_cast<std::size_t>(threads));
       run_on_threads(
@@ -103,8 +103,8 @@ class ThreadedPredictor {
  private:
   void predict_share(const Communicator& comm, std::span<const ColumnView> columns,
                      std::span<double> values) {
-    std::unique_ptr<RowPredictor>& own = of_ranks_[static_cast<std::size_t>(comm.rank())];
-    if (!own) own = std::make_unique<RowPredictor>(model_, names_);
+    std::unique_ptr<RowPredictor>& predictor = of_ranks_[static_cast<std::size_t>(comm.rank())];
+    if (!predictor) predictor = std::make_unique<RowPredictor>(model_, names_);
     const std::size_t rows = columns[0].rows;
     const Share share = Share::of(static_cast<std::int64_t>(rows), comm);
     // A piece stays in the cache from reading to predicting.
@@ -115,7 +115,7 @@ class ThreadedPredictor {
       const std::size_t first = static_cast<std::size_t>(share.first_row) + done;
       for (std::size_t i = 0; i < columns.size(); ++i)
         piece[i] = columns[i].slice(first, std::min(piece_rows, share.rows - done));
-      const Predictions outputs = (*own)(piece);
+      const Predictions outputs = (*predictor)(piece);
       for (std::size_t k = 0; k < outputs.size(); ++k)
         std::ranges::copy(outputs[k], &values[k * rows + first]);
       // Ctrl-C takes effect here.
@@ -132,22 +132,23 @@ class ThreadedPredictor {
 }  // namespace
 
 void add_model(py::module_& module) {
-  using WithoutGil = py::call_guard<py::gil_scoped_release>;
+  const py::call_guard<WithoutGil> without_gil;
   py::class_<Pipeline>(module, "Pipeline")
       .def(
-          "text", [](const Pipeline& model) { return model_text(model); }, WithoutGil())
+          "text", [](const Pipeline& model) { return model_text(model); }, without_gil)
       .def(
           "save", [](const Pipeline& model, const std::string& path) { save_model(model, path); },
-          WithoutGil())
+          without_gil)
       .def("describe", [](const Pipeline& model) { return describe(model).dump(); })
       .def("summary", [](const Pipeline& model) { return model_summary(model, describe(model), 20); })
       .def("needed_columns", needed_columns)
-      .def("score", score_rows)
+      .def("predict", score_rows<false>)
+      .def("explain", score_rows<true>)
       .def("evaluate", evaluate_model);
   module.def(
-      "load", [](const std::string& path) { return load_model(path); }, WithoutGil());
+      "load", [](const std::string& path) { return load_model(path); }, without_gil);
   module.def(
-      "parse", [](const std::string& text) { return parse_model(text, "the model"); }, WithoutGil());
+      "parse", [](const std::string& text) { return parse_model(text, "the model"); }, without_gil);
   py::class_<RecordScorer>(module, "RecordScorer")
       .def(py::init<const Pipeline&, const py::object&, bool>())
       .def("score", &RecordScorer::score);

@@ -8,7 +8,7 @@ namespace {
 py::list declared_options(const std::string& function) {
   py::list options;
   for (const frontend::Option& option : options_of(function))
-    options.append(py::make_tuple(option.name, option.help, option.repeats));
+    options.append(py::make_tuple(option.name, option.value, option.help, option.repeats));
   return options;
 }
 
@@ -42,7 +42,11 @@ PYBIND11_MODULE(_core, module) {
   module.attr("version") = WEARCAST_VERSION;
   module.attr("input_row") = wearcast::kInputRow;
   py::register_local_exception_translator(raise_error);
+  py::module_::import("atexit").attr("register")(py::cpp_function(stop_calls));
+  py::module_::import("os").attr("register_at_fork")(py::arg("after_in_child") =
+                                                         py::cpp_function(forget_calls));
   module.def("options", declared_options);
+  module.def("parse_config", settings_in);
   module.def("parse_expression",
              [](const std::string& text) { return tree_of(wearcast::parse_expression(text)); });
   add_model(module);

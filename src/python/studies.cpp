@@ -17,6 +17,13 @@ namespace wearcast::python {
 
 using namespace frontend;
 
+NamedTexts settings_in(const std::string& config, const std::string& path) {
+  NamedTexts settings;
+  for (const Setting& setting : parse_config(config, path))
+    settings.emplace_back(setting.name, setting.value.value_or("true"));
+  return settings;
+}
+
 std::string from_root(const Communicator& comm, std::string text) {
   comm.broadcast(text);
   return text;
@@ -65,7 +72,7 @@ struct Texts {
   std::string summary;
   ReportTexts report;
   /// A study's model files, or the settings that an exploration advises.
-  NamedTexts others;
+  NamedTexts by_name;
 };
 
 /// Marks the table as having the input's rows.
@@ -106,7 +113,7 @@ py::tuple tune_models(const py::object& request, bool with_report) {
       number_rows(*result.predictions);
     return std::move(result.predictions);
   });
-  return py::make_tuple(texts.results, texts.summary, texts.report, texts.others, predictions);
+  return py::make_tuple(texts.results, texts.summary, texts.report, texts.by_name, predictions);
 }
 
 py::tuple explore_data(const py::object& request) {
@@ -116,15 +123,13 @@ py::tuple explore_data(const py::object& request) {
     const Communicator& comm = context.comm;
     ExploreResult found =
         explore(std::move(source), problem_wanted(call.arguments), explore_wanted(call.arguments), context);
-    NamedTexts settings;
-    for (const Setting& setting : parse_config(suggested_config(call.arguments, found.advice, false), ""))
-      settings.emplace_back(setting.name, setting.value.value_or("true"));
+    NamedTexts settings = settings_in(suggested_config(call.arguments, found.advice, false), "");
     Texts own{from_root(comm, found.results.dump()),
               from_root(comm, advice_summary(found.findings, found.advice)),
               from_root(comm, std::move(found.report)), from_root(comm, std::move(settings))};
     if (call.is_callers(context)) texts = std::move(own);
   });
-  return py::make_tuple(texts.results, texts.summary, texts.report, texts.others);
+  return py::make_tuple(texts.results, texts.summary, texts.report, texts.by_name);
 }
 
 py::tuple extract_features(const py::object& request) {

@@ -21,15 +21,16 @@ void point_to(const py::array& array, std::variant<const Number*...>& first) {
 std::vector<ColumnView> views_of(const py::list& blocks) {
   std::vector<ColumnView> views;
   for (const py::handle block : blocks) {
-    auto [names, array, levels, clock] =
-        block.cast<std::tuple<py::list, py::array, std::optional<std::vector<std::string>>, std::string>>();
+    auto [names, array, levels, clock, infers_type] = block.cast<
+        std::tuple<py::list, py::array, std::optional<std::vector<std::string>>, std::string, bool>>();
     if (array.ndim() != 2 || array.shape(1) != std::ssize(names))
       throw input_error("A block needs a name for each of its columns.");
     ColumnView view{.rows = static_cast<std::size_t>(array.shape(0)),
                     .stride = array.strides(0),
                     .clock = clock.empty()    ? Clock::none
                              : clock == "utc" ? Clock::utc
-                                              : Clock::local};
+                                              : Clock::local,
+                    .infers_type = infers_type};
     point_to(array, view.first);
     if (levels) view.levels = std::make_shared<const std::vector<std::string>>(std::move(*levels));
     const ColumnView first_row{view.first, names.size(), array.strides(1)};

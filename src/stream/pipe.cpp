@@ -64,6 +64,7 @@ std::function<std::string(std::string_view)> record_scorer(const Pipeline& pipel
       pipeline, options, [last](auto /*kind*/, auto /*key*/, std::string_view json) { *last = json; },
       monitor);
   return [last, scorer, count = std::int64_t{0}](std::string_view record) mutable {
+    record = record.substr(0, record.find_last_not_of("\r\n") + 1);
     scorer->take({Origin::kPipe, ++count}, "", record);
     scorer->flush();
     return std::exchange(*last, {});

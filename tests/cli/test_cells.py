@@ -19,6 +19,10 @@ def clock_times(start, minutes, count, zone="Europe/Berlin"):
     return [f"{moment.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M:%S}" for moment in moments]
 
 
+def option(name, value):
+    return f"--{name}{'=' if str(value).startswith('-') else ' '}{value}"
+
+
 class CellTest(LiveTest):
     def text(self, name, lines, encoding="utf-8"):
         (self.folder / name).write_bytes("".join(f"{line}\n" for line in lines).encode(encoding))
@@ -349,7 +353,7 @@ class UnnamedGaps(CellTest):
         for mark in (-999, 9999, -9999.9, 65535, -32768, 9.9e37):
             rows = [[mark if row % 50 == 49 else x, 2 * x] for row, x in enumerate(readings)]
             self.write("a.csv", [["x", "y"], *rows])
-            mentions = ["line 51", '"x"', "4 rows", f"--missing={mark}", f"--not-missing={mark}"]
+            mentions = ["line 51", '"x"', "4 rows", option("missing", mark), option("not-missing", mark)]
             command = "tune" if mark == 9999 else "train"
             options = ["--formula", "y ~ x", "--model", "linear", "--out", "no"]
             self.refuse(command, "a.csv", *options, mentions=mentions, ranks=3 if mark == -999 else None)
@@ -374,7 +378,7 @@ class UnnamedGaps(CellTest):
             self.table(others + [mark] * rows)
             options = ["--formula", "y ~ x", "--model", "linear", "--out", "no"]
             ranks = 3 if rows == 2 else None
-            self.refuse("train", "a.csv", *options, mentions=[f"--missing={mark}"], ranks=ranks)
+            self.refuse("train", "a.csv", *options, mentions=[option("missing", mark)], ranks=ranks)
         self.fit(self.table(narrow + [0] * 20 + [7000.5]), "y ~ x")
 
     def test_a_mark_of_one_column(self):

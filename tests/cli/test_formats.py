@@ -77,9 +77,7 @@ class Workbooks(FormatTest):
             *CUTS[4:],
         ]
         rows = above + [[None, *row] for row in table] + [[]] * 3
-        self.assertIn(
-            "line 5: read as a row of units", self.expect(workbook(rows, merged=["A1:D1"]), CUTS)
-        )
+        self.assertIn("line 5: read as a row of units", self.expect(workbook(rows, merged=["A1:D1"]), CUTS))
         self.expect(workbook([[7, 8, 9], *CUTS[1:]]), CUTS, "--skip", 1, "--names", "cut,force,vb")
 
     def test_dates_count_from_either_year(self):

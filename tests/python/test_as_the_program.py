@@ -118,6 +118,16 @@ class SameResults(PackageTest):
         np.testing.assert_array_equal(
             model.predict(self.folder / "raw.csv").prediction, model.predict(features).prediction
         )
+        scaled = features.assign(force_rms=1000 * features.force_rms)
+        with self.assertRaisesRegex(wearcast.InputError, "force_rms"):
+            wearcast.train(scaled, "wear ~ force_rms", model="linear").predict(self.folder / "raw.csv")
+
+    def test_scorer_takes_the_lines_of_a_file(self):
+        frame = cuts()[["cutter", "cut", "wear", "material"]]
+        model = wearcast.train(frame, "wear ~ material", model="linear", **ROLES)
+        with open(self.folder / self.csv_of(frame)) as lines:
+            _, *messages = map(model.scorer(), lines)
+        self.assertEqual([own["prediction"] for own in messages], model.predict(frame).prediction.tolist())
 
     def test_scorer(self):
         frame = cuts()

@@ -95,6 +95,17 @@ class Estimators(PackageTest):
         with self.assertRaisesRegex(ValueError, "force"):
             regressor.predict(numbers.assign(force=np.inf))
 
+    def test_habits_of_scikit_learn(self):
+        x = np.arange(1.0, 50)[:, None]
+        masked = np.ma.masked_greater(np.vstack([x, [[1e6]]]), 100)
+        regressor = Regressor(model="linear").fit(masked, [*(2 * x[:, 0]), 50])
+        np.testing.assert_allclose(regressor.predict([[-10]]), -20)
+        for names in ["EU", "NA", "US"], ["False", "True"], [False, True]:
+            labels = np.array(names)[np.arange(49) * len(names) // 49]
+            np.testing.assert_array_equal(Classifier(model="tree").fit(x, labels).predict(x), labels)
+        named = FRAME[["force", "cut"]].set_axis(["", "a\nb`"], axis=1)
+        self.assertAlmostEqual(Regressor(num_trees=9).fit(named, FRAME.wear).feature_importances_.sum(), 1)
+
     def test_many_rows_on_several_ranks(self):
         regressor = Regressor(num_trees=9, ranks=3).fit(NUMBERS, FRAME.wear)
         np.testing.assert_array_equal(

@@ -5,6 +5,7 @@ import decimal
 import unittest
 
 import numpy as np
+import onnxruntime
 import pandas as pd
 import polars as pl
 from support import ROLES, PackageTest, cuts, flags_of
@@ -53,6 +54,40 @@ class Types(PackageTest):
         means = frame.groupby("grade").wear.transform("mean")
         for dtype in int, float, str, "category":
             np.testing.assert_allclose(model.predict(frame.astype({"grade": dtype})).prediction, means)
+
+    def test_a_whole_number_is_one_category_in_any_spelling(self):
+        frame = cuts().assign(grade=lambda own: own.cut % 3)
+        model = fit(frame.astype({"grade": "category"}), "wear ~ grade", model="linear", num_trees=None)
+        expected = model.predict(frame).prediction
+        floats = frame.astype({"grade": float})
+        np.testing.assert_array_equal(model.predict(self.folder / self.csv_of(floats)).prediction, expected)
+        scorer = model.scorer()
+        np.testing.assert_array_equal([scorer(row)["prediction"] for row in floats.itertuples()], expected)
+        model.to_onnx(self.folder / "model.onnx")
+        session = onnxruntime.InferenceSession(self.folder / "model.onnx")
+        inputs = {"grade": floats[["grade"]].astype(str).to_numpy(object)}
+        np.testing.assert_allclose(session.run(None, inputs)[0][:, 0], expected)
+
+    def test_numbers_with_a_stray_word(self):
+        frame = cuts()
+        frame.loc[7, "force"] = np.nan
+        expected = fit(frame).predict(frame).prediction
+        objects = frame.assign(force=frame.force.astype(object).fillna("ERR"))
+        strings = objects.astype({"force": str})
+        for data in objects, strings, pl.from_pandas(strings):
+            np.testing.assert_array_equal(fit(data, missing="ERR").predict(frame).prediction, expected)
+            with self.assertRaisesRegex(wearcast.InputError, '"ERR" is not a number'):
+                fit(data)
+
+    def test_several_marks_for_one_column(self):
+        frame = cuts().assign(feed=lambda own: own.cut % 2 * 2 - 1)
+        frame.loc[[3, 4], "force"] = -999, -1
+        clean = frame.assign(force=frame.force.mask(frame.index.isin([3, 4])))
+        model = fit(
+            frame, "wear ~ force + feed", model="linear", num_trees=None, missing={"force": [-999, -1]}
+        )
+        expected = fit(clean, "wear ~ force + feed", model="linear", num_trees=None)
+        self.assertEqual(model.details["coefficients"], expected.details["coefficients"])
 
     def test_na_can_be_a_category(self):
         frame = cuts().assign(coolant=lambda own: np.array(["None", "NA", "oil"])[own.cut % 3])
@@ -153,8 +188,11 @@ class Indexes(PackageTest):
     def test_an_index_is_no_feature(self):
         frame = cuts()
         times = pd.date_range("2024-01-01", periods=len(frame), freq="min")
-        for data in frame.rename_axis("row"), frame.set_axis(times):
-            self.assertEqual(fit(data).details["dot_took"], ["force", "noise", "material", "wet"])
+        for data in frame.rename_axis("gbt"), frame.rename_axis("gold"), frame.set_axis(times):
+            self.assertEqual(
+                fit(data, where='material != "gold"').details["dot_took"],
+                ["force", "noise", "material", "wet"],
+            )
 
     def test_a_tool_in_the_index_is_the_default_group(self):
         data = cuts().rename(columns={"cutter": "tool"}).set_index("tool")

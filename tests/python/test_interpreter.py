@@ -36,6 +36,11 @@ class Messages(PackageTest):
             ({"formula": None}, "`formula`"),
             ({"formula": "wear ~ log(noise)"}, "row"),
             ({"ranks": 0}, "`ranks`"),
+            ({"ranks": 2**40}, "`ranks`"),
+            ({"model": "extra_trees"}, 'Did you mean "extra-trees"'),
+            ({"names": ["a", "b"]}, "`names` is for files"),
+            ({"data": frame.wear.to_numpy()}, "one dimension"),
+            ({"data": frame.assign(force=frame.force.mask(frame.cut == 3, -999))}, "`missing=-999`"),
             ({"comm": 3}, "mpi4py"),
             ({"data": frame[:0]}, "no rows"),
             ({"data": frame.wear}, "not this Series"),
@@ -51,6 +56,20 @@ class Messages(PackageTest):
             self.assertIsInstance(raised.exception, ValueError)
         with self.assertRaisesRegex(TypeError, "Did you mean 'max_depth'"):
             wearcast.train(frame, "wear ~ .", model="gbt", max_dept=3)
+        with self.assertRaisesRegex(TypeError, "give its name"):
+            wearcast.train(frame, "wear ~ .", model="gbt", weight=frame.cut.to_numpy())
+
+    def test_python_may_end_while_a_thread_fits(self):
+        script = """
+import threading, time, support, wearcast
+options = {"model": "mlp", "epochs": 100_000, "ranks": 2}
+threading.Thread(target=wearcast.train, args=(support.cuts(), "wear ~ force"), kwargs=options, daemon=True).start()
+time.sleep(0.3)
+"""
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script], cwd=Path(__file__).parent, capture_output=True, timeout=60
+        )
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
 
     def test_warnings_point_at_the_caller(self):
         frame = cuts()

@@ -1,6 +1,7 @@
 """Three ranks of test_interpreter.py. Each has its own rows, and one has none."""
 
 import pickle
+import tempfile
 import unittest
 
 import pandas as pd
@@ -25,6 +26,13 @@ for where in None, "cut > 20":
     predicted = model.predict(own, where=where, comm=world)
     pd.testing.assert_series_equal(predicted.prediction, expected.prediction[expected.index.isin(own.index)])
 check.assertEqual(dict(model.evaluate(own, comm=world)), dict(alone.evaluate(whole)))
+
+with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+    whole.to_csv(file.name, index=False)
+    predicted = model.predict(world.bcast(file.name), comm=world)
+check.assertEqual(
+    predicted.prediction.tolist(), [] if world.rank else alone.predict(whole).prediction.tolist()
+)
 
 study, expected = wearcast.tune(own, formula, comm=world, **options), wearcast.tune(whole, formula, **options)
 check.assertEqual(study.details, expected.details)

@@ -21,10 +21,12 @@ struct ColumnView {
   std::size_t rows = 0;
   /// In bytes, from one value to the next.
   std::ptrdiff_t stride = 0;
-  /// If set, the values are positions in these texts, or negative for a gap. Texts of digits stay text.
+  /// If set, the values are positions in these texts, or negative for a gap.
   std::shared_ptr<const std::vector<std::string>> levels;
   /// If set, the values are microseconds since 1970 in 64 bits, or the least such number for a gap.
   Clock clock = Clock::none;
+  /// Whether `levels` that are numbers make this a column of numbers, as in a CSV file. Otherwise it is text.
+  bool infers_type = false;
 
   std::size_t size() const { return rows; }
   bool has_numbers() const { return !levels && clock == Clock::none; }

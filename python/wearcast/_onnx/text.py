@@ -1,5 +1,6 @@
 """Categories and comparisons of text. ONNX has no order of strings, but it has regular expressions."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,19 +19,31 @@ def _escaped(text: str) -> str:
     return "".join(rf"\x{{{ord(letter):x}}}" for letter in text)
 
 
-def position_among(values: Value, levels: Sequence[str] | Sequence[float]) -> Value:
-    """Each value's position among distinct texts or numbers, or a gap."""
+def position_among(
+    values: Value, levels: Sequence[str] | Sequence[float], positions: Sequence[int] = ()
+) -> Value:
+    """Each value's position among distinct texts or numbers, or a gap. By default they count from 0."""
+    positions = positions or range(len(levels))
     if isinstance(levels[0], str):
-        keys = {"keys_strings": list(levels), "values_int64s": ints(range(len(levels)))}
+        keys = {"keys_strings": list(levels), "values_int64s": ints(positions)}
         found = values.op("LabelEncoder", domain=ML, default_int64=-1, **keys).cast()
         return (found < 0).choose(np.nan, found)
     return values.op(
         "LabelEncoder",
         domain=ML,
         keys_tensor=doubles(levels),
-        values_tensor=doubles(range(len(levels))),
+        values_tensor=doubles(positions),
         default_tensor=doubles([np.nan]),
     )
+
+
+def level_of(texts: Value, levels: Sequence[str]) -> Value:
+    """Each text's position among a category's levels, or a gap. A level 3 may be written 3.0, as in `predict`."""
+    positions = {level: place for place, level in enumerate(levels)}
+    for place, level in enumerate(levels):
+        if whole := re.fullmatch(r"(-?[0-9]+)(\.0)?", level):
+            positions.setdefault(whole[1] if whole[2] else f"{level}.0", place)
+    return position_among(texts, list(positions), list(positions.values()))
 
 
 def is_gap(texts: Value, marks: Sequence[str]) -> Value:

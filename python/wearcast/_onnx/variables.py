@@ -10,7 +10,7 @@ from . import syntax
 from .expressions import constants_of, evaluate
 from .graph import Json, Value, doubles, join
 from .inputs import Inputs
-from .text import position_among
+from .text import level_of, position_among
 
 
 class Variable:
@@ -36,7 +36,7 @@ class Variable:
         while syntax.is_call(inner, "factor", "as.factor", "relevel"):
             inner = syntax.arguments(inner)["x"]
         if inputs.is_text(inner):
-            return position_among(inputs.values[inner["name"]], self.levels)
+            return level_of(inputs.values[inner["name"]], self.levels)
         if syntax.is_call(inner, "cut", "qcut"):
             saved = self.saved["breaks"]
             breaks = [(math.inf if k else -math.inf) if x is None else x for k, x in enumerate(saved)]

@@ -22,6 +22,9 @@ std::vector<std::string> other_spellings(const std::string& text) {
     if (cell.type != CellType::number) continue;
     std::string plain = plain_spelling(text, decimal);
     spellings.push_back(plain);
+    // pandas adds ".0" to whole numbers in a column that has a gap.
+    if (plain.find_first_not_of("-0123456789") == std::string::npos) spellings.push_back(plain + ".0");
+    if (plain.ends_with(".0")) spellings.push_back(plain.substr(0, plain.size() - 2));
     std::ranges::replace(plain, '.', ',');
     spellings.push_back(plain);
     // `replay` sends a number of single precision with all the digits of its value.
