@@ -42,6 +42,8 @@ requirements:
     - pip
     - scikit-build-core >=0.10
     - pybind11
+    # So that a Python is chosen for which pandas exists.
+    - pandas >=2
   run:
     - python
     - numpy

@@ -79,6 +79,8 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
     freeable.emplace(FreeableRows{own->table, own->labels.tools, before_freeing});
   const Pipeline& model = result.model =
       fit_with_progress(context, rows, candidate, *result.checkpoint, freeable ? &*freeable : nullptr);
+  // So that it reads new data as it would after being saved and loaded.
+  list_model_inputs(result.model);
   api::warn(context, model.warnings);
   api::warn(context, assessed ? of_inputs : check_inputs(model));
   api::end_phase(context, "fit");

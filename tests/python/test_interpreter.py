@@ -62,8 +62,9 @@ class Messages(PackageTest):
     def test_python_may_end_while_a_thread_fits(self):
         script = """
 import threading, time, support, wearcast
-options = {"model": "mlp", "epochs": 100_000, "ranks": 2}
-threading.Thread(target=wearcast.train, args=(support.cuts(), "wear ~ force"), kwargs=options, daemon=True).start()
+options = {"formula": "wear ~ force", "model": "mlp", "epochs": 100_000, "ranks": 2, **support.ROLES}
+options["early_stopping_rounds"] = 0
+threading.Thread(target=wearcast.train, args=[support.cuts()], kwargs=options, daemon=True).start()
 time.sleep(0.3)
 """
         done = subprocess.run(

@@ -17,6 +17,9 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes = kMostM
 /// Checks all that scoring relies on. Throws an input error that names `source` and what is wrong.
 Pipeline parse_model(const std::string& text, const std::string& source);
 
+/// Fills the `columns` and `levels` of the model's `SavedReading` from its features and classes.
+void list_model_inputs(Pipeline& pipeline);
+
 /// Collective. `path` is a model file, or a run's folder.
 Pipeline load_model(const Communicator& comm, std::filesystem::path path);
 

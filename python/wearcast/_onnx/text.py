@@ -38,7 +38,7 @@ def position_among(
 
 
 def level_of(texts: Value, levels: Sequence[str]) -> Value:
-    """Each text's position among a category's levels, or a gap. A level 3 may be written 3.0, as in `predict`."""
+    """Each text's position among the levels, or a gap. As in `predict`, a level 3 may be written 3.0."""
     positions = {level: place for place, level in enumerate(levels)}
     for place, level in enumerate(levels):
         if whole := re.fullmatch(r"(-?[0-9]+)(\.0)?", level):

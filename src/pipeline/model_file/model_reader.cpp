@@ -165,7 +165,8 @@ Pipeline read_pipeline(const Json& json) {
   require(pipeline.interval || pipeline.forecast_interval || level == 0, "the interval is missing");
   read_checks(json, pipeline);
   for (const Expression& term : problem.terms.features) check_feature(term);
-  problem.reading = read_reading(json, pipeline);
+  problem.reading = read_model_reading(json);
+  list_model_inputs(pipeline);
   pipeline.model = pipeline.candidate.learner()->load(json, pipeline.context());
   require(pipeline.model != nullptr, "its learner could not read it");
   return pipeline;

@@ -4,6 +4,7 @@
 
 #include "model_file/model_parts.hpp"
 #include "wearcast/core/name_index.hpp"
+#include "wearcast/pipeline/model_file.hpp"
 
 namespace wearcast::model_parts {
 namespace {
@@ -16,14 +17,26 @@ void add_levels(const Variable& variable, const NameIndex& text_columns, SavedRe
 
 }  // namespace
 
-SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
+SavedReading read_model_reading(const Json& model) {
   SavedReading reading = wearcast::read_reading(model);
   // Such a model goes on scoring the files that it did.
   if (model.at("format_version") == 1) {
     reading.checks_clocks = false;
     if (!reading.date_orders.dotted) reading.date_orders.dotted = DateOrder::dmy;
   }
+  return reading;
+}
+
+}  // namespace wearcast::model_parts
+
+namespace wearcast {
+
+void list_model_inputs(Pipeline& pipeline) {
+  using model_parts::add_levels;
   const Problem& problem = pipeline.problem;
+  SavedReading& reading = pipeline.problem.reading;
+  reading.columns.clear();
+  reading.levels.clear();
   for (const ColumnRequest& request : scoring_columns(problem, false)) {
     if (request.name != reading.file_column) reading.columns.push_back(request.name);
   }
@@ -36,7 +49,6 @@ SavedReading read_reading(const Json& model, const Pipeline& pipeline) {
       reading.levels[name].push_back(text);
   }
   if (problem.classes) add_levels(*problem.classes, text_columns, reading);
-  return reading;
 }
 
-}  // namespace wearcast::model_parts
+}  // namespace wearcast

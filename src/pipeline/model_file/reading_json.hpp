@@ -7,7 +7,6 @@
 
 namespace wearcast::model_parts {
 
-/// The pipeline must have its features and classes already.
-SavedReading read_reading(const Json& model, const Pipeline& pipeline);
+SavedReading read_model_reading(const Json& model);
 
 }  // namespace wearcast::model_parts
