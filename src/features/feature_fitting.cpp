@@ -1,4 +1,5 @@
-// Fits a `FeatureMap`: its variables, then gaps, scalers and components, each on the result of the last.
+// Fits a `FeatureMap`: its variables, then limits, gaps, scalers and components, each on the result of the
+// last.
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -104,6 +105,46 @@ void fill_parts(const Training& on, bool by_median, std::vector<FittedTerm>& ter
   }
 }
 
+/// The extremes of `sorted`, without wild values. Those lie far beyond the middle 98%.
+std::pair<double, double> usual_range(std::span<const double> sorted) {
+  constexpr std::size_t kFewestRowsToTrim = 20;
+  constexpr double kWildWidths = 5;
+  const std::size_t trimmed = sorted.size() < kFewestRowsToTrim ? 0 : (sorted.size() + 99) / 100;
+  const double low = sorted[trimmed];
+  const double high = sorted[sorted.size() - 1 - trimmed];
+  const double reach = kWildWidths * (high - low);
+  if (!std::isfinite(reach)) return {low, high};
+  return {*std::ranges::lower_bound(sorted, low - reach),
+          *std::prev(std::ranges::upper_bound(sorted, high + reach))};
+}
+
+void fit_limits(const Training& on, double margin, FeatureMap& map) {
+  constexpr std::int64_t kSampledRows = 2000;
+  const std::vector<std::size_t> sample = sample_rows(on.comm, on.table.share, on.rows, kSampledRows);
+  const Design design = map.apply(on.table);
+  auto feature = design.features.begin();
+  for (FittedTerm& term : map.terms) {
+    for (FeatureSteps& steps : term.steps) {
+      const std::span<const double> source = (feature++)->source;
+      if (!term.is_numeric()) continue;
+      std::vector<double> values = gather_rows(on.comm, source, sample);
+      sort_present(values);
+      if (values.empty()) continue;
+      auto [low, high] = usual_range(values);
+      // A feature that mostly rests on one value, such as a rare flag, is all in its extremes.
+      if (low == high) {
+        const Moments seen = moments(on.comm, source, on.rows);
+        low = seen.minimum;
+        high = seen.maximum;
+      }
+      const double room = margin * (high - low);
+      if (!std::isfinite(low - room) || !std::isfinite(high + room)) continue;
+      steps.least = low - room;
+      steps.most = high + room;
+    }
+  }
+}
+
 /// Calls `fit(term, feature, its moments, its steps)` for each feature as the steps so far leave it.
 template <class Fit>
 void fit_steps(const Training& on, FeatureMap& map, Fit fit) {
@@ -189,6 +230,14 @@ void FeatureSettings::bind(const ParameterBinder& bind) {
                    .maximum = 1,
                    .needs = {{"task", {"regression"}}},
                    .is_after_version_1 = true});
+  bind(clip_margin,
+       {.name = "clip-margin",
+        .help = "limits each numeric feature, and the prediction, to its range in training, widened at each "
+                "end by "
+                "this many times that range. A wild reading then cannot give a wild prediction. 0 is off",
+        .maximum = 1e6,
+        .needs = {{"task", {"regression", "classification"}}},
+        .is_after_version_1 = true});
 }
 
 FeatureMap fit_features(const Communicator& comm, const Table& table, const Terms& terms, const RowMask& rows,
@@ -204,8 +253,10 @@ FeatureMap fit_features(const Communicator& comm, const Table& table, const Term
   allocate_steps(map);
 
   const bool by_median = settings.impute == Imputation::median;
-  if (for_linear || settings.pca > 0 || settings.impute != Imputation::automatic) {
-    fill_parts(on, by_median, map.terms);
+  const bool fills = for_linear || settings.pca > 0 || settings.impute != Imputation::automatic;
+  if (fills) fill_parts(on, by_median, map.terms);
+  if (settings.clip_margin > 0) fit_limits(on, settings.clip_margin, map);
+  if (fills) {
     // A gap that takes the mean changes nothing but the count.
     const bool keeps_moments =
         for_linear && !by_median && settings.scaler == Scaler::none && settings.pca == 0;

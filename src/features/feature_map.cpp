@@ -36,6 +36,22 @@ Layout lay_out(const FeatureMap& map, TermColumns* columns) {
   return layout;
 }
 
+/// Copies only the features that have a value beyond their limits.
+void clip_features(const FeatureMap& map, Layout& layout, ComputedColumns& computed) {
+  auto feature = layout.features.begin();
+  for (const FittedTerm& term : map.terms) {
+    for (const FeatureSteps& steps : term.steps) {
+      std::span<const double>& source = (feature++)->source;
+      const auto is_beyond = [&](double value) { return value < steps.least || value > steps.most; };
+      if (!steps.clips() || std::ranges::none_of(source, is_beyond)) continue;
+      Buffer<double> values(source.size());
+      std::ranges::transform(source, values.begin(),
+                             [&](double value) { return std::clamp(value, steps.least, steps.most); });
+      source = keep(std::move(values), computed);
+    }
+  }
+}
+
 /// A gap adds nothing to a row's length, and a row of zeros stays as it is.
 void normalize(Layout& layout, std::size_t rows, ComputedColumns& computed) {
   Buffer<double> lengths(rows, 0.0);
@@ -106,7 +122,9 @@ const std::vector<std::string>& FeatureMap::levels_of(std::size_t feature) const
 Design FeatureMap::apply(const Table& table) const {
   Design design{.share = table.share};
   TermColumns columns(table, design.computed);
-  design.features = final_features(*this, lay_out(*this, &columns), table.share.rows, design.computed);
+  Layout layout = lay_out(*this, &columns);
+  clip_features(*this, layout, design.computed);
+  design.features = final_features(*this, std::move(layout), table.share.rows, design.computed);
   if (!offsets.empty())
     design.offsets = evaluate({.kind = Expression::Kind::sum, .arguments = offsets}, table, design.computed);
   return design;

@@ -121,6 +121,20 @@ std::unique_ptr<Model> fit_on_windows(const Communicator& comm, const Dataset& d
   return learner.fit(comm, windowed.examples(), options);
 }
 
+/// Clipping each feature is not enough: two that moved together in training can have huge opposite
+/// coefficients, and then part within their ranges. Censored labels do not show how large a label can be.
+void narrow_bounds(const Communicator& comm, const Dataset& data, const RowMask& rows, Pipeline& pipeline) {
+  const Problem& problem = data.problem;
+  const double margin = pipeline.candidate.settings<FeatureSettings>().clip_margin;
+  if (margin == 0 || problem.task != Task::regression || problem.label_bounds || problem.has_censored_rows ||
+      !problem.terms.offsets.empty())
+    return;
+  const Moments seen = moments(comm, data.labels.values, rows);
+  const double room = margin * (seen.maximum - seen.minimum);
+  pipeline.bounds.least = std::max(pipeline.bounds.least, seen.minimum - room);
+  pipeline.bounds.most = std::min(pipeline.bounds.most, seen.maximum + room);
+}
+
 }  // namespace
 
 void check_outputs(const Pipeline& pipeline, std::size_t rows, const Predictions& predictions) {
@@ -233,6 +247,8 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   if (held_out.warning && problem.task != Task::forecast) own.warn(*held_out.warning);
   if (const auto constant = pipeline.constant_warning()) own.warn(*constant);
   std::ranges::for_each(of_rows, own.warn);
+  // Only now, since the fit and its warnings take a bound for a cap on the labels.
+  narrow_bounds(comm, data, labelled, pipeline);
   return pipeline;
 }
 

@@ -41,6 +41,8 @@ std::vector<GridAxis> axes_of(const Family& family, const std::vector<GridAxis>&
   if (!axes.empty()) return axes;
   std::ranges::transform(family.default_grid, std::back_inserter(axes), parse_axis);
   std::erase_if(axes, [&](const GridAxis& axis) { return fixed.contains(axis.name); });
+  // With nothing left to search, the one candidate is the model that `train` would fit.
+  if (std::ranges::all_of(axes, [](const GridAxis& axis) { return axis.values.size() == 1; })) axes.clear();
   return axes;
 }
 

@@ -45,6 +45,17 @@ TEST_CASE("scalers and means come from the training rows alone") {
       fit_column(table, {1, 1, 1, 1, 0}, Encoding::categories, "minmax").apply(table).features[0].at(3)));
 }
 
+TEST_CASE("clipping leaves room around the training range, which a wild training row does not widen",
+          "[ranks]") {
+  const Communicator world = Communicator::world();
+  const auto value = [](std::size_t row) { return row == 700 ? 1e9 : static_cast<double>(row % 11); };
+  const Table table =
+      table_of({number_column("x", generate(1000, value)), number_column("y", generate(1000, value))}, world);
+  const FeatureMap map = fit_formula(table, "x", {{"clip-margin", 1.0}}, world);
+  const Table later = table_of({number_column("x", {-1e6, 15, 1e6})}, Communicator::self());
+  CHECK(values_of(map.apply(later).features[0]) == std::vector<double>{-10, 15, 20});
+}
+
 TEST_CASE("a category unseen in training is a missing value, and is counted") {
   const Table table = table_of({text_column("t", {"c", "b", "d", "d", "a", ""})}, Communicator::self());
   const RowMask training{1, 1, 1, 1, 0, 0};

@@ -188,6 +188,9 @@ class Features(Case):
                     self.same_bits(["a", "mat", "b", "c", "I(a > 0)"], scaler=scaler, **pca)
                     self.check("y ~ a + mat + b + c + job", model="tree", scaler=scaler, **pca)
 
+    def test_clipped_features(self):
+        self.same_bits(["a", "mat", "b", "c", "I(a > 0)"], clip_margin=0.01)
+
     def test_marks_for_gaps(self):
         data = NEW.assign(a=NEW.a.fillna(-999), c=NEW.c.fillna(77), mat=NEW.mat.replace("", "err"))
         model = train("y ~ a + c + is.na(mat)", model="linear", missing=["-999", "c=77", "ERR"])

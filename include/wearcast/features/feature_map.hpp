@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <set>
 #include <span>
 #include <string>
@@ -33,6 +34,11 @@ struct FeatureSteps {
   double fill = kMissing;
   double offset = 0;
   double factor = 1;
+  /// Values are first clipped to these limits. Only a numeric term has any.
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+
+  bool clips() const { return std::isfinite(least); }
 };
 
 struct TermPart {
@@ -123,6 +129,8 @@ struct FeatureSettings {
   double pca = 0;
   /// A share of the strongest feature's trend. The pipeline applies it, since it needs the labels.
   double screening = 0;
+  /// How far beyond its usual training range a numeric feature may go, in widths of that range. 0 is off.
+  double clip_margin = 0;
 
   void bind(const ParameterBinder& bind);
 };

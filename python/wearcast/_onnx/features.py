@@ -32,6 +32,7 @@ class Term:
         self.saved = saved
         self.parts = [Variable(part) for part in saved.get("parts", [saved])]
         self.width = len(saved["fill"])
+        self.limits = [own or (-np.inf, np.inf) for own in saved.get("limits", [None] * self.width)]
         self.is_numbered = for_trees and len(self.parts) == 1 and self.parts[0].is_category
         self.is_numeric = not any(part.is_category or part.tree["is_logical"] for part in self.parts)
 
@@ -80,6 +81,9 @@ class FeatureMap:
             for key in ("fill", "offset", "factor")
         )
         values = join([term.values(inputs) for term in terms])
+        least, most = doubles([own for term in terms for own in term.limits]).T
+        if np.isfinite(least).any():
+            values = values.clip(least, most)
         if not np.isnan(fill).all():
             values = values.filled(fill)
         if offset.any() or (factor != 1).any():

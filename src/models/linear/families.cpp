@@ -8,6 +8,9 @@ namespace wearcast {
 namespace linear {
 namespace {
 
+/// Validation cannot show what a linear model does with a reading far beyond those of the validated tools.
+constexpr const char* kClippedFeatures = "clip-margin=1";
+
 template <class Settings, auto fit_with, class FittedModel>
 class LinearLearner : public Learner {
  public:
@@ -216,7 +219,7 @@ Family linear_family() {
   return {.name = "linear",
           .summary = "linear regression",
           .make = make_learner<linear::GaussianLearner>,
-          .default_grid = {"reg-param=0,0.01,0.1,1,10,100"},
+          .default_grid = {"reg-param=0,0.01,0.1,1,10,100", linear::kClippedFeatures},
           .encoding = Encoding::indicators,
           .only_task = Task::regression};
 }
@@ -225,7 +228,7 @@ Family glm_family() {
   return {.name = "glm",
           .summary = "a generalised linear model, which predicts the mean",
           .make = make_learner<linear::GlmLearner>,
-          .default_grid = {"reg-param=0,0.001,0.01,0.1,1"},
+          .default_grid = {"reg-param=0,0.001,0.01,0.1,1", linear::kClippedFeatures},
           .encoding = Encoding::indicators,
           .usual_task = Task::regression,
           .is_default = false};
@@ -244,7 +247,7 @@ Family aft_family() {
   return {.name = "aft",
           .summary = "an accelerated failure time model, which predicts the median life",
           .make = make_learner<linear::AftLearner>,
-          .default_grid = {"reg-param=0,0.01,0.1,1"},
+          .default_grid = {"reg-param=0,0.01,0.1,1", linear::kClippedFeatures},
           .encoding = Encoding::indicators,
           .only_task = Task::regression,
           .takes_partly_seen_lives = true};

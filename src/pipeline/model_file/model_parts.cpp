@@ -27,7 +27,13 @@ FittedTerm read_term(const Json& json, Encoding encoding) {
   const Json& offsets = list_at(json, "offset", count);
   const Json& factors = list_at(json, "factor", count);
   for (std::size_t i = 0; i < count; ++i) {
-    const FeatureSteps steps{number_or_missing(fills[i]), offsets[i].get<double>(), factors[i].get<double>()};
+    FeatureSteps steps{number_or_missing(fills[i]), offsets[i].get<double>(), factors[i].get<double>()};
+    if (const Json limits = json.contains("limits") ? list_at(json, "limits", count)[i] : Json();
+        !limits.is_null()) {
+      steps.least = limits.at(0).get<double>();
+      steps.most = limits.at(1).get<double>();
+      require(term.is_numeric() && steps.least <= steps.most, "a term has impossible limits");
+    }
     require(encoding == Encoding::categories || !is_missing(steps.fill),
             "it leaves gaps, which only trees can");
     require(!term.is_numbered(encoding) || (is_missing(steps.fill) && steps.offset == 0 && steps.factor == 1),

@@ -35,6 +35,9 @@ Json term_json(const FittedTerm& term) {
     json["offset"].push_back(steps.offset);
     json["factor"].push_back(steps.factor);
   }
+  if (std::ranges::none_of(term.steps, &FeatureSteps::clips)) return json;
+  for (const FeatureSteps& steps : term.steps)
+    json["limits"].push_back(steps.clips() ? Json::array({steps.least, steps.most}) : Json());
   return json;
 }
 

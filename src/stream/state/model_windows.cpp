@@ -15,8 +15,10 @@ std::uint64_t signature_of_steps(const FeatureMap& map, std::size_t lookback) {
       fmt::format("{} {} {} {}", lookback, map.normalizes, map.components.means, map.components.loadings);
   for (const Feature& feature : map.features()) text += feature.name;
   for (const FittedTerm& term : map.terms) {
-    for (const FeatureSteps& steps : term.steps)
+    for (const FeatureSteps& steps : term.steps) {
       text += fmt::format(" {} {} {}", steps.fill, steps.offset, steps.factor);
+      if (steps.clips()) text += fmt::format(" {} {}", steps.least, steps.most);
+    }
   }
   return hash_text(text);
 }
