@@ -204,6 +204,9 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   }
   // This may expand the formula again. Its warnings come when the rows are prepared.
   leave_out_timestamps(table, problem);
+  data.siblings = leave_out_siblings(comm, table, problem);
+  if (!data.siblings.empty() && problem.terms.features.empty())
+    throw input_error("No feature is left to learn from. {}", describe_siblings(data.siblings));
   time_reports_of_pivot(files, problem.terms);
   check_no_unnamed_gaps(comm, table, problem, GapMarks(source.not_missing));
   check_clocks(comm, table, problem);
@@ -224,6 +227,8 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   if (has_no_label(problem.task)) return data;
   data.feature_warnings =
       screen_terms(comm, table, problem.terms.features, labels.values, labels.present, problem.roles.order);
+  if (!data.siblings.empty())
+    data.feature_warnings.insert(data.feature_warnings.begin(), describe_siblings(data.siblings));
   return data;
 }
 

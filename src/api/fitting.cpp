@@ -92,9 +92,10 @@ std::shared_ptr<Checkpoint> open_checkpoint(const Context& context, const FitRow
       options.settings["the models"] += job_name({&candidate, 1}, "");
   }
   if (data.order_is_extra) options.ignored_column = data.problem.roles.order;
-  // Version 0.1.0 never copied the labelled rows, so its random draws went by other positions.
+  // Version 0.1.0 never copied the labelled rows, so its random draws went by other positions. It also
+  // learned from the label's siblings.
   using enum CheckpointOptions::Kept;
-  options.kept_of_version_1 = rows.is_copy()                               ? nothing
+  options.kept_of_version_1 = rows.is_copy() || !data.siblings.empty()     ? nothing
                               : has_trees_of_version_1(context.comm, data) ? everything
                                                                            : finished_fits;
   auto checkpoint = std::make_shared<Checkpoint>(context.comm, data.table, std::move(options));

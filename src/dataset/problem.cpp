@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 #include <unordered_map>
 
+#include "dot_columns.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
@@ -230,17 +230,7 @@ Warnings leave_out_timestamps(const Table& table, Problem& problem) {
   };
   Terms& terms = problem.terms;
   if (std::ranges::any_of(terms.dot_took, std::cref(is_time))) {
-    std::vector<std::string> columns = terms.dot_took;
-    std::vector<std::string> reserved = times;
-    std::set<std::string> listed(columns.begin(), columns.end());
-    for (const auto& others : {terms.dot_left_out, table.names()}) {
-      for (const std::string& name : others) {
-        if (!listed.insert(name).second) continue;
-        columns.push_back(name);
-        reserved.push_back(name);
-      }
-    }
-    terms = expand_formula(parse_formula(problem.formula), columns, reserved, "the data");
+    terms = expand_without(table, problem, times);
     if (terms.features.empty() && terms.offsets.empty())
       throw input_error("Without timestamps, the formula \"{}\" leaves no feature to learn from.",
                         problem.formula);

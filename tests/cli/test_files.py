@@ -97,7 +97,7 @@ class Files(ProgramTest):
 
     def test_the_model_keeps_its_gaps_and_its_column_of_files(self):
         for tool in (2, 10):
-            rows = [[i, -999 if i == 5 else i * tool, i * tool] for i in range(30)]
+            rows = [[i, -999 if i == 5 else i * tool, 500 + i * tool] for i in range(30)]
             self.write(f"logs/cutter{tool}.csv", [["cut", "force", "wear"], *rows])
         options = ["--file-column", "cutter", "--missing=-999", "--order", "cut"]
         formula = ["--formula", "wear ~ . + lag(force)", "--model", "linear"]

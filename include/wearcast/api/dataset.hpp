@@ -2,6 +2,7 @@
 
 #include "wearcast/api/data_source.hpp"
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/dataset/siblings.hpp"
 #include "wearcast/diagnostics/model_diagnostics.hpp"
 
 namespace wearcast {
@@ -77,6 +78,8 @@ struct TrainingData {
   std::optional<ReportColumns> report_columns;
   /// From preparing the rows. Each fit repeats these and `feature_warnings` to its context.
   Warnings warnings;
+  /// The other measurements of the label, which `.` left out.
+  std::vector<Sibling> siblings;
   /// About features that should perhaps not be there.
   std::vector<std::string> feature_warnings;
 };

@@ -119,7 +119,7 @@ std::optional<Guess> guess_tool_changes(const Communicator& comm, const Guesses&
       !std::ranges::all_of(roles.group, is_machine))
     return std::nullopt;
   std::vector<std::string> candidates;
-  if (!guesses.formula.empty() && !guesses.label_is_arbitrary) {
+  if (!guesses.formula.empty()) {
     if (const Expression label = parse_formula(guesses.formula).label; label.is_column())
       candidates.push_back(label.name);
   }
