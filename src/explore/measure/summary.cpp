@@ -75,23 +75,44 @@ void add_moments(const Communicator& comm, std::span<const double> values, Colum
         m2 > 0 ? (n - 1) * (n * (n + 1) * m4 / (m2 * m2) - 3 * (n - 1)) / ((n - 2) * (n - 3)) : 0;
 }
 
+/// Each whole value covers a width of 1, and one that lies across an edge is shared between the two bins.
+/// Otherwise bins would hold unequal numbers of whole values, and look like a comb.
+std::vector<std::int64_t> count_whole_values(const Communicator& comm, std::span<const double> sorted,
+                                             double minimum, std::int64_t width, std::int64_t bins) {
+  std::vector<std::int64_t> rows_before;
+  for (std::int64_t edge = 0; edge <= bins; ++edge) {
+    const std::int64_t values_before = edge * width / bins;
+    const auto [first, last] = std::ranges::equal_range(sorted, minimum + static_cast<double>(values_before));
+    // In units of 1 / bins, so that the ranks' parts add up exactly.
+    rows_before.push_back((first - sorted.begin()) * bins + (last - first) * (edge * width % bins));
+  }
+  comm.sum(rows_before);
+  std::vector<std::int64_t> counts;
+  for (std::size_t edge = 1; edge < rows_before.size(); ++edge)
+    counts.push_back((rows_before[edge] + bins / 2) / bins - (rows_before[edge - 1] + bins / 2) / bins);
+  return counts;
+}
+
 Histogram histogram_of(const Communicator& comm, std::span<const double> sorted,
                        const ColumnSummary& summary) {
   double low = summary.box.minimum;
   double high = summary.box.maximum;
   double bins = std::clamp(std::round(std::sqrt(static_cast<double>(summary.count))), 4.0, 60.0);
-  if (summary.is_whole && high - low < 1e9) {
-    // Bins that hold unequal numbers of whole values would look like a comb.
-    const double width = std::ceil((high - low + 1) / bins);
-    bins = std::ceil((high - low + 1) / width);
-    low -= 0.5;
-    high = low + bins * width;
+  Histogram histogram;
+  if (summary.is_whole && high - low < 1e9 && std::max(-low, high) < 1e15) {
+    const double width = high - low + 1;
+    bins = std::min(bins, width);
+    histogram.counts = count_whole_values(comm, sorted, low, std::llround(width), std::llround(bins));
+    // A bar for a single value is centred on it.
+    low -= bins == width ? 0.5 : 0;
+    high += bins == width ? 0.5 : 0;
   }
-  Histogram histogram{{low}};
+  for (int edge = 0; edge <= bins; ++edge) histogram.edges.push_back(std::lerp(low, high, edge / bins));
+  if (!histogram.counts.empty()) return histogram;
   auto start = sorted.begin();
-  for (int bin = 1; bin <= bins; ++bin) {
-    const double edge = histogram.edges.emplace_back(std::lerp(low, high, bin / bins));
-    const auto end = bin < bins ? std::lower_bound(start, sorted.end(), edge) : sorted.end();
+  for (std::size_t bin = 1; bin < histogram.edges.size(); ++bin) {
+    const bool is_last = bin + 1 == histogram.edges.size();
+    const auto end = is_last ? sorted.end() : std::lower_bound(start, sorted.end(), histogram.edges[bin]);
     histogram.counts.push_back(end - std::exchange(start, end));
   }
   comm.sum(histogram.counts);
