@@ -59,17 +59,18 @@ Guesses guess_all(const Communicator& comm, const ProblemOptions& options, Roles
   return guesses;
 }
 
-/// Gives `problem`, which has its roles and filters, a formula.
+/// Gives `problem`, which has its roles and filters, the formula of the guesses.
 Labels add_labels(const Communicator& comm, const DataFiles& files, const DataSource& source,
-                  const ProblemOptions& given, const std::string& formula, Problem& problem, Table& table) {
+                  const ProblemOptions& given, Guesses& guesses, Problem& problem, Table& table) {
   const Roles& roles = problem.roles;
   Problem labelled =
       api::problem_of(files, source,
-                      {formula, roles.one_series ? std::vector<std::string>{"none"} : roles.group,
+                      {guesses.formula, roles.one_series ? std::vector<std::string>{"none"} : roles.group,
                        roles.order, roles.event, roles.weight, given.fold_column, given.resample});
   labelled.where = problem.where;
   labelled.per_group = problem.per_group;
   leave_out_timestamps(table, labelled);
+  std::vector<Sibling> siblings = leave_out_siblings(comm, table, labelled);
   // History terms take time and memory, and only their columns are looked at.
   std::vector<Expression> features = std::exchange(labelled.terms.features, {});
   prepare_training_rows(comm, api::life_left(files, source, labelled, !given.event.empty()), labelled, table);
@@ -77,6 +78,7 @@ Labels add_labels(const Communicator& comm, const DataFiles& files, const DataSo
   Labels labels = read_labels(comm, table, labelled);
   labelled.terms.features = std::move(features);
   problem = std::move(labelled);
+  guesses.siblings = std::move(siblings);
   return labels;
 }
 
@@ -88,15 +90,13 @@ Exploration explore_labels(const Context& context, const DataFiles& files, const
   const std::size_t data_columns = columns_read - (guessed.roles.has_failure_times ? 1 : 0);
   std::optional<Labels> labels;
   try {
-    if (!guesses.formula.empty())
-      labels = add_labels(comm, files, source, problem, guesses.formula, guessed, table);
+    if (!guesses.formula.empty()) labels = add_labels(comm, files, source, problem, guesses, guessed, table);
   } catch (const Error& error) {
     // A guess must not keep the user from seeing the data.
     if (!problem.formula.empty() || source.remaining.given() || error.status() != ExitStatus::bad_input)
       throw;
-    if (!guesses.label_is_arbitrary)
-      api::warn(context, WarningKind::data_preparation,
-                fmt::format("The guess {} is of no use. {}", guesses.formula, error.what()));
+    api::warn(context, WarningKind::data_preparation,
+              fmt::format("The guessed formula {} cannot be used. {}", guesses.formula, error.what()));
     std::erase_if(guesses.made, [](const Guess& guess) { return guess.role == "label"; });
     table.columns.resize(columns_read);
   }

@@ -3,7 +3,9 @@
 #include "measure/by_group.hpp"
 #include "measure/condition_search.hpp"
 #include "measure/relations.hpp"
+#include "measure/row_order.hpp"
 #include "measure/series_sample.hpp"
+#include "measure/trivial_labels.hpp"
 #include "roles/column_names.hpp"
 #include "wearcast/core/name_index.hpp"
 #include "wearcast/core/names.hpp"
@@ -31,6 +33,7 @@ void count_tools(const Communicator& comm, const Table& table, const Column& too
     found.failed_tools = tools_where([&](std::size_t row) { return events[row] == 1; });
   }
   found.counts = labels.counts;
+  if (problem.per_group.empty()) found.common_life = find_common_life(comm, labels);
   if (problem.class_count() > 0)
     found.class_rows = count_codes(comm, labels.values, labels.present, problem.class_count());
 }
@@ -40,7 +43,7 @@ void keep_data_and_label(Table& table, const Labels* labels, Exploration& found)
   const Problem& problem = found.problem;
   const Expression& label = problem.terms.label;
   std::optional<Column> added;
-  if (labels != nullptr && !found.guesses.label_is_arbitrary) {
+  if (labels != nullptr) {
     const Column* own = label.is_column() ? &table.column(label.name) : nullptr;
     found.label = own != nullptr ? static_cast<std::size_t>(own - table.columns.data()) : found.data_columns;
     if (own == nullptr || (own->is_text && problem.class_count() == 2)) {
@@ -159,6 +162,7 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
 
   found.columns = summarize_columns(comm, table);
   found.features = features_of(table, found);
+  found.deciding_texts = find_deciding_texts(comm, table, found);
   const auto [groups, should_be_alike] = grouping_of(comm, table, tools, found);
   found.group_names = groups.levels;
   add_relations(comm, table, groups, found);
@@ -176,12 +180,14 @@ Exploration explore(const Communicator& comm, Table table, std::size_t data_colu
       found.has_timeline = false;
   }
   found.timing = measure_timing(comm, tools, order, signals, drawn);
+  found.unsorted = find_unsorted_rows(comm, table, tools, order, found);
   if (has_no_label(problem.task)) found.series = measure_series(comm, table, reports, tools, order, found);
   std::vector<std::string>& conditions = found.problem.conditions;
   if (conditions.empty() && found.has_timeline && problem.task != Task::forecast) {
     conditions = find_conditions(comm, table, tools, order, found);
     if (!conditions.empty())
-      found.guesses.made.push_back({"conditions", list_names(conditions), "from the signals' jumps"});
+      found.guesses.made.push_back(
+          {"conditions", list_names(conditions), "because the signals jump when it changes"});
   }
   if (!conditions.empty()) adjust_memories(comm, table, tools, order, signals, found);
   return found;

@@ -98,6 +98,10 @@ Json exploration_results(const Exploration& found, std::span<const Finding> find
   }
   json["guessed"] = Json::object();
   for (const Guess& guess : found.guesses.made) json["guessed"][guess.role] = guess.value;
+  json["label_candidates"] = Json::array();
+  for (const LabelCandidate& candidate : found.guesses.label_candidates)
+    json["label_candidates"].push_back({{"label", candidate.label}, {"reason", candidate.reason}});
+  json["advises_study"] = advises_study(advice);
   json["rows"] =
       json_of(found.label && found.counts ? *found.counts
                                           : RowCounts{.filtered = found.filtered_rows, .failed = found.rows});
@@ -113,7 +117,13 @@ Json exploration_results(const Exploration& found, std::span<const Finding> find
   }
   for (const Advice& item : advice) {
     Json settings = Json::object();
-    for (const auto& [name, value] : item.settings) settings[name] = value;
+    for (const auto& [name, value] : item.settings) {
+      if (name == "grid") {
+        settings[name].push_back(value);
+      } else {
+        settings[name] = value;
+      }
+    }
     json["advice"].push_back({{"topic", item.topic},
                               {"verdict", item.verdict},
                               {"reason", item.reason},

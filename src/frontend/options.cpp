@@ -1,6 +1,7 @@
 #include "wearcast/frontend/options.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "wearcast/frontend/config.hpp"
 #include "wearcast/io/files.hpp"
@@ -9,6 +10,28 @@
 namespace wearcast::frontend {
 
 namespace {
+
+/// Collective. Applies and removes the setting `kInputFolder`. A path that is not found in that folder stays
+/// as it is, since the configuration may have been copied elsewhere.
+void apply_input_folder(const Communicator& comm, const std::string& config, std::vector<Setting>& settings) {
+  namespace fs = std::filesystem;
+  const auto given = std::ranges::find(settings, kInputFolder, &Setting::name);
+  if (given == settings.end()) return;
+  std::error_code error;
+  const fs::path folder =
+      fs::relative(fs::absolute(config, error).parent_path() / given->value.value_or(""), error);
+  std::erase_if(settings, [](const Setting& setting) { return setting.name == kInputFolder; });
+  for (Setting& setting : settings) {
+    const std::string& name = setting.name;
+    if ((name != "data" && name != "join" && name != "failures" && name != "remaining") ||
+        setting.value.value_or("").empty())
+      continue;
+    std::string path = setting.value.value_or("");
+    if (folder != "." && fs::exists(folder / path, error)) path = (folder / path).string();
+    comm.broadcast(path);
+    setting.value = path;
+  }
+}
 
 /// The option among those given that decides the same thing as `option`, which may be that option itself.
 const Option* rival_of(const Option& option, const std::vector<Option>& options, const Arguments& given) {
@@ -138,7 +161,9 @@ std::vector<std::string> add_config(const Communicator& comm, const std::string&
     }
   };
   constexpr std::uintmax_t kMostBytes = 1 << 20;
-  for (const Setting& setting : parse_config(broadcast_file(comm, path, kMostBytes), path)) {
+  std::vector<Setting> settings = parse_config(broadcast_file(comm, path, kMostBytes), path);
+  apply_input_folder(comm, path, settings);
+  for (const Setting& setting : settings) {
     try {
       add(setting);
     } catch (const Error& error) {

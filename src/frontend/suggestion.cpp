@@ -23,23 +23,38 @@ std::string wrapped(const std::string& text, const std::string& prefix) {
   return lines + prefix + line + '\n';
 }
 
-}  // namespace
-
-std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons) {
-  std::string text;
-  for (const std::string& path : arguments.data) text += config_line("data", path);
-  text += config_line("out", "study");
+/// The output folder, and the given options that say how to read the data and that the advice does not set.
+NamedValues kept_settings(const Arguments& arguments, std::span<const Advice> advice) {
   std::vector<std::string> kept{"remaining", "task", "positive"};
   for (const Option& option : input_options().options) kept.push_back(option.name);
   for (const Advice& item : advice) {
     for (const auto& setting : item.settings) std::erase(kept, setting.first);
   }
+  NamedValues settings{{"out", "study"}};
   for (const std::string& name : kept) {
-    for (const std::string& value : arguments.all(name)) text += config_line(name, value);
+    for (const std::string& value : arguments.all(name)) settings.emplace_back(name, value);
   }
+  return settings;
+}
+
+}  // namespace
+
+NamedValues suggested_settings(const Arguments& arguments, std::span<const Advice> advice) {
+  NamedValues settings = kept_settings(arguments, advice);
+  for (const Advice& item : advice)
+    settings.insert(settings.end(), item.settings.begin(), item.settings.end());
+  return settings;
+}
+
+std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons) {
+  std::string text;
+  for (const std::string& path : arguments.data) text += config_line("data", path);
+  for (const auto& [name, value] : kept_settings(arguments, advice)) text += config_line(name, value);
   for (const Advice& item : advice) {
     if (with_reasons) text += '\n' + wrapped(item.verdict + ' ' + item.reason, "# ");
     for (const auto& [name, value] : item.settings) text += config_line(name, value);
+    for (const std::string& formula : item.formulas)
+      text += with_reasons ? "# " + config_line("formula", formula) : "";
   }
   return text;
 }

@@ -123,15 +123,18 @@ class Explore(ProgramTest):
     def test_the_advice_runs_on_awkward_tables(self):
         series = [[time, round(math.sin(time / 9), 3), time % 7] for time in range(150)]
         for name, rows in {
-            "five rows": [["x", "y"], [1, 2], [2, ""], [3, 5], [4, 4], [5, 9]],
+            "five rows": [["x", "wear"], [1, 2], [2, ""], [3, 5], [4, 4], [5, 9]],
             "one series": [["time", "x", "wear"], *series],
             "gaps in the roles": [["tool", "time", "x", "wear"], ["", "", 1, 1]]
             + [[row[0] // 50, *row] for row in series],
-            "all features leak": [["x", "label"]] + [[i / 2, i * 3] for i in range(30)],
         }.items():
             with self.subTest(name):
                 self.explore(self.write("data.csv", rows))
                 self.assertEqual(self.follow()["best"], "forest")
+
+    def test_no_study_is_advised_if_all_features_leak(self):
+        self.write("data.csv", [["x", "label"], *([i / 2, i * 3] for i in range(30))])
+        self.assertFalse(self.explore("data.csv")["advises_study"])
 
     def test_tables_that_give_no_study_are_still_described(self):
         for rows in [

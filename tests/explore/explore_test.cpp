@@ -35,6 +35,20 @@ TEST_CASE("moments scale with a column, from 1e-300 to 1e300, and ignore a large
   }
 }
 
+TEST_CASE("a histogram of whole numbers is flat if they are, and ends at their maximum", "[ranks]") {
+  const Communicator world = Communicator::world();
+  const auto cycle = [](std::size_t period) {
+    return number_column("x",
+                         generate(945, [=](std::size_t row) { return static_cast<double>(row % period); }));
+  };
+  const auto found = summarize_columns(world, table_of({cycle(315), cycle(3)}, world));
+  const Histogram& wide = found[0].histogram;
+  CHECK((wide.edges.front() == 0 && wide.edges.back() == 314));
+  CHECK(std::ranges::max(wide.counts) - std::ranges::min(wide.counts) <= 1);
+  CHECK(std::reduce(wide.counts.begin(), wide.counts.end()) == 945);
+  CHECK(found[1].histogram.counts == std::vector<std::int64_t>{315, 315, 315});
+}
+
 TEST_CASE("a box has Tukey's whiskers and far outliers", "[ranks]") {
   const Communicator world = Communicator::world();
   const std::vector<double> all{-40, -3, 2, 3, 4, 5, 6, 13, 19};
@@ -135,7 +149,9 @@ TEST_CASE("timestamps are the order, and no signal, label or age", "[ranks]") {
       world);
   Problem problem;
   Guesses guesses = guess_roles(world, table, "", problem.roles);
-  CHECK(guesses.formula == "remaining(logged) ~ .");
+  CHECK(problem.roles.order == "logged");
+  // All three cutters last equally long.
+  CHECK(guesses.formula.empty());
   CHECK(problem.roles.group == std::vector<std::string>{"Cutter ID"});
   const Exploration found = explore(world, table, 4, problem, nullptr, std::move(guesses));
   CHECK(found.signals == std::vector<std::size_t>{3});

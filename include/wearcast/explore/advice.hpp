@@ -19,6 +19,8 @@ struct Advice {
   std::vector<std::pair<std::string, std::string>> settings;
   /// The numbers of the rules of Fono et al. that it follows, as docs/choosing-a-model.md lists them.
   std::vector<int> rules;
+  /// If the advice is to choose a label: the formulas to choose from.
+  std::vector<std::string> formulas;
 };
 
 enum class Effort { low, medium, high };
@@ -41,11 +43,11 @@ struct Wishes {
   std::function<double(const SeriesPlan&, const std::string& family)> measure_latency;
 };
 
-/// The settings of all the advice together are a configuration for `command_to_follow`.
+/// The settings of all the advice together are a configuration for `tune` or, for a detector, `train`.
 std::vector<Advice> advise(const Exploration& found, std::span<const Finding> findings,
                            const Wishes& wishes = {});
 
-/// "train" or "tune".
-const char* command_to_follow(const Exploration& found);
+/// False if the user has to choose a label first.
+bool advises_study(std::span<const Advice> advice);
 
 }  // namespace wearcast

@@ -37,6 +37,14 @@ struct ConditionEffect {
   std::vector<double> shares;
 };
 
+/// The tools whose rows do not stand in the order of time.
+struct UnsortedRows {
+  std::vector<std::string> tools;
+  /// The column that shows it: the order or, without one, a label that otherwise moves in one direction.
+  std::string column;
+  bool is_label = false;
+};
+
 /// All that `explore` measures. Columns are named by their position in `columns`.
 struct Exploration {
   Problem problem;
@@ -61,6 +69,11 @@ struct Exploration {
   std::optional<std::int64_t> failed_tools;
   /// Whether every row has its tool, and a number in the order column if there is one.
   bool has_timeline = true;
+  UnsortedRows unsorted;
+  /// Set if the label is a remaining life, and all tools failed at about this same age.
+  std::optional<double> common_life;
+  /// The text features for each of whose values the label is always the same.
+  std::vector<std::size_t> deciding_texts;
 
   /// Each column's correlation with the label, or missing.
   std::vector<double> with_label;

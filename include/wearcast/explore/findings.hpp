@@ -17,6 +17,8 @@ struct Finding {
   std::vector<std::string> columns;
   /// The columns that a model should not use.
   std::vector<std::string> leave_out;
+  /// Whether any study of this label would be meaningless.
+  bool rules_out_label = false;
 };
 
 /// Serious findings come first.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "wearcast/dataset/problem.hpp"
+#include "wearcast/dataset/siblings.hpp"
 
 namespace wearcast {
 
@@ -13,16 +13,28 @@ struct Guess {
   /// group, order, event, label or conditions.
   std::string role;
   std::string value;
-  /// Completes the sentence "The group is guessed ...".
+  /// Completes the sentence "This column was chosen ...".
+  std::string reason;
+};
+
+/// Something that the user may want to predict.
+struct LabelCandidate {
+  /// The left side of a formula.
+  std::string label;
+  /// Completes a sentence that starts with the label.
   std::string reason;
 };
 
 struct Guesses {
   std::vector<Guess> made;
-  /// The given formula, or else `label ~ .` with the guessed label. Empty if no column could be a label.
+  /// The given formula, or else `label ~ .` with the guessed label. Empty if no label is evident.
   std::string formula;
-  /// Whether the guessed label is only a placeholder.
-  bool label_is_arbitrary = false;
+  /// The likeliest come first. The label itself is not among them.
+  std::vector<LabelCandidate> label_candidates;
+  /// Columns that rise steadily and resemble each other, as the wear of several cutting edges does.
+  std::vector<std::string> measured_wear;
+  /// The other measurements of the label, which `.` left out.
+  std::vector<Sibling> siblings;
   /// The columns that go up by 1 from row to row.
   std::vector<std::string> counters;
 };

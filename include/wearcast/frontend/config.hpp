@@ -6,6 +6,9 @@
 
 namespace wearcast::frontend {
 
+/// The setting that names the folder in which a file's paths to data start, as seen from that file.
+inline constexpr const char* kInputFolder = "input-folder";
+
 struct Setting {
   /// In lower case, with hyphens.
   std::string name;

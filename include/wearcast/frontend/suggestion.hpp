@@ -5,6 +5,11 @@
 
 namespace wearcast::frontend {
 
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// The options of the advised study, without its data.
+NamedValues suggested_settings(const Arguments& arguments, std::span<const Advice> advice);
+
 /// A configuration file: the advice, and how `arguments` read the data.
 std::string suggested_config(const Arguments& arguments, std::span<const Advice> advice, bool with_reasons);
 

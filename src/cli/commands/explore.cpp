@@ -1,6 +1,7 @@
 #include "wearcast/api/explore.hpp"
 
 #include "console.hpp"
+#include "output/next_steps.hpp"
 #include "output/provenance.hpp"
 #include "output/run_folder.hpp"
 #include "wearcast/frontend/explore_options.hpp"
@@ -16,22 +17,19 @@ void run_explore(const Communicator& world, const Arguments& arguments) {
   Context context = console_context(world);
   context.end_phase = [&](const std::string& phase) { folder.end_phase(phase); };
   context.provenance = provenance_of(arguments);
-  ExploreResult found =
-      explore(data_source(arguments), problem_wanted(arguments), explore_wanted(arguments), context);
+  ExploreOptions options = explore_wanted(arguments);
+  options.spell_advice = [&](std::span<const Advice> advice) {
+    return next_steps_on_page(arguments, advice);
+  };
+  ExploreResult found = explore(data_source(arguments), problem_wanted(arguments), options, context);
   folder.end_phase("report");
-  const char* command = command_to_follow(found.exploration);
-  const std::string heading = fmt::format(
-      "# What wearcast explore advises. From the folder that it ran in:\n#\n#   wearcast {} --config "
-      "PATH/suggested.ini\n\n",
-      command);
+  // Only rank 0 is sure to have the advice.
   folder.save({.results = to_text(found.results),
                .report = std::move(found.report),
-               .suggestion = heading + suggested_config(arguments, found.advice, true)});
-  const std::string summary = advice_summary(found.findings, found.advice);
-  const std::filesystem::path out = arguments.required("out");
-  print(world, fmt::format("{}\nThe figures are in {}. To follow the advice:\n\n  wearcast {} --config {}\n",
-                           summary, (out / "report.html").string(), command,
-                           shell_word((out / "suggested.ini").string())));
+               .suggestion = world.is_root() ? suggested_file(arguments, found.advice) : ""});
+  print(world, world.is_root() ? advice_summary(found.findings, found.advice) + '\n' +
+                                     next_steps_in_terminal(arguments, found.advice)
+                               : "");
 }
 
 }  // namespace

@@ -43,16 +43,16 @@ void add_useless(const Exploration& found, std::vector<Finding>& findings) {
                         fmt::format("{} {}", names_in_words(names), plural(names.size(), one, several)),
                         names, names});
   };
-  add("empty", "empty column", "has no value in any row.", "have no value in any row.",
+  add("empty", "empty column", "is empty in every row.", "are empty in every row.",
       [](const ColumnSummary& column) { return column.count == 0; });
-  add("constant", "constant column", "has one value throughout, so a model can learn nothing from it.",
-      "each have one value throughout, so a model can learn nothing from them.",
+  add("constant", "constant column", "has the same value in every row, so a model can learn nothing from it.",
+      "each have the same value in every row, so a model can learn nothing from them.",
       [&](const ColumnSummary& column) {
         return column.count > 0 && !column.varies() && column.name != found.problem.roles.event;
       });
-  add("identifier", "identifier",
-      "names or counts the rows. A model could learn it by heart, and gain nothing for new rows.",
-      "name or count the rows. A model could learn them by heart, and gain nothing for new rows.",
+  add("identifier", "identifier column",
+      "only names or numbers the rows. A model could memorise it, which would not help with new rows.",
+      "only name or number the rows. A model could memorise them, which would not help with new rows.",
       [&](const ColumnSummary& column) {
         if (find_name(found.problem.roles.group, column.name) || column.name == found.problem.roles.order)
           return false;
@@ -77,7 +77,7 @@ std::set<std::string> add_duplicates(const Exploration& found, std::vector<Findi
     finding.leave_out.push_back(column->name);
   }
   finding.headline = counted(std::ssize(pairs), "duplicated column");
-  finding.text = in_words(pairs, 5) + ": they are equal in every row.";
+  finding.text = in_words(pairs, 5) + ". The values are equal in every row, so one column is enough.";
   if (!pairs.empty()) findings.push_back(finding);
   return {finding.leave_out.begin(), finding.leave_out.end()};
 }
@@ -88,7 +88,6 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
   std::erase_if(left, [&](std::size_t j) { return copies.contains(found.columns[j].name); });
   Finding finding{.kind = "collinear"};
   std::vector<std::string> sets;
-  std::vector<std::size_t> leaders;
   while (!left.empty()) {
     const std::size_t leader = left.front();
     std::vector<std::string> names;
@@ -101,36 +100,46 @@ void add_collinear(const Exploration& found, const std::set<std::string>& copies
       weakest = std::min(weakest, strength);
       return true;
     });
-    if (found.columns[leader].missing == 0) leaders.push_back(leader);
     if (names.size() < 2) continue;
-    sets.push_back(fmt::format("{} (|r| {} {:.3f})", names_in_words(names, 4),
-                               names.size() > 2 ? "from" : "=", weakest));
+    sets.push_back(fmt::format("{} (correlation {:.3f}{})", names_in_words(names, 4), weakest,
+                               names.size() > 2 ? " or more" : ""));
     finding.columns.insert(finding.columns.end(), names.begin(), names.end());
   }
   if (!sets.empty()) {
     constexpr std::size_t kMostSets = 4;
-    finding.headline = counted(std::ssize(sets), "set") + " of collinear signals";
-    finding.text = "These rise and fall together: ";
+    finding.headline = counted(std::ssize(sets), "set") + " of signals with nearly the same information";
+    finding.text = "These signals move together (they are collinear): ";
     for (std::size_t i = 0; i < std::min(sets.size(), kMostSets); ++i)
       finding.text += (i > 0 ? "; " : "") + sets[i];
     if (sets.size() > kMostSets) finding.text += fmt::format("; and {} more", sets.size() - kMostSets);
     finding.text +=
-        ". Predictions do not suffer, but coefficients and importances are shared among them arbitrarily.";
+        ". You can keep them all. But a model may credit any signal of a set, so do not read much into the "
+        "importance of a single one.";
     findings.push_back(finding);
   }
+}
 
-  if (found.rows < kFewestRowsToJudge + 2 * std::ssize(leaders)) return;
-  std::vector<std::vector<double>> matrix(leaders.size());
-  for (std::size_t i = 0; i < leaders.size(); ++i) {
-    for (const std::size_t j : leaders) matrix[i].push_back(found.correlation(leaders[i], j));
+void add_redundant(const Exploration& found, const std::set<std::string>& copies,
+                   std::vector<Finding>& findings) {
+  std::vector<std::size_t> complete = found.signals;
+  std::erase_if(complete, [&](std::size_t j) {
+    return found.columns[j].missing > 0 || copies.contains(found.columns[j].name);
+  });
+  // With too few rows, any signal is a weighted sum of the others.
+  if (found.rows < kFewestRowsToJudge + 2 * std::ssize(complete)) return;
+  std::vector<std::vector<double>> matrix(complete.size());
+  for (std::size_t i = 0; i < complete.size(); ++i) {
+    for (const std::size_t j : complete) matrix[i].push_back(found.correlation(complete[i], j));
   }
   std::vector<std::string> names;
-  for (const std::size_t i : dependent_variables(matrix)) names.push_back(found.columns[leaders[i]].name);
+  for (const std::size_t i : dependent_variables(matrix)) names.push_back(found.columns[complete[i]].name);
   if (names.empty()) return;
   findings.push_back(
       {"dependent", false, counted(std::ssize(names), "redundant signal"),
-       fmt::format("{} {} of earlier columns, and so collinear with them.", names_in_words(names),
-                   plural(names.size(), "is a weighted sum", "are weighted sums")),
+       fmt::format(
+           "{} can {}be computed as a weighted sum of earlier columns, in the way that a range is a maximum "
+           "minus a minimum. This does not harm the predictions.",
+           names_in_words(names), plural(names.size(), "", "each ")),
        names});
 }
 
@@ -144,10 +153,11 @@ void add_gaps(const Exploration& found, std::vector<Finding>& findings) {
                        percent(share_of(column.missing, found.rows)));
   };
   findings.push_back(
-      {"gaps", false, "Gaps in " + counted(std::ssize(columns), "column"),
-       fmt::format("Values are missing in {}. Trees take gaps in features as they are, linear models fill "
-                   "them, and rows without a label are left out.",
-                   in_words(each(columns, words), 5)),
+      {"gaps", false, "Missing values in " + counted(std::ssize(columns), "column"),
+       fmt::format(
+           "Values are missing in {}. You do not need to fill them. Tree models can use rows with missing "
+           "values, and linear models put in the column's mean. Rows without a label are left out.",
+           in_words(each(columns, words), 5)),
        names_of(columns)});
 }
 
@@ -165,14 +175,15 @@ void add_outliers(const Exploration& found, std::vector<Finding>& findings) {
     return std::abs(furthest(box) / 2 - box.median / 2) / (box.q75 - box.q25);
   });
   const auto words = [&](const ColumnSummary& column) {
-    return fmt::format("{} ({}, out to {})", in_quotes(column.name), counted(column.box.outliers, "row"),
+    return fmt::format("{} ({}, reaching {})", in_quotes(column.name), counted(column.box.outliers, "row"),
                        rounded(furthest(column.box)));
   };
   findings.push_back(
       {"outliers", false, "Outliers in " + counted(std::ssize(columns), "column"),
-       fmt::format("Some values lie far from the bulk in {}. They may be "
-                   "faults, or a second state such as idling. They pull linear models more than trees.",
-                   in_words(each(columns, words), 3)),
+       fmt::format(
+           "Some values are far from the rest in {}. They may be sensor faults, or another state of the "
+           "machine, such as idling. They disturb linear models more than tree models.",
+           in_words(each(columns, words), 3)),
        names_of(columns)});
 }
 
@@ -180,7 +191,9 @@ void add_outliers(const Exploration& found, std::vector<Finding>& findings) {
 
 void add_column_findings(const Exploration& found, std::vector<Finding>& findings) {
   add_useless(found, findings);
-  add_collinear(found, add_duplicates(found, findings), findings);
+  const std::set<std::string> copies = add_duplicates(found, findings);
+  add_collinear(found, copies, findings);
+  add_redundant(found, copies, findings);
   add_gaps(found, findings);
   add_outliers(found, findings);
 }

@@ -9,6 +9,8 @@ namespace {
 
 /// Each signal gives several features.
 constexpr std::size_t kMostSignals = 50;
+/// With more signals for each of a few tools, their history mostly helps a model to recognise those tools.
+constexpr std::int64_t kMostSignalsPerTool = 3;
 /// The most steps per row. A finer grid would mostly repeat values, at that cost in memory.
 constexpr double kFinestGrid = 10;
 
@@ -26,14 +28,16 @@ std::int64_t round_window(double rows) {
 std::string why_no_history(const Exploration& found) {
   const Roles& roles = found.problem.roles;
   if (!found.has_timeline) return "Some rows have no tool or no time.";
-  if (!found.problem.per_group.empty())
-    return message("[[per-group]] leaves one row of each tool to look at.");
+  if (found.unsorted.is_label && !found.unsorted.tools.empty())
+    return "Some tools' rows are out of order, and there is no time column to sort them by.";
+  if (!found.problem.per_group.empty()) return message("[[per-group]] keeps only one row of each tool.");
   if (roles.order.empty() && roles.group.empty() && !roles.one_series && found.files == 1)
     return message(
-        "No column says which rows follow each other. If they are one series, give [[order]] or "
-        "[[group none]].");
+        "No column says which rows follow each other. Name the time column with [[order]]. If the rows are "
+        "already in order and from one tool, give [[group none]].");
   if (found.timing.median_rows < kFewestRowsForHistory)
-    return fmt::format("A typical tool has only {}.", counted(found.timing.median_rows, "row"));
+    return fmt::format("A typical tool has only {}, which is too few for a moving average.",
+                       counted(found.timing.median_rows, "row"));
   return "";
 }
 
@@ -43,10 +47,21 @@ void plan_windows(const Exploration& found, const std::set<std::string>& unwante
     if (found.timing.memories[i].rows > 0 && !unwanted.contains(found.columns[found.signals[i]].name))
       chosen.push_back(i);
   }
-  plan.windows = {"Windows", "Use no history terms.", why_no_history(found)};
+  plan.windows = {"Windows", "Do not add moving averages or trends (history terms).", why_no_history(found)};
   if (!plan.windows.reason.empty()) return;
   if (chosen.empty()) {
-    plan.windows.reason = "No signal has a memory: none is correlated with its own previous row.";
+    plan.windows.reason =
+        "No signal is correlated with its own previous value, so earlier rows would add nothing.";
+    return;
+  }
+  // A remaining life is the exception, since it depends on how fast a signal changes.
+  if (found.tools > 1 && found.tools <= kMostToolsOfDefaultBlend && !plan.needs_series &&
+      std::ssize(chosen) > kMostSignalsPerTool * found.tools && !predicts_life(found)) {
+    plan.windows.reason = fmt::format(
+        "There are already {} for only {}. With still more features, a model would fit these {}s better, and "
+        "a new one worse.",
+        counted(std::ssize(found.signals), "signal"), counted(found.tools, found.tool_noun()),
+        found.tool_noun());
     return;
   }
   std::vector<double> memories;
@@ -56,60 +71,64 @@ void plan_windows(const Exploration& found, const std::set<std::string>& unwante
   const std::int64_t n =
       round_window(std::min(memory / 2, static_cast<double>(found.timing.median_rows) / 6));
   plan.windows.reason = fmt::format(
-      "{} {} a memory, of {} to {} rows with a median of {}. A typical tool has {}. So n is a round number "
-      "up to half of that median, and at most a sixth of a tool's rows: the windows, of n/2 to 3n rows, then "
-      "smooth the noise and still follow the signals.",
-      counted(std::ssize(chosen), "signal"), plural(chosen.size(), "has", "have"), std::ranges::min(memories),
-      std::ranges::max(memories), memory, counted(found.timing.median_rows, "row"));
+      "Averaging over recent rows smooths out noise, and trends show how fast a tool is changing. {} {} "
+      "correlated with {} own earlier values, typically for {} rows (from {} to {}). The base window of {} "
+      "rows is at most half of that, and at most a sixth of a typical tool's {}, so that the averages still "
+      "follow "
+      "real changes.",
+      counted(std::ssize(chosen), "signal"), plural(chosen.size(), "stays", "stay"),
+      plural(chosen.size(), "its", "their"), memory, std::ranges::min(memories), std::ranges::max(memories),
+      n, counted(found.timing.median_rows, "row"));
   if (plan.needs_series) {
-    plan.windows.verdict = fmt::format("Keep the formula's history terms, or try history(x, {}).", n);
+    plan.windows.verdict = fmt::format("Keep your formula's history terms, or try history(SIGNAL, {}).", n);
     return;
   }
   // Do not choose by the label, whose values in the held-out tools must not shape the model.
   std::ranges::stable_sort(chosen, std::greater(),
                            [&](std::size_t i) { return found.timing.memories[i].rows; });
   if (chosen.size() > kMostSignals) {
-    plan.windows.reason += fmt::format(" The {} with the longest memory get them.", kMostSignals);
+    plan.windows.reason += fmt::format(" Only the {} slowest signals get these features.", kMostSignals);
     chosen.resize(kMostSignals);
   }
   std::ranges::sort(chosen);
   for (const std::size_t i : chosen) plan.signals.push_back(found.columns[found.signals[i]].name);
   plan.window = n;
   plan.needs_series = true;
-  plan.windows.verdict = fmt::format("Add history(x, {}) of {}: windows of {} to {} rows.", n,
-                                     counted(std::ssize(chosen), "signal"), (n + 1) / 2, 3 * n);
+  plan.windows.verdict =
+      fmt::format("Add moving averages and trends of {} (history terms), over {} to {} rows.",
+                  counted(std::ssize(chosen), "signal"), (n + 1) / 2, 3 * n);
 }
 
 Advice resampling_advice(const Exploration& found, bool has_history) {
-  Advice advice{"Resampling", "Do not resample."};
+  Advice advice{"Resampling", "Use the rows as they are, without resampling."};
   const std::optional<Sampling>& sampling = found.timing.sampling;
   if (!sampling) {
-    advice.reason =
-        "Without an order column that runs over several rows of a tool, there are no steps to measure.";
+    advice.reason = "No tool has several rows with a time, so their spacing is unknown.";
     return advice;
   }
   const Box& steps = sampling->steps;
-  advice.reason = fmt::format("Sampling is {}: {} of the steps in {} are within a tenth of their median, {}.",
-                              sampling->is_regular() ? "regular" : "irregular", percent(sampling->even_share),
-                              in_quotes(found.problem.roles.order), rounded(steps.median));
+  advice.reason = describe_steps(found, *sampling, rounded(steps.median));
   if (const double step = found.problem.resample; step > 0 && has_history) {
     advice.verdict = fmt::format("Resample to steps of {}, as you asked.", step);
     advice.settings.emplace_back("resample", fmt::format("{}", step));
     return advice;
   }
-  if (sampling->is_regular()) return advice;
-  advice.reason += fmt::format(" They run from {} to {}.", rounded(steps.minimum), rounded(steps.maximum));
+  if (sampling->is_regular() || steps.median == 0) return advice;
+  advice.reason +=
+      fmt::format(" The steps range from {} to {}.", rounded(steps.minimum), rounded(steps.maximum));
   if (!has_history) {
-    advice.reason += " That matters to history terms alone.";
-  } else if (steps.median == 0 || sampling->mean_step > kFinestGrid * steps.median ||
-             found.filtered_rows > 0) {
-    advice.reason += found.filtered_rows > 0
-                         ? " But history terms also see the rows that were filtered out."
-                         : " An even grid would be mostly pauses, so windows had better count rows.";
+    advice.reason += " That would matter only for moving averages and trends.";
+  } else if (sampling->mean_step > kFinestGrid * steps.median || found.filtered_rows > 0) {
+    advice.reason += found.filtered_rows > 0 ? " No step is advised, because moving averages also use the "
+                                               "rows that you filtered out, whose spacing may differ."
+                                             : " Even steps would mostly fall into long pauses, so it is "
+                                               "better to average over a number of rows.";
   } else {
     const std::string step = fmt::format("{:.3g}", steps.median);
     advice.verdict = fmt::format("Resample to steps of {}.", step);
-    advice.reason += " A window of so many rows would span unequal times.";
+    advice.reason +=
+        " Without resampling, a moving average over a fixed number of rows would cover a different time in "
+        "each place.";
     advice.settings.emplace_back("resample", step);
   }
   return advice;
@@ -117,18 +136,21 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
 
 Advice conditions_advice(const Exploration& found, const ConditionEffect& effect, const HistoryPlan& plan) {
   const std::vector<std::string>& names = found.problem.conditions;
-  Advice advice{"Conditions", fmt::format("Adjust the signals for {}.", names_in_words(names)),
+  Advice advice{"Conditions",
+                fmt::format("Correct the signals for the operating conditions in {}.", names_in_words(names)),
                 fmt::format("The operating point is set by {}. ", effect.description)};
-  advice.reason += effect.shares.empty()
-                       ? "No signal depends on it."
-                       : fmt::format(
-                             "It moves {}, and accounts for {} of the variance of a typical one. History "
-                             "terms would average across those changes. The memories are those of the "
-                             "adjusted signals.",
-                             counted(std::ssize(effect.shares), "signal"), percent(median_of(effect.shares)));
+  advice.reason +=
+      effect.shares.empty()
+          ? "No signal depends on it."
+          : fmt::format(
+                "It affects {}, and explains {} of the variance of a typical one. Without the correction, "
+                "moving averages would follow the changes of setting instead of the wear. The window "
+                "lengths are chosen from the corrected signals.",
+                counted(std::ssize(effect.shares), "signal"), percent(median_of(effect.shares)));
   if (std::ranges::count(found.guesses.made, "conditions", &Guess::role) > 0)
-    advice.reason +=
-        message(" This is guessed from the signals' jumps. If other columns set it, give [[conditions]].");
+    advice.reason += message(
+        " This was guessed from where the signals jump. If other columns set the operating point, name them "
+        "with [[conditions]].");
   std::vector<std::string> in_history = columns_in(history_signals(found.problem.terms.features));
   for (const Expression& term : found.problem.terms.features) {
     if (term.is_call("history")) term.collect_columns(in_history);
@@ -137,7 +159,8 @@ Advice conditions_advice(const Exploration& found, const ConditionEffect& effect
   if (std::ranges::all_of(in_history, [&](const std::string& name) {
         return find_name(names, name) || name == found.problem.roles.order;
       })) {
-    advice.verdict = "Do not adjust the signals, since that is for history terms alone.";
+    advice.verdict =
+        "Do not correct the signals for operating conditions, since only history terms need that.";
   } else {
     advice.settings.emplace_back("conditions", list_names(names));
   }
@@ -145,6 +168,20 @@ Advice conditions_advice(const Exploration& found, const ConditionEffect& effect
 }
 
 }  // namespace
+
+std::string describe_steps(const Exploration& found, const Sampling& sampling,
+                           const std::string& median_step) {
+  const std::string order = in_quotes(found.problem.roles.order);
+  if (sampling.steps.median == 0)
+    return fmt::format(
+        "In {} of the rows, {} is the same as in the row before, so it does not tell how the rows are "
+        "spaced.",
+        percent(sampling.repeated_share), order);
+  return fmt::format(
+      "The rows are {} spaced: the typical step in {} is {}, and {}{} of the steps are within 10% of that.",
+      sampling.is_regular() ? "evenly" : "unevenly", order, median_step,
+      sampling.even_share < 0.9 ? "only " : "", percent(sampling.even_share));
+}
 
 HistoryPlan plan_history(const Exploration& found, const std::set<std::string>& unwanted) {
   HistoryPlan plan{.needs_series = follows_tools({.terms = found.problem.terms}, false)};

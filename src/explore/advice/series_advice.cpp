@@ -30,20 +30,19 @@ Advice regularity_advice(const Exploration& found, const SeriesTraits& series) {
   Advice advice{"Sampling", "Use the rows as they are."};
   const std::optional<Sampling>& sampling = found.timing.sampling;
   if (!sampling) {
-    advice.reason = message("Without [[order]], the rows are taken to be evenly spaced.");
+    advice.reason =
+        message("There is no time column ([[order]]), so the rows are assumed to be evenly spaced.");
     return advice;
   }
-  advice.reason = fmt::format(
-      "Sampling is {}: {} of the steps between rows are within a tenth of their median, {}, {} a typical "
-      "signal has a new value in {} of the rows.",
-      series.is_regular ? "regular" : "irregular", percent(sampling->even_share),
-      time_text(found, sampling->steps.median), series.is_regular == sampling->is_regular() ? "and" : "but",
-      percent(series.reporting_share));
+  advice.reason = describe_steps(found, *sampling, time_text(found, sampling->steps.median));
+  if (series.reporting_share < 1)
+    advice.reason +=
+        fmt::format(" A typical signal has a new value in {} of the rows.", percent(series.reporting_share));
   if (series.is_regular) return advice;
-  advice.verdict = "Prepare the rows before a model sees them.";
+  advice.verdict = "Prepare the rows first, because the readings come at uneven times.";
   advice.reason +=
-      " An ordinary model takes all steps to be equally long. Models that are made for irregular data are "
-      "still a matter of research, and wearcast has none.";
+      " The models in wearcast assume equal time steps. Models for uneven steps are still a matter of "
+      "research.";
   advice.rules = {1};
   return advice;
 }
@@ -65,17 +64,18 @@ std::string timing_terms(const Exploration& found, const SeriesTraits& series) {
 
 Advice preparation_advice(const Exploration& found, const SeriesTraits& series, SeriesPlan& plan) {
   const auto loss = [&](const Grid& grid) {
-    return fmt::format("Readings every {} miss {} of a typical signal's variance",
+    return fmt::format("Keeping one reading every {} loses {} of a typical signal's variance",
                        time_text(found, grid.step), percent(grid.lost));
   };
   Advice advice{.topic = "Preparation"};
   const Grid grid = series.grid.value_or(Grid());
   const Grid clock = series.clock.value_or(Grid());
-  const std::string of_clock = series.clock ? fmt::format(
-                                                  "The reports follow a fixed clock, whose readings every {} "
-                                                  "miss {} of a typical signal's variance",
-                                                  time_text(found, clock.step), percent(clock.lost))
-                                            : "The reports follow no fixed clock";
+  const std::string of_clock = series.clock
+                                   ? fmt::format(
+                                         "The sensors mostly report every {}. Keeping only the regular "
+                                         "readings loses {} of a typical signal's variance",
+                                         time_text(found, clock.step), percent(clock.lost))
+                                   : "The sensors do not report at a fixed interval";
   const std::string limit = percent(Grid::kMostLost);
   if (found.problem.resample > 0) {
     advice.verdict = fmt::format("Resample to steps of {}, as you asked.", time_text(found, grid.step));
@@ -83,22 +83,22 @@ Advice preparation_advice(const Exploration& found, const SeriesTraits& series, 
     advice.rules = {2};
   } else if (series.preparation == SeriesPreparation::clock) {
     advice.verdict =
-        fmt::format("Keep only the clock's readings, one every {}.", time_text(found, clock.step));
+        fmt::format("Keep only the regular readings, one every {}.", time_text(found, clock.step));
     advice.reason = fmt::format(
-        "{}, which is within the limit of {}. Where one of them is missing, the one before is held.",
-        of_clock, limit);
+        "{}, and up to {} is acceptable. A missing reading is replaced by the one before.", of_clock, limit);
     advice.rules = {4};
   } else if (series.preparation == SeriesPreparation::resample) {
     advice.verdict = fmt::format("Resample to steps of {}.", time_text(found, grid.step));
     advice.reason = fmt::format(
-        "{}. {}, which is within the limit of {}. Each step holds the latest report, so it can be done live.",
+        "{}. {}, and up to {} is acceptable. Each step takes the latest reading, so this also works on live "
+        "data.",
         of_clock, loss(grid), limit);
     advice.rules = {2};
   } else {
-    advice.verdict = "Keep all rows, and add their timing as features.";
+    advice.verdict = "Keep all rows, and also give the model the times between readings.";
     advice.reason =
-        fmt::format("{}. {}, which is over the limit of {}. Shorter steps would mostly repeat values.",
-                    of_clock, loss(grid), limit);
+        fmt::format("{}. {}, but only {} is acceptable. Shorter steps would mostly repeat values.", of_clock,
+                    loss(grid), limit);
     advice.rules = {3};
     plan.formula += timing_terms(found, series);
   }
@@ -108,30 +108,33 @@ Advice preparation_advice(const Exploration& found, const SeriesTraits& series, 
 }
 
 std::string dependency_text(const SeriesTraits& series) {
-  if (series.longest_lag == 0) return "No signal varies over enough rows to measure its dependencies.";
-  const std::string enough =
+  if (series.longest_lag == 0)
+    return "No signal varies over enough rows to measure how much its past matters.";
+  const std::string past =
       series.dependency == 0
-          ? "a typical signal's past does not help to predict it"
-          : fmt::format("a typical signal is predicted as well from its last {} as from up to {}",
-                        series.dependency == 1 ? "step" : counted(series.dependency, "step"),
-                        series.longest_lag);
-  return fmt::format(
-      "Dependencies are {}: {}. Its dynamics are {}: its correlation with the step before is {:.2f}.",
-      series.dependency > kLongestShortDependency ? "long" : "short", enough,
-      series.step_correlation >= kLeastSlowCorrelation ? "slow" : "fast", series.step_correlation);
+          ? "A typical signal's past does not help to predict it."
+          : fmt::format(
+                "The last {} enough to predict a typical signal, and looking back up to {} steps does no "
+                "better.",
+                series.dependency == 1 ? "step is" : counted(series.dependency, "step") + " are",
+                series.longest_lag);
+  return fmt::format("{} It changes {}: its correlation with its previous value is {:.2f}.", past,
+                     series.step_correlation >= kLeastSlowCorrelation ? "slowly" : "quickly",
+                     series.step_correlation);
 }
 
 Advice window_advice(const Exploration& found, const SeriesTraits& series, SeriesPlan& plan) {
-  Advice advice{"Window", "Keep the detector's own windows.", dependency_text(series)};
+  Advice advice{"Window", "Keep the detector's default window lengths.", dependency_text(series)};
   advice.rules = {6};
   if (found.problem.task != Task::forecast) return advice;
   const auto horizon = static_cast<std::int64_t>(found.problem.horizon);
   const std::int64_t wanted = std::max({2 * series.dependency, 4 * horizon, std::int64_t{8}});
   plan.lookback = std::clamp<std::int64_t>(std::min(wanted, series.steps_of_typical_tool / 5), 1, 2000);
   advice.verdict = fmt::format("Forecast from the last {}.", counted(plan.lookback, "step"));
-  advice.reason += plan.lookback < wanted
-                       ? " A longer window would leave too few steps to learn from."
-                       : " The window covers twice the dependencies, four horizons and at least 8 steps.";
+  advice.reason +=
+      plan.lookback < wanted
+          ? " A longer window would leave too few steps to learn from."
+          : " The window is at least twice the useful past, four times the steps to forecast, and 8 steps.";
   advice.settings.emplace_back("lookback", std::to_string(plan.lookback));
   return advice;
 }
@@ -144,23 +147,28 @@ Advice forecaster_advice(const Exploration& found, const SeriesTraits& series, E
   if (series.dependency > kLongestShortDependency) {
     families = {"tcn"};
     advice.reason =
-        "Long dependencies call for a temporal convolutional network (tcn), which takes long windows.";
+        "Values from long ago matter here. A temporal convolutional network (tcn) is a neural network that "
+        "can look far back.";
     advice.rules = {6};
   } else if (horizon > 1) {
     families = {"lstm"};
     advice.reason = fmt::format(
-        "For {} steps ahead, a recurrent network (lstm) suits better than a feed-forward one.", horizon);
+        "For {} steps ahead, a recurrent neural network (lstm), which reads the steps in order, suits better "
+        "than a plain one.",
+        horizon);
     advice.rules = {5, 6};
   } else {
     families = {"mlp"};
-    advice.reason = "For one step ahead and short dependencies, a feed-forward network (mlp) is enough.";
+    advice.reason =
+        "Only one step is forecast and only the recent past matters, so a plain neural network (mlp) is "
+        "enough.";
     advice.rules = {6};
   }
   families.emplace_back("linear");
   if (effort == Effort::low) {
     families = {"linear"};
     advice.reason +=
-        " With little effort to spend, a linear model takes its place: it has nothing to tune, and fits in "
+        " You asked for low effort, so a linear model takes its place. It has nothing to tune, and fits in "
         "seconds.";
   } else {
     advice.reason += " A linear model is often as good, so the study compares them and keeps the better.";
@@ -175,10 +183,9 @@ Advice effort_advice(const Exploration& found, Effort effort, std::vector<std::s
     advice.verdict = effort == Effort::high ? "Record some faults, and compare detectors on them."
                                             : "Keep the detector's default settings.";
     advice.reason = message(
-        "Healthy rows cannot show which detector finds more. With labelled faults, evaluate compares this "
-        "one with a "
-        "network's, such as [[model tcn]], and shows what another [[smoothing]] or [[false-alarm-rate]] "
-        "does.");
+        "Healthy rows alone cannot show which detector finds more faults. Once you have rows with marked "
+        "faults, wearcast evaluate can compare this detector with a neural network, such as [[model tcn]]. "
+        "It also shows the effect of another [[smoothing]] or [[false-alarm-rate]].");
   } else if (effort == Effort::high) {
     for (const char* family : {"tcn", "gru", "gbt"}) {
       if (std::ranges::count(families, family) == 0) families.emplace_back(family);
@@ -186,9 +193,9 @@ Advice effort_advice(const Exploration& found, Effort effort, std::vector<std::s
     plan.seeds = 3;
     advice.verdict = "Try the complex models too, and average three networks of each kind.";
     advice.reason =
-        "The highest accuracy may be beyond a basic model. The study takes several times as long.";
+        "A simple model may not reach the highest accuracy. The study takes several times as long.";
   } else {
-    advice.verdict = "Aim for an acceptable accuracy first.";
+    advice.verdict = "Start with simple models.";
     advice.reason = message("If the study's errors are too large, run explore again with [[effort {}]].",
                             effort == Effort::low ? "medium" : "high");
   }
@@ -198,10 +205,11 @@ Advice effort_advice(const Exploration& found, Effort effort, std::vector<std::s
 /// Removes the families that are too slow. If all are, the fastest stays.
 Advice latency_advice(const Exploration& found, const SeriesTraits& series, const Wishes& wishes,
                       const SeriesPlan& plan, std::vector<std::string>& families) {
-  Advice advice{"Latency", "No latency budget is set."};
+  Advice advice{"Latency", "Response time is not considered."};
   if (!wishes.latency_budget) {
-    advice.reason =
-        message("With [[latency-budget MS]], each model's time for a record is measured on this machine.");
+    advice.reason = message(
+        "If each record must be scored within a time limit, give it in milliseconds with [[latency-budget "
+        "MS]]. Each model is then timed on this computer.");
     return advice;
   }
   const double budget = *wishes.latency_budget;
@@ -216,8 +224,8 @@ Advice latency_advice(const Exploration& found, const SeriesTraits& series, cons
     if (times.back() <= budget) kept.push_back(family);
   }
   advice.rules = {7};
-  advice.reason = fmt::format("On this machine, 19 of 20 records were read, prepared and scored within {}.",
-                              in_words(texts));
+  advice.reason = fmt::format(
+      "On this computer, 95% of the records were read, prepared and scored within {}.", in_words(texts));
   const std::string of_budget = fmt::format("the budget of {} ms", rounded(budget));
   if (kept.empty()) {
     kept = {families[static_cast<std::size_t>(std::ranges::min_element(times) - times.begin())]};
@@ -234,7 +242,8 @@ Advice latency_advice(const Exploration& found, const SeriesTraits& series, cons
       static_cast<double>(found.problem.horizon) * (plan.resample > 0 ? plan.resample : series.mean_step);
   if (counts_seconds(found) && 10 * ahead > std::ranges::max(times))
     advice.reason +=
-        fmt::format(" That is under 1% of the horizon of {}, so it hardly matters.", time_text(found, ahead));
+        fmt::format(" That is under 1% of the {} that the forecast looks ahead, so it hardly matters.",
+                    time_text(found, ahead));
   families = std::move(kept);
   return advice;
 }
@@ -275,14 +284,16 @@ std::vector<Advice> advise_on_series(const Exploration& found, const SeriesTrait
           : fmt::format("Watch {} for anomalies.", names_in_words(columns_in(problem.terms.features), 4)),
       is_forecast
           ? fmt::format("A step is {}.", plan.resample > 0 ? time_text(found, plan.resample) : "a row")
-          : message("All rows are taken to be healthy. Leave out any others with [[where]]."),
+          : message("The detector learns all rows as healthy. Leave out any faulty ones with [[where]]."),
       {{"task", std::string(name_of(problem.task))}, {"formula", plan.formula}}};
   if (is_forecast) task.settings.emplace_back("horizon", std::to_string(problem.horizon));
   advice.insert(advice.begin(), std::move(task));
   if (!is_forecast && found.condition_effect) {
     advice.push_back({"Conditions",
-                      fmt::format("Adjust the signals for {}.", names_in_words(problem.conditions)),
-                      "They set the operating point, and a change of that is no fault.",
+                      fmt::format("Correct the signals for the operating conditions in {}.",
+                                  names_in_words(problem.conditions)),
+                      "These columns set the operating point. Without the correction, a change of setting "
+                      "would look like a fault.",
                       {{"conditions", list_names(problem.conditions, problem.conditions.size())}}});
   }
   advice.push_back(window_advice(found, series, plan));
@@ -292,9 +303,10 @@ std::vector<Advice> advise_on_series(const Exploration& found, const SeriesTrait
       is_forecast
           ? forecaster_advice(found, series, wishes.effort, families)
           : Advice{"Model", "",
-                   "The default detector checks each signal's course, its relation to the others, the "
-                   "machine's state and stuck values. A forecaster as the detector would check the first "
-                   "alone, and can follow a lasting fault."};
+                   "The default detector makes four checks: whether each signal follows its usual course, "
+                   "whether it agrees with the other signals, whether the machine is in a known state, and "
+                   "whether a value is stuck. A forecasting model would make only the first check, and could "
+                   "get used to a lasting fault."};
   const Advice effort = effort_advice(found, wishes.effort, families, plan);
   const Advice latency = latency_advice(found, series, wishes, plan, families);
   model.verdict = fmt::format(

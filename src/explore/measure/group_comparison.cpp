@@ -4,6 +4,7 @@
 #include <set>
 
 #include "measure/by_group.hpp"
+#include "wearcast/dataset/name_words.hpp"
 
 namespace wearcast {
 namespace {
@@ -18,6 +19,9 @@ constexpr double kNoisyRatio = 5;
 void add_anomalies(const Communicator& comm, const Column& groups, std::span<const std::int64_t> sizes,
                    const Signal& signal, std::vector<Anomaly>& anomalies) {
   const ColumnSummary& summary = *signal.summary;
+  // The number of a workpiece or a batch is no reading.
+  if (summary.is_whole && NameWords(summary.name).has({"id", "index", "number", "no", "nr", "serial"}))
+    return;
   const auto position = [&](std::size_t row) { return summary.position_of(signal.values[row]); };
   std::vector<double> means = means_by_group(comm, groups.values, sizes, position);
   std::vector<double> spreads = means_by_group(comm, groups.values, sizes, [&](std::size_t row) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "roles/column_names.hpp"
+#include "roles/label_candidates.hpp"
 #include "roles/row_changes.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/core/names.hpp"
@@ -14,6 +15,9 @@ namespace {
 /// Each column that is tried as the group by its values costs a pass over the table.
 constexpr std::size_t kMostUnnamedGroups = 6;
 constexpr std::int64_t kFewestRows = 20;
+/// Tools whose lives differ by less were probably stopped on a schedule, and did not fail.
+constexpr double kLeastSpreadOfLives = 0.05;
+constexpr std::size_t kMostLabelCandidates = 6;
 
 class RoleGuesser {
  public:
@@ -36,7 +40,8 @@ class RoleGuesser {
       keys.push_back(static_cast<std::size_t>(&table_.column(name) - table_.columns.data()));
     within_ = keys.empty() ? steps_ : count_changes(comm_, table_, keys);
     if (roles_.order.empty()) guess_order();
-    if (!label_) guess_label();
+    // A forecast or a detector has a constant as its label.
+    if (!label_ || label_->kind != Expression::Kind::number) settle_label();
     if (roles_.event.empty() && !roles_.has_failure_times && label_) guess_event(*label_);
     for (std::size_t j = 0; j < steps_.size(); ++j) {
       if (is_free(j) && !column(j).is_text && !column(j).time && counts_rows(j) && !is_age(j))
@@ -85,7 +90,7 @@ class RoleGuesser {
     const Expression* time = label.argument("t");
     const Column* order = time != nullptr && time->is_column() ? table_.find(time->name) : nullptr;
     if (order != nullptr && roles_.order.empty())
-      note("order", roles_.order = order->name, "from the label, which counts in it");
+      note("order", roles_.order = order->name, "because the label is counted in it");
   }
 
   bool could_name_tools(std::size_t j) const {
@@ -117,7 +122,7 @@ class RoleGuesser {
       if (named) roles_.group.push_back(column(*named).name);
       if (named && word != "machine") break;
     }
-    if (!roles_.group.empty()) return note("group", list_names(roles_.group), "from its name");
+    if (!roles_.group.empty()) return note("group", list_names(roles_.group), "because of its name");
 
     std::size_t tried = 0;
     std::optional<std::size_t> finest;
@@ -135,7 +140,8 @@ class RoleGuesser {
     if (!finest) return;
     roles_.group = {column(*finest).name};
     note("group", roles_.group[0],
-         "because its rows stand together, and another column starts again with each of its values");
+         "because rows with the same value stand together, and another column starts again with each new "
+         "value");
   }
 
   void guess_order() {
@@ -147,11 +153,11 @@ class RoleGuesser {
       const auto found = find([&](std::size_t j) { return is_plain(j) && passes(j); });
       if (found && roles_.order.empty()) note("order", roles_.order = column(*found).name, reason);
     };
-    take("from its name", [&](std::size_t j) {
+    take("because of its name", [&](std::size_t j) {
       return !column(j).time && NameWords(column(j).name).is({"time", "timestamp", "date", "datetime"});
     });
-    take("because it holds times", [&](std::size_t j) { return static_cast<bool>(column(j).time); });
-    take("from its name, and because it rises from row to row", [&](std::size_t j) {
+    take("because it holds dates or times", [&](std::size_t j) { return static_cast<bool>(column(j).time); });
+    take("because of its name, and because it rises from row to row", [&](std::size_t j) {
       return rises(j, within_[j]) &&
              NameWords(column(j).name)
                  .has({"time", "t", "cycle", "cycles", "cut", "run", "age", "hours", "seconds", "sample"});
@@ -167,30 +173,54 @@ class RoleGuesser {
     note("label", text, reason);
   }
 
-  void guess_label() {
-    if (roles_.has_failure_times)
-      return take_label(fmt::format("remaining({})", formula_name(roles_.order)),
-                        "to be the time until the next failure");
-    const bool has_runs = !roles_.order.empty() && (!roles_.group.empty() || table_.files.size() > 1);
+  std::string life_left() const { return fmt::format("remaining({})", formula_name(roles_.order)); }
+  bool has_runs() const {
+    return !roles_.order.empty() && (!roles_.group.empty() || table_.files.size() > 1);
+  }
+
+  void guess_named_label() {
     for (const Outcome outcome : {Outcome::target, Outcome::life, Outcome::failure, Outcome::wear}) {
       // Where tools are followed over time, a failure is how a life ends.
-      if (outcome == Outcome::failure && has_runs) continue;
+      if (outcome == Outcome::failure && has_runs()) continue;
       const auto named = find([&](std::size_t j) {
         return varies(j) && !column(j).time && outcome_named(column(j).name) == outcome;
       });
-      if (named) return take_label(formula_name(column(*named).name), "from its name");
+      if (named) return take_label(formula_name(column(*named).name), "because of its name");
     }
-    if (has_runs) {
+  }
+
+  bool has_failure_flag() const {
+    return !roles_.event.empty() || find([&](std::size_t j) {
+      return is_flag(j) && steps_[j].ones > 0 && outcome_named(column(j).name) == Outcome::failure;
+    });
+  }
+
+  /// Guesses a label only if one is evident, and lists the other candidates.
+  void settle_label() {
+    LabelCandidates candidates = find_label_candidates(comm_, table_, roles_, within_);
+    if (!label_ && roles_.has_failure_times)
+      take_label(life_left(), "because the times of the failures are known");
+    if (!label_) guess_named_label();
+    const bool ends_are_marked = has_runs() && has_failure_flag();
+    const bool has_lives =
+        ends_are_marked || (has_runs() && spread_of_lives(comm_, table_, roles_) >= kLeastSpreadOfLives);
+    if (!label_ && has_lives && (ends_are_marked || candidates.likely.empty())) {
       is_remaining_ = true;
-      return take_label(fmt::format("remaining({})", formula_name(roles_.order)),
-                        "to be the time until each tool's last row, since no column is named like one");
+      take_label(life_left(),
+                 ends_are_marked
+                     ? "because a column marks the failures"
+                     : "because the tools last for different times, and no column looks like a wear. It is "
+                       "the time until each tool's last row, so it assumes that each tool failed there");
     }
-    for (std::size_t j = steps_.size(); j-- > 0;) {
-      if (column(j).is_text || column(j).time || !varies(j) || !is_free(j)) continue;
-      guesses_.label_is_arbitrary = true;
-      return take_label(formula_name(column(j).name),
-                        "blindly: no column is named like one, so the last holds its place");
-    }
+    std::vector<LabelCandidate>& listed = guesses_.label_candidates = std::move(candidates.likely);
+    listed.resize(std::min(listed.size(), kMostLabelCandidates - 1));
+    if (has_lives)
+      listed.push_back({life_left(), "is the remaining life, if each tool failed at its last row"});
+    std::ranges::move(candidates.possible, std::back_inserter(listed));
+    if (label_)
+      std::erase_if(listed, [&](const LabelCandidate& own) { return own.label == label_->to_string(); });
+    listed.resize(std::min(listed.size(), kMostLabelCandidates));
+    guesses_.measured_wear = std::move(candidates.measured_wear);
   }
 
   void guess_event(const Expression& label) {
@@ -203,7 +233,8 @@ class RoleGuesser {
       return suits && is_flag(j) && steps_[j].ones > 0 && outcome_named(column(j).name) == Outcome::failure;
     });
     if (named)
-      note("event", roles_.event = column(*named).name, "from its name, and because it holds only 0 and 1");
+      note("event", roles_.event = column(*named).name,
+           "because of its name, and because it holds only 0 and 1");
   }
 
   const Communicator& comm_;

@@ -33,7 +33,7 @@ std::vector<Card> overview(const Exploration& found) {
                          ? count_text(*found.failed_tools) + " of them failed"
                          : "typically " + counted(found.timing.median_rows, "row")});
   }
-  if (const auto& sampling = found.timing.sampling) {
+  if (const auto& sampling = found.timing.sampling; sampling && sampling->steps.median > 0) {
     cards.push_back(
         {"Sampling",
          (found.series ? found.series->is_regular : sampling->is_regular()) ? "regular" : "irregular",
@@ -82,9 +82,7 @@ Report explore_report(const Exploration& found, std::span<const Finding> finding
   notes.clear();
   for (const Advice& item : advice) notes.push_back({item.topic, item.verdict, item.reason});
   page.notes(notes);
-  page.paragraph(
-      fmt::format("suggested.ini holds this advice. To follow it, run wearcast {} --config suggested.ini.",
-                  command_to_follow(found)));
+  page.paragraph("To follow this advice:");
   page.code(suggestion);
 
   const auto add_columns = [&] {
