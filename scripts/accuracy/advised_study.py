@@ -128,7 +128,7 @@ class Benchmark(NamedTuple):
         return (score / self.best_known - 1) * (-1 if self.metric in ("F1", "pr_auc") else 1)
 
 
-# The best result that we know, whether it is wearcast's or another program's. docs/exploring.md has the sources.
+# The best result that we know, by wearcast or by another program. docs/exploring.md has the sources.
 BENCHMARKS = {
     "phm2010": Benchmark("RMSE", 14.7, "the default study", partial(milling, "phm2010")),
     "nasa_milling": Benchmark("RMSE", 0.150, "the default study", partial(milling, "nasa_milling")),

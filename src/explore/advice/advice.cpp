@@ -53,6 +53,7 @@ Advice columns_advice(const Exploration& found, bool has_history) {
 /// The unwanted columns that `.` took or would have taken. One that the formula names stays.
 std::vector<std::string> features_to_drop(const Exploration& found, const std::set<std::string>& unwanted) {
   std::vector<std::string> names;
+  names.reserve(found.guesses.siblings.size());
   for (const Sibling& sibling : found.guesses.siblings) names.push_back(sibling.column);
   for (const std::string& name : found.problem.terms.dot_took) {
     if (unwanted.contains(name) && !is_named_in_formula(found, name)) names.push_back(name);
