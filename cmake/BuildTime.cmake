@@ -48,8 +48,10 @@ list(REMOVE_ITEM cold_targets ${hot_targets})
 wearcast_compile_alike(hot "${WEARCAST_HOT_LEVEL}" TARGETS ${hot_targets})
 wearcast_compile_alike(cold "${WEARCAST_COLD_LEVEL}" TARGETS ${cold_targets})
 
-# The linker keeps the first copy of a template that it meets, so the hot parts' objects go first.
+# The linker keeps the first copy of a template that it meets, so the hot parts' objects go first. Further
+# arguments are the parts that the program does not use.
 function(wearcast_link_hot_parts_first program)
+  list(REMOVE_ITEM hot_targets ${ARGN})
   if(WEARCAST_COLD_LEVEL)
     foreach(target IN LISTS hot_targets)
       target_link_options(${program} PRIVATE $<TARGET_OBJECTS:${target}>)

@@ -13,7 +13,7 @@ wearcast_sources(wearcast_python src/python)
 target_link_libraries(wearcast_python PRIVATE wearcast_frontend pybind11::headers MPI::MPI_C)
 target_compile_definitions(wearcast_python PRIVATE WEARCAST_VERSION="${PROJECT_VERSION}")
 target_compile_options(wearcast_python PRIVATE ${WEARCAST_COLD_LEVEL})
-wearcast_link_hot_parts_first(wearcast_python)
+wearcast_link_hot_parts_first(wearcast_python wearcast_simulate)
 set(package ${PROJECT_BINARY_DIR}/python/wearcast)
 set_target_properties(wearcast_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                                  INSTALL_RPATH_USE_LINK_PATH ON)

@@ -19,7 +19,8 @@ class Exploration(Reported):
     ----------
     options
         The advised study, as in `wearcast.tune(frame, **exploration.options)`. A detector of anomalies is
-        fitted by `train` instead.
+        fitted by `train` instead. If no label is evident, the options have no formula, and `advice` lists the
+        likely ones.
     details
         All that results.json holds.
     """

@@ -117,6 +117,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if task == "regression":
             # As in scikit-learn, a prediction may be negative although no label was.
             options.setdefault("label_bounds", "none")
+        # A dot would leave out columns that resemble the label.
+        roles = _options.as_texts("train", {role: options.get(role) for role in ("group", "order")})
+        taken = {name.lower() for _, text in roles for name in text.split(",")}
+        features = "+".join(f"`{name}`" for name in self._names if name.lower() not in taken)
         name = _unused_name("y", blocks)
         if label.levels is not None:
             # An empty mark for the label keeps a class such as "NA".
@@ -128,7 +132,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             weights = column_or_1d(params["sample_weight"], dtype=np.float64)
             blocks.append(number_block([options["weight"]], weights))
         self.model_: Model = train(
-            blocks, f"{name} ~ .", model=self.model, task=task, ranks=self.ranks, progress=False, **options
+            blocks,
+            f"{name} ~ {features}",
+            model=self.model,
+            task=task,
+            ranks=self.ranks,
+            progress=False,
+            **options,
         )
         self._has_thresholds = "threshold" in options or "thresholds" in options
 

@@ -31,6 +31,9 @@ void RowPredictor::find_plain_features() {
     return GapMarks(std::vector{parse_gap_mark(entry).mark}).has_numbers();
   };
   if (std::ranges::any_of(reading.missing, marks_number) || !reading.text.empty()) return;
+  for (const FittedTerm& term : model_.features.terms) {
+    if (std::ranges::any_of(term.steps, &FeatureSteps::clips)) return;
+  }
   // The cells are gaps, so that any step that fills them shows as a computed column.
   Table row{.share = {.total_rows = 1, .rows = 1}};
   std::unordered_map<const double*, std::size_t> position_of_cell;

@@ -76,16 +76,18 @@ class Estimators(PackageTest):
         numbers = FRAME[["noise", "cut", "force"]].copy()
         numbers.insert(0, "constant", 1.0)
         numbers.loc[::7, "force"] = -999
+        numbers.loc[0, "cut"] = 400
         for options in (
             {"num_trees": 9, "missing": -999},
             {"num_trees": 9, "not_missing": -999},
             {"model": "linear", "scaler": "robust", "not_missing": -999},
             {"model": "linear", "pca": 2, "not_missing": -999},
             {"model": "kernel", "scaler": "normalizer", "not_missing": -999},
+            {"model": "linear", "clip_margin": 0.1, "not_missing": -999},
             {"model": "blend", "not_missing": -999},
             {"model": "mlp", "epochs": 1, "not_missing": -999},
         ):
-            regressor = Regressor(**options).fit(numbers, FRAME.wear)
+            regressor = Regressor(**options).fit(numbers[1:], FRAME.wear[1:])
             expected = regressor.model_.predict(numbers).prediction
             for rows in 600, 1, 70:
                 for kind in numbers, pl.from_pandas(numbers):
@@ -105,6 +107,14 @@ class Estimators(PackageTest):
             np.testing.assert_array_equal(Classifier(model="tree").fit(x, labels).predict(x), labels)
         named = FRAME[["force", "cut"]].set_axis(["", "a\nb`"], axis=1)
         self.assertAlmostEqual(Regressor(num_trees=9).fit(named, FRAME.wear).feature_importances_.sum(), 1)
+
+    def test_a_feature_that_resembles_the_label_stays(self):
+        wear = np.cumsum(np.random.default_rng(0).uniform(size=300))
+        x = pd.DataFrame({"y2": wear + np.sin(wear / 9), "noise": np.cos(wear)})
+        self.assertGreater(Regressor(model="linear").fit(x, wear).score(x, wear), 0.99)
+        self.assertEqual(
+            wearcast.train(x.assign(y=wear), "y ~ .", model="linear").details["dot_took"], ["noise"]
+        )
 
     def test_many_rows_on_several_ranks(self):
         regressor = Regressor(num_trees=9, ranks=3).fit(NUMBERS, FRAME.wear)
