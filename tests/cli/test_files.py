@@ -146,7 +146,7 @@ class Files(ProgramTest):
         self.write("logs/a.csv", [["x", "note"], [1, "=1+1"]])
         self.write("old.csv", [["mine"]])
         self.refuse("import", "logs", "--out", "old.csv", mentions=["--force"])
-        self.refuse("import", "logs", "--out", "logs/all.h5", mentions=["count twice"])
+        self.refuse("import", "logs", "--out", "logs/all.h5", mentions=["rows twice"])
         self.refuse(
             "import", "logs/a.csv", "--out", "logs/a.csv", "--force", mentions=["one of the input files"]
         )

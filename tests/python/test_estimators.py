@@ -5,6 +5,7 @@ import unittest
 import warnings
 
 import numpy as np
+import pandas as pd
 import polars as pl
 from sklearn.base import clone
 from sklearn.exceptions import SkipTestWarning
