@@ -96,9 +96,12 @@ void Panel::draw_x_axis(const std::string& title, double least, double most, Dra
     taken = centre + half;
   }
   drawing.segments(ends, {kPale});
-  const std::string words = shortened(title, most - least);
-  const double half = text_width(words) / 2;
-  drawing.text({std::max(std::min(left + width / 2, most - half), least + half), bottom + 33}, words);
+  double down = bottom + 33;
+  for (const std::string& words : in_two_lines(title, most - least)) {
+    const double half = text_width(words) / 2;
+    drawing.text({std::max(std::min(left + width / 2, most - half), least + half), down}, words);
+    down += kLineHeight;
+  }
 }
 
 void Panel::draw_y_labels(const Colour& colour, Drawing& drawing) const {

@@ -4,6 +4,9 @@
 
 namespace wearcast::chart {
 
+/// The distance between two lines of one title or name.
+inline constexpr double kLineHeight = 14;
+
 /// One coordinate of all marks and guides.
 std::vector<double> values_along(const Plot& plot, double Point::*coordinate);
 
@@ -19,7 +22,7 @@ struct Panel {
   Point at(Point value) const { return {left + x.pixel(value.x), top + height - y.pixel(value.y)}; }
 
   void draw_marks(const Plot& plot, Drawing& drawing) const;
-  /// Labels stay between `least` and `most`.
+  /// Labels stay between `least` and `most`. The title may take two lines.
   void draw_x_axis(const std::string& title, double least, double most, Drawing& drawing) const;
   void draw_y_labels(const Colour& colour, Drawing& drawing) const;
 };

@@ -89,6 +89,21 @@ std::string shortened(std::string_view text, double width, double size) {
                      text.substr(text.size() - kept_bytes[1]));
 }
 
+std::vector<std::string> in_two_lines(std::string_view text, double width) {
+  if (text_width(text) <= width) return {std::string(text)};
+  std::size_t end = 0;
+  for (std::size_t space = text.find(' ');
+       space != std::string_view::npos && text_width(text.substr(0, space)) <= width;
+       space = text.find(' ', space + 1)) {
+    // A unit's bracket or a comma is a better place than a later space.
+    const bool is_settled = end > 0 && (text[end - 1] == ',' || text[end + 1] == '(') &&
+                            text_width(text.substr(end + 1)) <= width;
+    if (!is_settled) end = space;
+  }
+  if (end == 0) return {shortened(text, width)};
+  return {std::string(text.substr(0, end)), shortened(text.substr(end + 1), width)};
+}
+
 std::string fixed_text(double value, int decimals) {
   if (!std::isfinite(value)) return "–";
   std::string text = with_thousands(fmt::format("{:.{}f}", std::abs(value), decimals));

@@ -33,6 +33,17 @@ TEST_CASE("a shortened name fits, and keeps both ends and whole letters") {
   CHECK(shortened(name, 400) == name);
 }
 
+TEST_CASE("a long title takes two lines, and its unit stays whole") {
+  using Lines = std::vector<std::string>;
+  CHECK(in_two_lines("feed (mm / min)", 400) == Lines{"feed (mm / min)"});
+  const std::string title = "feed rate of the table (mm / min)";
+  CHECK(in_two_lines(title, text_width(title) - 10) == Lines{"feed rate of the table", "(mm / min)"});
+  for (const std::string& text :
+       {title + " at the start of each cut", std::string(80, 'W'), std::string(80, ' ')}) {
+    for (const std::string& line : in_two_lines(text, 90)) CHECK(text_width(line) <= 90);
+  }
+}
+
 TEST_CASE("numbers are spelled for readers") {
   CHECK(number_text(0) == "0");
   CHECK(number_text(-1234567.8) == "−1,234,568");

@@ -21,6 +21,10 @@ double text_width(std::string_view text, double size = kFontSize);
 /// Fits the text into the width with an ellipsis in its middle, since names often differ only at their ends.
 std::string shortened(std::string_view text, double width, double size = kFontSize);
 
+/// One line if the text fits the width, and else two, broken at a space. What still does not fit is
+/// shortened.
+std::vector<std::string> in_two_lines(std::string_view text, double width);
+
 /// Rounds to significant digits, keeping all before the point: "0.01235", "12,346", "1.2e15". A missing
 /// value is a dash.
 std::string number_text(double value, int digits = 4, bool keeps_zeros = false);
