@@ -59,7 +59,7 @@ class SampledForecasts {
 };
 
 void transfer_trace(auto&& archive, auto& trace) {
-  archive(trace.signal, trace.place, trace.past, trace.truth, trace.forecast);
+  archive(trace.signal, trace.place, trace.past, trace.truth, trace.forecast, trace.is_worst);
 }
 
 std::vector<ForecastTrace> read_traces(std::string_view bytes) {
@@ -68,47 +68,106 @@ std::vector<ForecastTrace> read_traces(std::string_view bytes) {
   return traces;
 }
 
-/// Collective. The forecasts from a few evenly spread rows.
-std::vector<ForecastTrace> trace_forecasts(const Communicator& comm, const Dataset& data,
-                                           const SampledForecasts& sample) {
+/// Of this rank's forecasts of one signal, the first with the largest sum of squared errors.
+struct WorstForecast {
+  std::size_t row = 0;
+  double squares = 0;
+};
+
+/// `place` is left to the caller.
+ForecastTrace trace_of(const SampledForecasts& sample, std::size_t row, std::size_t signal) {
   const Examples& examples = sample.examples();
+  const RowWindow& window = examples.design.windows[row];
+  const Predictions predictions = sample.predict({&row, 1});
+  ForecastTrace trace{signal};
+  for (std::size_t back = std::min(window.length(), std::max<std::size_t>(24, examples.horizon)); back-- > 0;)
+    trace.past.push_back(examples.design.steps->at(window.before(back))[signal]);
+  for (std::size_t step = 0; step < examples.horizon; ++step) {
+    trace.truth.push_back(examples.target(row, signal, step + 1));
+    trace.forecast.push_back(predictions[signal * examples.horizon + step][0]);
+  }
+  return trace;
+}
+
+/// Adds the trace, unless it is a worst one and its signal has an earlier one that is as bad.
+void keep_trace(const ForecastTrace& trace, std::vector<ForecastTrace>& traces) {
+  const auto rival = std::ranges::find_if(traces, [&](const ForecastTrace& other) {
+    return trace.is_worst && other.is_worst && other.signal == trace.signal;
+  });
+  if (rival == traces.end()) {
+    traces.push_back(trace);
+  } else if (trace.squared_error() > rival->squared_error()) {
+    *rival = trace;
+  }
+}
+
+/// Collective. For each signal in `worst`, the forecasts from a few evenly spread rows, and the worst of all.
+std::vector<ForecastTrace> trace_forecasts(const Communicator& comm, const Dataset& data,
+                                           const SampledForecasts& sample,
+                                           std::span<const WorstForecast> worst) {
   const Roles& roles = data.problem.roles;
   const Column* order = data.table.find(roles.order);
   const Buffer<double> tools = sample.lined_up().arrange(data.labels.tools.values);
   const Buffer<double> times = order != nullptr ? sample.lined_up().arrange(order->values) : Buffer<double>();
+  const std::int64_t first_row = sample.examples().design.share.first_row;
+  std::string of_spread;
+  std::string of_worst;
+  const auto add = [&](std::size_t row, std::size_t signal, bool is_worst) {
+    ForecastTrace trace = trace_of(sample, row, signal);
+    trace.is_worst = is_worst;
+    if (data.labels.tools.levels.size() > 1)
+      trace.place = (roles.group.empty() ? "" : "tool ") + data.labels.tools.spell(tools[row]) + ", ";
+    trace.place += order != nullptr ? order->name + ' ' + order->spell(times[row])
+                                    : fmt::format("row {}", first_row + static_cast<std::int64_t>(row) + 1);
+    transfer_trace(ByteWriter{is_worst ? of_worst : of_spread}, trace);
+  };
   const Share own = Share::holding(sample.rows().size(), comm);
-  std::string bytes;
-  for (std::int64_t k = 0; k < std::min(kTracedOrigins, own.total_rows); ++k) {
-    const std::int64_t position =
-        (2 * k + 1) * own.total_rows / (2 * std::min(kTracedOrigins, own.total_rows));
+  const std::int64_t origins = std::min(kTracedOrigins, own.total_rows);
+  for (std::int64_t k = 0; k < origins; ++k) {
+    const std::int64_t position = (2 * k + 1) * own.total_rows / (2 * origins);
     if (position < own.first_row || position >= own.end_row()) continue;
-    const std::size_t row = sample.rows()[static_cast<std::size_t>(position - own.first_row)];
-    const RowWindow& window = examples.design.windows[row];
-    const Predictions predictions = sample.predict({&row, 1});
-    const std::string place =
-        (data.labels.tools.levels.size() > 1
-             ? (roles.group.empty() ? "" : "tool ") + data.labels.tools.spell(tools[row]) + ", "
-             : "") +
-        (order != nullptr
-             ? order->name + ' ' + order->spell(times[row])
-             : fmt::format("row {}", examples.design.share.first_row + static_cast<std::int64_t>(row) + 1));
-    for (std::size_t signal = 0; signal < std::min(kTracedSignals, examples.labels.size()); ++signal) {
-      ForecastTrace trace{signal, place};
-      for (std::size_t back = std::min(window.length(), std::max<std::size_t>(24, examples.horizon));
-           back-- > 0;)
-        trace.past.push_back(examples.design.steps->at(window.before(back))[signal]);
-      for (std::size_t step = 0; step < examples.horizon; ++step) {
-        trace.truth.push_back(examples.target(row, signal, step + 1));
-        trace.forecast.push_back(predictions[signal * examples.horizon + step][0]);
+    for (std::size_t signal = 0; signal < worst.size(); ++signal)
+      add(sample.rows()[static_cast<std::size_t>(position - own.first_row)], signal, false);
+  }
+  for (std::size_t signal = 0; signal < worst.size(); ++signal) {
+    if (worst[signal].squares > 0) add(worst[signal].row, signal, true);
+  }
+  std::vector<ForecastTrace> traces;
+  for (const std::string* bytes : {&of_spread, &of_worst}) {
+    const std::vector<char> all = comm.concatenate(std::span<const char>(*bytes));
+    for (const ForecastTrace& trace : read_traces({all.data(), all.size()})) keep_trace(trace, traces);
+  }
+  // The order must not depend on which rank holds which row.
+  std::ranges::stable_sort(traces, {}, &ForecastTrace::signal);
+  return traces;
+}
+
+/// Updates `worst` from the forecasts of some rows.
+void find_worst_forecasts(const SampledForecasts& sample, std::span<const std::size_t> rows,
+                          const Predictions& predictions, std::span<WorstForecast> worst) {
+  const std::size_t horizon = sample.examples().horizon;
+  for (std::size_t signal = 0; signal < worst.size(); ++signal) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      double squares = 0;
+      for (std::size_t output = signal * horizon; output < (signal + 1) * horizon; ++output) {
+        const double error = sample.error(rows[i], output, predictions[output][i]);
+        if (!is_missing(error)) squares += error * error;
       }
-      transfer_trace(ByteWriter{bytes}, trace);
+      if (squares > worst[signal].squares) worst[signal] = {rows[i], squares};
     }
   }
-  const std::vector<char> all = comm.concatenate(std::span<const char>(bytes));
-  return read_traces({all.data(), all.size()});
 }
 
 }  // namespace
+
+double ForecastTrace::squared_error() const {
+  double squares = 0;
+  for (std::size_t step = 0; step < truth.size(); ++step) {
+    const double error = truth[step] - forecast[step];
+    if (!is_missing(error)) squares += error * error;
+  }
+  return squares;
+}
 
 void ForecastErrors::Sums::add(const Sums& other, double scale) {
   weight += other.weight;
@@ -143,7 +202,7 @@ ForecastErrors& ForecastErrors::operator+=(const ForecastErrors& other) {
   rows += other.rows;
   for (std::size_t output = 0; output < by_output.size(); ++output)
     by_output[output].add(other.by_output[output]);
-  traces.insert(traces.end(), other.traces.begin(), other.traces.end());
+  for (const ForecastTrace& trace : other.traces) keep_trace(trace, traces);
   return *this;
 }
 
@@ -170,7 +229,9 @@ ForecastErrors measure_forecasts(const Communicator& comm, const Dataset& data, 
   const std::optional<ForecastInterval>& interval = pipeline.forecast_interval;
   const std::size_t outputs = data.problem.outputs();
   std::vector<ExactSum> sums(4 * outputs);
+  std::vector<WorstForecast> worst(std::min(kTracedSignals, sample.examples().labels.size()));
   sample.for_each_sampled_block([&](std::span<const std::size_t> own, const Predictions& predictions) {
+    find_worst_forecasts(sample, own, predictions, worst);
     for (std::size_t output = 0; output < outputs; ++output) {
       ForecastErrors::Sums block;
       for (std::size_t i = 0; i < own.size(); ++i) {
@@ -192,7 +253,7 @@ ForecastErrors measure_forecasts(const Communicator& comm, const Dataset& data, 
   ForecastErrors errors{.rows = comm.sum(std::ssize(sample.rows())),
                         .scales = std::move(scales),
                         .has_interval = interval.has_value(),
-                        .traces = trace_forecasts(comm, data, sample)};
+                        .traces = trace_forecasts(comm, data, sample, worst)};
   for (std::size_t k = 0; k < sums.size(); k += 4)
     errors.by_output.push_back(
         {sums[k].value(), sums[k + 1].value(), sums[k + 2].value(), sums[k + 3].value()});

@@ -18,6 +18,11 @@ struct ForecastTrace {
   std::vector<double> past;
   std::vector<double> truth;
   std::vector<double> forecast;
+  /// Whether it was picked for its large error. The others are spread evenly over the rows.
+  bool is_worst = false;
+
+  /// Over the steps whose true value is known.
+  double squared_error() const;
 };
 
 /// The errors of some forecasts, in a form that pools over folds.
