@@ -109,7 +109,7 @@ file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 # These mostly run one process at a time and depend on no timing, so they need only one core.
 set(light_scripts anomalies assistant bad_input cells censoring conditions costs decisions drift explain explore
     few_tools files forecasts formats history models networks other_builds parts public_advice references
-    safe_defaults same_cells several_lives spark_page tables)
+    report_answers safe_defaults same_cells several_lives spark_page tables)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name "${script}")
   set(cores 2)

@@ -20,6 +20,11 @@ void log_rows_read(const Context& context, const Table& table);
 /// Says how many rows were filtered or have no label, and how many failed and how many are censored.
 void log_label_counts(const Context& context, const Problem& problem, const RowCounts& counts);
 
+/// Matches the `given` names to the data's columns. They take the place of those that a model has `saved`.
+DisplayNames match_display_names(const DataFiles& files, const DisplayNames& given,
+                                 const DisplayNames& saved = {});
+/// Adds the files' unit for each column that has none yet.
+DisplayNames with_units_of_files(const DataFiles& files, DisplayNames names);
 Provenance provenance_of(const Context& context, const Table& table, std::string seed);
 /// What `draw` gives or, should it fail, a page that says so. A finished run is worth more than its report.
 Report draw_report(const Context& context, const std::function<Report()>& draw);

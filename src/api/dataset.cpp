@@ -173,6 +173,8 @@ TrainingData load_dataset(DataSource source, const ProblemOptions& options, cons
   data.options = options;
   data.ranks = comm.size();
   Problem& problem = data.problem = api::problem_of(files, source, options);
+  problem.display_names = api::match_display_names(files, options.display_names);
+  data.display_names = api::with_units_of_files(files, problem.display_names);
   problem.label_bounds = options.label_bounds;
   problem.has_windows |= needs.windows;
   std::vector<ColumnRequest> columns = columns_to_read(files, problem, options, needs);

@@ -97,8 +97,9 @@ void add_confidence(Evaluation& found) {
       confidence_from_tools(unseen, found.problem.class_count() > 0);
 }
 
-void score_labels(const Context& context, const Pipeline& model, const Dataset& data,
-                  const EvaluateOptions& options, Evaluation& found) {
+/// Returns what a report draws, if one is wanted.
+std::optional<ScoredSample> score_labels(const Context& context, const Pipeline& model, const Dataset& data,
+                                         const EvaluateOptions& options, Evaluation& found) {
   const Communicator& comm = context.comm;
   const Problem& problem = data.problem;
   const Table& table = data.table;
@@ -140,6 +141,9 @@ void score_labels(const Context& context, const Pipeline& model, const Dataset& 
   if (labels.counts.censored == 0) add_confidence(found);
   found.flags =
       table_flags::count(comm, table_flags::finish(comm, model, table, predictions[0]), labels.present);
+  if (!options.report) return std::nullopt;
+  return sample_scored_rows(comm, data, predictions, settings,
+                            measure_errors(comm, data, predictions, settings, labels.present, scoring));
 }
 
 void score_forecasts(const Communicator& comm, const Pipeline& model, const Dataset& data,
@@ -215,9 +219,6 @@ void score_alarms(const Context& context, const Pipeline& model, const Dataset& 
   found.metrics = metrics_of(measure_alarms(
       comm, data, model, label ? OptionalColumn(evaluate(*label, data.table, computed)) : std::nullopt));
   if (found.metrics.rows == 0) throw input_error("No row has a label.");
-  if (!options.report || !comm.is_root()) return;
-  const RunFacts run{data.problem, found.counts, {}, api::provenance_of(context, data.table, "")};
-  found.report = anomaly_report(model, found.metrics, run, false);
 }
 
 /// Warns of the filters and weights that training had and this data lacks.
@@ -268,8 +269,8 @@ Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions op
   }
   const std::optional<Expression> faulty = fault_label(files, problem, options.label);
   if (faulty) request_filter_inputs(columns, *faulty);
-  if (options.report && problem.task != Task::anomaly)
-    throw input_error("[[report]] is for a detector. The runs of other models have their own.");
+  const DisplayNames display_names = api::with_units_of_files(
+      files, api::match_display_names(files, options.display_names, model.problem.display_names));
   Table table = api::read_labelled_rows(files, source, columns, event_given, problem);
   api::check_is_one_series(comm, model, options.roles, problem, table);
   const Warnings notes = prepare_rows(comm, problem, true, left, table);
@@ -279,12 +280,17 @@ Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions op
   if (labels.counts.failed == 0) throw input_error("Every row is censored, so no error is known.");
   const Dataset data{problem, table, labels};
   found.counts = labels.counts;
+  std::optional<ScoredSample> scored;
+  std::optional<ForecastBaselines> baselines;
   if (problem.task == Task::anomaly) {
     score_alarms(context, model, data, faulty, options, found);
   } else if (problem.task == Task::forecast) {
     score_forecasts(comm, model, data, found);
+    if (options.report)
+      baselines = measure_baselines(comm, data, labels.present, labels.present, model.signal_scales,
+                                    table.share.total_rows);
   } else {
-    score_labels(context, model, data, options, found);
+    scored = score_labels(context, model, data, options, found);
   }
 
   api::warn(context, notes);
@@ -294,6 +300,17 @@ Evaluation evaluate(const Pipeline& model, DataSource source, EvaluateOptions op
   api::warn(context, input_warnings(comm, model, table, labels.failed));
   api::warn(context, WarningKind::flagged_rows, found.flags.warning(problem.task));
   if (!found.training.tools.empty()) api::warn(context, WarningKind::training_tools, training_warning(found));
+  if (!options.report || !comm.is_root()) return found;
+
+  std::vector<std::string> warnings{found.training.tools.empty() ? "" : training_warning(found),
+                                    found.flags.warning(problem.task)};
+  std::erase(warnings, "");
+  const RunFacts run{problem, found.counts, warnings, api::provenance_of(context, table, ""), display_names};
+  found.report = api::draw_report(context, [&] {
+    if (scored) return evaluation_report(model, found.metrics, found.unseen.metrics, *scored, run);
+    return baselines ? evaluation_report(model, found.metrics, *baselines, run)
+                     : anomaly_report(model, found.metrics, run, false);
+  });
   return found;
 }
 

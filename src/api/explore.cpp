@@ -193,6 +193,8 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
   // Opening the data takes a table out of its source.
   const DataSource for_latency = options.latency_budget ? source : DataSource();
   const DataFiles files = open_data(source, context);
+  const DisplayNames display_names =
+      api::with_units_of_files(files, api::match_display_names(files, problem.display_names));
   Problem guessed;
   Table table = read_all_columns(files, source, problem, guessed);
   const Provenance provenance = api::provenance_of(context, table, "");
@@ -213,7 +215,8 @@ ExploreResult explore(DataSource source, const ProblemOptions& problem, const Ex
     result.report = api::draw_report(context, [&] {
       const std::string settings =
           options.spell_advice ? options.spell_advice(result.advice) : advised_options(result.advice);
-      return explore_report(result.exploration, result.findings, result.advice, settings, provenance);
+      return explore_report(result.exploration, result.findings, result.advice, settings, provenance,
+                            display_names);
     });
   }
   return result;

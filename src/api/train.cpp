@@ -103,7 +103,8 @@ TrainResult train_on(const TrainingData& data, TrainingData* own, const TrainOpt
     const Provenance provenance =
         api::provenance_of(context, data.table, std::to_string(choice_of(data.options, options).seed()));
     result.report = api::draw_report(context, [&] {
-      const RunFacts run{data.problem, counts, data.feature_warnings, provenance, effects};
+      const RunFacts run{data.problem,       counts, data.feature_warnings, provenance,
+                         data.display_names, effects};
       return data.problem.task == Task::anomaly ? anomaly_report(model, fit.metrics, run, true)
                                                 : training_report(model, fit, run);
     });

@@ -249,8 +249,11 @@ TuneResult tune(const TrainingData& data, const TuneOptions& options, const Cont
   result.results = study_results(study, data.dataset(), split);
   result.results["warnings"] = data.feature_warnings;
   if (options.report) {
-    const RunFacts facts{data.problem, data.labels.counts, data.feature_warnings,
+    const RunFacts facts{data.problem,
+                         data.labels.counts,
+                         data.feature_warnings,
                          api::provenance_of(context, data.table, std::to_string(search.split_options.seed)),
+                         data.display_names,
                          std::move(effects)};
     result.report = api::draw_report(context, [&] { return study_report(study, split, facts); });
   }

@@ -58,6 +58,12 @@ ReportSample make_report_sample(const Communicator& comm, const Dataset& data, c
   const bool has_series = has_times || sample.by_group || table.files.size() > 1;
   if (has_series && data.problem.class_count() == 0)
     sample.traced = tools_to_trace(comm, data, data.labels.tools, parts);
+  sample.is_complete = comm.sum(std::ssize(drawn)) == count_rows(comm, data.labels.present);
+  // The sample keeps no probabilities of classes.
+  const bool lacks_rows =
+      data.problem.class_count() == 2 ? has_series : !sample.traced.empty() && !sample.is_complete;
+  // A fit on a copy of some rows does not know their numbers in the input.
+  sample.needs_worst_tools = lacks_rows && (has_times || !columns.row_numbers);
   std::vector<std::size_t> rows = drawn;
   for (const std::size_t tool : sample.traced) {
     const RowMask own =

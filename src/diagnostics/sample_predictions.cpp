@@ -168,6 +168,7 @@ void SamplePredictions::add_to(ModelDiagnostics& pooled, const RowMask& held_out
   add_predictions_to(pooled, held_out);
   pooled.extremes.insert(pooled.extremes.end(), extremes.begin(), extremes.end());
   pooled.tools.insert(pooled.tools.end(), tools.begin(), tools.end());
+  pooled.worst_tool_rows.insert(pooled.worst_tool_rows.end(), worst_tool_rows.begin(), worst_tool_rows.end());
   pooled.rounds.resize(rounds.size());
   for (std::size_t i = 0; i < rounds.size(); ++i) {
     pooled.rounds[i].rounds = rounds[i].rounds;

@@ -33,7 +33,8 @@ Predictions predict_sample_from_windows(const Communicator& comm, const Table& t
 
 }  // namespace
 
-AssessedRows::AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report) {
+AssessedRows::AssessedRows(const Communicator& comm, const Dataset& data, const ReportColumns* report)
+    : first_row(data.table.share.first_row) {
   if (has_no_label(data.problem.task)) return;
   // A window takes as long to score as many rows.
   rows = sample_rows(comm, data.table.share, data.labels.failed, data.problem.has_windows ? 8192 : 131072);
@@ -83,6 +84,9 @@ TrainingFit assess_training(const Communicator& comm, const Dataset& data, Asses
     on_sample.predictions.assign(filtered.begin(), filtered.end());
   }
   on_sample.add_row_errors(comm, scored, labels.present, predictions, settings, errors);
+  on_sample.trace_worst_tools(comm, fit.sample, scored, labels.present, predictions[0], [&](std::size_t row) {
+    return rows.first_row + static_cast<std::int64_t>(rows.rows[row]);
+  });
   on_sample.add_to(fit.diagnostics, all);
   fit.diagnostics.curves = std::move(errors.curves);
   return fit;

@@ -1,5 +1,6 @@
 #include "wearcast/frontend/explore_options.hpp"
 
+#include "wearcast/frontend/display_options.hpp"
 #include "wearcast/frontend/input_options.hpp"
 #include "wearcast/frontend/problem_options.hpp"
 #include "wearcast/frontend/suggestion.hpp"
@@ -11,6 +12,7 @@ std::vector<OptionGroup> explore_options() {
   columns.title = "Columns. What is not given is guessed";
   return {columns,
           input_options(),
+          display_options(),
           {"Advice on a forecaster or a detector",
            {option_of(declared_option("effort")),
             {"latency-budget", "MS",

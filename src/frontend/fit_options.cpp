@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "wearcast/frontend/display_options.hpp"
 #include "wearcast/frontend/input_options.hpp"
 #include "wearcast/frontend/model_options.hpp"
 #include "wearcast/frontend/problem_options.hpp"
@@ -98,8 +99,11 @@ OptionGroup search_options() {
 std::vector<OptionGroup> train_options() {
   OptionGroup columns = problem_options();
   columns.options.push_back({"fold-column", "COLUMN", "the column of tune's folds, which is no feature"});
-  return {
-      columns, input_options(), {"Model", {{"model", "M", family_summaries(), true}}}, parameter_options()};
+  return {columns,
+          input_options(),
+          display_options(),
+          {"Model", {{"model", "M", family_summaries(), true}}},
+          parameter_options()};
 }
 
 TrainOptions train_wanted(const Context& context, const Arguments& arguments) {
@@ -114,7 +118,8 @@ TrainOptions train_wanted(const Context& context, const Arguments& arguments) {
 }
 
 std::vector<OptionGroup> tune_options() {
-  return {problem_options(), input_options(), search_options(), validation_options(), parameter_options()};
+  return {problem_options(), input_options(),      display_options(),
+          search_options(),  validation_options(), parameter_options()};
 }
 
 Option save_predictions_option() {

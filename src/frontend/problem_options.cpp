@@ -1,5 +1,6 @@
 #include "wearcast/frontend/problem_options.hpp"
 
+#include "wearcast/frontend/display_options.hpp"
 #include "wearcast/frontend/input_options.hpp"
 
 namespace wearcast::frontend {
@@ -55,7 +56,8 @@ ProblemOptions problem_wanted(const Arguments& arguments) {
                          ? std::optional(std::get<std::int64_t>(arguments.value(declared_option("horizon"))))
                          : std::nullopt,
           .entry_age = arguments.word("entry-age"),
-          .failed_after = arguments.word("failed-after")};
+          .failed_after = arguments.word("failed-after"),
+          .display_names = display_names_wanted(arguments)};
 }
 
 std::optional<LabelBounds> bounds_wanted(const Arguments& arguments) {

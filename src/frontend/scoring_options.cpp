@@ -1,6 +1,7 @@
 #include "wearcast/frontend/scoring_options.hpp"
 
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/frontend/display_options.hpp"
 #include "wearcast/frontend/input_options.hpp"
 
 namespace wearcast::frontend {
@@ -118,7 +119,7 @@ std::vector<OptionGroup> evaluate_options() {
                         {"label", "COLUMN",
                          "for a detector: the column or comparison that marks faulty rows [one named "
                          "anomaly, label or fault, or the one that the formula takes away]"}});
-  return {roles, input_options(), threshold_options()};
+  return {roles, input_options(), threshold_options(), display_options()};
 }
 
 EvaluateOptions evaluate_wanted(const Arguments& arguments) {
@@ -128,7 +129,8 @@ EvaluateOptions evaluate_wanted(const Arguments& arguments) {
           .label = arguments.word("label"),
           .report = arguments.text("report").has_value(),
           .measured = arguments.word("measured"),
-          .measure_every = measure_every_wanted(arguments)};
+          .measure_every = measure_every_wanted(arguments),
+          .display_names = display_names_wanted(arguments)};
 }
 
 std::vector<OptionGroup> explain_options() {

@@ -29,7 +29,7 @@ std::string suggested_config(const Arguments& arguments, std::span<const Advice>
   std::string text;
   for (const std::string& path : arguments.data) text += config_line("data", path);
   text += config_line("out", "study");
-  std::vector<std::string> kept{"remaining", "task", "positive"};
+  std::vector<std::string> kept{"remaining", "task", "positive", "unit", "title"};
   for (const Option& option : input_options().options) kept.push_back(option.name);
   for (const Advice& item : advice) {
     for (const auto& setting : item.settings) std::erase(kept, setting.first);

@@ -30,9 +30,26 @@ std::string clipped(std::string_view text, double letters) {
   return escaped(chart::shortened(text, letters / 2, 1));
 }
 
-std::string capitalized(std::string text) {
-  if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
-  return text;
+/// Sets each option such as --group as code, which a line does not break after its dashes.
+std::string prose(std::string_view text) {
+  const std::string plain = clipped(text, 2000);
+  std::string html;
+  std::size_t done = 0;
+  for (std::size_t start = plain.find(" --"); start != std::string::npos; start = plain.find(" --", done)) {
+    const std::size_t end =
+        std::min(plain.find_first_not_of("abcdefghijklmnopqrstuvwxyz-", start + 1), plain.size());
+    html += fmt::format("{} <code>{}</code>", plain.substr(done, start - done),
+                        plain.substr(start + 1, end - start - 1));
+    done = end;
+  }
+  return html + plain.substr(done);
+}
+
+/// On a phone, what is inside keeps at least this width and scrolls sideways, under a hint that says so.
+std::string scrolling(std::string_view html, bool with_hint, double least_width = 0) {
+  return fmt::format("{}<div class='scroll'{}>{}</div>\n",
+                     with_hint ? "<p class='hint'>Scroll sideways for more.</p>" : "",
+                     least_width > 0 ? fmt::format(" style='--least: {:.0f}px'", least_width) : "", html);
 }
 
 std::string document(std::string_view title, std::string_view body) {
@@ -47,7 +64,7 @@ std::string document(std::string_view title, std::string_view body) {
 
 PageTable files_of(const Provenance& provenance) {
   constexpr std::size_t kMostFiles = 20;
-  PageTable table{{"File", "Rows"}, "wr"};
+  PageTable table{{"Input file", "Rows"}, "wr"};
   for (std::size_t i = 0; i < std::min(provenance.files.size(), kMostFiles + 1); ++i) {
     const bool is_rest = i == kMostFiles && provenance.files.size() > i + 1;
     const std::int64_t end =
@@ -60,6 +77,25 @@ PageTable files_of(const Provenance& provenance) {
 }
 
 }  // namespace
+
+std::string capitalized(std::string text) {
+  if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  return text;
+}
+
+std::string in_prose(std::span<const std::string> names) {
+  if (names.size() < 2) return list_names(names);
+  return list_names(names.first(names.size() - 1), names.size()) + " and " + names.back();
+}
+
+Picture picture(const chart::Plot& plot, double width, double height) {
+  constexpr double kTallestOnPhones = 360;
+  Picture both{chart::draw(plot, width, height)};
+  // The legend takes more lines there.
+  if (width > kPhone)
+    both.for_phones = chart::draw(plot, kPhone, height > 0 ? std::min(height + 30, kTallestOnPhones) : 0);
+  return both;
+}
 
 Page::Page(std::string command, std::string title, std::string_view subtitle, bool is_formula)
     : command_(std::move(command)),
@@ -80,17 +116,33 @@ std::string& Page::body(bool is_figure) {
 void Page::section(std::string title) { next_section_ = std::move(title); }
 
 void Page::paragraph(std::string_view text, bool leads) {
-  body() += fmt::format("<p{}>{}</p>\n", leads ? " class='lead'" : "", clipped(text, 2000));
+  body() += fmt::format("<p{}>{}</p>\n", leads ? " class='lead'" : "", prose(text));
 }
 
 void Page::cards(std::span<const Card> cards) {
   body() += "<div class='cards'>\n";
   for (const Card& card : cards) {
-    body_ +=
-        fmt::format("<div><span>{}</span><b>{}</b><span>{}</span></div>\n",
-                    clipped(capitalized(card.title), 80), clipped(card.value, 40), clipped(card.remark, 120));
+    body_ += fmt::format("<div><span>{}</span><b{}>{}</b><span>{}</span></div>\n",
+                         clipped(capitalized(card.title), 80), card.value.size() > 13 ? " class='long'" : "",
+                         clipped(card.value, 40), clipped(card.remark, 120));
   }
   body_ += "</div>\n";
+}
+
+void Page::answers(const std::vector<Answer>& answers) {
+  body() += "<dl class='answers'>\n";
+  for (const auto& [question, text] : answers) {
+    if (!text.empty())
+      body_ += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(question), prose(text));
+  }
+  body_ += "</dl>\n";
+}
+
+void Page::define(const std::string& term, std::string_view meaning) {
+  if (defined_.insert(term).second)
+    body() +=
+        fmt::format("<p class='term'><dfn>{}</dfn>: {}</p>\n",
+                    escaped(term.size() > 1 && term[1] != ' ' ? capitalized(term) : term), escaped(meaning));
 }
 
 void Page::notes(std::span<const Note> notes) {
@@ -99,31 +151,31 @@ void Page::notes(std::span<const Note> notes) {
   for (const Note& note : notes) {
     body_ += fmt::format("<li><i{}>{}</i><div><b>{}</b><span>{}</span></div></li>\n",
                          note.is_warning ? " class='warning'" : "", escaped(note.tag),
-                         clipped(note.headline, 400), clipped(note.text, 2000));
+                         clipped(note.headline, 400), prose(note.text));
   }
   body_ += "</ul>\n";
 }
 
 void Page::table(const PageTable& table) {
   if (table.rows.empty()) return;
+  std::string html = "<table>\n<thead><tr>";
   const auto add_cells = [&](const std::vector<std::string>& cells, const char* tag) {
     for (std::size_t j = 0; j < table.heading.size(); ++j) {
       const char kind = table.alignment[j];
-      body_ += fmt::format("<{0}{1}>{2}</{0}>", tag, kind == 'l' ? "" : fmt::format(" class='{}'", kind),
-                           j < cells.size() ? clipped(cells[j], kind == 'w' ? 300 : 44) : "");
+      html += fmt::format("<{0}{1}>{2}</{0}>", tag, kind == 'l' ? "" : fmt::format(" class='{}'", kind),
+                          j < cells.size() ? clipped(cells[j], kind == 'w' ? 300 : 52) : "");
     }
-    body_ += "</tr>\n";
+    html += "</tr>\n";
   };
-  body() += "<div class='scroll'><table>\n<thead><tr>";
   std::vector<std::string> heading = table.heading;
   std::ranges::transform(heading, heading.begin(), capitalized);
   add_cells(heading, "th");
-  body_ += "</thead>\n<tbody>\n";
-  for (const std::vector<std::string>& row : table.rows) {
-    body_ += table.has_winner && &row == &table.rows.front() ? "<tr class='winner'>" : "<tr>";
-    add_cells(row, "td");
+  html += "</thead>\n<tbody>\n";
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    html += i == table.marked ? "<tr class='marked'>" : "<tr>";
+    add_cells(table.rows[i], "td");
   }
-  body_ += "</tbody></table></div>\n";
+  body() += scrolling(html + "</tbody></table>", heading.size() > 4);
 }
 
 void Page::code(std::string_view text) { body() += fmt::format("<pre>{}</pre>\n", clipped(text, 100000)); }
@@ -132,27 +184,33 @@ void Page::figure(const Figure& figure) {
   std::string name = slug_of(figure.name) + ".svg";
   for (int copy = 2; !names_.insert(name).second; ++copy)
     name = fmt::format("{}-{}.svg", slug_of(figure.name), copy);
-  const std::string& svg =
-      report_.figures.emplace_back(name, figure.drawing.svg(chart::shortened(figure.title, 900))).second;
-  const double width = figure.drawing.width;
+  const std::string title = chart::shortened(figure.title, 900);
+  const auto& [drawing, for_phones] = figure.picture;
+  std::string html = report_.figures.emplace_back(name, drawing.svg(title)).second;
+  if (for_phones) {
+    html =
+        fmt::format("<div class='desk'>{}</div><div class='phone'>{}</div>\n", html, for_phones->svg(title));
+  } else if (drawing.width > kHalf) {
+    html = scrolling(html, true, 0.8 * drawing.width);
+  }
   body(true) += fmt::format(
       "<figure class='{}'>\n<h3>{}</h3>\n{}<figcaption>{}{}{}</figcaption>\n</figure>\n",
-      width <= kThird  ? "third"
-      : width <= kHalf ? "half"
-                       : "whole",
-      clipped(figure.title, 90), svg, clipped(figure.caption, 800), figure.caption.empty() ? "" : " ",
-      has_figure_files_ ? "<code>figures/" + name + "</code>" : "");
+      drawing.width <= kThird  ? "third"
+      : drawing.width <= kHalf ? "half"
+                               : "whole",
+      clipped(figure.title, 90), html, clipped(figure.caption, 800), figure.caption.empty() ? "" : " ",
+      has_figure_files_ ? fmt::format("<a href='figures/{0}'>figures/{0}</a>", name) : "");
 }
 
 Report Page::finish(const Provenance& provenance) {
   section("Repeat this run");
   paragraph(
-      fmt::format("wearcast {} made this page{}. The same command, from the same folder, gives the same "
-                  "results on any number of ranks.",
+      fmt::format("wearcast {} made this page{}. Run the same command from the same folder to get the same "
+                  "results, on any number of cores.",
                   provenance.version, provenance.seed.empty() ? "" : ", with seed " + provenance.seed));
-  code(provenance.command);
+  if (!provenance.command.empty()) code(provenance.command);
   if (!provenance.configuration.empty()) {
-    paragraph("repeat.ini holds these lines:");
+    paragraph("First save these lines as repeat.ini:");
     code(provenance.configuration);
   }
   table(files_of(provenance));
@@ -168,7 +226,7 @@ Report Page::finish(const Provenance& provenance) {
 Report failed_report(std::string_view reason) {
   return {report::document("No report",
                            fmt::format("<main>\n<h2>This report could not be drawn</h2>\n<p>{}</p>\n<p>The "
-                                       "results are complete, and in results.json.</p>\n</main>\n",
+                                       "run itself finished, and its results were saved.</p>\n</main>\n",
                                        chart::escaped(reason)))};
 }
 

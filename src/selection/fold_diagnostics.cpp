@@ -35,6 +35,12 @@ void FoldDiagnostics::record(const RowMask& held_out, const Predictions& predict
     record.rounds = std::exchange(record, scorer_->score(gathered)).rounds;
   }
   record.add_row_errors(context_.comm, context_.data, held_out, predictions, settings_, errors);
+  if (context_.sample != nullptr) {
+    record.trace_worst_tools(context_.comm, *context_.sample, context_.data, held_out, predictions[0],
+                             [&](std::size_t row) {
+                               return context_.data.table.share.first_row + static_cast<std::int64_t>(row);
+                             });
+  }
   records.push_back(std::move(record));
 }
 

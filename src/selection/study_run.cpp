@@ -187,6 +187,8 @@ double StudyRun::curve_bytes() const {
     bytes += static_cast<double>(sample->parts.size() * sizeof(double) +
                                  std::min(sample->labels.tools.levels.size(), kMostScoredTools) *
                                      sizeof(ToolSums));
+    if (sample->needs_worst_tools)
+      bytes += static_cast<double>(split_.folds.size() * kWorstTools * kRowsOfWorstTool * sizeof(TracedRow));
   }
   return bytes;
 }

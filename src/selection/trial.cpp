@@ -17,6 +17,8 @@ namespace {
 constexpr std::int64_t kVersion = 2;
 /// That of a forecast, whose errors hold more.
 constexpr std::int64_t kForecastVersion = 3;
+/// That of a trial which also has rows of its worst tools.
+constexpr std::int64_t kTracedVersion = 4;
 /// The numbers that a saved trial starts with. The kinds of its warnings may follow.
 constexpr std::size_t kCounts = 6;
 
@@ -121,9 +123,12 @@ std::string Trial::to_bytes() const {
   std::string bytes;
   put<char>(bytes, failure);
   const bool has_forecasts = !errors.empty() && !errors[0].forecasts.by_output.empty();
+  const bool is_traced = std::ranges::any_of(
+      on_sample, [](const SamplePredictions& fit) { return !fit.worst_tool_rows.empty(); });
+  const std::int64_t version = has_forecasts ? kForecastVersion : is_traced ? kTracedVersion : kVersion;
   std::vector<std::int64_t> numbers{converged ? 1 : 0,     unseen_categories,
                                     std::ssize(errors),    errors.empty() ? 0 : std::ssize(errors[0].curves),
-                                    std::ssize(on_sample), has_forecasts ? kForecastVersion : kVersion};
+                                    std::ssize(on_sample), version};
   for (const Warning& warning : warnings) numbers.push_back(static_cast<std::int64_t>(warning.kind));
   put<std::int64_t>(bytes, numbers);
   for (const Errors& stage : errors) {
@@ -136,7 +141,10 @@ std::string Trial::to_bytes() const {
   }
   put<char>(bytes, model);
   put<char>(bytes, first_round);
-  for (const SamplePredictions& fit : on_sample) fit.append_to(bytes);
+  for (const SamplePredictions& fit : on_sample) {
+    fit.append_to(bytes);
+    if (is_traced) put<TracedRow>(bytes, fit.worst_tool_rows);
+  }
   for (const Warning& warning : warnings) {
     put<char>(bytes, warning.text);
     put<char>(bytes, warning.subject);
@@ -164,8 +172,11 @@ Trial Trial::from_bytes(std::string_view bytes) {
   }
   trial.model = take<std::string>(bytes);
   trial.first_round = take<std::string>(bytes);
-  while (std::ssize(trial.on_sample) < numbers.at(4))
-    trial.on_sample.push_back(SamplePredictions::take_from(bytes));
+  while (std::ssize(trial.on_sample) < numbers.at(4)) {
+    SamplePredictions& fit = trial.on_sample.emplace_back(SamplePredictions::take_from(bytes));
+    if (!trial.is_of_version_1 && numbers.at(5) == kTracedVersion)
+      fit.worst_tool_rows = take<std::vector<TracedRow>>(bytes);
+  }
   for (std::size_t i = kCounts; !bytes.empty(); ++i) {
     Warning& warning = trial.warnings.emplace_back(Warning{.text = take<std::string>(bytes)});
     if (trial.is_of_version_1) continue;

@@ -111,7 +111,7 @@ TEST_CASE("a registered model is trained, saved, loaded, applied, streamed and r
   CHECK(description.at("tools") == Json{"0", "1", "2", "3"});
   CHECK(description.at("latest") == 199);
   if (context.comm.is_root()) {
-    CHECK_THAT(trained.report.page, mentions("line is a line through the extremes") &&
+    CHECK_THAT(trained.report.page, mentions("A line through the extremes") &&
                                         mentions("Predicted against actual") && mentions("Errors by tool"));
   }
 
@@ -147,7 +147,7 @@ TEST_CASE("a registered model is tuned beside a built-in one", "[ranks]") {
   const Json& line = tuned.results.at("models").at("line");
   CHECK(line.at("cv").at("rmse") == 0);
   CHECK(line.at("candidates").at(2).at("notes").at(0) == "Fold 1: The line is flat.");
-  CHECK_THAT(tuned.report.page, mentions("line: shrinkage") && mentions("Predictions of line"));
+  CHECK_THAT(tuned.report.page, mentions("Line: shrinkage") && mentions("Predicted against actual"));
 }
 
 TEST_CASE("a learner can fit a label of several columns") {

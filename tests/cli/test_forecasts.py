@@ -339,7 +339,7 @@ class Forecasts(LiveTest):
         for command in ("train", "tune"):
             self.fit("last-value", "--horizon", 6, formula="wave ~ 1", command=command)
             page = (self.folder / "run/report.html").read_text()
-            self.assertIn("baseline repeating the last period", page)
+            self.assertIn("baseline that repeats the last period", page)
         self.assertIn("no better than that", page)
 
     def test_a_model_of_format_2_forecasts_as_worked_out_from_its_file(self):

@@ -16,6 +16,9 @@ from harness import PROGRAM, ProgramTest, fleet_rows
 LIFE = ["fleet.csv", "--formula", "life ~ . + time", "--order", "time", "--event", "failed"]
 STUDY = ["tune", *LIFE, "--grid", "num-trees=3,6", "--grid", "max-depth=2,4", "--folds", 3]
 ODD = ['<img src="x.png">', "</svg><script>x</script>", "a 'b\" #c; $(d) `e` \\ & \x07", "温度 " + "W" * 200]
+# How far the figure that shrinks most is shrunk, and its text with it.
+SMALLEST_SCALE = """Math.min(...[...document.querySelectorAll('svg')].filter(svg => svg.clientWidth > 0)
+  .map(svg => svg.clientWidth / svg.viewBox.baseVal.width))"""
 
 
 class ReportTest(ProgramTest):
@@ -23,12 +26,15 @@ class ReportTest(ProgramTest):
         return (self.folder / folder / "report.html").read_text()
 
     def figures(self, folder="run"):
-        """Each is well formed, and in the page as it is in its file."""
+        """Each is well formed, and in the page as it is in its file, with a link to that."""
         paths = sorted((self.folder / folder / "figures").iterdir())
         for path in paths:
             ElementTree.parse(path)
             self.assertIn(path.read_text(), self.page(folder))
-        self.assertEqual(self.page(folder).count("<svg"), len(paths))
+        page = self.page(folder)
+        self.assertEqual(page.count("<svg") - page.count("<div class='phone'>"), len(paths))
+        links = re.findall(r"<a href='figures/([^']*)'>", page)
+        self.assertEqual(sorted(links), [path.name for path in paths])
         return {path.stem for path in paths}
 
     def odd_problem(self):
@@ -46,9 +52,13 @@ class Files(ReportTest):
         self.succeed(*STUDY, "--save-predictions", "--out", "run")
         results = self.read_json("run/results.json")
         score = results["models"][results["best"]]["cv"]["censored_mae"]
-        self.assertIn(f"{results['best']} is the best of 20 candidates", self.page())
-        self.assertIn(f"On unseen tools, its censored MAE is {score:#.4g},", self.page())
-        self.assertIn(f"The runner-up, {results['runner_up']['model']}, is", self.page())
+        self.assertRegex(self.page(), rf"\({results['best']}\)[^<]* It is the best of 20 candidates")
+        self.assertIn(f"On unseen tools, its censored MAE is {score:#.4g} overall", self.page())
+        self.assertRegex(self.page(), rf"The runner-up is the [a-z -]+ \({results['runner_up']['model']}\)")
+        for name in ["Gradient-boosted trees (gbt)", "Accelerated failure time model (aft)"]:
+            self.assertIn(name, self.page())
+        for metric in ["Censored MAE", "RMSE", "MAE", "R²", "Concordance"]:
+            self.assertEqual(self.page().count(f"<dfn>{metric}</dfn>"), 1, metric)
         expected = """models predicted-against-actual residuals errors-by-machine errors-by-tool tree
             boosting-rounds tuning-gbt-max-depth tuning-linear-reg-param importances-forest
             coefficients-linear survival-aft"""
@@ -137,6 +147,9 @@ class InABrowser(ReportTest):
         self.assertEqual(browser.evaluate(LABEL_FAULTS), [])
         browser.resize(360)
         self.assertEqual(browser.evaluate("document.documentElement.scrollWidth"), 360)
+        self.assertEqual(browser.evaluate(shown), len(figures))
+        self.assertEqual(browser.evaluate(LABEL_FAULTS), [])
+        self.assertGreater(browser.evaluate(SMALLEST_SCALE), 0.65)
         self.assertEqual((browser.messages(), browser.requests()), ([], [path.resolve().as_uri()]))
         return browser.evaluate("document.body.textContent")
 
@@ -200,13 +213,22 @@ class InABrowser(ReportTest):
         )
 
     def test_names_stay_text(self):
-        text = self.look_at("explore", *self.odd_problem())
-        self.assertIn(ODD[0], text)
+        names = ["--title", f"label={ODD[1]}", "--unit", f"label={ODD[0]}", "--unit", f"`{ODD[0]}`=<b>"]
+        text = self.look_at("explore", *self.odd_problem(), *names)
+        self.assertIn(f"Distribution of {ODD[1]}", text)
+        self.assertIn(f"{ODD[0]} (<b>)", text)
         (self.folder / "run").rename(self.folder / "look")
         text = self.look_at(
             "tune", "--config", "look/suggested.ini", "--model", "linear,tree", expected="tree"
         )
-        self.assertIn(ODD[1], text)
+        self.assertIn(f"The label is {ODD[1]}, in {ODD[0]}.", text)
+
+    def test_forecasts_and_detectors(self):
+        self.write("fleet.csv", fleet_rows(machines=1, rows=120))
+        series = ["fleet.csv", "--order", "time", "--unit", "load=kN", "--formula"]
+        forecast = ["load + heat ~ 1", "--horizon", 4, "--model", "linear"]
+        self.look_at("train", *series, *forecast, expected="worst-forecast-load errors-by-step")
+        self.look_at("train", *series, "~ load + heat", "--task", "anomaly", expected="score signal-load")
 
 
 if __name__ == "__main__":

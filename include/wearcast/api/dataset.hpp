@@ -2,6 +2,7 @@
 
 #include "wearcast/api/data_source.hpp"
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/dataset/display_names.hpp"
 #include "wearcast/diagnostics/model_diagnostics.hpp"
 
 namespace wearcast {
@@ -35,6 +36,8 @@ struct ProblemOptions {
   std::string entry_age;
   /// For whole lives: the column of the last inspection before the failure was found.
   std::string failed_after;
+  /// Titles and units for the report.
+  DisplayNames display_names;
 
   /// The task, if it is given or follows from the horizon or from a formula without a label.
   std::optional<Task> known_task() const;
@@ -75,6 +78,8 @@ struct TrainingData {
   bool order_is_extra = false;
   /// Set if a report was asked for.
   std::optional<ReportColumns> report_columns;
+  /// Those of the options, and the units that the files give.
+  DisplayNames display_names;
   /// From preparing the rows. Each fit repeats these and `feature_warnings` to its context.
   Warnings warnings;
   /// About features that should perhaps not be there.

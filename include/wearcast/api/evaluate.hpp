@@ -2,6 +2,7 @@
 
 #include "wearcast/api/predict.hpp"
 #include "wearcast/core/json.hpp"
+#include "wearcast/dataset/display_names.hpp"
 #include "wearcast/metrics/tool_errors.hpp"
 #include "wearcast/pipeline/flags.hpp"
 #include "wearcast/report/report.hpp"
@@ -17,12 +18,14 @@ struct EvaluateOptions {
   /// For a detector: the column or comparison that is not 0 in faulty rows. By default it is a column that is
   /// named like one, or else the one that the formula takes away.
   std::string label;
-  /// For a detector: whether to draw a report.
+  /// Whether to draw a report.
   bool report = false;
   /// See `Extras`.
   std::string measured;
   /// If set, only every so many of a tool's measurements count. Without `measured`, those are its labels.
   std::optional<std::int64_t> measure_every;
+  /// Titles and units for the report, in place of those that the model was trained with.
+  DisplayNames display_names;
 };
 
 struct Evaluation {

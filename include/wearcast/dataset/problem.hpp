@@ -7,6 +7,7 @@
 
 #include "wearcast/core/parameters.hpp"
 #include "wearcast/core/warning.hpp"
+#include "wearcast/dataset/display_names.hpp"
 #include "wearcast/dataset/label_bounds.hpp"
 #include "wearcast/dataset/sampling_rate.hpp"
 #include "wearcast/features/conditions.hpp"
@@ -56,6 +57,8 @@ struct Problem {
   bool has_windows = false;
   /// How the training files were read. `ReadOptions::trained` applies it to other files.
   SavedReading reading;
+  /// Those that the user gave, without the units that the files give.
+  DisplayNames display_names;
 
   /// `prepare_training_rows` sets it if the order column is a tool's age: a tool first seen later is in
   /// mid-life.

@@ -31,6 +31,24 @@ struct LabelledPrediction {
   double prediction = 0;
 };
 
+/// A report draws so many of the tools with the largest errors over time, each from about so many rows or
+/// more.
+inline constexpr std::size_t kWorstTools = 3;
+inline constexpr std::int64_t kRowsOfWorstTool = 100;
+
+/// One row of a tool that is drawn over time.
+struct TracedRow {
+  double tool = 0;
+  double time = 0;
+  /// See `RowStage`.
+  double age = 0;
+  double label = 0;
+  /// 0 if the row is censored.
+  double failed = 0;
+  /// With two classes, the probability of the second.
+  double prediction = 0;
+};
+
 /// Pooled over the folds of one candidate.
 struct ModelDiagnostics {
   /// In regression, for each row of the report's sample. They are missing where no fit held the row out.
@@ -39,10 +57,22 @@ struct ModelDiagnostics {
   std::vector<LabelledPrediction> extremes;
   /// A tool may be listed once for each fold.
   std::vector<ToolSums> tools;
+  /// Of each fold's worst tools, where the sample has too few of their rows to draw them.
+  std::vector<TracedRow> worst_tool_rows;
   std::vector<RoundLoss> rounds;
   /// The points of the ROC and PR curves; see `Errors`.
   std::vector<std::vector<CurvePoint>> curves;
 };
+
+/// What a report draws of a saved model's predictions.
+struct ScoredSample {
+  ReportSample sample;
+  ModelDiagnostics diagnostics;
+};
+
+/// Collective. `errors` are those of the `predictions` on all labelled rows.
+ScoredSample sample_scored_rows(const Communicator& comm, const Dataset& data, const Predictions& predictions,
+                                const ClassSettings& settings, Errors errors);
 
 /// How a model does on the rows that it was fitted on.
 struct TrainingFit {
@@ -63,6 +93,8 @@ struct AssessedRows {
 
   /// Their positions in this rank's share of the data.
   std::vector<std::size_t> rows;
+  /// The position of that share's first row in the data.
+  std::int64_t first_row = 0;
   Table table;
   /// The copied rows no longer know their files.
   Column tools;

@@ -28,8 +28,12 @@ struct ReportSample {
   RowMask sampled;
   /// Whether group columns name the tools of `labels`, rather than files.
   bool by_group = false;
-  /// The tools whose predictions are drawn over time.
+  /// Whether the even draw took every labelled row.
+  bool is_complete = false;
+  /// Tools that are picked at random before any fit, to be drawn over time.
   std::vector<std::size_t> traced;
+  /// Whether fits must keep rows of their worst tools, which no sample can know beforehand.
+  bool needs_worst_tools = false;
   /// The order column or, if its name is empty, the rows' numbers in the input.
   Column times;
 

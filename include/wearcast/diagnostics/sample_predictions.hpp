@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,10 +19,17 @@ struct SamplePredictions {
   std::vector<LabelledPrediction> extremes;
   std::vector<ToolSums> tools;
   std::vector<RoundLoss> rounds;
+  /// `append_to` leaves these out, since older checkpoints lack them.
+  std::vector<TracedRow> worst_tool_rows;
 
   /// Collective. Sets `extremes` and `tools` from the masked rows of all the data, which gave `errors`.
   void add_row_errors(const Communicator& comm, const Dataset& data, const RowMask& rows,
                       const Predictions& predicted, const ClassSettings& settings, const Errors& errors);
+
+  /// Collective, after `add_row_errors`. `position_of` gives a row's position in the input, from 0.
+  void trace_worst_tools(const Communicator& comm, const ReportSample& sample, const Dataset& data,
+                         const RowMask& rows, std::span<const double> predicted,
+                         const std::function<std::int64_t(std::size_t)>& position_of);
 
   /// Adds only the predictions. `held_out` marks the rows of the sample that they are for.
   void add_predictions_to(ModelDiagnostics& pooled, const RowMask& held_out) const;

@@ -25,6 +25,8 @@ struct RowSample {
   std::vector<std::vector<double>> values;
   /// Positions in `Exploration::group_names`.
   std::vector<double> groups;
+  /// The label, if it is text: it then has over two classes, and no correlations.
+  Column classes;
   /// Scores on the first two principal components.
   std::vector<std::vector<double>> scores;
 };

@@ -1,6 +1,7 @@
 #include "wearcast/api/evaluate.hpp"
 
 #include "console.hpp"
+#include "output/provenance.hpp"
 #include "wearcast/frontend/evaluation_summary.hpp"
 #include "wearcast/frontend/input_options.hpp"
 #include "wearcast/frontend/scoring_options.hpp"
@@ -17,7 +18,9 @@ void run_evaluate(const Communicator& world, const Arguments& arguments) {
   const std::filesystem::path page = arguments.word("report");
   if (options.report && page.extension() != ".html")
     throw input_error("--report needs a name that ends in .html.");
-  const Evaluation found = evaluate(model, data_source(arguments), options, console_context(world));
+  Context context = console_context(world);
+  context.provenance = provenance_of(arguments);
+  const Evaluation found = evaluate(model, data_source(arguments), options, context);
   world.together([&] {
     if (!options.report || !world.is_root()) return;
     PendingFile file(page);
@@ -35,10 +38,11 @@ Command evaluate_command() {
           .usage = "MODEL DATA... [--json]",
           .takes_model = true,
           .takes_data = true,
-          .groups = joined(evaluate_options(),
-                           {{"Output",
-                             {{"json", "", "print JSON"},
-                              {"report", "FILE", "for a detector: draw its alarms in this HTML page"}}}}),
+          .groups =
+              joined(evaluate_options(),
+                     {{"Output",
+                       {{"json", "", "print JSON"},
+                        {"report", "FILE", "draw the errors, or a detector's alarms, in this HTML page"}}}}),
           .examples = {"wearcast evaluate study/model.json new_tools.csv",
                        "wearcast evaluate study other_fleet --json",
                        "wearcast evaluate study running.csv --remaining lives.txt --per-group last"},

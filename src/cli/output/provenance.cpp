@@ -47,10 +47,15 @@ Provenance provenance_of(const Arguments& arguments) {
   const std::string& name = arguments.command_line.at(1);
   const std::vector<Option> options = std::ranges::find(commands(), name, &Command::name)->options();
   Provenance provenance{.command = "wearcast " + name};
-  for (const std::string& path : arguments.data)
+  std::vector<std::string> paths = arguments.data;
+  const bool applies_model = !arguments.model_path.empty();
+  if (applies_model) paths.insert(paths.begin(), arguments.model_path);
+  for (const std::string& path : paths)
     provenance.command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
   const bool needs_file = shares_the_choice(arguments);
-  const auto deciding = deciding_options(arguments);
+  auto deciding = deciding_options(arguments);
+  deciding.erase("--report");
+
   for (const Option& option : options) {
     if (!deciding.contains("--" + option.name) && option.name != "remaining") continue;
     for (const std::string& value : arguments.all(option.name)) {
@@ -63,8 +68,8 @@ Provenance provenance_of(const Arguments& arguments) {
       }
     }
   }
-  provenance.command +=
-      provenance.configuration.empty() ? " --out repeat" : " --config repeat.ini --out repeat";
+  if (!provenance.configuration.empty()) provenance.command += " --config repeat.ini";
+  provenance.command += applies_model ? " --report repeat.html" : " --out repeat";
   return provenance;
 }
 

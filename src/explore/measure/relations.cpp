@@ -123,6 +123,11 @@ void add_relations(const Communicator& comm, const Table& table, const Column& g
   for (const std::size_t j : found.compared)
     found.sample.values.push_back(gather_rows(comm, table.columns[j].values, rows));
   found.sample.groups = gather_rows(comm, groups.values, rows);
+  if (found.label && table.columns[*found.label].is_text) {
+    const Column& label = table.columns[*found.label];
+    const std::vector<double> classes = gather_rows(comm, label.values, rows);
+    found.sample.classes = label.with({classes.begin(), classes.end()});
+  }
   add_components(comm, table, found);
 }
 

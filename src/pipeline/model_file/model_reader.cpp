@@ -21,6 +21,12 @@ void check_feature(const Expression& part) {
   for (const Expression& inner : part.arguments) check_feature(inner);
 }
 
+DisplayNames::Texts read_display_texts(const Json& json, const char* key) {
+  if (!json.contains(key)) return {};
+  return {json[key].at("columns").get<std::map<std::string, std::string>>(),
+          json[key].at("label").get<std::string>()};
+}
+
 Problem read_problem(const Json& json) {
   const bool is_detector = json.value("task", "") == name_of(Task::anomaly);
   Problem problem{
@@ -43,6 +49,8 @@ Problem read_problem(const Json& json) {
   problem.adjustment = ConditionAdjustment::from_json(json.value("adjustment", Json()));
   problem.conditions = optional_list<std::string>(json, "conditions");
   require(problem.conditions == problem.adjustment.conditions(), "its adjustment is not for its conditions");
+  problem.display_names = {read_display_texts(json, "report_titles"),
+                           read_display_texts(json, "report_units")};
   problem.has_version_1_history = json.at("format_version") == 1;
   problem.several_lives = json.value("several_lives", false);
   if (json.contains("latest_start")) problem.latest_start = json["latest_start"].get<double>();

@@ -69,6 +69,10 @@ Json interval_json(const Interval& interval) {
   return json;
 }
 
+void add_display_texts(const char* key, const DisplayNames::Texts& texts, Json& json) {
+  if (!texts.empty()) json[key] = {{"columns", texts.by_column}, {"label", texts.of_label}};
+}
+
 /// What scoring checks its rows against.
 void add_checks(const Pipeline& pipeline, Json& json) {
   if (const auto& [least, most] = pipeline.plausible_measurements; std::isfinite(most))
@@ -97,6 +101,8 @@ std::string model_text(const Pipeline& pipeline, std::size_t most_bytes) {
   json["text_columns"] = problem.text_columns;
   if (!problem.time_columns.empty()) json["time_columns"] = problem.time_columns;
   add_reading(problem.reading, json);
+  add_display_texts("report_titles", problem.display_names.titles, json);
+  add_display_texts("report_units", problem.display_names.units, json);
   json["parameters"] = json_of(pipeline.candidate.parameters);
   json["training_rows"] = pipeline.training_rows;
   Json& notes = json["notes"] = Json::array();

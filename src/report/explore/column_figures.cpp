@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "explore/data_figures.hpp"
 #include "wearcast/core/names.hpp"
@@ -23,6 +24,13 @@ std::string role_of(const Exploration& found, std::size_t j) {
   return name == roles.order ? "order" : name == roles.event ? "event" : name == roles.weight ? "weight" : "";
 }
 
+/// "VB: flank wear (mm)". Formulas need the column's own name, so that stays.
+std::string name_with_title(const std::string& name, const Quantities& quantities) {
+  const Quantity quantity = quantities.column(name);
+  if (quantities.listed(name) != name) return name + ": " + quantity.axis();
+  return quantity.name == name ? quantity.axis() : name;
+}
+
 /// The digits to show: four, or more if those would make the quartiles look alike.
 int digits_for(const ColumnSummary& column) {
   int digits = 4;
@@ -31,38 +39,48 @@ int digits_for(const ColumnSummary& column) {
   return digits;
 }
 
-/// The histogram, smoothed by a normal kernel that is a bin wide and is mirrored at the ends.
-std::vector<Point> density_of(const Histogram& histogram, double factor) {
-  const auto bins = static_cast<double>(histogram.counts.size());
-  const auto kernel = [](double away) { return portable_exp(-away * away / 2) * 0.3989422804; };
+/// The histogram, smoothed by a normal kernel that is a bin wide and is mirrored at the ends. Its area is 1.
+std::vector<Point> density_of(const Histogram& histogram, double rows) {
+  const std::vector<double>& edges = histogram.edges;
+  const double width = edges[1] - edges[0];
+  const auto kernel = [&](double away) {
+    return portable_exp(-(away / width) * (away / width) / 2) * 0.3989422804 / width;
+  };
+  const std::size_t steps = 4 * histogram.counts.size();
   std::vector<Point> curve;
-  for (std::size_t step = 0; step <= 4 * histogram.counts.size(); ++step) {
-    const double place = static_cast<double>(step) / 4;
+  for (std::size_t step = 0; step <= steps; ++step) {
+    const double x =
+        std::lerp(edges.front(), edges.back(), static_cast<double>(step) / static_cast<double>(steps));
     double height = 0;
     for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin) {
-      const double centre = static_cast<double>(bin) + 0.5;
+      const double centre = std::midpoint(edges[bin], edges[bin + 1]);
       height += static_cast<double>(histogram.counts[bin]) *
-                (kernel(place - centre) + kernel(place + centre) + kernel(2 * bins - place - centre));
+                (kernel(x - centre) + kernel((x - edges.front()) + (centre - edges.front())) +
+                 kernel((edges.back() - x) + (edges.back() - centre)));
     }
-    curve.push_back(
-        {std::lerp(histogram.edges.front(), histogram.edges.back(), place / bins), height * factor});
+    curve.push_back({x, height / rows});
   }
   return curve;
 }
 
-Figure density_figure(const ColumnSummary& label) {
-  const Histogram& histogram = label.histogram;
-  const double factor = 1 / static_cast<double>(label.count) / (histogram.edges[1] - histogram.edges[0]);
-  Plot plot{{label.name}, {.title = "density", .includes = {0}}};
-  add_histogram(histogram, factor, plot);
+Figure density_figure(const ColumnSummary& label, const Quantity& quantity) {
+  const Histogram histogram = histogram_within_range(label);
+  const auto rows = static_cast<double>(label.count);
+  Plot plot{{quantity.axis()},
+            {.title = "share of the rows " + (quantity.unit.empty() ? "per unit" : quantity.per_unit()),
+             .includes = {0}}};
+  add_histogram(histogram, 1 / rows / (histogram.edges[1] - histogram.edges[0]), plot);
   plot.marks.front().pen.opacity = 0.35;
-  plot.line(density_of(histogram, factor), {series_colour(0), 2}, "smoothed");
-  plot.guides.push_back({Guide::Kind::vertical, label.box.median, "median " + number_text(label.box.median)});
-  return {"label-density", "Density of " + label.name, fmt::format("Of all {}.", counted(label.count, "row")),
-          draw(plot, kHalf, 320)};
+  plot.line(density_of(histogram, rows), {series_colour(0), 2}, "smoothed");
+  plot.guides.push_back(
+      {Guide::Kind::vertical, label.box.median, "median " + quantity.amount(number_text(label.box.median))});
+  return {"label-density", "Distribution of " + quantity.name,
+          fmt::format("From all {}. The values run from {} to {}.", counted(label.count, "row"),
+                      number_text(label.box.minimum), quantity.amount(number_text(label.box.maximum))),
+          picture(plot, kWhole, 280)};
 }
 
-Figure class_figure(const Exploration& found) {
+Figure class_figure(const Exploration& found, const Quantity& label) {
   std::vector<std::pair<std::string, std::int64_t>> classes;
   classes.reserve(found.class_rows.size());
   for (std::size_t k = 0; k < found.class_rows.size(); ++k)
@@ -72,47 +90,50 @@ Figure class_figure(const Exploration& found) {
   Plot plot{{"rows", Axis::Kind::count}, {"class"}};
   for (const auto& [name, rows] : std::span(classes).first(std::min(classes.size(), kMostBars)))
     plot.bar(name, static_cast<double>(rows), series_colour(0), count_text(rows));
-  return {"label-classes", "Classes of " + found.problem.terms.label.title(),
-          classes.size() > kMostBars ? fmt::format("The commonest {} of {}.", kMostBars, classes.size()) : "",
-          draw(plot, kHalf)};
-}
-
-void add_label_correlations(const Exploration& found, Page& page) {
-  std::vector<std::size_t> signals = found.signals;
-  std::erase_if(signals, [&](std::size_t j) { return is_missing(found.with_label[j]); });
-  if (signals.empty()) return;
-  std::ranges::stable_sort(signals, std::greater(),
-                           [&](std::size_t j) { return std::abs(found.with_label[j]); });
-  Plot plot{{.title = "correlation with " + found.columns[found.label.value()].name, .includes = {-1, 1}}};
-  for (const std::size_t j : std::span(signals).first(std::min(signals.size(), kMostBars))) {
-    const double r = found.with_label[j];
-    plot.bar(found.columns[j].name, r, series_colour(r < 0 ? 0 : 1), fixed_text(r, 2));
-  }
-  page.figure({"label-correlations", "What goes with the label",
-               signals.size() > kMostBars ? fmt::format("Pearson's r, for the strongest {} of {} signals.",
-                                                        kMostBars, signals.size())
-                                          : "Pearson's r, which sees straight-line relations alone.",
-               draw(plot, kHalf)});
+  return {"label-classes", capitalized(label.name) + ": rows in each class",
+          classes.size() > kMostBars
+              ? fmt::format("The {} most common of {} classes.", kMostBars, classes.size())
+              : "",
+          picture(plot, kHalf)};
 }
 
 }  // namespace
+
+Quantity quantity_of(const Exploration& found, const Quantities& quantities, std::size_t column) {
+  return column == found.label ? quantities.label() : quantities.column(found.columns[column].name);
+}
+
+std::string listed_name(const Exploration& found, const Quantities& quantities, std::size_t column) {
+  return column >= found.data_columns ? quantities.label().name
+                                      : quantities.listed(found.columns[column].name);
+}
+
+Histogram histogram_within_range(const ColumnSummary& column) {
+  Histogram histogram = column.histogram;
+  if (column.is_whole) histogram.edges.back() = std::min(histogram.edges.back(), column.box.maximum + 0.5);
+  return histogram;
+}
 
 void add_histogram(const Histogram& histogram, double factor, Plot& plot) {
   const double lowest = static_cast<double>(std::ranges::max(histogram.counts)) / 100;
   for (std::size_t bin = 0; bin < histogram.counts.size(); ++bin) {
     if (histogram.counts[bin] == 0) continue;
-    const double height = std::max(static_cast<double>(histogram.counts[bin]), lowest) * factor;
+    // A narrower bin is as much higher, so that areas stay in proportion to the counts.
+    const double width = histogram.edges[bin + 1] - histogram.edges[bin];
+    const double stretch = width > 0 ? (histogram.edges[1] - histogram.edges[0]) / width : 1;
+    const double height = std::max(static_cast<double>(histogram.counts[bin]) * stretch, lowest) * factor;
     plot.rectangle({histogram.edges[bin], 0}, {histogram.edges[bin + 1], height}, {series_colour(0), 1, 0.7});
   }
 }
 
-void add_column_tables(const Exploration& found, Page& page) {
-  PageTable numbers{{"Column", "Role", "Count", "Gaps", "Mean", "SD", "Min", "25%", "Median", "75%", "Max",
-                     "Skew", "Kurtosis"},
-                    "llrrrrrrrrrrr"};
-  PageTable times{{"Time column", "Role", "Count", "Gaps", "First", "Median", "Last"}, "llrrlll"};
-  PageTable texts{{"Text column", "Role", "Count", "Gaps", "Levels", "The commonest, with their rows"},
-                  "llrrrw"};
+void add_column_tables(const Exploration& found, const Quantities& quantities, Page& page) {
+  PageTable numbers{{"Column", "Role", "Values", "Missing", "Mean", "SD", "Min", "25%", "Median", "75%",
+                     "Max", "Skew", "Kurtosis"},
+                    "wlrrrrrrrrrrr"};
+  PageTable times{{"Time column", "Role", "Values", "Missing", "First", "Median", "Last"}, "llrrlll"};
+  PageTable texts{
+      {"Text column", "Role", "Values", "Missing", "Different values", "The most common, with their rows"},
+      "llrrrw"};
   for (std::size_t j = 0; j < std::min(found.data_columns, kMostListed); ++j) {
     const ColumnSummary& column = found.columns[j];
     const Box& box = column.box;
@@ -120,7 +141,8 @@ void add_column_tables(const Exploration& found, Page& page) {
                                      : column.time  ? times
                                                     : numbers)
                                         .rows.emplace_back();
-    row = {column.name, role_of(found, j), count_text(column.count), count_text(column.missing)};
+    row = {name_with_title(column.name, quantities), role_of(found, j), count_text(column.count),
+           count_text(column.missing)};
     if (column.is_text) {
       std::vector<std::string> levels;
       for (const auto& [level, rows] :
@@ -139,36 +161,45 @@ void add_column_tables(const Exploration& found, Page& page) {
     }
   }
   for (const PageTable* table : {&numbers, &times, &texts}) page.table(*table);
+  if (!numbers.rows.empty()) {
+    page.define("SD",
+                "standard deviation. A quarter of the values are below the one under 25%, and three quarters "
+                "below the one under 75%.");
+    page.define("Skew", "positive if the values have a long tail upwards, and negative if downwards.");
+    page.define("Kurtosis", "0 for a normal distribution, and large if there are spikes far from the mean.");
+  }
   if (found.data_columns > kMostListed)
     page.paragraph(fmt::format("These are the first {} columns. results.json has all {}.", kMostListed,
                                found.data_columns));
 }
 
-void add_label_figures(const Exploration& found, Page& page) {
+void add_label_figure(const Exploration& found, const Quantities& quantities, Page& page) {
   if (!found.label) return;
   const ColumnSummary& label = found.columns[*found.label];
   if (!found.class_rows.empty()) {
-    page.figure(class_figure(found));
+    page.figure(class_figure(found, quantities.label()));
   } else if (!label.is_text && label.varies()) {
-    page.figure(density_figure(label));
+    page.figure(density_figure(label, quantities.label()));
   }
-  add_label_correlations(found, page);
 }
 
-void add_box_plots(const Exploration& found, Page& page) {
+void add_box_plots(const Exploration& found, const Quantities& quantities, Page& page) {
   const GroupBoxes& groups = found.boxes;
   if (found.drawn.empty()) return;
-  page.paragraph(
-      fmt::format("Boxes span the quartiles, and whiskers the values within 1.5 times that range. Dots are "
-                  "the minimum and the maximum.{}{}",
-                  groups.total > groups.names.size()
-                      ? fmt::format(" {} of the {} are drawn.", groups.names.size(), groups.total)
-                      : "",
-                  found.anomalies.empty() ? "" : " Those unlike the others are vermilion."));
+  const std::string noun = quantities.listed(groups.noun);
+  page.paragraph(fmt::format(
+      "A box holds the middle half of the values, and the line in it is the median. Whiskers reach the "
+      "values within 1.5 box lengths of it. Dots are the minimum and the maximum, if those lie beyond.{}{}",
+      groups.total > groups.names.size()
+          ? fmt::format(" {} of the {} are drawn.", groups.names.size(), groups.total)
+          : "",
+      found.anomalies.empty() ? "" : " An orange box differs markedly from the others."));
   for (std::size_t i = 0; i < found.drawn.size(); ++i) {
     const std::string& name = found.columns[found.drawn[i]].name;
-    if (name == groups.noun) continue;
-    Plot plot{{name}, {.title = groups.noun, .categories = groups.names}};
+    // The box of a column of 0 and 1 is a line at one of them.
+    if (name == groups.noun || found.columns[found.drawn[i]].is_flag()) continue;
+    const Quantity quantity = quantity_of(found, quantities, found.drawn[i]);
+    Plot plot{{quantity.axis()}, {.title = noun, .categories = groups.names}};
     std::vector<Point> extremes;
     for (std::size_t k = 0; k < groups.names.size(); ++k) {
       const Box& box = groups.boxes[i][k];
@@ -185,8 +216,8 @@ void add_box_plots(const Exploration& found, Page& page) {
       if (box.maximum > box.high_whisker) extremes.push_back({box.maximum, y});
     }
     plot.dots(extremes, {kGrey, 4});
-    page.figure(
-        {"box-" + name, groups.noun.empty() ? name : name + " by " + groups.noun, "", draw(plot, kThird)});
+    page.figure({"box-" + name, noun.empty() ? quantity.name : quantity.name + " by " + noun, "",
+                 picture(plot, kThird)});
   }
 }
 

@@ -12,21 +12,24 @@ using namespace chart;
 
 constexpr const char* kBand = "#cbd4dd";
 
-Axis time_axis(const Exploration& found) {
+Axis time_axis(const Exploration& found, const Quantities& quantities) {
   const Timing& timing = found.timing;
   const auto order = std::ranges::find(found.columns, found.problem.roles.order, &ColumnSummary::name);
   const bool has_order = order != found.columns.end() && !order->is_text && order->missing == 0;
   if (!has_order)
     return {timing.traced_tools.size() > 1 ? fmt::format("row of the {}", found.tool_noun()) : "row",
             Axis::Kind::count};
-  if (!timing.from_start) return {.title = order->name, .clock = order->time.clock};
+  const Quantity time = quantities.column(order->name);
+  if (!timing.from_start) return {.title = order->time ? time.name : time.axis(), .clock = order->time.clock};
+  const std::string since = fmt::format(" since the {}'s first row", found.tool_noun());
   return {
-      fmt::format("{} since the {}'s first row", order->time ? "seconds" : order->name, found.tool_noun())};
+      (order->time ? Quantity{"time" + since, "seconds"} : Quantity{time.name + since, time.unit}).axis()};
 }
 
-Drawing trace_drawing(const Exploration& found, const std::string& name, const Trace& trace) {
+Picture trace_picture(const Exploration& found, const Quantities& quantities, const Quantity& signal,
+                      const Trace& trace) {
   const Timing& timing = found.timing;
-  Plot plot{time_axis(found), {name}};
+  Plot plot{time_axis(found, quantities), {signal.axis()}};
   std::vector<Point> lower;
   std::vector<Point> upper;
   for (std::size_t bin = 0; bin <= timing.times.size(); ++bin) {
@@ -36,7 +39,7 @@ Drawing trace_drawing(const Exploration& found, const std::string& name, const T
     } else if (!lower.empty()) {
       // A band of one bin has no area.
       if (lower.size() == 1) plot.segment(lower[0], upper[0], {kBand, 2});
-      plot.band(lower, upper, {kBand}, "all rows");
+      plot.band(lower, upper, {kBand}, "range of all rows");
       lower.clear();
       upper.clear();
     }
@@ -52,10 +55,10 @@ Drawing trace_drawing(const Exploration& found, const std::string& name, const T
               trace.averages.size() > 1 ? fmt::format("{} {}", found.tool_noun(), timing.traced_tools[tool])
                                         : "moving average");
   }
-  return draw(plot, kHalf, 250);
+  return picture(plot, kHalf, 250);
 }
 
-void add_memory_figures(const Exploration& found, Page& page) {
+void add_memory_figures(const Exploration& found, const Quantities& quantities, Page& page) {
   const Timing& timing = found.timing;
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < found.signals.size() && timing.lags.size() > 2; ++i) {
@@ -66,7 +69,7 @@ void add_memory_figures(const Exploration& found, Page& page) {
   if (order.empty()) return;
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return timing.memories[i].rows; });
   const std::size_t count = std::min<std::size_t>(order.size(), 6);
-  Plot curves{{"lag in rows", Axis::Kind::log10}, {.title = "autocorrelation", .includes = {1}}};
+  Plot curves{{"lag (rows)", Axis::Kind::log10}, {.title = "autocorrelation", .includes = {1}}};
   curves.guides.push_back({Guide::Kind::horizontal, 0});
   for (std::size_t k = 0; k < count; ++k) {
     const std::size_t i = order[k * (order.size() - 1) / std::max<std::size_t>(count - 1, 1)];
@@ -74,41 +77,47 @@ void add_memory_figures(const Exploration& found, Page& page) {
     // Beyond 0, lags so far apart would draw a cycle as a zigzag.
     for (std::size_t lag = 0; lag < timing.lags.size() && (lag < 2 || points.back().y > 0); ++lag)
       points.push_back({static_cast<double>(timing.lags[lag]), timing.memories[i].autocorrelation[lag]});
-    curves.line(points, {series_colour(k), 1.8}, found.columns[found.signals[i]].name);
+    curves.line(points, {series_colour(k), 1.8}, listed_name(found, quantities, found.signals[i]));
   }
-  Plot bars{{"memory in rows", Axis::Kind::count}};
+  Plot bars{{"memory (rows)", Axis::Kind::count}};
   for (const std::size_t i : order)
-    bars.bar(found.columns[found.signals[i]].name, timing.memories[i].rows, series_colour(0),
+    bars.bar(listed_name(found, quantities, found.signals[i]), timing.memories[i].rows, series_colour(0),
              fixed_text(timing.memories[i].rows, 0));
   page.figure(
       {"autocorrelation", "Autocorrelation",
-       fmt::format("Within each {}, about its own mean{}, until it reaches 0{}.", found.tool_noun(),
-                   found.condition_effect ? " and adjusted for the conditions" : "",
-                   count < order.size() ? ". The signals run from the longest memory to the shortest" : ""),
-       draw(curves, kHalf, 340)});
+       fmt::format(
+           "The correlation of a signal with its own value so many rows earlier, within each {}{}. Each line "
+           "stops where it reaches 0{}.",
+           found.tool_noun(), found.condition_effect ? " and adjusted for the conditions" : "",
+           count < order.size() ? ". The signals drawn range from the longest memory to the shortest" : ""),
+       picture(curves, kHalf, 340)});
   page.figure(
       {"memory", "Each signal's memory",
-       "The lag at which the autocorrelation falls to 1/e of its value at lag 1. White noise has none.",
-       draw(bars, kHalf)});
+       "The lag at which the autocorrelation has fallen to 37% (1/e) of its value at lag 1. Averaging over "
+       "fewer rows than this removes noise and keeps the trend. Pure noise has no memory.",
+       picture(bars, kHalf)});
 }
 
 }  // namespace
 
-void add_time_figures(const Exploration& found, Page& page) {
+void add_time_figures(const Exploration& found, const Quantities& quantities, Page& page) {
   const Timing& timing = found.timing;
   if (found.drawn.empty() || timing.times.size() < 2) return;
   page.paragraph(fmt::format(
-      "Lines are centred moving averages over {}{}. The grey band reaches from the least to the greatest "
+      "Each line is a moving average over {}, centred on its row{}. The grey band reaches from the lowest to "
+      "the highest "
       "value of all rows, so no spike is lost.",
       counted(timing.window, "row"),
       timing.traced_tools.size() > 1 ? ", for " + counted(std::ssize(timing.traced_tools), found.tool_noun())
                                      : ""));
   for (std::size_t i = 0; i < found.drawn.size(); ++i) {
     const std::string& name = found.columns[found.drawn[i]].name;
-    page.figure({"time-" + name, name + " over time", "", trace_drawing(found, name, timing.traces[i])});
+    const Quantity signal = quantity_of(found, quantities, found.drawn[i]);
+    page.figure({"time-" + name, signal.name + " over time", "",
+                 trace_picture(found, quantities, signal, timing.traces[i])});
   }
   page.section("Memory");
-  add_memory_figures(found, page);
+  add_memory_figures(found, quantities, page);
 }
 
 }  // namespace wearcast::report

@@ -7,7 +7,6 @@
 #include "model/class_curves.hpp"
 #include "model/model_figures.hpp"
 #include "wearcast/chart/diagrams.hpp"
-#include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
 namespace {
@@ -32,9 +31,9 @@ std::vector<std::size_t> commonest(const Metrics& metrics, std::size_t most) {
 Figure confusion_figure(std::span<const std::string> names, const Metrics& metrics) {
   const std::vector<std::size_t> classes = commonest(metrics, kMostConfused);
   HeatMap map{.is_signed = false,
-              .row_title = "true class",
+              .row_title = "actual class",
               .column_title = "predicted class",
-              .scale_title = "share of the true class"};
+              .scale_title = "share of the actual class"};
   for (const std::size_t i : classes) {
     map.rows.push_back(names[i]);
     map.values.emplace_back();
@@ -45,10 +44,16 @@ Figure confusion_figure(std::span<const std::string> names, const Metrics& metri
     }
   }
   map.columns = map.rows;
-  return {"confusion-matrix", "Confusion matrix",
-          classes.size() < names.size() ? fmt::format("The commonest {} classes.", classes.size())
-                                        : "Cells count rows, by their weights if they have any.",
-          draw(map, classes.size() > 5 ? kWhole : kHalf)};
+  return {
+      "confusion-matrix",
+      "Confusion matrix",
+      classes.size() < names.size()
+          ? fmt::format(
+                "The {} most common classes. Cells on the diagonal count the rows that got the right class.",
+                classes.size())
+          : "Each cell counts rows, by their weights if they have any. Those on the diagonal got the right "
+            "class.",
+      {draw(map, classes.size() > 5 ? kWhole : kHalf)}};
 }
 
 }  // namespace
@@ -57,9 +62,11 @@ void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Pa
   if (metrics.by_class.empty()) return;
   const std::span<const std::string> names = reported.pipeline.problem.class_names();
   const bool is_binary = names.size() == 2;
-  Plot roc{share_axis("false positive rate"), share_axis("true positive rate")};
-  Plot precision{share_axis("recall"), share_axis("precision")};
-  Plot calibration{share_axis("predicted probability"), share_axis("share that is of the class")};
+  Plot roc{share_axis("share of other rows with a false alarm"),
+           share_axis("share of the class caught (recall)")};
+  Plot precision{share_axis("share of the class caught (recall)"),
+                 share_axis("share of alarms that are right (precision)")};
+  Plot calibration{share_axis("predicted probability"), share_axis("actual share of the class")};
   std::size_t drawn = 0;
   for (const std::size_t k : is_binary ? std::vector<std::size_t>{1} : commonest(metrics, kColourCount)) {
     const ClassCurves curves = class_curves(reported.diagnostics.curves[is_binary ? 0 : k]);
@@ -76,27 +83,36 @@ void add_class_figures(const ReportedModel& reported, const Metrics& metrics, Pa
       precision.guides.push_back({Guide::Kind::horizontal, curves.precision.back().y, "chance"});
   }
   roc.guides.push_back({Guide::Kind::diagonal, 0, "chance"});
-  calibration.guides.push_back({Guide::Kind::diagonal, 0, "as predicted"});
-  const std::string source = fmt::format(
-      "Of {}{}.", reported.is_held_out ? "all out-of-fold predictions" : "the training rows that were scored",
-      is_binary              ? ""
-      : drawn < names.size() ? ", for the commonest classes, each against all others"
-                             : ", each class against all others");
-  page.figure({"roc-curve", "ROC curve", source, draw(roc, kHalf, 400)});
-  page.figure({"precision-recall-curve", "Precision-recall curve", "Its area is the average precision.",
-               draw(precision, kHalf, 400)});
-  page.figure({"calibration", "Calibration", "Whether a probability can be taken at its word, in ten bands.",
-               draw(calibration, kHalf, 290)});
+  calibration.guides.push_back({Guide::Kind::diagonal, 0, "ideal"});
+  page.paragraph(fmt::format("These figures are from {}.{}", reported.scored_rows(),
+                             is_binary ? ""
+                             : drawn < names.size()
+                                 ? " The curves are for the most common classes, each against all others."
+                                 : " Each curve is for one class against all others."));
+  page.figure({"roc-curve", "ROC curve",
+               "The receiver operating characteristic: each point is one threshold. The nearer the curve is "
+               "to the top left corner, the better.",
+               picture(roc, kHalf, 400)});
+  page.figure({"precision-recall-curve", "Precision-recall curve",
+               "Each point is one threshold. The nearer the curve is to the top right corner, the better. "
+               "For a rare class, trust this curve more than the ROC curve.",
+               picture(precision, kHalf, 400)});
+  page.figure({"calibration", "Calibration",
+               "Rows are grouped by their predicted probability, in steps of 0.1. On the dashed line, a "
+               "probability of 0.3 comes true in 30% of the rows.",
+               picture(calibration, kHalf, 290)});
   page.figure(confusion_figure(names, metrics));
 
-  PageTable table{{"Class", "Support", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrr"};
+  PageTable table{{"Class", "Rows", "Missed", "Precision", "Recall", "F1", "ROC AUC", "PR AUC"}, "lrrrrrrr"};
   for (std::size_t k = 0; k < names.size(); ++k) {
-    std::vector<std::string>& row =
-        table.rows.emplace_back(std::vector{names[k], number_text(metrics.by_class[k]["support"])});
+    std::vector<std::string>& row = table.rows.emplace_back(
+        std::vector{names[k], number_text(metrics.by_class[k]["support"]),
+                    number_text(metrics.by_class[k]["support"] - metrics.confusion[k][k])});
     for (const char* score : {"precision", "recall", "f1", "roc_auc", "pr_auc"})
       row.push_back(score_text(score, metrics.by_class[k][score]));
   }
   page.table(table);
+  define_metrics({"precision", "recall", "f1", "roc_auc", "pr_auc"}, page);
 }
 
 }  // namespace wearcast::report

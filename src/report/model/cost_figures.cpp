@@ -1,18 +1,78 @@
 #include <algorithm>
+#include <cmath>
+
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
+#include "wearcast/core/format.hpp"
 
 namespace wearcast::report {
+namespace {
 
-void add_replacement(const Pipeline& pipeline, Page& page) {
-  using namespace chart;
+using namespace chart;
+
+/// What the threshold applies to.
+Quantity alerting_quantity(const Problem& problem, const Quantities& quantities) {
+  if (problem.class_count() == 0) return quantities.label();
+  return {"probability of class " + problem.class_names()[1]};
+}
+
+/// What lives are measured in.
+Quantity time_in_service(const Problem& problem, const Quantities& quantities) {
+  if (problem.roles.order.empty()) return {"time", "rows"};
+  const Expression life{
+      .kind = Expression::Kind::call, .name = "remaining", .arguments = {{.name = problem.roles.order}}};
+  return {quantities.column(problem.roles.order).name, quantities.of(life).unit};
+}
+
+}  // namespace
+
+std::optional<Card> replacement_card(const Pipeline& pipeline, const Quantities& quantities) {
+  if (!pipeline.replacement) return std::nullopt;
+  const ReplacementPlan& plan = *pipeline.replacement;
+  return Card{fmt::format("Change the tool {}{}", plan.alerts_below ? "below" : "above",
+                          pipeline.problem.class_count() > 0 ? " a probability of" : ""),
+              alerting_quantity(pipeline.problem, quantities).amount(number_text(plan.threshold)),
+              fmt::format("costs {} {} than a fixed age", percent_text(std::abs(plan.saving())),
+                          plan.saving() >= 0 ? "less" : "more")};
+}
+
+Answer replacement_answer(const Pipeline& pipeline, const Quantities& quantities) {
+  if (!pipeline.replacement) return {};
+  const ReplacementPlan& plan = *pipeline.replacement;
+  const Quantity alerting = alerting_quantity(pipeline.problem, quantities);
+  return {"When should a tool be changed?",
+          fmt::format("When its predicted {} first {} {}. Then {} of the tools fail in service. That costs "
+                      "{} {} than changing every tool at the best fixed age, {}.{}",
+                      alerting.name, plan.alerts_below ? "falls below" : "rises above",
+                      alerting.amount(number_text(plan.threshold)),
+                      percent_text(plan.outcomes[ReplacementPlan::by_alert].failures),
+                      percent_text(std::abs(plan.saving())), plan.saving() >= 0 ? "less" : "more",
+                      time_in_service(pipeline.problem, quantities).amount(number_text(plan.fixed_age)),
+                      plan.saving() >= 0 ? "" : " So on this data, the fixed age is the better rule.")};
+}
+
+void add_replacement(const Pipeline& pipeline, const Quantities& quantities, Page& page) {
   if (!pipeline.replacement) return;
   const ReplacementPlan& plan = *pipeline.replacement;
+  const Quantity time = time_in_service(pipeline.problem, quantities);
+  const std::string cost = "cost " + time.per_unit();
   page.section("When to change a tool");
-  page.paragraph(plan.advice(), true);
-  TextRows rows = plan.table();
-  for (std::string& heading : rows[0]) heading[0] = static_cast<char>(std::toupper(heading[0]));
-  page.table({rows[0], "lrrr", {rows.begin() + 1, rows.end()}, true});
+  page.paragraph(
+      fmt::format("Four rules are compared on the lives of {}. The threshold and the fixed age are judged on "
+                  "tools that were not used to choose them. "
+                  "Perfect foresight changes each tool just before it fails, so no rule can cost less. Costs "
+                  "are in the currency of the two costs that you gave.",
+                  counted(plan.lives, "tool")));
+  PageTable table{{"Change the tool", cost, "Tools that fail in service",
+                   Quantity{"Mean life left unused", time.unit}.axis()},
+                  "lrrr",
+                  {},
+                  ReplacementPlan::by_alert};
+  for (std::size_t policy = 0; policy < plan.outcomes.size(); ++policy) {
+    const auto [cost_rate, failures, wasted_life] = plan.outcomes[policy];
+    table.rows.push_back({ReplacementPlan::kPolicyTitles[policy], number_text(cost_rate, 4, true),
+                          percent_text(failures), number_text(wasted_life, 3)});
+  }
+  page.table(table);
 
   // A threshold that alerts at once costs so much that it would hide the rest.
   const double highest_drawn = 1.1 * plan.outcomes[ReplacementPlan::at_failure].cost_rate;
@@ -21,10 +81,10 @@ void add_replacement(const Pipeline& pipeline, Page& page) {
     if (plan.cost_rates[k] <= highest_drawn) costs.push_back({plan.thresholds[k], plan.cost_rates[k]});
   }
   if (costs.empty()) return;
-  Plot plot{{plan.alerts_below ? "alert when the prediction is below" : "alert when the prediction is above"},
-            {"cost per unit of time"}};
+  Plot plot{{alerting_quantity(pipeline.problem, quantities).axis("alert threshold on the predicted ")},
+            {cost}};
   plot.line(costs, {series_colour(0), 2}, ReplacementPlan::kPolicyTitles[ReplacementPlan::by_alert]);
-  plot.guides.push_back({Guide::Kind::vertical, plan.threshold, "chosen"});
+  plot.guides.push_back({Guide::Kind::vertical, plan.threshold, "chosen: " + number_text(plan.threshold)});
   const auto [least, most] = std::ranges::minmax(costs, {}, &Point::x);
   for (const auto policy :
        {ReplacementPlan::by_age, ReplacementPlan::at_failure, ReplacementPlan::with_foresight}) {
@@ -32,10 +92,13 @@ void add_replacement(const Pipeline& pipeline, Page& page) {
     plot.segment({least.x, rate}, {most.x, rate}, {series_colour(policy), 1.5, 1, true},
                  ReplacementPlan::kPolicyTitles[policy]);
   }
-  page.figure({"costs", "The cost of each threshold",
-               "From out-of-fold predictions of all tools. The table's cost is of tools that did not choose "
-               "the threshold, so it may be above this curve's lowest.",
-               draw(plot, kHalf, 300)});
+  plot.dots({{plan.threshold, plan.outcomes[ReplacementPlan::by_alert].cost_rate}}, {kInk, 7},
+            "the table's cost");
+  page.figure({"costs", "The cost of each alert threshold",
+               "The curve is from cross-validated predictions for all tools. Its lowest point is too "
+               "optimistic, because the same tools were used to find it. The table's cost is from other "
+               "tools, so it may be higher.",
+               picture(plot, kWhole, 340)});
 }
 
 }  // namespace wearcast::report

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
 #include "wearcast/core/format.hpp"
 
 namespace wearcast::report {
@@ -10,7 +9,7 @@ namespace {
 
 using namespace chart;
 
-constexpr std::size_t kTracesPerSignal = 3;
+constexpr std::size_t kTypicalTraces = 2;
 constexpr std::size_t kMostSignalFigures = 9;
 constexpr std::size_t kMostSignalRows = 50;
 
@@ -25,25 +24,33 @@ void add_by_step(std::span<const double> values, double first_step, Pen pen, con
   if (points.size() <= 12) plot.dots(points, pen);
 }
 
-Figure trace_figure(const ForecastTrace& trace, const std::string& signal) {
-  Plot plot{{"steps ahead", Axis::Kind::count}, {signal}};
+Figure trace_figure(const ForecastTrace& trace, const std::string& signal, const Quantities& quantities) {
+  Plot plot{{"steps ahead", Axis::Kind::count}, {quantities.column(signal).axis()}};
   std::vector<double> measured = trace.past;
   measured.insert(measured.end(), trace.truth.begin(), trace.truth.end());
   add_by_step(measured, 1 - static_cast<double>(trace.past.size()), {kGrey, 1.5}, "measured", plot);
   add_by_step(trace.forecast, 1, {series_colour(0), 2}, "forecast", plot);
   plot.guides.push_back({Guide::Kind::vertical, 0, ""});
-  return {"forecast-" + signal, fmt::format("{} from {}", signal, trace.place), "", draw(plot, kThird, 230)};
+  return {(trace.is_worst ? "worst-forecast-" : "forecast-") + signal,
+          quantities.listed(signal) + (trace.is_worst ? ": the worst forecast" : ": an example"),
+          fmt::format("Made at {}.", trace.place), picture(plot, kThird, 230)};
 }
 
-void add_traces(const std::vector<std::string>& signals, const ForecastErrors& errors, Page& page) {
+void add_traces(const std::vector<std::string>& signals, const ForecastErrors& errors,
+                const Quantities& quantities, Page& page) {
   for (std::size_t signal = 0; signal < signals.size(); ++signal) {
     std::vector<const ForecastTrace*> own;
     for (const ForecastTrace& trace : errors.traces) {
-      if (trace.signal == signal) own.push_back(&trace);
+      if (trace.signal != signal) continue;
+      if (trace.is_worst) {
+        page.figure(trace_figure(trace, signals[signal], quantities));
+      } else {
+        own.push_back(&trace);
+      }
     }
-    const std::size_t count = std::min(kTracesPerSignal, own.size());
+    const std::size_t count = std::min(kTypicalTraces, own.size());
     for (std::size_t k = 0; k < count; ++k)
-      page.figure(trace_figure(*own[(2 * k + 1) * own.size() / (2 * count)], signals[signal]));
+      page.figure(trace_figure(*own[(2 * k + 1) * own.size() / (2 * count)], signals[signal], quantities));
   }
 }
 
@@ -63,11 +70,12 @@ Plot errors_by_step(std::span<const NamedForecasts> models, std::string title, R
   return plot;
 }
 
-PageTable errors_by_signal(const std::vector<std::string>& signals, std::span<const NamedForecasts> models) {
-  PageTable table{{"RMSE of"}, 'l' + std::string(models.size(), 'r')};
+PageTable errors_by_signal(const std::vector<std::string>& signals, std::span<const NamedForecasts> models,
+                           const Quantities& quantities) {
+  PageTable table{{"Signal"}, 'l' + std::string(models.size(), 'r')};
   for (const NamedForecasts& model : models) table.heading.push_back(model.name);
   for (std::size_t signal = 0; signal < std::min(signals.size(), kMostSignalRows); ++signal) {
-    std::vector<std::string>& row = table.rows.emplace_back(1, signals[signal]);
+    std::vector<std::string>& row = table.rows.emplace_back(1, quantities.column(signals[signal]).axis());
     for (const NamedForecasts& model : models)
       row.push_back(score_text("rmse", model.errors.of_signal(signal).rmse()));
   }
@@ -78,32 +86,60 @@ PageTable errors_by_signal(const std::vector<std::string>& signals, std::span<co
 
 }  // namespace
 
-void add_forecast_sections(const Problem& problem, std::span<const NamedForecasts> models, Page& page) {
+Answer signal_errors_answer(const Problem& problem, const Metrics& metrics, const Quantities& quantities) {
+  constexpr std::size_t kMostNamed = 8;
   const std::vector<std::string> signals = problem.signals();
-  page.section("Forecasts of " + models.front().name);
+  if (problem.task != Task::forecast || signals.size() < 2) return {};
+  std::vector<std::string> parts;
+  for (std::size_t signal = 0; signal < std::min(signals.size(), kMostNamed); ++signal) {
+    const Quantity quantity = quantities.column(signals[signal]);
+    parts.push_back(fmt::format(
+        "{} for {}", quantity.amount(score_text("rmse", metrics.forecasts.of_signal(signal).rmse())),
+        quantity.name));
+  }
+  return {"And in each signal's unit?",
+          fmt::format("The RMSE is {}.{}", in_prose(parts),
+                      signals.size() > kMostNamed ? " The others are under Errors by signal." : "")};
+}
+
+void add_forecast_sections(const Problem& problem, const Quantities& quantities,
+                           std::vector<NamedForecasts> models, const Metrics& last_period,
+                           const Metrics& last_value, Page& page) {
+  models.push_back({"baseline: last period", last_period.forecasts, true});
+  models.push_back({"baseline: last value", last_value.forecasts, true});
+  const std::vector<std::string> signals = problem.signals();
+  page.section("Example forecasts");
   page.paragraph(
-      "A few evenly spread examples. Each forecast is made at the dashed line, from the rows up to it.");
-  add_traces(signals, models.front().errors, page);
+      fmt::format("These forecasts are from the {}. Each is made at the dashed line, from the measurements "
+                  "up to then. The worst has the largest errors of all scored forecasts, and the examples "
+                  "are spread evenly over the data.",
+                  models.front().name));
+  add_traces(signals, models.front().errors, quantities, page);
 
   page.section("Errors by step");
   const bool are_several = signals.size() > 1;
   const Plot of_all = errors_by_step(
-      models, are_several ? "RMSE, in standard deviations" : "RMSE of " + signals.front(),
+      models, are_several ? metric_quantity("rmse", quantities).axis() : quantities.label().axis("RMSE of "),
       [](const ForecastErrors& errors, std::size_t step) { return errors.of_step(step).rmse(); });
   page.figure({"errors-by-step", "The error at each step ahead",
-               "A model is of use as far ahead as it stays below both baselines.",
-               draw(of_all, kWhole, 320)});
+               fmt::format("From the same {} as the table of scores. A model is useful as far ahead as its "
+                           "line stays below both baselines. One baseline repeats the last value. The other "
+                           "repeats the last period of any cycle in the signal, such as the last day.",
+                           counted(models.front().errors.rows, "forecast")),
+               picture(of_all, kWhole, 320)});
   if (!are_several) return;
 
   page.section("Errors by signal");
-  page.paragraph("Each in its signal's own unit.");
-  page.table(errors_by_signal(signals, models));
+  page.paragraph("The RMSE over all steps, in each signal's own unit.");
+  page.table(errors_by_signal(signals, models, quantities));
   const std::array<NamedForecasts, 3> shown{{models.front(), models[models.size() - 2], models.back()}};
   for (std::size_t signal = 0; signal < std::min(signals.size(), kMostSignalFigures); ++signal) {
-    const Plot plot = errors_by_step(shown, "RMSE", [&](const ForecastErrors& errors, std::size_t step) {
-      return errors.by_output[signal * problem.horizon + step].rmse();
-    });
-    page.figure({"errors-by-step-" + signals[signal], signals[signal], "", draw(plot, kThird, 230)});
+    const Plot plot = errors_by_step(shown, Quantity{"RMSE", quantities.column(signals[signal]).unit}.axis(),
+                                     [&](const ForecastErrors& errors, std::size_t step) {
+                                       return errors.by_output[signal * problem.horizon + step].rmse();
+                                     });
+    page.figure({"errors-by-step-" + signals[signal], quantities.listed(signals[signal]), "",
+                 picture(plot, kThird, 260)});
   }
 }
 

@@ -1,9 +1,7 @@
 // What each input column adds to the predictions, from the contributions of a sample of rows.
 #include <algorithm>
-#include <numeric>
 
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
 #include "wearcast/core/format.hpp"
 #include "wearcast/pipeline/explanation.hpp"
 
@@ -22,7 +20,7 @@ struct Effect {
   double correlation = 0;
 
   const char* direction() const {
-    return correlation > 0.5 ? "raises" : correlation < -0.5 ? "lowers" : "has a mixed effect";
+    return correlation > 0.5 ? "raises" : correlation < -0.5 ? "lowers" : "mixed";
   }
 };
 
@@ -57,61 +55,90 @@ std::vector<Point> smoothed(std::vector<Point> points) {
   return means;
 }
 
-void add_effect(const std::string& input, const Effect& effect, Page& page) {
-  Plot plot{{effect.feature}, {"contribution of " + input}};
+void add_effect(const std::string& input, const Effect& effect, const Quantity& contribution,
+                const Quantities& quantities, Page& page) {
+  const Quantity feature = quantities.feature(effect.feature);
+  Plot plot{{feature.axis()}, {contribution.axis()}};
   plot.dots(effect.points, {kGrey, 4, 0.6});
   plot.line(smoothed(effect.points), {series_colour(0), 2});
   plot.guides.push_back({Guide::Kind::horizontal, 0, ""});
-  page.figure({"effect-" + input, "The effect of " + input,
-               fmt::format("A higher {} {} the prediction.", effect.feature,
+  page.figure({"effect-" + input, "The effect of " + quantities.listed(input),
+               fmt::format("A higher value of “{}” {} the prediction.", feature.name,
                            std::abs(effect.correlation) > 0.5 ? effect.direction()
                                                               : "sometimes raises and sometimes lowers"),
-               draw(plot, kThird, 250)});
+               picture(plot, kThird, 250)});
+}
+
+struct RankedInput {
+  const InputEffect* input;
+  /// The mean absolute contribution.
+  double size;
+};
+
+/// The inputs that move the predictions most.
+std::vector<RankedInput> rank_inputs(std::span<const InputEffect> effects, std::size_t most) {
+  std::vector<RankedInput> ranked;
+  for (const InputEffect& input : effects) {
+    const std::vector<double>& values = input.contributions;
+    const double size = lane_sum(values.size(), [&](std::size_t row) { return std::abs(values[row]); }) /
+                        static_cast<double>(values.size());
+    if (std::isnormal(size)) ranked.push_back({&input, size});
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &RankedInput::size);
+  ranked.resize(std::min(ranked.size(), most));
+  return ranked;
 }
 
 }  // namespace
 
-void add_inputs(const Pipeline& pipeline, const ReportSample& sample, const RunFacts& run, Page& page) {
-  const std::vector<InputEffect> all =
-      pipeline.problem.has_windows
-          ? run.effects_of_windows
-          : input_effects(Communicator::self(), pipeline, sample.table, sample.sampled);
-  std::vector<double> sizes(all.size());
-  std::ranges::transform(all, sizes.begin(), [](const InputEffect& input) {
-    const std::vector<double>& values = input.contributions;
-    return lane_sum(values.size(), [&](std::size_t row) { return std::abs(values[row]); }) /
-           static_cast<double>(values.size());
-  });
-  std::vector<std::size_t> inputs(sizes.size());
-  std::iota(inputs.begin(), inputs.end(), std::size_t{0});
-  std::erase_if(inputs, [&](std::size_t input) { return !std::isnormal(sizes[input]); });
-  std::ranges::stable_sort(inputs, std::greater(), [&](std::size_t input) { return sizes[input]; });
-  inputs.resize(std::min(inputs.size(), kMostBars));
-  if (inputs.empty()) return;
+std::vector<InputEffect> effects_of_inputs(const Pipeline& pipeline, const ReportSample& sample,
+                                           const RunFacts& run) {
+  if (pipeline.problem.has_windows) return run.effects_of_windows;
+  return input_effects(Communicator::self(), pipeline, sample.table, sample.sampled);
+}
 
-  const OutputScale scale = Explainer(pipeline).scale();
-  Plot bars{{"mean size of its contribution" + (scale.name.empty() ? "" : " to the " + scale.name)}};
-  std::vector<std::optional<Effect>> effects;
-  for (const std::size_t input : inputs) {
-    const std::optional<Effect>& effect = effects.emplace_back(effect_of(all[input]));
-    bars.bar(all[input].name, sizes[input], series_colour(0),
-             number_text(sizes[input], 3) + (effect ? fmt::format(", {}", effect->direction()) : ""));
-  }
+Answer inputs_answer(std::span<const InputEffect> effects, const Quantities& quantities) {
+  std::vector<std::string> names;
+  for (const RankedInput& own : rank_inputs(effects, 3)) names.push_back(quantities.listed(own.input->name));
+  if (names.empty()) return {};
+  return {"Which inputs matter most?", fmt::format("The predictions depend most on {}.", in_prose(names))};
+}
+
+void add_inputs(const Pipeline& pipeline, std::span<const InputEffect> effects, const Quantities& quantities,
+                Page& page) {
+  const std::vector<RankedInput> ranked = rank_inputs(effects, kMostBars);
+  if (ranked.empty()) return;
   const std::span<const std::string> classes = pipeline.problem.class_names();
+  const std::string scale = Explainer(pipeline).scale().name;
+  const Quantity contribution{"contribution", !scale.empty()    ? scale
+                                              : classes.empty() ? quantities.label().unit
+                                                                : "probability"};
+  Plot bars{{contribution.axis("mean size of the ")}};
+  std::vector<std::optional<Effect>> curves;
+  for (const auto& [input, size] : ranked) {
+    const std::optional<Effect>& effect = curves.emplace_back(effect_of(*input));
+    bars.bar(quantities.listed(input->name), size, series_colour(0),
+             number_text(size, 3) + (effect ? fmt::format(", {}", effect->direction()) : ""));
+  }
+  const auto rows = std::ssize(effects.front().contributions);
   page.section("What moves the predictions");
   page.paragraph(
-      fmt::format("An input's contribution is how far it moves a row's prediction{} from the usual one, with "
-                  "all its history terms together. These are of {} on {} of the training data. They show "
-                  "what the model uses, and "
-                  "not what causes wear.",
-                  classes.empty() ? "" : " for class " + classes.back(), pipeline.candidate.family->name,
-                  counted(std::ssize(all.front().contributions), "row")));
-  page.figure({"inputs", "Importance by input",
-               "Inputs that move together share their importance. The word says what a higher value does to "
-               "the prediction.",
-               draw(bars, kWhole)});
-  for (std::size_t i = 0; i < std::min(inputs.size(), kMostCurves); ++i) {
-    if (const std::optional<Effect>& effect = effects[i]) add_effect(all[inputs[i]].name, *effect, page);
+      fmt::format("An input's contribution is how far it moves a row's prediction{} away from the usual "
+                  "prediction. It includes all features that are computed from that input. "
+                  "These figures are from {}{}. They show what the model relies on, which need not "
+                  "be what causes wear or failure.",
+                  classes.empty() ? "" : " for class " + classes.back(),
+                  rows < pipeline.training_rows ? "a sample of " : "all ", counted(rows, "training row")));
+  if (scale == "log odds")
+    page.define("Log odds",
+                "the logarithm of p / (1 − p), for a probability p. Adding 0.7 doubles the odds.");
+  page.figure({"inputs", "Importance of each input",
+               "The word at the right says whether a higher value raises or lowers the prediction. Inputs "
+               "that are correlated share their importance.",
+               picture(bars, kWhole)});
+  for (std::size_t i = 0; i < std::min(ranked.size(), kMostCurves); ++i) {
+    if (const std::optional<Effect>& effect = curves[i])
+      add_effect(ranked[i].input->name, *effect, contribution, quantities, page);
   }
 }
 

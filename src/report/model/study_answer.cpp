@@ -1,79 +1,102 @@
 #include "model/study_answer.hpp"
 
-#include "wearcast/core/message.hpp"
-
 #include <algorithm>
-#include <cmath>
 
-#include "wearcast/core/names.hpp"
+#include "model/thresholds.hpp"
+#include "wearcast/core/message.hpp"
 #include "wearcast/selection/comparison.hpp"
 
 namespace wearcast::report {
 namespace {
 
+/// What the validation scores are of.
 const char* scope_of(const Split& split) {
   if (split.unseen_tools) return "unseen tools";
-  return split.by == "file" ? "unseen files" : split.forward() ? "later rows" : "held-out rows";
+  return split.by == "file" ? "unseen files" : split.forward() ? "later rows" : "unseen rows";
 }
 
-std::string spread_text(const CandidateResult& winner, const Metric& metric) {
+std::string test_set_text(const Split& split) {
+  if (split.test.members.empty()) return counted(split.test.rows, "test row");
+  return counted(std::ssize(split.test.members), split.unseen_tools ? "test tool" : "test file");
+}
+
+Answer best_model_answer(const Study& study, const FamilyResult& family) {
+  std::int64_t candidates = 0;
+  for (const FamilyResult& each : study.families) candidates += std::ssize(each.candidates);
+  const Candidate& winner = family.best().candidate;
+  const std::string settings = choice_text(family, winner);
+  const std::string verdict =
+      study.is_blend_preferred
+          ? "It is the safer choice with so few tools, and no other model is clearly better"
+      : candidates > 1 ? fmt::format("It is the best of {}", counted(candidates, "candidate"))
+                       : "It is the only candidate";
+  return {"Which model is best?",
+          fmt::format("{}{}. {}.{}", capitalized(model_title_and_name(family.name())),
+                      settings.empty() ? "" : ", with " + settings, verdict, members_text(winner))};
+}
+
+Answer errors_answer(const Study& study, const Split& split, const FamilyResult& family,
+                     const Quantities& quantities) {
+  const Metric& metric = *study.ranked_by;
+  const CandidateResult& winner = family.best();
+  const auto score = [&](double value) { return score_text(metric.name, value, quantities); };
+  std::string text =
+      fmt::format("On {}, its {} is {}", scope_of(split), metric.title, score(winner.cv[metric.name]));
   std::vector<double> scores = fold_scores(winner, metric);
   std::erase_if(scores, is_missing);
-  if (scores.size() < 2) return "in one split";
-  return fmt::format("from {} to {} over {} folds", score_text(metric.name, std::ranges::min(scores)),
-                     score_text(metric.name, std::ranges::max(scores)), scores.size());
-}
-
-std::string baseline_text(const Baseline& to_beat, const Metric& metric, const CandidateResult& winner) {
-  const double baseline = to_beat.metrics[metric.name];
-  const std::string text =
-      fmt::format("A baseline {} has {}", to_beat.name, score_text(metric.name, baseline));
-  if (winner.cv.loss(metric) >= to_beat.metrics.loss(metric))
-    return text + ", so the model is no better than that.";
-  if (metric.higher_is_better) return text + '.';
-  return fmt::format("{}, so the model's is {} lower.", text,
-                     chart::percent_text(1 - winner.cv[metric.name] / baseline));
-}
-
-/// Sentences on what else is known of the winner's score.
-std::string further_scores(const Study& study, const CandidateResult& winner) {
-  const Metric& metric = *study.ranked_by;
-  std::string text;
+  text += scores.size() < 2 ? ", from a single split of the data."
+                            : fmt::format(" overall. In the {2} folds, it ranges from {0} to {1}.",
+                                          score_text(metric.name, std::ranges::min(scores)),
+                                          score(std::ranges::max(scores)), scores.size());
   if (study.measure_every > 0)
-    text += fmt::format(" These scores assume a measurement every {}.", counted(study.measure_every, "row"));
+    text +=
+        fmt::format(" This assumes that the tool is measured every {}.", counted(study.measure_every, "row"));
   if (!winner.repeats.empty())
-    text += fmt::format(" Scores are means over {} draws of the folds.", winner.repeats.size());
-  if (const auto& range = winner.cv.confidence) {
-    text += fmt::format(" From resampling the {}, the {} confidence interval of its {} is {} to {}.",
-                        counted(range->tools, "tool"), chart::percent_text(Confidence::kLevel),
-                        metric_title(range->metric), score_text(range->metric, range->lower),
-                        score_text(range->metric, range->upper));
+    text += fmt::format(
+        " Scores are means over {} random splits into folds. Counts and figures of predictions are from the "
+        "first split.",
+        winner.repeats.size());
+  text += confidence_text(winner.cv, quantities);
+  if (study.nested.cv.rows > 0) {
+    text += fmt::format(
+        " In nested cross-validation, which chooses the model again without each fold, the {} is {}.",
+        metric.title, score(study.nested.cv[metric.name]));
   }
-  if (study.nested.cv.rows > 0)
-    text += fmt::format(" With the whole search repeated without each fold, the nested {} is {}.",
-                        metric.title, score_text(metric.name, study.nested.cv[metric.name]));
-  return text;
+  if (family.test)
+    text += fmt::format(" On {}, not used to choose the model, the {} is {}.", test_set_text(split),
+                        metric.title, score((*family.test)[metric.name]));
+  return {metric.higher_is_better ? "How good is it?" : "How large are its errors?", text};
 }
 
-struct Verdict {
-  std::string brief;
-  std::string sentence;
-};
+Answer runner_up_answer(const Study& study, const FamilyResult& family, const Quantities& quantities) {
+  const CandidateResult* second = runner_up(study);
+  if (second == nullptr) return {};
+  const Metric& metric = *study.ranked_by;
+  const Comparison comparison = compare(family.best(), *second, metric);
+  const std::string& name = second->candidate.family->name;
+  const std::string rival =
+      fmt::format("The runner-up is the {}{}, whose {} is {}.", model_title_and_name(name),
+                  name == family.name() ? " with " + choice_text(family, second->candidate) : "",
+                  metric.title, score_text(metric.name, second->cv[metric.name], quantities));
+  const char* const question = "Is it clearly the best?";
+  if (is_missing(comparison.p_value)) return {question, "A single split cannot tell. " + rival};
+  return {question, fmt::format("{}. {} The difference between the two {} chance ({}).",
+                                comparison.is_really_worse() ? "Yes" : "No", rival,
+                                comparison.p_value < 0.05 ? "is unlikely to be" : "could be",
+                                p_value_text(comparison.p_value))};
+}
 
-Verdict verdict_on(const std::string& name, const Comparison& comparison) {
-  if (is_missing(comparison.p_value))
-    return {"one split cannot tell",
-            fmt::format("One split cannot tell whether the runner-up, {}, is really worse.", name)};
-  const std::string grounds = fmt::format("it lost in {} of {} folds ({})", comparison.folds_worse,
-                                          comparison.shortfall.folds, p_value_text(comparison.p_value));
-  if (comparison.shortfall.mean < 0)
-    return {"not clearly better",
-            fmt::format("The runner-up, {}, has the better score, but not clearly: {}.", name, grounds)};
-  if (comparison.is_really_worse())
-    return {"really worse", fmt::format("The runner-up, {}, is really worse: {}.", name, grounds)};
-  return {
-      "not clearly worse",
-      fmt::format("The runner-up, {}, is not clearly worse: {}. On other data it could win.", name, grounds)};
+std::vector<Note> split_warnings(const Split& split, const Problem& problem) {
+  if (split.unseen_tools || (problem.task == Task::forecast && split.forward())) return {};
+  return {{"Warning", "",
+           !problem.roles.group.empty() ? "Rows of the same tool were used both to train and to validate. "
+                                          "Errors on new tools may be much larger."
+           : split.by == "file"
+               ? "Whole files were left out for validation. The scores hold for new tools only if no tool is "
+                 "in two files."
+               : message("The tool of each row is not known. If a tool has several rows, errors on new tools "
+                         "may be much larger: name the tools' column with [[group]]."),
+           true}};
 }
 
 }  // namespace
@@ -91,62 +114,57 @@ std::string choice_text(const FamilyResult& family, const Candidate& candidate) 
   return list_names(words);
 }
 
-void add_answer(const Study& study, const Split& split, const RunFacts& run, Page& page) {
+void add_answer(const StudyFacts& facts, Page& page) {
+  const auto& [study, split, run, quantities, pipeline, reported, effects] = facts;
   const Metric& metric = *study.ranked_by;
-  const std::string title = metric.title;
   const FamilyResult& family = *ranked_families(study).front();
-  const CandidateResult& winner = family.best();
-  const auto score = [&](const Metrics& metrics) { return score_text(metric.name, metrics[metric.name]); };
-  const FoldSpread spread = spread_of(fold_scores(winner, metric));
-  std::int64_t candidates = 0;
-  for (const FamilyResult& each : study.families) candidates += std::ssize(each.candidates);
+  const Metrics& scores = family.best().cv;
+  const auto score = [&](const Metrics& metrics) {
+    return score_text(metric.name, metrics[metric.name], facts.quantities);
+  };
+  const bool has_classes = run.problem.class_count() > 0;
+  Baseline baseline = baseline_to_beat(run.problem, metric, study.baseline.cv, study.last_period.cv);
+  if (study.measure_every > 0) baseline.does = "repeats the last measurement";
 
-  const Baseline baseline = baseline_to_beat(run.problem, metric, study.baseline.cv, study.last_period.cv);
   std::vector<Card> cards{
-      {"Best model", family.name(), choice_text(family, winner.candidate)},
-      {fmt::format("{} on {}", title, scope_of(split)), score(winner.cv),
-       spread.folds > 1 ? fmt::format("SD {} over {} folds", chart::number_text(spread.sd, 3), spread.folds)
-                        : "in one split"},
-      {"Baseline", score(baseline.metrics), baseline.name}};
-  std::string text = fmt::format(
-      "{} {}. On {}, its {} is {}, {}. {}", family.name(),
-      study.is_blend_preferred ? "is preferred with so few tools, since no other model is clearly better"
-      : candidates > 1         ? "is the best of " + counted(candidates, "candidate")
-                               : "is the only candidate",
-      scope_of(split), title, score(winner.cv), spread_text(winner, metric),
-      baseline_text(baseline, metric, winner));
-  text += further_scores(study, winner);
-  if (family.test) {
-    const std::string size = split.test.members.empty() ? counted(split.test.rows, "row")
-                                                        : counted(std::ssize(split.test.members),
-                                                                  split.unseen_tools ? "tool" : "file");
-    cards.push_back({"Test set", score(*family.test), size + " that no choice saw"});
-    text += fmt::format(" On the test set of {} it has {}.", size, score(*family.test));
-  }
-  if (const CandidateResult* second = runner_up(study)) {
-    const std::string& name = second->candidate.family->name;
-    const Verdict verdict =
-        verdict_on(name == family.name() ? name + " with " + choice_text(family, second->candidate) : name,
-                   compare(winner, *second, metric));
-    cards.push_back({"Runner-up: " + name, score(second->cv), verdict.brief});
-    text += ' ' + verdict.sentence;
-  }
+      {fmt::format("{} on {}", metric.title, scope_of(split)), score(scores), "by cross-validation"}};
+  if (family.test)
+    cards.push_back({metric.title + " on the test set", score(*family.test), test_set_text(split)});
+  cards.push_back(
+      {metric.title + " of the baseline", score(baseline.metrics), fmt::format("which {}", baseline.does)});
+  if (has_classes) cards.insert(cards.begin(), misses_card(*reported, scores));
+  if (const std::optional<Card> card = replacement_card(pipeline, quantities)) cards.push_back(*card);
+  cards.push_back({"Best model", capitalized(model_title(family.name())), "saved as the study's model"});
   page.cards(cards);
-  page.paragraph(text, true);
+  define_metrics({metric.name}, page);
+  // The answers give each tool's error as an RMSE, whichever score ranks the models.
+  if (!has_classes) define_metrics({"rmse"}, page);
+  std::vector<Note> warnings = split_warnings(split, run.problem);
+  std::ranges::move(warning_notes(run), std::back_inserter(warnings));
+  page.notes(warnings);
 
-  std::vector<Note> notes = caveats(run, family.warnings);
-  if (!split.unseen_tools && !(run.problem.task == Task::forecast && split.forward())) {
-    notes.insert(
-        notes.begin(),
-        {"Warning", "",
-         !run.problem.roles.group.empty()
-             ? "A tool's rows are on both sides of the split, so these scores are not for unseen tools."
-         : split.by == "file" ? "These scores are for unseen tools only if no tool is in two files."
-                              : message("These scores are not for unseen tools. For those, name the tools' "
-                                        "column with [[group]]."),
-         true});
-  }
-  page.notes(notes);
+  page.answers(
+      {label_answer(run.problem, quantities), best_model_answer(study, family),
+       has_classes ? misses_answer(*reported, scores) : Answer(),
+       errors_answer(study, split, family, quantities), signal_errors_answer(run.problem, scores, quantities),
+       baseline_answer(baseline, metric, scores, quantities), replacement_answer(pipeline, quantities),
+       inputs_answer(effects, quantities), reported != nullptr ? worst_tool_answer(*reported) : Answer(),
+       runner_up_answer(study, family, quantities)});
+  page.define("Candidate", "one kind of model with one choice of its settings.");
+  page.define("Cross-validation",
+              split.forward() ? "the data is split by time into parts, called folds. Each fold's validation "
+                                "rows are predicted by a model that was trained on earlier rows only."
+                              : "the data is split into parts, called folds. Each fold's validation rows are "
+                                "predicted by a model that was trained without them.");
+  if (family.test)
+    page.define(
+        "Test set",
+        "a part of the data that is in no fold, and is scored only after the best model has been chosen.");
+  if (runner_up(study) != nullptr && split.folds.size() > 1)
+    page.define("p value",
+                "how often chance alone would give so large a difference between two equally good models. "
+                "Below 0.05, the difference counts as real.");
+  page.notes(caveats(run, family.warnings));
 }
 
 }  // namespace wearcast::report

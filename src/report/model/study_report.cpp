@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/study_answer.hpp"
-#include "wearcast/core/names.hpp"
+#include "model/thresholds.hpp"
 #include "wearcast/pipeline/model_file.hpp"
 #include "wearcast/selection/comparison.hpp"
 
@@ -12,15 +12,17 @@ namespace {
 
 using namespace report;
 
-PageTable model_table(const Study& study, const Families& families, const Problem& problem) {
+void add_model_table(const Study& study, const Families& families, const Problem& problem,
+                     const Quantities& quantities, Page& page) {
   const Metric& metric = *study.ranked_by;
   const std::vector<std::string> names = shown_metrics(problem, study.baseline.cv, metric.name);
-  PageTable table{{"Model"}, "", {}, true};
-  for (const std::string& name : names) table.heading.push_back(metric_title(name));
-  table.heading.insert(table.heading.begin() + 2, "SD over folds");
-  if (study.baseline_test) table.heading.push_back("Test " + metric.title);
-  table.alignment = 'l' + std::string(table.heading.size() - 1, 'r') + 'w';
-  table.heading.emplace_back("Chosen");
+  PageTable table{{"Model"}, "", {}, 0};
+  for (const std::string& name : names) table.heading.push_back(metric_quantity(name, quantities).axis());
+  table.heading.insert(table.heading.begin() + 2,
+                       Quantity{"Spread over folds", metric_quantity(metric.name, quantities).unit}.axis());
+  if (study.baseline_test) table.heading.push_back(metric_quantity(metric.name, quantities).axis("Test "));
+  table.alignment = 'w' + std::string(table.heading.size() - 1, 'r') + 'w';
+  table.heading.emplace_back("Best settings");
   const auto add = [&](const std::string& model, const CandidateResult& result,
                        const std::optional<Metrics>& test, std::string remark) {
     std::vector<std::string>& row = table.rows.emplace_back(1, model);
@@ -30,17 +32,22 @@ PageTable model_table(const Study& study, const Families& families, const Proble
     row.push_back(std::move(remark));
   };
   for (const FamilyResult* family : families) {
-    add(family->name(), family->best(), family->test,
-        choice_text(*family, family->best().candidate) +
-            (family->best().converged && family->converged ? "" : " (not converged)"));
+    add(capitalized(model_title_and_name(family->name())), family->best(), family->test,
+        choice_text(*family, family->best().candidate) + members_text(family->best().candidate) +
+            (family->best().converged && family->converged ? "" : " (the fit did not converge)"));
   }
   const bool is_forecast = problem.task == Task::forecast;
-  if (is_forecast) add("baseline", study.last_period, study.last_period_test, "the last period");
-  add("baseline", study.baseline, study.baseline_test,
-      is_forecast               ? "the last value"
-      : study.measure_every > 0 ? "the last measurement"
-                                : "no features");
-  return table;
+  if (is_forecast)
+    add("Baseline: last period", study.last_period, study.last_period_test, "repeats the last period");
+  add(is_forecast ? "Baseline: last value" : "Baseline", study.baseline, study.baseline_test,
+      is_forecast               ? "repeats the last value"
+      : study.measure_every > 0 ? "repeats the last measurement"
+                                : "always predicts the same");
+  page.paragraph("The best candidate of each kind of model, with its scores on all validation rows.");
+  page.table(table);
+  define_metrics(names, page);
+  page.define("Spread over folds",
+              fmt::format("the standard deviation of the {} from fold to fold.", metric.title));
 }
 
 std::vector<Note> failures(const Study& study) {
@@ -49,21 +56,21 @@ std::vector<Note> failures(const Study& study) {
   for (const FamilyResult& family : study.families) {
     const auto first = std::ranges::find_if(family.candidates, has_failed);
     if (first == family.candidates.end()) continue;
-    notes.push_back(
-        {"Failed",
-         fmt::format("{}: {} of {}", family.name(), std::ranges::count_if(family.candidates, has_failed),
-                     counted(std::ssize(family.candidates), "candidate")),
-         first->failure, true});
+    notes.push_back({"Failed",
+                     fmt::format("{}: {} of {} could not be fitted", capitalized(model_title(family.name())),
+                                 std::ranges::count_if(family.candidates, has_failed),
+                                 counted(std::ssize(family.candidates), "candidate")),
+                     first->failure, true});
   }
   return notes;
 }
 
-void add_folds(const Split& split, const FamilyResult& family, const Metric& metric, Page& page) {
+void add_folds(const Split& split, const FamilyResult& family, const Metric& metric,
+               const Quantities& quantities, Page& page) {
   const CandidateResult& winner = family.best();
   constexpr std::size_t kMostFoldsListed = 20;
   const bool has_members = !split.folds.front().members.empty();
-  PageTable table{{"Fold", "Rows", fmt::format("{} of {}", metric.title, winner.candidate.family->name)},
-                  "lrrw"};
+  PageTable table{{"Fold", "Rows", metric_quantity(metric.name, quantities).axis()}, "lrrw"};
   if (has_members) table.heading.emplace_back(split.unseen_tools ? "Tools" : "Files");
   const auto add = [&](const Fold& fold, const std::string& score) {
     table.rows.push_back({fold.name, count_text(fold.rows), score, list_names(fold.members, 20)});
@@ -74,49 +81,50 @@ void add_folds(const Split& split, const FamilyResult& family, const Metric& met
     table.rows.push_back({fmt::format("and {} more", split.folds.size() - kMostFoldsListed)});
   if (split.test.rows > 0)
     add(split.test, score_text(metric.name, family.test ? (*family.test)[metric.name] : kMissing));
+  page.paragraph("The rows that each fold left out of training, and the best model's score on them.");
   page.table(table);
 }
 
-void add_forecast_details(const Study& study, const Families& families, std::span<const Pipeline> pipelines,
-                          Page& page) {
-  std::vector<NamedForecasts> errors;
-  for (const FamilyResult* family : families) errors.push_back({family->name(), family->best().cv.forecasts});
-  errors.push_back({"last period", study.last_period.cv.forecasts, true});
-  errors.push_back({"last value", study.baseline.cv.forecasts, true});
-  add_forecast_sections(pipelines.front().problem, errors, page);
+void start_tuning_section(const Families& families, Page& page) {
   page.section("Tuning");
-  for (const FamilyResult* family : families) add_parameter_curves(*family, *study.ranked_by, page);
+  if (std::ranges::all_of(families,
+                          [](const FamilyResult* family) { return searched_parameters(*family).empty(); }))
+    return;
+  page.paragraph(
+      "Each figure varies one setting, and keeps the others as chosen. Validation scores are those of the "
+      "table of models. Training scores are from a sample of the rows. "
+      "Where the training score improves and the validation score does not, the model overfits: it learns "
+      "details that do not hold on other rows.");
+}
+
+void add_forecast_details(const StudyFacts& facts, const Families& families,
+                          std::span<const Pipeline> pipelines, Page& page) {
+  const Study& study = facts.study;
+  std::vector<NamedForecasts> errors;
+  for (const FamilyResult* family : families)
+    errors.push_back({model_title(family->name()), family->best().cv.forecasts});
+  add_forecast_sections(facts.run.problem, facts.quantities, errors, study.last_period.cv, study.baseline.cv,
+                        page);
+  start_tuning_section(families, page);
+  for (const FamilyResult* family : families)
+    add_parameter_curves(*family, *study.ranked_by, facts.quantities, page);
   for (const Pipeline& pipeline : pipelines) add_epochs(pipeline, page);
 }
 
-void add_details(const Study& study, const Families& families, std::span<const Pipeline> pipelines,
-                 const RunFacts& run, Page& page) {
-  std::vector<ReportedModel> models;
-  models.reserve(families.size());
-  for (std::size_t i = 0; i < families.size(); ++i)
-    models.push_back({pipelines[i], study.sample.value(), families[i]->best().diagnostics.value()});
-  const ReportedModel& best = models.front();
-  add_prediction_sections(best, families.front()->best().cv, "Predictions of " + best.name(), page);
-  const FamilyResult& first = *families.front();
-  add_inputs(first.first_round.empty() ? best.pipeline : parse_model(first.model, first.name()), best.sample,
-             run, page);
-  page.section("Tuning");
-  if (std::ranges::any_of(families,
-                          [](const FamilyResult* family) { return !searched_parameters(*family).empty(); })) {
-    page.paragraph(
-        "Each parameter in turn, with the others as chosen. Training scores are of a sample. Where they "
-        "improve and validation does not, the model overfits.");
-  }
+void add_details(const StudyFacts& facts, const Families& families, std::span<const ReportedModel> models,
+                 Page& page) {
+  add_prediction_sections(models.front(), families.front()->best().cv, page);
+  add_inputs(facts.pipeline, facts.effects, facts.quantities, page);
+  start_tuning_section(families, page);
   for (std::size_t i = 0; i < families.size(); ++i) {
-    add_parameter_curves(*families[i], *study.ranked_by, page);
-    add_rounds(models[i], families[i]->best().candidate.traits().rounds, page);
+    add_parameter_curves(*families[i], *facts.study.ranked_by, facts.quantities, page);
+    add_rounds(models[i], families[i]->best().candidate, families[i]->best().cv, page);
   }
-
   page.section("Inside the models");
   for (const ReportedModel& reported : models) add_weights(reported, page);
   for (const ReportedModel& reported : models) add_survival(reported, page);
-  for (const Pipeline& pipeline : pipelines) add_tree(pipeline, page);
-  add_coefficient_table(best, page);
+  for (const ReportedModel& reported : models) add_tree(reported.pipeline, facts.quantities, page);
+  add_coefficient_table(models.front(), page);
 }
 
 }  // namespace
@@ -129,22 +137,38 @@ Report study_report(const Study& study, const Split& split, const RunFacts& run)
     pipelines.push_back(
         parse_model(family->first_round.empty() ? family->model : family->first_round, family->name()));
 
-  Page page("tune", page_title(run.problem), run.problem.formula);
+  const Quantities quantities(run.problem, run.display_names);
+  const FamilyResult& best = *families.front();
+  const bool is_forecast = run.problem.task == Task::forecast;
+  std::vector<ReportedModel> models;
+  for (std::size_t i = 0; i < families.size() && !is_forecast; ++i)
+    models.push_back({pipelines[i], run.problem, quantities, study.sample.value(),
+                      families[i]->best().diagnostics.value()});
+  std::vector<InputEffect> effects;
+  if (!is_forecast)
+    effects =
+        effects_of_inputs(best.first_round.empty() ? pipelines[0] : parse_model(best.model, best.name()),
+                          models[0].sample, run);
+  const StudyFacts facts{study,  split, run, quantities, pipelines[0], is_forecast ? nullptr : models.data(),
+                         effects};
+
+  Page page("tune", page_title(run.problem, quantities), run.problem.formula);
   page.section("The answer");
-  add_answer(study, split, run, page);
+  add_answer(facts, page);
+  add_replacement(pipelines[0], quantities, page);
+  if (!is_forecast) add_thresholds(models[0], best.best().cv, page);
   page.section("Models");
-  page.table(model_table(study, families, run.problem));
+  add_model_table(study, families, run.problem, quantities, page);
   page.notes(failures(study));
-  add_comparisons(study, page);
-  add_learning_curve(study, page);
-  add_replacement(pipelines.front(), page);
-  if (run.problem.task == Task::forecast) {
-    add_forecast_details(study, families, pipelines, page);
+  add_comparisons(study, quantities, page);
+  add_learning_curve(study, quantities, page);
+  if (is_forecast) {
+    add_forecast_details(facts, families, pipelines, page);
   } else {
-    add_details(study, families, pipelines, run, page);
+    add_details(facts, families, models, page);
   }
   page.section("Folds");
-  add_folds(split, *families.front(), *study.ranked_by, page);
+  add_folds(split, best, *study.ranked_by, quantities, page);
   return page.finish(run.provenance);
 }
 

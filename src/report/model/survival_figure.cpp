@@ -5,7 +5,6 @@
 
 #include "model/kaplan_meier.hpp"
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
 #include "wearcast/pipeline/life_curves.hpp"
 
 namespace wearcast::report {
@@ -72,7 +71,7 @@ void add_survival(const ReportedModel& reported, Page& page) {
   std::ranges::stable_sort(lives, {}, &LifePoint::prediction);
   const double longest = std::ranges::max(lives, {}, &LifePoint::label).label;
   const std::size_t groups = lives.size() >= 60 && lives.front().prediction < lives.back().prediction ? 3 : 1;
-  Plot plot{{.title = reported.label(), .includes = {0}},
+  Plot plot{{.title = reported.label().axis(), .includes = {0}},
             {"share that lasts longer", Axis::Kind::share, {0, 1}}};
   for (std::size_t group = 0; group < groups; ++group) {
     const std::vector<LifePoint> own(lives.data() + lives.size() * group / groups,
@@ -80,17 +79,18 @@ void add_survival(const ReportedModel& reported, Page& page) {
     const Colour colour = series_colour(groups == 1 ? 0 : std::array{1U, 2U, 0U}[group]);
     plot.line(
         kaplan_meier(own), {colour, 1.6},
-        groups == 1 ? "Kaplan-Meier" : std::array{"shortest third", "middle third", "longest third"}[group]);
+        groups == 1 ? "observed" : std::array{"shortest third", "middle third", "longest third"}[group]);
     plot.line(model_curve(LifeCurves::of(reported.pipeline), own, longest), {colour, 2, 1, true});
   }
   plot.line({}, {kGrey, 2, 1, true}, "model");
-  page.figure({"survival-" + reported.name(),
-               fmt::format("{}: survival curves over Kaplan-Meier's", reported.name()),
-               fmt::format("Steps are Kaplan and Meier's estimate from {} rows, censored ones included. "
-                           "Dashes are the model's mean curve{}.",
-                           reported.is_held_out ? "held-out" : "training",
-                           groups > 1 ? ". The rows are divided by their predicted life" : ""),
-               draw(plot, kHalf, 340)});
+  page.figure(
+      {"survival-" + reported.name(), reported.title() + ": survival curves",
+       fmt::format("Solid steps are the observed share (the Kaplan-Meier estimate) in {}{} {}, including "
+                   "censored ones. Dashed lines are the model's, and should lie close to them.{}",
+                   reported.sample.is_complete ? "" : "a sample of ", count_text(std::ssize(lives)),
+                   reported.kind_of_rows(),
+                   groups > 1 ? " The rows are divided into thirds by their predicted life." : ""),
+       picture(plot, kHalf, 340)});
 }
 
 }  // namespace wearcast::report

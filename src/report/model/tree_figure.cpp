@@ -14,11 +14,12 @@ using namespace chart;
 
 constexpr std::size_t kDeepest = 3;
 
-/// Puts the top of a single tree into boxes. It refers to the pipeline.
+/// Puts the top of a single tree into boxes. It refers to its arguments.
 class TreeBoxes {
  public:
-  explicit TreeBoxes(const Pipeline& pipeline)
+  TreeBoxes(const Pipeline& pipeline, const Quantities& quantities)
       : pipeline_(pipeline),
+        quantities_(quantities),
         tree_(pipeline.model->tree(0, pipeline.context())),
         outputs_(tree_.nodes.back().outputs.size(), Buffer<double>(tree_.nodes.size())),
         leaves_(tree_.nodes.size(), 1) {
@@ -70,20 +71,23 @@ class TreeBoxes {
   }
 
   std::string prediction(std::size_t position) const {
-    if (classes().empty()) return number_text(outputs_[0][position]);
+    if (classes().empty()) return quantities_.label().amount(number_text(outputs_[0][position]));
     const auto k = outputs_.size() > 1 ? static_cast<std::size_t>(chosen_[position]) : 0;
     return fmt::format("P({}) = {}", classes()[outputs_.size() > 1 ? k : 1],
                        fixed_text(outputs_[k][position], 2));
   }
 
-  static std::string test(const TreeView::Node& node) {
-    if (node.threshold) return fmt::format("{} ≤ {}", node.feature, number_text(*node.threshold));
-    if (!node.splits_categories()) return node.feature + " is present";
-    return fmt::format("{} is {}", node.feature,
+  std::string test(const TreeView::Node& node) const {
+    const Quantity feature = quantities_.feature(node.feature);
+    if (node.threshold)
+      return fmt::format("{} ≤ {}", feature.name, feature.amount(number_text(*node.threshold)));
+    if (!node.splits_categories()) return feature.name + " has a value";
+    return fmt::format("{} is {}", feature.name,
                        node.left_categories.empty() ? "missing" : list_names(node.left_categories, 3));
   }
 
   const Pipeline& pipeline_;
+  const Quantities& quantities_;
   TreeView tree_;
   /// By node: its mean outputs, the leaves below it, and its class.
   Predictions outputs_;
@@ -94,15 +98,17 @@ class TreeBoxes {
 
 }  // namespace
 
-void add_tree(const Pipeline& pipeline, Page& page) {
+void add_tree(const Pipeline& pipeline, const Quantities& quantities, Page& page) {
   if (!pipeline.model->details().is_single_tree) return;
-  const TreeBoxes boxes(pipeline);
+  const TreeBoxes boxes(pipeline, quantities);
   page.figure(
-      {"tree", "The single tree",
-       fmt::format("Each box gives its rows and their mean prediction, and is darker where that is higher. "
-                   "The tree has {} {}. At most {} levels of splits are drawn, and inspect prints all.",
+      {"tree",
+       "The decision tree",
+       fmt::format("Start at the left, and follow the answer to each test. A box gives its training rows and "
+                   "their mean prediction, and is darker where that is higher. "
+                   "The tree ends in {} {}. At most {} levels are drawn: wearcast inspect prints all.",
                    boxes.leaves(), boxes.leaves() == 1 ? "leaf" : "leaves", kDeepest),
-       draw(boxes.box(0, 0), kWhole)});
+       {draw(boxes.box(0, 0), kWhole)}});
 }
 
 }  // namespace wearcast::report

@@ -1,4 +1,4 @@
-#include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,6 @@
 #include <set>
 
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
 namespace {
@@ -64,9 +63,10 @@ std::vector<std::string> searched_parameters(const FamilyResult& family) {
   return names;
 }
 
-void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page& page) {
+void add_parameter_curves(const FamilyResult& family, const Metric& metric, const Quantities& quantities,
+                          Page& page) {
   for (const std::string& name : searched_parameters(family)) {
-    Plot plot{{name}, {metric.title}};
+    Plot plot{{name}, {metric_quantity(metric.name, quantities).axis()}};
     std::vector<Point> training;
     std::vector<Point> validation;
     bool is_ordered = true;
@@ -78,47 +78,54 @@ void add_parameter_curves(const FamilyResult& family, const Metric& metric, Page
       validation.push_back({x, result->cv[metric.name]});
       if (result == &family.best()) plot.guides.push_back({Guide::Kind::vertical, x, "chosen"});
     }
-    add_curve(training, 4, "training", is_ordered, plot);
+    const Parameter* parameter = family.family->parameter(name);
+    add_curve(training, 4, "training (sample)", is_ordered, plot);
     add_curve(validation, 0, "validation", is_ordered, plot);
-    page.figure({fmt::format("tuning-{}-{}", family.name(), name), fmt::format("{}: {}", family.name(), name),
-                 "", draw(plot, kThird, 250)});
+    page.figure({fmt::format("tuning-{}-{}", family.name(), name),
+                 fmt::format("{}: {}", capitalized(model_title(family.name())), name),
+                 parameter != nullptr ? capitalized(spell_options(parameter->help)) + '.' : "",
+                 picture(plot, kThird, 250)});
   }
 }
 
-void add_learning_curve(const Study& study, Page& page) {
+void add_learning_curve(const Study& study, const Quantities& quantities, Page& page) {
   if (study.learning_curve.empty()) return;
   const Metric& metric = *study.ranked_by;
-  Plot plot{{"training tools", Axis::Kind::log2}, {metric.title}};
+  Plot plot{{"training tools", Axis::Kind::log2}, {metric_quantity(metric.name, quantities).axis()}};
   std::vector<Point> points;
   points.reserve(study.learning_curve.size());
   for (const auto& [tools, result] : study.learning_curve)
     points.push_back({static_cast<double>(tools), result.cv[metric.name]});
   add_curve(points, 0, "", true, plot);
-  page.figure({"learning-curve", study.best.family->name + ": learning curve",
-               "On the same held-out tools. If the curve has not levelled off, more tools would help.",
-               draw(plot, kHalf, 250)});
+  page.figure({"learning-curve", "Learning curve: would more tools help?",
+               "The best model, trained on fewer tools and scored on the same validation tools. If the curve "
+               "has not levelled off at the right, more tools would help.",
+               picture(plot, kHalf, 250)});
 }
 
 void add_epochs(const Pipeline& pipeline, Page& page) {
   const ModelDetails details = pipeline.model->details();
   if (details.epoch_losses.size() < 2) return;
-  Plot plot{{"epoch", Axis::Kind::count}, {"mean loss"}};
+  Plot plot{{"epoch", Axis::Kind::count}, {"loss (lower is better)"}};
   add_curve(by_round(details.epoch_losses), 4, "training", true, plot);
-  add_curve(by_round(details.held_out_errors), 0, "held out", true, plot);
+  add_curve(by_round(details.held_out_errors), 0, "rows kept aside", true, plot);
   if (!details.held_out_errors.empty())
-    plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "kept"});
+    plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "saved epoch"});
   const std::string& name = pipeline.candidate.family->name;
-  page.figure({"epochs-" + name, name + ": epoch by epoch",
-               "Of the saved model's first network. An epoch is one pass over the training rows.",
-               draw(plot, kHalf, 250)});
+  page.figure({"epochs-" + name, capitalized(model_title(name)) + ": training progress",
+               "An epoch is one pass over the training rows. The loss is the error that training reduces, on "
+               "scaled values, so it cannot be compared with the tables. If the model averages several "
+               "networks, this is the first.",
+               picture(plot, kHalf, 250)});
 }
 
-void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page) {
+void add_rounds(const ReportedModel& reported, const Candidate& whole, const Metrics& metrics, Page& page) {
   add_epochs(reported.pipeline, page);
   if (reported.diagnostics.rounds.size() < 2) return;
   const bool has_classes = reported.pipeline.problem.class_count() > 0;
   const Axis rounds{"boosting round", Axis::Kind::count};
-  Plot plot{rounds, {has_classes ? "log loss" : "RMSE"}};
+  const char* const metric = has_classes ? "log_loss" : "rmse";
+  Plot plot{rounds, {metric_quantity(metric, reported.quantities).axis()}};
   const auto curve = [&](RoundLoss::Sum RoundLoss::*side) {
     std::vector<Point> points;
     for (const RoundLoss& round : reported.diagnostics.rounds) {
@@ -128,19 +135,25 @@ void add_rounds(const ReportedModel& reported, std::size_t chosen, Page& page) {
     return points;
   };
   add_curve(curve(&RoundLoss::training), 4, "training", true, plot);
-  if (reported.is_held_out) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
-  if (chosen > 0) plot.guides.push_back({Guide::Kind::vertical, static_cast<double>(chosen), "chosen"});
-  page.figure({"boosting-rounds", reported.name() + ": round by round", "On a sample of the rows.",
-               draw(plot, reported.is_held_out ? kThird : kHalf, 250)});
+  if (reported.is_validated()) add_curve(curve(&RoundLoss::held_out), 0, "validation", true, plot);
+  const auto chosen = static_cast<double>(whole.traits().rounds);
+  plot.dots({{chosen, metrics[metric]}}, {kInk, 8}, "the table's score");
+  page.figure({"boosting-rounds", reported.title() + ": round by round",
+               reported.sample.is_complete ? "Each round adds a tree."
+                                           : "Each round adds a tree. The lines are from a sample of the "
+                                             "rows, so they may miss the table's score a little.",
+               picture(plot, reported.is_validated() ? kThird : kHalf, 250)});
 
   const ModelDetails details = reported.pipeline.model->details();
   const std::vector<double>& errors = details.held_out_errors;
   if (errors.empty()) return;
-  Plot stopping{rounds, {metric_title(details.held_out_metric)}};
+  Plot stopping{rounds, {metric_quantity(details.held_out_metric, reported.quantities).axis()}};
   add_curve(by_round(errors), 0, "validation", true, stopping);
   stopping.guides.push_back({Guide::Kind::vertical, static_cast<double>(details.best_round), "best round"});
-  page.figure({"early-stopping", "Early stopping", "On the rows that were held out for it.",
-               draw(stopping, kHalf, 250)});
+  page.figure({"early-stopping", "Early stopping",
+               "The error on rows that were kept aside from training. The model keeps the rounds up to the "
+               "lowest point.",
+               picture(stopping, kHalf, 250)});
 }
 
 }  // namespace wearcast::report

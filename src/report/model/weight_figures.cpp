@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "model/model_figures.hpp"
-#include "wearcast/chart/plot.hpp"
 
 namespace wearcast::report {
 namespace {
@@ -31,13 +30,16 @@ std::string largest_drawn_text(std::size_t features) {
 
 void add_importances(const ReportedModel& reported, std::span<const double> shares, Page& page) {
   const std::vector<Feature> features = reported.pipeline.features.features();
-  Plot plot{{"share of the loss that splits removed", Axis::Kind::share}};
+  Plot plot{{"share of the model's improvement", Axis::Kind::share}};
   for (const std::size_t j : largest(shares))
-    plot.bar(features[j].name, shares[j], series_colour(0), fixed_text(100 * shares[j], 1) + '%');
+    plot.bar(reported.quantities.listed(features[j].name), shares[j], series_colour(0),
+             fixed_text(100 * shares[j], 1) + '%');
   if (plot.marks.empty()) return;
-  page.figure({"importances-" + reported.name(), reported.name() + ": importances",
-               "Correlated features share their importance." + largest_drawn_text(shares.size()),
-               draw(plot, kHalf)});
+  page.figure({"importances-" + reported.name(), reported.title() + ": importance of features",
+               "How much the trees' splits on each feature reduced the training error. Correlated features "
+               "share their importance." +
+                   largest_drawn_text(shares.size()),
+               picture(plot, kHalf)});
 }
 
 /// Each feature's standard deviation in the sample, as the learner sees it.
@@ -63,13 +65,13 @@ void add_coefficients(const ReportedModel& reported, const ModelDetails& details
   const std::span<const double> errors = details.standard_errors;
   const std::string& family = reported.name();
   const std::string target =
-      details.coefficient_target.empty() ? reported.label() : details.coefficient_target;
+      details.coefficient_target.empty() ? reported.label().axis() : details.coefficient_target;
   for (std::size_t k = 0; k < std::min(details.coefficients.size(), kMostClassFigures); ++k) {
     const std::vector<double> effects = effects_of(details.coefficients[k], spreads);
-    Plot plot{{fmt::format("change in {} per SD", target)}};
+    Plot plot{{fmt::format("change in {}", target)}};
     for (const std::size_t j : largest(effects)) {
-      const double y = plot.bar(features[j].name, effects[j], series_colour(effects[j] < 0 ? 5 : 4),
-                                number_text(effects[j], 3));
+      const double y = plot.bar(reported.quantities.listed(features[j].name), effects[j],
+                                series_colour(effects[j] < 0 ? 5 : 4), number_text(effects[j], 3));
       const double reach =
           errors.empty() ? kMissing : 2 * errors[j] * std::abs(spreads[j] / features[j].factor);
       if (!is_missing(reach))
@@ -80,11 +82,12 @@ void add_coefficients(const ReportedModel& reported, const ModelDetails& details
                              [](const Mark& mark) { return mark.kind == Mark::Kind::segments; });
     const std::string suffix =
         details.coefficients.size() > 1 ? " of class " + reported.pipeline.problem.class_names()[k] : "";
-    page.figure(
-        {fmt::format("coefficients-{}{}", family, suffix), fmt::format("{}: coefficients{}", family, suffix),
-         "Each times its feature's standard deviation (SD) in a sample, so that they can be compared." +
-             largest_drawn_text(effects.size()),
-         draw(plot, kHalf)});
+    page.figure({fmt::format("coefficients-{}{}", family, suffix),
+                 fmt::format("{}: coefficients{}", reported.title(), suffix),
+                 "The change when one feature rises by one standard deviation and the others stay fixed. "
+                 "Standard deviations are from a sample of the rows." +
+                     largest_drawn_text(effects.size()),
+                 picture(plot, kHalf)});
   }
 }
 
@@ -101,14 +104,20 @@ void add_coefficient_table(const ReportedModel& reported, Page& page) {
   if (details.coefficients.size() != 1 || details.coefficients[0].empty()) return;
   const std::vector<Feature> features = reported.pipeline.features.features();
   const std::span<const double> errors = details.standard_errors;
-  PageTable table{{"Term of " + reported.name(), "Coefficient, in the data's own units"}, "wrr"};
+  PageTable table{{"Feature", "Coefficient"}, "wrr"};
   if (!errors.empty())
     table.heading.emplace_back(details.errors_are_clustered ? "Standard error, clustered by tool"
                                                             : "Standard error");
   for (const std::size_t j : largest(effects_of(details.coefficients[0], spreads_of(reported)))) {
-    table.rows.push_back({features[j].name, number_text(details.coefficients[0][j] * features[j].factor),
+    table.rows.push_back({reported.quantities.feature(features[j].name).axis(),
+                          number_text(details.coefficients[0][j] * features[j].factor),
                           errors.empty() ? "" : number_text(errors[j])});
   }
+  page.paragraph(
+      fmt::format("{}: each coefficient is the change in {} when its feature rises by 1 in its own unit.{}",
+                  reported.title(),
+                  details.coefficient_target.empty() ? reported.label().axis() : details.coefficient_target,
+                  errors.empty() ? "" : " Its standard error says how uncertain it is."));
   page.table(table);
 }
 
