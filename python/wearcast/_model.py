@@ -69,12 +69,19 @@ class Model(Reported):
 
     @with_options
     def evaluate(
-        self, data: Data, *, ranks: int | None = None, comm: Any = None, progress: bool = True, **options: Any
+        self,
+        data: Data,
+        *,
+        ranks: int | None = None,
+        comm: Any = None,
+        report: bool = True,
+        progress: bool = True,
+        **options: Any,
     ) -> Evaluation:
-        """The scores of the predictions for labelled data."""
+        """The scores of the predictions for labelled data. A notebook shows them as a report."""
         with self._request("evaluate", data, options, ranks=ranks, comm=comm, progress=progress) as request:
-            scores, summary, report = self._pipeline.evaluate(request)
-        return Evaluation(json.loads(scores), summary, report_of(report))
+            scores, summary, page = self._pipeline.evaluate(request, report)
+        return Evaluation(json.loads(scores), summary, report_of(page))
 
     @with_options
     def scorer(self, *, history: "Data | None" = None, **options: Any) -> Scorer:

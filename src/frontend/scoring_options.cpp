@@ -1,6 +1,7 @@
 #include "wearcast/frontend/scoring_options.hpp"
 
 #include "wearcast/dataset/classes.hpp"
+#include "wearcast/frontend/display_options.hpp"
 #include "wearcast/frontend/input_options.hpp"
 
 namespace wearcast::frontend {
@@ -122,7 +123,7 @@ std::vector<OptionGroup> evaluate_options() {
                         {"label", "COLUMN",
                          "for a detector: the column or comparison that marks faulty rows [a column named "
                          "anomaly, label or fault, or the one that the formula removes]"}});
-  return {roles, input_options(), threshold_options()};
+  return {roles, input_options(), threshold_options(), display_options()};
 }
 
 EvaluateOptions evaluate_wanted(const Arguments& arguments) {
@@ -132,7 +133,8 @@ EvaluateOptions evaluate_wanted(const Arguments& arguments) {
           .label = arguments.word("label"),
           .report = arguments.text("report").has_value(),
           .measured = arguments.word("measured"),
-          .measure_every = measure_every_wanted(arguments)};
+          .measure_every = measure_every_wanted(arguments),
+          .display_names = display_names_wanted(arguments)};
 }
 
 std::vector<OptionGroup> explain_options() {

@@ -25,7 +25,7 @@ std::string wrapped(const std::string& text, const std::string& prefix) {
 
 /// The output folder, and the given options that say how to read the data and that the advice does not set.
 NamedValues kept_settings(const Arguments& arguments, std::span<const Advice> advice) {
-  std::vector<std::string> kept{"remaining", "task", "positive"};
+  std::vector<std::string> kept{"remaining", "task", "positive", "unit", "title"};
   for (const Option& option : input_options().options) kept.push_back(option.name);
   for (const Advice& item : advice) {
     for (const auto& setting : item.settings) std::erase(kept, setting.first);

@@ -30,12 +30,12 @@ py::list score_rows(const Pipeline& saved, const py::object& request) {
   });
 }
 
-py::tuple evaluate_model(const Pipeline& saved, const py::object& request) {
+py::tuple evaluate_model(const Pipeline& saved, const py::object& request, bool with_report) {
   const Call call(request);
   const Pipeline model = changed_as_wanted(saved, call.arguments);
   EvaluateOptions options = evaluate_wanted(call.arguments);
   options.phm08 = true;
-  options.report = model.problem.task == Task::anomaly;
+  options.report = with_report;
   std::tuple<std::string, std::string, ReportTexts> texts;
   call.run([&](const Context& context, DataSource source) {
     Evaluation found = evaluate(model, std::move(source), options, context);
