@@ -2,6 +2,7 @@
 
 import html
 import pathlib
+import re
 from collections.abc import Iterable
 
 from ._data import Path
@@ -28,7 +29,8 @@ class Report:
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles apart from the notebook's.
         style = "width:100%;height:700px;border:0;resize:vertical"
-        page = html.escape(self.page)
+        # The figures' files do not exist there.
+        page = html.escape(re.sub(r"<a href='figures/[^<]*</a>", "", self.page))
         return f'<iframe sandbox title="wearcast report" style="{style}" srcdoc="{page}"></iframe>'
 
 
