@@ -15,13 +15,16 @@ MemoryTable own_part(MemoryTable all, const std::function<std::size_t(std::size_
   const Communicator world = Communicator::world();
   const auto rank = static_cast<std::size_t>(world.rank());
   for (MemoryColumn& column : all.columns) {
-    std::visit(
-        [&](auto& values) {
-          if (world.rank() + 1 < world.size()) values.resize(std::min(values.size(), start(rank + 1)));
-          values.erase(values.begin(),
-                       values.begin() + static_cast<std::ptrdiff_t>(std::min(values.size(), start(rank))));
-        },
-        column.values);
+    const auto keep_own = [&](auto& values) {
+      if (world.rank() + 1 < world.size()) values.resize(std::min(values.size(), start(rank + 1)));
+      values.erase(values.begin(),
+                   values.begin() + static_cast<std::ptrdiff_t>(std::min(values.size(), start(rank))));
+    };
+    if (auto* numbers = std::get_if<std::vector<double>>(&column.values)) {
+      keep_own(*numbers);
+    } else {
+      keep_own(std::get<std::vector<std::string>>(column.values));
+    }
   }
   return all;
 }
