@@ -6,6 +6,8 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  # CMake does not find the compiler's own ar.
+  - binutils
   - cmake>=3.22
   - ninja
   - pkg-config

@@ -63,19 +63,20 @@ void log_data(const Context& context, const TrainingData& data, std::span<const 
     const auto listed = [](const std::vector<std::string>& names) {
       return names.empty() ? "nothing" : list_names(names);
     };
-    inform(context, fmt::format("\".\" took {}.", listed(terms.dot_took)));
-    inform(context, fmt::format("\".\" left out {}.", listed(terms.dot_left_out)));
+    inform(context, fmt::format("The dot in the formula stands for {}.", listed(terms.dot_took)));
+    inform(context, fmt::format("It leaves out {}.", listed(terms.dot_left_out)));
   }
   for (const std::string& text : data.feature_warnings) warn(context, WarningKind::suspicious_feature, text);
   warn(context, data.warnings);
   log_label_counts(context, problem, counts);
   if (problem.classes)
     inform(context, fmt::format("Classes: {}.", class_list(context.comm, *problem.classes, data.labels)));
-  const auto of_lives = std::ranges::find_if(
-      candidates, [](const Candidate& candidate) { return candidate.traits().models_lives; });
-  if (of_lives != candidates.end() && !problem.has_events() && problem.remaining() == nullptr) {
+  // Among other models, AFT may be tried on a label that is not a life.
+  const auto models_lives = [](const Candidate& candidate) { return candidate.traits().models_lives; };
+  if (!candidates.empty() && std::ranges::all_of(candidates, models_lives) && !problem.has_events() &&
+      problem.remaining() == nullptr) {
     inform(context, message("Without [[event]], {} takes {} as failed and 0 as censored.",
-                            of_lives->family->name, counted(counts.failed, "row")));
+                            candidates[0].family->name, counted(counts.failed, "row")));
   }
   if (counts.censored > 0) log_censoring(context, candidates, counts.censored);
 }

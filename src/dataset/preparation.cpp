@@ -87,12 +87,12 @@ void check_times_of_day(const Communicator& comm, const Problem& problem, const 
   }
 }
 
-/// "Terms such as drift take a tool's first rows as new"
+/// The start of a sentence.
 std::string terms_from_start(const Problem& problem) {
   const std::vector<Expression> calls = history_calls(problem.terms.features);
   // Inner terms come first, so this one itself counts from the start.
   const auto first = std::ranges::find_if(calls, counts_from_start);
-  return fmt::format("Terms such as {} assume that a tool is new in its first rows", first->name);
+  return fmt::format("History terms such as {}() assume that a tool is new in its first rows", first->name);
 }
 
 Warnings mark_partial(const Communicator& comm, const Problem& problem, const Lives& lives,

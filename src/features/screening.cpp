@@ -104,7 +104,7 @@ std::vector<std::string> screen_terms(const Communicator& comm, const Table& tab
     ComputedColumns computed;
     const std::span<const double> values = evaluate(term, table, computed);
     if (term.title() != order && !term.is_history() && counts_rows(comm, values)) {
-      warn("looks like a row counter. Unless it is the tool's age");
+      warn("looks like a row counter. That is fine if it is the tool's age. Otherwise");
     }
     const double r = correlation(gather_rows(comm, values, sample), sampled_labels);
     if (std::abs(r) >= kLeakCorrelation) {

@@ -122,7 +122,8 @@ struct ComparisonColumns {
 std::string confidence_text(const Metrics& metrics, const char* kind) {
   if (!metrics.confidence) return "";
   const auto& [name, lower, upper, tools] = *metrics.confidence;
-  return fmt::format("From resampling {}, the {:g}% confidence interval of {}{} is {} to {}.\n",
+  if (tools == 2) return "Two tools are too few to tell how certain the scores are.\n";
+  return fmt::format("Estimated from {}, the {:g}% confidence interval of {}{} is {} to {}.\n",
                      counted(tools, "tool"), 100 * Confidence::kLevel, kind, name, score_text(name, lower),
                      score_text(name, upper));
 }
@@ -151,7 +152,8 @@ std::string replacement_summary(const ReplacementPlan& plan) {
 
 std::string errors_subject(const Problem& problem) {
   const auto signals = std::ssize(problem.signals());
-  if (signals < 2) return problem.terms.label.title();
+  const std::string& unit = problem.display_names.units.of_label;
+  if (signals < 2) return problem.terms.label.title() + (unit.empty() ? "" : " (" + unit + ')');
   return fmt::format("{} signals, in standard deviations of each", signals);
 }
 
@@ -181,11 +183,13 @@ std::string tools_summary(std::vector<ToolErrors> tools) {
   constexpr std::size_t kMostTools = 20;
   std::string text = "By tool:\n\n";
   if (tools.size() > kMostTools) {
-    text = fmt::format("The worst {} of {} tools:\n\n", kMostTools, tools.size());
     std::ranges::stable_sort(tools, {}, [](const ToolErrors& tool) {
       return is_missing(tool.scores["rmse"]) ? tool.scores["accuracy"] : -tool.scores["rmse"];
     });
-    tools.resize(kMostTools);
+    const auto flawless = std::find_if(tools.begin() + 1, tools.begin() + kMostTools,
+                                       [](const ToolErrors& tool) { return tool.scores["accuracy"] == 1; });
+    text = fmt::format("The worst {} of {} tools:\n\n", flawless - tools.begin(), tools.size());
+    tools.erase(flawless, tools.end());
   }
   Rows rows{{"tool", "rows"}};
   for (const auto& entry : tools.front().scores.values) rows[0].push_back(entry.first);
@@ -234,8 +238,11 @@ std::string comparison(const Study& study, const Problem& problem, bool censored
     text +=
         " Warning: that score leaves out tools that had not yet failed, so it favours models that predict "
         "short lives.";
-  if (best.loss(metric) >= std::min(study.baseline.cv.loss(metric), study.last_period.cv.loss(metric)))
+  if (best.loss(metric) >= std::min(study.baseline.cv.loss(metric), study.last_period.cv.loss(metric))) {
     text += " It is no better than the baseline.";
+  } else if (!clearly_beats_baseline(study)) {
+    text += " It is only a little better than the baseline, which could be chance.";
+  }
   text += is_forecast   ? " Its errors in each signal's own unit:\n\n" + signal_table(best.forecasts, problem)
           : has_classes ? " Its out-of-fold predictions:\n\n" + class_table(best, problem) + '\n'
                         : "\n";

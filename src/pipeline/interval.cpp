@@ -51,8 +51,8 @@ std::string Interval::caveat() const {
   const auto needed = static_cast<std::int64_t>(std::ceil(level / (1 - level) - 1e-9));
   if (tools >= needed) return {};
   return fmt::format(
-      "Warning: too few tools for a {:g}% interval: that needs {}, and {} can only guarantee {:.0f}%. The "
-      "interval is made wide enough to cover all their validation errors.",
+      "Warning: too few tools for a {:g}% interval, which needs at least {}. With {}, the interval covers "
+      "all validation errors, but may hold as few as {:.0f}% of a new tool's values.",
       100 * level, needed, counted(tools, "tool"),
       std::floor(100.0 * static_cast<double>(tools) / static_cast<double>(tools + 1)));
 }

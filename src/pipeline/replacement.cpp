@@ -10,10 +10,12 @@ namespace wearcast {
 
 std::string ReplacementPlan::advice() const {
   return fmt::format(
-      "Change a tool when its prediction is first {} {}. On {} that were not used to choose this threshold, "
-      "that costs {:.1f}% {} than changing each at the best fixed age, which is {}.",
+      "Change a tool when its prediction is first {} {}. In cross-validation on {}, that costs {:.1f}% {} "
+      "than {}.",
       alerts_below ? "below" : "above", threshold, counted(lives, "tool"), 100 * std::abs(saving()),
-      saving() >= 0 ? "less" : "more", fixed_age);
+      saving() >= 0 ? "less" : "more",
+      simple_policy() == by_age ? fmt::format("changing each at the best fixed age, which is {}", fixed_age)
+                                : "running each until it fails. A fixed age does no better than that");
 }
 
 TextRows ReplacementPlan::table() const {

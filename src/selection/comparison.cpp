@@ -56,6 +56,17 @@ Comparison compare(const CandidateResult& first, const CandidateResult& second, 
   return comparison;
 }
 
+bool clearly_beats_baseline(const Study& study) {
+  const Metric& metric = *study.ranked_by;
+  const CandidateResult& best = ranked_families(study).front()->best();
+  const CandidateResult& baseline =
+      study.last_period.cv.loss(metric) < study.baseline.cv.loss(metric) ? study.last_period : study.baseline;
+  const double gain = baseline.cv.loss(metric) - best.cv.loss(metric);
+  if (gain >= 0.2 * std::abs(baseline.cv[metric.name])) return true;
+  return gain > 0 && baseline.folds.size() == best.folds.size() &&
+         compare(best, baseline, metric).is_really_worse();
+}
+
 const CandidateResult* runner_up(const Study& study) {
   const std::vector<const FamilyResult*> families = ranked_families(study);
   if (families.size() > 1) return &families[1]->best();

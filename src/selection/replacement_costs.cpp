@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "failure_smoothing.hpp"
 #include "service_lives.hpp"
 #include "wearcast/core/error.hpp"
 #include "wearcast/dataset/by_tool.hpp"
@@ -16,6 +17,8 @@ namespace {
 using Outcome = ReplacementPlan::Outcome;
 
 constexpr std::size_t kCandidates = 200;
+/// With more failed tools, smoothing would cost more by its bias than it gains.
+constexpr std::int64_t kMostToolsToSmooth = 50;
 
 double with_four_digits(double value) { return std::stod(fmt::format("{:.4g}", value)); }
 
@@ -105,22 +108,37 @@ class Costs {
       time += weight * cycle.time;
       outcome.failures += cycle.fails ? weight : 0;
     }
-    outcome.cost_rate = std::lerp(settings_.planned_cost, settings_.failure_cost, outcome.failures) / time;
+    outcome.cost_rate = mean_cost(outcome.failures) / time;
     return outcome;
   }
 
-  /// Of equal ones, the first wins.
-  std::size_t cheapest(const ChangeAges& candidates, double skipped_fold = kMissing) const {
+  /// `settings` are the candidates' thresholds or ages. Of equal ones, the first wins.
+  std::size_t cheapest(std::span<const double> settings, const ChangeAges& candidates,
+                       double skipped_fold = kMissing) const {
     std::vector<double> rates;
-    for (const std::vector<double>& ages : candidates) rates.push_back(of(ages, skipped_fold).cost_rate);
+    std::vector<double> failures;
+    for (const std::vector<double>& ages : candidates) {
+      const Outcome outcome = of(ages, skipped_fold);
+      rates.push_back(outcome.cost_rate);
+      failures.push_back(outcome.failures);
+    }
+    if (std::ranges::count(lives_, true, &Life::has_failed) <= kMostToolsToSmooth) {
+      const auto failed = std::ranges::count_if(
+          lives_, [&](const Life& life) { return life.has_failed && life.fold != skipped_fold; });
+      const std::vector<double> smoothed = smoothed_failures(settings, failures, static_cast<double>(failed));
+      for (std::size_t k = 0; k < rates.size(); ++k)
+        rates[k] *= mean_cost(smoothed[k]) / mean_cost(failures[k]);
+    }
     return static_cast<std::size_t>(std::ranges::min_element(rates) - rates.begin());
   }
 
   /// Each fold's tools follow the candidate that is cheapest on the others.
-  Outcome cross_validated(const ChangeAges& candidates, std::size_t folds) const {
+  Outcome cross_validated(std::span<const double> settings, const ChangeAges& candidates,
+                          std::size_t folds) const {
     std::vector<double> ages(lives_.size());
     for (std::size_t fold = 0; fold < folds; ++fold) {
-      const std::vector<double>& chosen = candidates[cheapest(candidates, static_cast<double>(fold))];
+      const std::vector<double>& chosen =
+          candidates[cheapest(settings, candidates, static_cast<double>(fold))];
       for (std::size_t i = 0; i < ages.size(); ++i)
         ages[i] = lives_[i].fold == static_cast<double>(fold) ? chosen[i] : ages[i];
     }
@@ -128,6 +146,10 @@ class Costs {
   }
 
  private:
+  double mean_cost(double failures) const {
+    return std::lerp(settings_.planned_cost, settings_.failure_cost, failures);
+  }
+
   std::span<const Life> lives_;
   const LabelSettings& settings_;
 };
@@ -142,8 +164,8 @@ void add_fixed_age(std::span<const Life> lives, const Costs& costs, std::size_t 
     std::vector<double>& own = candidates.emplace_back();
     for (const Life& life : lives) own.push_back(life.has_failed && life.end <= age ? kNever : age);
   }
-  plan.fixed_age = ages[costs.cheapest(candidates)];
-  plan.outcomes[ReplacementPlan::by_age] = costs.cross_validated(candidates, folds);
+  plan.fixed_age = ages[costs.cheapest(ages, candidates)];
+  plan.outcomes[ReplacementPlan::by_age] = costs.cross_validated(ages, candidates, folds);
 }
 
 }  // namespace
@@ -171,7 +193,7 @@ ReplacementPlan plan_replacement(const Communicator& comm, const Dataset& data, 
   const ChangeAges alerts = alert_ages(comm, service, falling, thresholds);
 
   const Costs costs(lives, settings);
-  ReplacementPlan plan{.threshold = sign * thresholds[costs.cheapest(alerts)] + 0.0,
+  ReplacementPlan plan{.threshold = sign * thresholds[costs.cheapest(thresholds, alerts)] + 0.0,
                        .alerts_below = sign > 0,
                        .lives = std::ssize(lives)};
   for (std::size_t k = 0; k < thresholds.size(); ++k) {
@@ -180,7 +202,7 @@ ReplacementPlan plan_replacement(const Communicator& comm, const Dataset& data, 
     plan.thresholds.push_back(sign * thresholds[k] + 0.0);
     plan.cost_rates.push_back(with_four_digits(rate));
   }
-  plan.outcomes[ReplacementPlan::by_alert] = costs.cross_validated(alerts, split.folds.size());
+  plan.outcomes[ReplacementPlan::by_alert] = costs.cross_validated(thresholds, alerts, split.folds.size());
   add_fixed_age(lives, costs, split.folds.size(), plan);
   const auto at_failure = plan.outcomes[ReplacementPlan::at_failure] =
       costs.of(std::vector(lives.size(), kNever));

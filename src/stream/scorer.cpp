@@ -26,10 +26,21 @@ bool is_json(std::string_view text, const CsvLayout& layout) {
 ScoringOptions with_saved_threshold(ScoringOptions options, const Pipeline& pipeline,
                                     const Monitor& monitor) {
   AlertOptions& alerts = options.alerts;
+  if (alerts.below && pipeline.filter)
+    monitor.warn({WarningKind::data_preparation,
+                  message("Warning: this model's predictions rise over a tool's life, so [[alert-below]] "
+                          "will alert on new tools. Did you mean [[alert-above]]?")});
   if (alerts.below || alerts.above) return options;
   if (!pipeline.replacement) {
-    if (alerts.on.empty() || !options.extras.limits.empty()) return options;
-    throw input_error("[[alert-on]] needs [[alert-below]], [[alert-above]] or [[limit]].");
+    if (!options.extras.limits.empty()) return options;
+    if (!alerts.on.empty())
+      throw input_error("[[alert-on]] needs [[alert-below]], [[alert-above]] or [[limit]].");
+    if (pipeline.problem.task != Task::anomaly)
+      monitor.log(
+          pipeline.problem.task == Task::forecast
+              ? message("No alerts will be raised. For those, add [[limit]].")
+              : message("No alerts will be raised. For those, add [[alert-above X]] or [[alert-below X]]."));
+    return options;
   }
   const ReplacementPlan& plan = *pipeline.replacement;
   (plan.alerts_below ? alerts.below : alerts.above) = plan.threshold;

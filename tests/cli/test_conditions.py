@@ -245,7 +245,7 @@ class Conditions(LiveTest):
             ("lag(force)", "part", [], "up to 200 categories"),
             ("I(force / baseline(force, 9))", "a", [], "roll_mean(force, 1)"),
             ("I(log(force) - baseline(log(force), 9))", "a", [], "roll_mean(log(force), 1)"),
-            ("I(force / baseline(when(force, b > 1), 9))", "a", [], "mixes force as measured"),
+            ("I(force / baseline(when(force, b > 1), 9))", "a", [], "the raw value of force"),
             ("lag(force)", "day", [], "holds dates"),
             ("lag(force)", "a", ["--where", "diff(force) > 0"], "--where"),
         ]:

@@ -103,6 +103,26 @@ class Replacement(WearTest):
         thresholds = [alert["threshold"] for record in self.streamed() for alert in record.get("alerts", [])]
         self.assertEqual(thresholds, [plan["threshold"]] * 10)
 
+    def test_a_threshold_from_few_tools_is_in_time_for_most_new_ones(self):
+        # The latest threshold that is in time for 4 tools would be too late for one new tool in 5.
+        self.write("new.csv", [HEADER, *wearing_tools(99, 100)])
+        new = self.read_csv("new.csv")
+        late = 0
+        for seed in range(10):
+            self.write("train.csv", [HEADER, *wearing_tools(seed, 4)])
+            self.fit("linear", *COSTS, "--wear-limit", 60)
+            threshold = self.ask("inspect", "run")["replacement"]["threshold"]
+            self.succeed("predict", "run", "new.csv", "--out", "p.csv", "--force")
+            rows = list(zip(new, self.read_csv("p.csv"), strict=True))
+            worn = {row["tool"] for row in new if float(row["wear"]) >= 60}
+            in_time = {
+                row["tool"]
+                for row, own in rows
+                if float(row["wear"]) < 60 and float(own["prediction"]) > threshold
+            }
+            late += len(worn - in_time) / len(worn) / 10
+        self.assertLess(late, 0.1)
+
     def test_a_column_of_lives_gives_the_same_plan(self):
         header, *rows = lives(1, 20)
         ends = {row[0]: row[1] for row in rows}

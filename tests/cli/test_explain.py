@@ -90,6 +90,15 @@ class Explain(WearTest):
                 contributions(found)[name], exact, delta=4 * float(found["standard_error"])
             )
 
+    def test_a_wild_reading_in_training_gives_its_sensor_no_part(self):
+        rows = wearing_tools(1, 10)
+        rows[5][HEADER.index("sound")] = 1e7
+        self.write("train.csv", [HEADER, *rows])
+        for model in "blend", "kernel", "mlp":
+            self.fit(model, *UNFILTERED)
+            sound = [contributions(row)["sound"] for row in self.explained()]
+            self.assertLess(abs(statistics.fmean(sound)), statistics.stdev(sound), model)
+
     def test_the_same_bytes_on_any_ranks(self):
         for model in ("gbt", "blend"):
             self.fit(model)

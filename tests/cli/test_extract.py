@@ -76,7 +76,7 @@ class Values(Extraction):
                 statistics.mean(value for value in columns["sparse"] if value != ""),
             ],
         )
-        self.assertIn("gaps in 1 cut", self.told)
+        self.assertIn("missing values in 1 cut", self.told)
 
     def test_the_rate_comes_from_the_times(self):
         rows = cut_rows(1600)
@@ -355,7 +355,7 @@ class Recordings(Extraction):
             self.succeed("extract", f"raw/{tool}", "--window", 4, "--out", f"{tool}.h5")
         told = self.tune("0.h5", "1.h5")
         self.assertIn("Validating by file in 2 folds", told)
-        self.assertIn('"." took window,', told)
+        self.assertIn("stands for window,", told)
 
     def test_the_key_of_the_label_names_the_tools(self):
         self.write("wear.csv", [["run", "vb"], [0, 5], [1, 7]])

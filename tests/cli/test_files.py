@@ -81,11 +81,11 @@ class Files(ProgramTest):
     def test_a_dot_leaves_timestamps_out(self):
         self.write("a.csv", [["x", "saved", "y"]] + [[i % 7, moment(60 * i), i % 7] for i in range(50)])
         done = self.succeed("train", "a.csv", "--formula", "y ~ .", "--model", "linear", "--out", "run")
-        self.assertIn('"." took x.\n"." left out y, saved.', done.stderr.replace("saved, y", "y, saved"))
+        self.assertIn("stands for x.\nIt leaves out y, saved.", done.stderr.replace("saved, y", "y, saved"))
         done = self.succeed(
             "train", "a.csv", "--formula", "y ~ . + saved", "--model", "tree", "--out", "named"
         )
-        self.assertIn("seconds since 1970", done.stderr)
+        self.assertIn("is a timestamp", done.stderr)
 
     def test_what_a_log_leaves_open_is_asked_for(self):
         header = [["tool", "force", "time"]]
@@ -150,7 +150,7 @@ class Files(ProgramTest):
         self.refuse(
             "import", "logs/a.csv", "--out", "logs/a.csv", "--force", mentions=["one of the input files"]
         )
-        self.refuse("import", "logs", "--missing=-999,9", "--out", "a.h5", mentions=["--missing=-999.9"])
+        self.refuse("import", "logs", "--missing=-999,9", "--out", "a.h5", mentions=["Write -999.9 for one"])
         self.refuse("import", "logs", "--separator", "5", "--out", "a.h5", mentions=["--separator", "tab"])
         self.succeed("import", "logs", "--out", "old.csv", "--force")
         self.assertEqual(self.read_csv("old.csv"), [{"x": "1", "note": "'=1+1"}])

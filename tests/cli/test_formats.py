@@ -119,7 +119,7 @@ class Workbooks(FormatTest):
     def test_the_only_visible_sheet_with_numbers_needs_no_option(self):
         other = random_table(3)
         sheets = {"Notes": [["Dry cuts"], ["Version", 2]], "Old": other, "Wear": CUTS, "Empty": []}
-        self.assertIn('passed over "Notes"', self.expect(workbook(sheets, hidden=["Old"]), CUTS))
+        self.assertIn('skipped "Notes"', self.expect(workbook(sheets, hidden=["Old"]), CUTS))
         self.expect("data", other, "--sheet", "old")
         self.reject("data", 'no sheet "Tools". It has "Notes", "Old" (hidden), "Wear"', "--sheet", "Tools")
         self.reject(workbook(sheets), "Choose one with --sheet")

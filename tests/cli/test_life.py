@@ -31,7 +31,7 @@ class Life(ProgramTest):
 
     def test_labels(self):
         for label, options, lives, words in [
-            ("remaining(t)", [], [3, 2, 1, 0, 2, 1, 0, 4, 0], "took all 3 tools as failed"),
+            ("remaining(t)", [], [3, 2, 1, 0, 2, 1, 0, 4, 0], "all 3 tools failed"),
             ("remaining(t)", ["--where", "t < 3"], [3, 2, 2, 1, 4], ""),
             ("remaining(t)", ["--per-group", "first"], [3, 2, 4], ""),
             ("remaining(t)", ["--event", "failed"], [3, 2, 1, 0, 4, 0], "3 censored"),

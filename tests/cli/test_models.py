@@ -106,7 +106,7 @@ class Models(ProgramTest):
         )
         self.assertRegex(text, r"residual deviance +[0-9.]+ on 596 degrees of freedom\ndispersion .*\nAIC ")
         self.train("wear ~ x1 + mat", "--model", "forest", "--num-trees", 5)
-        self.assertRegex(self.succeed("inspect", "run").stdout, "out of bag +rmse .* by row")
+        self.assertRegex(self.succeed("inspect", "run").stdout, "out of bag +rmse .* single rows")
 
     def test_a_tree_prints_as_text_and_for_graphviz(self):
         odd = 'a"\\N&lt;'

@@ -54,7 +54,9 @@ class Files(ReportTest):
         score = results["models"][results["best"]]["cv"]["censored_mae"]
         self.assertRegex(self.page(), rf"\({results['best']}\)[^<]* It is the best of 20 candidates")
         self.assertIn(f"On unseen tools, its censored MAE is {score:#.4g} overall", self.page())
-        self.assertRegex(self.page(), rf"The runner-up is the [a-z -]+ \({results['runner_up']['model']}\)")
+        self.assertRegex(
+            self.page(), rf"The best of the others is the [a-z -]+ \({results['runner_up']['model']}\)"
+        )
         for name in ["Gradient-boosted trees (gbt)", "Accelerated failure time model (aft)"]:
             self.assertIn(name, self.page())
         for metric in ["Censored MAE", "RMSE", "MAE", "R²", "Concordance"]:

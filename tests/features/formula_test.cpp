@@ -60,7 +60,7 @@ TEST_CASE("a formula records what its dot took and left out") {
 TEST_CASE("a mistake in a formula is named") {
   CHECK_THROWS_WITH(expand("y ~ a + * b"), mentions("  y ~ a + * b\n          ^"));
   CHECK_THROWS_WITH(expand("y ~ 2 * b"), mentions("inside I()"));
-  CHECK_THROWS_WITH(expand("y ~ a^2"), mentions("Write I(a^2)"));
+  CHECK_THROWS_WITH(expand("y ~ a^2"), mentions("write I(a^2)"));
   CHECK_THROWS_WITH(expand("y ~ a + (1 | tool)"), mentions("random effect"));
   CHECK_THROWS_WITH(expand("y = 1 ~ a"), mentions("write \"==\":\n  y = 1 ~ a\n    ^"));
   CHECK_THROWS_WITH(expand("y ~ (1 < a < 2)"), mentions("cannot be chained"));

@@ -36,8 +36,12 @@ struct ReplacementPlan {
   std::vector<double> thresholds;
   std::vector<double> cost_rates;
 
-  /// The alert's, as a share of the fixed age's cost.
-  double saving() const { return 1 - outcomes[by_alert].cost_rate / outcomes[by_age].cost_rate; }
+  /// The cheaper of the two policies that need no model.
+  Policy simple_policy() const {
+    return outcomes[at_failure].cost_rate < outcomes[by_age].cost_rate ? at_failure : by_age;
+  }
+  /// The alert's, as a share of that policy's cost.
+  double saving() const { return 1 - outcomes[by_alert].cost_rate / outcomes[simple_policy()].cost_rate; }
   /// A sentence on the threshold and its saving, and a table of the policies with its heading.
   std::string advice() const;
   TextRows table() const;

@@ -32,6 +32,9 @@ struct Comparison {
 
 Comparison compare(const CandidateResult& first, const CandidateResult& second, const Metric& metric);
 
+/// Whether the best model's score is better than the baselines' by a fifth, or by more than chance.
+bool clearly_beats_baseline(const Study& study);
+
 /// The second family's winner or, with one family, its second candidate. Null if there is none.
 const CandidateResult* runner_up(const Study& study);
 

@@ -1,5 +1,6 @@
 #include "wearcast/api/tune.hpp"
 #include "commands/fit_run.hpp"
+#include "console.hpp"
 #include "job_options.hpp"
 #include "wearcast/frontend/fit_options.hpp"
 #include "wearcast/frontend/problem_options.hpp"
@@ -29,6 +30,9 @@ void run_tune(const Communicator& world, const Arguments& arguments) {
   }
   run.save(result, std::move(files));
   print(world, table);
+  if (!arguments.is_on("no-report"))
+    tell(world, fmt::format("For the figures, open {}.",
+                            (std::filesystem::path(arguments.required("out")) / "report.html").string()));
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ std::string suggested_file(const Arguments& arguments, std::span<const Advice> a
   const std::filesystem::path back =
       std::filesystem::relative(".", std::filesystem::absolute(arguments.required("out")), error);
   if (!error && !back.empty())
-    text += "# The way from this file to the folder in which the paths below start.\n" +
+    text += "# The paths below are relative to this folder, which is itself relative to this file.\n" +
             config_line(kInputFolder, back.string());
   return text + suggested_config(arguments, advice, true);
 }

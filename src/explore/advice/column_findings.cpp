@@ -175,7 +175,8 @@ void add_outliers(const Exploration& found, std::vector<Finding>& findings) {
     return std::abs(furthest(box) / 2 - box.median / 2) / (box.q75 - box.q25);
   });
   const auto words = [&](const ColumnSummary& column) {
-    return fmt::format("{} ({}, reaching {})", in_quotes(column.name), counted(column.box.outliers, "row"),
+    return fmt::format("{} ({}, as {} as {})", in_quotes(column.name), counted(column.box.outliers, "row"),
+                       furthest(column.box) < column.box.median ? "low" : "high",
                        rounded(furthest(column.box)));
   };
   findings.push_back(

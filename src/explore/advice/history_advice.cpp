@@ -103,7 +103,9 @@ Advice resampling_advice(const Exploration& found, bool has_history) {
   Advice advice{"Resampling", "Use the rows as they are, without resampling."};
   const std::optional<Sampling>& sampling = found.timing.sampling;
   if (!sampling) {
-    advice.reason = "No tool has several rows with a time, so their spacing is unknown.";
+    advice.reason = found.problem.roles.order.empty()
+                        ? "There is no column of times."
+                        : "No tool has several rows with a time, so their spacing is unknown.";
     return advice;
   }
   const Box& steps = sampling->steps;

@@ -246,7 +246,8 @@ void check_no_leak(const Expression& part, const std::set<std::string>& labels, 
     throw input_error("{} uses future rows, so it can be the label but not a feature.", part.to_string());
   if (in_history && part.is_column() && labels.contains(part.name)) {
     throw input_error(
-        "A history term of {0} includes the current row, which is the value to be predicted. To use only "
+        "A history term of the label's {0} includes the current row, which is the value to be predicted. To "
+        "use only "
         "earlier rows, write lag({0}) in it.",
         part.to_string());
   }

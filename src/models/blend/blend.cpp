@@ -67,10 +67,9 @@ class BlendModel final : public Model {
     Contributions total(design.share.rows, request.group_count);
     for (const Member& member : members_) {
       ContributionRequest own{.group_count = request.group_count, .samples = request.samples};
-      for (const std::size_t j : member.features) {
-        own.groups.push_back(request.groups[j]);
-        own.typical.push_back(scaling_(j, request.typical[j]));
-      }
+      for (const std::size_t j : member.features) own.groups.push_back(request.groups[j]);
+      // The scaling's centre, which unlike the request's mean is not moved by outliers.
+      own.typical.assign(member.features.size(), 0);
       const Contributions part = member.model->contributions(member.design_of(scaled), own);
       numeric::add_scaled(total.base, share(), part.base);
       for (std::size_t group = 0; group < request.group_count; ++group)

@@ -122,9 +122,8 @@ class KernelModel final : public Model {
   Contributions contributions(const Design& design, const ContributionRequest& request) const override {
     const std::size_t features = kernel_.weights.size();
     const std::size_t count = kernel_.count;
-    std::vector<double> typical(features);
-    for (std::size_t j = 0; j < features; ++j)
-      typical[j] = kernel_.weights[j] * kernel_.scaling(j, request.typical[j]);
+    // The scaling's centre, which unlike the request's mean is not moved by outliers.
+    const std::vector<double> typical(features, 0.0);
     // By feature, its value in each landmark, and its slope in the kernel's linear part.
     std::vector<Buffer<double>> columns(features, Buffer<double>(count));
     std::vector<double> slopes(features);

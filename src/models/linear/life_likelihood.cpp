@@ -84,10 +84,10 @@ ObservedLives observe_lives(const Communicator& comm, const Examples& examples, 
   if (failed_at_zero > 0) {
     lives.warnings.push_back(
         {WarningKind::lives_of_zero,
-         fmt::format("{} at time 0 cannot be fitted exactly, so each is treated as a failure at some time "
-                     "before {}, the smallest positive time (left-censored). No action is needed unless "
-                     "those zeros stand for missing values.",
-                     counted(failed_at_zero, "failure"), shortest)});
+         fmt::format("The label is 0 in {}, which an AFT model cannot fit exactly. It treats those as lying "
+                     "somewhere below {}, the smallest positive label (left-censored). No action is needed "
+                     "unless the zeros stand for missing values.",
+                     counted(failed_at_zero, "row"), shortest)});
   }
   if (censored_at_zero > 0) {
     lives.warnings.push_back(

@@ -32,6 +32,8 @@ class Coding {
 
   /// What one unit of an output is in the label's unit, or for a life in its log.
   virtual double label_scale() const { return 1; }
+  /// Each feature's mean in training or, if it has outliers, its median.
+  virtual const std::vector<double>& centres() const = 0;
   virtual bool uses_feature(std::size_t position) const = 0;
   virtual void save(Json& json) const = 0;
 };

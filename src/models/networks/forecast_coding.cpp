@@ -68,6 +68,7 @@ class ForecastCoding final : public Coding {
     }
   }
 
+  const std::vector<double>& centres() const override { return features_.offsets; }
   bool uses_feature(std::size_t /*position*/) const override { return true; }
 
   void save(Json& json) const override {

@@ -68,6 +68,7 @@ class LabelCoding final : public Coding {
   }
 
   double label_scale() const override { return label_.scale; }
+  const std::vector<double>& centres() const override { return features_.offsets; }
   bool uses_feature(std::size_t position) const override { return features_.factors[position] != 0; }
 
   void save(Json& json) const override {

@@ -68,6 +68,12 @@ class NetworkModel final : public Model {
         [this, scoring = prepare()](const Design& design) { return predict_with(*scoring, design, nullptr); };
   }
 
+  Contributions contributions(const Design& design, const ContributionRequest& request) const override {
+    ContributionRequest from_centres = request;
+    from_centres.typical = coding_->centres();
+    return Model::contributions(design, from_centres);
+  }
+
   void save(Json& json) const override {
     coding_->save(json);
     for (const TrainedNetwork& network : networks_) {

@@ -187,7 +187,8 @@ auto naming_damage(const std::string& source, Read read) {
   try {
     return read();
   } catch (const Json::parse_error& error) {
-    problem = fmt::format("it stops being JSON at byte {}", error.byte);
+    problem = error.byte <= 1 ? "it is not JSON. A command takes the model first, and then the data"
+                              : fmt::format("it stops being JSON at byte {}", error.byte);
   } catch (const Json::exception& error) {
     problem = error.what();
     problem.erase(0, problem.find("] ") + 2);

@@ -75,9 +75,10 @@ std::vector<std::string> shown_metrics(const Problem& problem, const Metrics& me
 std::string confidence_text(const Metrics& metrics, const Quantities& quantities) {
   const std::optional<Confidence>& range = metrics.confidence;
   if (!range) return "";
+  if (range->tools == 2) return " Two tools are too few to tell how certain that is.";
   return fmt::format(" Estimated from {}, the {} confidence interval of the {} is {} to {}.",
                      counted(range->tools, "tool"), chart::percent_text(Confidence::kLevel),
-                     range->metric == "accuracy" ? "share of right classes" : metric_title(range->metric),
+                     range->metric == "accuracy" ? "accuracy" : metric_title(range->metric),
                      score_text(range->metric, range->lower),
                      score_text(range->metric, range->upper, quantities));
 }
@@ -125,10 +126,13 @@ Baseline baseline_to_beat(const Problem& problem, const Metric& metric, const Me
 }
 
 Answer baseline_answer(const Baseline& baseline, const Metric& metric, const Metrics& metrics,
-                       const Quantities& quantities) {
+                       const Quantities& quantities, bool may_be_chance) {
   const double score = baseline.metrics[metric.name];
   const bool is_better = metrics.loss(metric) < baseline.metrics.loss(metric);
-  std::string text = fmt::format("{}. For a baseline that {}, the {} is {}", is_better ? "Yes" : "No",
+  std::string text = fmt::format("{}. For a baseline that {}, the {} is {}",
+                                 !is_better      ? "No"
+                                 : may_be_chance ? "Not clearly"
+                                                 : "Yes",
                                  baseline.does, metric.title, score_text(metric.name, score, quantities));
   if (!is_better) {
     text += ", and the model is no better than that";
@@ -136,6 +140,7 @@ Answer baseline_answer(const Baseline& baseline, const Metric& metric, const Met
     text += fmt::format(". The model's {} is {} lower", metric.title,
                         chart::percent_text(1 - metrics[metric.name] / score));
   }
+  if (is_better && may_be_chance) text += ". So small a difference could be chance";
   return {"Does it beat a simple guess?", text + '.'};
 }
 

@@ -3,6 +3,7 @@
 
 #include "model/model_figures.hpp"
 #include "wearcast/core/format.hpp"
+#include "wearcast/core/message.hpp"
 
 namespace wearcast::report {
 namespace {
@@ -28,26 +29,42 @@ Quantity time_in_service(const Problem& problem, const Quantities& quantities) {
 std::optional<Card> replacement_card(const Pipeline& pipeline, const Quantities& quantities) {
   if (!pipeline.replacement) return std::nullopt;
   const ReplacementPlan& plan = *pipeline.replacement;
-  return Card{fmt::format("Change the tool {}{}", plan.alerts_below ? "below" : "above",
-                          pipeline.problem.class_count() > 0 ? " a probability of" : ""),
-              alerting_quantity(pipeline.problem, quantities).amount(number_text(plan.threshold)),
-              fmt::format("costs {} {} than a fixed age", percent_text(std::abs(plan.saving())),
-                          plan.saving() >= 0 ? "less" : "more")};
+  return Card{
+      fmt::format("Change the tool at a {} {}",
+                  pipeline.problem.class_count() > 0 ? "probability" : "prediction",
+                  plan.alerts_below ? "below" : "above"),
+      alerting_quantity(pipeline.problem, quantities).amount(number_text(plan.threshold)),
+      fmt::format("costs {} {} than {}", percent_text(std::abs(plan.saving())),
+                  plan.saving() >= 0 ? "less" : "more",
+                  plan.simple_policy() == ReplacementPlan::by_age ? "a fixed age" : "running to failure")};
 }
 
 Answer replacement_answer(const Pipeline& pipeline, const Quantities& quantities) {
-  if (!pipeline.replacement) return {};
+  constexpr const char* kQuestion = "When should a tool be changed?";
+  if (!pipeline.replacement) {
+    if (!pipeline.filter && pipeline.problem.remaining() == nullptr) return {};
+    return {kQuestion,
+            message("That depends on the costs. To find the cheapest alert threshold, add [[planned-cost]] "
+                    "and [[failure-cost]]{}.",
+                    pipeline.filter ? message(", and the [[wear-limit]] at which a tool is worn out") : "")};
+  }
   const ReplacementPlan& plan = *pipeline.replacement;
   const Quantity alerting = alerting_quantity(pipeline.problem, quantities);
-  return {"When should a tool be changed?",
-          fmt::format("When its predicted {} first {} {}. Then {} of the tools fail in service. That costs "
-                      "{} {} than changing every tool at the best fixed age, {}.{}",
-                      alerting.name, plan.alerts_below ? "falls below" : "rises above",
+  const Quantity time = time_in_service(pipeline.problem, quantities);
+  const std::string age = time.unit.empty() ? time.name + " = " + number_text(plan.fixed_age)
+                                            : time.amount(number_text(plan.fixed_age));
+  return {kQuestion,
+          fmt::format("When the {} first {} {}. In cross-validation, {} of the tools then fail in service. "
+                      "That costs {} {} than {}.{}",
+                      pipeline.problem.class_count() > 0 ? "predicted " + alerting.name : "prediction",
+                      plan.alerts_below ? "falls below" : "rises above",
                       alerting.amount(number_text(plan.threshold)),
                       percent_text(plan.outcomes[ReplacementPlan::by_alert].failures),
                       percent_text(std::abs(plan.saving())), plan.saving() >= 0 ? "less" : "more",
-                      time_in_service(pipeline.problem, quantities).amount(number_text(plan.fixed_age)),
-                      plan.saving() >= 0 ? "" : " So on this data, the fixed age is the better rule.")};
+                      plan.simple_policy() == ReplacementPlan::by_age
+                          ? "changing every tool at the best fixed age, " + age
+                          : "running every tool until it fails",
+                      plan.saving() >= 0 ? "" : " So on this data, that is the better rule.")};
 }
 
 void add_replacement(const Pipeline& pipeline, const Quantities& quantities, Page& page) {
@@ -97,7 +114,8 @@ void add_replacement(const Pipeline& pipeline, const Quantities& quantities, Pag
   page.figure({"costs", "The cost of each alert threshold",
                "The curve is from cross-validated predictions for all tools. Its lowest point is too "
                "optimistic, because the same tools were used to find it. The table's cost is from other "
-               "tools, so it may be higher.",
+               "tools, so it may be higher. With few tools, the chosen threshold keeps a safety margin from "
+               "the lowest point.",
                picture(plot, kWhole, 340)});
 }
 

@@ -13,14 +13,43 @@ using namespace chart;
 constexpr std::size_t kMostBars = 15;
 constexpr std::size_t kMostCurves = 6;
 
+/// The means of runs of neighbouring points.
+std::vector<Point> smoothed(std::vector<Point> points) {
+  constexpr std::size_t kRuns = 10;
+  std::ranges::stable_sort(points, {}, &Point::x);
+  const std::size_t length = points.size() / kRuns + 1;
+  std::vector<Point> means;
+  for (std::size_t first = 0; first < points.size(); first += length) {
+    const auto run = std::span(points).subspan(first, std::min(length, points.size() - first));
+    Point& mean = means.emplace_back(Point{0, 0});
+    for (const Point& point : run)
+      mean = {mean.x + point.x / static_cast<double>(run.size()),
+              mean.y + point.y / static_cast<double>(run.size())};
+  }
+  return means;
+}
+
 /// The feature of one input that its contributions follow most closely.
 struct Effect {
   std::string feature;
   std::vector<Point> points;
   double correlation = 0;
 
+  /// Whether the curve nowhere turns back by more than a fifth of its height.
+  bool keeps_direction() const {
+    if (points.empty() || !(std::abs(correlation) > 0.5)) return false;
+    const std::vector<Point> curve = smoothed(points);
+    const auto [low, high] = std::ranges::minmax(curve, {}, &Point::y);
+    const double sign = correlation > 0 ? 1 : -1;
+    double furthest = sign * curve[0].y;
+    for (const Point& point : curve) {
+      furthest = std::max(furthest, sign * point.y);
+      if (furthest - sign * point.y > (high.y - low.y) / 5) return false;
+    }
+    return true;
+  }
   const char* direction() const {
-    return correlation > 0.5 ? "raises" : correlation < -0.5 ? "lowers" : "mixed";
+    return !keeps_direction() ? "mixed" : correlation > 0 ? "raises" : "lowers";
   }
 };
 
@@ -39,22 +68,6 @@ std::optional<Effect> effect_of(const InputEffect& input) {
   return closest;
 }
 
-/// The means of runs of neighbouring points.
-std::vector<Point> smoothed(std::vector<Point> points) {
-  constexpr std::size_t kRuns = 10;
-  std::ranges::stable_sort(points, {}, &Point::x);
-  const std::size_t length = points.size() / kRuns + 1;
-  std::vector<Point> means;
-  for (std::size_t first = 0; first < points.size(); first += length) {
-    const auto run = std::span(points).subspan(first, std::min(length, points.size() - first));
-    Point& mean = means.emplace_back(Point{0, 0});
-    for (const Point& point : run)
-      mean = {mean.x + point.x / static_cast<double>(run.size()),
-              mean.y + point.y / static_cast<double>(run.size())};
-  }
-  return means;
-}
-
 void add_effect(const std::string& input, const Effect& effect, const Quantity& contribution,
                 const Quantities& quantities, Page& page) {
   const Quantity feature = quantities.feature(effect.feature);
@@ -62,16 +75,16 @@ void add_effect(const std::string& input, const Effect& effect, const Quantity& 
   plot.dots(effect.points, {kGrey, 4, 0.6});
   plot.line(smoothed(effect.points), {series_colour(0), 2});
   plot.guides.push_back({Guide::Kind::horizontal, 0, ""});
-  page.figure({"effect-" + input, "The effect of " + quantities.listed(input),
-               fmt::format("A higher value of “{}” {} the prediction.", feature.name,
-                           std::abs(effect.correlation) > 0.5 ? effect.direction()
-                                                              : "sometimes raises and sometimes lowers"),
-               picture(plot, kThird, 250)});
+  page.figure(
+      {"effect-" + input, "The effect of " + quantities.listed(input),
+       fmt::format("A higher value of “{}” {} the prediction.", feature.name,
+                   effect.keeps_direction() ? effect.direction() : "sometimes raises and sometimes lowers"),
+       picture(plot, kThird, 250)});
 }
 
 struct RankedInput {
   const InputEffect* input;
-  /// The mean absolute contribution.
+  /// The mean absolute deviation of its contributions.
   double size;
 };
 
@@ -80,8 +93,11 @@ std::vector<RankedInput> rank_inputs(std::span<const InputEffect> effects, std::
   std::vector<RankedInput> ranked;
   for (const InputEffect& input : effects) {
     const std::vector<double>& values = input.contributions;
-    const double size = lane_sum(values.size(), [&](std::size_t row) { return std::abs(values[row]); }) /
-                        static_cast<double>(values.size());
+    const auto rows = static_cast<double>(values.size());
+    // What an input adds to all rows alike tells nothing about any.
+    const double mean = lane_sum(values.size(), [&](std::size_t row) { return values[row]; }) / rows;
+    const double size =
+        lane_sum(values.size(), [&](std::size_t row) { return std::abs(values[row] - mean); }) / rows;
     if (std::isnormal(size)) ranked.push_back({&input, size});
   }
   std::ranges::stable_sort(ranked, std::greater(), &RankedInput::size);

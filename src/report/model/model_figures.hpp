@@ -61,7 +61,7 @@ struct Baseline {
 Baseline baseline_to_beat(const Problem& problem, const Metric& metric, const Metrics& plain,
                           const Metrics& last_period);
 Answer baseline_answer(const Baseline& baseline, const Metric& metric, const Metrics& metrics,
-                       const Quantities& quantities);
+                       const Quantities& quantities, bool may_be_chance = false);
 /// The scores of one model, and of its baseline unless that is null.
 void add_score_table(const Pipeline& pipeline, const Metrics& metrics, const Baseline* baseline,
                      const Quantities& quantities, Page& page);
@@ -95,7 +95,7 @@ void add_forecast_sections(const Problem& problem, const Quantities& quantities,
                            std::vector<NamedForecasts> models, const Metrics& last_period,
                            const Metrics& last_value, Page& page);
 
-// These three have nothing to say unless the model has a threshold that was chosen by costs.
+// For a model whose threshold was chosen by costs. Otherwise the answer may say how to get one.
 std::optional<Card> replacement_card(const Pipeline& pipeline, const Quantities& quantities);
 Answer replacement_answer(const Pipeline& pipeline, const Quantities& quantities);
 void add_replacement(const Pipeline& pipeline, const Quantities& quantities, Page& page);

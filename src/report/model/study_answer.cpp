@@ -75,7 +75,7 @@ Answer runner_up_answer(const Study& study, const FamilyResult& family, const Qu
   const Comparison comparison = compare(family.best(), *second, metric);
   const std::string& name = second->candidate.family->name;
   const std::string rival =
-      fmt::format("The runner-up is the {}{}, whose {} is {}.", model_title_and_name(name),
+      fmt::format("The best of the others is the {}{}, whose {} is {}.", model_title_and_name(name),
                   name == family.name() ? " with " + choice_text(family, second->candidate) : "",
                   metric.title, score_text(metric.name, second->cv[metric.name], quantities));
   const char* const question = "Is it clearly the best?";
@@ -143,13 +143,14 @@ void add_answer(const StudyFacts& facts, Page& page) {
   std::ranges::move(warning_notes(run), std::back_inserter(warnings));
   page.notes(warnings);
 
-  page.answers(
-      {label_answer(run.problem, quantities), best_model_answer(study, family),
-       has_classes ? misses_answer(*reported, scores) : Answer(),
-       errors_answer(study, split, family, quantities), signal_errors_answer(run.problem, scores, quantities),
-       baseline_answer(baseline, metric, scores, quantities), replacement_answer(pipeline, quantities),
-       inputs_answer(effects, quantities), reported != nullptr ? worst_tool_answer(*reported) : Answer(),
-       runner_up_answer(study, family, quantities)});
+  page.answers({label_answer(run.problem, quantities), best_model_answer(study, family),
+                has_classes ? misses_answer(*reported, scores) : Answer(),
+                errors_answer(study, split, family, quantities),
+                signal_errors_answer(run.problem, scores, quantities),
+                baseline_answer(baseline, metric, scores, quantities, !clearly_beats_baseline(study)),
+                replacement_answer(pipeline, quantities), inputs_answer(effects, quantities),
+                reported != nullptr ? worst_tool_answer(*reported) : Answer(),
+                runner_up_answer(study, family, quantities)});
   page.define("Candidate", "one kind of model with one choice of its settings.");
   page.define("Cross-validation",
               split.forward() ? "the data is split by time into parts, called folds. Each fold's validation "

@@ -34,8 +34,10 @@ bool is_binary(const InputRange& range) {
 std::string advice_on_origin(const SavedReading& trained, const std::string& name) {
   if (resets_named(name)) {
     return message(
-        " Records do not show where a tool was changed. Name the tools' column with [[group]], or write "
-        "[[group none]] if all are one tool's.");
+        " The model tells tools apart by a drop in that column, which a single record does not show. Send "
+        "the records with replay [[group '{}']], or name a column of tools with [[group]]. Write [[group "
+        "none]] only if all records are of one tool.",
+        name);
   }
   if (name.ends_with(reports_column("")))
     return message(

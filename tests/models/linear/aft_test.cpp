@@ -65,7 +65,7 @@ TEST_CASE("times of 0 are counted, and a censored one adds nothing", "[ranks]") 
   problem.mask[601] = 0;
   const WarnedFit fit = problem.fit();
   CHECK(fit.converged);
-  CHECK_THAT(all_notes(fit), mentions("2 failures at time 0") && mentions("some time before 0.015625"));
+  CHECK_THAT(all_notes(fit), mentions("0 in 2 rows") && mentions("somewhere below 0.015625"));
   CHECK_THAT(all_notes(fit), mentions("3 rows censored at time 0"));
   problem.mask[400] = problem.mask[401] = problem.mask[402] = 0;
   CHECK(estimates(problem.fit()) == estimates(fit));
