@@ -90,7 +90,7 @@ class Training(ProgramTest):
     def test_a_countdown_to_zero_is_counted(self):
         told = self.train(fleet_rows(), "life ~ load", "aft", "--event", "failed").stderr
         self.assertIn("1,800 failed rows, 900 censored rows", told)
-        self.assertIn("6 failures at time 0", told)
+        self.assertIn("The label is 0 in 6 rows", told)
         self.assertIn("failed tools only", self.succeed("evaluate", "run", "data.csv").stdout)
 
     def test_an_unseen_category_is_scored_as_missing(self):

@@ -77,6 +77,7 @@ class Records(LiveTest):
             for row, wanted in zip(self.rows, self.expected, strict=True):
                 print(as_json(row), file=scorer.stdin, flush=True)
                 self.assert_as_batch([json.loads(scorer.stdout.readline())], [wanted])
+            self.assertIn("No alerts will be raised", scorer.stderr.readline())
             self.assertRegex(
                 scorer.stderr.readline(), r"rate \d+/s, lag unknown, scored \d, rejects 0, alerts 0"
             )
