@@ -51,7 +51,11 @@ std::string model_summary(const Pipeline& pipeline, const Json& description, std
   auto [own_facts, terms, statistics, remarks] = pipeline.model->summary(description);
   TextRows facts = facts_of(*pipeline.candidate.family, description);
   facts.insert(facts.end(), own_facts.begin(), own_facts.end());
-  if (pipeline.filter) facts.push_back({"monotone filter", "a tool's predictions never fall"});
+  if (const auto& filter = pipeline.filter) {
+    const std::string start =
+        filter->warm_up_rows > 0 ? fmt::format(" after its row {}", filter->warm_up_rows + 1) : "";
+    facts.push_back({"monotone filter", "a tool's predictions never fall" + start});
+  }
   std::string text = text_table(facts, "ll");
   if (!terms.empty()) {
     const std::size_t count = terms.size() - 1;

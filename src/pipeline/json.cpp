@@ -29,7 +29,8 @@ Json limits_json(const Pipeline& pipeline) {
   }
   if (const auto& filter = pipeline.filter)
     json["monotone_filter"] = {{"label_range", filter->label_range},
-                               {"rows_per_tool", filter->rows_per_tool}};
+                               {"rows_per_tool", filter->rows_per_tool},
+                               {"warm_up_rows", filter->warm_up_rows}};
   if (pipeline.replacement) json["replacement"] = pipeline.replacement->to_json();
   return json;
 }

@@ -1,11 +1,13 @@
 #include "wearcast/pipeline/monotone_filter.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "wearcast/core/error.hpp"
 #include "wearcast/dataset/by_tool.hpp"
 #include "wearcast/dataset/tools.hpp"
+#include "wearcast/features/history.hpp"
 
 namespace wearcast {
 namespace {
@@ -81,7 +83,8 @@ void update_level(double prediction, double step, MonotoneFilter::State& state) 
 }  // namespace
 
 std::optional<MonotoneFilter> MonotoneFilter::fit(const Communicator& comm, const Dataset& data,
-                                                  const RowMask& rows, bool is_required) {
+                                                  const RowMask& rows, std::size_t lookback,
+                                                  bool is_required) {
   constexpr std::int64_t kFewestRowsPerTool = 4;
   const auto& [problem, table, labels] = data;
   if (problem.task != Task::regression) return std::nullopt;
@@ -108,10 +111,16 @@ std::optional<MonotoneFilter> MonotoneFilter::fit(const Communicator& comm, cons
   const std::size_t extremes = sorted.size() / 200;
   const double range = sorted[sorted.size() - 1 - extremes] - sorted[extremes];
   if (!is_required && !all_rise(courses, range)) return std::nullopt;
-  return MonotoneFilter{range, std::max(1.0, static_cast<double>(rows_per_tool))};
+  const double life = std::max(1.0, static_cast<double>(rows_per_tool));
+  const double window = std::max(static_cast<double>(lookback), longest_window(problem.terms.features));
+  return MonotoneFilter{range, life, std::floor(std::min(window - 1, life / 10))};
 }
 
 double MonotoneFilter::next(double prediction, State& state) const {
+  if (state.rows < 0 && state.skipped_rows < warm_up_rows) {
+    ++state.skipped_rows;
+    return prediction;
+  }
   const double large = 0.15 * label_range;
   // The first rows pass unsmoothed, so a wild one among them has to be taken back.
   if (state.rows < 0 ||

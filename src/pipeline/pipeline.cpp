@@ -185,7 +185,7 @@ Pipeline fit_pipeline(const Communicator& comm, const Dataset& data, const RowMa
   const bool estimates_labels = !traits.models_lives && known_rows < count_rows(comm, training);
   pipeline.bounds = fit_label_bounds(comm, data, labelled);
   if (const FilterUse use = label_settings.monotone_filter; use != FilterUse::off)
-    pipeline.filter = MonotoneFilter::fit(comm, data, labelled, use == FilterUse::on);
+    pipeline.filter = MonotoneFilter::fit(comm, data, labelled, traits.lookback, use == FilterUse::on);
   pipeline.signal_scales = signal_scales(comm, problem, table, labelled);
 
   const RowMask watched_or_trained = traits.early_stopping ? training : RowMask();

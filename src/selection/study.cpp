@@ -151,7 +151,7 @@ Study run_study(const Communicator& world, const Dataset& data, const Split& spl
       .scoring = scoring,
       .metric = study.ranked_by,
       .life_models = &life_models,
-      .has_rising_labels = MonotoneFilter::fit(world, data, data.labels.present, false).has_value()};
+      .has_rising_labels = MonotoneFilter::fit(world, data, data.labels.present, 0, false).has_value()};
   std::vector<CandidateResult> results = blank_results(world, data, candidates);
   const auto stages = static_cast<double>(options.repeats + (options.nested ? std::ssize(split.folds) : 0));
   double stage = 0;

@@ -58,6 +58,9 @@ std::vector<Expression> history_calls(std::span<const Expression> expressions);
 /// Those that are not inside another.
 std::vector<Expression> outermost_history_calls(std::span<const Expression> expressions);
 
+/// The most rows that any history term in the expressions needs until its window is full, and at least 1.
+double longest_window(std::span<const Expression> expressions);
+
 /// What the history terms in the expressions work on, each once: the largest parts of their inputs that
 /// depend on the current row alone. Comparisons and the tests of `when` and `ifelse` are none.
 std::vector<Expression> history_signals(std::span<const Expression> expressions);

@@ -12,6 +12,7 @@ namespace wearcast {
 struct MonotoneFilter {
   /// What it remembers of one tool.
   struct State {
+    double skipped_rows = 0;
     /// Since the filter started, without its first row.
     double rows = -1;
     double first = 0;
@@ -27,11 +28,14 @@ struct MonotoneFilter {
   /// Of the training labels.
   double label_range = 0;
   double rows_per_tool = 1;
+  /// The filter skips this many of a tool's first rows. The model's windows are not yet full there, so its
+  /// predictions scatter more, and the highest of them would hold the later ones up.
+  double warm_up_rows = 0;
 
   /// Collective. Unless it `is_required`, there is none if the labels of the masked rows do not rise within
-  /// every tool, or if the tools are not known.
+  /// every tool, or if the tools are not known. `lookback` is the learner's.
   static std::optional<MonotoneFilter> fit(const Communicator& comm, const Dataset& data, const RowMask& rows,
-                                           bool is_required);
+                                           std::size_t lookback, bool is_required);
 
   /// Takes a tool's next prediction, and returns it filtered. That falls only where the predictions cannot be
   /// those of one wearing tool.

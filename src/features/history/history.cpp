@@ -140,6 +140,17 @@ bool counts_from_start(const Expression& expression) {
          std::ranges::any_of(expression.arguments, counts_from_start);
 }
 
+double longest_window(std::span<const Expression> expressions) {
+  double longest = 1;
+  for (const Expression& call : history_calls(expressions)) {
+    for (const char* name : {"n", "span"}) {
+      if (const Expression* rows = call.argument(name); rows != nullptr && !is_timing_term(call))
+        longest = std::max(longest, constants_of(*rows).at(0));
+    }
+  }
+  return longest;
+}
+
 void expand_history(const Table& table, Terms& terms) {
   std::vector<Expression> features;
   std::set<std::string> known;

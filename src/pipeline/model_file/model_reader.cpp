@@ -107,7 +107,8 @@ std::vector<InputRange> read_ranges(const Json& model) {
 void read_checks(const Json& json, Pipeline& pipeline) {
   if (json.contains("label_bounds")) pipeline.bounds = read_bounds(json["label_bounds"]);
   if (const Json filter = json.value("monotone_filter", Json()); !filter.is_null()) {
-    pipeline.filter = {filter.at("label_range").get<double>(), filter.at("rows_per_tool").get<double>()};
+    pipeline.filter = {filter.at("label_range").get<double>(), filter.at("rows_per_tool").get<double>(),
+                       filter.at("warm_up_rows").get<double>()};
   }
   if (json.contains("plausible_measurements"))
     pipeline.plausible_measurements = read_bounds(json["plausible_measurements"]);
