@@ -44,6 +44,8 @@ def model_options(model: Model, searched: bool = False) -> list[str]:
     if model.hidden_size > 0:
         options += [f"--hidden-size={model.hidden_size}", f"--layers={model.layers}", f"--lookback={WINDOW}"]
         options += [f"--epochs={EPOCHS}", f"--batch-size={BATCH_SIZE}", "--early-stopping-rounds=0"]
+        # PyTorch's predictions are not filtered either.
+        options += ["--monotone-filter=off"]
     if model.family == "glm":
         options += ["--family=gamma", "--link=log"]
     return options + ([f"--step-size={STEP_SIZE}", f"--loss={model.loss}"] if model.family == "gbt" else [])
