@@ -185,6 +185,8 @@ def sklearn(trial: Trial) -> None:
     (model,) = trial.work.models
     features, columns = trial.examples()
     trial.solver = trial.solver or solvers.fastest(model, features, columns["y"])
+    # A process's first fit can take several times as long as its next.
+    solvers.fit(model, trial.solver, features, columns["y"])
     fitted, trial.seconds = solvers.fit(model, trial.solver, features, columns["y"])
     trial.score(fitted.predict_proba if model.family == "logistic" else fitted.predict, None)
 
