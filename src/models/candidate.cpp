@@ -59,8 +59,9 @@ void LabelSettings::bind(const ParameterBinder& bind) {
   const std::vector<Condition> in_regression{{"task", {"regression"}}};
   const std::vector<Condition> with_labels{{"task", {"regression", "classification"}}};
   bind(monotone_filter, {.name = "monotone-filter",
-                         .help = "keeps a tool's predictions from falling, as wear never does. With auto, it "
-                                 "is used if the training labels rise within every tool",
+                         .help = "keeps a tool's predictions from falling once the model's windows are full, "
+                                 "as wear never falls. With auto, it is used if the training labels rise "
+                                 "within every tool",
                          .choices = {"auto", "on", "off"},
                          .needs = in_regression,
                          .is_after_version_1 = true});

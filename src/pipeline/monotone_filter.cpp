@@ -112,21 +112,23 @@ std::optional<MonotoneFilter> MonotoneFilter::fit(const Communicator& comm, cons
   const double range = sorted[sorted.size() - 1 - extremes] - sorted[extremes];
   if (!is_required && !all_rise(courses, range)) return std::nullopt;
   const double life = std::max(1.0, static_cast<double>(rows_per_tool));
-  const double window = std::max(static_cast<double>(lookback), longest_window(problem.terms.features));
-  return MonotoneFilter{range, life, std::floor(std::min(window - 1, life / 10))};
+  const double filling =
+      rows_to_fill_windows(problem.terms.features) + std::max(static_cast<double>(lookback) - 1, 0.0);
+  return MonotoneFilter{range, life, std::floor(std::min(filling, life / 10))};
 }
 
-double MonotoneFilter::next(double prediction, State& state) const {
-  if (state.rows < 0 && state.skipped_rows < warm_up_rows) {
-    ++state.skipped_rows;
-    return prediction;
-  }
+MonotoneFilter::Result MonotoneFilter::next(double prediction, State& state) const {
   const double large = 0.15 * label_range;
   // The first rows pass unsmoothed, so a wild one among them has to be taken back.
-  if (state.rows < 0 ||
-      ((state.squared_falls == 0 || state.rows < 3) && prediction < state.highest - large)) {
+  const bool was_wild = (state.squared_falls == 0 || state.rows < 3) && prediction < state.highest - large;
+  if (state.rows < 0 && state.skipped_rows < warm_up_rows) {
+    ++state.skipped_rows;
+    state.highest = was_wild ? prediction : std::fmax(state.highest, prediction);
+    return {prediction, was_wild};
+  }
+  if (state.rows < 0 || was_wild) {
     state = {.rows = 0, .first = prediction, .last = prediction, .level = prediction, .highest = prediction};
-    return prediction;
+    return {prediction, was_wild};
   }
   // A tool may be scored at fewer rows than the training tools had.
   const double own_step = (std::min(prediction, state.last) - state.first) / ++state.rows;
@@ -135,7 +137,7 @@ double MonotoneFilter::next(double prediction, State& state) const {
   const bool is_new_tool = state.level < state.highest - label_range / 4;
   if (state.level > state.highest || is_new_tool) state.highest = state.level;
   // With so much noise, the rows are shuffled or of several tools.
-  return state.squared_falls / state.rows > large * large ? prediction : state.highest;
+  return {state.squared_falls / state.rows > large * large ? prediction : state.highest, is_new_tool};
 }
 
 bool MonotoneFilter::seem_out_of_order(const Communicator& comm, const Share& share, const RowMask& rows,

@@ -58,11 +58,9 @@ ToolCourse::Result ToolCourse::next(const CourseRules& rules, const Row& row) {
   double value = bounded(row.prediction);
   // Rows of the same time may well be alternatives, such as settings to choose from.
   if (rules.filter && !row.is_late && row.order != memory_.order) {
-    const double before = memory_.filter.highest;
-    const bool has_started = memory_.filter.rows >= 0;
-    value = rules.filter->next(value, memory_.filter);
-    // The filter has taken it for another tool, or its earlier rows for wrong.
-    if (has_started && memory_.filter.highest < before) memory_ = {.filter = memory_.filter};
+    const MonotoneFilter::Result filtered = rules.filter->next(value, memory_.filter);
+    value = filtered.prediction;
+    if (filtered.has_restarted) memory_ = {.filter = memory_.filter};
   }
   if (!row.is_late) memory_.order = row.order;
   const Result result{bounded(value + memory_.offset), ++memory_.distance};

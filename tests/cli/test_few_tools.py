@@ -94,23 +94,38 @@ class Filter(WearTest):
         cases = [
             ("roll_mean(force, 5)", ["linear"], 4),
             ("ewm(force, 30)", ["linear"], 6),
-            ("force", ["mlp", "--lookback", 6], 5),
+            ("lag(force)", ["linear"], 1),
+            ("roll_mean(drift_ratio(force, 2, skip = 1), 3)", ["linear"], 4),
+            ("roll_mean(force, 2)", ["mlp", "--lookback", 5], 5),
         ]
         for term, model, skipped in cases:
             with self.subTest(term):
                 self.fit(*model, problem=["--formula", f"wear ~ {term}", *PROBLEM[2:]])
-                self.assertIn(f"never fall after its row {skipped + 1}", self.succeed("inspect", "run").stdout)
+                self.assertIn(
+                    f"never fall after its row {skipped + 1}", self.succeed("inspect", "run").stdout
+                )
                 filtered = by_tool(self.scored(ranks=3), "prediction")
                 plain = by_tool(self.scored("--monotone-filter", "off"), "prediction")
                 self.assertEqual([own[:skipped] for own in filtered], [own[:skipped] for own in plain])
                 self.assertTrue(all(never_falls(own[skipped:]) for own in filtered))
                 self.assertEqual(by_tool(self.streamed(), "prediction"), filtered)
 
+    def test_a_measurement_at_a_wild_first_row_is_taken_back_while_the_windows_fill(self):
+        self.fit("linear", problem=["--formula", "wear ~ roll_mean(force, 6)", *PROBLEM[2:]])
+        first, *later = wearing_tools(2, 1)
+        first[2] += 80
+        self.write("new.csv", [[*HEADER, "vb"], [*first, first[-1]], *([*row, ""] for row in later)])
+        self.assertEqual(
+            by_tool(self.scored("--measured", "vb"), "prediction"), by_tool(self.scored(), "prediction")
+        )
+
     def test_noisy_first_predictions_do_not_raise_the_error(self):
         draw = random.Random(5)
         for name in ("train.csv", "new.csv"):
             rows = [[tool, cut, (cut / 300) ** 2] for tool in range(30) for cut in range(300)]
-            self.write(name, [["tool", "cut", "wear", "force"], *([*row, draw.gauss(row[2], 0.2)] for row in rows)])
+            self.write(
+                name, [["tool", "cut", "wear", "force"], *([*row, draw.gauss(row[2], 0.2)] for row in rows)]
+            )
         self.fit("linear", problem=["--formula", "wear ~ roll_mean(force, 30)", *PROBLEM[2:]])
         plain = self.ask("evaluate", "run", "new.csv", "--monotone-filter", "off")["rmse"]
         self.assertLess(self.ask("evaluate", "run", "new.csv")["rmse"], 1.05 * plain)

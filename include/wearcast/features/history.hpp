@@ -58,8 +58,8 @@ std::vector<Expression> history_calls(std::span<const Expression> expressions);
 /// Those that are not inside another.
 std::vector<Expression> outermost_history_calls(std::span<const Expression> expressions);
 
-/// The most rows that any history term in the expressions needs until its window is full, and at least 1.
-double longest_window(std::span<const Expression> expressions);
+/// How many rows pass before the windows of all history terms in the expressions are full.
+double rows_to_fill_windows(std::span<const Expression> expressions);
 
 /// What the history terms in the expressions work on, each once: the largest parts of their inputs that
 /// depend on the current row alone. Comparisons and the tests of `when` and `ifelse` are none.

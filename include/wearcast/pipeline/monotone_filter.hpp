@@ -19,10 +19,16 @@ struct MonotoneFilter {
     double last = 0;
     double level = 0;
     double variance = 0;
-    double highest = 0;
+    double highest = kMissing;
     double squared_falls = 0;
     /// The latest rows that were far above the level or, if negative, far below it.
     double far_rows = 0;
+  };
+
+  struct Result {
+    double prediction;
+    /// Whether it took the row for another tool's, or the earlier rows for wrong.
+    bool has_restarted;
   };
 
   /// Of the training labels.
@@ -39,7 +45,7 @@ struct MonotoneFilter {
 
   /// Takes a tool's next prediction, and returns it filtered. That falls only where the predictions cannot be
   /// those of one wearing tool.
-  double next(double prediction, State& state) const;
+  Result next(double prediction, State& state) const;
   /// Collective. Whether the predictions of the masked rows hardly rise in the order in which they stand.
   static bool seem_out_of_order(const Communicator& comm, const Share& share, const RowMask& rows,
                                 const Column& tools, std::span<const double> predictions);

@@ -140,15 +140,21 @@ bool counts_from_start(const Expression& expression) {
          std::ranges::any_of(expression.arguments, counts_from_start);
 }
 
-double longest_window(std::span<const Expression> expressions) {
-  double longest = 1;
-  for (const Expression& call : history_calls(expressions)) {
-    for (const char* name : {"n", "span"}) {
-      if (const Expression* rows = call.argument(name); rows != nullptr && !is_timing_term(call))
-        longest = std::max(longest, constants_of(*rows).at(0));
+double rows_to_fill_windows(std::span<const Expression> expressions) {
+  double most = 0;
+  for (const Expression& part : expressions) {
+    double rows = rows_to_fill_windows(part.arguments);
+    if (history_term(part) != nullptr && !is_timing_term(part)) {
+      const auto count = [&](const char* name, double otherwise) {
+        const Expression* given = part.argument(name);
+        return given != nullptr ? constants_of(*given).at(0) : otherwise;
+      };
+      const bool includes_current_row = !part.is_call("lag") && !part.is_call("diff");
+      rows += count("skip", 0) + count("n", count("span", 1)) - (includes_current_row ? 1 : 0);
     }
+    most = std::max(most, rows);
   }
-  return longest;
+  return most;
 }
 
 void expand_history(const Table& table, Terms& terms) {
