@@ -49,6 +49,13 @@ Communicator from_mpi(MPI_Comm comm) {
   return Communicator(std::make_shared<GroupHandle>(copy));
 }
 
+std::optional<Communicator> from_fortran_handle(int handle) {
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  if (has_started == 0) return std::nullopt;
+  return from_mpi(MPI_Comm_f2c(handle));
+}
+
 Communicator observed_self(std::function<void()> on_collective) {
   return Communicator(std::make_shared<GroupHandle>(std::move(on_collective)));
 }

@@ -25,13 +25,12 @@ std::vector<Option> flattened(const std::vector<OptionGroup>& groups) {
 }
 
 Communicator communicator_of(int handle) {
-  int is_running = 0;
-  MPI_Initialized(&is_running);
-  if (is_running == 0)
+  const std::optional<Communicator> comm = from_fortran_handle(handle);
+  if (!comm)
     throw input_error(
         "[[comm]] is not from the MPI library that wearcast was built with. Install mpi4py for that "
         "library.");
-  return from_mpi(MPI_Comm_f2c(handle));
+  return *comm;
 }
 
 }  // namespace
