@@ -144,13 +144,12 @@ double rows_to_fill_windows(std::span<const Expression> expressions) {
   double most = 0;
   for (const Expression& part : expressions) {
     double rows = rows_to_fill_windows(part.arguments);
-    if (history_term(part) != nullptr && !is_timing_term(part)) {
+    if (const HistoryTerm* term = history_term(part); term != nullptr && !term->takes_times) {
       const auto count = [&](const char* name, double otherwise) {
         const Expression* given = part.argument(name);
         return given != nullptr ? constants_of(*given).at(0) : otherwise;
       };
-      const bool includes_current_row = !part.is_call("lag") && !part.is_call("diff");
-      rows += count("skip", 0) + count("n", count("span", 1)) - (includes_current_row ? 1 : 0);
+      rows += count("skip", 0) + count("n", count("span", 1)) - (term->counts_rows_back ? 0 : 1);
     }
     most = std::max(most, rows);
   }

@@ -22,6 +22,8 @@ struct HistoryTerm {
   bool keeps_unit = true;
   /// Whether its result is about the current row, so that a row which `when` skips has none.
   bool needs_current_row = false;
+  /// Whether its n counts the rows before the current one, and not a window that ends with it.
+  bool counts_rows_back = false;
   /// Whether it is a timing term, whose state takes each row's order.
   bool takes_times = false;
 };
